@@ -1,0 +1,1 @@
+"""What methods said about proteomes, and what follows from it."""

@@ -1,0 +1,1 @@
+"""Estimators, intervals, distances and ensembles."""

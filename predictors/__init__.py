@@ -1,0 +1,1 @@
+"""The registry: what methods there are and how well they do."""

@@ -1,0 +1,15 @@
+"""The one exception for faults that the user can mend."""
+
+
+class InputError(Exception):
+    """Bad input. Its text names the file, the line where there is one, and the cause."""
+
+    def __init__(self, cause: str, *, file: str | None = None, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.file = file
+        self.line = line
+
+    def __str__(self) -> str:
+        place = ", ".join(part for part in (self.file, self.line and f"line {self.line}") if part)
+        return f"{place}: {self.cause}" if place else self.cause

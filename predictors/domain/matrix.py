@@ -1,0 +1,106 @@
+"""A confusion matrix as a value."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from predictors.domain.errors import InputError
+
+NO_CALL = "no call"
+MAX_CLASSES = 100
+MAX_COUNT = 10**12
+
+
+def spelling(name: str) -> str:
+    """The form in which names are compared: letter case, spaces and underscores do not count."""
+    return "".join(name.replace("_", " ").casefold().split())
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """`counts[p][o]` benchmark proteins were predicted as `predicted[p]` and observed as `observed[o]`.
+
+    It need not be square, and a row named `NO_CALL` holds the proteins that the tool gave no call.
+    """
+
+    predicted: tuple[str, ...]
+    observed: tuple[str, ...]
+    counts: tuple[tuple[int, ...], ...]
+
+    def __post_init__(self) -> None:
+        _check_names("predicted", self.predicted, [name for name in self.predicted if name != NO_CALL])
+        _check_names("observed", self.observed, self.observed)
+        if NO_CALL in self.observed:
+            raise InputError(f"'{NO_CALL}' is a prediction, not an observed class: is the matrix the wrong way round?")
+        if len(self.counts) != len(self.predicted):
+            raise InputError(
+                f"the matrix names {len(self.predicted)} predicted classes but has {len(self.counts)} rows"
+            )
+        for name, row in zip(self.predicted, self.counts, strict=True):
+            if len(row) != len(self.observed):
+                raise InputError(f"row '{name}' has {len(row)} counts for {len(self.observed)} observed classes")
+            for count in row:
+                if count < 0:
+                    raise InputError(f"row '{name}' has a negative count, {count}")
+                if count > MAX_COUNT:
+                    raise InputError(f"row '{name}' has a count above the limit of {MAX_COUNT:,}")
+        if not self.total:
+            raise InputError("every count in the matrix is zero")
+
+    @classmethod
+    def of(cls, predicted: Iterable[str], observed: Iterable[str], counts: Iterable[Iterable[int]]) -> "Matrix":
+        return cls(
+            tuple(map(_no_call_spelled_once, predicted)),
+            tuple(map(_no_call_spelled_once, observed)),
+            tuple(tuple(map(int, row)) for row in counts),
+        )
+
+    @classmethod
+    def from_cells(
+        cls, cells: Mapping[tuple[str, str], int], predicted: Sequence[str] = (), observed: Sequence[str] = ()
+    ) -> "Matrix":
+        """From (predicted, observed) counts. The names given come first, whether they have counts or not."""
+        rows = dict.fromkeys([*predicted, *(row for row, _ in cells)])
+        columns = dict.fromkeys([*observed, *(column for _, column in cells)])
+        return cls.of(rows, columns, [[cells.get((row, column), 0) for column in columns] for row in rows])
+
+    @property
+    def total(self) -> int:
+        return sum(map(sum, self.counts))
+
+    def cells(self) -> dict[tuple[str, str], int]:
+        return {
+            (predicted, observed): count
+            for predicted, row in zip(self.predicted, self.counts, strict=True)
+            for observed, count in zip(self.observed, row, strict=True)
+        }
+
+    def renamed(self, row: Callable[[str], str], column: Callable[[str], str]) -> "Matrix":
+        """Rows, or columns, that get the same name are added up."""
+        cells: Counter[tuple[str, str]] = Counter()
+        for (predicted, observed), count in self.cells().items():
+            cells[predicted if predicted == NO_CALL else row(predicted), column(observed)] += count
+        return Matrix.from_cells(cells)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "predicted": list(self.predicted),
+            "observed": list(self.observed),
+            "counts": [list(row) for row in self.counts],
+        }
+
+
+def _no_call_spelled_once(name: str) -> str:
+    return NO_CALL if spelling(name) == spelling(NO_CALL) else name
+
+
+def _check_names(axis: str, names: Sequence[str], classes: Sequence[str]) -> None:
+    if not 2 <= len(classes) <= MAX_CLASSES:
+        raise InputError(f"a matrix needs 2 to {MAX_CLASSES} {axis} classes, and this one has {len(classes)}")
+    if not all(map(spelling, names)):
+        raise InputError(f"one of the matrix's {axis} classes has no name")
+    name, times = Counter(map(spelling, names)).most_common(1)[0]
+    if times > 1:
+        twice = next(written for written in names if spelling(written) == name)
+        raise InputError(f"the matrix names the {axis} class '{twice}' twice")
