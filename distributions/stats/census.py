@@ -1,0 +1,144 @@
+"""From a method's label counts to its corrected view of a proteome.
+
+Planning is cheap and settles every input, so the service can tell whether a stored result still holds.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from distributions.stats.correction import Correction, correct
+from predictors.domain.choice import Candidate, Choice, choose_matrix
+from predictors.domain.matrix import NO_CALL, Matrix
+from predictors.domain.methods import Method
+from predictors.domain.notes import Note
+from predictors.domain.organisms import Organism, could_be
+from predictors.domain.schemes import ONE_OF, Scheme
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`counts` and `matrix` are in the classes of `fine`, which is `scheme` itself or one that it groups."""
+
+    scheme: Scheme
+    fine: Scheme
+    counts: dict[str, int]
+    uncalled: int
+    matrix: Matrix | None
+    candidate: Candidate | None
+    reason: str
+    ruled_out: tuple[str, ...]
+    other_organisms: bool
+    notes: tuple[Note, ...]
+
+    def run(self) -> Correction:
+        rows = [*self.counts, *(self.matrix.predicted if self.matrix else ())]
+        correction = correct(
+            self.counts,
+            self.matrix,
+            uncalled=self.uncalled,
+            classes=self.fine.names,
+            shared={name: name.split(ONE_OF) for name in rows if ONE_OF in name},
+            ruled_out=self.ruled_out,
+            overlaps_training=self.candidate is not None and self.candidate.independent is False,
+            other_organisms=self.other_organisms,
+        )
+        if self.fine.slug != self.scheme.slug:
+            correction = correction.regroup(self.scheme.groups[self.fine.slug], self.scheme.names)
+        return replace(correction, notes=(*self.notes, *correction.notes))
+
+    def inputs(self) -> dict[str, Any]:
+        """All that the numbers depend on, as JSON."""
+        chosen = self.candidate
+        return {
+            "classes": list(self.fine.names),
+            "groups": dict(self.scheme.groups.get(self.fine.slug, {})),
+            "counts": self.counts,
+            "uncalled": self.uncalled,
+            "ruled_out": list(self.ruled_out),
+            "matrix": chosen
+            and self.matrix
+            and {
+                "id": chosen.key,
+                "version": chosen.version,
+                "benchmark": chosen.benchmark,
+                "source": chosen.source,
+                "origin": chosen.origin,
+                "organisms": [organism.name for organism in chosen.organisms],
+                "other_organisms": self.other_organisms,
+                "independent": chosen.independent,
+                **self.matrix.to_json(),
+            },
+        }
+
+    def fingerprint(self, *more: object) -> str:
+        parts = [self.inputs(), self.scheme.names, [note.code for note in self.notes], *more]
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def plan_census(
+    label_counts: Mapping[str, int],
+    *,
+    uncalled: int,
+    method: Method,
+    scheme: Scheme,
+    mode: str = "",
+    organism: Organism | None = None,
+    tree: Sequence[Organism] = (),
+    pinned: Candidate | None = None,
+) -> Plan:
+    """Raises `UnmappedLabels` rather than leave a protein out. `tree` holds every known organism."""
+    organism = method.organism(organism, mode)
+
+    def fits(candidate: Candidate) -> bool:
+        return candidate.scheme.slug == scheme.slug or candidate.scheme.slug in scheme.groups
+
+    def observed_share(candidate: Candidate) -> float:
+        labels = method.label_map(candidate.scheme, organism)
+        totals = zip(candidate.matrix.observed, zip(*candidate.matrix.counts, strict=True), strict=True)
+        observed = {candidate.scheme.find(name) for name, column in totals if any(column)}
+        seen = sum(count for label, count in label_counts.items() if observed.intersection(labels.classes(label) or ()))
+        return seen / (sum(label_counts.values()) or 1)
+
+    if pinned and fits(pinned):
+        choice = Choice(pinned, "it is pinned for this proteome")
+    else:
+        choice = choose_matrix(
+            [candidate for candidate in method.matrices if fits(candidate)],
+            version=method.ref,
+            mode=mode or method.default_mode,
+            organism=organism,
+            possible=[tip for tip in could_be(organism, tree) if scheme.suits(tip)],
+            observed_share=observed_share,
+        )
+    chosen = choice.candidate
+    fine = chosen.scheme if chosen else scheme
+    labels = method.label_map(fine, organism)
+    counts = labels.count(label_counts)
+    uncalled += counts.pop(NO_CALL, 0)
+    return Plan(
+        scheme=scheme,
+        fine=fine,
+        counts=dict(sorted(counts.items())),
+        uncalled=uncalled,
+        matrix=chosen and labels.matrix(chosen.matrix),
+        candidate=chosen,
+        reason=choice.reason,
+        ruled_out=fine.ruled_out(organism),
+        other_organisms=chosen is not None and chosen.from_other_organisms(organism),
+        notes=_notes(choice, method, mode),
+    )
+
+
+def _notes(choice: Choice, method: Method, mode: str) -> tuple[Note, ...]:
+    chosen = choice.candidate
+    if chosen is None:
+        return () if method.experimental else choice.notes
+    notes = list(choice.notes)
+    if chosen.version != method.ref:
+        notes.append(Note("other-version", f"The matrix was measured on {chosen.version}, not on {method.ref}."))
+    if chosen.mode and not mode:
+        notes.append(Note("assumed-mode", f"The run's mode is not stated; the matrix is for the {chosen.mode} mode."))
+    return tuple(notes)

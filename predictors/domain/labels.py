@@ -1,0 +1,88 @@
+"""From a tool's own labels to a scheme's classes."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from predictors.domain.errors import InputError
+from predictors.domain.matrix import NO_CALL, Matrix, spelling
+from predictors.domain.organisms import Organism
+from predictors.domain.schemes import ONE_OF, Scheme
+
+LABELS_NAMED = 12
+
+
+@dataclass(frozen=True)
+class LabelRule:
+    """A label means one class, one of several, or with none, no call. `organism` limits the rule to that group."""
+
+    label: str
+    classes: tuple[str, ...]
+    organism: str | None = None
+
+
+class UnmappedLabels(InputError):
+    def __init__(self, labels: Iterable[str], scheme: Scheme) -> None:
+        self.labels = sorted(labels)
+        named = ", ".join(f"'{label}'" for label in self.labels[:LABELS_NAMED])
+        more = f" and {len(self.labels) - LABELS_NAMED} more" if len(self.labels) > LABELS_NAMED else ""
+        super().__init__(f"no class of the scheme '{scheme.slug}' ({', '.join(scheme.names)}) matches {named}{more}")
+
+
+class LabelMap:
+    """What one version's labels mean in one scheme, for one organism.
+
+    A rule beats a synonym, and a rule for a narrower organism beats one for a wider. Labels that neither covers are
+    read through the `finer` map, where the scheme groups another.
+    """
+
+    def __init__(
+        self,
+        scheme: Scheme,
+        rules: Iterable[LabelRule] = (),
+        organism: Organism | None = None,
+        finer: "LabelMap | None" = None,
+    ) -> None:
+        self.scheme = scheme
+        self.finer = finer
+        widest_first = [None, *(organism.lineage if organism else ())]
+        applying = sorted(
+            (rule for rule in rules if rule.organism in widest_first),
+            key=lambda rule: widest_first.index(rule.organism),
+        )
+        self.rules = {spelling(rule.label): rule.classes for rule in applying}
+
+    def classes(self, label: str) -> tuple[str, ...] | None:
+        """The classes that a label stands for, in the scheme's order: none for no call, and None if it is unmapped."""
+        if spelling(label) in self.rules:
+            return self._ordered(self.rules[spelling(label)])
+        if self.finer and (fine := self.finer.classes(label)) is not None:
+            return self._ordered([self.scheme.groups[self.finer.scheme.slug][name] for name in fine])
+        if spelling(label) == spelling(NO_CALL):
+            return ()
+        found = [self.scheme.find(part) for part in label.split(ONE_OF)]
+        return None if None in found else self._ordered(found)
+
+    def predicted(self, labels: Iterable[str]) -> dict[str, str]:
+        """Each label's row in a matrix: a class, several joined by `ONE_OF`, or `NO_CALL`."""
+        meanings = {label: self.classes(label) for label in labels}
+        if unmapped := [label for label, classes in meanings.items() if classes is None]:
+            raise UnmappedLabels(unmapped, self.scheme)
+        return {label: ONE_OF.join(classes or (NO_CALL,)) for label, classes in meanings.items()}
+
+    def count(self, label_counts: Mapping[str, int]) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        present = [label for label, count in label_counts.items() if count]
+        for label, name in self.predicted(present).items():
+            counts[name] += label_counts[label]
+        return counts
+
+    def matrix(self, matrix: Matrix) -> Matrix:
+        """The matrix under the scheme's class names. Its rows are read exactly as the tool's calls are."""
+        columns = {name: self.scheme.find(name) or "" for name in matrix.observed}
+        if unknown := [name for name, found in columns.items() if not found]:
+            raise UnmappedLabels(unknown, self.scheme)
+        return matrix.renamed(self.predicted(matrix.predicted).__getitem__, columns.__getitem__)
+
+    def _ordered(self, names: Sequence[str | None]) -> tuple[str, ...]:
+        return tuple(name for name in self.scheme.names if name in names)

@@ -1,0 +1,45 @@
+"""One version of a predictor, with all that is needed to make sense of its calls."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from predictors.domain.choice import Candidate
+from predictors.domain.labels import LabelMap, LabelRule
+from predictors.domain.organisms import Organism
+from predictors.domain.schemes import Scheme
+
+
+@dataclass(frozen=True)
+class Method:
+    """The catalogue and the database both build this, so the offline commands and the workers agree.
+
+    `schemes` are those that it answers in its own right, the main one first; `rules` go by scheme slug. `matrices`
+    come oldest first, and include those of a version that this one is linked to. `mode_organisms` says which
+    organisms a mode implies, for runs that state no other.
+    """
+
+    ref: str
+    schemes: tuple[Scheme, ...]
+    rules: Mapping[str, Sequence[LabelRule]] = field(default_factory=dict)
+    matrices: tuple[Candidate, ...] = ()
+    experimental: bool = False
+    default_mode: str = ""
+    mode_organisms: Mapping[str, Organism] = field(default_factory=dict)
+
+    def organism(self, stated: Organism | None, mode: str) -> Organism | None:
+        return stated or self.mode_organisms.get(mode or self.default_mode)
+
+    def schemes_for(self, organism: Organism | None) -> list[Scheme]:
+        return [scheme for scheme in self.schemes if scheme.suits(organism)]
+
+    def answers(self, scheme: Scheme) -> bool:
+        return any(own.slug == scheme.slug or own.slug in scheme.groups for own in self.schemes)
+
+    def label_map(self, scheme: Scheme, organism: Organism | None) -> LabelMap:
+        finer = next((own for own in self.schemes_for(organism) if own.slug in scheme.groups), None)
+        return LabelMap(
+            scheme,
+            self.rules.get(scheme.slug, ()),
+            organism,
+            finer and LabelMap(finer, self.rules.get(finer.slug, ()), organism),
+        )

@@ -1,0 +1,34 @@
+"""The small tree of organisms that decides which classes and matrices apply."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Organism:
+    """`lineage` runs from the domain of life down to this organism's own slug."""
+
+    name: str
+    lineage: tuple[str, ...]
+
+    @property
+    def slug(self) -> str:
+        return self.lineage[-1]
+
+    def within(self, groups: Collection[str]) -> bool:
+        return any(slug in groups for slug in self.lineage)
+
+    def shared_depth(self, other: "Organism") -> int:
+        """How many ranks the two have in common: 0 for different domains of life."""
+        return len(set(self.lineage) & set(other.lineage))
+
+    def overlaps(self, other: "Organism") -> bool:
+        """Whether one of the two contains the other."""
+        return self.slug in other.lineage or other.slug in self.lineage
+
+
+def could_be(organism: Organism | None, tree: Iterable[Organism]) -> list[Organism]:
+    """The tips of the tree that a proteome might belong to, given what is known of it."""
+    below = [other for other in tree if organism is None or organism.slug in other.lineage]
+    parents = {slug for other in below for slug in other.lineage[:-1]}
+    return [other for other in below if other.slug not in parents]
