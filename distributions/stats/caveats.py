@@ -1,0 +1,101 @@
+"""The notes that go with a correction. Their codes are listed in docs/methods.md."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import compress
+
+import numpy as np
+
+from distributions.stats.problem import Problem
+from distributions.stats.sampling import normalised
+from predictors.domain.matrix import NO_CALL
+from predictors.domain.notes import Note
+
+THIN = 20  # benchmark proteins; below this a class's recall is uncertain by more than 20 points
+NAMES_SHOWN = 8
+
+
+def call_notes(
+    counts: Mapping[str, int], uncalled: int, meanings: Mapping[str, Sequence[str]], measured: Collection[str] | None
+) -> Iterator[Note]:
+    """What became of unusual calls. `measured` holds the labels that the matrix has proteins for, if there is one."""
+    labels = [label for label, count in counts.items() if count]
+
+    def calls(chosen: Sequence[str]) -> str:
+        return f"{_listed(chosen)} ({_proteins(sum(counts[label] for label in chosen))})"
+
+    if uncalled and NO_CALL in (measured or ()):
+        yield Note(
+            "uncalled-corrected",
+            f"{_proteins(uncalled)} had no call. The corrected shares include them, through the matrix's "
+            f"'{NO_CALL}' row; the raw shares do not.",
+        )
+    elif uncalled:
+        yield Note("uncalled-left-out", f"{_proteins(uncalled)} had no call. The shares are of the called proteins.")
+    if several := [label for label in labels if len(meanings[label]) > 1]:
+        yield Note(
+            "shared-label",
+            f"Calls of {calls(several)} stand for several classes. The raw shares split them evenly.",
+        )
+    if impossible := [label for label in labels if not meanings[label]]:
+        message = f"Calls of {calls(impossible)} must be errors, since this organism has no such class."
+        if measured is not None:
+            message += " The raw shares show them as counted, and the corrected ones give them to other classes."
+            if unknown := [label for label in impossible if label not in measured]:
+                message += f" The matrix does not say what {_listed(unknown)} stands for, so those go in proportion."
+        yield Note("ruled-out", message)
+    if measured is not None and (empty := [label for label in labels if meanings[label] and label not in measured]):
+        yield Note(
+            "empty-row",
+            f"No benchmark protein was called {calls(empty)}, so the matrix cannot say how often such a call is "
+            "right. 'ratio' leaves those proteins as called.",
+        )
+
+
+def matrix_notes(problem: Problem, classes: Sequence[str], unseen: Sequence[str]) -> Iterator[Note]:
+    """Where the matrix is a weak guide to this proteome."""
+    sizes = problem.matrix.sum(axis=0)
+    if unseen:
+        yield Note(
+            "unseen-class",
+            f"This method cannot see {_listed(unseen)}: no protein was called so, and the benchmark has none. "
+            "The share of 0 is not a measurement; any such proteins are counted under other classes.",
+        )
+    if problem.lacking.any():
+        yield Note(
+            "missing-class",
+            f"The benchmark has no protein of {_listed(compress(classes, problem.lacking))}, so that share cannot be "
+            "corrected. 'robust' and 'inverse' keep it as counted; 'ratio' is too low for it.",
+        )
+    if thin := list(compress(classes, (sizes > 0) & (sizes < THIN))):
+        yield Note(
+            "thin-class",
+            f"The benchmark has fewer than {THIN} proteins of {_listed(thin)}, so those error rates are rough.",
+        )
+    rates = normalised(problem.matrix[:, ~problem.lacking], axis=0)
+    if rates.size and np.linalg.matrix_rank(rates) < rates.shape[1]:
+        yield Note(
+            "singular-matrix",
+            "The matrix cannot tell some classes apart: different class mixes would give the same calls. "
+            "'inverse' shows one of them, and 'robust' leans on the benchmark's mix.",
+        )
+    if problem.overlaps_training:
+        yield Note(
+            "training-overlap",
+            "The benchmark overlaps the tool's training set, so the matrix makes the tool look better than it is. "
+            "'robust' allows for that; 'ratio' and 'inverse' do not.",
+        )
+    if problem.other_organisms:
+        yield Note(
+            "other-organisms",
+            "The matrix was measured on other organisms, whose class mix and error rates may differ from this one's.",
+        )
+
+
+def _listed(names: Iterable[str]) -> str:
+    quoted = [f"'{name}'" for name in sorted(names)]
+    more = f" and {len(quoted) - NAMES_SHOWN} more" if len(quoted) > NAMES_SHOWN else ""
+    return ", ".join(quoted[:NAMES_SHOWN]) + more
+
+
+def _proteins(count: int) -> str:
+    return f"{count:,} protein{'s' * (count != 1)}"

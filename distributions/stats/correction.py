@@ -1,0 +1,167 @@
+"""One method's counts on one proteome, corrected by every estimator."""
+
+import json
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from distributions.stats.caveats import call_notes, matrix_notes
+from distributions.stats.estimate import Estimate, all_classes
+from distributions.stats.estimators import estimators
+from distributions.stats.problem import Problem, pose
+from predictors.domain.errors import InputError
+from predictors.domain.matrix import MAX_CLASSES, MAX_COUNT, NO_CALL, Matrix
+from predictors.domain.notes import Note
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Correction:
+    """`unseen` names the classes whose share is 0 only because neither the method nor its benchmark shows them."""
+
+    classes: tuple[str, ...]
+    counts: dict[str, int]
+    uncalled: int
+    matrix: Matrix | None
+    estimates: dict[str, Estimate]
+    default: str
+    notes: tuple[Note, ...]
+    unseen: tuple[str, ...] = ()
+
+    @property
+    def proteins(self) -> int:
+        return sum(self.counts.values()) + self.uncalled
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "proteins": self.proteins,
+            "uncalled": self.uncalled,
+            "default": self.default,
+            "estimates": {name: estimate.to_json() for name, estimate in self.estimates.items()},
+            "notes": [note.to_json() for note in self.notes],
+        }
+
+    def regroup(self, groups: Mapping[str, str], classes: Sequence[str]) -> "Correction":
+        """In a coarser scheme. `matrix` stays the one that the correction used."""
+        counts: Counter[str] = Counter()
+        for label, count in self.counts.items():
+            counts[groups.get(label, label)] += count
+        seen = {groups.get(name, name) for name in self.classes if name not in self.unseen}
+        return replace(
+            self,
+            classes=tuple(classes),
+            counts=dict(counts),
+            estimates={name: estimate.regroup(groups, classes) for name, estimate in self.estimates.items()},
+            unseen=tuple(name for name in classes if name not in seen),
+        )
+
+    def to_bytes(self) -> bytes:
+        """A line of JSON, then each estimate's draws as little-endian float32."""
+        head = {
+            "format": FORMAT,
+            "classes": self.classes,
+            "counts": self.counts,
+            "uncalled": self.uncalled,
+            "matrix": self.matrix and self.matrix.to_json(),
+            "estimates": [[name, each.fraction.tolist(), len(each.draws)] for name, each in self.estimates.items()],
+            "default": self.default,
+            "notes": [note.to_json() for note in self.notes],
+            "unseen": self.unseen,
+        }
+        draws = np.concatenate([estimate.draws for estimate in self.estimates.values()])
+        return json.dumps(head).encode() + b"\n" + draws.astype("<f4").tobytes()
+
+    @classmethod
+    def from_bytes(cls, stored: bytes | memoryview) -> "Correction":
+        line, _, body = bytes(stored).partition(b"\n")
+        head = json.loads(line)
+        if head["format"] != FORMAT:
+            raise ValueError(f"this result is stored in format {head['format']}, which needs a newer protcensus")
+        classes = tuple(head["classes"])
+        draws = np.frombuffer(body, "<f4").reshape(-1, len(classes))
+        estimates = {}
+        for name, fraction, rows in head["estimates"]:
+            estimates[name], draws = Estimate(classes, np.array(fraction), draws[:rows]), draws[rows:]
+        return cls(
+            classes,
+            head["counts"],
+            head["uncalled"],
+            head["matrix"] and Matrix.of(**head["matrix"]),
+            estimates,
+            head["default"],
+            tuple(Note(**note) for note in head["notes"]),
+            tuple(head["unseen"]),
+        )
+
+
+def estimator_versions() -> dict[str, str]:
+    return {name: estimator.version for name, estimator in estimators().items()}
+
+
+def correct(
+    counts: Mapping[str, int],
+    matrix: Matrix | None,
+    *,
+    uncalled: int = 0,
+    classes: Sequence[str] = (),
+    shared: Mapping[str, Sequence[str]] = MappingProxyType({}),
+    ruled_out: Collection[str] = (),
+    overlaps_training: bool = False,
+    other_organisms: bool = False,
+) -> Correction:
+    """Every estimate of the class shares behind `counts`, whose labels are spelled as the matrix's rows.
+
+    `classes` come first in the result; any other class of the matrix or the counts follows, so no protein is lost.
+    `shared` gives the labels that stand for several classes, and `ruled_out` the classes that the organism lacks.
+    """
+    _check_counts({**counts, NO_CALL: uncalled})
+    uncalled = int(uncalled + counts.get(NO_CALL, 0))
+    counts = {label: int(count) for label, count in counts.items() if label != NO_CALL}
+    if not any(counts.values()):
+        raise InputError("no protein has a call, so there is nothing to count")
+    labels = all_classes([matrix.predicted if matrix else (), list(counts)])
+    members = {label: tuple(dict.fromkeys(shared.get(label) or [label])) for label in labels if label != NO_CALL}
+    classes = all_classes([classes, matrix.observed if matrix else (), *members.values()])
+    if len(classes) > MAX_CLASSES:
+        raise InputError(f"there are {len(classes):,} classes, and the limit is {MAX_CLASSES}")
+    meanings = {label: tuple(name for name in names if name not in ruled_out) for label, names in members.items()}
+
+    random = np.random.default_rng
+    counted = _as_counted(counts, {label: meanings[label] or members[label] for label in counts}, classes)
+    estimates = {"raw": _estimate(classes, *estimators()["raw"].estimate(counted, random(0)))}
+    if matrix is None:
+        notes = call_notes(counts, uncalled, meanings, None)
+        return Correction(classes, counts, uncalled, None, estimates, "raw", tuple(notes))
+
+    possible = [name for name in classes if name not in ruled_out]
+    problem, rows, columns = pose({**counts, NO_CALL: uncalled}, matrix, {**meanings, NO_CALL: ()}, possible)
+    problem = replace(problem, overlaps_training=overlaps_training, other_organisms=other_organisms)
+    for name, estimator in estimators().items():
+        if name != "raw":
+            shares = estimator.estimate(problem, random([problem.seed, *name.encode()]))
+            estimates[name] = _estimate(columns, *shares).regroup({}, classes)
+    unseen = tuple(name for name in possible if name not in columns)
+    measured = {label for label, row in zip(rows, problem.matrix, strict=True) if row.any()}
+    notes = [*call_notes(counts, uncalled, meanings, measured), *matrix_notes(problem, columns, unseen)]
+    return Correction(classes, counts, uncalled, matrix, estimates, "robust", tuple(notes), unseen)
+
+
+def _check_counts(counts: Mapping[str, int]) -> None:
+    for label, count in counts.items():
+        if not 0 <= count <= MAX_COUNT or count != int(count):
+            raise InputError(f"the count for '{label}' is {count}, not a whole number from 0 to {MAX_COUNT:,}")
+
+
+def _as_counted(counts: Mapping[str, int], meanings: Mapping[str, Sequence[str]], classes: Sequence[str]) -> Problem:
+    """The calls alone, with ruled-out classes still in place."""
+    meaning = np.array([[(name in meanings[label]) / len(meanings[label]) for name in classes] for label in counts])
+    return Problem(np.array(list(counts.values()), dtype=float), np.zeros_like(meaning), meaning)
+
+
+def _estimate(classes: tuple[str, ...], fraction: np.ndarray, draws: np.ndarray) -> Estimate:
+    return Estimate(classes, fraction, draws.astype(np.float32))

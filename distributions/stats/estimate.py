@@ -1,0 +1,64 @@
+"""Class shares, with the draws that give their intervals."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from predictors.domain.errors import InputError
+
+DRAWS = 600
+TAIL = 0.025
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """Each row of `draws` is one plausible distribution. A plain count has a single row."""
+
+    classes: tuple[str, ...]
+    fraction: np.ndarray
+    draws: np.ndarray
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Estimate)
+            and self.classes == other.classes
+            and np.array_equal(self.fraction, other.fraction)
+            and np.array_equal(self.draws, other.draws)
+        )
+
+    @property
+    def samples(self) -> np.ndarray:
+        """The draws in double precision, in which a plain count is exact."""
+        return self.fraction[None] if len(self.draws) == 1 else self.draws.astype(float)
+
+    def to_json(self) -> dict[str, dict[str, float]]:
+        low, high = interval(self.fraction, self.samples)
+        figures = np.stack([self.fraction, low, high], axis=1).clip(0, 1).tolist()
+        return {
+            name: {"fraction": fraction, "low": low, "high": high}
+            for name, (fraction, low, high) in zip(self.classes, figures, strict=True)
+        }
+
+    def regroup(self, groups: Mapping[str, str], classes: Sequence[str]) -> "Estimate":
+        """`groups` maps each class to one of `classes`. A class that it leaves out keeps its name."""
+        places = {name: place for place, name in enumerate(classes)}
+        adding = np.zeros((len(self.classes), len(classes)))
+        for row, name in enumerate(self.classes):
+            group = groups.get(name, name)
+            if group in places:
+                adding[row, places[group]] = 1
+            elif self.fraction[row] > 0:
+                raise InputError(f"the class '{name}' belongs to none of {', '.join(classes)}")
+        return Estimate(tuple(classes), self.fraction @ adding, (self.samples @ adding).astype(np.float32))
+
+
+def interval(value: np.ndarray, draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The central 95% of the draws, stretched to hold the value."""
+    ordered = np.sort(draws, axis=0)
+    tail = int(TAIL * len(ordered))
+    return np.minimum(ordered[max(tail - 1, 0)], value), np.maximum(ordered[-max(tail, 1)], value)
+
+
+def all_classes(lists: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for names in lists for name in names))

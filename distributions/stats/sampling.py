@@ -1,0 +1,26 @@
+"""Random draws that several estimators need."""
+
+import numpy as np
+
+
+def normalised(weights: np.ndarray, axis: int = -1) -> np.ndarray:
+    """Scaled to add up to 1 along an axis. What is all zero stays so."""
+    return weights / np.maximum(weights.sum(axis=axis, keepdims=True), np.finfo(weights.dtype).tiny)
+
+
+def mirrored_normal(random: np.random.Generator, draws: int, size: int) -> np.ndarray:
+    """Standard normal rows, each with its negative: half the cost, and a mean of exactly zero."""
+    half = random.standard_normal((draws // 2, size))
+    return np.concatenate([half, -half])
+
+
+def scatter(random: np.random.Generator, draws: int, shares: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    """Normal noise like that of a sum of multinomials, one for each row of `shares`.
+
+    A row's noise is that of one trial times its entry in `variances`. Each draw adds up to zero.
+    """
+    covariance = np.diag(variances @ shares) - (shares.T * variances) @ shares
+    values, vectors = np.linalg.eigh(covariance)
+    # The symmetric root is unique, so the draws do not depend on the linear algebra library.
+    root = (vectors * np.sqrt(values.clip(0))) @ vectors.T
+    return mirrored_normal(random, draws, len(root)) @ root
