@@ -1,7 +1,9 @@
 """The small tree of organisms that decides which classes and matrices apply."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from predictors.domain.matrix import spelling
 
 
 @dataclass(frozen=True)
@@ -10,6 +12,7 @@ class Organism:
 
     name: str
     lineage: tuple[str, ...]
+    synonyms: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def slug(self) -> str:
@@ -32,3 +35,13 @@ def could_be(organism: Organism | None, tree: Iterable[Organism]) -> list[Organi
     below = [other for other in tree if organism is None or organism.slug in other.lineage]
     parents = {slug for other in below for slug in other.lineage[:-1]}
     return [other for other in below if other.slug not in parents]
+
+
+def find_organism(text: str, tree: Iterable[Organism]) -> Organism | None:
+    """By slug, name or synonym. Letter case, spaces, hyphens and dots do not count."""
+
+    def plain(name: str) -> str:
+        return spelling(name.replace("-", "").replace(".", ""))
+
+    wanted = plain(text)
+    return next((one for one in tree if wanted in map(plain, (one.slug, one.name, *one.synonyms))), None)
