@@ -92,9 +92,6 @@ def plan_census(
     """Raises `UnmappedLabels` rather than leave a protein out. `tree` holds every known organism."""
     organism = method.organism(organism, mode)
 
-    def fits(candidate: Candidate) -> bool:
-        return candidate.scheme.slug == scheme.slug or candidate.scheme.slug in scheme.groups
-
     def observed_share(candidate: Candidate) -> float:
         labels = method.label_map(candidate.scheme, organism)
         totals = zip(candidate.matrix.observed, zip(*candidate.matrix.counts, strict=True), strict=True)
@@ -102,11 +99,11 @@ def plan_census(
         seen = sum(count for label, count in label_counts.items() if observed.intersection(labels.classes(label) or ()))
         return seen / (sum(label_counts.values()) or 1)
 
-    if pinned and fits(pinned):
+    if pinned and scheme.covers(pinned.scheme):
         choice = Choice(pinned, "it is pinned for this proteome")
     else:
         choice = choose_matrix(
-            [candidate for candidate in method.matrices if fits(candidate)],
+            [candidate for candidate in method.matrices if scheme.covers(candidate.scheme)],
             version=method.ref,
             mode=mode or method.default_mode,
             organism=organism,
@@ -128,17 +125,23 @@ def plan_census(
         reason=choice.reason,
         ruled_out=fine.ruled_out(organism),
         other_organisms=chosen is not None and chosen.from_other_organisms(organism),
-        notes=_notes(choice, method, mode),
+        notes=_notes(choice, method, mode, organism),
     )
 
 
-def _notes(choice: Choice, method: Method, mode: str) -> tuple[Note, ...]:
+def _notes(choice: Choice, method: Method, mode: str, organism: Organism | None) -> tuple[Note, ...]:
     chosen = choice.candidate
     if chosen is None:
         return () if method.experimental else choice.notes
     notes = list(choice.notes)
     if chosen.version != method.ref:
         notes.append(Note("other-version", f"The matrix was measured on {chosen.version}, not on {method.ref}."))
-    if chosen.mode and not mode:
+    # People run a tool in the mode for their organism, so that much goes without saying.
+    implied = method.mode_organisms.get(chosen.mode)
+    if chosen.mode and not mode and not (organism and implied and organism.within([implied.slug])):
         notes.append(Note("assumed-mode", f"The run's mode is not stated; the matrix is for the {chosen.mode} mode."))
+    vague = organism is None or (len(organism.lineage) == 1 and not chosen.made_for(organism))
+    if vague and chosen.organisms and not chosen.from_other_organisms(organism):
+        names = ", ".join(own.name for own in chosen.organisms)
+        notes.append(Note("assumed-organism", f"The matrix was measured on {names}. State the organism to check it."))
     return tuple(notes)

@@ -38,6 +38,10 @@ class Candidate:
     def from_other_organisms(self, organism: Organism | None) -> bool:
         return not self.nearness(organism)[1]
 
+    def made_for(self, organism: Organism) -> bool:
+        """Whether the benchmark's organisms take in the whole of this one."""
+        return not self.organisms or organism.within([own.slug for own in self.organisms])
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -46,8 +50,11 @@ class Choice:
     notes: tuple[Note, ...] = ()
 
 
+# A benchmark that misses this much more of what is predicted loses even to a linked version's.
+BLIND_SPOT = 0.05
 CRITERIA = (
     "its organisms are the nearest",
+    "its benchmark observes the most of what is predicted here",
     "it was measured on this very version",
     "its benchmark observes the most of what is predicted here",
     "it is independent of the tool's training set",
@@ -65,7 +72,9 @@ def choose_matrix(
 ) -> Choice:
     """`candidates` come oldest first. `possible` are the organisms that the proteome could be, given `organism`."""
     if not candidates:
-        return _none("no-matrix", f"{version} has no approved confusion matrix", "Add one, or run a benchmark.")
+        return _none(
+            "no-matrix", f"{version} has no approved confusion matrix for this question", "Add one, or run a benchmark."
+        )
     usable = [candidate for candidate in candidates if not mode or candidate.mode in ("", mode)]
     if not usable:
         return _none("no-matrix", f"{version} has no matrix for its {mode} mode", "Add one, or run a benchmark.")
@@ -74,15 +83,20 @@ def choose_matrix(
 
     def merits(candidate: Candidate, target: Organism | None) -> tuple[object, ...]:
         independence = {True: 2, None: 1, False: 0}[candidate.independent]
-        return candidate.nearness(target), candidate.version == version, shares[candidate.key], independence
+        nearness, share = candidate.nearness(target), shares[candidate.key]
+        fullest = max(shares[rival.key] for rival in usable if rival.nearness(target) == nearness)
+        return nearness, fullest - share < BLIND_SPOT, candidate.version == version, share, independence
 
     def ranked(target: Organism | None) -> list[Candidate]:
         related = [candidate for candidate in reversed(usable) if candidate.nearness(target) != (0, False)]
         return sorted(related, key=lambda one: (merits(one, target), one.measured or date.min), reverse=True)
 
     if len({next((best.key for best in ranked(target)), None) for target in possible}) > 1:
-        known = f"is only known to be one of the {organism.name.lower()}" if organism else "is not stated"
-        return _none("organism-needed", f"The right matrix depends on the organism, which {known}", "State it.")
+        # A matrix for the whole stated group settles it: the species may well be none that the tree lists.
+        usable = [one for one in usable if organism and one.organisms and one.made_for(organism)]
+        if not usable:
+            known = f"'{organism.slug}' is too wide a group" if organism else "none is stated"
+            return _none("organism-needed", f"The right matrix depends on the organism, and {known}", "State it.")
     if not (ranking := ranked(organism)):
         return _none(
             "no-matrix",
@@ -91,7 +105,7 @@ def choose_matrix(
         )
     best, *others = ranking
     if not others:
-        return Choice(best, "it is the only approved matrix that applies")
+        return Choice(best, "it is the only matrix that applies")
     deciding = zip(CRITERIA, merits(best, organism), merits(others[0], organism), strict=True)
     reason = next((criterion for criterion, ours, theirs in deciding if ours != theirs), "it is the newest")
     return Choice(best, f"of the {len(ranking)} matrices that apply, {reason}")

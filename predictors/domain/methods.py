@@ -30,10 +30,10 @@ class Method:
         return stated or self.mode_organisms.get(mode or self.default_mode)
 
     def schemes_for(self, organism: Organism | None) -> list[Scheme]:
-        return [scheme for scheme in self.schemes if scheme.suits(organism)]
+        return [scheme for scheme in self.schemes if scheme.suits(organism) and self._holds(scheme, organism)]
 
-    def answers(self, scheme: Scheme) -> bool:
-        return any(own.slug == scheme.slug or own.slug in scheme.groups for own in self.schemes)
+    def answers(self, scheme: Scheme, organism: Organism | None = None) -> bool:
+        return any(scheme.covers(own) for own in self.schemes_for(organism))
 
     def label_map(self, scheme: Scheme, organism: Organism | None) -> LabelMap:
         finer = next((own for own in self.schemes_for(organism) if own.slug in scheme.groups), None)
@@ -43,3 +43,15 @@ class Method:
             organism,
             finer and LabelMap(finer, self.rules.get(finer.slug, ()), organism),
         )
+
+    def _holds(self, scheme: Scheme, organism: Organism | None) -> bool:
+        """A side question whose rules are all for certain organisms is not answered for others.
+
+        So a transit peptide stands for a location only where a benchmark has measured that link.
+        """
+        limits = {rule.organism for rule in self.rules.get(scheme.slug, ())}
+        if organism is None or scheme is self.schemes[0] or not limits or None in limits:
+            return True
+        if not limits.isdisjoint(organism.lineage):
+            return True
+        return any(one.scheme.slug == scheme.slug and one.made_for(organism) for one in self.matrices)

@@ -58,6 +58,10 @@ class Scheme:
         """The class that has this name or synonym."""
         return self._by_spelling.get(spelling(name))
 
+    def covers(self, other: "Scheme") -> bool:
+        """Whether an answer in the other scheme is one in this: it is the same, or this one groups it."""
+        return other.slug == self.slug or other.slug in self.groups
+
     def suits(self, organism: Organism | None) -> bool:
         return organism is None or not self.organisms or any(map(organism.overlaps, self.organisms))
 
