@@ -1,5 +1,6 @@
 """The small tree of organisms that decides which classes and matrices apply."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
@@ -38,10 +39,10 @@ def could_be(organism: Organism | None, tree: Iterable[Organism]) -> list[Organi
 
 
 def find_organism(text: str, tree: Iterable[Organism]) -> Organism | None:
-    """By slug, name or synonym. Letter case, spaces, hyphens and dots do not count."""
+    """By slug, name or synonym. Letter case, spaces, dots and inner hyphens do not count."""
 
     def plain(name: str) -> str:
-        return spelling(name.replace("-", "").replace(".", ""))
+        return spelling(re.sub(r"[.]|-(?=.)", "", name.strip()))
 
     wanted = plain(text)
     return next((one for one in tree if wanted in map(plain, (one.slug, one.name, *one.synonyms))), None)

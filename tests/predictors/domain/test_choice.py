@@ -1,0 +1,78 @@
+from datetime import date
+
+import pytest
+
+from predictors.catalogue import shipped
+from predictors.domain.choice import Candidate, choose_matrix
+from predictors.domain.matrix import Matrix
+from predictors.domain.organisms import could_be
+
+TREE = shipped().organisms
+
+
+def candidate(key, *organisms, version="tool@2", **more):
+    matrix = Matrix.of(["membrane", "other"], ["membrane", "other"], [[9, 1], [1, 9]])
+    scope = tuple(TREE[slug] for slug in organisms)
+    return Candidate(key, version, shipped().schemes["membrane"], matrix, "set", "source", "derived", scope, **more)
+
+
+def choose(*candidates, organism="human", mode="", shares=None):
+    """The chosen key, or the code of the note that says why there is none."""
+    choice = choose_matrix(
+        candidates,
+        version="tool@2",
+        mode=mode,
+        organism=TREE.get(organism),
+        possible=could_be(TREE.get(organism), TREE.values()),
+        observed_share=lambda one: (shares or {}).get(one.key, 1),
+    )
+    return choice.candidate.key if choice.candidate else choice.notes[0].code
+
+
+@pytest.mark.parametrize(
+    ("organism", "expected"),
+    [
+        ("mouse", "human"),
+        ("fungi", "yeast"),
+        ("rice", "arabidopsis"),
+        ("e-coli", "no-matrix"),
+        ("eukaryotes", "organism-needed"),
+        (None, "organism-needed"),
+    ],
+)
+def test_the_nearest_organism_wins_and_an_unknown_one_is_asked_for(organism, expected):
+    assert choose(*(candidate(slug, slug) for slug in ("human", "yeast", "arabidopsis")), organism=organism) == expected
+
+
+def test_a_matrix_for_the_whole_stated_group_needs_no_species():
+    both = candidate("plants", "plants"), candidate("arabidopsis", "arabidopsis")
+    assert choose(*both, organism="plants") == "plants"
+    assert choose(*both, organism="arabidopsis") == "arabidopsis"
+
+
+def test_a_matrix_for_any_organism_needs_none():
+    assert choose(candidate("any"), organism=None) == "any"
+
+
+def test_observing_more_beats_independence_which_beats_age():
+    old, new = candidate("independent", independent=True), candidate("trained", independent=False)
+    assert choose(old, new) == "independent"
+    assert choose(old, new, shares={"independent": 0.999}) == "independent"
+    assert choose(old, new, shares={"independent": 0.9}) == "trained"
+
+
+def test_the_newest_wins_a_tie():
+    assert choose(candidate("first"), candidate("second")) == "second"
+    assert choose(candidate("first", measured=date(2024, 1, 1)), candidate("x", measured=date(2020, 1, 1))) == "first"
+
+
+def test_a_linked_version_wins_only_where_the_own_benchmark_misses_much():
+    both = candidate("own"), candidate("linked", version="tool@1")
+    assert choose(*both, shares={"own": 0.98}) == "own"
+    assert choose(*both, shares={"own": 0.85}) == "linked"
+
+
+def test_a_stated_mode_excludes_other_modes():
+    both = candidate("fast", mode="fast"), candidate("accurate", mode="accurate")
+    assert choose(*both, mode="fast") == "fast"
+    assert choose(*both, mode="slow") == "no-matrix"
