@@ -24,9 +24,14 @@ class LabelRule:
 class UnmappedLabels(InputError):
     def __init__(self, labels: Iterable[str], scheme: Scheme) -> None:
         self.labels = sorted(labels)
-        named = ", ".join(f"'{label}'" for label in self.labels[:LABELS_NAMED])
-        more = f" and {len(self.labels) - LABELS_NAMED} more" if len(self.labels) > LABELS_NAMED else ""
-        super().__init__(f"no class of the scheme '{scheme.slug}' ({', '.join(scheme.names)}) matches {named}{more}")
+        classes = ", ".join(scheme.names)
+        super().__init__(f"no class of the scheme '{scheme.slug}' ({classes}) matches {listed(self.labels)}")
+
+
+def listed(labels: Sequence[str]) -> str:
+    """For a message: quoted, and only the first few."""
+    more = f" and {len(labels) - LABELS_NAMED} more" if len(labels) > LABELS_NAMED else ""
+    return ", ".join(f"'{label}'" for label in labels[:LABELS_NAMED]) + more
 
 
 class LabelMap:

@@ -1,0 +1,109 @@
+"""From the paths on a command line to sets of calls."""
+
+import os
+import shutil
+import tempfile
+from argparse import ArgumentParser, Namespace
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from predictors.domain.errors import InputError
+from predictors.domain.matrix import spelling
+from predictors.formats.archives import is_archive, unpack
+from predictors.formats.callset import CallSet
+from predictors.formats.merge import merge
+from predictors.formats.reading import read_file
+
+
+@dataclass(frozen=True)
+class Named:
+    """`column` is set where the calls are one of several methods in a table."""
+
+    name: str
+    calls: CallSet
+    column: str = ""
+
+
+def add_reading_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a file, an archive or a folder")
+    parser.add_argument("--format", help="the reader to use, such as signalp or table (default: told from the content)")
+    parser.add_argument("--column", action="append", help="a column of labels to read from a table; repeat for more")
+    parser.add_argument(
+        "--option", action="append", default=[], metavar="NAME=VALUE", help="a reader's option, such as sheet=Calls"
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def files_in(path: Path) -> list[Path]:
+    """A file itself, or all that a folder holds at any depth, less hidden files."""
+    if not path.is_dir():
+        return [path]
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"cannot be read: {error.strerror}", file=error.filename)
+
+    found = []
+    for folder, folders, files in os.walk(path, onerror=refuse, followlinks=True):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(folder, name) for name in files if not name.startswith(".")]
+    if not found:
+        raise InputError("the folder holds no files", file=str(path))
+    return sorted(found)
+
+
+@contextmanager
+def read_sets(options: Namespace) -> Iterator[list[Named]]:
+    """In the order given. An archive's members are kept on disk meanwhile, since rows may be read again."""
+    if malformed := [option for option in options.option if "=" not in option]:
+        raise InputError(f"--option takes NAME=VALUE, not '{malformed[0]}'")
+    settings = dict(option.split("=", 1) for option in options.option)
+    with tempfile.TemporaryDirectory(prefix="protcensus-") as scratch:
+        files = list(_unpacked([file for path in options.files for file in files_in(path)], Path(scratch)))
+        sets = []
+        for name, (shown, path) in zip(_short_names([shown for shown, _ in files]), files, strict=True):
+            read = read_file(path, name=shown, format=options.format, columns=options.column, options=settings)
+            if len(read) == 1:
+                sets.append(Named(name, read[0]))
+            else:
+                sets += [Named(f"{name}:{calls.name}", calls, calls.name) for calls in read]
+        yield sets
+
+
+def merged(sets: Sequence[Named]) -> list[Named]:
+    """The files as chunks of one run. Tables of several methods merge column by column."""
+    columns = defaultdict(list)
+    for one in sets:
+        columns[spelling(one.column)].append(one)
+    if len(set(map(len, columns.values()))) > 1 or ("" in columns and len(columns) > 1):
+        raise InputError("the files do not all have the same columns, so they are not chunks of one run")
+    return [
+        Named(f"{first.name} and {len(rest)} more", merge([one.calls for one in (first, *rest)]), first.column)
+        if rest
+        else first
+        for first, *rest in columns.values()
+    ]
+
+
+def _unpacked(paths: Sequence[Path], scratch: Path) -> Iterator[tuple[str, Path]]:
+    for number, path in enumerate(paths):
+        if not is_archive(path):
+            yield str(path), path
+            continue
+        for place, (member, stream) in enumerate(unpack(path, name=str(path))):
+            copy = scratch / f"{number}-{place}"
+            with copy.open("wb") as file:
+                shutil.copyfileobj(stream, file)
+            yield f"{path}/{member}", copy
+
+
+def _short_names(paths: Sequence[str]) -> Iterator[str]:
+    """Each file's own name, or its whole path where another has that name too."""
+    names = Counter(Path(path).name for path in set(paths))
+    seen: Counter[str] = Counter()
+    for path in paths:
+        seen[path] += 1
+        name = path if names[Path(path).name] > 1 else Path(path).name
+        yield name if seen[path] == 1 else f"{name} ({seen[path]})"
