@@ -1,6 +1,8 @@
 """The protcensus command. Nothing heavy is imported until the subcommand is known."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -57,6 +59,9 @@ def _dispatch(arguments: list[str]) -> int:
 
         print(f"protcensus {version('protcensus')}")
     elif name in PLAIN_COMMANDS:
+        # These are short runs. Looking for cycles among the modules, as they load and at exit, is a tenth of one.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         command = import_module(f"config.commands.{name}")
         parser = argparse.ArgumentParser(f"protcensus {name}", description=PLAIN_COMMANDS[name], allow_abbrev=False)
         command.add_arguments(parser)

@@ -25,6 +25,12 @@ NO_TOOL = Note(
     "The file does not say which tool made it, so these shares are not corrected. Give a --matrix, or name a "
     "version from `protcensus catalogue` with --version.",
 )
+OPTIONS = {
+    "no-matrix": "--matrix",
+    "organism-needed": "--organism",
+    "assumed-organism": "--organism",
+    "assumed-mode": "--mode",
+}
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,7 @@ class Analysis:
     calls: CallSet
     correction: Correction
     classes: dict[str, str]
+    organism: Organism | None
     version: str = ""
     scheme: Scheme | None = None
     matrix_used: dict[str, Any] | None = None
@@ -75,7 +82,9 @@ def analyse(one: Named, request: Request, catalogue: Catalogue) -> Analysis:
         if not (tool or request.matrix or request.scheme):
             correction = correct(calls.label_counts, None, uncalled=calls.uncalled)
             correction = replace(correction, notes=(*notes, NO_TOOL, *correction.notes))
-            return Analysis(one.name, calls, correction, {label: label for label in calls.label_counts})
+            return Analysis(
+                one.name, calls, correction, {label: label for label in calls.label_counts}, request.organism
+            )
 
         method, scheme, pinned = _question(calls, tool, request, organism, catalogue)
         plan = plan_census(
@@ -88,13 +97,14 @@ def analyse(one: Named, request: Request, catalogue: Catalogue) -> Analysis:
             tree=list(catalogue.organisms.values()),
             pinned=pinned,
         )
-        plan = replace(plan, notes=(*notes, *(plan.notes if tool or pinned else [NO_TOOL])))
+        plan = replace(plan, notes=(*notes, *(map(_with_option, plan.notes) if tool or pinned else [NO_TOOL])))
         labels = [label for label, count in calls.label_counts.items() if count]
         return Analysis(
             name=one.name,
             calls=calls,
             correction=plan.run(),
             classes=method.label_map(scheme, organism).predicted(labels),
+            organism=request.organism,
             version=tool.ref if tool else "",
             scheme=scheme if scheme.slug else None,
             matrix_used=_matrix_used(plan, request, catalogue),
@@ -217,6 +227,12 @@ def _main_scheme(calls: CallSet, tool: Method, organism: Organism | None) -> Sch
         scheme for scheme in schemes[1:] if schemes[0].organisms and not any(map(scheme.suits, schemes[0].organisms))
     ]
     return max([schemes[0], *rivals], key=understood)
+
+
+def _with_option(note: Note) -> Note:
+    return (
+        Note(note.code, f"{note.message.removesuffix('.')} ({OPTIONS[note.code]}).") if note.code in OPTIONS else note
+    )
 
 
 def _matrix_used(plan: Plan, request: Request, catalogue: Catalogue) -> dict[str, Any] | None:

@@ -15,7 +15,6 @@ from predictors.catalogue import Catalogue, shipped
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix
 from predictors.domain.schemes import Scheme
-from predictors.formats.matrices import read_matrix
 
 AUTO = "auto"
 PER_FILE = ("matrix", "version", "mode", "organism")
@@ -102,6 +101,8 @@ def _check_one_tool(sets: Sequence[Named], versions: Sequence[str]) -> None:
 def _own_matrix(name: str, options: Namespace) -> Matrix | None:
     """None for a matrix of the catalogue."""
     if Path(name).exists():
+        from predictors.formats.matrices import read_matrix
+
         return read_matrix(Path(name), name=name, rows=options.rows)
     if name not in shipped().matrices:
         raise InputError("there is no such file, and `protcensus catalogue matrices` has no such name", file=name)

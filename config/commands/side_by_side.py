@@ -70,7 +70,7 @@ class _Group:
         document = compare([Entry(one.name, one.correction, one.name in pooled) for one in wholes], method, metric)
         for pair, (a, b) in zip(document["distances"], combinations(wholes, 2), strict=True):
             pair["agreement"] = self._agreement(a, b)
-        if any(self._other_proteome(a, b) for a, b in combinations(wholes, 2)):
+        if any(self._separate_runs(a, b) and not _other_organism(a, b) for a, b in combinations(wholes, 2)):
             advice = (
                 "Runs of one tool on different proteins are shown apart. If they are chunks of one run, add --merge."
             )
@@ -85,7 +85,7 @@ class _Group:
     def _same_tool(self, a: Analysis, b: Analysis) -> bool:
         return self.one_tool or bool(a.version and a.version.partition("@")[0] == b.version.partition("@")[0])
 
-    def _other_proteome(self, a: Analysis, b: Analysis) -> bool:
+    def _separate_runs(self, a: Analysis, b: Analysis) -> bool:
         shared = self._shared(a, b)
         return shared is not None and self._same_tool(a, b) and shared < FEW * min(a.calls.proteins, b.calls.proteins)
 
@@ -93,7 +93,8 @@ class _Group:
         # A reference lists all that its database has, so it is no measure of a proteome's size.
         for other in self.members:
             comparable = self._shared(one, other) is not None and not other.calls.experimental
-            if comparable and one.calls.proteins < MOST * other.calls.proteins and not self._other_proteome(one, other):
+            other_proteome = self._separate_runs(one, other) or _other_organism(one, other)
+            if comparable and not other_proteome and one.calls.proteins < MOST * other.calls.proteins:
                 sizes = f"{one.name} has {one.calls.proteins:,} proteins and {other.name} has {other.calls.proteins:,}"
                 advice = " Add --shared to compare the proteins that all have." if self._shared(one, other) else ""
                 self.notes.append(Note("partial", f"{sizes}, so the former is neither compared nor pooled.{advice}"))
@@ -107,7 +108,7 @@ class _Group:
         def fits(a: Analysis, b: Analysis) -> bool:
             shared = self._shared(a, b)
             same_proteins = shared is None or shared >= MOST * max(a.calls.proteins, b.calls.proteins)
-            return same_proteins and not self._same_tool(a, b)
+            return same_proteins and not self._same_tool(a, b) and not _other_organism(a, b)
 
         best: list[Analysis] = []
         for start in range(len(corrected)):
@@ -118,7 +119,7 @@ class _Group:
         names = {one.name for one in best} if len(best) > 1 else set()
         left_out = [one.name for one in corrected if one.name not in names]
         if left_out and not all(self._same_tool(a, b) for a, b in combinations(corrected, 2)):
-            rule = "Pooling needs different predictors, and ids that show them to be of the same proteins."
+            rule = "Pooling needs different predictors on the same proteins, and files with ids must share them."
             self.notes.append(Note("not-pooled", f"Not pooled: {', '.join(left_out)}. {rule}"))
         return names
 
@@ -130,6 +131,10 @@ class _Group:
             if not any(name == NO_CALL or ONE_OF in name for name in classes):
                 agreed[classes[0] == classes[1]] += count
         return {"proteins": agreed.total(), "fraction": agreed[True] / agreed.total()} if agreed else None
+
+
+def _other_organism(a: Analysis, b: Analysis) -> bool:
+    return bool(a.organism and b.organism and not a.organism.overlaps(b.organism))
 
 
 def _by_question(analyses: Sequence[Analysis], schemes: Sequence[Scheme]) -> list[list[Analysis]]:

@@ -70,7 +70,14 @@ def test_one_tool_on_two_proteomes_is_compared_whatever_their_sizes(calls):
         ["Homo sapiens"],
         ["Saccharomyces cerevisiae"],
     ]
-    assert (comparison["pooled"], len(comparison["distances"]), codes(comparison)) == (None, 1, {"separate-runs"})
+    assert (comparison["pooled"], len(comparison["distances"]), codes(comparison)) == (None, 1, set())
+    assert codes(answer("correct", *files, "--version", "loctree@3")) == {"separate-runs"}
+
+
+def test_tables_of_counts_are_pooled_unless_their_organisms_differ(counted):
+    arguments = "correct", *counted("a", x=1, y=3), *counted("b", x=1, y=1)
+    assert answer(*arguments)["pooled"]
+    assert answer(*arguments, "--organism", "human", "--organism", "yeast")["pooled"] is None
 
 
 @pytest.mark.parametrize(
