@@ -1,0 +1,141 @@
+"""The files inside a zip or tar archive. A member's name is only ever text: nothing is written by it."""
+
+import gzip
+import io
+import lzma
+import stat
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, BinaryIO, NamedTuple, cast
+
+from predictors.domain.errors import InputError
+from predictors.formats.limits import DEFAULT_LIMITS, Limits
+from predictors.formats.source import GZIP, naming
+from predictors.formats.workbooks import ZIP, is_workbook
+
+EMPTY_ZIP = b"PK\x05\x06"
+DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
+# Folders and the litter of macOS are not counted as files, but listing them must end too.
+ENTRIES_PER_FILE = 4
+
+
+class _Member(NamedTuple):
+    name: str
+    size: int
+    is_folder: bool
+    open: Callable[[], IO[bytes]]
+
+
+def is_archive(path: Path) -> bool:
+    with naming(str(path)):
+        if path.is_fifo():
+            return False
+        with path.open("rb") as file:
+            if file.read(4) in (ZIP, EMPTY_ZIP):
+                return not is_workbook(file)
+            try:
+                return _unzipped(file).read(tarfile.BLOCKSIZE)[257:263] in (b"ustar\0", b"ustar ")
+            except DAMAGE:
+                return False
+
+
+def unpack(path: Path, *, name: str, limits: Limits = DEFAULT_LIMITS) -> Iterator[tuple[str, BinaryIO]]:
+    """Each file's name and bytes. A stream is valid until the next one is asked for.
+
+    The whole archive is checked against the limits before its first file is given.
+    """
+    with naming(name), path.open("rb") as file:
+        is_zip = file.read(4) in (ZIP, EMPTY_ZIP)
+        with _damage(name):
+            members = _files(_zip_members(file) if is_zip else _tar_members(_unzipped(file), limits), limits)
+        for member in members:
+            with io.BufferedReader(_MemberStream(member)) as stream:
+                yield member.name, stream
+
+
+def _files(members: Iterable[_Member], limits: Limits) -> list[_Member]:
+    files, size = [], 0
+    for entries, member in enumerate(members, 1):
+        size += member.size
+        limits.check_size(size)
+        parts = [part for part in member.name.replace("\\", "/").split("/") if part not in ("", ".")] or ["unnamed"]
+        litter = "__MACOSX" in parts or parts[-1] in (".DS_Store", "Thumbs.db") or parts[-1].startswith("._")
+        if not (member.is_folder or litter):
+            shown = "".join(letter if letter.isprintable() else "?" for letter in "/".join(parts))
+            files.append(member._replace(name=shown))
+        if len(files) > limits.archive_members or entries > ENTRIES_PER_FILE * limits.archive_members + 100:
+            raise InputError(f"the archive is over the limit of {limits.archive_members:,} files; split it")
+    if not files:
+        raise InputError("the archive holds no files")
+    return files
+
+
+def _zip_members(file: BinaryIO) -> Iterator[_Member]:
+    archive = zipfile.ZipFile(file)
+    for info in archive.infolist():
+        opener: Callable[[], IO[bytes]] = partial(archive.open, info)
+        if info.flag_bits & 1:
+            opener = partial(_refuse, "protected by a password")
+        elif stat.S_ISLNK(info.external_attr >> 16):
+            opener = partial(_refuse, "a link, not a file")
+        yield _Member(info.filename, info.file_size, info.filename.endswith(("/", "\\")), opener)
+
+
+def _tar_members(file: BinaryIO, limits: Limits) -> Iterator[_Member]:
+    archive = tarfile.TarFile(fileobj=file)
+    for info in archive:
+        opener = partial(archive.extractfile, info) if info.isfile() else partial(_refuse, "a link, not a file")
+        yield _Member(info.name, info.size, info.isdir(), cast(Callable[[], IO[bytes]], opener))
+    # tarfile stops without a word at a missing or damaged header, which would lose the files after it.
+    file.seek(archive.offset)
+    if file.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+        raise EOFError("it has no end mark")
+    while rest := file.read(1 << 20):  # also makes gzip verify its checksum
+        limits.check_size(file.tell() - archive.offset)
+        if rest.strip(b"\0"):
+            raise InputError("more data follows the end of the archive; pack the files again")
+
+
+def _unzipped(file: BinaryIO) -> BinaryIO:
+    file.seek(0)
+    zipped = file.read(2) == GZIP
+    file.seek(0)
+    return cast(BinaryIO, gzip.GzipFile(fileobj=file)) if zipped else file
+
+
+def _refuse(what: str) -> IO[bytes]:
+    raise InputError(f"this member of the archive is {what}")
+
+
+@contextmanager
+def _damage(name: str) -> Iterator[None]:
+    with naming(name):
+        try:
+            yield
+        except NotImplementedError as error:
+            raise InputError(f"the archive is packed in a way that cannot be read ({error}); use tar.gz") from error
+        except DAMAGE as error:
+            raise InputError(f"the archive is cut short or damaged ({error})") from error
+
+
+class _MemberStream(io.RawIOBase):
+    """Opens on the first read, so that one bad member fails alone."""
+
+    def __init__(self, member: _Member) -> None:
+        self._member = member
+        self._stream: IO[bytes] | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with _damage(self._member.name):
+            self._stream = self._stream or self._member.open()
+            data = self._stream.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)

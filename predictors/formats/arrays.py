@@ -1,0 +1,93 @@
+"""Between Python, numpy and Arrow. pyarrow's own converters import pandas, which takes longer than most files do."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_TAIL_MASKS = np.array([(1 << 8 * size) - 1 for size in (8, 1, 2, 3, 4, 5, 6, 7)], dtype=np.uint64)
+
+
+def strings(values: Sequence[str]) -> pa.Array:
+    text = "".join(values)
+    sizes = map(len, values) if text.isascii() else (len(value.encode()) for value in values)
+    offsets = np.zeros(len(values) + 1, dtype=np.int32)
+    np.cumsum(np.fromiter(sizes, np.int32, len(values)), out=offsets[1:])
+    return pa.Array.from_buffers(pa.string(), len(values), [None, pa.py_buffer(offsets), pa.py_buffer(text.encode())])
+
+
+def optional_strings(values: Sequence[str | None]) -> pa.Array:
+    _, offsets, data = strings([value or "" for value in values]).buffers()
+    valid = arrow(np.array([value is not None for value in values], dtype=bool)).buffers()[1]
+    return pa.Array.from_buffers(pa.string(), len(values), [valid, offsets, data])
+
+
+def arrow(values: np.ndarray) -> pa.Array:
+    data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
+
+
+def numbers(values: pa.Array) -> np.ndarray:
+    """Of an array without nulls."""
+    if values.type == pa.bool_():
+        return np.from_dlpack(values.cast(pa.uint8())).view(bool)
+    return np.from_dlpack(values)
+
+
+def text_bytes(values: pa.Array) -> tuple[np.ndarray, bytes]:
+    """Where each string starts, with the end of the last, and the bytes of them all."""
+    _, offsets, data = values.buffers()
+    bounds = np.frombuffer(offsets, np.int32, len(values) + 1, values.offset * 4)
+    return bounds - bounds[0], data[int(bounds[0]) : int(bounds[-1])].to_pybytes() if data else b""
+
+
+def hashes(values: pa.Array) -> np.ndarray:
+    """A 64-bit hash of each string. Digests that are stored rest on it, so it must never change."""
+    if not len(values):
+        return np.zeros(0, dtype=np.uint64)
+    bounds, data = text_bytes(values)
+    sizes = np.diff(bounds)
+    counts = np.maximum((sizes + 7) >> 3, 1)
+    ends = np.cumsum(counts)
+    starts = ends - counts
+    places = np.arange(ends[-1]) - np.repeat(starts, counts)
+    word_at = np.ndarray(len(data) + 1, "<u8", data + bytes(8), strides=(1,))
+    words = word_at[np.repeat(bounds[:-1], counts) + places * 8]
+    words[ends - 1] &= _TAIL_MASKS[sizes & 7] * (sizes > 0)
+    words += (places + 1).view(np.uint64) * _GOLDEN
+    return np.add.reduceat(mixed(mixed(words) + places.view(np.uint64)), starts)
+
+
+def mixed(words: np.ndarray) -> np.ndarray:
+    """The finalizer of SplitMix64: every bit of a word changes half the bits of the result."""
+    words = (words ^ (words >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    words = (words ^ (words >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return words ^ (words >> np.uint64(31))
+
+
+def among(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    """Which values are in a sorted array."""
+    if not len(ordered):
+        return np.zeros(len(values), dtype=bool)
+    return ordered[np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)] == values
+
+
+class Hashes:
+    """A growing list of hashes, at eight bytes each."""
+
+    def __init__(self) -> None:
+        self._bytes = bytearray()
+
+    def add(self, values: np.ndarray) -> None:
+        self._bytes += values.data
+
+    def ordered(self) -> np.ndarray:
+        values = np.frombuffer(self._bytes, np.uint64)
+        values.sort()
+        return values
+
+    def repeated(self) -> np.ndarray:
+        """Those that occur more than once, sorted."""
+        values = self.ordered()
+        return values[1:][values[1:] == values[:-1]]

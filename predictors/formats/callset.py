@@ -1,0 +1,148 @@
+"""One method's calls on a set of proteins."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from predictors.domain.matrix import spelling
+from predictors.domain.notes import Note
+from predictors.formats.reader import Call
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+PLACEHOLDER_NOTE = "no-call-words"
+
+
+@dataclass(eq=False)
+class CallSet:
+    """The counts are at hand; the rows, which may be millions, are read when asked for.
+
+    The methods that touch rows import `storage` when called, so that counting alone needs no pyarrow.
+    """
+
+    format: str
+    name: str
+    proteins: int
+    label_counts: dict[str, int]  # each called protein once, under its main label
+    combination_counts: dict[str, int]  # by all of a protein's labels, sorted and joined by "|"
+    predictor: str | None = None
+    version: str | None = None
+    mode: str | None = None
+    experimental: bool = False
+    has_ids: bool = True
+    file: str | None = None
+    cuts_ids_at: int | None = None
+    placeholders: dict[str, int] = field(default_factory=dict)  # words such as NA that were read as no call
+    notes: list[Note] = field(default_factory=list)
+    rows: Callable[[], Iterator["pa.RecordBatch"]] = field(default=lambda: iter(()), repr=False)
+
+    @classmethod
+    def counted(cls, counts: Mapping[Call, int], *, notes: Iterable[Note] = (), **facts: Any) -> "CallSet":
+        main: Counter[str] = Counter()
+        combinations: Counter[str] = Counter()
+        words: Counter[str] = Counter()
+        for (label, labels), count in counts.items():
+            if label:
+                main[label] += count
+                combinations[labels or label] += count
+            elif labels:
+                words[labels] += count
+        return cls(
+            proteins=sum(counts.values()),
+            label_counts=_largest_first(main),
+            combination_counts=_largest_first(combinations),
+            placeholders=_largest_first(words),
+            notes=_with_placeholder_note(notes, words),
+            **facts,
+        )
+
+    @classmethod
+    def from_table(cls, table: "pa.Table", *, format: str, name: str, **facts: Any) -> "CallSet":
+        """From columns `id` and `label`. `key`, `labels` and `aliases` are filled in if absent; others are kept."""
+        from predictors.formats import storage
+
+        table = storage.completed(table)
+        batches = table.to_batches(storage.BATCH_ROWS)
+        return cls.counted(storage.count_calls(batches), format=format, name=name, rows=batches.__iter__, **facts)
+
+    @classmethod
+    def load(cls, file: Path | BinaryIO) -> "CallSet":
+        from predictors.formats import storage
+
+        facts, rows = storage.read(file)
+        return cls(**{**facts, "notes": [Note(**note) for note in facts["notes"]]}, rows=rows)
+
+    @property
+    def uncalled(self) -> int:
+        return self.proteins - sum(self.label_counts.values())
+
+    def with_own_labels(self, labels: Iterable[str]) -> "CallSet":
+        """`None`, `NA` and `-` mean no call, unless the method has such a label: this takes the method's labels."""
+        own = set(map(spelling, labels))
+        words = {word: count for word, count in self.placeholders.items() if spelling(word) in own}
+        if not words:
+            return self
+        others = {word: count for word, count in self.placeholders.items() if word not in words}
+
+        def rows() -> Iterator["pa.RecordBatch"]:
+            from predictors.formats import storage
+
+            return (storage.with_words_as_labels(batch, list(words)) for batch in self.batches())
+
+        return replace(
+            self,
+            label_counts=_largest_first(Counter(self.label_counts) + Counter(words)),
+            combination_counts=_largest_first(Counter(self.combination_counts) + Counter(words)),
+            placeholders=others,
+            notes=_with_placeholder_note(self.notes, others),
+            rows=rows,
+        )
+
+    def batches(self) -> Iterator["pa.RecordBatch"]:
+        """Columns `id`, `key`, `label`, `labels` and `aliases`. A counts table has no rows."""
+        return self.rows()
+
+    def table(self) -> "pa.Table":
+        from predictors.formats import storage
+
+        return storage.as_table(self.batches())
+
+    def write(self, file: Path | BinaryIO) -> None:
+        from predictors.formats import storage
+
+        facts = {name: value for name, value in vars(self).items() if name != "rows"}
+        storage.write(file, {**facts, "notes": [note.to_json() for note in self.notes]}, self.batches())
+
+    def digest(self) -> str:
+        """The same for the same calls, whatever the order of the rows and the way the file was saved."""
+        from predictors.formats import storage
+
+        counts = sorted((spelling(label), count) for label, count in self.label_counts.items() if count)
+        return storage.digest([self.mode, self.proteins, counts], self.batches())
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": self.format,
+            "name": self.name,
+            "version": self.version,
+            "mode": self.mode,
+            "proteins": self.proteins,
+            "uncalled": self.uncalled,
+            "labels": dict(self.combination_counts),
+            "notes": [note.to_json() for note in self.notes],
+        }
+
+
+def _largest_first(counts: Mapping[str, int]) -> dict[str, int]:
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+
+
+def _with_placeholder_note(notes: Iterable[Note], words: Mapping[str, int]) -> list[Note]:
+    notes = [note for note in notes if note.code != PLACEHOLDER_NOTE]
+    if words:
+        listed = ", ".join(f"'{word}' ({count:,})" for word, count in _largest_first(words).items())
+        notes.append(Note(PLACEHOLDER_NOTE, f"Read as no call: {listed}."))
+    return notes

@@ -1,0 +1,101 @@
+"""Gathers a reader's chunks into counted calls, with each protein once and in bounded memory."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from predictors.domain.errors import InputError
+from predictors.domain.notes import Note
+from predictors.formats.arrays import Hashes, among, arrow, hashes, optional_strings
+from predictors.formats.keys import Keys
+from predictors.formats.labels import spelled_once
+from predictors.formats.reader import Call, Chunk, Run
+from predictors.formats.repeats import settle
+from predictors.formats.spool import Spool
+
+MAX_DISTINCT_CALLS = 50_000
+
+
+class Collected:
+    """The proteins of one file or merge, with a column of calls for each method."""
+
+    def __init__(self, read: Callable[[Run], Iterable[Chunk]], chunks: Iterable[Chunk], run: Run, limit: int) -> None:
+        """`read` gives the `chunks` again, which is needed only if an id repeats."""
+        self.notes: list[Note] = []
+        self._spool = Spool()
+        self._codes: list[dict[Call, int]] = []
+        self._dropped = np.zeros(0, dtype=np.int64)
+        repeated = self._gather(chunks, limit)
+        if len(repeated):
+            self._dropped, self.notes = settle(lambda: read(Run(run.columns, run.options)), repeated, run.cuts_ids_at)
+        self._totals = [np.zeros(len(codes), dtype=np.int64) for codes in self._codes]
+        for batch in self._kept():
+            for method, total in enumerate(self._totals):
+                total += np.bincount(np.from_dlpack(batch[str(method)]), minlength=len(total))
+
+    def counts(self, method: int) -> Counter[Call]:
+        counts: Counter[Call] = Counter()
+        for call, total in zip(self._calls(method), self._totals[method].tolist(), strict=True):
+            counts[call] += total
+        return +counts
+
+    def batches(self, method: int) -> Iterator[pa.RecordBatch]:
+        calls = self._calls(method)
+        label = optional_strings([call.label for call in calls])
+        labels = optional_strings([call.label and call.labels for call in calls])
+        words = optional_strings([None if call.label else call.labels for call in calls])
+        for batch, keys in zip(self._kept(), self._keys, strict=True):
+            codes = batch[str(method)]
+            columns = {"id": batch["id"], "key": keys, "label": label.take(codes), "labels": labels.take(codes)}
+            columns["aliases"] = _joined_by_bars(batch["aliases"])
+            if words.null_count < len(words):
+                columns["placeholder"] = words.take(codes)
+            yield pa.RecordBatch.from_arrays(list(columns.values()), list(columns))
+
+    def _gather(self, chunks: Iterable[Chunk], limit: int) -> np.ndarray:
+        seen, proteins = Hashes(), 0
+        for chunk in chunks:
+            proteins += len(chunk.ids)
+            if proteins > limit:
+                raise InputError(f"there are more proteins than the limit of {limit:,}; split the file")
+            if not len(chunk.ids):
+                continue
+            self._codes = self._codes or [{} for _ in chunk.calls]
+            columns = [chunk.ids, pa.nulls(len(chunk.ids)) if chunk.aliases is None else chunk.aliases]
+            for calls, known in zip(chunk.calls, self._codes, strict=True):
+                codes = np.array([known.setdefault(call, len(known)) for call in calls.distinct], dtype=np.int32)
+                columns.append(arrow(codes[calls.codes]))
+                if len(known) > MAX_DISTINCT_CALLS:
+                    raise InputError(f"a column has over {MAX_DISTINCT_CALLS:,} different values, so it is not labels")
+            self._spool.add(pa.RecordBatch.from_arrays(columns, ["id", "aliases", *map(str, range(len(chunk.calls)))]))
+            seen.add(hashes(chunk.ids))
+        if not proteins:
+            raise InputError("the file holds no proteins")
+        return seen.repeated()
+
+    def _calls(self, method: int) -> list[Call]:
+        return spelled_once(dict(zip(self._codes[method], self._totals[method].tolist(), strict=True)))
+
+    def _kept(self) -> Iterator[pa.RecordBatch]:
+        start = 0
+        for batch in self._spool:
+            places, start = np.arange(start, start + len(batch)), start + len(batch)
+            kept = batch.filter(arrow(~among(places, self._dropped))) if len(self._dropped) else batch
+            if len(kept):
+                yield kept
+
+    @cached_property
+    def _keys(self) -> Keys:
+        return Keys(batch["id"] for batch in self._kept())
+
+
+def _joined_by_bars(aliases: pa.Array) -> pa.Array:
+    nothing = pa.nulls(len(aliases), pa.string())
+    if aliases.null_count == len(aliases):
+        return nothing
+    joined = pc.utf8_trim(pc.replace_substring_regex(aliases, r"[\s;,|]+", "|"), "|")
+    return pc.if_else(pc.binary_length(joined).cast(pa.bool_()), joined, nothing)

@@ -1,0 +1,102 @@
+"""Protein ids: the accession inside one, and files that list them."""
+
+import re
+from pathlib import Path
+
+from predictors.domain.errors import InputError
+from predictors.formats.source import Source, naming
+from predictors.formats.tables import DELIMITERS, Header, Row, all_rows, plain, possible_headers, sample
+
+_UNIPROT = r"(?:[OPQ][0-9][A-Z0-9]{3}[0-9]|[A-NR-Z][0-9](?:[A-Z][A-Z0-9]{2}[0-9]){1,2})(?:-[0-9]+)?"
+# One of the groups is the accession. Python and Arrow (RE2) both run this pattern.
+ACCESSION = (
+    r"^>?(?:"
+    r"(?:gi\|[0-9]+\|)?(?:sp|tr|ref|gb|emb|dbj|lcl)\|([^| \t]+)"
+    rf"|(?:sp|tr)_({_UNIPROT})_"  # web servers turn the bars into underscores
+    rf"|({_UNIPROT})\|"
+    r"|([^ \t]+)"
+    r").*"
+)
+_KIND = "protein|prot|gene|sequence|seq|uniprot|uniprotkb|entry|query|locus|orf|transcript|ensembl|systematic|agi|fasta"
+_ID_HEADING = re.compile(rf"(?:{_KIND})*(?:ids?|identifiers?|accessions?|acc|ac|accessionid|accessionnumber)|entry")
+_NAME_HEADING = re.compile(rf"(?!seq(?:uence)?$)(?:{_KIND})+(?:s|names?|tag|symbol|header)?|name")
+
+
+def accession(id: str) -> str:
+    """What an id is joined on: `P12345` of `sp|P12345|NAME desc`, and otherwise its first word."""
+    match = re.match(ACCESSION, id.strip())
+    return match[match.lastindex or 0] if match else ""
+
+
+def id_rank(heading: str) -> int:
+    """2 for a plain heading that can only mean ids, 1 for one that may, such as 'gene', and otherwise 0."""
+    if len(heading) > 40:
+        return 0
+    return 2 if _ID_HEADING.fullmatch(heading) else 1 if _NAME_HEADING.fullmatch(heading) else 0
+
+
+def id_header(head: str) -> Header | None:
+    """The first line that heads a column of ids, unless it is a title with the header right below it."""
+    ranked = [
+        (rank, header)
+        for header, names in possible_headers(head)
+        if (rank := max(map(id_rank, names))) and sum(map(bool, names)) > 1
+    ]
+    if not ranked:
+        return None
+    rank, first = ranked[0]
+    lines = head.split("\n", ranked[-1][1].line)
+    for later_rank, later in ranked[1:]:
+        between = "".join(lines[first.line : later.line - 1])
+        if later.line > first.line and later_rank >= rank and not plain(between):
+            rank, first = later_rank, later
+    return first
+
+
+def id_column(header: Header) -> int:
+    ranks = [id_rank(plain(name)) for name in header.names]
+    return ranks.index(max(ranks))
+
+
+def read_id_list(path: Path, *, name: str | None = None) -> set[str]:
+    """The join keys of a list of ids, of a table's id column (else its first) or of a FASTA file's headers."""
+    with naming(name or path.name):
+        source = Source(path)
+        if re.search(r"^>", source.head, re.MULTILINE):
+            ids = [id for block in source.blocks() for id in re.findall(r"(?m)^>(.*)", block.data.decode())]
+        else:
+            column, rows = _id_rows(source)
+            ids = [row.cells[column] for row in rows]
+        # A set whose accessions collide is keyed by its whole ids, so both forms are given.
+        keys = {key for id in ids for key in (accession(id), id.strip() if " " in id.strip() else "") if key}
+        if not keys:
+            raise InputError("the file lists no ids")
+        return keys
+
+
+def read_id_map(path: Path, *, name: str | None = None) -> list[tuple[str, ...]]:
+    """For each row, the ids that name one protein."""
+    with naming(name or path.name):
+        _, rows = _id_rows(Source(path))
+        named = (
+            tuple(dict.fromkeys(accession(id) for cell in row.cells for id in re.split(r"[;,]", cell) if _is_id(id)))
+            for row in rows
+        )
+        groups = [ids for ids in named if len(ids) > 1]
+        if not groups:
+            raise InputError("an id map needs rows with two or more ids of one protein, each in its own column")
+        return groups
+
+
+def _is_id(text: str) -> bool:
+    return plain(text) not in ("", "na", "nan", "none", "null")
+
+
+def _id_rows(source: Source) -> tuple[int, list[Row]]:
+    """The column of ids and the rows, of a table that may have no header."""
+    if header := id_header(source.head):
+        return id_column(header), list(header.body(all_rows(source, header.delimiter), pad=True))
+    delimiter = max(DELIMITERS, key=lambda mark: sum(len(row.cells) > 1 for row in sample(source.head, mark)))
+    rows = [row for row in all_rows(source, delimiter) if not row.cells[0].startswith("#")]
+    headings = [place for place, row in enumerate(rows[:10]) if id_rank(plain(row.cells[0])) or row.cells[0] == "From"]
+    return 0, rows[headings[0] + 1 :] if headings else rows

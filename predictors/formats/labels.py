@@ -1,0 +1,48 @@
+"""Labels as people write them in their own tables."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from predictors.domain.errors import InputError
+from predictors.domain.matrix import NO_CALL, spelling
+from predictors.formats.reader import Call
+from predictors.formats.tables import shown
+
+PLACEHOLDERS = frozenset({"none", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "--", "\u2013", "\u2014"})
+TOPOLOGY_LABELS = ("none", "SP", "TM", "SP+TM", "BETA", "SP+BETA")
+MAX_LABEL_LENGTH = 200
+
+
+def cell_call(cell: str) -> Call:
+    """`a|b|c` is several labels, of which the first is the main one."""
+    labels = [label for part in unicodedata.normalize("NFC", cell).split("|") if (label := " ".join(part.split()))]
+    for label in labels:
+        if len(label) > MAX_LABEL_LENGTH:
+            raise InputError(f"{shown(label)} is too long for a label (over {MAX_LABEL_LENGTH} characters)")
+    if len(labels) == 1 and spelling(labels[0]) in PLACEHOLDERS:
+        return Call(None, labels[0])
+    return Call.of(*(label for label in labels if spelling(label) != spelling(NO_CALL)))
+
+
+def is_topology(labels: Iterable[str]) -> bool:
+    """Beside labels such as `SP` and `TM`, `none` is a call: the protein has neither."""
+    found = set(map(spelling, labels))
+    return bool(found) and found <= set(map(spelling, TOPOLOGY_LABELS))
+
+
+def spelled_once(counts: Mapping[Call, int]) -> list[Call]:
+    """The calls, with labels that differ only in letter case, spaces or underscores in their commonest spelling."""
+    uses: Counter[str] = Counter()
+    for call, count in counts.items():
+        if call.label and call.labels:
+            uses.update(dict.fromkeys({call.label, *call.labels.split("|")}, count))
+    usual = {spelling(label): label for label in sorted(uses, key=lambda label: (uses[label], label))}
+    if len(usual) == len(uses):
+        return list(counts)
+    return [
+        Call(usual[spelling(label)], Call.of(*(usual[spelling(one)] for one in labels.split("|"))).labels)
+        if label and labels
+        else Call(label, labels)
+        for label, labels in counts
+    ]

@@ -1,0 +1,104 @@
+"""How a tool's text output is described: a pattern for a record, and what else may stand between records."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from predictors.domain.errors import InputError
+from predictors.domain.matrix import spelling
+from predictors.formats.reader import CERTAIN, Call, Chunk, Run
+from predictors.formats.source import Source
+from predictors.formats.tables import shown
+
+# Pieces of patterns. Pasting turns tabs into spaces, and an id may be a whole FASTA header.
+ID = r" *+(?P<id>[^\s#]\S*+(?: ++\S++)*?)"
+GAP = r"[ \t]++"
+SCORE = r"[-\d][-+\d.,eE]*+"
+END = r"[ \t]*+\n"
+
+Facts = Mapping[str, str | None]  # of "version" and "mode"
+
+_MODES = {
+    "eukarya": ("euk", "euka", "eukaryote", "eukaryotes", "eukaryota"),
+    "gram-positive": ("gram+", "grampositive"),
+    "gram-negative": ("gram-", "gramnegative"),
+    "archaea": ("arch",),
+    "bacteria": ("bact",),
+    "fungi": ("fungal",),
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One way in which a tool prints its results. In every pattern `^` matches at the start of any line.
+
+    A line that is not part of a record, blank, a `#` comment or `other` is an error, so no protein is ever skipped.
+    """
+
+    # Found in the head of the files with this layout. The lines above it are skipped as a title.
+    mark: str
+    # Matches one protein, from the start of a line through a line feed; or makes such a pattern from the head.
+    # The group `id` is the id. The other named groups, unless they start with "_", are the arguments of `call`.
+    record: str | Callable[[str], str]
+    call: Callable[..., Call]
+    # Found only in records. A comment, title or web page's text that has it is a broken record, and an error.
+    clue: str
+    # The first line of a record that has several.
+    starts: str | None = None
+    other: str | None = None
+    # What the lines between records state, and what the head implies where they state nothing.
+    banners: Mapping[str, Callable[[re.Match[str]], Facts]] = field(default_factory=dict)
+    implies: Callable[[str], Facts] = lambda head: {}
+    # Lines that open and close a run, where a file cut between two records can be told by them.
+    brackets: tuple[str, str] | None = None
+    cuts_ids_at: int | None = None
+    # The mark is the header of a tab-separated table, which may have been saved again as CSV.
+    is_table: bool = False
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A reader for the first of its layouts whose mark the file has."""
+
+    name: str
+    # Every file of the tool has one of these in its head, in lower case. They spare other files the patterns.
+    words: Sequence[str]
+    layouts: Sequence[Layout]
+
+    def score(self, head: str) -> int:
+        lower = head.lower()
+        return CERTAIN if any(word in lower for word in self.words) and self._layout(head) else 0
+
+    def read(self, source: Source, run: Run) -> Iterator[Chunk]:
+        from predictors.formats.scanning import Scanner
+
+        layout = self._layout(source.head)
+        if layout is None:
+            raise InputError(f"the file does not start as the output of {self.name} does")
+        return Scanner(self.name, layout, source, run).chunks()
+
+    def _layout(self, head: str) -> Layout | None:
+        return next((layout for layout in self.layouts if re.search(layout.mark, head, re.MULTILINE)), None)
+
+
+def one_of(spellings: Mapping[str, str | None]) -> Callable[[str], Call]:
+    """A `call` for a closed vocabulary: each way the tool writes a label, and that label, or None for no call."""
+    calls = {spelling(text): Call.of(label) if label else Call.of() for text, label in spellings.items()}
+
+    def call(text: str) -> Call:
+        if spelling(text) not in calls:
+            raise InputError(f"{shown(text)} is not one of this tool's labels ({', '.join(spellings)})")
+        return calls[spelling(text)]
+
+    return call
+
+
+def mode_named(word: str) -> str:
+    word = word.lower()
+    return next((mode for mode, words in _MODES.items() if word in words), word)
+
+
+def line_with(mark: str, head: str) -> str:
+    """The first line in which a pattern, known to be in the head, is found."""
+    found = re.search(rf"^.*?(?:{mark}).*", head, re.MULTILINE)
+    return found[0] if found else ""

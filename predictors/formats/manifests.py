@@ -1,0 +1,65 @@
+"""A table that says which proteome, version and organism each file of a batch is for."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from predictors.domain.errors import InputError
+from predictors.domain.matrix import spelling
+from predictors.formats.labels import PLACEHOLDERS
+from predictors.formats.source import Source, naming
+from predictors.formats.tables import all_rows, find_header, plain, shown
+
+FILE_HEADINGS = ("file", "filename", "files", "path", "filepath")
+OPTIONAL_HEADINGS = {"version": ("version", "predictorversion"), "organism": ("organism",), "mode": ("mode",)}
+
+
+@dataclass(frozen=True)
+class ManifestRow:
+    file: str
+    proteome: str
+    version: str | None
+    organism: str | None
+    mode: str | None
+    line: int
+
+
+def read_manifest(path: Path, *, name: str | None = None) -> list[ManifestRow]:
+    with naming(name or path.name):
+        source = Source(path)
+        header = find_header(
+            source.head, lambda names: not set(names).isdisjoint(FILE_HEADINGS) and "proteome" in names
+        )
+        if header is None:
+            raise InputError(
+                "a manifest needs a header with 'file' and 'proteome', and may add version, organism, mode"
+            )
+        required = {"file": header.require(*FILE_HEADINGS), "proteome": header.require("proteome")}
+        optional = {fact: header.find(*headings) for fact, headings in OPTIONAL_HEADINGS.items()}
+        _refuse_misspelt(header.names, [fact for fact, column in optional.items() if column is None], header.line)
+        rows: dict[str, ManifestRow] = {}
+        for line, cells in header.body(all_rows(source, header.delimiter), pad=True):
+            for fact, column in required.items():
+                if not _given(cells[column]):
+                    raise InputError(f"the row names no {fact}", line=line)
+            version, organism, mode = (None if at is None else _given(cells[at]) for at in optional.values())
+            file = cells[required["file"]].replace("\\", "/").removeprefix("./")
+            row = ManifestRow(file, cells[required["proteome"]], version, organism, mode, line)
+            earlier = rows.setdefault(file, row)
+            if {**vars(earlier), "line": line} != vars(row):
+                raise InputError(f"{shown(file)} is on line {earlier.line} and on line {line}, differently", line=line)
+        if not rows:
+            raise InputError("the manifest lists no files")
+        return list(rows.values())
+
+
+def _given(cell: str) -> str | None:
+    return cell if cell and spelling(cell) not in PLACEHOLDERS else None
+
+
+def _refuse_misspelt(headings: tuple[str, ...], missing: list[str], line: int) -> None:
+    """Other columns are the user's own and are ignored, but a slip in an optional one must not be."""
+    from difflib import get_close_matches
+
+    for heading in headings:
+        for meant in get_close_matches(plain(heading), missing, n=1, cutoff=0.8):
+            raise InputError(f"the column {shown(heading)} is not known; is it '{meant}'?", line=line)

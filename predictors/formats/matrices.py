@@ -1,0 +1,209 @@
+"""Confusion matrices as papers print them: either way round, with totals, or as rates with class sizes."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import NamedTuple
+
+from predictors.domain.errors import InputError
+from predictors.domain.matrix import Matrix
+from predictors.formats.matrix_binary import binary_matrix
+from predictors.formats.matrix_grid import DASHES, Grid, cells_of, find_grid
+from predictors.formats.matrix_orientation import Axis, row_axis
+from predictors.formats.numbers import Numbers
+from predictors.formats.source import Source, naming
+from predictors.formats.tables import TOTALS, plain, shown
+
+MAX_BYTES = 500_000
+SIZES = TOTALS | {"n", "size", "classsize", "support", "count", "proteins", "all", "number", "numberofproteins"}
+_SIZE_WORDS = re.compile(r"(?:row|column|col|predicted|observed|true|actual)?(?:totals?|sum)(?:predicted|observed)?")
+_FIGURE = re.compile(
+    r"precision|recall|sensitivity|specificity|accuracy|coverage|f1|f1score|mcc|ppv|npv|remarks|notes?"
+)
+_SIZE_IN_NAME = re.compile(r"(.*?)\s*[(\[]\s*[nN]\s*=\s*([\d,. ]+)[)\]]")
+
+
+class _Cell(NamedTuple):
+    text: str
+    line: int
+
+
+class _Strip(NamedTuple):
+    """A row or a column: one class's cells, and its total or size if the table gives one."""
+
+    name: str
+    cells: list[_Cell]
+    size: _Cell | None
+
+
+def read_matrix(path: Path, *, name: str | None = None, rows: Axis | None = None) -> Matrix:
+    """`rows` says what the rows are, for a matrix that does not."""
+    with naming(name or path.name):
+        return _read(Source(path), rows)
+
+
+def parse_matrix(text: str, *, rows: Axis | None = None) -> Matrix:
+    """A matrix pasted from a paper or a spreadsheet."""
+    return _read(Source(text.encode(errors="replace")), rows)
+
+
+def _read(source: Source, given: Axis | None) -> Matrix:
+    text = ""
+    for block in source.blocks():
+        text += block.data.decode()
+        if len(text) > MAX_BYTES:
+            raise InputError(f"this is too large for a confusion matrix (over {MAX_BYTES:,} bytes)")
+    if not text.strip():
+        raise InputError("the matrix is empty")
+    delimiter, lines = cells_of(text)
+    if binary := binary_matrix(text, delimiter, lines):
+        return binary
+    grid = find_grid(delimiter, lines)
+    axis = row_axis(grid, given)
+    rows, columns, counts = _counts(grid)
+    if axis == "predicted":
+        return Matrix.of(rows, columns, counts)
+    return Matrix.of(columns, rows, zip(*counts, strict=True))
+
+
+def _counts(grid: Grid) -> tuple[list[str], list[str], list[list[int]]]:
+    rows, columns, grand_total = _strips(grid)
+    cells = [cell for row in rows for cell in row.cells]
+    sizes = [strip.size for strip in rows + columns if strip.size]
+    numbers = Numbers((cell.text for cell in cells + sizes), grid.delimiter)
+    for cell in cells:
+        if not cell.text and not sizes:
+            raise InputError("a cell is empty; write 0 if no protein was counted there", line=cell.line)
+
+    def value(cell: _Cell) -> Decimal:
+        return Decimal(0) if not cell.text or cell.text in DASHES else numbers.number(*cell)
+
+    values = {cell: value(cell) for cell in cells + sizes}
+    names = [row.name for row in rows], [column.name for column in columns]
+    said_rates = any("%" in text for text in (grid.header.cells[0], *(cell.text for cell in cells)))
+    mismatch = _wrong_total(rows + columns, values, grand_total and _Strip("the matrix", cells, grand_total), numbers)
+    is_whole = not said_rates and all(values[cell] % 1 == 0 for cell in cells)
+    if is_whole and not mismatch:
+        return *names, [[int(values[cell]) for cell in row.cells] for row in rows]
+    # Whole percentages look like counts, but their sizes disagree with nearly all of them.
+    by_row, by_column = (_from_rates(strips, values, numbers, is_whole) for strips in (rows, columns))
+    if by_row and by_column and by_row != [list(row) for row in zip(*by_column, strict=True)]:
+        raise InputError("both the rows and the columns could be rates; keep only the sizes that they were divided by")
+    if by_row or by_column:
+        return *names, by_row or [list(row) for row in zip(*by_column or (), strict=True)]
+    if is_whole and mismatch:
+        raise mismatch
+    odd = next((cell for cell in cells if values[cell] % 1 or "%" in cell.text), cells[0])
+    raise InputError(
+        f"{shown(odd.text)} is not a count. Rates need class sizes: add a column 'n' if each row adds up to 1 or 100%, "
+        "or a row 'n' if each column does, with the number of benchmark proteins in each class",
+        line=odd.line,
+    )
+
+
+def _strips(grid: Grid) -> tuple[list[_Strip], list[_Strip], _Cell | None]:
+    header = grid.header
+    for line, cells in grid.body:
+        if len(cells) != len(header.cells) and not _FIGURE.fullmatch(plain(cells[0])):
+            is_totals = _is_size(cells[0]) and len(cells) < len(header.cells)
+            if not is_totals:
+                raise InputError(f"the row has {len(cells) - 1} counts for {len(header.cells) - 1} columns", line=line)
+    table = [
+        [_Cell(text, line) for text in cells + [""] * (len(header.cells) - len(cells))] for line, cells in grid.body
+    ]
+    row_names = [row[0] for row in table]
+    column_names = [_Cell(text, header.line) for text in header.cells]
+    used = [at for at in range(1, len(column_names)) if column_names[at].text or any(row[at].text for row in table)]
+    rows, size_row = _classes(row_names, range(len(table)), "rows")
+    columns, size_column = _classes(column_names, used, "columns")
+    if not rows or not columns:
+        raise InputError("the matrix has totals but no classes", line=header.line)
+    return (
+        [
+            _strip(
+                row_names[row],
+                [table[row][at] for at in columns],
+                None if size_column is None else table[row][size_column],
+            )
+            for row in rows
+        ],
+        [
+            _strip(
+                column_names[at], [table[row][at] for row in rows], None if size_row is None else table[size_row][at]
+            )
+            for at in columns
+        ],
+        None if size_row is None or size_column is None else table[size_row][size_column],
+    )
+
+
+def _classes(names: Sequence[_Cell], places: Sequence[int], what: str) -> tuple[list[int], int | None]:
+    """The places of the classes and of their totals. Figures such as precision follow from the counts, and go."""
+    places = [at for at in places if not _FIGURE.fullmatch(plain(names[at].text))]
+    sizes = [at for at in places if _is_size(names[at].text)]
+    # A class may be called N, as in Y and N.
+    if len(places) - len(sizes) < 2:
+        sizes = [at for at in sizes if plain(names[at].text) != "n"]
+    if len(sizes) > 1:
+        raise InputError(f"two {what} hold totals or sizes; keep one", line=names[sizes[1]].line)
+    for at in places:
+        if not names[at].text:
+            raise InputError(f"one of the {what} has no name; name its class, or call it 'total'", line=names[at].line)
+    return [at for at in places if at not in sizes], next(iter(sizes), None)
+
+
+def _is_size(name: str) -> bool:
+    return plain(name) in SIZES or bool(_SIZE_WORDS.fullmatch(plain(name)))
+
+
+def _strip(name: _Cell, cells: list[_Cell], size: _Cell | None) -> _Strip:
+    if found := _SIZE_IN_NAME.fullmatch(name.text):
+        return _Strip(found[1], cells, _Cell(found[2].strip(), name.line))
+    return _Strip(" ".join(name.text.split()), cells, size if size and size.text else None)
+
+
+def _wrong_total(
+    strips: list[_Strip], values: dict[_Cell, Decimal], whole: _Strip | None, numbers: Numbers
+) -> InputError | None:
+    for name, cells, size in [*strips, *([whole] if whole else [])]:
+        if size and size.text and size.text not in DASHES:
+            total, added = numbers.number(*size), sum(values[cell] for cell in cells)
+            if total != added:
+                return InputError(
+                    f"the total of {shown(name)} is {total:,}, but its counts add up to {added:,}", line=size.line
+                )
+    return None
+
+
+def _from_rates(
+    strips: list[_Strip], values: dict[_Cell, Decimal], numbers: Numbers, is_whole: bool
+) -> list[list[int]] | None:
+    """Counts, if every strip has a size and adds up to 1, or every one to 100, within its rounding."""
+    sizes = [strip.size for strip in strips if strip.size and "%" not in strip.size.text]
+    if len(sizes) < len(strips):
+        return None
+    rates = [[values[cell] for cell in strip.cells] for strip in strips]
+    last_place = Decimal(10) ** min(int(rate.as_tuple().exponent) for strip in rates for rate in strip)
+    for whole in (100,) if is_whole else (1, 100):
+        slack = min(max(last_place * len(rates[0]) / 2, Decimal(whole) / 10_000), Decimal(whole) / 20)
+        if all(
+            abs(sum(strip) - whole) <= slack or not (any(strip) or values[size])
+            for strip, size in zip(rates, sizes, strict=True)
+        ):
+            own_sums = sum(abs(values[size] - whole) <= slack for size in sizes)
+            is_named_size = not is_whole and all(values[size] == 100 for size in sizes) and whole == 1
+            # Totals of 1 or 100 only repeat that these are rates.
+            if own_sums and (is_whole or own_sums == len(sizes)) and not is_named_size:
+                return None
+            return [_apportioned(strip, numbers.count(*size)) for strip, size in zip(rates, sizes, strict=True)]
+    return None
+
+
+def _apportioned(rates: list[Decimal], size: int) -> list[int]:
+    """Whole numbers that add up to the size: the largest remainders are rounded up."""
+    exact = [rate * size / (sum(rates) or 1) for rate in rates]
+    counts = list(map(int, exact))
+    for at in sorted(range(len(rates)), key=lambda at: counts[at] - exact[at])[: size - sum(counts)]:
+        counts[at] += 1
+    return counts

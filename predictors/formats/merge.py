@@ -1,0 +1,102 @@
+"""Several sets of calls together: chunks of one run, and the proteins that two sets share."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from predictors.domain.errors import InputError
+from predictors.formats.callset import CallSet
+from predictors.formats.labels import spelled_once
+from predictors.formats.reader import Call, Chunk, Record, Run
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+def merge(sets: Sequence[CallSet]) -> CallSet:
+    """Chunks of one run as one set. A protein that is in several counts once, and must have the same call in each."""
+    first = sets[0]
+    if len(sets) == 1:
+        return first
+    facts = {fact: _agreed(sets, fact) for fact in ("format", "version", "mode")}
+    facts |= {fact: getattr(first, fact) for fact in ("name", "predictor", "experimental", "has_ids")}
+    facts |= {"cuts_ids_at": first.cuts_ids_at, "file": f"{first.file} and {len(sets) - 1} more"}
+    notes = list(dict.fromkeys(note for one in sets for note in one.notes))
+    if not first.has_ids:
+        return _added_up(sets, notes=notes, **facts)
+
+    from predictors.formats.collecting import Collected
+
+    run = Run(cuts_ids_at=first.cuts_ids_at)
+    collected = Collected(lambda _: _chunks(sets), _chunks(sets), run, sum(one.proteins for one in sets))
+    # The count of cut ids is taken again over all the chunks.
+    notes = [note for note in notes if note.code != "cut-ids"] + collected.notes
+    return CallSet.counted(collected.counts(0), notes=notes, rows=partial(collected.batches, 0), **facts)
+
+
+def shared_keys(a: CallSet, b: CallSet) -> int:
+    """How many proteins a join of the two sets would match."""
+    if not (a.has_ids and b.has_ids):
+        return 0
+
+    from predictors.formats.arrays import Hashes, hashes
+
+    seen = Hashes()
+    for calls in (a, b):
+        for batch in calls.batches():
+            seen.add(hashes(batch["key"].drop_null()))
+    return len(seen.repeated())
+
+
+def _agreed(sets: Sequence[CallSet], fact: str) -> Any:
+    """A chunk that lost its banner does not state its version or mode, and takes the others'."""
+    stated = {getattr(one, fact): one.file or one.name for one in reversed(sets) if getattr(one, fact)}
+    if len(stated) > 1:
+        (second, second_file), (first, first_file) = list(stated.items())[-2:]
+        raise InputError(
+            f"{first_file} has {fact} {first} and {second_file} has {fact} {second}: these are not chunks of one run"
+        )
+    return next(iter(stated), None)
+
+
+def _added_up(sets: Sequence[CallSet], **facts: Any) -> CallSet:
+    counts: Counter[Call] = Counter()
+    combinations: Counter[str] = Counter()
+    for one in sets:
+        counts.update({Call.of(label): count for label, count in one.label_counts.items()})
+        counts.update({Call(None, word): count for word, count in one.placeholders.items()})
+        counts[Call.of()] += one.uncalled - sum(one.placeholders.values())
+        combinations.update(one.combination_counts)
+    total: Counter[Call] = Counter()
+    for call, count in zip(spelled_once(counts), counts.values(), strict=True):
+        total[call] += count
+    merged = CallSet.counted(total, **facts)
+    return replace(merged, combination_counts=dict(combinations)) if "|" in "".join(combinations) else merged
+
+
+def _chunks(sets: Sequence[CallSet]) -> Iterator[Chunk]:
+    from predictors.formats.storage import calls_in
+
+    for one in sets:
+        start = 0
+        for batch in one.batches():
+            records = partial(_records, one, batch, start)
+            yield Chunk(batch["id"], [calls_in(batch)], records, batch["aliases"], one.file or one.name)
+            start += len(batch)
+
+
+def _records(calls: CallSet, batch: "pa.RecordBatch", start: int) -> list[Record]:
+    from predictors.formats.storage import calls_in, meaning
+
+    codes, distinct = calls_in(batch)
+    meanings = list(map(meaning, distinct))
+    records = [Record(None, meanings[code]) for code in codes.tolist()]
+    if calls.cuts_ids_at:
+        # Two proteins can share a cut id and a call, so such a record is a repeat only if its whole file is.
+        digest = calls.digest()
+        for row, id in enumerate(batch["id"].to_pylist()):
+            if len(id) >= calls.cuts_ids_at:
+                records[row] = Record(None, f"{digest} {start + row}")
+    return records

@@ -1,0 +1,158 @@
+"""Reads a file by its layout: one pass of a regular expression over each block, accounting for every line."""
+
+import csv
+import html
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import count, islice
+
+import numpy as np
+
+from predictors.domain.errors import InputError
+from predictors.formats.arrays import strings
+from predictors.formats.layout import Layout
+from predictors.formats.reader import Call, Calls, Chunk, Record, Run
+from predictors.formats.source import Source
+from predictors.formats.tables import shown
+
+MAX_RECORD_CHARACTERS = 1 << 24
+_WEB_PAGE = re.compile(r"<(?:html|head|body|pre|br|a href)\b[^<>]*>", re.IGNORECASE)
+_LINE_BREAK = re.compile(r"<(?:br ?/?|/tr|pre|/pre)>(?!\n)", re.IGNORECASE)
+_TAG = re.compile(r"</?[A-Za-z!][^<>\n]*>")
+
+
+class Scanner:
+    def __init__(self, tool: str, layout: Layout, source: Source, run: Run) -> None:
+        self._tool, self._layout, self._source, self._run = tool, layout, source, run
+        head = source.head
+        record = layout.record if isinstance(layout.record, str) else layout.record(head)
+        self._record = re.compile(rf"^(?:{record})", re.MULTILINE)
+        self._arguments = [at for name, at in self._record.groupindex.items() if name != "id" and name[0] != "_"]
+        mark = re.search(layout.mark, head, re.MULTILINE)
+        above = head[: mark.start()].count("\n") if mark else 0
+        self._title = set(head.split("\n", above)[:above])
+        self._delimiter = _delimiter(head.split("\n", above + 1)[above]) if layout.is_table else None
+        self._is_web_page = bool(_WEB_PAGE.search(head, 0, mark.end() + 500 if mark else 0))
+        self._open_tags = 0
+        self._is_open = False
+
+    def chunks(self) -> Iterator[Chunk]:
+        self._run.cuts_ids_at = self._layout.cuts_ids_at
+        text, line = "", 1
+        for block in self._source.blocks():
+            line = block.line - text.count("\n")
+            text += self._plain(block.data.decode())
+            # The last record may go on in the next block.
+            cut = self._last_start(text)
+            if cut:
+                yield self._chunk(text[:cut], line)
+                text = text[cut:]
+                line = max(block.line + block.lines - text.count("\n"), 1)
+            if len(text) > MAX_RECORD_CHARACTERS:
+                raise InputError(f"this record of {self._tool} does not end", line=line)
+        yield self._chunk(text, line)
+        if self._is_open or self._open_tags > 0:
+            raise InputError(
+                "the file ends before the results do: it is cut short", line=max(line + text.count("\n") - 1, 1)
+            )
+        implied = self._layout.implies(self._source.head)
+        self._run.version = self._run.version or implied.get("version")
+        self._run.mode = self._run.mode or implied.get("mode")
+
+    def _plain(self, text: str) -> str:
+        """As the tool printed it, before a browser or a spreadsheet saved it."""
+        if self._is_web_page:
+            self._open_tags += text.lower().count("<pre>") - text.lower().count("</pre>")
+            text = _LINE_BREAK.sub("\n", text).replace("</td>", "\t").replace("</TD>", "\t")
+            return html.unescape(re.sub(r"&#\d{9,}", "", _TAG.sub("", text))).replace("\xa0", " ")
+        if self._delimiter:
+            return "".join(_as_tabs(line, self._delimiter) for line in text.split("\n")[:-1])
+        return text
+
+    def _last_start(self, text: str) -> int:
+        if self._layout.starts is None:
+            return len(text)
+        starts = re.compile(self._layout.starts)
+        at = len(text)
+        while at and not starts.match(text, at := text.rfind("\n", 0, at - 1) + 1):
+            pass
+        return at
+
+    def _chunk(self, text: str, line: int) -> Chunk:
+        parts = self._record.split(text)
+        step = self._record.groups + 1
+        records = partial(self._records, text, line)
+        gaps = parts[::step]
+        if any(gaps):
+            self._check_gaps(gaps, text, line)
+        columns = [parts[at::step] for at in self._arguments]
+        calls: list[Call] = []
+        # A single argument is a label or the like, with few different values: each is read once.
+        values = columns[0] if len(columns) == 1 else None
+        distinct = list(dict.fromkeys(values or ()))
+        try:
+            calls.extend(map(self._layout.call, *(columns if values is None else [distinct])))
+        except InputError as error:
+            row = len(calls) if values is None else values.index(distinct[len(calls)])
+            raise InputError(error.cause, line=records()[row].line) from None
+        if values is None:
+            values = calls
+            distinct = calls = list(dict.fromkeys(calls))
+        codes = np.fromiter(map(dict(zip(distinct, count())).__getitem__, values), np.int32, len(values))
+        return Chunk(strings(parts[self._record.groupindex["id"] :: step]), [Calls(codes, calls)], records)
+
+    def _records(self, text: str, line: int) -> list[Record]:
+        records, at = [], 0
+        for match in self._record.finditer(text):
+            line += text.count("\n", at, match.start())
+            at = match.start()
+            # The closing rule or slashes may be missing from a file's last record.
+            records.append(Record(line, " ".join(text[match.start("id") : match.end()].split()).rstrip(" /-*")))
+        return records
+
+    def _check_gaps(self, gaps: list[str], text: str, line: int) -> None:
+        for gap in filter(None, gaps) if self._layout.brackets else dict.fromkeys(gaps):
+            try:
+                self._check_gap(gap)
+            except InputError as error:
+                before = gaps.index(gap)
+                start = next(islice(self._record.finditer(text), before - 1, None)).end() if before else 0
+                raise InputError(error.cause, line=line + text.count("\n", 0, start) + (error.line or 0)) from None
+
+    def _check_gap(self, gap: str) -> None:
+        """An error's line is counted from the start of the gap."""
+        layout = self._layout
+        for pattern, facts in layout.banners.items():
+            for banner in re.finditer(pattern, gap, re.MULTILINE):
+                self._run.state(**facts(banner))
+        for number, line in enumerate(gap.split("\n")):
+            text = line.strip()
+            if layout.brackets and re.search(layout.brackets[0], text):
+                if self._is_open:
+                    raise InputError("a run starts before the one above has ended: that one is cut short", line=number)
+                self._is_open = True
+            elif layout.brackets and re.search(layout.brackets[1], text):
+                self._is_open = False
+            elif text and not (layout.other and re.fullmatch(layout.other, text)):
+                is_aside = text.startswith(("#", "```")) or self._is_web_page or self._in_title(line)
+                if not is_aside or re.search(layout.clue, text):
+                    cause = f"{shown(text)} is not a whole record of {self._tool}; is the file cut short or edited?"
+                    raise InputError(cause, line=number)
+
+    def _in_title(self, line: str) -> bool:
+        return line in self._title or any(self._plain(title + "\n") == line + "\n" for title in self._title)
+
+
+def _delimiter(header: str) -> str | None:
+    """What separates the cells, if a spreadsheet has saved the table again."""
+    if "\t" in header:
+        return "\t" if '"' in header else None
+    return next((mark for mark in ";," if header.count(mark) > 1), None)
+
+
+def _as_tabs(line: str, delimiter: str) -> str:
+    try:
+        return "\t".join(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))) + "\n"
+    except csv.Error:
+        return line + "\n"

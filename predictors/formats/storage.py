@@ -1,0 +1,115 @@
+"""The rows of a set of calls, in Arrow and in their stored form: Parquet, with the other facts as JSON metadata."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from predictors.domain.matrix import spelling
+from predictors.formats.arrays import Hashes, hashes, mixed, numbers, strings
+from predictors.formats.keys import Keys
+from predictors.formats.reader import Call, Calls
+
+STORED_FORMAT = 1
+METADATA_KEY = b"protcensus"
+SCHEMA = pa.schema([(name, pa.string()) for name in ("id", "key", "label", "labels", "aliases")])
+BATCH_ROWS = 1 << 17
+
+
+def write(file: Path | BinaryIO, facts: dict[str, Any], batches: Iterator[pa.RecordBatch]) -> None:
+    import pyarrow.parquet as pq
+
+    first = next(batches, None)
+    schema = SCHEMA if first is None else first.schema
+    schema = schema.with_metadata({METADATA_KEY: json.dumps({"stored_format": STORED_FORMAT, **facts})})
+    with pq.ParquetWriter(file, schema, compression="zstd", use_dictionary=["label", "labels"]) as writer:
+        group: list[pa.RecordBatch] = []
+        for batch in chain([] if first is None else [first], batches):
+            group.append(batch)
+            if sum(map(len, group)) >= BATCH_ROWS:
+                writer.write_table(pa.Table.from_batches(group))
+                group = []
+        if group:
+            writer.write_table(pa.Table.from_batches(group))
+
+
+def read(file: Path | BinaryIO) -> tuple[dict[str, Any], Callable[[], Iterator[pa.RecordBatch]]]:
+    """The compressed bytes, a few for each protein, are held in memory, so the file may be closed at once."""
+    import pyarrow.parquet as pq
+
+    data = pa.py_buffer(file.read_bytes() if isinstance(file, Path) else file.read())
+    facts = json.loads(pq.ParquetFile(data).metadata.metadata[METADATA_KEY])
+    if (stored := facts.pop("stored_format")) > STORED_FORMAT:
+        raise ValueError(f"these calls were stored in format {stored}, by a newer protcensus")
+    return facts, lambda: (
+        batch.replace_schema_metadata() for batch in pq.ParquetFile(data).iter_batches(BATCH_ROWS, use_threads=False)
+    )
+
+
+def as_table(batches: Iterable[pa.RecordBatch]) -> pa.Table:
+    batches = list(batches)
+    return pa.Table.from_batches(batches, None if batches else SCHEMA)
+
+
+def completed(table: pa.Table) -> pa.Table:
+    """With every column of the schema first, as plain strings."""
+    given = {name: table[name].cast(pa.string()) for name in SCHEMA.names if name in table.column_names}
+    given.setdefault("labels", given["label"])
+    given.setdefault("aliases", pa.nulls(len(table), pa.string()))
+    if "key" not in given:
+        given["key"] = pa.chunked_array(list(Keys(given["id"].chunks)), pa.string())
+    extra = [name for name in table.column_names if name not in given]
+    columns = [given[name] for name in SCHEMA.names] + [table[name] for name in extra]
+    return pa.Table.from_arrays(columns, SCHEMA.names + extra)
+
+
+def calls_in(batch: pa.RecordBatch) -> Calls:
+    labels = batch["labels"]
+    if "placeholder" in batch.schema.names:
+        labels = pc.coalesce(labels, batch["placeholder"])
+    main, every = (pc.dictionary_encode(column, null_encoding="encode") for column in (batch["label"], labels))
+    mains, everys = main.dictionary.to_pylist(), every.dictionary.to_pylist()
+    pairs = numbers(main.indices).astype(np.int64) * len(everys) + numbers(every.indices)
+    distinct, codes = np.unique(pairs, return_inverse=True)
+    return Calls(codes, [Call(mains[pair // len(everys)], everys[pair % len(everys)]) for pair in distinct.tolist()])
+
+
+def count_calls(batches: Iterable[pa.RecordBatch]) -> Counter[Call]:
+    counts: Counter[Call] = Counter()
+    for codes, distinct in map(calls_in, batches):
+        counts.update(dict(zip(distinct, np.bincount(codes).tolist(), strict=True)))
+    return counts
+
+
+def with_words_as_labels(batch: pa.RecordBatch, words: Sequence[str]) -> pa.RecordBatch:
+    columns = dict(zip(batch.schema.names, batch.columns, strict=True))
+    placeholders = batch["placeholder"]
+    is_label = pc.is_in(placeholders, strings(words))
+    for name in ("label", "labels"):
+        columns[name] = pc.if_else(is_label, placeholders, columns[name])
+    columns["placeholder"] = pc.if_else(is_label, pa.nulls(len(batch), pa.string()), placeholders)
+    return pa.RecordBatch.from_arrays(list(columns.values()), list(columns))
+
+
+def meaning(call: Call) -> str:
+    """The same text for calls that differ only in spelling."""
+    if not call.label:
+        return ""
+    return "|".join([spelling(call.label), *sorted(map(spelling, (call.labels or "").split("|")))])
+
+
+def digest(summary: object, batches: Iterable[pa.RecordBatch]) -> str:
+    rows = Hashes()
+    for batch in batches:
+        codes, distinct = calls_in(batch)
+        rows.add(mixed(hashes(batch["id"])) + hashes(strings(list(map(meaning, distinct))))[codes])
+    whole = hashlib.sha256(json.dumps(summary).encode())
+    whole.update(rows.ordered().astype("<u8", copy=False).data)
+    return whole.hexdigest()

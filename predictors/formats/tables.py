@@ -1,0 +1,151 @@
+"""Tables as people save them: any separator, a title above the header, empty rows, repeated headers."""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+from predictors.domain.errors import InputError
+from predictors.formats.source import Source
+
+DELIMITERS = "\t;,"
+TITLE_LINES = 60
+TOTALS = frozenset({"total", "totals", "sum", "grandtotal", "\u03c3", "\u2211"})
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+class OpenQuoteError(InputError):
+    """The text ends inside a quoted cell."""
+
+
+def plain(heading: str) -> str:
+    """The form in which headings are compared: only letters and digits count, in any case."""
+    return re.sub(r"[^\w\u2211]|_", "", unicodedata.normalize("NFKC", heading).casefold())
+
+
+def shown(text: str) -> str:
+    """A user's text, quoted and cut to fit in a message."""
+    text = " ".join(text.split())
+    return f"'{text}'" if len(text) <= 80 else f"'{text[:77]}...'"
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    delimiter: str
+    names: tuple[str, ...]
+
+    def find(self, *headings: str) -> int | None:
+        """The column with the first of these plain headings that the table has."""
+        names = list(map(plain, self.names))
+        for heading in headings:
+            if names.count(heading) > 1:
+                raise InputError(f"two columns are headed {shown(self.names[names.index(heading)])}", line=self.line)
+            if heading in names:
+                return names.index(heading)
+        return None
+
+    def require(self, *headings: str) -> int:
+        column = self.find(*map(plain, headings))
+        if column is None:
+            raise InputError(f"the table has no column '{headings[0]}'", line=self.line)
+        return column
+
+    def body(self, rows: Iterable[Row], *, pad: bool = False) -> Iterator[Row]:
+        """The rows of data, each as wide as the header. Short rows are refused, unless they are to be padded."""
+        width = len(self.names)
+        names = list(map(plain, self.names))
+        first = next(column for column, name in enumerate(names) if name)
+        heading = re.compile(r"[\W_]*".join(["", *map(re.escape, names[first]), ""]), re.IGNORECASE).fullmatch
+        for row in rows:
+            cells = row.cells
+            if row.line <= self.line or (cells[0].startswith(("#", "```")) and not any(cells[1:])):
+                continue
+            if len(cells) != width:
+                if any(cells[width:]) or (len(cells) < width and not pad and any(names[len(cells) :])):
+                    hint = "is the file cut short?" if len(cells) < width else "does a cell need quotes?"
+                    raise InputError(f"the row has {len(cells)} cells and the header {width}: {hint}", line=row.line)
+                cells[:] = cells[:width] + [""] * (width - len(cells))
+            if heading(cells[first]):
+                if list(map(plain, cells)) != names:
+                    raise InputError("a second header starts a table with other columns; split the file", line=row.line)
+                continue
+            yield row
+
+
+def split_rows(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Iterator[Row]:
+    """The rows that are not empty, with their cells trimmed. The lines keep their ends."""
+    end = "\0"  # never in a source, so it is in a cell only when a quote is still open
+    reader = csv.reader(chain(lines, [end]), delimiter=delimiter, skipinitialspace=True)
+    line = first_line
+    try:
+        for cells in reader:
+            following = first_line + reader.line_num
+            if following - line > 1:
+                if cells[-1].endswith(end):
+                    raise OpenQuoteError("a quotation mark is never closed", line=line)
+                if any("\n" in cell and cell.count(delimiter) >= max(len(cells) - 1, 1) for cell in cells):
+                    raise InputError("a stray quotation mark joins this row to the following ones", line=line)
+            cells = list(map(str.strip, cells))
+            if any(cells) and cells != [end]:
+                yield Row(line, cells)
+            line = following
+    except csv.Error as error:
+        raise InputError("a cell is too long; is a quotation mark left open?", line=line) from error
+
+
+def lines_of(text: str) -> list[str]:
+    """Unlike `str.splitlines`, breaks at line feeds only."""
+    return [line + "\n" for line in text.split("\n")[:-1]]
+
+
+def all_rows(source: Source, delimiter: str) -> Iterator[Row]:
+    return split_rows((line for block in source.blocks() for line in lines_of(block.data.decode())), delimiter)
+
+
+def sample(head: str, delimiter: str) -> list[Row]:
+    """The rows in the head of a file, up to any fault, which the full reading will report."""
+    rows: list[Row] = []
+    try:
+        rows.extend(split_rows(lines_of(head), delimiter))
+    except InputError:
+        return rows
+    return rows
+
+
+@lru_cache(maxsize=1)
+def possible_headers(head: str) -> list[tuple[Header, list[str]]]:
+    """Each early line that could be a header, with its plain headings. Every table reader looks through these."""
+    found = []
+    for number, line in enumerate(head.split("\n", TITLE_LINES)[:-1], 1):
+        # A header has words for cells, so a line of scores is not worth splitting.
+        if len(line) < 50_000 and len(re.findall(r"\d[.,]\d\d", line[:300])) < 4:
+            splits = [(next(csv.reader([line], delimiter=mark, skipinitialspace=True)), mark) for mark in DELIMITERS]
+            for cells, mark in sorted(splits, key=lambda split: -len(split[0])):
+                if len(cells) > 1:
+                    found.append((Header(number, mark, tuple(map(str.strip, cells))), list(map(plain, cells))))
+    return found
+
+
+def find_header(head: str, fits: Callable[[Sequence[str]], object]) -> Header | None:
+    """The first line whose plain headings fit."""
+    return next((header for header, names in possible_headers(head) if fits(names)), None)
+
+
+def check_title(head: str, header: Header) -> None:
+    """What stands above the header is skipped as a title, so it must not be data, as it is in a sorted file."""
+    if header.line == 1:
+        return
+    rows = [row for row in sample(head, header.delimiter) if len(row.cells) == len(header.names)]
+    below = {cell for row in rows if row.line > header.line for cell in enumerate(row.cells) if cell[1]}
+    for row in rows:
+        if row.line < header.line and sum(map(bool, row.cells)) > 1 and below.intersection(enumerate(row.cells)):
+            raise InputError(f"this row of data is above the header, which is on line {header.line}", line=row.line)

@@ -1,0 +1,37 @@
+"""The table that SignalP 5, SignalP 6 and TargetP 2 all print: id, prediction, a score per class, cleavage site."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from predictors.formats.layout import END, GAP, ID, SCORE, Facts, Layout, line_with, mode_named, one_of
+
+HEADER = r'(?i:^["# \t]*ID\W+Prediction\W+)'
+
+
+def score_headings(head: str) -> list[str]:
+    """In lower case."""
+    headings = re.findall(r"[^\s,;\"]+", re.sub(HEADER, "", line_with(HEADER, head)).lower())
+    return headings[: headings.index("cs")] if "cs" in headings else headings
+
+
+def prediction_table(
+    tool: str, heading: str, labels: Mapping[str, str], implies: Callable[[list[str]], Facts]
+) -> Layout:
+    """`heading` is a pattern for a score's heading that only this tool has."""
+    return Layout(
+        mark=rf"{HEADER}(?i:.*(?:{heading}))",
+        record=lambda head: (
+            rf"{ID}{GAP}(?P<label>[A-Za-z]\S*+){(GAP + SCORE) * len(score_headings(head))}(?:{END}|{GAP}CS.*\n)"
+        ),
+        call=one_of(labels),
+        clue=r"\s\d[.,]\d{4,}\s+\d[.,]\d{4,}",
+        other=rf"{HEADER}.*",
+        banners={
+            rf"{tool}-(\d\.\d)\w*(?:\W+Organism: *([\w+-]+))?": lambda banner: {
+                "version": banner[1],
+                "mode": banner[2] and mode_named(banner[2]),
+            }
+        },
+        implies=lambda head: implies(score_headings(head)),
+        is_table=True,
+    )

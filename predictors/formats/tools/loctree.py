@@ -1,0 +1,38 @@
+"""LocTree2 and LocTree3."""
+
+import re
+
+from predictors.formats.layout import END, GAP, SCORE, Layout, Tool, line_with, mode_named
+from predictors.formats.reader import Call
+
+# Anyone's table may be headed 'Protein ID, Localization, Score', but LocTree2's header is a comment.
+_HEADER = r'(?i:^"?# ?Protein Id\W+Localization\W+Score\W*?$|^["# ]*Protein Id\W+Score\W.*Localization\W+Gene Ontology)'
+_ID = r"(?P<id>[^\s#]\S*+)"
+
+
+def _score_is_last(head: str) -> bool:
+    return bool(re.search(r"(?i)Localization\W+Score", line_with(_HEADER, head)))
+
+
+def _record(head: str) -> str:
+    if _score_is_last(head):
+        return rf"{_ID}{GAP}(?P<label>[A-Za-z]++(?: [A-Za-z]++)*+){GAP}{SCORE}{END}"
+    # The web server adds an expected accuracy. Only a tab, or several spaces, show where a label ends.
+    return rf"{_ID}(?:{GAP}{SCORE}%?)++{GAP}(?P<label>[A-Za-z]++(?: [A-Za-z]++)*+)(?: ?\t|  ).*\n"
+
+
+TABLE = Layout(
+    mark=_HEADER,
+    record=_record,
+    call=lambda label: Call.of(label.lower()),
+    clue=r"GO:\d{7}|\t\d+(?:\t|$)",
+    other=rf"{_HEADER}.*",
+    banners={
+        r"Prediction using LocTree ?(\d)": lambda found: {"version": found[1]},
+        r"^# ?Domain: *(\w+)": lambda found: {"mode": mode_named(found[1])},
+    },
+    implies=lambda head: {"version": "2" if _score_is_last(head) else "3"},
+    is_table=True,
+)
+
+reader = Tool("LocTree", words=("protein id",), layouts=[TABLE])

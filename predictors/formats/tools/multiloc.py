@@ -1,0 +1,41 @@
+"""MultiLoc2 and SherLoc2, which print every class with its probability, the likeliest first."""
+
+import re
+from collections.abc import Callable
+
+from predictors.formats.layout import END, ID, SCORE, Facts, Layout, Tool, mode_named
+from predictors.formats.reader import Call
+
+_LABELS = (
+    "cytoplasmic|nuclear|mitochondrial|extracellular|plasma membrane|peroxisomal|Golgi apparatus|ER|lysosomal"
+    "|vacuolar|chloroplast|secretory pathway"
+)
+_SCORED = rf"(?:{_LABELS}): \d"
+
+
+def _record(head: str) -> str:
+    """Every row has as many classes as the first."""
+    first = re.search(rf"{_SCORED}.*", head)
+    others = r"[^:\n]*+:" * max(first[0].count(":") - 1 if first else 0, 3)
+    return rf"{ID}(?: *\t| +(?={_SCORED}))(?P<label>[A-Za-z ]++):{others} {SCORE}{END}"
+
+
+def _tool(name: str, origin: str, facts: Callable[[re.Match[str]], Facts]) -> Tool:
+    layout = Layout(
+        mark=rf"^{name} Prediction Result",
+        record=_record,
+        call=Call.of,
+        clue=_SCORED,
+        other=rf"{name} Prediction Result|predictor = {name}.*|origin = .*",
+        banners={origin: facts},
+        implies=lambda head: {"version": "2"},
+    )
+    return Tool(name, words=(name.lower(),), layouts=[layout])
+
+
+multiloc = _tool(
+    "MultiLoc2",
+    r"MultiLoc2-(High|Low)Res\s+origin = (\w+)",
+    lambda found: {"mode": ("lowres-" if found[1] == "Low" else "") + mode_named(found[2])},
+)
+sherloc = _tool("SherLoc2", r"origin = (\w+)", lambda found: {"mode": mode_named(found[1])})

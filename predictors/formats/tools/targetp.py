@@ -1,0 +1,38 @@
+"""TargetP 1 and 2."""
+
+from predictors.formats.layout import END, GAP, ID, SCORE, Layout, Tool, one_of
+from predictors.formats.tools.dtu_table import prediction_table
+
+LABELS = {
+    **{label: label for label in ("OTHER", "SP", "mTP", "cTP", "luTP")},
+    "noTP": "OTHER",
+    "MT": "mTP",
+    "CH": "cTP",
+    "TH": "luTP",
+}
+_BANNER = r"targetp v(\d\.\d)|T A R G E T P +(\d\.\d)"
+_HEADER = r"Name\s+Len\w*\s+(?:cTP\s+)?mTP\s+SP\s+other\s+Loc"
+
+VERSION_1 = Layout(
+    mark=rf"{_BANNER}|{_HEADER}",
+    record=rf"{ID}{GAP}\d++(?:{GAP}{SCORE}){{3,4}}{GAP}(?P<label>[^\s\d]){GAP}\d(?:{GAP}[-\d]++)?{END}",
+    # A star marks a protein that reached none of the cutoffs that the user set.
+    call=one_of({"S": "SP", "M": "mTP", "C": "cTP", "_": "OTHER", "*": None, "?": None}),
+    clue=r"\s\d+\s+\d\.\d{3}\s+\d\.\d{3}",
+    other=rf"-+|Number of \w+ sequences:.*|Cleavage site predictions.*|Using \S+ networks\.?|{_HEADER}.*",
+    banners={
+        _BANNER: lambda found: {"version": found[1] or found[2]},
+        _HEADER: lambda found: {"mode": "plant" if "cTP" in found[0] else "non-plant"},
+    },
+    implies=lambda head: {"version": "1.1"},
+    brackets=(_BANNER, r"^#? ?cutoff\s"),
+    cuts_ids_at=20,
+)
+VERSION_2 = prediction_table(
+    "TargetP",
+    r"\bSP\W+(?:mTP|MT)\b",
+    LABELS,
+    lambda headings: {"version": "2.0", "mode": "plant" if len(headings) > 3 else "non-plant"},
+)
+
+reader = Tool("TargetP", words=("targetp", "mtp", "cs position"), layouts=[VERSION_2, VERSION_1])

@@ -1,0 +1,33 @@
+"""TMHMM 2, short and long."""
+
+from dataclasses import replace
+
+from predictors.formats.layout import END, GAP, ID, Layout, Tool
+from predictors.formats.tools.topology import topology
+
+SHORT = Layout(
+    mark=r"len=\d+\W+ExpAA=",
+    record=(
+        rf"{ID}{GAP}len=\d++{GAP}ExpAA=\S++{GAP}First\d++=\S++{GAP}"
+        rf"PredHel=(?P<helices>\d++){GAP}Topology=[io][-\dio]*+(?<=[io]){END}"
+    ),
+    call=lambda helices: topology(False, helices.strip("0")),
+    clue=r"\blen=\d|PredHel=|Length: *\d|predicted TMHs|TMHMM2\.0\s+(?:inside|outside|TMhelix)",
+    other=r"\S*decodeanhmm.*|-{3,}",
+    implies=lambda head: {"version": "2.0"},
+    is_table=True,
+)
+LONG = replace(
+    SHORT,
+    mark=r"^(?:.*>)?# \S+ Length: +\d+\s+# \S+ Number of predicted TMHs",
+    # The last segment ends at the protein's length, or the record is cut short.
+    record=(
+        rf"# (?P<id>\S++) Length: +(?P<_length>\d++){END}# \S++ Number of predicted TMHs: +(?P<helices>\d++){END}"
+        r"(?:# (?P=id) (?!Length).*\n)*+(?:(?P=id)[ \t].*\n(?=(?P=id)[ \t]))*+"
+        rf"(?P=id){GAP}TMHMM\S++{GAP}\w++{GAP}\d++{GAP}(?P=_length){END}"
+    ),
+    starts=r"# \S+ Length:",
+    is_table=False,
+)
+
+reader = Tool("TMHMM", words=("expaa=", "predicted tmhs"), layouts=[SHORT, LONG])

@@ -1,0 +1,18 @@
+"""What the tools that predict membrane topology share: one label for a whole protein."""
+
+from predictors.domain.errors import InputError
+from predictors.formats.reader import Call
+
+_CALLS = [[Call.of(label) for label in row] for row in (("none", "TM", "BETA"), ("SP", "SP+TM", "SP+BETA"))]
+
+
+def topology(signal: object, helix: object, strand: object = False) -> Call:
+    """A protein with strands is a barrel, even if it has a helix too."""
+    return _CALLS[1 if signal else 0][2 if strand else 1 if helix else 0]
+
+
+def check_lengths(sequence: str, labels: str) -> None:
+    if len(sequence) != len(labels) and len(sequence.strip()) != len(labels.strip()):
+        raise InputError(
+            f"the protein has {len(sequence.strip())} residues and {len(labels.strip())} labels; is the file cut short?"
+        )

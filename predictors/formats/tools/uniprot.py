@@ -1,0 +1,81 @@
+"""A UniProtKB download in TSV with the column `Subcellular location [CC]`. A label is a location's top-level term."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from predictors.domain.errors import InputError
+from predictors.domain.notes import Note
+from predictors.formats.reader import CERTAIN, Call, Chunk, Run
+from predictors.formats.source import Source
+from predictors.formats.tables import find_header, plain, shown
+
+EXPERIMENTAL = "ECO:0000269"
+TOPIC = "SUBCELLULAR LOCATION:"
+ALIAS_HEADING = re.compile(r"entryname|genenames.*|from|ensembl|ensembltranscript|refseq|sgd|tair|araport")
+_MOLECULE = re.compile(r"\s*\[.*?\]:|\s*Isoform [^:]*:")
+_EVIDENCE = re.compile(r"\{[^{}]*+\}")
+
+
+class UniProt:
+    name = "UniProtKB"
+
+    def score(self, head: str) -> int:
+        return CERTAIN if find_header(head, _is_header) else 0
+
+    def read(self, source: Source, run: Run) -> Iterator[Chunk]:
+        from predictors.formats.columns import read_cells
+
+        header = find_header(source.head, _is_header)
+        if header is None:
+            raise InputError("a UniProtKB table needs the columns 'Entry' and 'Subcellular location [CC]'")
+        run.experimental = True
+        location = header.require("Subcellular location [CC]")
+        aliases = [at for at, name in enumerate(header.names) if ALIAS_HEADING.fullmatch(plain(name))]
+        # An id mapping has a row for each id that was asked for, and the same entry may answer several.
+        asked = header.find("from")
+        only_experimental = run.option("evidence", ("experimental", "any")) == "experimental"
+        for cells in read_cells(source, header, header.require("Entry"), [location, *aliases]):
+            if only_experimental:
+                calls = cells.calls(cells.having(location, EXPERIMENTAL), _experimental)
+            else:
+                calls = cells.calls(cells.columns[location], _any)
+            yield cells.chunk([calls], aliases, unread=asked)
+        if only_experimental:
+            message = f"Only locations with experimental evidence ({EXPERIMENTAL}) are calls; other proteins have none."
+        else:
+            message = "Locations with any evidence are calls, though most are inferred or predicted, not observed."
+        run.notes.append(Note("evidence", message))
+
+
+def _is_header(names: Sequence[str]) -> bool:
+    return "entry" in names and "subcellularlocationcc" in names
+
+
+def _experimental(cell: str) -> Call:
+    return Call.of(*(term for term, is_experimental in _locations(cell) if is_experimental))
+
+
+def _any(cell: str) -> Call:
+    return Call.of(*(term for term, _ in _locations(cell)))
+
+
+def _locations(cell: str) -> Iterator[tuple[str, bool]]:
+    """`[Isoform 2]: Cytoplasm, cytosol {ECO:...}; Topology {ECO:...}. Nucleus. Note=Text.`, once or more."""
+    before, *blocks = cell.split(TOPIC)
+    if before:
+        raise InputError(f"{shown(cell)} does not start with '{TOPIC}'")
+    for block in blocks:
+        text, note, _ = block.partition("Note=")
+        if molecule := _MOLECULE.match(text):
+            text = text[molecule.end() :]
+        if not (note or text.rstrip("; ").endswith(".")):
+            raise InputError(f"{shown(block)} does not end in a full stop; is the file cut short?")
+        # Evidence can hold dots and commas of its own. That of a topology is not evidence of the location.
+        text = _EVIDENCE.sub(lambda found: "\1" if EXPERIMENTAL in found[0] else "", text)
+        for sentence in text.split("."):
+            place = sentence.partition(";")[0]
+            if term := place.partition(",")[0].strip(" \1"):
+                yield term, "\1" in place
+
+
+reader = UniProt()
