@@ -182,7 +182,7 @@ def _question(
         return method, method.schemes[0], _candidate(request.matrix, own, method, method.schemes[0])
 
     pinned = catalogue.candidate(request.matrix) if request.matrix and not own else None
-    scheme = scheme or (pinned and pinned.scheme)
+    scheme = scheme or (pinned.scheme if pinned else None)
     if scheme is None:
         assert tool
         return tool, _main_scheme(calls, tool, organism), None

@@ -40,7 +40,7 @@ def _match(
     matrix: Matrix, labels: Collection[str], bridge: LabelMap | None, organism: Organism | None
 ) -> tuple[Scheme, list[LabelRule]]:
     # Each class as written, with its name in the known scheme.
-    classes = {name: bridge and bridge.scheme.find(name) for name in matrix.observed}
+    classes = {name: bridge.scheme.find(name) if bridge else None for name in matrix.observed}
     meanings: dict[str, tuple[str, ...]] = {}
     strays = []
     for row in matrix.predicted:
@@ -48,7 +48,7 @@ def _match(
             # The tool predicts a class that the benchmark has no protein of.
             for part in row.split(ONE_OF):
                 if _meaning(part, classes, bridge) is None:
-                    classes[part] = bridge and bridge.scheme.find(part)
+                    classes[part] = bridge.scheme.find(part) if bridge else None
                     strays += [] if classes[part] else [part]
             meaning = _meaning(row, classes, bridge) or ()
         meanings[row] = meaning

@@ -120,7 +120,7 @@ def plan_census(
         fine=fine,
         counts=dict(sorted(counts.items())),
         uncalled=uncalled,
-        matrix=chosen and labels.matrix(chosen.matrix),
+        matrix=labels.matrix(chosen.matrix) if chosen else None,
         candidate=chosen,
         reason=choice.reason,
         ruled_out=fine.ruled_out(organism),

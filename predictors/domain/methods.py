@@ -41,7 +41,7 @@ class Method:
             scheme,
             self.rules.get(scheme.slug, ()),
             organism,
-            finer and LabelMap(finer, self.rules.get(finer.slug, ()), organism),
+            LabelMap(finer, self.rules.get(finer.slug, ()), organism) if finer else None,
         )
 
     def _holds(self, scheme: Scheme, organism: Organism | None) -> bool:
