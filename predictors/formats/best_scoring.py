@@ -1,7 +1,8 @@
 """The main label of a protein that was given several: the one with the best score."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,9 @@ from predictors.formats.reader import Call, Calls
 from predictors.formats.tables import shown
 
 
-def best_scoring(cells: Cells, called: int, labels: Callable[[str], Sequence[str]], scores: Mapping[str, int]) -> Calls:
+def best_scoring(
+    cells: Cells, called: int, labels: Callable[[str], tuple[str, ...]], scores: Mapping[str, int]
+) -> Calls:
     """`scores` gives each label's column. Only the scores that decide something are read; a tie goes to the first."""
     codes, distinct = cells.decode(cells.columns[called], labels)
     most = max(1, *map(len, distinct))
@@ -22,19 +25,21 @@ def best_scoring(cells: Cells, called: int, labels: Callable[[str], Sequence[str
         for place, label in enumerate(some if len(some) > 1 else ()):
             places[label][code] = place
     rows = np.flatnonzero(np.array([len(some) > 1 for some in distinct])[codes])
+    contested = codes[rows]
     rivals = np.full((len(rows), most), -np.inf)
     for label, column in scores.items():
-        place = places[label][codes[rows]]
+        place = places[label][contested]
         if len(wanted := np.flatnonzero(place >= 0)):
             rivals[wanted, place[wanted]] = _scores(cells, column, rows[wanted])
     codes = codes * most
     codes[rows] += rivals.argmax(axis=1)
-    used = np.flatnonzero(np.bincount(codes))
-    calls = [_call(distinct[code // most], code % most) for code in used.tolist()]
-    return Calls(np.searchsorted(used, codes), calls)
+    is_used = np.bincount(codes) > 0
+    calls = [_call(distinct[code // most], code % most) for code in np.flatnonzero(is_used).tolist()]
+    return Calls((np.cumsum(is_used) - 1)[codes], calls)
 
 
-def _call(labels: Sequence[str], main: int) -> Call:
+@lru_cache(maxsize=4096)
+def _call(labels: tuple[str, ...], main: int) -> Call:
     return Call.of(*labels[main:], *labels[:main])
 
 

@@ -4,7 +4,9 @@
 """
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
@@ -71,15 +73,14 @@ class Cells:
 def read_cells(source: Source, header: Header, id_column: int, columns: Sequence[int]) -> Iterator[Cells]:
     check_title(source.head, header)
     table = _Table(header, id_column, sorted({id_column, *columns}))
+    blocks = (_from_line(block, header.line + 1) for block in source.blocks())
     unfinished: Block | None = None
-    for block in source.blocks():
+    for block, cells in _ahead(table.split_regular, blocks):
         if unfinished:
             block = Block(unfinished.data + block.data, unfinished.line, unfinished.lines + block.lines)
-        elif block.line <= header.line:
-            block = _from_line(block, header.line + 1)
-        unfinished = None
+            cells = unfinished = None
         try:
-            cells = table.split_regular(block) or table.split(block)
+            cells = cells or table.split(block)
         except OpenQuoteError as error:  # a cell with line breaks runs on into the next block
             unfinished = _from_line(block, error.line or block.line)
             cells = table.split(block._replace(data=block.data.removesuffix(unfinished.data)))
@@ -89,8 +90,20 @@ def read_cells(source: Source, header: Header, id_column: int, columns: Sequence
         table.rows(unfinished)
 
 
+def _ahead(split: Callable[[Block], Value], blocks: Iterator[Block]) -> Iterator[tuple[Block, Value]]:
+    """Arrow splits the next blocks on another core while the caller works on this one."""
+    with ThreadPoolExecutor(1) as pool:
+        pending: deque[tuple[Block, Future[Value]]] = deque()
+        for block in blocks:
+            pending.append((block, pool.submit(split, block)))
+            if len(pending) > 2:
+                block, future = pending.popleft()
+                yield block, future.result()
+        yield from ((block, future.result()) for block, future in pending)
+
+
 def _from_line(block: Block, line: int) -> Block:
-    skipped = min(line - block.line, block.lines)
+    skipped = min(max(line - block.line, 0), block.lines)
     return Block(block.data.split(b"\n", skipped)[-1], block.line + skipped, block.lines - skipped)
 
 

@@ -21,15 +21,18 @@ def _only(called: str) -> Call:
 
 
 def _score(label: str, scores: str) -> float:
-    found = re.search(rf"(?:^|\t|\d +){re.escape(label)}: ?(\d+(?:\.\d+)?(?:e-?\d{{1,2}})?)\s", scores)
-    if not found:
-        raise InputError(f"{shown(label)} is predicted but has no score")
-    return float(found[1])
+    _, found, rest = f"\t{scores}".partition(f"\t{label}:")
+    if not found:  # the tabs were turned into spaces
+        rest = re.split(rf"\d +{re.escape(label)}:|$", scores, maxsplit=1)[1]
+    try:
+        return float(rest[:40].split(None, 1)[0])
+    except (IndexError, ValueError):
+        raise InputError(f"{shown(label)} is predicted but has no score") from None
 
 
 ROWS = Layout(
     mark=r"^>.*:\s+[A-Z][^:\n]*:\d.*\sprediction:",
-    record=rf">(?P<id>[^\s:][^\t\n]*?):{GAP}(?P<scores>[A-Z][^:\n]*+:\d.*\s)prediction:(?P<called>.*\||){END}",
+    record=rf">(?P<id>[^\s:][^:\n]*+(?::\S[^:\n]*+)*+):{GAP}(?P<scores>[A-Z].*)prediction:(?P<called>.*\||){END}",
     call=_call,
     clue=r"^>|prediction:",
     implies=lambda head: {"mode": "suborganellar" if "Nucleus, nucleolus:" in head else None},
