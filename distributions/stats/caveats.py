@@ -7,6 +7,7 @@ import numpy as np
 
 from distributions.stats.problem import Problem
 from distributions.stats.sampling import normalised
+from distributions.stats.unmixing import Unmixing
 from predictors.domain.matrix import NO_CALL
 from predictors.domain.notes import Note
 
@@ -78,6 +79,12 @@ def matrix_notes(problem: Problem, classes: Sequence[str], unseen: Sequence[str]
             "The matrix cannot tell some classes apart: different class mixes would give the same calls. "
             "'inverse' shows one of them, and 'robust' leans on the benchmark's mix.",
         )
+    if _unexplained(problem):
+        yield Note(
+            "unexplained-counts",
+            "No class mix gives these calls at the benchmark's error rates, so the tool errs differently here. "
+            "'robust' allows for that; do not rely on 'inverse'.",
+        )
     if problem.overlaps_training:
         yield Note(
             "training-overlap",
@@ -89,6 +96,14 @@ def matrix_notes(problem: Problem, classes: Sequence[str], unseen: Sequence[str]
             "other-organisms",
             "The matrix was measured on other organisms, whose class mix and error rates may differ from this one's.",
         )
+
+
+def _unexplained(problem: Problem) -> bool:
+    measured = problem.without_lacking()
+    if not measured.matrix.any() or not measured.counts.any():
+        return False
+    labels = len(measured.counts)
+    return Unmixing(measured).misfit > labels + 3 * np.sqrt(2 * labels)
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -10,16 +10,33 @@ from distributions.stats.sampling import normalised
 
 
 def pool(corrections: Sequence[Correction]) -> Estimate:
-    """From corrected results of different predictors on the same proteins."""
-    classes = all_classes([correction.classes for correction in corrections])
-    members = [correction.regroup({}, classes) for correction in corrections]
-    seen = np.array([[name not in member.unseen for name in classes] for member in members])
-    fractions = np.array([member.estimates["robust"].fraction for member in members])
-    draws = np.array([member.estimates["robust"].samples for member in members])
+    """The mean of the `robust` estimates of different predictors on the same proteins.
 
-    # A method counts the classes that it cannot see under its other ones: it borrows their shares from the rest.
-    borrowed = ~seen * fractions.sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
-    own = (1 - borrowed.sum(axis=1, keepdims=True)).clip(0)
-    fractions, draws = normalised(own * fractions + borrowed), normalised(own[:, None] * draws + borrowed[:, None])
-    turns = np.arange(draws.shape[1])
-    return Estimate(classes, fractions.mean(axis=0), draws[turns % len(members), turns].astype(np.float32))
+    Predictors err on the same proteins, so agreement is not fresh evidence. The draws are therefore a mixture of
+    theirs, and the intervals do not shrink as predictors are added.
+    """
+    classes = all_classes([correction.classes for correction in corrections])
+    members = sorted(
+        (correction.regroup({}, classes) for correction in corrections),
+        key=lambda member: sorted(member.estimates["robust"].fraction),
+    )
+    seen = np.array([[name not in member.unseen for name in classes] for member in members])
+    rows = max(len(member.estimates["robust"].draws) for member in members)
+    fractions = np.array([member.estimates["robust"].fraction for member in members])
+    draws = np.array([np.resize(member.estimates["robust"].samples, (rows, len(classes))) for member in members])
+
+    turns = np.arange(rows)
+    seeing = [np.flatnonzero(column) if column.any() else np.zeros(1, dtype=int) for column in seen.T]
+    lent_fraction = np.array([fractions[who, place].mean() for place, who in enumerate(seeing)])
+    lent_draws = np.column_stack([draws[who[turns % len(who)], turns, place] for place, who in enumerate(seeing)])
+    speaker = turns % len(members)
+    return Estimate(
+        classes,
+        _completed(fractions, ~seen * lent_fraction).mean(axis=0),
+        _completed(draws[speaker, turns], ~seen[speaker] * lent_draws).astype(np.float32),
+    )
+
+
+def _completed(shares: np.ndarray, borrowed: np.ndarray) -> np.ndarray:
+    """A method counts the classes that it cannot see under its others, so it makes room for their borrowed shares."""
+    return normalised((1 - borrowed.sum(axis=1, keepdims=True)).clip(0) * shares + borrowed)

@@ -8,9 +8,9 @@ def normalised(weights: np.ndarray, axis: int = -1) -> np.ndarray:
     return weights / np.maximum(weights.sum(axis=axis, keepdims=True), np.finfo(weights.dtype).tiny)
 
 
-def mirrored_normal(random: np.random.Generator, draws: int, size: int) -> np.ndarray:
+def mirrored_normal(random: np.random.Generator, draws: int, *shape: int) -> np.ndarray:
     """Standard normal rows, each with its negative: half the cost, and a mean of exactly zero."""
-    half = random.standard_normal((draws // 2, size))
+    half = random.standard_normal((draws // 2, *shape))
     return np.concatenate([half, -half])
 
 
