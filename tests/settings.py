@@ -1,1 +1,16 @@
-SECRET_KEY = "tests"
+"""The product's settings, with a data folder that lasts for one test run."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["PROTCENSUS_HOME"] = tempfile.mkdtemp(prefix="protcensus-tests-")
+atexit.register(shutil.rmtree, os.environ["PROTCENSUS_HOME"], ignore_errors=True)
+# Tests never touch the servers of a developer's own registry: they have variables of their own.
+for name in ("DATABASE_URL", "REDIS_URL"):
+    os.environ[name] = os.environ.get(f"TEST_{name}", "")
+
+from config.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

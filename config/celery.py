@@ -1,0 +1,39 @@
+"""The Celery app: Redis in deployments, and a folder of messages when embedded."""
+
+from celery import Celery
+from django.conf import settings
+
+TIME_LIMIT = 3 * 3600
+
+app = Celery("protcensus", include=["distributions.jobs.tasks"])
+app.conf.update(
+    task_acks_late=True,
+    task_ignore_result=True,
+    task_publish_retry=False,
+    task_time_limit=TIME_LIMIT,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+)
+if settings.REDIS_URL:
+    app.conf.broker_url = settings.REDIS_URL
+    # Without short timeouts, an upload would hang for as long as Redis is down.
+    app.conf.broker_transport_options = {
+        "socket_connect_timeout": 1,
+        "socket_timeout": 3,
+        "max_retries": 0,
+        "visibility_timeout": TIME_LIMIT + 3600,
+    }
+else:
+    queue = settings.HOME / "queue"
+    queue.mkdir(exist_ok=True)
+    app.conf.broker_transport = "config.broker:Transport"
+    app.conf.broker_url = "filesystem://localhost/"
+    app.conf.broker_transport_options = {
+        "data_folder_in": str(queue),
+        "data_folder_out": str(queue),
+        "control_folder": str(queue),
+        "polling_interval": 0.05,
+    }

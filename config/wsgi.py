@@ -1,0 +1,12 @@
+"""The web application, for any WSGI server."""
+
+import os
+from importlib import import_module
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+application = get_wsgi_application()
+# Django would load the views during the first request.
+import_module(settings.ROOT_URLCONF)

@@ -1,0 +1,1 @@
+"""REST calls for proteomes, uploads and results."""

@@ -1,0 +1,29 @@
+"""A correction that stores nothing."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from distributions.api.shapes import CorrectionSerializer
+from distributions.services.calculator import calculate
+from predictors.api.base import Base
+from predictors.api.matrices import MatrixValueSerializer
+from predictors.domain.matrix import Matrix
+from predictors.models import Role
+
+
+class CalculationSerializer(serializers.Serializer):
+    matrix = MatrixValueSerializer()
+    counts = serializers.DictField(child=serializers.IntegerField(), help_text="Proteins per predicted label.")
+
+
+class CalculatorViewSet(Base):
+    roles = {"create": Role.VIEWER}
+
+    @extend_schema(request=CalculationSerializer, responses=CorrectionSerializer)
+    def create(self, request: Request) -> Response:
+        """Corrects counts with a matrix, and stores nothing."""
+        fields = self.body(CalculationSerializer)
+        correction = calculate(fields["counts"], Matrix.of(**fields["matrix"]))
+        return Response({"name": "counts", "matrix": None, **correction.to_json()})

@@ -1,0 +1,117 @@
+"""Proteomes, their comparisons and their pinned matrices."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import django_filters
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from distributions.api.sets import ResultQuery
+from distributions.api.shapes import ComparisonSerializer
+from distributions.models import Pin, Proteome
+from distributions.services.comparisons import comparison
+from distributions.services.proteomes import delete_proteome, pin_matrix, save_proteome, set_id_map, unpin
+from distributions.stats.distances import METRICS
+from predictors.api.base import BySlug, Editable, Readable, path_of
+from predictors.models import Organism, Role, Version
+from predictors.services.snapshot import registry
+
+
+class OrganismField(BySlug):
+    def to_internal_value(self, data: Any) -> Organism:
+        return Organism.objects.get(pk=registry().find_organism(serializers.CharField().run_validation(data)))
+
+
+class ProteomeSerializer(serializers.ModelSerializer):
+    organism = OrganismField(Organism, required=False, allow_null=True, help_text="Its slug, name or a synonym.")
+    has_id_map = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Proteome
+        fields = ["slug", "name", "organism", "size", "has_id_map", "example"]
+
+    def get_has_id_map(self, proteome: Proteome) -> bool:
+        return proteome.id_map_id is not None
+
+
+class ComparisonQuery(ResultQuery):
+    method = serializers.CharField(default="robust", help_text="raw, ratio, inverse, robust, or a plugin's.")
+    metric = serializers.ChoiceField(list(METRICS), default="euclidean")
+    versions = serializers.ListField(
+        child=serializers.CharField(allow_blank=True), required=False, help_text="Refs, repeated or joined by commas."
+    )
+    shared = serializers.BooleanField(default=False, help_text="Count only the proteins that all the sets have.")
+
+    def validate_versions(self, given: list[str]) -> list[str]:
+        return [ref.strip() for refs in given for ref in refs.split(",") if ref.strip()]
+
+
+class IdMapSerializer(serializers.Serializer):
+    file = serializers.FileField(help_text="A table in which each row holds the ids of one protein.")
+
+
+class ProteomeFilter(django_filters.FilterSet):
+    organism = django_filters.CharFilter("organism__slug")
+    name = django_filters.CharFilter(lookup_expr="icontains")
+
+
+class ProteomeViewSet(Editable):
+    queryset = Proteome.objects.select_related("organism")
+    serializer_class = ProteomeSerializer
+    filterset_class = ProteomeFilter
+    lookup_field = "slug"
+
+    def save(self, instance: Proteome, relations: Mapping[str, Any]) -> None:
+        save_proteome(instance, actor=self.actor)
+
+    def perform_destroy(self, instance: Proteome) -> None:
+        delete_proteome(instance, actor=self.actor)
+
+    @extend_schema(parameters=[ComparisonQuery], responses=ComparisonSerializer)
+    @action(detail=True)
+    def comparison(self, request: Request, slug: str) -> Response:
+        """Methods side by side: by default, each predictor's newest version."""
+        return Response(comparison(self.get_object(), **self.query(ComparisonQuery)))
+
+    @extend_schema(request=IdMapSerializer)
+    @action(detail=True, methods=["post"], url_path="id-map", parser_classes=[MultiPartParser])
+    def id_map(self, request: Request, slug: str) -> Response:
+        """Says which ids name the same protein, so that files with different ids can be joined."""
+        proteome, file = self.get_object(), self.body(IdMapSerializer)["file"]
+        set_id_map(proteome, path_of(file), name=file.name, actor=self.actor)
+        return Response(ProteomeSerializer(proteome).data)
+
+
+class PinSerializer(serializers.ModelSerializer):
+    proteome = BySlug(Proteome)
+    version = BySlug(Version, required=False, help_text="Whose calls it corrects. By default, the matrix's version.")
+    reason = serializers.CharField(required=False, allow_blank=True, write_only=True)
+
+    class Meta:
+        model = Pin
+        fields = ["id", "proteome", "version", "matrix", "reason"]
+
+
+class PinFilter(django_filters.FilterSet):
+    proteome = django_filters.CharFilter("proteome__slug")
+    version = django_filters.CharFilter("version__ref")
+
+
+class PinViewSet(Readable):
+    queryset = Pin.objects.select_related("proteome", "version")
+    serializer_class = PinSerializer
+    filterset_class = PinFilter
+    roles = {"create": Role.CURATOR}
+
+    def create(self, request: Request) -> Response:
+        """Makes a proteome use this matrix, whichever would be chosen otherwise."""
+        return Response(PinSerializer(pin_matrix(**self.body(PinSerializer), actor=self.actor)).data, 201)
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        unpin(self.get_object(), actor=self.actor)
+        return Response(status=204)

@@ -1,0 +1,84 @@
+"""Prediction sets, with their results and their calls."""
+
+import django_filters
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from distributions.api.shapes import NoteSerializer, ResultSerializer
+from distributions.models import PredictionSet, Proteome
+from distributions.services.downloads import calls_csv
+from distributions.services.results import answer_for, results_json
+from distributions.services.sets import move_set, withdraw_set
+from predictors.api.base import AsOf, BySlug, Readable, Reason
+from predictors.models import Version
+
+
+class ResultQuery(AsOf):
+    scheme = serializers.CharField(required=False, help_text="A scheme's slug. By default, the main one.")
+
+
+class PredictionSetSerializer(serializers.ModelSerializer):
+    proteome = BySlug(Proteome, read_only=True)
+    version = BySlug(Version, read_only=True)
+    labels = serializers.DictField(source="label_counts", child=serializers.IntegerField())
+    notes = NoteSerializer(many=True)
+
+    class Meta:
+        model = PredictionSet
+        fields = [
+            *("id", "status", "proteome", "version", "mode", "format", "proteins", "uncalled", "labels"),
+            *("has_ids", "notes", "extends", "uploads", "event", "created"),
+        ]
+
+
+class MoveSerializer(Reason):
+    proteome = BySlug(Proteome, required=False)
+    version = BySlug(Version, required=False)
+    replace = serializers.BooleanField(default=False, help_text="Supersede a set that is already there.")
+
+
+class PredictionSetFilter(django_filters.FilterSet):
+    proteome = django_filters.CharFilter("proteome__slug")
+    version = django_filters.CharFilter("version__ref")
+    predictor = django_filters.CharFilter("version__predictor__slug")
+
+    class Meta:
+        model = PredictionSet
+        fields = ["status"]
+
+
+class PredictionSetViewSet(Readable):
+    queryset = PredictionSet.objects.select_related("proteome", "version").prefetch_related("uploads")
+    serializer_class = PredictionSetSerializer
+    filterset_class = PredictionSetFilter
+
+    @extend_schema(parameters=[ResultQuery], responses=ResultSerializer)
+    @action(detail=True)
+    def result(self, request: Request, pk: str) -> Response:
+        """Raw and corrected shares, with the matrix that was used."""
+        query = self.query(ResultQuery)
+        return Response(results_json([answer_for(self.get_object(), **query)], query.get("as_of"))[0])
+
+    @extend_schema(parameters=[ResultQuery], responses={(200, "text/csv"): str})
+    @action(detail=True)
+    def calls(self, request: Request, pk: str) -> HttpResponseBase:
+        """Every protein with its class, and then the tool's own labels."""
+        return calls_csv(answer_for(self.get_object(), **self.query(ResultQuery)))
+
+    @extend_schema(request=Reason)
+    @action(detail=True, methods=["post"])
+    def withdraw(self, request: Request, pk: str) -> Response:
+        """The set before it is current again. Contributors may withdraw their own uploads."""
+        withdraw_set(row := self.get_object(), actor=self.actor, **self.body(Reason))
+        return Response(PredictionSetSerializer(row).data)
+
+    @extend_schema(request=MoveSerializer, responses={201: PredictionSetSerializer})
+    @action(detail=True, methods=["post"])
+    def move(self, request: Request, pk: str) -> Response:
+        """Withdraws the set, and answers with its copy on the other proteome or version."""
+        moved = move_set(self.get_object(), actor=self.actor, **self.body(MoveSerializer))
+        return Response(PredictionSetSerializer(moved).data, 201)

@@ -1,0 +1,94 @@
+"""The shapes of results and comparisons, for the OpenAPI schema. The services build the answers themselves."""
+
+from typing import Any
+
+from rest_framework import serializers as s
+
+
+class ShareSerializer(s.Serializer):
+    fraction = s.FloatField()
+    low = s.FloatField()
+    high = s.FloatField()
+
+
+class SpreadSerializer(s.Serializer):
+    value = s.FloatField()
+    low = s.FloatField()
+    high = s.FloatField()
+
+
+class NoteSerializer(s.Serializer):
+    code = s.CharField()
+    message = s.CharField()
+
+
+def distribution(**options: Any) -> s.DictField:
+    return s.DictField(child=ShareSerializer(), help_text="Each class's share, with its 95% interval.", **options)
+
+
+class CorrectionSerializer(s.Serializer):
+    name = s.CharField()
+    proteins = s.IntegerField()
+    uncalled = s.IntegerField()
+    matrix = s.IntegerField(allow_null=True)
+    default = s.CharField(help_text="The estimate to report.")
+    estimates = s.DictField(child=distribution())
+    notes = NoteSerializer(many=True)
+
+
+class MatrixUsedSerializer(s.Serializer):
+    id = s.IntegerField()
+    version = s.CharField()
+    benchmark = s.CharField()
+    source = s.CharField()  # type: ignore[assignment]
+    origin = s.CharField()
+    organisms = s.ListField(child=s.CharField())
+    other_organisms = s.BooleanField()
+    independent = s.BooleanField(allow_null=True)
+    reason = s.CharField(help_text="Why it was chosen.")
+
+
+class ResultSerializer(CorrectionSerializer):
+    id = s.IntegerField(allow_null=True, help_text="Permanent. Null for figures on shared proteins.")
+    kind = s.CharField()
+    prediction_set = s.IntegerField()
+    scheme = s.CharField()
+    coverage = s.FloatField(allow_null=True, help_text="Its proteins over the proteome's size, if that is stated.")
+    matrix_used = MatrixUsedSerializer(allow_null=True)
+    created = s.DateTimeField()
+    software = s.DictField()
+
+
+class ComparedResultSerializer(ResultSerializer):
+    partial = s.BooleanField(help_text="A partial set stays out of `pooled` and the distances.")  # type: ignore[assignment]
+
+
+class AgreementSerializer(s.Serializer):
+    proteins = s.IntegerField()
+    fraction = s.FloatField()
+
+
+class DistanceSerializer(SpreadSerializer):
+    a = s.CharField()
+    b = s.CharField()
+    method = s.CharField()
+    metric = s.CharField()
+    differences = s.DictField(child=SpreadSerializer(), help_text="Per class, a less b.")
+    agreement = AgreementSerializer(allow_null=True, help_text="The share of proteins that both give the same class.")
+
+
+class WaitingSerializer(s.Serializer):
+    name = s.CharField()
+    prediction_set = s.IntegerField()
+    problem = s.CharField()
+
+
+class ComparisonSerializer(s.Serializer):
+    proteome = s.CharField()
+    scheme = s.CharField(allow_null=True)
+    classes = s.ListField(child=s.CharField())
+    results = ComparedResultSerializer(many=True)
+    waiting = WaitingSerializer(many=True)
+    pooled = distribution(allow_null=True)
+    pooled_from = s.ListField(child=s.CharField())
+    distances = DistanceSerializer(many=True)

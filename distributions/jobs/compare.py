@@ -1,0 +1,11 @@
+"""Keeps a proteome's default comparison ready."""
+
+from distributions.jobs.kinds import Commit
+from distributions.models import Job, Proteome
+from distributions.services.comparisons import comparison
+
+
+def run(job: Job) -> Commit:
+    for proteome in Proteome.objects.filter(pk=job.arguments["proteome"]):
+        comparison(proteome)
+    return lambda: None

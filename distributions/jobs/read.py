@@ -1,0 +1,95 @@
+"""Reads one upload into a part for each method in it."""
+
+from functools import partial
+
+from distributions.jobs.kinds import Commit
+from distributions.models import Job, Part, Upload
+from distributions.services.batches import limits
+from distributions.services.files import local_copy
+from distributions.services.filing_order import release
+from distributions.services.sets import stored_calls
+from predictors.domain.errors import InputError
+from predictors.domain.versions import same_version
+from predictors.formats.callset import CallSet
+from predictors.formats.reading import _detect, read_file, reader_names
+from predictors.formats.source import Source, naming
+from predictors.models import Predictor, Version
+from predictors.services.snapshot import Registry, registry
+
+
+def run(job: Job) -> Commit:
+    upload = Upload.objects.select_related("batch", "file").get(pk=job.arguments["upload"])
+    assert upload.file
+    batch, known = upload.batch, registry()
+    with local_copy(upload.file) as path, naming(upload.filename):
+        # Recorded first, so that even a file that kills its worker is known to be a chunk of its tool's run.
+        upload.format = batch.format or _detect(Source(path, limits=limits(), sheet=batch.options.get("sheet")).head)
+        upload.save(update_fields=["format"])
+        sets = read_file(
+            path,
+            name=upload.filename,
+            format=upload.format,
+            columns=batch.columns or None,
+            options=batch.options,
+            limits=limits(),
+            progress=partial(setattr, job, "progress"),
+        )
+        if len(sets) > 1 and not batch.columns and not all("@" in calls.name for calls in sets):
+            names = ", ".join(calls.name for calls in sets)
+            raise InputError(f"the table has several methods ({names}); give `columns` to say which version each is")
+        parts = [_part(upload, calls, known) for calls in sets]
+
+    def commit() -> None:
+        for part in parts:
+            part.file.save()
+            part.save()
+        upload.detected = [
+            {"version": part.version.ref, "mode": part.mode, "proteins": part.proteins} for part in parts
+        ]
+        upload.step = Upload.Step.READ
+        upload.save(update_fields=["detected", "step"])
+        release([upload.proteome])
+
+    return commit
+
+
+def fail(job: Job, error: str) -> None:
+    upload = Upload.objects.get(pk=job.arguments["upload"])
+    upload.step, upload.error = Upload.Step.FAILED, error
+    upload.save(update_fields=["step", "error"])
+    release([upload.proteome])
+
+
+def _part(upload: Upload, calls: CallSet, known: Registry) -> Part:
+    given = upload.batch.columns.get(calls.name) or (calls.name if "@" in calls.name else upload.version)
+    version = _version(calls, given, known)
+    if version.predictor.kind == Predictor.Kind.ENSEMBLE:
+        raise InputError(f"{version} is an ensemble, whose calls are worked out from its members' and not uploaded")
+    if upload.mode and calls.mode and upload.mode != calls.mode:
+        raise InputError(f"the file says that it was run in {calls.mode} mode, not in {upload.mode} mode")
+    method = known.methods[version.pk]
+    ruled = [rule.label for rules in method.rules.values() for rule in rules]
+    named = [name for scheme in method.schemes for member in scheme.classes for name in (member.name, *member.synonyms)]
+    calls = calls.with_own_labels([*ruled, *named])
+    calls.mode = calls.mode or upload.mode or None
+    return Part(upload=upload, version=version, **stored_calls(calls))
+
+
+def _version(calls: CallSet, given: str, known: Registry) -> Version:
+    """A lab's own predictor may take any tool's files. A tool that has a reader takes only its own, of its version."""
+    if given:
+        version = known.find_version(given)
+        if calls.predictor and version.predictor.slug in reader_names():
+            stated = calls.version or version.version
+            if version.predictor.slug != calls.predictor or not same_version(stated, version.version):
+                tool = f"{calls.name} {calls.version or ''}".strip()
+                raise InputError(f"the file is from {tool}, but was sent as {given}")
+        return version
+    if not calls.predictor:
+        raise InputError("the file does not say which predictor made it; give its version, such as signalp@6.0")
+    own = [version for version in known.versions.values() if version.predictor.slug == calls.predictor]
+    number = calls.version or (own[0].predictor.default_version if own else "")
+    if not number:
+        raise InputError(f"the file does not say which version of {calls.name} made it; give its version")
+    matching = (version for version in own if same_version(number, version.version))
+    return next(matching, None) or known.find_version(f"{calls.predictor}@{number}")

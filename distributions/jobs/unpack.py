@@ -1,0 +1,40 @@
+"""Turns an archive into an upload for each of its files, all or none."""
+
+import shutil
+from pathlib import PurePosixPath
+
+from distributions.jobs.kinds import Commit
+from distributions.jobs.running import storable
+from distributions.models import Job, Upload
+from distributions.services.batches import admit, limits
+from distributions.services.files import local_copy, scratch_file, store
+from distributions.services.filing_order import release
+from predictors.formats.archives import unpack
+
+
+def run(job: Job) -> Commit:
+    archive = Upload.objects.select_related("batch").get(pk=job.arguments["upload"])
+    assert archive.file
+    members = []
+    with local_copy(archive.file) as path, scratch_file() as scratch:
+        for name, stream in unpack(path, name=archive.filename, limits=limits()):
+            if PurePosixPath(name).name == archive.batch.routing["manifest_name"]:
+                continue
+            with scratch.open("wb") as target:
+                shutil.copyfileobj(stream, target)
+            members.append(Upload(filename=storable(name), file=store(scratch), archive=archive))
+
+    def commit() -> None:
+        _end(archive, members, step=Upload.Step.UNPACKED)
+
+    return commit
+
+
+def fail(job: Job, error: str) -> None:
+    _end(Upload.objects.get(pk=job.arguments["upload"]), [], step=Upload.Step.FAILED, error=error)
+
+
+def _end(archive: Upload, members: list[Upload], **outcome: str) -> None:
+    Upload.objects.filter(pk=archive.pk).update(**outcome)
+    admit(archive.batch, members)
+    release()

@@ -1,0 +1,24 @@
+from distributions.models.files import StoredFile
+from distributions.models.jobs import Job, Status, Worker
+from distributions.models.proteomes import Pin, Proteome
+from distributions.models.results import Comparison, Draws, Overlap, Result, Series
+from distributions.models.sets import PredictionSet
+from distributions.models.uploads import Batch, Part, Upload
+
+__all__ = [
+    "Batch",
+    "Comparison",
+    "Draws",
+    "Job",
+    "Overlap",
+    "Part",
+    "Pin",
+    "PredictionSet",
+    "Proteome",
+    "Result",
+    "Series",
+    "Status",
+    "StoredFile",
+    "Upload",
+    "Worker",
+]

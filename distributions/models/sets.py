@@ -1,0 +1,59 @@
+"""One version's calls on one proteome."""
+
+from django.db import models
+
+from distributions.models.files import StoredFile
+from distributions.models.proteomes import Proteome
+from predictors.models import Event, Version
+
+
+class Calls(models.Model):
+    """The calls are a Parquet file. Their counts are here too, so that a new matrix needs no file read."""
+
+    version = models.ForeignKey(Version, models.PROTECT, related_name="%(class)ss")
+    mode = models.CharField(max_length=50, blank=True)
+    format = models.CharField(max_length=50)
+    file = models.ForeignKey(StoredFile, models.PROTECT, related_name="%(class)ss")
+    digest = models.CharField(max_length=128, help_text="The same for the same calls, in any order or layout.")
+    has_ids = models.BooleanField(help_text="False for a table of counts.")
+    proteins = models.BigIntegerField()
+    uncalled = models.BigIntegerField()
+    label_counts = models.JSONField()
+    notes = models.JSONField(default=list)
+
+    class Meta:
+        abstract = True
+
+    def calls_fields(self) -> dict[str, object]:
+        """What another row needs in order to hold the same calls."""
+        return {field.attname: getattr(self, field.attname) for field in Calls._meta.fields}
+
+
+class PredictionSet(Calls):
+    """Only its status ever changes. Moving it withdraws it and makes another."""
+
+    class Status(models.TextChoices):
+        CURRENT = "current"
+        SUPERSEDED = "superseded"
+        WITHDRAWN = "withdrawn"
+
+    proteome = models.ForeignKey(Proteome, models.PROTECT, related_name="sets")
+    status = models.CharField(max_length=20, choices=Status, default=Status.CURRENT)
+    extends = models.ForeignKey(
+        "self", models.CASCADE, null=True, related_name="extensions", help_text="The set that more calls were added to."
+    )
+    event = models.ForeignKey(Event, models.PROTECT, related_name="+")
+    withdrawal = models.ForeignKey(Event, models.PROTECT, null=True, related_name="+")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+        indexes = [models.Index(fields=["proteome", "version"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["proteome", "version"], condition=models.Q(status="current"), name="one_current_set"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"set {self.pk} ({self.version} on {self.proteome})"

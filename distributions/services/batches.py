@@ -1,0 +1,176 @@
+"""Accepting batches of files."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db.models import Q
+
+from distributions.jobs.queue import enqueue_many
+from distributions.jobs.running import storable
+from distributions.models import Batch, Proteome, Upload
+from distributions.services.files import store
+from distributions.services.routing import Routing, slug_for
+from predictors.domain.errors import InputError
+from predictors.formats.archives import is_archive
+from predictors.formats.limits import Limits
+from predictors.formats.manifests import ManifestRow
+from predictors.formats.reading import reader_names
+from predictors.models import Role, User
+from predictors.services.accounts import require
+from predictors.services.ledger import record, writing
+from predictors.services.snapshot import registry
+
+Step = Upload.Step
+MAX_FILES = 200
+
+
+def limits() -> Limits:
+    return Limits(**settings.UPLOAD_LIMITS)
+
+
+def create_batch(
+    files: Sequence[tuple[str, Path]],
+    *,
+    actor: User | None,
+    routing: Routing,
+    existing: str = "",
+    format: str = "",
+    options: Mapping[str, str] | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> Batch:
+    """Stores the named files and queues them. A bad file fails its own upload later, not this call."""
+    require(actor, Role.CONTRIBUTOR, "upload files")
+    if not 1 <= len(files) <= MAX_FILES:
+        raise InputError(f"a request takes 1 to {MAX_FILES} files; send more as a zip or tar.gz archive")
+    batch = Batch(existing=existing, format=format.lower(), options=options or {}, columns=columns or {})
+    routing = _checked(routing, batch)
+    uploads = [Upload(filename=storable(name), file=store(path), is_archive=is_archive(path)) for name, path in files]
+    with writing():
+        _accept(batch, routing, f"Uploaded {_named(uploads)}", actor)
+        admit(batch, uploads)
+    return batch
+
+
+def retry_upload(upload: Upload, *, actor: User | None, **changes: Any) -> Batch:
+    """Sends a failed file again, with the failed files that may be chunks of its run, so that they still merge.
+
+    `changes` may give another proteome, version, organism, mode, format or `existing`. The rest stays as it was.
+    """
+    require(actor, Role.CONTRIBUTOR, "upload files")
+    if upload.step != Step.FAILED or not upload.file_id:
+        raise InputError("only a file that arrived and failed can be tried again", file=upload.filename)
+    uploads = failed_run(upload)
+    changes = {name: value for name, value in changes.items() if value}
+    earlier = upload.batch
+    kept = {name: changes.pop(name, getattr(earlier, name)) for name in ("existing", "format", "options", "columns")}
+    batch = Batch(**kept)
+    routing = Routing.from_json(earlier.routing)
+    rows = [] if "proteome" in changes else _rows_of(uploads, routing, changes)
+    per_file = routing.proteome_per_file and "proteome" not in changes
+    routing = _checked(replace(routing, manifest=rows, proteome_per_file=per_file, **changes), batch)
+    again = [Upload(filename=upload.filename, file=upload.file, is_archive=upload.is_archive) for upload in uploads]
+    with writing():
+        _accept(batch, routing, f"Tried {_named(uploads)} again", actor)
+        Upload.objects.filter(pk__in=[upload.pk for upload in uploads]).update(retried_in=batch)
+        admit(batch, again)
+    return batch
+
+
+def failed_run(upload: Upload) -> list[Upload]:
+    """A failed upload, and the others of its batch that were for the same proteome, version and tool."""
+    if not upload.proteome:
+        return [upload]
+    alike = upload.batch.uploads.filter(step=Step.FAILED, proteome=upload.proteome, version=upload.version)
+    alike = alike if upload.version else alike.filter(format=upload.format)
+    return list(alike.exclude(file=None).select_related("file", "archive"))
+
+
+def admit(batch: Batch, uploads: Sequence[Upload]) -> None:
+    """Routes, saves and queues files that are in storage: a request's own, or an archive's members."""
+    routing = Routing.from_json(batch.routing)
+    names = dict(batch.uploads.values_list("proteome", "proteome_name"))
+    for upload in uploads:
+        upload.batch = batch
+        if upload.file and upload.file.pk is None:
+            upload.file.save()
+        try:
+            routing.route(upload)
+            if (other := names.setdefault(upload.proteome, upload.proteome_name)) != upload.proteome_name:
+                raise InputError(f"'{upload.proteome_name}' and '{other}' would name the same proteome; rename one")
+        except InputError as error:
+            upload.step, upload.error = Step.FAILED, str(error)
+    Upload.objects.bulk_create(uploads)
+    for kind, archives in (("unpack", True), ("read", False)):
+        waiting = [upload for upload in uploads if upload.step == Step.UNREAD and upload.is_archive == archives]
+        jobs = enqueue_many(kind, batch.event, [{"upload": upload.pk} for upload in waiting])
+        for upload, job in zip(waiting, jobs, strict=True):
+            upload.job = job
+        Upload.objects.bulk_update(waiting, ["job"], batch_size=200)
+    if routing.manifest and not batch.uploads.filter(is_archive=True, step=Step.UNREAD).exists():
+        _report_missing(batch, routing)
+
+
+def _checked(routing: Routing, batch: Batch) -> Routing:
+    """Refuses what is wrong with the request as a whole."""
+    if not (routing.proteome or routing.manifest or routing.proteome_per_file):
+        raise InputError("say which proteome the files are for, or send a manifest, or ask for one proteome per file")
+    if routing.proteome and routing.proteome_per_file:
+        raise InputError("name a proteome or ask for one proteome per file, not both")
+    if routing.version and batch.columns:
+        raise InputError("give a version or columns, not both")
+    if batch.format and batch.format not in reader_names():
+        raise InputError(f"there is no format '{batch.format}'; the formats are {', '.join(reader_names())}")
+    if len(set(batch.columns.values())) < len(batch.columns):
+        raise InputError("two columns are given the same version")
+    known = registry()
+    for ref in filter(None, [routing.version, *batch.columns.values()]):
+        known.find_version(ref)
+    if routing.organism:
+        known.find_organism(routing.organism)
+    elif routing.proteome and not Proteome.objects.filter(slug=slug_for(routing.proteome)).exists():
+        raise InputError(f"there is no proteome '{routing.proteome}'; register it, or give its organism to create it")
+    for row in routing.manifest:
+        try:
+            slug_for(row.proteome)
+            if max(len(row.version or ""), len(row.organism or "")) > 200 or len(row.mode or "") > 50:
+                raise InputError("its version, organism or mode is too long")
+        except InputError as error:
+            raise InputError(error.cause, file=routing.manifest_name, line=row.line) from error
+    return routing
+
+
+def _accept(batch: Batch, routing: Routing, summary: str, actor: User | None) -> None:
+    batch.routing = routing.to_json()
+    batch.event = record("uploaded", None, summary, actor=actor)
+    batch.save()
+    batch.event.subject_type, batch.event.subject_id = "batch", batch.pk
+    batch.event.save()
+
+
+def _report_missing(batch: Batch, routing: Routing) -> None:
+    """A file that the manifest lists but nobody sent fails like any other, and takes its run's other chunks along."""
+    missing = []
+    for row in routing.unmet_rows(batch.uploads.values_list("filename", flat=True)):
+        error = f"line {row.line} of the manifest lists this file, but the batch does not hold it"
+        missing.append(Upload(batch=batch, filename=row.file, step=Step.FAILED, error=error))
+        routing.apply(missing[-1], row)
+    Upload.objects.bulk_create(missing)
+
+
+def _rows_of(uploads: Sequence[Upload], routing: Routing, changes: Mapping[str, Any]) -> list[ManifestRow]:
+    """The manifest's rows for these files alone, less the cells that `changes` replaces."""
+    cleared = dict.fromkeys(changes.keys() & {"version", "organism", "mode"})
+    if any(upload.is_archive and not upload.proteome for upload in uploads):
+        arrived = uploads[0].batch.uploads.filter(~Q(step=Step.FAILED), file__isnull=False)
+        rows = routing.unmet_rows(arrived.values_list("filename", flat=True))
+    else:
+        found = (routing.row_for(upload.filename) or routing.row_for(str(upload.archive)) for upload in uploads)
+        rows = [replace(row, file=upload.filename) for upload, row in zip(uploads, found, strict=True) if row]
+    return [replace(row, **cleared) for row in rows]
+
+
+def _named(uploads: Sequence[Upload]) -> str:
+    return uploads[0].filename + (f" and {len(uploads) - 1} more" if len(uploads) > 1 else "")

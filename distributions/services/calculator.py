@@ -1,0 +1,20 @@
+"""Counts and a matrix that the registry does not hold, corrected as `protcensus correct` would."""
+
+from collections.abc import Mapping
+
+from config.commands.own_matrix import method_for
+from distributions.stats.census import plan_census
+from distributions.stats.correction import Correction
+from predictors.domain.choice import Candidate
+from predictors.domain.errors import InputError
+from predictors.domain.matrix import Matrix
+from predictors.services.snapshot import registry
+
+
+def calculate(counts: Mapping[str, int], matrix: Matrix) -> Correction:
+    if negative := [label for label, count in counts.items() if count < 0]:
+        raise InputError(f"the count for '{negative[0]}' is negative")
+    labels = [label for label, count in counts.items() if count]
+    method = method_for(matrix, labels, None, registry().schemes.values(), None)
+    given = Candidate("", method.ref, method.schemes[0], matrix, benchmark="", source="", origin="")
+    return plan_census(counts, uncalled=0, method=method, scheme=given.scheme, pinned=given).run()

@@ -1,0 +1,126 @@
+"""What a set's results should be, given the registry as it is."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.metadata import version as installed_version
+
+from distributions.models import Pin, Proteome, Result
+from distributions.models.sets import Calls
+from distributions.stats.census import Plan, plan_census
+from distributions.stats.correction import Correction, estimator_versions
+from distributions.stats.overlap import MOST
+from predictors.domain.choice import Candidate
+from predictors.domain.errors import InputError
+from predictors.domain.labels import UnmappedLabels
+from predictors.domain.methods import Method
+from predictors.domain.notes import Note
+from predictors.domain.schemes import Scheme
+from predictors.models import ConfusionMatrix
+from predictors.services.snapshot import Registry
+
+
+@dataclass(frozen=True)
+class Draft:
+    """An unsaved result, complete but for its numbers. It has no plan if it has a problem."""
+
+    result: Result
+    plan: Plan | None = None
+
+    def compute(self) -> Correction | None:
+        try:
+            correction = self.plan.run() if self.plan else None
+        except InputError as error:
+            self.result.problem = str(error)
+            return None
+        self.result.summary = correction and correction.to_json()
+        return correction
+
+
+@cache
+def software() -> dict[str, object]:
+    return {"protcensus": installed_version("protcensus"), "estimators": estimator_versions()}
+
+
+def pinned_candidates(proteome: Proteome, known: Registry) -> dict[int, list[Candidate]]:
+    """By version id."""
+    pinned: dict[int, list[Candidate]] = {}
+    for version, matrix in Pin.objects.filter(proteome=proteome).values_list("version", "matrix"):
+        # One that the snapshot lacks was pinned a moment ago, and another refresh is on its way.
+        if matrix in known.matrices and known.matrices[matrix].status != ConfusionMatrix.Status.RETRACTED:
+            pinned.setdefault(version, []).append(known.candidates[matrix])
+    return pinned
+
+
+def draft_results(
+    calls: Calls, proteome: Proteome, known: Registry, pinned: Sequence[Candidate] = (), method: Method | None = None
+) -> list[Draft]:
+    """One for each scheme that the version answers for this organism, the main one first."""
+    method = method or known.methods[calls.version_id]
+    organism = method.organism(known.organism(proteome.organism_id), calls.mode)
+    schemes = {scheme.slug: scheme for scheme in [*method.schemes_for(organism), *(pin.scheme for pin in pinned)]}
+    if organism and not schemes:
+        problem = f"{method.ref} is not made for {organism.name}; is the proteome's organism right?"
+        return [_waiting(calls, method.schemes[0], known, InputError(problem))]
+    drafts = [draft_result(calls, proteome, scheme, known, pinned, method) for scheme in schemes.values()]
+    for position, draft in enumerate(drafts):
+        draft.result.position = position
+        draft.result.fingerprint = _hash(draft.result.fingerprint, position)
+    return drafts
+
+
+def draft_result(
+    calls: Calls, proteome: Proteome, scheme: Scheme, known: Registry, pinned: Sequence[Candidate], method: Method
+) -> Draft:
+    stated = known.organism(proteome.organism_id)
+    organism = method.organism(stated, calls.mode)
+    exact_first = sorted(pinned, key=lambda pin: pin.scheme.slug != scheme.slug)
+    try:
+        plan = plan_census(
+            calls.label_counts,
+            uncalled=calls.uncalled,
+            method=method,
+            scheme=scheme,
+            mode=calls.mode,
+            organism=stated,
+            tree=list(known.organisms.values()),
+            pinned=next((pin for pin in exact_first if scheme.covers(pin.scheme)), None),
+        )
+        present = [label for label, count in calls.label_counts.items() if count]
+        labels = method.label_map(scheme, organism).predicted(present)
+    except InputError as error:
+        return _waiting(calls, scheme, known, error)
+    plan = replace(plan, notes=(*_set_notes(calls, proteome), *plan.notes))
+    facts = {"labels": labels, "organism": organism and organism.name, "mode": calls.mode, "size": proteome.size}
+    result = _blank(calls, scheme, known)
+    result.matrix_id = plan.candidate and int(plan.candidate.key)
+    result.reason = plan.reason
+    result.inputs = plan.inputs() | facts
+    result.fingerprint = plan.fingerprint(facts, estimator_versions())
+    return Draft(result, plan)
+
+
+def _set_notes(calls: Calls, proteome: Proteome) -> list[Note]:
+    notes = [Note(**note) for note in calls.notes]
+    if proteome.size and calls.proteins < MOST * proteome.size:
+        covered = f"{calls.proteins:,} of the proteome's {proteome.size:,} proteins"
+        notes.insert(0, Note("partial", f"This set has only {covered}, so these are not the proteome's shares."))
+    return notes
+
+
+def _waiting(calls: Calls, scheme: Scheme, known: Registry, error: InputError) -> Draft:
+    result = _blank(calls, scheme, known)
+    result.problem, result.fingerprint = str(error), _hash(str(error))
+    result.unmapped = error.labels if isinstance(error, UnmappedLabels) else []
+    return Draft(result)
+
+
+def _blank(calls: Calls, scheme: Scheme, known: Registry) -> Result:
+    scheme_id = known.scheme_ids[scheme.slug]
+    return Result(version_id=calls.version_id, scheme_id=scheme_id, position=0, software=software(), inputs={})
+
+
+def _hash(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

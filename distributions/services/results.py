@@ -1,0 +1,114 @@
+"""Reading stored results, in their own scheme or a coarser one, now or at a past moment."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.db.models import F
+from django.http import Http404
+
+from distributions.models import Draws, PredictionSet, Result, Series
+from distributions.stats.correction import Correction
+from predictors.domain.errors import InputError
+from predictors.domain.matrix import NO_CALL
+from predictors.domain.notes import Note
+from predictors.domain.schemes import ONE_OF, Scheme
+from predictors.services.snapshot import Registry, registry
+
+
+class Waiting(InputError):
+    """There are no numbers yet, for the reason that its text gives."""
+
+    http_status = 409
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A stored result as the answer to one scheme's question. `groups` is empty if that is the result's own scheme."""
+
+    result: Result
+    scheme: Scheme
+    groups: Mapping[str, str]
+
+    def regrouped(self, correction: Correction) -> Correction:
+        return correction.regroup(self.groups, self.scheme.names) if self.groups else correction
+
+    def classes_of_labels(self) -> dict[str, str]:
+        """Each label's class: a name, several joined by `ONE_OF`, or `NO_CALL`."""
+
+        def grouped(name: str) -> str:
+            if name == NO_CALL or not self.groups:
+                return name
+            return ONE_OF.join(dict.fromkeys(self.groups[part] for part in name.split(ONE_OF)))
+
+        return {label: grouped(name) for label, name in self.result.inputs["labels"].items()}
+
+
+def answer_from(results: Iterable[Result], scheme: Scheme | None, known: Registry) -> Answer | None:
+    """Of one set's results, the one in that scheme, or else one in a finer scheme. With no scheme, the main one."""
+    ordered = sorted(results, key=lambda result: result.position)
+    if scheme is None:
+        return Answer(ordered[0], known.schemes[ordered[0].scheme_id], {}) if ordered else None
+    slugs = {result: known.schemes[result.scheme_id].slug for result in ordered}
+    fitting = [result for result in ordered if scheme.covers(known.schemes[result.scheme_id])]
+    best = min(fitting, key=lambda result: (slugs[result] != scheme.slug, not result.matrix_id), default=None)
+    return best and Answer(best, scheme, scheme.groups.get(slugs[best], {}))
+
+
+def answer_for(row: PredictionSet, *, scheme: str = "", as_of: datetime | None = None) -> Answer:
+    """A set that is no longer current answers with the last results that it had."""
+    results = row.results.filter(created__lte=as_of) if as_of else row.results.all()
+    latest = results.first()
+    if latest is None:
+        pending = Series.objects.filter(proteome=row.proteome_id, version=row.version_id, wanted__gt=F("refreshed"))
+        if as_of is None and pending.exists():
+            raise Waiting("this set's result is still being computed")
+        raise Http404("The registry held no result for this set then." if as_of else "This set never had a result.")
+    last = list(results.in_force(as_of)) or list(results.in_force(latest.created)) or results.filter(ended=latest.ended)
+    known = registry()
+    answer = answer_from(last, known.schemes[known.find_scheme(scheme)] if scheme else None, known)
+    if answer is None:
+        raise InputError(f"{known.versions[row.version_id]} does not answer the scheme '{scheme}' for this proteome")
+    if answer.result.problem:
+        raise Waiting(answer.result.problem)
+    return answer
+
+
+def corrections(answers: Sequence[Answer]) -> list[Correction]:
+    """With their draws, in one query."""
+    stored = Draws.objects.in_bulk([answer.result.pk for answer in answers])
+    return [answer.regrouped(Correction.from_bytes(stored[answer.result.pk].correction)) for answer in answers]
+
+
+def results_json(answers: Sequence[Answer], as_of: datetime | None = None) -> list[dict[str, Any]]:
+    coarse = [answer for answer in answers if answer.groups]
+    regrouped = {answer.result.pk: one.to_json() for answer, one in zip(coarse, corrections(coarse), strict=True)}
+    known = registry()
+    return [result_json(answer, regrouped.get(answer.result.pk), known, as_of) for answer in answers]
+
+
+def result_json(
+    answer: Answer, numbers: dict[str, Any] | None, known: Registry, as_of: datetime | None = None
+) -> dict[str, Any]:
+    """`numbers` stand in for the stored ones."""
+    result, inputs = answer.result, answer.result.inputs
+    numbers = numbers or result.summary or {}
+    version, used = known.versions[result.version_id], inputs["matrix"]
+    facts = used and {name: value for name, value in used.items() if name not in ("predicted", "observed", "counts")}
+    replaced = result.ended is not None and (as_of is None or result.ended <= as_of)
+    notice = Note("not-current", "This result is no longer in force: its set, matrix or other inputs have changed.")
+    return {
+        "id": result.pk,
+        "name": version.ref,
+        "kind": version.predictor.kind,
+        "prediction_set": result.prediction_set_id,
+        "scheme": answer.scheme.slug,
+        "coverage": inputs["size"] and numbers["proteins"] / inputs["size"],
+        "matrix": result.matrix_id,
+        "matrix_used": facts and facts | {"reason": result.reason},
+        **numbers,
+        "notes": [*([notice.to_json()] if replaced else []), *numbers["notes"]],
+        "created": result.created,
+        "software": result.software,
+    }

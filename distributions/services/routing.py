@@ -1,0 +1,100 @@
+"""Which proteome, version and organism each file of a batch is for."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import Any
+
+from distributions.models import Upload
+from predictors.domain.errors import InputError
+from predictors.formats.manifests import ManifestRow
+
+
+@dataclass(frozen=True)
+class Routing:
+    """A manifest's cell beats the value given for the whole batch."""
+
+    proteome: str = ""
+    version: str = ""
+    organism: str = ""
+    mode: str = ""
+    proteome_per_file: bool = False
+    manifest: list[ManifestRow] = field(default_factory=list)
+    manifest_name: str = ""
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Routing":
+        return cls(**stored | {"manifest": [ManifestRow(**row) for row in stored["manifest"]]})
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def route(self, upload: Upload) -> None:
+        """Fills in where the upload goes. An archive that the manifest does not name goes nowhere itself."""
+        row = self.row_for(upload.filename) or (upload.archive and self.row_for(upload.archive.filename))
+        if row:
+            self.apply(upload, row)
+        elif self.proteome:
+            self.apply(upload, ManifestRow(upload.filename, self.proteome, None, None, None, 0))
+        elif upload.is_archive:
+            return
+        elif self.proteome_per_file:
+            stem = re.sub(r"(\.[A-Za-z0-9]*[A-Za-z][A-Za-z0-9]*)?(\.gz)?$", "", upload.filename, count=1)
+            self.apply(upload, ManifestRow(upload.filename, stem, None, None, None, 0))
+        else:
+            raise InputError("the manifest does not list this file", file=upload.filename)
+
+    def apply(self, upload: Upload, row: ManifestRow) -> None:
+        upload.proteome, upload.proteome_name = slug_for(row.proteome), row.proteome
+        upload.version = row.version or self.version
+        upload.organism = row.organism or self.organism
+        upload.mode = (row.mode or self.mode).lower()
+
+    def row_for(self, filename: str) -> ManifestRow | None:
+        """By its path, or by the end of its path, since packing a folder adds that folder's name."""
+        parts = PurePosixPath(filename).parts
+        endings = ("/".join(parts[start:]) for start in range(len(parts)))
+        if row := next((self._rows[ending] for ending in endings if ending in self._rows), None):
+            return row
+        # A browser sends only the last part of a path.
+        named = self._rows_by_name.get(filename, [])
+        if len(named) > 1:
+            raise InputError(
+                f"lines {named[0].line} and {named[1].line} of the manifest could both mean this file; send the folder "
+                "as an archive, so that its paths are kept",
+                file=filename,
+            )
+        return next(iter(named), None)
+
+    def unmet_rows(self, filenames: Iterable[str]) -> list[ManifestRow]:
+        met = set()
+        for filename in filenames:
+            try:
+                met.add(self.row_for(filename))
+            except InputError:
+                continue
+        return [row for row in self.manifest if row not in met]
+
+    @cached_property
+    def _rows(self) -> dict[str, ManifestRow]:
+        return {row.file: row for row in self.manifest}
+
+    @cached_property
+    def _rows_by_name(self) -> dict[str, list[ManifestRow]]:
+        named: dict[str, list[ManifestRow]] = {}
+        for row in self.manifest:
+            named.setdefault(PurePosixPath(row.file).name, []).append(row)
+        return named
+
+
+def slug_for(name: str) -> str:
+    """A slug stays as it is. Unlike Django's slugify, this keeps 'v1.2' apart from 'v12'."""
+    if not re.fullmatch(r"[-\w]+", slug := name, re.ASCII):
+        plain = "".join(letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
+        slug = re.sub(r"[^a-z0-9_]+", "-", plain.lower()).strip("-")
+    if not slug or len(slug) > 100 or len(name) > 200:
+        raise InputError(f"'{name[:200]}' cannot name a proteome: it needs 1 to 100 Latin letters or digits")
+    return slug

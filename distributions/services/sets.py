@@ -1,0 +1,155 @@
+"""A prediction set's life: accepted, superseded, withdrawn or moved."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.dispatch import Signal
+
+from distributions.models import PredictionSet, Proteome, Series
+from distributions.models.sets import Calls
+from distributions.services.files import local_copy, scratch_file, store
+from distributions.services.staleness import mark_stale
+from distributions.stats.overlap import MOST
+from predictors.domain.errors import InputError
+from predictors.formats.callset import CallSet
+from predictors.formats.merge import shared_keys
+from predictors.models import Event, Predictor, Role, User, Version
+from predictors.services.accounts import require
+from predictors.services.ledger import record, writing
+
+Status = PredictionSet.Status
+HOW_TO_INSIST = "Say `add` to join them to it, or `replace` to put them in its place"
+
+# Sent inside the transaction, with `proteome`, `version` and `event`, when another set, or none, becomes current.
+current_set_changed = Signal()
+
+
+def stored_calls(calls: CallSet) -> dict[str, Any]:
+    """Puts the calls in storage, and returns the fields of a row that holds them. Its `file` is not saved yet."""
+    with scratch_file() as path:
+        calls.write(path)
+        file = store(path)
+    return {
+        "file": file,
+        "mode": calls.mode or "",
+        "format": calls.format,
+        "digest": calls.digest(),
+        "has_ids": calls.has_ids,
+        "proteins": calls.proteins,
+        "uncalled": calls.uncalled,
+        "label_counts": calls.label_counts,
+        "notes": [note.to_json() for note in calls.notes],
+    }
+
+
+@contextmanager
+def opened(row: Calls) -> Iterator[CallSet]:
+    with local_copy(row.file) as path:
+        yield CallSet.load(path)
+
+
+def current_sets(proteome: str) -> dict[int, PredictionSet]:
+    """By version id."""
+    return {row.version_id: row for row in PredictionSet.objects.filter(proteome__slug=proteome, status=Status.CURRENT)}
+
+
+def check_succession(new: PredictionSet, current: PredictionSet) -> None:
+    """A chunk, or another proteome's file, must not quietly take the place of a whole run."""
+    there = f"the {current.proteins:,} proteins of the current set ({current.pk})"
+    if new.proteins < MOST * current.proteins:
+        raise InputError(f"these {new.proteins:,} proteins are far fewer than {there}. {HOW_TO_INSIST}")
+    if new.has_ids and current.has_ids:
+        with opened(new) as ours, opened(current) as theirs:
+            shared = shared_keys(ours, theirs)
+        if shared < min(new.proteins, current.proteins) / 2:
+            raise InputError(f"only {shared:,} of these {new.proteins:,} ids are among {there}. {HOW_TO_INSIST}")
+
+
+def accept_set(row: PredictionSet, event: Event) -> None:
+    """Saves a new set as its version's current one on its proteome. Call it under the write lock."""
+    if row.file.pk is None:
+        row.file.save()
+    siblings = PredictionSet.objects.filter(proteome=row.proteome, version=row.version_id)
+    siblings.filter(status=Status.CURRENT).update(status=Status.SUPERSEDED)
+    row.event = event
+    row.save()
+    _changed(row, event)
+
+
+def withdraw_set(row: PredictionSet, *, actor: User | None, reason: str) -> None:
+    """The set before it, if there is one, is current again."""
+    with writing():
+        _check_may_withdraw(row, actor, reason)
+        retire_set(row, record("withdrew", row, f"Withdrew {row}", actor=actor, reason=reason))
+
+
+def move_set(
+    row: PredictionSet,
+    *,
+    proteome: Proteome | None = None,
+    version: Version | None = None,
+    replace: bool = False,
+    actor: User | None,
+    reason: str,
+) -> PredictionSet:
+    """Withdraws a set that went to the wrong place, and returns its copy in the right one."""
+    proteome, version = proteome or row.proteome, version or row.version
+    if (proteome, version) == (row.proteome, row.version):
+        raise InputError("name another proteome or another version to move the set to")
+    if version.predictor.kind == Predictor.Kind.ENSEMBLE:
+        raise InputError(f"{version} is an ensemble, so no set can be moved to it")
+    with writing():
+        _check_may_withdraw(row, actor, reason)
+        there = current_sets(proteome.slug).get(version.pk)
+        if there and not replace:
+            raise InputError(f"{there} is already there. Say `replace` to put this one in its place")
+        event = record("moved", row, f"Moved {row} to {version} on {proteome}", actor=actor, reason=reason)
+        retire_set(row, event)
+        moved = PredictionSet(**row.calls_fields() | {"version_id": version.pk}, proteome=proteome)
+        accept_set(moved, event)
+        source: PredictionSet | None = row
+        while source:
+            moved.uploads.add(*source.uploads.all())
+            source = source.extends
+    return moved
+
+
+def retire_set(row: PredictionSet, event: Event) -> None:
+    """Withdraws a set without asking who may. Call it under the write lock."""
+    was_current = row.status == Status.CURRENT
+    row.status, row.withdrawal = Status.WITHDRAWN, event
+    row.save(update_fields=["status", "withdrawal"])
+    if was_current:
+        earlier = PredictionSet.objects.filter(proteome=row.proteome, version=row.version, status=Status.SUPERSEDED)
+        PredictionSet.objects.filter(pk__in=list(earlier.values_list("pk", flat=True)[:1])).update(
+            status=Status.CURRENT
+        )
+        _changed(row, event)
+
+
+def may_withdraw(row: PredictionSet, actor: User | None) -> bool:
+    if actor is None or actor.has_role(Role.CURATOR):
+        return True
+    return actor.has_role(Role.CONTRIBUTOR) and row.event.actor_id == actor.pk
+
+
+def _check_may_withdraw(row: PredictionSet, actor: User | None, reason: str) -> None:
+    row.refresh_from_db()
+    if not may_withdraw(row, actor):
+        require(actor, Role.CURATOR, "withdraw or move someone else's upload")
+    if not reason.strip():
+        raise InputError("give a reason, for the change log")
+    if row.status == Status.WITHDRAWN:
+        raise InputError(f"{row} is already withdrawn")
+    if row.version.predictor.kind == Predictor.Kind.ENSEMBLE:
+        raise InputError("an ensemble's calls follow its members' sets, so withdraw or move those")
+    if later := row.extensions.exclude(status=Status.WITHDRAWN).first():
+        raise InputError(f"{later} holds these calls too, with more added; withdraw that one first")
+
+
+def _changed(row: PredictionSet, event: Event) -> None:
+    place = {"proteome": row.proteome, "version": row.version}
+    Series.objects.get_or_create(**place, defaults={"cause": event})
+    mark_stale(Series.objects.filter(**place), event)
+    current_set_changed.send(PredictionSet, **place, event=event)

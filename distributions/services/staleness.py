@@ -1,0 +1,25 @@
+"""Marking results as out of date, in the transaction of the change that makes them so."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models import F, Q, QuerySet
+
+from distributions.jobs.queue import enqueue_many
+from distributions.models import Pin, Series
+from predictors.models import Event
+
+
+def mark_stale(series: QuerySet[Series], event: Event) -> None:
+    proteomes = sorted(set(series.values_list("proteome", flat=True)))
+    if proteomes:
+        series.update(wanted=F("wanted") + 1, cause=event)
+        enqueue_many("refresh", event, [{"proteome": proteome} for proteome in proteomes])
+
+
+def follow_registry(*, event: Event, versions: Collection[int] | None, **_: Any) -> None:
+    if versions is None:
+        mark_stale(Series.objects.all(), event)
+    elif versions:
+        borrowing = Pin.objects.filter(matrix__version__in=versions).values("version")
+        mark_stale(Series.objects.filter(Q(version__in=versions) | Q(version__in=borrowing)), event)

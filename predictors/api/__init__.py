@@ -1,0 +1,1 @@
+"""The registry's REST calls, and what all REST calls share."""

@@ -1,0 +1,125 @@
+"""What the viewsets and serializers of both apps share."""
+
+import json
+from collections.abc import Mapping
+from datetime import UTC, date, datetime, time
+from pathlib import Path
+from typing import Any, cast
+
+from django.core.files.uploadedfile import TemporaryUploadedFile
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import mixins, serializers, viewsets
+
+from predictors.domain.errors import InputError
+from predictors.models import User, Version
+from predictors.services.entries import delete_entry, save_entry
+
+
+class Base(viewsets.GenericViewSet):
+    # Refs hold dots, which the router would take for a format suffix.
+    lookup_value_regex = "[^/]+"
+    http_method_names = ["get", "post", "patch", "delete", "head", "options"]
+
+    @property
+    def actor(self) -> User:
+        return cast(User, self.request.user)
+
+    def body(self, serializer: type[serializers.BaseSerializer]) -> dict[str, Any]:
+        return _validated(serializer(data=self.request.data))
+
+    def query(self, serializer: type[serializers.BaseSerializer]) -> dict[str, Any]:
+        return _validated(serializer(data=self.request.query_params))
+
+
+class Readable(mixins.ListModelMixin, mixins.RetrieveModelMixin, Base):
+    pass
+
+
+class Editable(mixins.CreateModelMixin, mixins.UpdateModelMixin, mixins.DestroyModelMixin, Readable):
+    """Writes through the services, so that each one is checked and logged and results follow it."""
+
+    def perform_create(self, serializer: Any) -> None:
+        self.perform_update(serializer)
+
+    def perform_update(self, serializer: Any) -> None:
+        model, values = serializer.Meta.model, dict(serializer.validated_data)
+        relations = {field.name: values.pop(field.name) for field in model._meta.many_to_many if field.name in values}
+        serializer.instance = serializer.instance or model()
+        for name, value in values.items():
+            setattr(serializer.instance, name, value)
+        self.save(serializer.instance, relations)
+
+    def save(self, instance: Any, relations: Mapping[str, Any]) -> None:
+        save_entry(instance, actor=self.actor, relations=relations)
+
+    def perform_destroy(self, instance: Any) -> None:
+        delete_entry(instance, actor=self.actor)
+
+
+def _validated(serializer: serializers.BaseSerializer) -> dict[str, Any]:
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
+class BySlug(serializers.SlugRelatedField):
+    default_error_messages = {"does_not_exist": "There is none called '{value}'."}
+
+    def __init__(self, model: Any, **options: Any) -> None:
+        super().__init__("ref" if model is Version else "slug", **options | self._source(model, options))
+
+    @staticmethod
+    def _source(model: Any, options: Mapping[str, Any]) -> dict[str, Any]:
+        return {} if options.get("read_only") else {"queryset": model.objects.all()}
+
+    def to_internal_value(self, data: Any) -> Any:
+        return super().to_internal_value(serializers.CharField().run_validation(data))
+
+
+class TextMap(serializers.DictField):
+    """A JSON object of texts, which a multipart form sends as one field."""
+
+    child = serializers.CharField()
+
+    def get_value(self, dictionary: Any) -> Any:
+        return serializers.Field.get_value(self, dictionary)
+
+    def to_internal_value(self, data: Any) -> dict[str, str]:
+        try:
+            data = json.loads(data) if isinstance(data, str) else data
+        except ValueError as error:
+            raise serializers.ValidationError(f"This is not JSON: {error}.") from error
+        values = super().to_internal_value(data)
+        return {serializers.CharField().run_validation(key): value for key, value in values.items()}
+
+
+@extend_schema_field(str)
+class Moment(serializers.CharField):
+    def to_internal_value(self, data: Any) -> Any:
+        try:
+            return moment(super().to_internal_value(data))
+        except InputError as error:
+            raise serializers.ValidationError(str(error)) from error
+
+
+class AsOf(serializers.Serializer):
+    as_of = Moment(required=False, help_text="An ISO 8601 instant, or a date, which means the end of that day in UTC.")
+
+
+class Reason(serializers.Serializer):
+    reason = serializers.CharField()
+
+
+def moment(text: str) -> datetime:
+    try:
+        if len(text) <= len("2024-05-31"):
+            return datetime.combine(date.fromisoformat(text), time.max, UTC)
+        # An offset's plus sign arrives as a space unless it was escaped.
+        instant = datetime.fromisoformat(text[:11] + text[11:].replace(" ", "+"))
+        return instant.replace(tzinfo=instant.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise InputError(f"'{text}' is not a date such as 2024-05-31 or an instant such as 2024-05-31T12:00Z") from None
+
+
+def path_of(upload: TemporaryUploadedFile) -> Path:
+    upload.flush()
+    return Path(upload.temporary_file_path())

@@ -1,0 +1,30 @@
+"""The change log."""
+
+import django_filters
+from rest_framework import serializers
+
+from predictors.api.base import Readable
+from predictors.models import Event
+
+
+class EventSerializer(serializers.ModelSerializer):
+    actor = serializers.CharField(allow_null=True, help_text="Null where it was protcensus itself.")
+
+    class Meta:
+        model = Event
+        fields = ["id", "at", "actor", "action", "subject_type", "subject_id", "summary", "reason", "changes"]
+
+
+class EventFilter(django_filters.FilterSet):
+    actor = django_filters.CharFilter("actor__username")
+    since = django_filters.IsoDateTimeFilter("at", lookup_expr="gte")
+
+    class Meta:
+        model = Event
+        fields = ["action", "subject_type", "subject_id"]
+
+
+class EventViewSet(Readable):
+    queryset = Event.objects.select_related("actor")
+    serializer_class = EventSerializer
+    filterset_class = EventFilter

@@ -1,0 +1,125 @@
+"""Confusion matrices and their review."""
+
+from typing import Any
+
+import django_filters
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from predictors.api.base import BySlug, Readable, Reason, path_of
+from predictors.domain.matrix import Matrix
+from predictors.formats.matrices import read_matrix
+from predictors.models import ConfusionMatrix, Organism, Role, Scheme, Version
+from predictors.services.matrices import approve_matrix, retract_matrix, submit_matrix
+
+ARRAYS = ("predicted", "observed", "counts")
+
+
+class MatrixValueSerializer(serializers.Serializer):
+    predicted = serializers.ListField(child=serializers.CharField(max_length=500))
+    observed = serializers.ListField(child=serializers.CharField(max_length=500))
+    counts = serializers.ListField(
+        child=serializers.ListField(child=serializers.IntegerField()), help_text="Rows are predicted."
+    )
+
+
+class MatrixSerializer(MatrixValueSerializer, serializers.ModelSerializer):
+    version = BySlug(Version)
+    scheme = BySlug(Scheme, required=False, help_text="By default, the version's scheme that has these classes.")
+    organisms = BySlug(Organism, many=True, required=False)
+
+    class Meta:
+        model = ConfusionMatrix
+        fields = [
+            *("id", "status", "version", "scheme", "benchmark", "source", "origin", "organisms", "mode"),
+            *("independent", "measured", "note", *ARRAYS, "supersedes", "catalogue_name", "created"),
+        ]
+
+
+class NewMatrixSerializer(MatrixSerializer):
+    file = serializers.FileField(required=False, help_text="A table, in place of the three arrays.")
+    rows = serializers.ChoiceField(
+        ["predicted", "observed"], required=False, help_text="What the file's rows are, if its corner does not say."
+    )
+
+    class Meta(MatrixSerializer.Meta):
+        fields = [*MatrixSerializer.Meta.fields, "file", "rows"]
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        fields = super().get_fields()
+        for name in ARRAYS:
+            fields[name].required = False
+        return fields
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        arrays = {name: attrs.pop(name) for name in ARRAYS if name in attrs}
+        file, rows = attrs.pop("file", None), attrs.pop("rows", None)
+        if len(arrays) != (0 if file else len(ARRAYS)):
+            raise serializers.ValidationError("Send either `predicted`, `observed` and `counts`, or a `file`.")
+        if rows == "observed" and not file:
+            raise serializers.ValidationError("The rows of `counts` are always predicted; `rows` is for a file.")
+        return attrs | {
+            "matrix": read_matrix(path_of(file), name=file.name, rows=rows) if file else Matrix.of(**arrays)
+        }
+
+
+class OptionalReason(serializers.Serializer):
+    reason = serializers.CharField(required=False, allow_blank=True)
+
+
+class HistoryRowSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    version = serializers.CharField()
+    scheme = serializers.CharField()
+    benchmark = serializers.CharField()
+    status = serializers.CharField()
+    accuracy = serializers.FloatField(allow_null=True, help_text="Over the proteins that have a call.")
+    proteins = serializers.IntegerField()
+    independent = serializers.BooleanField(allow_null=True)
+    created = serializers.DateTimeField()
+
+
+class HistorySerializer(serializers.Serializer):
+    matrices = HistoryRowSerializer(many=True)
+
+
+class MatrixFilter(django_filters.FilterSet):
+    version = django_filters.CharFilter("version__ref")
+    predictor = django_filters.CharFilter("version__predictor__slug")
+    scheme = django_filters.CharFilter("scheme__slug")
+
+    class Meta:
+        model = ConfusionMatrix
+        fields = ["status", "benchmark", "origin"]
+
+
+class MatrixViewSet(Readable):
+    queryset = ConfusionMatrix.objects.select_related("version", "scheme").prefetch_related("organisms")
+    serializer_class = MatrixSerializer
+    filterset_class = MatrixFilter
+    roles = {"approve": Role.CURATOR, "retract": Role.CURATOR}
+
+    @extend_schema(request=NewMatrixSerializer, responses={201: MatrixSerializer})
+    def create(self, request: Request) -> Response:
+        """A curator's matrix is approved at once; anyone else's is a draft. Counts never change afterwards."""
+        fields = self.body(NewMatrixSerializer)
+        matrix, organisms = fields.pop("matrix"), fields.pop("organisms", ())
+        row = submit_matrix(ConfusionMatrix(**fields), matrix, organisms=organisms, actor=self.actor)
+        return Response(MatrixSerializer(row).data, 201)
+
+    @extend_schema(request=OptionalReason)
+    @action(detail=True, methods=["post"])
+    def approve(self, request: Request, pk: str) -> Response:
+        """Puts a draft in force, and supersedes the matrix that it names."""
+        approve_matrix(row := self.get_object(), actor=self.actor, **self.body(OptionalReason))
+        return Response(MatrixSerializer(row).data)
+
+    @extend_schema(request=Reason)
+    @action(detail=True, methods=["post"])
+    def retract(self, request: Request, pk: str) -> Response:
+        """Takes a matrix out of use. The one that it superseded is approved again."""
+        retract_matrix(row := self.get_object(), actor=self.actor, **self.body(Reason))
+        return Response(MatrixSerializer(row).data)

@@ -1,0 +1,29 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management import BaseCommand
+
+from predictors.domain.errors import InputError
+from predictors.models import Role
+from predictors.services.accounts import ensure_user, issue_token
+from predictors.services.database import require_migrated
+
+
+class Command(BaseCommand):
+    help = "Prints a new API token, and creates the user if needed."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("user")
+        parser.add_argument(
+            "--role", choices=Role.values, help="A new user is a contributor unless this says otherwise."
+        )
+
+    def handle(self, *, user: str, role: str | None, **_: Any) -> None:
+        require_migrated()
+        try:
+            owner = ensure_user(user, Role(role) if role else None)
+        except ValidationError as error:
+            raise InputError(" ".join(error.messages)) from error
+        self.stdout.write(issue_token(owner, name="command line", actor=None)[1])

@@ -1,0 +1,22 @@
+from predictors.models.accounts import ApiToken, Role, User
+from predictors.models.events import Event, Ledger
+from predictors.models.matrices import ConfusionMatrix, StatusChange
+from predictors.models.predictors import LabelRule, Predictor, Version
+from predictors.models.schemes import Organism, Scheme
+from predictors.models.shipped import ShippedEntry
+
+__all__ = [
+    "ApiToken",
+    "ConfusionMatrix",
+    "Event",
+    "LabelRule",
+    "Ledger",
+    "Organism",
+    "Predictor",
+    "Role",
+    "Scheme",
+    "ShippedEntry",
+    "StatusChange",
+    "User",
+    "Version",
+]

@@ -1,0 +1,44 @@
+"""People, their roles and their API tokens."""
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+
+class Role(models.TextChoices):
+    """Each role may do all that the ones before it may."""
+
+    VIEWER = "viewer"
+    CONTRIBUTOR = "contributor"
+    CURATOR = "curator"
+
+
+class User(AbstractUser):
+    role = models.CharField(
+        max_length=20,
+        choices=Role,
+        default=Role.CONTRIBUTOR,
+        help_text="Viewers read. Contributors also add and upload. Curators also edit, approve, retract and pin.",
+    )
+    # The admin is the product's face, so everyone may log in to it. The role decides the rest.
+    is_staff = models.BooleanField(default=True, editable=False)
+
+    def has_role(self, role: Role) -> bool:
+        return self.is_active and (self.is_superuser or Role.values.index(self.role) >= Role.values.index(role))
+
+
+class ApiToken(models.Model):
+    """Only a token's hash is kept. Its first characters let its owner tell it from their others."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100, blank=True)
+    start = models.CharField("starts with", max_length=12, editable=False)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created = models.DateTimeField(auto_now_add=True)
+    revoked = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        ordering = ["-id"]
+        verbose_name = "API token"
+
+    def __str__(self) -> str:
+        return f"{self.start}…"

@@ -1,0 +1,65 @@
+"""Confusion matrices and their review."""
+
+from django.db import models
+
+from predictors.domain.matrix import Matrix
+from predictors.models.events import Event
+from predictors.models.predictors import Version
+from predictors.models.schemes import Organism, Scheme
+
+
+class ConfusionMatrix(models.Model):
+    """Names are kept as they were written, and counts never change: a correction is a new matrix."""
+
+    class Status(models.TextChoices):
+        DRAFT = "draft"
+        APPROVED = "approved"
+        SUPERSEDED = "superseded"
+        RETRACTED = "retracted"
+
+    class Origin(models.TextChoices):
+        PUBLISHED = "published"
+        DERIVED = "derived", "Derived from predictions and labels"
+        RECONSTRUCTED = "reconstructed", "Reconstructed from published figures"
+
+    version = models.ForeignKey(Version, models.PROTECT, related_name="matrices")
+    scheme = models.ForeignKey(Scheme, models.PROTECT, related_name="matrices")
+    benchmark = models.CharField(max_length=200, help_text="The name of the test set.")
+    source = models.TextField(help_text="A citation for these counts.")
+    origin = models.CharField(max_length=20, choices=Origin, default=Origin.PUBLISHED)
+    organisms = models.ManyToManyField(Organism, blank=True, help_text="Of the benchmark. Leave empty for any.")
+    mode = models.CharField(max_length=50, blank=True, help_text="Such as fast or gram-positive. Leave empty for any.")
+    independent = models.BooleanField(null=True, blank=True, help_text="Is it free of the tool's training proteins?")
+    measured = models.DateField(null=True, blank=True)
+    note = models.TextField(blank=True)
+    predicted = models.JSONField()
+    observed = models.JSONField()
+    counts = models.JSONField()
+    status = models.CharField(max_length=20, choices=Status, default=Status.DRAFT, editable=False)
+    supersedes = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="successors")
+    catalogue_name = models.CharField(max_length=200, blank=True, editable=False)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name_plural = "confusion matrices"
+
+    def __str__(self) -> str:
+        return f"matrix {self.pk} ({self.version} on {self.benchmark})"
+
+    def value(self) -> Matrix:
+        return Matrix.of(self.predicted, self.observed, self.counts)
+
+
+class StatusChange(models.Model):
+    """With these, a matrix's status is known for any past moment."""
+
+    matrix = models.ForeignKey(ConfusionMatrix, models.CASCADE, related_name="status_changes")
+    status = models.CharField(max_length=20, choices=ConfusionMatrix.Status)
+    event = models.ForeignKey(Event, models.PROTECT, related_name="+")
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.status

@@ -1,0 +1,90 @@
+"""Organisms, and the schemes of classes that questions are answered in."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import models
+
+from predictors.domain import schemes
+from predictors.domain.errors import InputError
+from predictors.domain.organisms import Organism as OrganismValue
+
+
+class Organism(models.Model):
+    slug = models.SlugField(max_length=100, unique=True)
+    name = models.CharField(max_length=200)
+    synonyms = models.JSONField(default=list, blank=True)
+    parent = models.ForeignKey(
+        "self", models.PROTECT, null=True, blank=True, help_text="The group that it belongs to, such as fungi."
+    )
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        ancestor = self.parent
+        while ancestor:
+            if ancestor.pk == self.pk:
+                raise ValidationError({"parent": "An organism cannot be part of itself."})
+            ancestor = ancestor.parent
+
+
+class Scheme(models.Model):
+    slug = models.SlugField(max_length=100, unique=True)
+    name = models.CharField(max_length=200)
+    classes = models.JSONField(help_text="Each with a name and, if it has them, synonyms, go_term and absent_from.")
+    groups = models.JSONField(
+        default=dict, blank=True, help_text="For each finer scheme's slug, where each of its classes falls in this one."
+    )
+    organisms = models.ManyToManyField(Organism, blank=True, help_text="Leave empty if it suits every organism.")
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def class_names(self) -> list[str]:
+        return [member["name"] for member in self.classes]
+
+    def value(self, scope: tuple[OrganismValue, ...] = ()) -> schemes.Scheme:
+        return schemes.Scheme(self.slug, self.name, tuple(map(_scheme_class, self.classes)), scope, self.groups)
+
+    def clean(self) -> None:
+        if not self.classes:
+            return
+        try:
+            members = self.value().classes
+        except InputError as error:
+            raise ValidationError({"classes": str(error)}) from error
+        named = {slug for member in members for slug in member.absent_from}
+        if unknown := named - set(Organism.objects.values_list("slug", flat=True)):
+            raise ValidationError({"classes": f"There is no organism '{min(unknown)}'."})
+        stored = {scheme.slug: scheme for scheme in Scheme.objects.all()}
+        if self.pk and self.slug in stored:
+            self._check_edit(stored[self.slug])
+        for slug, groups in (self.groups or {}).items():
+            if slug not in stored or slug == self.slug:
+                raise ValidationError({"groups": f"There is no other scheme '{slug}'."})
+            if set(groups) != set(stored[slug].class_names) or not set(groups.values()) <= set(self.class_names):
+                raise ValidationError({"groups": f"Put each class of '{slug}' in one class of this scheme."})
+
+    def _check_edit(self, before: "Scheme") -> None:
+        if lost := set(before.class_names) - set(self.class_names):
+            raise ValidationError({"classes": f"Results name the class '{min(lost)}', so it must stay."})
+        grouping = [other.slug for other in Scheme.objects.all() if self.slug in other.groups]
+        if grouping and set(self.class_names) != set(before.class_names):
+            raise ValidationError({"classes": f"'{grouping[0]}' groups these classes, so none can be added."})
+
+
+def _scheme_class(member: dict[str, Any]) -> schemes.SchemeClass:
+    return schemes.SchemeClass(
+        member["name"],
+        tuple(member.get("synonyms", ())),
+        member.get("go_term", ""),
+        tuple(member.get("absent_from", ())),
+    )

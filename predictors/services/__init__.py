@@ -1,0 +1,1 @@
+"""Every write to the registry. The admin, the API, commands and jobs all call these."""

@@ -1,0 +1,50 @@
+"""The write lock and the change log."""
+
+import uuid
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import models, transaction
+
+from predictors.models import Event, Ledger, User
+from predictors.signals import registry_changed
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """A transaction that waits for every other write.
+
+    Writes are short, since files are read and numbers computed beforehand. Taking turns gives the history one order,
+    and rules out deadlocks and a change that misses a row being added beside it.
+    """
+    with transaction.atomic():
+        Ledger.objects.select_for_update().get_or_create(pk=1)
+        yield
+
+
+def record(
+    action: str,
+    subject: models.Model | None,
+    summary: str,
+    *,
+    actor: User | None,
+    reason: str = "",
+    changes: dict[str, Any] | None = None,
+) -> Event:
+    """With no actor, it was protcensus itself."""
+    return Event.objects.create(
+        actor=actor,
+        action=action,
+        subject_type=(subject and subject._meta.model_name) or "",
+        subject_id=subject and subject.pk,
+        summary=summary,
+        reason=reason,
+        changes=changes or {},
+    )
+
+
+def announce(event: Event, versions: Collection[int] | None) -> None:
+    """Says that the registry changed for these versions, or with None, for all."""
+    Ledger.objects.update(stamp=uuid.uuid4())
+    registry_changed.send(Event, event=event, versions=versions)

@@ -1,0 +1,49 @@
+import pytest
+
+from tests.service import Service
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    """Every test starts from the shipped catalogue, and its transaction is rolled back to that."""
+    from predictors.catalogue import shipped
+    from predictors.services.loading import load_catalogue
+
+    with django_db_blocker.unblock():
+        load_catalogue(shipped())
+
+
+def member(role):
+    from tests.lab import Member
+
+    return Member(role)
+
+
+@pytest.fixture
+def curator(db):
+    return member("curator")
+
+
+@pytest.fixture
+def contributor(db):
+    return member("contributor")
+
+
+@pytest.fixture
+def viewer(db):
+    return member("viewer")
+
+
+@pytest.fixture
+def lab(curator):
+    """A curator, with the proteome `cell` and the membrane predictor `tool@1` registered."""
+    curator.create("proteomes/", slug="cell", name="A cell")
+    curator.add_version("tool@1")
+    return curator
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    """One running service for all tests, which therefore pick slugs of their own."""
+    with Service(tmp_path_factory.mktemp("service"), "--no-example") as running:
+        yield running
