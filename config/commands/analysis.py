@@ -133,7 +133,7 @@ def _tool(calls: CallSet, request: Request, catalogue: Catalogue) -> tuple[Metho
     usual = catalogue.method(predictor.ref(predictor.default_version))
     if not number:
         doubt = Note("assumed-version", f"No version is stated, so {usual.ref} is assumed. Say which with --version.")
-        return usual, [doubt] if len(predictor.versions) > 1 else []
+        return usual, [doubt] if usual.matrices and len(predictor.versions) > 1 else []
     known = next((one.version for one in predictor.versions if _plain(one.version) == _plain(number)), None)
     if known is None and calls.version:
         return replace(usual, ref=predictor.ref(number), matrices=()), []

@@ -2,15 +2,16 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from config.commands.analysis import Request, analyse
 from config.commands.files import Named, add_reading_arguments, merged, read_sets
-from config.commands.overlap import on_shared_proteins
 from config.commands.results import count, print_comparison, print_result
 from config.commands.side_by_side import side_by_side
 from config.commands.terminal import print_json
 from distributions.stats.distances import METRICS
+from distributions.stats.overlap import on_shared_proteins
 from predictors.catalogue import Catalogue, shipped
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix
@@ -44,7 +45,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     with read_sets(options) as sets:
         sets = merged(sets) if options.merge else sets
-        sets = on_shared_proteins(sets) if options.shared else sets
+        if options.shared:
+            cut = on_shared_proteins([one.calls for one in sets])
+            sets = [replace(one, calls=calls) for one, calls in zip(sets, cut, strict=True)]
         matrices, versions, modes, organisms = (_for_each(name, getattr(options, name), sets) for name in PER_FILE)
         one_tool = len(options.matrix or ()) == 1 and bool(matrices[0])
         if one_tool:

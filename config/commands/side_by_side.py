@@ -7,19 +7,15 @@ from itertools import combinations
 from typing import Any
 
 from config.commands.analysis import Analysis
-from config.commands.overlap import paired_labels
 from distributions.stats.comparison import Entry, compare
-from predictors.domain.matrix import NO_CALL, spelling
+from distributions.stats.overlap import MOST, Pairs, agreement, paired_labels
+from predictors.domain.matrix import spelling
 from predictors.domain.notes import Note
-from predictors.domain.schemes import ONE_OF, Scheme
+from predictors.domain.schemes import Scheme
 
-# Two sets are of the same proteins from this overlap up. A set below this share of another is only a part.
-MOST = 0.8
 # Runs of one tool that overlap less than this are of different proteomes.
 FEW = 0.1
 MAX_COMPARED = 40
-
-Pairs = Counter[tuple[str | None, str | None]]
 
 
 def side_by_side(
@@ -69,7 +65,7 @@ class _Group:
         pooled = self._pool(wholes)
         document = compare([Entry(one.name, one.correction, one.name in pooled) for one in wholes], method, metric)
         for pair, (a, b) in zip(document["distances"], combinations(wholes, 2), strict=True):
-            pair["agreement"] = self._agreement(a, b)
+            pair["agreement"] = agreement(self.pairs.get((a.name, b.name), Counter()), a.classes, b.classes)
         if any(self._separate_runs(a, b) and not _other_organism(a, b) for a, b in combinations(wholes, 2)):
             advice = (
                 "Runs of one tool on different proteins are shown apart. If they are chunks of one run, add --merge."
@@ -122,15 +118,6 @@ class _Group:
             rule = "Pooling needs different predictors on the same proteins, and files with ids must share them."
             self.notes.append(Note("not-pooled", f"Not pooled: {', '.join(left_out)}. {rule}"))
         return names
-
-    def _agreement(self, a: Analysis, b: Analysis) -> dict[str, float] | None:
-        """Among the proteins that both put in one class."""
-        agreed: Counter[bool] = Counter()
-        for (first, second), count in self.pairs.get((a.name, b.name), {}).items():
-            classes = a.classes.get(first or "", NO_CALL), b.classes.get(second or "", NO_CALL)
-            if not any(name == NO_CALL or ONE_OF in name for name in classes):
-                agreed[classes[0] == classes[1]] += count
-        return {"proteins": agreed.total(), "fraction": agreed[True] / agreed.total()} if agreed else None
 
 
 def _other_organism(a: Analysis, b: Analysis) -> bool:

@@ -43,6 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="COLUMN=VERSION",
         help="for a table of several methods; repeat, or give JSON",
     )
+    parser.add_argument("--format", help="the reader to use (default: told from the content)")
     parser.add_argument("--existing", choices=["add", "replace"], help="what to do with earlier calls of that version")
     parser.add_argument("--json", action="store_true", help="print the batch and its results as one JSON document")
 
@@ -50,7 +51,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     if not (options.proteome or options.manifest or options.one_per_file):
         raise InputError("say whose proteins these are, with --proteome, --manifest or --one-per-file")
-    fields = {name: getattr(options, name) for name in ("proteome", "version", "mode", "organism", "existing")}
+    fields = {
+        name: getattr(options, name) for name in ("proteome", "version", "mode", "organism", "format", "existing")
+    }
     fields |= {"columns": _columns(options.columns), "proteome_per_file": options.one_per_file and "true"}
     with naming(str(options.manifest)):
         manifest = options.manifest and (options.manifest.name, options.manifest.read_bytes())
@@ -61,8 +64,8 @@ def run(options: Namespace) -> int:
         with tempfile.TemporaryDirectory(prefix="protcensus-") as scratch:
             number = _send(client, packed(files, Path(scratch)), fields, manifest)
         batch = _follow(client, number)
-        sets = dict.fromkeys(id for upload in batch["uploads"] for id in upload["prediction_sets"])
-        results = [{"prediction_set": id, **_result(client, id)} for id in sets]
+        sets = {id: upload["proteome"] for upload in batch["uploads"] for id in upload["prediction_sets"]}
+        results = [{"prediction_set": id, "proteome": slug, **_result(client, id)} for id, slug in sets.items()]
     if options.json:
         print_json({**batch, "results": results})
     else:
@@ -137,9 +140,8 @@ def _print(batch: Mapping[str, Any], results: list[dict[str, Any]]) -> None:
             print_text(_error(upload), "Error:  ")
     for result in results:
         print()
-        title = f"Prediction set {result['prediction_set']}"
+        title = f"Prediction set {result['prediction_set']} of {result['proteome']}"
         if "detail" in result:
             print_text(f"{title} has no result yet: {result['detail']}")
         else:
-            place = f" on {result['proteome']}" if result.get("proteome") else ""
-            print_result({**result, "name": f"{title}, {result['name']}{place}", "version": None})
+            print_result({**result, "name": f"{title}, {result['name']}"})

@@ -60,7 +60,7 @@ def test_a_part_is_compared_only_on_the_shared_proteins(calls):
         (20, 0.25),
     ]
     assert shared["pooled"]
-    assert "none is shared" in refusal("correct", files[1], calls("far.csv", range(5), 2), "--shared")
+    assert "no protein is shared" in refusal("correct", files[1], calls("far.csv", range(5), 2), "--shared")
 
 
 def test_one_tool_on_two_proteomes_is_compared_whatever_their_sizes(calls):

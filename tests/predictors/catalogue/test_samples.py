@@ -9,7 +9,7 @@ from tests.shared_data import SHARED, needs_shared
 
 pytestmark = needs_shared
 
-NONE_MEASURED, ASK, REFERENCE = "no-matrix", "organism-needed", "evidence"
+NO_MATRIX, ASK, REFERENCE = "no-matrix", "organism-needed", "evidence"
 SAMPLES = [
     ("cello/*", "human", "cello2.5-human-swissprot"),
     ("deeploc2/v2.0-human*", "human", "deeploc2.1-human-metabolic"),
@@ -21,27 +21,27 @@ SAMPLES = [
     ("deeptmhmm-*/*", None, "deeptmhmm-crossvalidation"),
     ("hpa/*", "human", REFERENCE),
     ("loctree2/*", "human", "loctree2-human-swissprot"),
-    ("loctree3/arch*", "archaea", NONE_MEASURED),
-    ("loctree3/bact*", "bacteria", NONE_MEASURED),
+    ("loctree3/arch*", "archaea", NO_MATRIX),
+    ("loctree3/bact*", "bacteria", NO_MATRIX),
     ("loctree3/euka*", None, ASK),
     ("loctree3/yeast*", "yeast", "loctree3-yeast-swissprot"),
-    ("mulocdeep/*", None, NONE_MEASURED),
+    ("mulocdeep/*", None, NO_MATRIX),
     ("multiloc2/*", "human", "multiloc2-human-swissprot"),
-    ("phobius-*/*", None, NONE_MEASURED),  # its matrices are for signal peptides, not for membranes
-    ("psortb-*/*gramneg*", "e-coli", "psortb3-gram-negative"),
-    ("psortb-*/*grampos*", "s-pyogenes", "psortb3-gram-positive"),
-    ("psortb-terse/galaxy-hash*", None, ASK),
+    ("phobius-*/*", None, NO_MATRIX),  # its matrices are for signal peptides, not for membranes
+    ("psortb-*/*gramneg*", "e-coli", NO_MATRIX),  # its matrices have even class sizes, and must be asked for
+    ("psortb-*/*grampos*", "s-pyogenes", NO_MATRIX),
+    ("psortb-terse/galaxy-hash*", None, NO_MATRIX),
     ("sherloc2/*", "human", "sherloc2-human-swissprot"),
-    ("signalp4/v4.0*", "s-pyogenes", NONE_MEASURED),
+    ("signalp4/v4.0*", "s-pyogenes", NO_MATRIX),
     ("signalp4/v4.1*", None, "signalp4.1-eukaryotes"),
     ("signalp5/*", None, "signalp5-eukaryotes"),
     ("signalp6/euk*", None, "signalp6-eukaryotes"),
-    ("signalp6/other*", "plants", NONE_MEASURED),  # run in another mode than the matrix's
-    ("targetp1/*", None, NONE_MEASURED),
+    ("signalp6/other*", "plants", NO_MATRIX),  # run in another mode than the matrix's
+    ("targetp1/*", None, NO_MATRIX),
     ("targetp2/*diatom*", "diatoms", "targetp2-yeast-peptides"),
     ("targetp2/*yeast*", "yeast", "targetp2-yeast-peptides"),
     ("tmbed/*", None, "tmbed-crossvalidation"),
-    ("tmhmm2-long/s-pyogenes*", "s-pyogenes", NONE_MEASURED),  # its one matrix is from another domain of life
+    ("tmhmm2-long/s-pyogenes*", "s-pyogenes", NO_MATRIX),  # its one matrix is from another domain of life
     ("tmhmm2-long/single*", None, ASK),
     ("tmhmm2-short/*", None, ASK),
     ("tmhmm2-short/trinotate*", "eukaryotes", "tmhmm2-human"),
