@@ -18,7 +18,7 @@ app.conf.update(
     broker_connection_max_retries=None,
 )
 if settings.REDIS_URL:
-    app.conf.broker_url = settings.REDIS_URL
+    app.conf["broker_url"] = settings.REDIS_URL
     # Without short timeouts, an upload would hang for as long as Redis is down.
     app.conf.broker_transport_options = {
         "socket_connect_timeout": 1,
@@ -30,7 +30,7 @@ else:
     queue = settings.HOME / "queue"
     queue.mkdir(exist_ok=True)
     app.conf.broker_transport = "config.broker:Transport"
-    app.conf.broker_url = "filesystem://localhost/"
+    app.conf["broker_url"] = "filesystem://localhost/"
     app.conf.broker_transport_options = {
         "data_folder_in": str(queue),
         "data_folder_out": str(queue),

@@ -31,7 +31,7 @@ def run(job: Job) -> Commit:
             for draft in draft_results(row, proteome, known, pinned.get(row.version_id, ())):
                 draft.result.prediction_set, draft.result.proteome = row, proteome
                 correction = None if _identity(draft.result) in standing else draft.compute()
-                wanted[series].append((draft.result, correction and correction.to_bytes()))
+                wanted[series].append((draft.result, correction.to_bytes() if correction else None))
 
     def commit() -> None:
         for series, results in wanted.items():

@@ -162,7 +162,7 @@ def _report_missing(batch: Batch, routing: Routing) -> None:
 
 def _rows_of(uploads: Sequence[Upload], routing: Routing, changes: Mapping[str, Any]) -> list[ManifestRow]:
     """The manifest's rows for these files alone, less the cells that `changes` replaces."""
-    cleared = dict.fromkeys(changes.keys() & {"version", "organism", "mode"})
+    cleared: dict[str, Any] = dict.fromkeys(changes.keys() & {"version", "organism", "mode"})
     if any(upload.is_archive and not upload.proteome for upload in uploads):
         arrived = uploads[0].batch.uploads.filter(~Q(step=Step.FAILED), file__isnull=False)
         rows = routing.unmet_rows(arrived.values_list("filename", flat=True))

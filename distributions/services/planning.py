@@ -95,7 +95,7 @@ def draft_result(
     plan = replace(plan, notes=(*_set_notes(calls, proteome), *plan.notes))
     facts = {"labels": labels, "organism": organism and organism.name, "mode": calls.mode, "size": proteome.size}
     result = _blank(calls, scheme, known)
-    result.matrix_id = plan.candidate and int(plan.candidate.key)
+    result.matrix_id = int(plan.candidate.key) if plan.candidate else None
     result.reason = plan.reason
     result.inputs = plan.inputs() | facts
     result.fingerprint = plan.fingerprint(facts, estimator_versions())

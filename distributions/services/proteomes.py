@@ -46,12 +46,12 @@ def proteome_for(slug: str, name: str, organism: int | None, event: Event) -> Pr
     proteome, created = Proteome.objects.get_or_create(slug=slug, defaults={"name": name, "organism_id": organism})
     if created:
         record("added", proteome, f"Added the proteome {proteome}", actor=event.actor)
-    elif organism and (organism := stated_organism(proteome, [registry().organisms[organism].slug])):
-        if organism != proteome.organism_id:
-            proteome.organism_id = organism
-            proteome.save(update_fields=["organism"])
-            record("edited", proteome, f"Set the organism of {proteome} to {proteome.organism}", actor=event.actor)
-            mark_stale(proteome.series.all(), event)
+    narrowest = stated_organism(proteome, [registry().organisms[organism].slug] if organism else [])
+    if narrowest != proteome.organism_id:
+        proteome.organism_id = narrowest
+        proteome.save(update_fields=["organism"])
+        record("edited", proteome, f"Set the organism of {proteome} to {proteome.organism}", actor=event.actor)
+        mark_stale(proteome.series.all(), event)
     return proteome
 
 

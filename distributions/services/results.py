@@ -53,7 +53,7 @@ def answer_from(results: Iterable[Result], scheme: Scheme | None, known: Registr
     slugs = {result: known.schemes[result.scheme_id].slug for result in ordered}
     fitting = [result for result in ordered if scheme.covers(known.schemes[result.scheme_id])]
     best = min(fitting, key=lambda result: (slugs[result] != scheme.slug, not result.matrix_id), default=None)
-    return best and Answer(best, scheme, scheme.groups.get(slugs[best], {}))
+    return Answer(best, scheme, scheme.groups.get(slugs[best], {})) if best else None
 
 
 def answer_for(row: PredictionSet, *, scheme: str = "", as_of: datetime | None = None) -> Answer:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
@@ -27,7 +27,7 @@ class Routing:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Routing":
-        return cls(**stored | {"manifest": [ManifestRow(**row) for row in stored["manifest"]]})
+        return replace(cls(**stored), manifest=[ManifestRow(**row) for row in stored["manifest"]])
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -37,7 +37,7 @@ def record(
         actor=actor,
         action=action,
         subject_type=(subject and subject._meta.model_name) or "",
-        subject_id=subject and subject.pk,
+        subject_id=subject.pk if subject else None,
         summary=summary,
         reason=reason,
         changes=changes or {},

@@ -99,7 +99,7 @@ class _Loader:
             getattr(row, name).set(related)
 
     def matrix(self, entry: MatrixEntry) -> None:
-        """A matrix never changes, so a changed entry supersedes the earlier one, unless a curator has dealt with that."""
+        """A matrix never changes, so a changed entry supersedes the earlier one, if that is still approved."""
         facts = {name: value for name, value in vars(entry).items() if name not in ("name", "matrix")}
         fields, before = self.changed(ConfusionMatrix, {"name": entry.name}, facts | entry.matrix.to_json())
         earlier = ConfusionMatrix.objects.filter(catalogue_name=entry.name).last()

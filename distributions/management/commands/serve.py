@@ -8,6 +8,7 @@ from django.core.management import BaseCommand, call_command
 from config.supervisor import Supervisor
 from distributions.management.commands.web import add_address, gunicorn, listen
 from distributions.models import Batch, PredictionSet
+from distributions.models.jobs import UNFINISHED
 from distributions.services.example import add_example, registry_is_new
 from distributions.services.results import answer_for, results_json
 
@@ -29,7 +30,7 @@ class Command(BaseCommand):
         worker = [sys.executable, "-P", "-m", "config", "worker"]
         with Supervisor({"web server": gunicorn(listener), "worker": worker}, [listener.fileno()]) as children:
             while example and children.watch():
-                if not Batch.objects.with_busy().filter(pk=example.pk, busy=True).exists():
+                if not example.event.jobs.filter(status__in=UNFINISHED).exists():
                     self._show(example)
                     break
             self._say(f"protcensus is at http://{address}:{listener.getsockname()[1]}/admin/ and Ctrl-C stops it.")

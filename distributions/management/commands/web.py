@@ -34,7 +34,7 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno and error.errno > 0 else error
         raise InputError(
             f"cannot listen on port {port} of {host}: {cause}. Choose another port with --port, or `make run PORT=8001`"
         ) from error
