@@ -1,12 +1,9 @@
 """The files inside a zip or tar archive. A member's name is only ever text: nothing is written by it."""
 
-import gzip
 import io
-import lzma
 import stat
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -15,11 +12,10 @@ from typing import IO, Any, BinaryIO, NamedTuple, cast
 
 from predictors.domain.errors import InputError
 from predictors.formats.limits import DEFAULT_LIMITS, Limits
-from predictors.formats.source import GZIP, naming
-from predictors.formats.workbooks import ZIP, is_workbook
+from predictors.formats.source import naming, unzipped
+from predictors.formats.workbooks import DAMAGE, ZIP, is_workbook, starts_with
 
 EMPTY_ZIP = b"PK\x05\x06"
-DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
 # Folders and the litter of macOS are not counted as files, but listing them must end too.
 ENTRIES_PER_FILE = 4
 
@@ -36,10 +32,10 @@ def is_archive(path: Path) -> bool:
         if path.is_fifo():
             return False
         with path.open("rb") as file:
-            if file.read(4) in (ZIP, EMPTY_ZIP):
+            if starts_with(file, ZIP, EMPTY_ZIP):
                 return not is_workbook(file)
             try:
-                return _unzipped(file).read(tarfile.BLOCKSIZE)[257:263] in (b"ustar\0", b"ustar ")
+                return unzipped(file).read(tarfile.BLOCKSIZE)[257:263] in (b"ustar\0", b"ustar ")
             except DAMAGE:
                 return False
 
@@ -50,9 +46,9 @@ def unpack(path: Path, *, name: str, limits: Limits = DEFAULT_LIMITS) -> Iterato
     The whole archive is checked against the limits before its first file is given.
     """
     with naming(name), path.open("rb") as file:
-        is_zip = file.read(4) in (ZIP, EMPTY_ZIP)
+        is_zip = starts_with(file, ZIP, EMPTY_ZIP)
         with _damage(name):
-            members = _files(_zip_members(file) if is_zip else _tar_members(_unzipped(file), limits), limits)
+            members = _files(_zip_members(file) if is_zip else _tar_members(unzipped(file), limits), limits)
         for member in members:
             with io.BufferedReader(_MemberStream(member)) as stream:
                 yield member.name, stream
@@ -77,13 +73,18 @@ def _files(members: Iterable[_Member], limits: Limits) -> list[_Member]:
 
 def _zip_members(file: BinaryIO) -> Iterator[_Member]:
     archive = zipfile.ZipFile(file)
+    # zipfile does not notice when damage hides the rest of its list of members. Their number is in the end record.
+    file.seek(max(file.seek(0, io.SEEK_END) - 2**16 - 22, 0))
+    stated = int.from_bytes(file.read().rpartition(EMPTY_ZIP)[2][6:8], "little")
+    if stated not in (len(archive.infolist()), 0xFFFF):
+        raise EOFError(f"it lists {len(archive.infolist())} of its {stated} members")
     for info in archive.infolist():
         opener: Callable[[], IO[bytes]] = partial(archive.open, info)
         if info.flag_bits & 1:
             opener = partial(_refuse, "protected by a password")
         elif stat.S_ISLNK(info.external_attr >> 16):
             opener = partial(_refuse, "a link, not a file")
-        yield _Member(info.filename, info.file_size, info.filename.endswith(("/", "\\")), opener)
+        yield _Member(info.filename, info.file_size, info.filename.endswith(("/", "\\")) and not info.file_size, opener)
 
 
 def _tar_members(file: BinaryIO, limits: Limits) -> Iterator[_Member]:
@@ -101,13 +102,6 @@ def _tar_members(file: BinaryIO, limits: Limits) -> Iterator[_Member]:
             raise InputError("more data follows the end of the archive; pack the files again")
 
 
-def _unzipped(file: BinaryIO) -> BinaryIO:
-    file.seek(0)
-    zipped = file.read(2) == GZIP
-    file.seek(0)
-    return cast(BinaryIO, gzip.GzipFile(fileobj=file)) if zipped else file
-
-
 def _refuse(what: str) -> IO[bytes]:
     raise InputError(f"this member of the archive is {what}")
 
@@ -119,7 +113,7 @@ def _damage(name: str) -> Iterator[None]:
             yield
         except NotImplementedError as error:
             raise InputError(f"the archive is packed in a way that cannot be read ({error}); use tar.gz") from error
-        except DAMAGE as error:
+        except (*DAMAGE, tarfile.TarError) as error:
             raise InputError(f"the archive is cut short or damaged ({error})") from error
 
 

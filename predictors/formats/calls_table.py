@@ -17,7 +17,7 @@ LABEL_HEADING = re.compile(
     r"(?:main|predicted|subcellular)*(?:locations?|locali[sz]ations?|labels?|class|calls?|predictions?|compartment)"
 )
 OTHER_HEADING = re.compile(
-    r".*(?:description|score|probability|confidence|length|comments?|remarks?|notes?|evidence|reliability)"
+    r".*(?:description|score|probability|confidence|length|comments?|remarks?|notes?|evidence|reliability|position)"
     r"|(?:aa|aminoacid|protein)?(?:seq|sequence)|desc|product|annotation|function|organism|species|taxon|taxonomy"
     r"|split|set|fold|partition|source|date|reviewed|index|row|rank|votes|unnamed\d+"
 )
@@ -43,7 +43,8 @@ class CallsTable:
             columns = _named_columns(header, ids, run.columns)
             run.methods = list(run.columns)
         for cells in read_cells(source, header, ids, columns):
-            yield cells.chunk([cells.calls(cells.columns[column], cell_call) for column in columns])
+            calls = [cells.calls(cells.columns[column], cell_call) for column in columns]
+            yield cells.chunk(calls, unread=None if header.names[0] else 0)  # pandas and R number the rows
 
 
 def _header(head: str) -> Header | None:

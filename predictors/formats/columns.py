@@ -119,6 +119,8 @@ class _Table:
             id = row.cells[self.id_column]
             if not id:
                 raise InputError("the row has no id", line=row.line)
+            if id.lower() == "id":
+                raise InputError("a second header starts a table with other columns; split the file", line=row.line)
             if "\n" in id:
                 raise InputError("the id has a line break in it; is a quotation mark left open?", line=row.line)
             # A row of totals has only numbers beside its name.
@@ -163,7 +165,7 @@ class _Table:
 
     def _has_odd_rows(self, ids: pa.Array, first: pa.Array) -> bool:
         heading = r"[\W_]*".join(plain(self.header.names[self.id_column]))
-        odd = rf"(?i)^(?:#.*|```.*|[\W_]*(?:{heading}|(?:grand *)?totals?|sum|\x{{3c3}})?[\W_]*)$"
+        odd = rf"(?i)^(?:#.*|```.*|[\W_]*(?:{heading}|id|(?:grand *)?totals?|sum|\x{{3c3}})?[\W_]*)$"
         return bool(pc.match_substring_regex(ids, odd).true_count) or (
             self.id_column > 0 and bool(pc.match_substring_regex(first, r"^\s*(?:#|```)").true_count)
         )

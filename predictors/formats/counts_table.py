@@ -9,7 +9,7 @@ from predictors.formats.ids import id_rank
 from predictors.formats.numbers import NUMBER, Numbers
 from predictors.formats.reader import LIKELY, Run
 from predictors.formats.source import Source
-from predictors.formats.tables import TOTALS, Row, all_rows, find_header, plain, sample, shown
+from predictors.formats.tables import TOTALS, Row, all_lines, all_rows, find_header, plain, sample, shown
 
 CLASS_HEADINGS = (
     *("class", "classes", "classname", "label", "labels", "location", "localization", "localisation"),
@@ -17,6 +17,7 @@ CLASS_HEADINGS = (
 )
 COUNT_HEADINGS = ("count", "counts", "n", "proteins", "number", "numberofproteins", "proteincount", "freq", "frequency")
 MAX_ROWS = 10_000
+_PAIR = re.compile(rf'"?(?P<name>[^\t;"]+?)"?(?: *(?P<mark>[\t,;:=])\s*| +)"?(?P<count>{NUMBER.pattern})"?')
 
 
 class CountsTable:
@@ -35,21 +36,13 @@ def parse_counts(text: str) -> dict[str, int]:
     if find_header(source.head, _is_header):
         return _read(source)
     rows = []
-    for number, line in enumerate(text.splitlines(), 1):
-        if line.strip(" \t,;") and not (not rows and _is_header(list(map(plain, line.split())))):
-            # The count starts at the first separator that only a number follows.
-            marks = (mark for mark in re.finditer(r"\s*[,;:=]\s*|\s+", line.strip()[:300]) if mark.start())
-            cut = next((mark for mark in marks if NUMBER.fullmatch(mark.string[mark.end() :].strip('"'))), None)
-            if cut is None:
-                raise InputError(f"{shown(line)} is not a class followed by its count", line=number)
-            cells = [cut.string[: cut.start()].strip('"'), cut.string[cut.end() :].strip('"')]
-            if cut[0].isspace() and "\t" not in cut[0] and " " in cells[1]:
-                raise InputError(f"{shown(line)} has two numbers; put a comma before the count", line=number)
-            if "\t" in line.strip() and "\t" not in cut[0]:
-                raise InputError(f"{shown(line)} has more than a class and its count", line=number)
-            if re.search(r"[\t,;:=]\s*\d[\d.,]*$|\s\d[\d.,]*$", cells[0]) and not re.search(r"[\t,;:=]", cut[0]):
-                raise InputError(f"{shown(line)} has more than a class and its count", line=number)
-            rows.append(Row(number, cells))
+    for number, line in enumerate(all_lines(source), 1):
+        if line.strip(" \t\n,;") and (rows or not _is_header(list(map(plain, line.split())))):
+            pair = _PAIR.fullmatch(line.strip(" \t\n,;")) if len(line) < 300 else None
+            # In 'Type 1 200' nothing says where the name ends.
+            if not pair or (not pair["mark"] and " " in pair["count"]):
+                raise InputError(f"{shown(line)} is not a class and its count, as in 'Nucleus,120'", line=number)
+            rows.append(Row(number, [pair["name"], pair["count"]]))
     return _counts(rows, ";" if ";" in text else ",")
 
 

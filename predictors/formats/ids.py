@@ -1,6 +1,7 @@
 """Protein ids: the accession inside one, and files that list them."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 from predictors.domain.errors import InputError
@@ -36,21 +37,23 @@ def id_rank(heading: str) -> int:
 
 
 def id_header(head: str) -> Header | None:
-    """The first line that heads a column of ids, unless it is a title with the header right below it."""
-    ranked = [
-        (rank, header)
-        for header, names in possible_headers(head)
-        if (rank := max(map(id_rank, names))) and sum(map(bool, names)) > 1
-    ]
-    if not ranked:
+    """The first line that heads a column of ids, unless it is a title or a line such as `Name,Alice` above one."""
+    headers = [header for header, names in possible_headers(head) if any(map(id_rank, names)) and any(names[1:])]
+    if not headers:
         return None
-    rank, first = ranked[0]
-    lines = head.split("\n", ranked[-1][1].line)
-    for later_rank, later in ranked[1:]:
-        between = "".join(lines[first.line : later.line - 1])
-        if later.line > first.line and later_rank >= rank and not plain(between):
-            rank, first = later_rank, later
+    first, lines = headers[0], head.split("\n", headers[-1].line)
+    for later in headers:
+        if later.line > first.line and (gain := _rank(later) - _rank(first)) >= 0:
+            is_next = not plain("".join(lines[first.line : later.line - 1]))
+            if is_next or (gain and set(map(plain, first.names)).isdisjoint(filter(None, map(plain, later.names)))):
+                first = later
     return first
+
+
+def _rank(header: Header) -> int:
+    """Beside a mere number, as in `ID,4711`, even a sure heading is likely to be part of a title."""
+    names = [plain(name) for name in header.names if name]
+    return 1 if any(map(str.isdigit, names)) else max(map(id_rank, names))
 
 
 def id_column(header: Header) -> int:
@@ -67,8 +70,10 @@ def read_id_list(path: Path, *, name: str | None = None) -> set[str]:
         else:
             column, rows = _id_rows(source)
             ids = [row.cells[column] for row in rows]
-        # A set whose accessions collide is keyed by its whole ids, so both forms are given.
-        keys = {key for id in ids for key in (accession(id), id.strip() if " " in id.strip() else "") if key}
+        named = {id.strip(): accession(id) for id in ids if id.strip()}
+        uses = Counter(named.values())
+        # Where accessions collide, a set of calls is keyed by its whole ids.
+        keys = {*uses, *(id for id, key in named.items() if uses[key] > 1)}
         if not keys:
             raise InputError("the file lists no ids")
         return keys

@@ -1,6 +1,5 @@
 """Labels as people write them in their own tables."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
@@ -16,7 +15,7 @@ MAX_LABEL_LENGTH = 200
 
 def cell_call(cell: str) -> Call:
     """`a|b|c` is several labels, of which the first is the main one."""
-    labels = [label for part in unicodedata.normalize("NFC", cell).split("|") if (label := " ".join(part.split()))]
+    labels = [label for part in cell.split("|") if (label := " ".join(part.split()))]
     for label in labels:
         if len(label) > MAX_LABEL_LENGTH:
             raise InputError(f"{shown(label)} is too long for a label (over {MAX_LABEL_LENGTH} characters)")

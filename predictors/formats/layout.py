@@ -25,6 +25,8 @@ _MODES = {
     "archaea": ("arch",),
     "bacteria": ("bact",),
     "fungi": ("fungal",),
+    "plant": ("pl",),
+    "non-plant": ("non-pl",),
 }
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from predictors.domain.errors import InputError
-from predictors.domain.matrix import Matrix
+from predictors.domain.matrix import Matrix, spelling
 from predictors.formats.matrix_binary import binary_matrix
 from predictors.formats.matrix_grid import DASHES, Grid, cells_of, find_grid
 from predictors.formats.matrix_orientation import Axis, row_axis
@@ -62,6 +62,9 @@ def _read(source: Source, given: Axis | None) -> Matrix:
     grid = find_grid(delimiter, lines)
     axis = row_axis(grid, given)
     rows, columns, counts = _counts(grid)
+    # Headings are often set in another case than the rows' names.
+    as_in_rows = {spelling(name): name for name in rows}
+    columns = [as_in_rows.get(spelling(name), name) for name in columns]
     if axis == "predicted":
         return Matrix.of(rows, columns, counts)
     return Matrix.of(columns, rows, zip(*counts, strict=True))

@@ -18,7 +18,8 @@ from predictors.formats.tables import shown
 
 MAX_RECORD_CHARACTERS = 1 << 24
 _WEB_PAGE = re.compile(r"<(?:html|head|body|pre|br|a href)\b[^<>]*>", re.IGNORECASE)
-_LINE_BREAK = re.compile(r"<(?:br ?/?|/tr|pre|/pre)>(?!\n)", re.IGNORECASE)
+_LINE_BREAK = re.compile(r"(?:<br ?/?>|</tr>|(?<!\n)</pre>)(?!\n)", re.IGNORECASE)
+_ABOVE_RESULTS = re.compile(r"^.*<pre>", re.IGNORECASE | re.MULTILINE)
 _TAG = re.compile(r"</?[A-Za-z!][^<>\n]*>")
 
 
@@ -64,7 +65,7 @@ class Scanner:
         """As the tool printed it, before a browser or a spreadsheet saved it."""
         if self._is_web_page:
             self._open_tags += text.lower().count("<pre>") - text.lower().count("</pre>")
-            text = _LINE_BREAK.sub("\n", text).replace("</td>", "\t").replace("</TD>", "\t")
+            text = _ABOVE_RESULTS.sub("", _LINE_BREAK.sub("\n", text)).replace("</td>", "\t").replace("</TD>", "\t")
             return html.unescape(re.sub(r"&#\d{9,}", "", _TAG.sub("", text))).replace("\xa0", " ")
         if self._delimiter:
             return "".join(_as_tabs(line, self._delimiter) for line in text.split("\n")[:-1])

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,13 +12,14 @@ from typing import BinaryIO, NamedTuple, cast
 
 from predictors.domain.errors import InputError
 from predictors.formats.limits import DEFAULT_LIMITS, Limits
-from predictors.formats.workbooks import is_workbook, sheet_as_text
+from predictors.formats.workbooks import ZIP, is_workbook, sheet_as_text, starts_with
 
 GZIP = b"\x1f\x8b"
 BLOCK_BYTES = 1 << 22
 HEAD_BYTES = 1 << 15
 HEAD_LINES = 12
 MAX_LINE_BYTES = 1 << 20
+SUSPICIOUS_RATIO = 25
 
 
 class Block(NamedTuple):
@@ -55,7 +57,8 @@ class Source:
     ) -> None:
         self.limits = limits
         self._progress = progress
-        self._reported = 0.0
+        self._reported = self._position = 0.0
+        self._is_measured = False
         # A pipe gives its bytes only once.
         self._content = content.read_bytes() if isinstance(content, Path) and content.is_fifo() else content
         with self._open() as file:
@@ -64,6 +67,8 @@ class Source:
             if is_workbook(file):
                 self._content = sheet_as_text(file, sheet, limits).encode()
                 self._size = len(self._content)
+            elif starts_with(file, ZIP):
+                raise InputError("this is a zip archive or a damaged workbook; give the files in it one by one")
 
     @cached_property
     def head(self) -> str:
@@ -87,17 +92,23 @@ class Source:
     def _open(self) -> BinaryIO:
         return io.BytesIO(self._content) if isinstance(self._content, bytes) else self._content.open("rb")
 
+    def _measure(self) -> None:
+        """A file that packs far better than real results do may be huge, and unpacking is quicker than reading."""
+        with self._open() as file:
+            self.limits.check_size(unzipped(file).seek(self.limits.unpacked_bytes + 1))
+        self._is_measured = True
+
     def _blocks(self, size: int) -> Iterator[Block]:
         with self._open() as file:
-            zipped = file.read(2) == GZIP
-            file.seek(0)
-            stream = cast(BinaryIO, gzip.GzipFile(fileobj=file)) if zipped else file
+            stream = unzipped(file)
             line, unpacked = 1, 0
             while data := stream.read(size):
                 rest = _rest_of_line(stream)
                 data += rest
                 unpacked += len(data)
                 self.limits.check_size(unpacked)
+                if unpacked > max(HEAD_BYTES * 4, SUSPICIOUS_RATIO * file.tell()) and not self._is_measured:
+                    self._measure()
                 data = _clean(data, line)
                 lines = _count_lines(data)
                 if len(rest) > MAX_LINE_BYTES:
@@ -105,6 +116,10 @@ class Source:
                 self._position = min(file.tell() / self._size, 1.0)
                 yield Block(data, line, lines)
                 line += lines
+
+
+def unzipped(file: BinaryIO) -> BinaryIO:
+    return cast(BinaryIO, gzip.GzipFile(fileobj=file)) if starts_with(file, GZIP) else file
 
 
 def _count_lines(data: bytes) -> int:
@@ -129,7 +144,7 @@ def _clean(data: bytes, line: int) -> bytes:
     if wrong < 0 and not data.isascii():
         try:
             # Byte-order marks recur where files were joined, and web pages leave non-breaking spaces.
-            data = data.decode().replace("\ufeff", "").replace("\xa0", " ").encode()
+            data = unicodedata.normalize("NFC", data.decode().replace("\ufeff", "").replace("\xa0", " ")).encode()
         except UnicodeDecodeError as error:
             wrong = error.start
     if wrong >= 0:

@@ -107,8 +107,12 @@ def lines_of(text: str) -> list[str]:
     return [line + "\n" for line in text.split("\n")[:-1]]
 
 
+def all_lines(source: Source) -> Iterator[str]:
+    return (line for block in source.blocks() for line in lines_of(block.data.decode()))
+
+
 def all_rows(source: Source, delimiter: str) -> Iterator[Row]:
-    return split_rows((line for block in source.blocks() for line in lines_of(block.data.decode())), delimiter)
+    return split_rows(all_lines(source), delimiter)
 
 
 def sample(head: str, delimiter: str) -> list[Row]:

@@ -2,6 +2,10 @@
 
 import csv
 import io
+import lzma
+import re
+import zipfile
+import zlib
 from typing import Any, BinaryIO
 
 from predictors.domain.errors import InputError
@@ -11,12 +15,22 @@ ZIP = b"PK\x03\x04"
 XLS = b"\xd0\xcf\x11\xe0"
 # A workbook is read whole into memory, unlike text. A full sheet of a million rows takes about this much.
 MAX_UNPACKED_BYTES = 500 * 10**6
+MAX_CELLS = 50 * 10**6
+DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, RuntimeError)
+
+
+def starts_with(file: BinaryIO, *marks: bytes) -> bool:
+    """Leaves the file at its start."""
+    file.seek(0)
+    start = file.read(8)
+    file.seek(0)
+    return start.startswith(marks)
 
 
 def is_workbook(file: BinaryIO) -> bool:
-    file.seek(0)
-    start = file.read(4)
-    return start == XLS or (start == ZIP and bool({"xl/workbook.xml", "META-INF/manifest.xml"} & _parts(file).keys()))
+    if starts_with(file, ZIP):
+        return not _parts(file).keys().isdisjoint({"xl/workbook.xml", "META-INF/manifest.xml"})
+    return starts_with(file, XLS)
 
 
 def sheet_as_text(file: BinaryIO, wanted: str | None, limits: Limits) -> str:
@@ -25,6 +39,7 @@ def sheet_as_text(file: BinaryIO, wanted: str | None, limits: Limits) -> str:
     limits.check_size(size)
     if size > MAX_UNPACKED_BYTES:
         raise InputError(f"a workbook may unpack to {MAX_UNPACKED_BYTES:,} bytes at most; save the sheet as CSV")
+    _check_extent(file)
     text = io.StringIO()
     rows = _choose(_sheets(file), wanted)
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_cell, row) for row in rows)
@@ -32,13 +47,25 @@ def sheet_as_text(file: BinaryIO, wanted: str | None, limits: Limits) -> str:
 
 
 def _parts(file: BinaryIO) -> dict[str, int]:
-    import zipfile
-
     try:
         with zipfile.ZipFile(file) as archive:
             return {part.filename: part.file_size for part in archive.infolist()}
-    except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
+    except DAMAGE:
         return {}
+
+
+def _check_extent(file: BinaryIO) -> None:
+    """calamine makes room for every cell up to the farthest one, and ends the process if it cannot."""
+    for part in (part for part in _parts(file) if part.startswith("xl/worksheets/")):
+        try:
+            cells = zipfile.ZipFile(file).read(part)
+        except DAMAGE as error:
+            raise InputError(f"the workbook is damaged ({error})") from error
+        columns = set(re.findall(rb'<c r="([A-Z]{1,4})\d+"[^>/]*>', cells))
+        rows = re.findall(rb'<row r="(\d{1,12})"[^>/]*>', cells)
+        width = max((sum(26**at * (letter - 64) for at, letter in enumerate(one[::-1])) for one in columns), default=0)
+        if width * max(map(int, rows), default=0) > MAX_CELLS:
+            raise InputError(f"a sheet spans over {MAX_CELLS:,} cells; delete stray cells far from the table")
 
 
 def _sheets(file: BinaryIO) -> dict[str, list[list[Any]]]:

@@ -10,7 +10,7 @@ MODES = {"Nuclear": "eukarya", "Periplasmic": "gram-negative", "CellWall": "gram
 _SCORE = re.compile(r"\d+\.\d+")
 
 
-def _starred(_: str, report: str) -> Call:
+def _starred(report: str) -> Call:
     scores = {}
     for before in report.split("*")[:-1]:
         words = before[before.rfind("\n") + 1 :].split()
@@ -34,7 +34,7 @@ def _implied(head: str) -> Facts:
 REPORT = Layout(
     mark=r"SeqID:(?=(?:.*\n){0,20}?.*CELLO [Pp]rediction:)",
     record=(
-        r"[ \t]*SeqID: *(?P<id>\S(?:.*\S)?)(?P<end>[ \t]*)\n"
+        r"[ \t]*SeqID: *(?P<id>\S(?:.*\S)?)[ \t]*\n"
         rf"(?P<report>(?:[ \t]*+(?!SeqID:|\*\*).*\n)*+)[ \t]*\*{{10,}}{END}\n*"
     ),
     call=_starred,

@@ -4,7 +4,7 @@ from predictors.domain.errors import InputError
 from predictors.formats.layout import END, GAP, Layout, Tool
 from predictors.formats.reader import Call
 from predictors.formats.tables import shown
-from predictors.formats.tools.topology import check_lengths, topology
+from predictors.formats.tools.topology import CUT_LENGTH_LINE, check_lengths, topology
 
 TYPES = {
     "GLOB": topology(False, False),
@@ -37,12 +37,10 @@ GFF3 = Layout(
     # The last segment ends at the protein's length, or the record is cut short.
     record=(
         rf"# (?P<id>\S++(?: \S++)*?) Length: +(?P<_length>\d++){END}# (?P=id) Number of predicted TMRs:.*\n"
-        rf"(?P<segments>(?:{_FEATURE}.*\n(?=(?P=id)[ \t]))*+{_FEATURE})\d++{GAP}(?P=_length){END}(?P<end>//{END})?"
+        rf"(?P<segments>(?:{_FEATURE}.*\n(?=(?P=id)[ \t]))*+{_FEATURE})\d++{GAP}(?P=_length)(?:[ \t].*)?\n(?://{END})?"
     ),
-    call=lambda segments, end: topology(
-        _has(segments, "signal"), _has(segments, "TMhelix"), _has(segments, "Beta sheet")
-    ),
-    clue=r"Length: *\d|predicted TMRs|\s(?:inside|outside)\s+\d",
+    call=lambda segments: topology(_has(segments, "signal"), _has(segments, "TMhelix"), _has(segments, "Beta sheet")),
+    clue=rf"Length: *\d|predicted TMRs|\s(?:inside|outside)\s+\d|{CUT_LENGTH_LINE}",
     starts=r"# .+ Length:",
     other="//",
 )

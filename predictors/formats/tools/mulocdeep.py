@@ -32,7 +32,10 @@ def _score(label: str, scores: str) -> float:
 
 ROWS = Layout(
     mark=r"^>.*:\s+[A-Z][^:\n]*:\d.*\sprediction:",
-    record=rf">(?P<id>[^\s:][^:\n]*+(?::\S[^:\n]*+)*+):{GAP}(?P<scores>[A-Z].*)prediction:(?P<called>.*\||){END}",
+    record=(
+        r">(?P<id>[^\s:][^:\n]*+(?::(?!\t| +Nucleus)[^:\n]*+)*+):"
+        rf"{GAP}(?P<scores>[A-Z].*)prediction:(?P<called>.*\||){END}"
+    ),
     call=_call,
     clue=r"^>|prediction:",
     implies=lambda head: {"mode": "suborganellar" if "Nucleus, nucleolus:" in head else None},

@@ -12,7 +12,7 @@ def _from_labels(sequence: str, labels: str) -> Call:
     return topology("S" in labels, "H" in labels or "h" in labels, "B" in labels or "b" in labels)
 
 
-def _from_rows(_: str, rows: str) -> Call:
+def _from_rows(rows: str) -> Call:
     labels = "".join(rows.split()[1::7])
     return _from_labels(labels, labels)
 
@@ -26,7 +26,7 @@ THREE_LINES = Layout(
 )
 TABLE = Layout(
     mark=r"^>.*\nAA\s+PRD\s+P\(B\)",
-    record=rf"{_HEADER}(?P<header>AA)\s+PRD.*\n(?P<rows>(?:[A-Z*]{GAP}[.HhBbSio]{(GAP + SCORE) * 5}{END})++)",
+    record=rf"{_HEADER}AA\s+PRD.*\n(?P<rows>(?:[A-Z*]{GAP}[.HhBbSio]{(GAP + SCORE) * 5}{END})++)",
     call=_from_rows,
     clue=r"^>",
     starts=">",

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from predictors.formats.layout import END, GAP, ID, Layout, Tool
-from predictors.formats.tools.topology import topology
+from predictors.formats.tools.topology import CUT_LENGTH_LINE, topology
 
 SHORT = Layout(
     mark=r"len=\d+\W+ExpAA=",
@@ -26,6 +26,7 @@ LONG = replace(
         r"(?:# (?P=id) (?!Length).*\n)*+(?:(?P=id)[ \t].*\n(?=(?P=id)[ \t]))*+"
         rf"(?P=id){GAP}TMHMM\S++{GAP}\w++{GAP}\d++{GAP}(?P=_length){END}"
     ),
+    clue=rf"{SHORT.clue}|{CUT_LENGTH_LINE}",
     starts=r"# \S+ Length:",
     is_table=False,
 )

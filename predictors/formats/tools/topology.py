@@ -3,6 +3,8 @@
 from predictors.domain.errors import InputError
 from predictors.formats.reader import Call
 
+# What is left of a record's first line, `# id Length: 120`, when a file is cut in it.
+CUT_LENGTH_LINE = r"^#(?: \S+(?: L[a-z]*:?)?)?$"
 _CALLS = [[Call.of(label) for label in row] for row in (("none", "TM", "BETA"), ("SP", "SP+TM", "SP+BETA"))]
 
 

@@ -17,15 +17,18 @@ def _call(ranking: str) -> Call:
 
 
 SUMMARY = Layout(
-    mark=rf"^# k used for kNN|(?:details(?:</[Aa]>)?|^[^\s#]+) +{_KNOWN}(?:_{_KNOWN})?:? [\d.]+(?:, |\s*$|<)",
+    mark=(
+        r"^# k used for kNN|(?:details(?:</[Aa]>)?|WoLFPSORT prediction|^[^\s#]+)"
+        rf" +{_KNOWN}(?:_{_KNOWN})?:? [\d.]+(?:, |\s*$|<)"
+    ),
     # Copied from the web page, the first record follows the warnings on their line.
     record=(
-        rf"(?:#(?:(?! details ).)* (?=\S+ details ))?{ID}{GAP}(?:details{GAP})?"
+        rf"(?:#(?:(?! details ).)* (?=\S+ details ))?{ID}{GAP}(?:(?:details|WoLFPSORT prediction){GAP})?"
         rf"(?=(?P<ranking>{_SITE}(?=:? )|{_SITE}_.*)){_RANKED}(?:, {_RANKED})*+{END}"
     ),
     call=_call,
     clue=rf"\sdetails\s+{_SITE}|\s{_KNOWN}:? \d",
-    other=r"k used for kNN is:.*",
+    other=r"k used for kNN is:.*|\S+: treating \d+ \w's as .*",
 )
 GALAXY = Layout(
     mark=r'(?i:^["# \t]*ID\W+Compartment\W+Score\W+Rank)',

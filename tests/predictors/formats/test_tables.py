@@ -1,0 +1,210 @@
+"""Tables of calls and of counts, as people save them."""
+
+import io
+import random
+
+import openpyxl
+import pytest
+
+from predictors.domain.errors import InputError
+from predictors.domain.matrix import NO_CALL
+from predictors.formats import columns
+from predictors.formats.counts_table import parse_counts
+from predictors.formats.reading import read_file
+
+CALLS = "id,location\nP1,Nucleus\nP2,Cytoplasm|Nucleus\nP3,\nNA,Nucleus\n"
+COUNTS = {"Nucleus": 1234, "Cell membrane": 56}
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def rows_of(text):
+    return [line.split(",") for line in text.splitlines()]
+
+
+def test_a_cell_may_hold_several_labels_or_none(read):
+    calls = read(CALLS)
+    assert (calls.proteins, calls.uncalled, calls.label_counts) == (4, 1, {"Nucleus": 2, "Cytoplasm": 1})
+    assert calls.combination_counts == {"Nucleus": 2, "Cytoplasm|Nucleus": 1}
+
+
+SAVED = {
+    "tabs": CALLS.replace(",", "\t"),
+    "semicolons": "sep=;\n" + CALLS.replace(",", ";"),
+    "spaces after commas": CALLS.replace(",", ", "),
+    "quotes": "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in rows_of(CALLS)),
+    "title": "Table S1, our calls\n,\n" + CALLS,
+    "title like a header": "Protein,calls for yeast\n" + CALLS,
+    "facts above": "Name,Alice\nDate,2024-05-01\n\n" + CALLS,
+    "empty rows": CALLS.replace("\n", "\n,\n\n"),
+    "margins": "".join(f",{line},\n" for line in CALLS.splitlines()),
+    "other case": CALLS.replace("id,location", "ID,Location").replace("P1,Nucleus", "P1,NUCLEUS"),
+    "other order": "".join(f"{label},{id}\n" for id, label in rows_of(CALLS)),
+    "other id heading": CALLS.replace("id,", "UniProt accession,"),
+    "unknown id heading": CALLS.replace("id,", "Eiweiss,"),
+    "total": CALLS + "Total,3\n",
+    "comment": CALLS + "# checked twice\n",
+    "NA": CALLS.replace("P3,", "P3,NA"),
+    "None": CALLS.replace("P3,", "P3,None"),
+    "dash": CALLS.replace("P3,", "P3,-"),
+    "workbook": workbook(About=[["Read me"]], Calls=[["Title"], [], *rows_of(CALLS)]),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_a_table_saved_another_way_has_the_same_calls(read, form):
+    assert read(SAVED[form]).digest() == read(CALLS).digest()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause", "line"),
+    [
+        (CALLS + "P5\n", "1 cells", 6),
+        (CALLS + "P5,Nucleus,Cytoplasm\n", "3 cells", 6),
+        (CALLS + ",Nucleus\n", "no id", 6),
+        (CALLS + "id,other tool\nP5,x\n", "second header", 6),
+        (CALLS + 'P5,"Nucleus\nP6,Nucleus\n', "never closed", 6),
+        (CALLS + 'P5,"Nucleus\nP6,Nucleus"\n', "stray quotation mark", 6),
+        (CALLS + "P1,Cytoplasm\n", "line 2 and on line 6", 6),
+        ("A1,Nucleus\n" + CALLS, "above the header", 1),
+        ("P1,Nucleus\nP2,Nucleus\n", "id,location", 1),
+        ("id,score\nP1,0.5\n", "no column of labels", 1),
+        ("id,tool,Tool\nP1,a,b\n", "2 columns", 1),
+    ],
+)
+def test_an_unclear_table_is_refused(refusal, content, cause, line):
+    error = refusal(content)
+    assert cause in error.cause
+    assert error.line == line
+
+
+def test_columns_that_are_not_labels_are_left_out_with_a_note(saved):
+    rows = [f"P{n};thing {n};0,{n}1;{'MKV' * 10};a;{'ab'[n % 2]}\n" for n in range(40)]
+    sets = read_file(saved("id;what;p;residues;first;second\n" + "".join(rows)))
+    assert {calls.name: calls.label_counts for calls in sets} == {"first": {"a": 40}, "second": {"a": 20, "b": 20}}
+    assert sets[0].notes[0].message == "Not read as labels: 'what', 'p', 'residues'."
+
+
+def test_columns_are_chosen_by_name(read, refusal):
+    table = "id,First tool,Score\nP1,a,7\n"
+    calls = read(table, columns=["score"])
+    assert (calls.name, calls.label_counts) == ("score", {"7": 1})
+    assert "no column 'third'; it has First tool, Score" in refusal(table, columns=["third"]).cause
+    assert "not a table of several methods" in refusal("class,count\na,1\n", columns=["a"]).cause
+
+
+def test_none_is_a_label_where_the_method_has_it(read):
+    assert read("id,topology\nP1,none\nP2,TM\nP3,NA\n").label_counts == {"none": 1, "TM": 1}
+    calls = read("id,peptide\nP1,None\nP2,mTP\nP3,NA\n")
+    assert (calls.uncalled, calls.notes[0].message) == (2, "Read as no call: 'NA' (1), 'None' (1).")
+    own = calls.with_own_labels(["none", "mTP"])
+    assert (own.uncalled, own.table()["label"].to_pylist()) == (1, ["None", "mTP", None])
+
+
+def test_a_cell_with_line_breaks_may_straddle_blocks(read, small_blocks):
+    rows = "".join(f'P{n},Nucleus,"one\ntwo\nthree"\n' for n in range(100))
+    assert read("id,location,notes\n" + rows).label_counts == {"Nucleus": 100}
+
+
+def test_the_fast_and_the_careful_split_agree(saved, monkeypatch):
+    def outcome(path):
+        try:
+            return [calls.table().to_pylist() for calls in read_file(path)]
+        except InputError as error:
+            return str(error)
+
+    rng = random.Random(0)
+    cells = ["a", "b", "a", "b", "", " a ", '"a"', '"a,b"', ' "a"', '"a""b"', 'a"', '"a', "#", "id", "Total", "1", "\t"]
+    lines = (",".join([rng.choice([f"P{n}"] * 40 + cells), *rng.choices(cells, k=2)]) + "\n" for n in range(999))
+    paths = [saved("id,location,class\n" + next(lines) + next(lines), f"{n}") for n in range(200)]
+    fast = list(map(outcome, paths))
+    monkeypatch.setattr(columns._Table, "split_regular", lambda *_: None)
+    assert fast == list(map(outcome, paths))
+
+
+def test_a_workbook_with_two_tables_needs_a_choice(read, refusal):
+    book = workbook(Yeast=rows_of(CALLS), Human=[["id", "location"], [12345, "Golgi"]])
+    assert "Yeast, Human" in refusal(book).cause
+    assert read(book, options={"sheet": "Human"}).table()["id"].to_pylist() == ["12345"]
+
+
+def test_a_damaged_workbook_is_cleanly_refused(saved):
+    book, rng = workbook(Calls=rows_of(CALLS)), random.Random(0)
+    refused = 0
+    for at in rng.sample(range(len(book)), 100):
+        try:
+            assert read_file(saved(book[:at] + bytes([book[at] ^ 0x55]) + book[at + 1 :]))[0].proteins == 4
+        except InputError:
+            refused += 1
+    assert refused
+
+
+def test_a_stray_cell_in_the_far_corner_of_a_sheet_is_refused(refusal):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "id", "x"
+    book.save(file := io.BytesIO())
+    assert "stray cells" in refusal(file.getvalue()).cause
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "class,count\nNucleus,1234\nCell membrane,56\n",
+        'Yeast\n\nCLASS,COUNT\r\nNucleus,"1,234"\r\n,\r\nCell membrane,56.0\r\nTotal,1290\r\n',
+        "Count;Location;Share\n1 234;Nucleus;95,7%\n56,0;Cell membrane;4,3%\n",
+        workbook(Counts=[["class", "count"], *map(list, COUNTS.items())]),
+    ],
+    ids=["clean", "titled", "european", "workbook"],
+)
+def test_counts(read, content):
+    calls = read(content)
+    assert (calls.label_counts, calls.proteins, calls.has_ids) == (COUNTS, 1290, False)
+
+
+def test_counts_may_include_the_uncalled(read):
+    calls = read("class,count\na,5\nNo call,2\nNA,1\n")
+    assert (calls.proteins, calls.uncalled, calls.label_counts) == (8, 3, {"a": 5})
+    assert parse_counts("a,5\nNo call,2") == {"a": 5, NO_CALL: 2}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "class,count\nNucleus,1234\nCell membrane,56",
+        "Nucleus\t1,234\nCell membrane\t56\n\nTotal\t1,290",
+        "class count\nNucleus 1,234\nCell membrane   56",
+        "Nucleus: 1234,\nCell membrane = 56",
+    ],
+)
+def test_pasted_counts(text):
+    assert parse_counts(text) == COUNTS
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a,5\nb,-1", "line 2: '-1' is negative"),
+        ("a,0.25\nb,0.75", "line 1: '0.25' is not a whole number"),
+        ("a,25%\nb,75%", "not shares"),
+        ("a,1.234\nb,5", "decimals or thousands"),
+        ("a;12,000\nb;5", "decimals or thousands"),
+        ("a,5\nA,6", "line 1 and on line 2"),
+        ("a,5\nb,6\nTotal,12", "add up to 11"),
+        ("Type 1 200", "not a class and its count"),
+        ("a\t5\t6", "not a class and its count"),
+        ("class,count\na,", "line 2: a number is missing"),
+        ("a,0", "no proteins"),
+    ],
+)
+def test_unclear_counts_are_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_counts(text)

@@ -1,0 +1,188 @@
+"""What is particular to one tool. The files are invented, in the tools' layouts."""
+
+import pytest
+
+from tests.predictors.formats.simulated import (
+    DEEPLOC20_HEADER,
+    DEEPLOC21_HEADER,
+    HPA_HEADER,
+    LOCATIONS,
+    TARGETP1_FOOTER,
+    TARGETP1_HEADER,
+)
+
+SIGNALP6 = "# ID\tPrediction\tOTHER\tSP(Sec/SPI)\tCS Position\n"
+SIGNALP5 = "# ID\tPrediction\tSP(Sec/SPI)\tOTHER\tCS Position\n"
+UNIPROT = "Entry\tEntry Name\tGene Names\tSubcellular location [CC]\n"
+SEEN, GUESSED = "{ECO:0000269|PubMed:1, ECO:0000305|Ref.2}", "{ECO:0000250|UniProtKB:P1}"
+
+
+def deeploc_row(id, called, **scores):
+    return ",".join([id, called, "", *(str(scores.get(label, 0.1)) for label in LOCATIONS)]) + "\n"
+
+
+def column(calls, name):
+    return calls.table()[name].to_pylist()
+
+
+def test_deeploc_counts_the_best_scoring_of_the_labels_called(read):
+    text = DEEPLOC20_HEADER + deeploc_row("P1", "Cytoplasm|Nucleus", Cytoplasm=0.5, Nucleus=0.6, Plastid=0.9)
+    text += (
+        deeploc_row("P2", "Nucleus|Cytoplasm") + deeploc_row("P3", "Peroxisome", Nucleus=0.9) + deeploc_row("P4", "")
+    )
+    european = text.replace(",", ";").replace("0.", "0,")
+    for content in (text, european):
+        assert column(read(content), "label") == ["Nucleus", "Nucleus", "Peroxisome", None]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (deeploc_row("P2", "Soluble"), "'Soluble' is not one of DeepLoc's locations"),
+        (deeploc_row("P2", "Cytoplasm|Nucleus", Nucleus="nan"), "the score 'nan'"),
+        (deeploc_row("P2", "Cytoplasm|Nucleus", Nucleus=5106), "the score '5106'"),
+        (deeploc_row("P1", "Nucleus", Nucleus=0.2), "line 2 and on line 3"),
+        (DEEPLOC21_HEADER, "18 cells"),
+    ],
+)
+def test_deeploc_refuses(refusal, row, cause):
+    error = refusal(DEEPLOC20_HEADER + deeploc_row("P1", "Nucleus") + row)
+    assert cause in error.cause
+    assert error.line == 3
+
+
+def test_deeploc_without_its_scores_says_so(read):
+    calls = read("Protein_ID,Localizations,Signals\nP1,Nucleus|Cytoplasm,\n")
+    assert (calls.label_counts, calls.notes[0].code) == ({"Nucleus": 1}, "no-scores")
+
+
+def test_deeploc_1_from_the_web_has_a_type_that_is_not_a_location(read):
+    calls = read(f"Entry ID,Localization,Type,{','.join(LOCATIONS)}\nP1,Cell membrane,Membrane{',0.1' * 10}\n")
+    assert (calls.version, calls.label_counts) == ("1.0", {"Cell membrane": 1})
+
+
+def test_signalp_without_its_banner_is_known_by_its_columns(read):
+    six = read(SIGNALP6 + "a long header 7\tNO_SP\t1.000055\t0.0\t\na long header 8\tOTHER\t0.9\t0.1\n")
+    assert (six.version, six.mode, six.label_counts) == ("6.0", "eukarya", {"OTHER": 2})
+    assert column(six, "key") == ["a long header 7", "a long header 8"]
+    assert read(SIGNALP5 + "P1\tSP(Sec/SPI)\t0.9\t0.1\tCS pos: 1-2\n").version == "5.0"
+
+
+def test_signalp_saved_again_by_a_spreadsheet(read):
+    text = "# SignalP-6.0;Organism: Eukarya;;;\n" + SIGNALP6.replace("\t", ";") + '"P1; x";SP;0,1;0,9;CS pos: 1-2\n'
+    calls = read(text)
+    assert (calls.format, column(calls, "id"), calls.label_counts) == ("signalp", ["P1; x"], {"SP": 1})
+
+
+def test_an_unknown_label_is_refused(refusal):
+    error = refusal(SIGNALP6 + "P1\tOTHER\t0.9\t0.1\nP2\tNEW\t0.9\t0.1\n")
+    assert "'NEW' is not one of" in error.cause
+    assert error.line == 3
+
+
+@pytest.mark.parametrize(
+    ("banner", "cause"),
+    [("5.0\tOrganism: euk", "version 6.0 and version 5.0"), ("6.0\tOrganism: Other", "mode eukarya and mode other")],
+)
+def test_different_runs_in_one_file_are_refused(refusal, banner, cause):
+    run = "# SignalP-{}\n" + SIGNALP6 + "{}\tOTHER\t0.9\t0.1\n"
+    error = refusal(run.format("6.0\tOrganism: Eukarya", "P1") + run.format(banner, "P2"))
+    assert cause in error.cause
+    assert error.line == 4
+
+
+def test_signalp_4_verdicts_alone(read):
+    calls = read("Name=P1\tSP='NO' D=0.1 D-cutoff=0.450 Networks=SignalP-noTM\n")
+    assert (calls.label_counts, calls.version) == ({"OTHER": 1}, None)
+
+
+def test_targetp_2_spellings(read):
+    header = "# ID\tPrediction\tOTHER\tSP\tMT\tCH\tTH\tCS Position\n"
+    rows = "".join(f"P{label}\t{label}" + "\t0.2" * 5 + "\n" for label in ("noTP", "MT", "CH", "TH"))
+    calls = read(header + rows)
+    assert (calls.mode, column(calls, "label")) == ("plant", ["OTHER", "mTP", "cTP", "luTP"])
+
+
+def test_ids_that_targetp_1_cut_short_all_count_but_are_not_joined(read, refusal):
+    row = "{:20} {}   0.100  0.100  0.100  0.700   {}    2\n".format
+    rows = row("x" * 20, 100, "_") + row("x" * 20, 200, "_") + row("P1", 100, "*")
+    calls = read(TARGETP1_HEADER + rows + TARGETP1_FOOTER)
+    assert (calls.proteins, calls.uncalled, column(calls, "key")) == (3, 1, [None, None, "P1"])
+    assert calls.notes[0].code == "cut-ids"
+    assert "different values" in refusal(TARGETP1_HEADER + rows + row("P1", 200, "S") + TARGETP1_FOOTER).cause
+    assert "cut short" in refusal(TARGETP1_HEADER + rows).cause
+
+
+def test_a_saved_web_page(read, refusal):
+    row = "{}\tlen=90\tExpAA=0.00\tFirst60=0.00\tPredHel={}\tTopology={}\n".format
+    page = "<html><title>TMHMM result</title>\n<hr><pre>" + row("a&amp;b", 0, "o") + row("c", 10, "i5-27o")
+    calls = read(page + "</pre>Explain the output</html>")
+    assert (column(calls, "id"), column(calls, "label")) == (["a&b", "c"], ["none", "TM"])
+    assert "cut short" in refusal(page).cause
+
+
+def test_phobius_with_the_newer_feature_names(read):
+    features = ["SIGNAL 1 20", "REGION 1 3 N-REGION.", "TOPO_DOM 21 40 NON CYTOPLASMIC.", "TRANSMEM 41 60"]
+    assert read("ID   P1\n" + "".join(f"FT   {line}\n" for line in features) + "//\n").label_counts == {"SP+TM": 1}
+
+
+def test_deeptmhmm_splits_its_header_at_the_last_bar(read):
+    assert column(read(">a | b | TM\nMKV\nIMO\n"), "id") == ["a | b"]
+
+
+def test_wolfpsort_dual_sites_and_warnings(read):
+    text = "#Warning sequence b does not start with M a details cyto_nucl: 9, mito_nucl: 8, nucl: 7.5, cyto: 7\n"
+    calls = read(text + "b: treating 2 X's as Glycines\nb details E.R._plas: 9\n")
+    assert (column(calls, "label"), column(calls, "labels")) == (["nucl", "E.R."], ["cyto_nucl", "E.R._plas"])
+
+
+def test_wolfpsort_as_a_web_page(read):
+    page = '<HTML><BODY>a <A href="x#a">details</A> extr: 31, lyso: 1<BR>b <A href="x#b">details</A> plas: 32<BR>'
+    assert read(page).label_counts == {"extr": 1, "plas": 1}
+
+
+def test_psortb_with_several_sites_and_a_secondary_one(read):
+    calls = read(
+        "SeqID: P1\n  Analysis Report:\n    CytoSVM_a  Unknown  [No details]\n  Final Prediction:\n"
+        "    Cellwall (This protein may have multiple localization sites.) 9.50\n"
+        f"  Secondary localization(s):\n    Flagellar\n{'-' * 79}\n"
+    )
+    assert (calls.mode, calls.label_counts) == ("archaea", {"Cellwall": 1})
+
+
+def test_cello_as_a_table_in_a_web_page(read):
+    row = "<tr><td>&nbsp;</td><td>&nbsp;{}</td><td>&nbsp;{}</td></tr>\n".format
+    page = "<head></head><table><tr><td>SeqID: P1</td></tr>\n<tr><td><br>CELLO Prediction:</td></tr>\n"
+    page += row("Nuclear", "1.1&nbsp;*") + row("Golgi", "1.5&nbsp;*") + row("ER", "0.7")
+    calls = read(page + f"<tr><td><br>{'*' * 81}<br></td></tr></table>")
+    assert (calls.label_counts, calls.combination_counts) == ({"Golgi": 1}, {"Golgi|Nuclear": 1})
+
+
+@pytest.mark.parametrize(
+    ("cell", "experimental", "any_evidence"),
+    [
+        (f"Cytoplasm, cytosol {SEEN}. Nucleus {GUESSED}.", "Cytoplasm", "Cytoplasm|Nucleus"),
+        (f"Cell membrane {GUESSED}; Multi-pass membrane protein {SEEN}.", None, "Cell membrane"),
+        (f"Nucleus. Note=Moves. Secreted {SEEN}.", None, "Nucleus"),
+        (
+            f"[Isoform A.1]: Secreted {SEEN}. Note=Rare.; SUBCELLULAR LOCATION: [Chain [2]]: Nucleus {SEEN}.",
+            "Nucleus|Secreted",
+            "Nucleus|Secreted",
+        ),
+        (f"Note=Unclear. {SEEN}.", None, None),
+    ],
+)
+def test_uniprot_locations(read, cell, experimental, any_evidence):
+    text = f"{UNIPROT}P1\tONE_YEAST\tONE1 YAL001C; YAL002W\tSUBCELLULAR LOCATION: {cell}\n"
+    assert column(read(text), "labels") == [experimental]
+    assert column(read(text, options={"evidence": "any"}), "labels") == [any_evidence]
+    assert column(read(text), "aliases") == ["ONE_YEAST|ONE1|YAL001C|YAL002W"]
+
+
+def test_the_atlas_keeps_reliable_main_locations(read, refusal):
+    ratings = ["Enhanced", "Validated", "Supported", "Supportive", "Approved", "Uncertain"]
+    text = HPA_HEADER + "".join(f"E{rating}\tG\t{rating}\tCytosol\tVesicles\tPredicted\t\n" for rating in ratings)
+    assert (read(text).proteins, read(text).label_counts) == (6, {"Cytosol": 4})
+    assert read(text, options={"reliability": "approved"}).label_counts == {"Cytosol": 5}
+    assert "must be one of" in refusal(text, options={"reliability": "good"}).cause
+    assert refusal(text.replace("\tApproved", "\tGreat")).line == 6
