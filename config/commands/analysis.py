@@ -17,6 +17,7 @@ from predictors.domain.methods import Method
 from predictors.domain.notes import Note
 from predictors.domain.organisms import Organism
 from predictors.domain.schemes import Scheme
+from predictors.domain.versions import same_version
 from predictors.formats.callset import CallSet
 from predictors.formats.source import naming
 
@@ -120,7 +121,7 @@ def _tool(calls: CallSet, request: Request, catalogue: Catalogue) -> tuple[Metho
         slug, _, number = catalogue.matrices[request.matrix].version.partition("@")
     if slug and calls.predictor and slug != calls.predictor:
         raise InputError(f"this is a {calls.name} file, but --version says {request.version}")
-    if number and calls.version and _plain(number) != _plain(calls.version):
+    if number and calls.version and not same_version(number, calls.version):
         raise InputError(f"the file says that it is from version {calls.version}, but --version says {number}")
     slug = slug or calls.predictor or ""
     if slug not in catalogue.predictors:
@@ -134,14 +135,10 @@ def _tool(calls: CallSet, request: Request, catalogue: Catalogue) -> tuple[Metho
     if not number:
         doubt = Note("assumed-version", f"No version is stated, so {usual.ref} is assumed. Say which with --version.")
         return usual, [doubt] if usual.matrices and len(predictor.versions) > 1 else []
-    known = next((one.version for one in predictor.versions if _plain(one.version) == _plain(number)), None)
+    known = next((one.version for one in predictor.versions if same_version(one.version, number)), None)
     if known is None and calls.version:
         return replace(usual, ref=predictor.ref(number), matrices=()), []
     return catalogue.method(predictor.ref(known or number)), []
-
-
-def _plain(version: str) -> str:
-    return version.lower().removeprefix("v").removesuffix(".0")
 
 
 def _mode(calls: CallSet, given: str, tool: Method | None, catalogue: Catalogue) -> str:
@@ -178,7 +175,10 @@ def _question(
     scheme, own = request.scheme, request.own
     labels = [label for label, count in calls.label_counts.items() if count]
     if own and not scheme:
-        method = method_for(own, labels, tool, catalogue.schemes.values(), organism)
+        try:
+            method = method_for(own, labels, tool, catalogue.schemes.values(), organism)
+        except InputError as error:
+            raise InputError(f"with {request.matrix}, {error.cause}") from error
         return method, method.schemes[0], _candidate(request.matrix, own, method, method.schemes[0])
 
     pinned = catalogue.candidate(request.matrix) if request.matrix and not own else None

@@ -46,8 +46,10 @@ def files_in(path: Path) -> list[Path]:
         raise InputError(f"cannot be read: {error.strerror}", file=error.filename)
 
     found = []
+    entered = set()  # a link may lead back up
     for folder, folders, files in os.walk(path, onerror=refuse, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+        entered.add(Path(folder).resolve())
+        folders[:] = [name for name in folders if name[0] != "." and Path(folder, name).resolve() not in entered]
         found += [Path(folder, name) for name in files if not name.startswith(".")]
     if not found:
         raise InputError("the folder holds no files", file=str(path))

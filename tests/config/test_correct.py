@@ -15,7 +15,7 @@ def counts(file):
 
 @pytest.fixture
 def matrix(file):
-    return file("matrix.csv", "predicted\\observed,Membrane,Other", "membrane,4950,1500", "OTHER,50,13500")
+    return file("matrix.csv", "predicted\\observed,Membrane,Other", "Membrane,4950,1500", "Other,50,13500")
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_without_a_matrix_a_table_is_only_counted(counts):
 
 def test_a_label_that_the_matrix_lacks_is_named(file, matrix):
     odd = file("odd.csv", "class,count", "membrane,5", "other,5", "SP,1")
-    assert "odd.csv: the matrix has no row for 'SP'" in refusal("correct", odd, "--matrix", matrix)
+    assert f"odd.csv: with {matrix}, the matrix has no row for 'SP'" in refusal("correct", odd, "--matrix", matrix)
 
 
 def test_a_tools_labels_reach_the_question_that_the_matrix_asks(phobius, matrix, file):

@@ -17,6 +17,7 @@ def test_each_method_of_a_table_is_a_set(tmp_path):
 def test_folders_and_archives_are_opened(tmp_path):
     write(tmp_path, "run/deep/a.csv", "class,count", "in,1")
     write(tmp_path, "run/.hidden", "not a table")
+    (tmp_path / "run/deep/back").symlink_to(tmp_path / "run")
     with zipfile.ZipFile(tmp_path / "run/more.zip", "w") as archive:
         archive.writestr("../b.csv", "class,count\nin,2\n")
     assert [one["proteins"] for one in answer("inspect", tmp_path / "run")["sets"]] == [1, 2]
