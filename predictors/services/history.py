@@ -1,12 +1,13 @@
 """How well a predictor did, across versions and benchmarks."""
 
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from django.http import Http404
 
 from predictors.domain.errors import InputError
-from predictors.domain.matrix import NO_CALL
+from predictors.domain.performance import accuracy
 from predictors.models import Predictor, StatusChange
 from predictors.services.snapshot import Registry, registry
 
@@ -33,17 +34,25 @@ def matrix_row(pk: int, status: str, known: Registry) -> dict[str, Any]:
         "scheme": candidate.scheme.slug,
         "benchmark": row.benchmark,
         "status": status,
-        "accuracy": _accuracy(pk, known),
+        "accuracy": matrix_accuracy(pk, known),
         "proteins": candidate.matrix.total,
         "independent": row.independent,
         "created": row.created,
     }
 
 
-def _accuracy(pk: int, known: Registry) -> float | None:
-    try:
-        cells = {names: count for names, count in known.in_classes(pk).cells().items() if names[0] != NO_CALL}
-    except InputError:
-        return None
-    called = sum(cells.values())
-    return sum(count for (row, column), count in cells.items() if row == column) / called if called else None
+def matrix_accuracy(pk: int, known: Registry) -> float | None:
+    """None also if a change of label rules has left one of the matrix's names unmapped."""
+    measured = _accuracies(known)
+    if pk not in measured:
+        try:
+            measured[pk] = accuracy(known.in_classes(pk))
+        except InputError:
+            measured[pk] = None
+    return measured[pk]
+
+
+@lru_cache(maxsize=1)
+def _accuracies(known: Registry) -> dict[int, float | None]:
+    """Filled as lists ask, and dropped when the registry changes."""
+    return {}
