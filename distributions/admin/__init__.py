@@ -1,0 +1,1 @@
+"""Importing a module registers its pages."""

@@ -1,0 +1,1 @@
+"""The admin's foundation, and its pages for the registry itself."""
