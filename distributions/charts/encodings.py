@@ -1,0 +1,60 @@
+"""How classes and names look in every chart."""
+
+from collections.abc import Iterable
+from itertools import cycle
+from typing import Any
+
+from predictors.domain.matrix import NO_CALL, spelling
+
+# Okabe and Ito's colours, then those of Paul Tol's muted scheme that show on both white and near black.
+PALETTE = (
+    *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9"),
+    *("#117733", "#AA4499", "#999933", "#882255", "#44AA99", "#DDCC77", "#CC6677"),
+)
+GREY = "#8C8C8C"
+# Classes that occur in several schemes keep their colour across them.
+SHARED_CLASSES = (
+    *("Nucleus", "Cytoplasm", "Extracellular", "Cell membrane", "Mitochondrion", "Endoplasmic reticulum"),
+    *("Plastid", "Golgi apparatus", "Lysosome/Vacuole", "Peroxisome"),
+)
+FIXED = dict(zip(map(spelling, SHARED_CLASSES), PALETTE, strict=False)) | {
+    spelling("other"): GREY,
+    spelling(NO_CALL): GREY,
+    spelling("Other organelle"): "#DDCC77",
+    spelling("membrane"): "#CC79A7",
+    spelling("Cytoplasmic membrane"): "#CC79A7",
+    spelling("Signal peptide"): "#009E73",
+}
+
+
+def class_colours(classes: Iterable[str]) -> dict[str, str]:
+    """Give all of a scheme's classes, in its order, so that a class has the same colour in every chart."""
+    fixed = {name: FIXED.get(spelling(name)) for name in classes}
+    free = cycle([colour for colour in PALETTE if colour not in fixed.values()])
+    return {name: colour or next(free) for name, colour in fixed.items()}
+
+
+def class_colour(classes: Iterable[str], field: str = "class", *, legend: bool = False) -> dict[str, Any]:
+    """The `color` encoding for a field that holds class names."""
+    colours = class_colours(classes)
+    scale = {"domain": list(colours), "range": list(colours.values())}
+    return {"field": field, "type": "nominal", "scale": scale, "legend": {"title": None} if legend else None}
+
+
+def named(field: str, names: Iterable[str], title: str | None = None, **axis: Any) -> dict[str, Any]:
+    """An `x` or `y` encoding that lists these names in this order."""
+    scale = {"domain": list(dict.fromkeys(names))}
+    return {"field": field, "type": "nominal", "scale": scale, "axis": {"title": title, "ticks": False, **axis}}
+
+
+def values(field: str, title: str | None, form: str = "~%", **scale: Any) -> dict[str, Any]:
+    """An `x` or `y` encoding for a number, by default a fraction shown in percent."""
+    return {"field": field, "type": "quantitative", "scale": scale, "axis": {"title": title, "format": form}}
+
+
+def tooltip(*texts: str, **numbers: str) -> list[dict[str, str]]:
+    """Fields that hold text, and fields that hold numbers with the format of each."""
+    return [
+        *({"field": field, "type": "nominal"} for field in texts),
+        *({"field": field, "type": "quantitative", "format": form} for field, form in numbers.items()),
+    ]

@@ -1,0 +1,77 @@
+"""Grids of shaded cells."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from distributions.charts.encodings import named, tooltip
+from distributions.charts.exhibits import Spec
+from predictors.domain.matrix import Matrix
+
+# Past this many columns there is no room for text in the cells.
+MAX_LABELLED = 24
+
+
+def heatmap(
+    cells: Sequence[dict[str, Any]],
+    rows: Sequence[str],
+    columns: Sequence[str],
+    *,
+    legend: str,
+    form: str = ".0%",
+    top: float | None = None,
+    row_title: str | None = None,
+    column_title: str | None = None,
+    row_height: int = 28,
+) -> Spec:
+    """Each cell has a `row`, a `column`, a `value` that shades it, a `text`, and a `detail` for its tooltip."""
+    top = top or max((cell["value"] for cell in cells), default=0) or 1
+    labelled = len(columns) <= MAX_LABELLED
+    longest = max((len(cell["text"]) for cell in cells), default=0)
+    shade = {
+        "field": "value",
+        "type": "quantitative",
+        "scale": {"domain": [0, top], "range": ["#f1f6fb", "#6baed6", "#08407f"], "interpolate": "lab"},
+        "legend": {"title": legend, "format": form, "gradientLength": 110, "titleOrient": "right", "tickCount": 4},
+    }
+    ink = {"condition": {"test": {"field": "value", "gt": 0.62 * top}, "value": "white"}, "value": "#111827"}
+    layers = [
+        {
+            "mark": {"type": "rect", "stroke": "white", "strokeWidth": 0.5},
+            "encoding": {"color": shade, "tooltip": tooltip("row", "column", "detail")},
+        },
+        {"mark": {"type": "text"}, "encoding": {"text": {"field": "text"}, "color": ink}},
+    ]
+    return {
+        "data": {"values": list(cells)},
+        "width": {"step": max(46, 7 * longest + 10) if labelled else 16},
+        "height": {"step": row_height if labelled else 16},
+        "encoding": {
+            "x": named("column", columns, column_title, labelAngle=-40, domain=False),
+            "y": named("row", rows, row_title, domain=False),
+        },
+        "layer": layers if labelled else layers[:1],
+    }
+
+
+def matrix_heatmap(matrix: Matrix) -> Spec:
+    """Counts, shaded by their share of the observed class, so that a rare class's errors show too."""
+    totals = dict(zip(matrix.observed, map(sum, zip(*matrix.counts, strict=True)), strict=True))
+    cells = [
+        {
+            "row": predicted,
+            "column": observed,
+            "value": count / (totals[observed] or 1),
+            "text": f"{count:,}",
+            "detail": f"{count:,} of the {totals[observed]:,} observed as {observed} were predicted as {predicted}",
+        }
+        for (predicted, observed), count in matrix.cells().items()
+    ]
+    return heatmap(
+        cells,
+        matrix.predicted,
+        matrix.observed,
+        legend="Share of the column",
+        top=1,
+        row_title="Predicted class",
+        column_title="Observed (true) class",
+    )

@@ -1,0 +1,73 @@
+"""Drawing specs, here and in the browser, with one Vega-Lite: vl-convert's.
+
+It starts a JavaScript engine, which does not survive a fork, so it is imported only by the process that uses it.
+"""
+
+import json
+from functools import cache
+from importlib.metadata import version
+from tempfile import NamedTemporaryFile
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.cache import cache_control
+from django.views.decorators.gzip import gzip_page
+
+FORMATS = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
+PRINT_DPI = 300
+
+
+def _theme(ink: str, faint: str, background: str) -> dict[str, Any]:
+    text = {"labelColor": ink, "titleColor": ink, "labelFontSize": 12, "titleFontSize": 12, "labelLimit": 280}
+    return {
+        "background": background,
+        "font": "Arial, Liberation Sans, sans-serif",
+        "padding": 8,
+        "view": {"stroke": None},
+        "mark": {"color": ink},
+        "text": {"color": ink, "fontSize": 11},
+        "rule": {"color": ink},
+        "title": {"color": ink, "subtitleColor": ink, "fontSize": 13, "anchor": "start"},
+        "header": text,
+        "legend": text | {"symbolBaseStrokeColor": ink, "symbolBaseFillColor": ink, "titleLimit": 280},
+        "axis": text | {"domainColor": ink, "tickColor": ink, "gridColor": faint, "labelPadding": 5, "titlePadding": 8},
+        "axisQuantitative": {"tickCount": 5},
+    }
+
+
+PAPER = _theme("#1f2937", "#e5e7eb", "white")
+THEMES = {"light": PAPER | {"background": "transparent"}, "dark": _theme("#e5e7eb", "#374151", "transparent")}
+
+
+def render(spec: dict[str, Any], suffix: str) -> bytes:
+    import vl_convert
+
+    text = json.dumps(spec)
+    options: dict[str, Any] = {"config": PAPER, "allowed_base_urls": []}
+    if suffix == "svg":
+        return vl_convert.vegalite_to_svg(text, **options).encode()
+    if suffix == "png":
+        return vl_convert.vegalite_to_png(text, ppi=PRINT_DPI, **options)
+    return vl_convert.vegalite_to_pdf(text, **options)
+
+
+@cache
+def bundle_version() -> str:
+    return version("vl-convert-python")
+
+
+@gzip_page
+@cache_control(public=True, max_age=365 * 24 * 3600, immutable=True)
+def bundle(request: HttpRequest) -> HttpResponse:
+    """Vega, Vega-Lite and Vega-Embed as one script. Bundling takes seconds, so it is kept in the data folder."""
+    kept = settings.HOME / f"vega-{bundle_version()}.js"
+    if not kept.exists():
+        import vl_convert
+
+        # Outside a function, its many short names would become globals.
+        script = f"(function () {{\n{vl_convert.javascript_bundle()}\n}})();"  # type: ignore[call-arg]
+        with NamedTemporaryFile(dir=settings.HOME, delete=False) as whole:
+            whole.write(script.encode())
+        (settings.HOME / whole.name).replace(kept)
+    return HttpResponse(kept.read_bytes(), content_type="text/javascript; charset=utf-8")
