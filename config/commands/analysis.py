@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from config.commands.files import Named
-from config.commands.own_matrix import method_for
 from distributions.stats.census import Plan, plan_census
 from distributions.stats.correction import Correction, correct
 from predictors.catalogue import Catalogue
@@ -16,6 +15,7 @@ from predictors.domain.matrix import NO_CALL, Matrix
 from predictors.domain.methods import Method
 from predictors.domain.notes import Note
 from predictors.domain.organisms import Organism
+from predictors.domain.own_matrix import method_for
 from predictors.domain.schemes import Scheme
 from predictors.domain.versions import same_version
 from predictors.formats.callset import CallSet
@@ -164,8 +164,8 @@ def _benchmark_organism(request: Request, catalogue: Catalogue) -> Organism | No
 
 
 def _own_labels(tool: Method | None, request: Request) -> list[str]:
-    ruled = [rule.label for rules in tool.rules.values() for rule in rules] if tool else []
-    return [*ruled, *([*request.own.predicted, *request.own.observed] if request.own else [])]
+    known = tool.own_labels() if tool else []
+    return [*known, *([*request.own.predicted, *request.own.observed] if request.own else [])]
 
 
 def _question(

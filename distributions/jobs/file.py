@@ -1,5 +1,6 @@
 """Makes prediction sets of one batch's parts for one proteome: chunks merge, all or none."""
 
+import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -46,7 +47,7 @@ def run(job: Job) -> Commit:
         "upload__file", "version__predictor", "file"
     ):
         runs.setdefault(part.version, Run(part.version, [], current.get(part.version_id))).parts.append(part)
-    failed = list(batch.uploads.filter(proteome__in=[slug, ""], step=Step.FAILED))
+    failed = list(batch.uploads.filter(proteome=slug, step=Step.FAILED))
     for one in runs.values():
         try:
             _check_complete(one, failed, batch)
@@ -93,18 +94,21 @@ def _end(job: Job) -> None:
 
 
 def _check_complete(one: Run, failed: Sequence[Upload], batch: Batch) -> None:
-    """A failed file belongs to a run by the version that it was sent as, or else by its tool."""
+    """A failed file belongs to a run by the version that it was sent as, or else by its tool, or else by its name."""
     for upload in failed:
-        if not upload.proteome:
-            continue
         if upload.version or batch.columns:
             belongs = bool(batch.columns) or upload.version == one.version.ref
+        elif upload.format:
+            belongs = upload.format in {part.format for part in one.parts}
         else:
-            # One that never arrived, or an archive that would not open, could have held any tool's chunk.
-            unknown = upload.is_archive or not upload.file_id
-            belongs = unknown or upload.format in {part.format for part in one.parts}
+            names = {name for other in one.uploads for name in (other.filename, str(other.archive or ""))}
+            belongs = _unnumbered(upload.filename) in map(_unnumbered, names)
         if belongs:
             raise InputError(f"not stored, because {upload.filename} may be a chunk of the same run and has failed")
+
+
+def _unnumbered(filename: str) -> str:
+    return re.sub(r"\d+", "", filename)
 
 
 def _assemble(one: Run, existing: str, size: int | None) -> PredictionSet | None:

@@ -67,10 +67,7 @@ def _part(upload: Upload, calls: CallSet, known: Registry) -> Part:
         raise InputError(f"{version} is an ensemble, whose calls are worked out from its members' and not uploaded")
     if upload.mode and calls.mode and upload.mode != calls.mode:
         raise InputError(f"the file says that it was run in {calls.mode} mode, not in {upload.mode} mode")
-    method = known.methods[version.pk]
-    ruled = [rule.label for rules in method.rules.values() for rule in rules]
-    named = [name for scheme in method.schemes for member in scheme.classes for name in (member.name, *member.synonyms)]
-    calls = calls.with_own_labels([*ruled, *named])
+    calls = calls.with_own_labels(known.methods[version.pk].own_labels())
     calls.mode = calls.mode or upload.mode or None
     return Part(upload=upload, version=version, **stored_calls(calls))
 

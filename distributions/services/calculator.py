@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from config.commands.own_matrix import method_for
 from distributions.stats.census import plan_census
 from distributions.stats.correction import Correction
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix
+from predictors.domain.own_matrix import method_for
 from predictors.services.snapshot import registry
 
 

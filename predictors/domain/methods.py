@@ -35,6 +35,11 @@ class Method:
     def answers(self, scheme: Scheme, organism: Organism | None = None) -> bool:
         return any(scheme.covers(own) for own in self.schemes_for(organism))
 
+    def own_labels(self) -> list[str]:
+        """Where one of these is a word such as 'None', it is a label and does not mean no call."""
+        ruled = [rule.label for rules in self.rules.values() for rule in rules]
+        return [*ruled, *(name for scheme in self.schemes for name in scheme.names)]
+
     def label_map(self, scheme: Scheme, organism: Organism | None) -> LabelMap:
         finer = next((own for own in self.schemes_for(organism) if own.slug in scheme.groups), None)
         return LabelMap(

@@ -1,0 +1,165 @@
+"""Results follow the registry, and the past stays as it was."""
+
+import pytest
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from distributions.jobs import refresh
+from distributions.jobs.running import claim
+from distributions.models import Result
+from tests.lab import PAPER, calls_table, work
+
+HERE = {"proteome": "cell", "version": "tool@1"}
+COUNTS = "class,count\nmembrane,6450\nother,13550\n"
+BALANCED = [[990, 100], [10, 900]]
+
+
+def membrane(result, method="ratio"):
+    return result["estimates"][method]["membrane"]["fraction"]
+
+
+def codes(result):
+    return [note["code"] for note in result["notes"]]
+
+
+def test_without_a_matrix_the_result_is_raw_until_one_arrives(lab):
+    number = lab.add_set(COUNTS, **HERE)
+    raw = lab.result(number)
+    assert (raw["matrix"], raw["default"], list(raw["estimates"])) == (None, "raw", ["raw"])
+    assert "no-matrix" in codes(raw)
+    matrix = lab.add_matrix("tool@1")
+    result = lab.result(number)
+    assert (membrane(result, "raw"), membrane(result)) == pytest.approx((0.3225, 0.25))
+    assert (result["matrix"], result["default"]) == (matrix["id"], "robust")
+    assert result["matrix_used"]["origin"] == "published" and result["matrix_used"]["reason"]
+
+
+def test_the_service_and_the_calculator_give_the_same_numbers(lab, viewer):
+    lab.add_matrix("tool@1")
+    stored = lab.result(lab.add_set(COUNTS, **HERE))
+    assert (
+        viewer.create("correct/", matrix=PAPER, counts={"other": 13550, "Membrane": 6450})["estimates"]
+        == stored["estimates"]
+    )
+
+
+def test_the_calculator_refuses_a_label_that_the_matrix_lacks(viewer):
+    response = viewer.post("correct/", matrix=PAPER, counts={"other": 13550, "membrame": 6450})
+    assert response.status_code == 400 and "membrame" in response.json()["detail"]
+
+
+def test_a_new_matrix_reads_no_file_and_rewrites_no_result(lab):
+    first = lab.add_matrix("tool@1")
+    rival = lab.add_version("rival@1")
+    number = lab.add_set(calls_table(membrane=645, other=1355), **HERE)
+    lab.add_set(calls_table(membrane=600, other=1400), proteome="cell", version=rival)
+    before, then = lab.result(number), timezone.now().isoformat()
+    for row in Result.objects.all():
+        default_storage.delete(row.prediction_set.file.name)
+    lab.add_matrix("tool@1", counts=BALANCED, supersedes=first["id"])
+    assert membrane(lab.result(number)) == pytest.approx(0.30, abs=0.002)
+    assert lab.read("proteomes/cell/comparison/")["distances"][0]["agreement"]["fraction"] == 1955 / 2000
+    assert lab.result(number, as_of=then) == before
+
+
+def test_each_result_names_its_cause_and_an_idle_change_adds_none(lab):
+    number = lab.add_set(COUNTS, **HERE)
+    lab.add_matrix("tool@1")
+    lab.patch("predictors/tool/", name="A better name")
+    work()
+    causes = Result.objects.filter(prediction_set=number).order_by("pk").values_list("event__subject_type", flat=True)
+    assert list(causes) == ["batch", "confusionmatrix"]
+
+
+def test_a_slow_refresh_cannot_overwrite_a_newer_one(lab):
+    number = lab.add_set(COUNTS, **HERE)
+    first = lab.post("matrices/", version="tool@1", benchmark="a", source="a test", **PAPER).json()
+    slow = refresh.run(claim())
+    second = lab.add_matrix("tool@1", counts=BALANCED, supersedes=first["id"])
+    slow()
+    assert lab.result(number)["matrix"] == second["id"]
+
+
+def test_an_unmapped_label_keeps_the_upload_and_the_result_waits(lab, contributor):
+    number = contributor.add_set(calls_table(membrane=2, other=6, lipidic=2), **HERE)
+    waiting = lab.get(f"prediction-sets/{number}/result/")
+    assert waiting.status_code == 409 and "'lipidic'" in waiting.json()["detail"]
+    assert lab.read("proteomes/cell/comparison/")["waiting"][0]["prediction_set"] == number
+    contributor.create("label-rules/", version="tool@1", scheme="membrane", label="Lipidic", classes=["membrane"])
+    assert membrane(lab.result(number), "raw") == 0.4
+
+
+def test_a_label_mapped_to_no_call_is_reported_as_uncalled(lab):
+    lab.create("label-rules/", version="tool@1", scheme="membrane", label="unsure", classes=[])
+    result = lab.result(lab.add_set(calls_table(membrane=2, other=6, unsure=2), **HERE))
+    assert (result["proteins"], result["uncalled"], membrane(result, "raw")) == (10, 2, 0.25)
+
+
+def test_the_organism_is_asked_for_and_then_picks_the_matrix(lab):
+    plants = lab.add_matrix("tool@1", organisms=["plants"])
+    fungi = lab.add_matrix("tool@1", organisms=["fungi"], counts=BALANCED)
+    number = lab.add_set(COUNTS, **HERE)
+    assert "organism-needed" in codes(lab.result(number))
+    for organism, expected in [("yeast", fungi["id"]), ("arabidopsis", plants["id"]), ("archaea", None)]:
+        lab.patch("proteomes/cell/", organism=organism)
+        work()
+        assert lab.result(number)["matrix"] == expected
+
+
+def test_a_pin_beats_the_choice_until_its_matrix_is_retracted(lab):
+    borrowed = lab.add_matrix(lab.add_version("tool@2"), counts=BALANCED)
+    own = lab.add_matrix("tool@1")
+    number = lab.add_set(COUNTS, **HERE)
+    lab.create("pins/", proteome="cell", version="tool@1", matrix=borrowed["id"])
+    pinned = lab.result(number)
+    assert pinned["matrix"] == borrowed["id"] and "other-version" in codes(pinned)
+    lab.create(f"matrices/{borrowed['id']}/retract/", reason="a typing error")
+    assert lab.result(number)["matrix"] == own["id"]
+
+
+def test_a_linked_version_follows_the_other_version_s_matrices(lab):
+    number = lab.add_set(COUNTS, **HERE)
+    lab.patch("versions/tool@1/", linked_to=lab.add_version("tool@2"))
+    matrix = lab.add_matrix("tool@2")
+    assert lab.result(number)["matrix"] == matrix["id"]
+
+
+def test_a_coarser_scheme_adds_up_the_finer_correction(lab):
+    lab.patch("proteomes/cell/", organism="yeast")
+    counts = "class,count\nnucleus,500\ncytoplasm,300\nmitochondrion,150\nchloroplast,50\n"
+    number = lab.add_set(counts, proteome="cell", version="loctree@3")
+    fine, coarse = lab.result(number), lab.result(number, scheme="nucleus-or-not")
+    assert fine["estimates"]["robust"]["Plastid"]["high"] == 0
+    assert coarse["matrix"] == fine["matrix"] and len(coarse["estimates"]["robust"]) == 2
+    assert coarse["estimates"]["robust"]["Nucleus"] == pytest.approx(fine["estimates"]["robust"]["Nucleus"])
+    assert lab.get(f"prediction-sets/{number}/result/", scheme="membrane").status_code == 400
+
+
+def test_a_partial_set_is_marked_and_stays_out_of_the_distances(lab):
+    lab.add_set(calls_table(membrane=30, other=70), **HERE)
+    lab.add_set(calls_table(membrane=20, other=20), proteome="cell", version=lab.add_version("rival@1"))
+    whole = lab.read("proteomes/cell/comparison/")
+    assert [result["partial"] for result in whole["results"]] == [True, False] and not whole["distances"]
+    shared = lab.read("proteomes/cell/comparison/", shared="true")
+    assert [membrane(result, "raw") for result in shared["results"]] == [0.5, 0.75]
+
+
+def test_a_predictor_counts_once_and_by_its_newest_version(lab):
+    for ref in (lab.add_version("tool@2.9"), lab.add_version("tool@2.10"), "tool@1"):
+        lab.add_matrix(ref)
+        lab.add_set(COUNTS, proteome="cell", version=ref)
+    assert [result["name"] for result in lab.read("proteomes/cell/comparison/")["results"]] == ["tool@2.10"]
+    both = lab.read("proteomes/cell/comparison/", versions="tool@1,tool@2.10")
+    assert both["pooled"] is None and len(both["distances"]) == 1
+
+
+@pytest.mark.parametrize("query", [{"as_of": "yesterday"}, {"method": "best"}, {"metric": "far"}, {"scheme": "x"}])
+def test_a_bad_question_is_refused(lab, query):
+    lab.add_set(COUNTS, **HERE)
+    assert lab.get("proteomes/cell/comparison/", **query).status_code == 400
+
+
+def test_a_date_means_the_end_of_that_day(lab):
+    number = lab.add_set(COUNTS, **HERE)
+    assert lab.result(number, as_of=str(timezone.now().date())) == lab.result(number)
+    assert lab.get("proteomes/cell/comparison/", as_of="2001-01-01").status_code == 404

@@ -1,0 +1,106 @@
+"""Registering things, and a matrix's review."""
+
+import pytest
+
+from tests.lab import PAPER, attached
+
+FACTS = {"version": "tool@1", "benchmark": "simulated", "source": "a test"}
+
+
+def status(lab, *matrices):
+    return [lab.read(f"matrices/{matrix['id']}/")["status"] for matrix in matrices]
+
+
+def post_file(lab, text, **fields):
+    return lab.client.post("/api/v1/matrices/", FACTS | fields | {"file": attached("m.csv", text)}, format="multipart")
+
+
+def test_a_matrix_file_is_read_either_way_round(lab):
+    stored = post_file(lab, "observed\\predicted,membrane,other\nmembrane,4950,50\nother,1500,13500\n").json()
+    assert stored["counts"] == PAPER["counts"] and stored["independent"] is None
+
+
+def test_a_matrix_file_must_say_which_way_round_it_is(lab):
+    text = ",membrane,other\nmembrane,4950,1500\nother,50,13500\n"
+    refused = post_file(lab, text)
+    assert refused.status_code == 400 and "predicted\\observed" in refused.json()["detail"]
+    assert post_file(lab, text, rows="predicted").json()["counts"] == PAPER["counts"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"counts": [[1, -2], [3, 4]]}, "negative"),
+        ({"counts": [[1, 2], [3]]}, "'other' has 1 counts"),
+        ({"counts": [[0.9, 0.1], [0.1, 0.9]]}, "integer"),
+        ({"counts": [[0, 0], [0, 0]]}, "zero"),
+        ({"observed": ["membrane", "nucleus"]}, "'nucleus'"),
+        ({"observed": ["other", "Other"]}, "twice"),
+        ({"version": "tool@9"}, "tool@9"),
+    ],
+)
+def test_a_bad_matrix_names_its_cause_and_is_not_stored(lab, fields, cause):
+    response = lab.post("matrices/", **FACTS | PAPER | fields)
+    assert response.status_code == 400 and cause in response.json()["detail"]
+    assert lab.read("matrices/", version="tool@1")["count"] == 0
+
+
+def test_retractions_walk_back_along_the_chain(lab):
+    first = lab.add_matrix("tool@1")
+    second = lab.add_matrix("tool@1", supersedes=first["id"])
+    third = lab.add_matrix("tool@1", supersedes=second["id"])
+    lab.create(f"matrices/{second['id']}/retract/", reason="wrong")
+    assert status(lab, first, second, third) == ["superseded", "retracted", "approved"]
+    lab.create(f"matrices/{third['id']}/retract/", reason="wrong too")
+    assert status(lab, first, second, third) == ["approved", "retracted", "retracted"]
+
+
+def test_two_drafts_cannot_both_supersede_one_matrix(lab, contributor):
+    first = lab.add_matrix("tool@1")
+    drafts = [contributor.add_matrix("tool@1", supersedes=first["id"]) for _ in range(2)]
+    assert [lab.post(f"matrices/{draft['id']}/approve/").status_code for draft in drafts] == [200, 400]
+    lab.create(f"matrices/{drafts[1]['id']}/retract/", reason="too late")
+    assert status(lab, first, *drafts) == ["superseded", "approved", "retracted"]
+
+
+def test_a_correction_is_for_the_organisms_of_the_matrix_that_it_corrects(lab):
+    first = lab.add_matrix("tool@1", organisms=["plants"])
+    assert lab.add_matrix("tool@1", supersedes=first["id"])["organisms"] == ["plants"]
+
+
+def test_a_scheme_s_names_must_differ_and_its_classes_stay(lab):
+    clash = lab.post(
+        "schemes/", slug="s", name="S", classes=[{"name": "in side"}, {"name": "b", "synonyms": ["In_Side"]}]
+    )
+    assert clash.status_code == 400 and "two classes" in clash.json()["detail"]
+    lab.create("schemes/", slug="s", name="S", classes=[{"name": "a"}, {"name": "b"}])
+    assert lab.patch("schemes/s/", classes=[{"name": "a"}, {"name": "c"}]).status_code == 400
+    assert lab.patch("schemes/s/", classes=[{"name": "a"}, {"name": "b"}, {"name": "c"}]).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("path", "fields"),
+    [("predictors/tool/", {"slug": "x"}), ("versions/tool@1/", {"version": "2"}), ("proteomes/cell/", {"slug": "x"})],
+)
+def test_public_names_are_permanent(lab, path, fields):
+    assert lab.patch(path, **fields).status_code == 400 and lab.get(path).status_code == 200
+
+
+def test_the_inputs_of_a_result_cannot_be_deleted(lab):
+    lab.add_set("class,count\nmembrane,1\nother,2\n", proteome="cell", version="tool@1")
+    for path in ("proteomes/cell/", "versions/tool@1/", "predictors/tool/", "schemes/membrane/"):
+        assert lab.client.delete(f"/api/v1/{path}").status_code == 400
+    assert lab.client.delete(f"/api/v1/versions/{lab.add_version('tool@2')}/").status_code == 204
+
+
+def test_an_edit_is_logged_with_its_author_and_both_values(lab):
+    lab.patch("predictors/tool/", name="Tool")
+    event = lab.read("events/")["results"][0]
+    assert (event["actor"], event["changes"]) == (lab.user.username, {"name": ["tool", "Tool"]})
+
+
+def test_a_contributor_maps_new_labels_but_changes_no_meaning(lab, contributor):
+    rule = {"version": "tool@1", "scheme": "membrane", "classes": ["other"]}
+    assert contributor.post("label-rules/", label="new", **rule).status_code == 201
+    assert contributor.post("label-rules/", label="Membrane", **rule).status_code == 403
+    assert contributor.post("label-rules/", label="new", organism="yeast", **rule | {"classes": []}).status_code == 403
