@@ -4,6 +4,7 @@ It starts a JavaScript engine, which does not survive a fork, so it is imported 
 """
 
 import json
+import re
 from functools import cache
 from importlib.metadata import version
 from tempfile import NamedTemporaryFile
@@ -16,6 +17,8 @@ from django.views.decorators.gzip import gzip_page
 
 FORMATS = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
 PRINT_DPI = 300
+# XML cannot hold these, and vl-convert ends the whole process when it meets one.
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def _theme(ink: str, faint: str, background: str) -> dict[str, Any]:
@@ -43,13 +46,21 @@ THEMES = {"light": PAPER | {"background": "transparent"}, "dark": _theme("#e5e7e
 def render(spec: dict[str, Any], suffix: str) -> bytes:
     import vl_convert
 
-    text = json.dumps(spec)
+    text = json.dumps(_drawable(spec))
     options: dict[str, Any] = {"config": PAPER, "allowed_base_urls": []}
     if suffix == "svg":
         return vl_convert.vegalite_to_svg(text, **options).encode()
     if suffix == "png":
         return vl_convert.vegalite_to_png(text, ppi=PRINT_DPI, **options)
     return vl_convert.vegalite_to_pdf(text, **options)
+
+
+def _drawable(part: Any) -> Any:
+    if isinstance(part, dict):
+        return {key: _drawable(value) for key, value in part.items()}
+    if isinstance(part, list | tuple):
+        return list(map(_drawable, part))
+    return NOT_XML.sub(lambda found: ascii(found[0])[1:-1], part) if isinstance(part, str) else part
 
 
 @cache
