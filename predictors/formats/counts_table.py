@@ -15,7 +15,10 @@ CLASS_HEADINGS = (
     *("class", "classes", "classname", "label", "labels", "location", "localization", "localisation"),
     *("compartment", "prediction", "predicted", "predictedclass", "category"),
 )
-COUNT_HEADINGS = ("count", "counts", "n", "proteins", "number", "numberofproteins", "proteincount", "freq", "frequency")
+COUNT_HEADINGS = (
+    *("count", "counts", "n", "proteins", "nproteins", "proteincount", "number", "numberofproteins"),
+    *("freq", "frequency", "total"),
+)
 MAX_ROWS = 10_000
 _PAIR = re.compile(rf'"?(?P<name>[^\t;"]+?)"?(?: *(?P<mark>[\t,;:=])\s*| +)"?(?P<count>{NUMBER.pattern})"?')
 
@@ -35,7 +38,7 @@ def parse_counts(text: str) -> dict[str, int]:
     source = Source(text.encode(errors="replace"))
     if find_header(source.head, _is_header):
         return _read(source)
-    rows = []
+    rows: list[Row] = []
     for number, line in enumerate(all_lines(source), 1):
         if line.strip(" \t\n,;") and (rows or not _is_header(list(map(plain, line.split())))):
             pair = _PAIR.fullmatch(line.strip(" \t\n,;")) if len(line) < 300 else None

@@ -16,11 +16,12 @@ from predictors.formats.source import Source, naming
 from predictors.formats.tables import TOTALS, plain, shown
 
 MAX_BYTES = 500_000
-SIZES = TOTALS | {"n", "size", "classsize", "support", "count", "proteins", "all", "number", "numberofproteins"}
+SIZES = {"n", "size", "classsize", "support", "count", "proteins", "number", "numberofproteins"}
 _SIZE_WORDS = re.compile(r"(?:row|column|col|predicted|observed|true|actual)?(?:totals?|sum)(?:predicted|observed)?")
 _FIGURE = re.compile(
     r"precision|recall|sensitivity|specificity|accuracy|coverage|f1|f1score|mcc|ppv|npv|remarks|notes?"
 )
+_SHARE_AFTER_COUNT = re.compile(r"(?<=\d) ?\(\d+(?:[.,]\d+)? ?%\)")
 _SIZE_IN_NAME = re.compile(r"(.*?)\s*[(\[]\s*[nN]\s*=\s*([\d,. ]+)[)\]]")
 
 
@@ -35,6 +36,7 @@ class _Strip(NamedTuple):
     name: str
     cells: list[_Cell]
     size: _Cell | None
+    is_total: bool = True  # rather than named as a size
 
 
 def read_matrix(path: Path, *, name: str | None = None, rows: Axis | None = None) -> Matrix:
@@ -56,6 +58,7 @@ def _read(source: Source, given: Axis | None) -> Matrix:
             raise InputError(f"this is too large for a confusion matrix (over {MAX_BYTES:,} bytes)")
     if not text.strip():
         raise InputError("the matrix is empty")
+    text = _SHARE_AFTER_COUNT.sub("", text)
     delimiter, lines = cells_of(text)
     if binary := binary_matrix(text, delimiter, lines):
         return binary
@@ -84,7 +87,10 @@ def _counts(grid: Grid) -> tuple[list[str], list[str], list[list[int]]]:
 
     values = {cell: value(cell) for cell in cells + sizes}
     names = [row.name for row in rows], [column.name for column in columns]
-    said_rates = any("%" in text for text in (grid.header.cells[0], *(cell.text for cell in cells)))
+    said_rates = any("%" in cell.text for cell in cells) or any(
+        _are_percentages(grid, [sum(map(values.__getitem__, strip.cells), Decimal()) for strip in strips], bool(sizes))
+        for strips in (rows, columns)
+    )
     mismatch = _wrong_total(rows + columns, values, grand_total and _Strip("the matrix", cells, grand_total), numbers)
     is_whole = not said_rates and all(values[cell] % 1 == 0 for cell in cells)
     if is_whole and not mismatch:
@@ -105,6 +111,14 @@ def _counts(grid: Grid) -> tuple[list[str], list[str], list[list[int]]]:
     )
 
 
+def _are_percentages(grid: Grid, sums: Sequence[Decimal], has_sizes: bool) -> bool:
+    """A benchmark may have 100 proteins of each class, but hardly 99, 100 and 101, or under a heading that says %."""
+    if any(abs(total - 100) > max(1, len(sums) // 2) for total in sums):
+        return False
+    headings = " ".join(cell for row in (*grid.above, grid.header) for cell in row.cells)
+    return bool(re.search(r"(?i)%|per ?cent", headings)) or (not has_sizes and len(sums) > 2 and set(sums) != {100})
+
+
 def _strips(grid: Grid) -> tuple[list[_Strip], list[_Strip], _Cell | None]:
     header = grid.header
     for line, cells in grid.body:
@@ -122,21 +136,10 @@ def _strips(grid: Grid) -> tuple[list[_Strip], list[_Strip], _Cell | None]:
     columns, size_column = _classes(column_names, used, "columns")
     if not rows or not columns:
         raise InputError("the matrix has totals but no classes", line=header.line)
+    down = list(zip(*table, strict=True))
     return (
-        [
-            _strip(
-                row_names[row],
-                [table[row][at] for at in columns],
-                None if size_column is None else table[row][size_column],
-            )
-            for row in rows
-        ],
-        [
-            _strip(
-                column_names[at], [table[row][at] for row in rows], None if size_row is None else table[size_row][at]
-            )
-            for at in columns
-        ],
+        [_strip(row_names[row], table[row], columns, size_column, column_names) for row in rows],
+        [_strip(column_names[column], down[column], rows, size_row, row_names) for column in columns],
         None if size_row is None or size_column is None else table[size_row][size_column],
     )
 
@@ -157,19 +160,23 @@ def _classes(names: Sequence[_Cell], places: Sequence[int], what: str) -> tuple[
 
 
 def _is_size(name: str) -> bool:
-    return plain(name) in SIZES or bool(_SIZE_WORDS.fullmatch(plain(name)))
+    return plain(name) in SIZES | TOTALS | {"all"} or bool(_SIZE_WORDS.fullmatch(plain(name)))
 
 
-def _strip(name: _Cell, cells: list[_Cell], size: _Cell | None) -> _Strip:
-    if found := _SIZE_IN_NAME.fullmatch(name.text):
-        return _Strip(found[1], cells, _Cell(found[2].strip(), name.line))
-    return _Strip(" ".join(name.text.split()), cells, size if size and size.text else None)
+def _strip(name: _Cell, cells: Sequence[_Cell], classes: list[int], size: int | None, headings: list[_Cell]) -> _Strip:
+    """`classes` and `size` are places among the cells, and among their headings."""
+    counts, text = [cells[at] for at in classes], " ".join(name.text.split())
+    if found := _SIZE_IN_NAME.fullmatch(text):
+        return _Strip(found[1], counts, _Cell(found[2].strip(), name.line), is_total=False)
+    if size is None or not cells[size].text:
+        return _Strip(text, counts, None)
+    return _Strip(text, counts, cells[size], is_total=plain(headings[size].text) not in SIZES)
 
 
 def _wrong_total(
     strips: list[_Strip], values: dict[_Cell, Decimal], whole: _Strip | None, numbers: Numbers
 ) -> InputError | None:
-    for name, cells, size in [*strips, *([whole] if whole else [])]:
+    for name, cells, size, _ in [*strips, *([whole] if whole else [])]:
         if size and size.text and size.text not in DASHES:
             total, added = numbers.number(*size), sum(values[cell] for cell in cells)
             if total != added:
@@ -191,13 +198,12 @@ def _from_rates(
     for whole in (100,) if is_whole else (1, 100):
         slack = min(max(last_place * len(rates[0]) / 2, Decimal(whole) / 10_000), Decimal(whole) / 20)
         if all(
-            abs(sum(strip) - whole) <= slack or not (any(strip) or values[size])
+            abs(sum(strip, Decimal()) - whole) <= slack or not (any(strip) or values[size])
             for strip, size in zip(rates, sizes, strict=True)
         ):
-            own_sums = sum(abs(values[size] - whole) <= slack for size in sizes)
-            is_named_size = not is_whole and all(values[size] == 100 for size in sizes) and whole == 1
-            # Totals of 1 or 100 only repeat that these are rates.
-            if own_sums and (is_whole or own_sums == len(sizes)) and not is_named_size:
+            # Totals of 1 or 100 only repeat that these are rates, and among whole numbers even one may be a count's.
+            is_sum = [abs(values[size] - whole) <= slack for size in sizes]
+            if strips[0].is_total and (any(is_sum) if is_whole else all(is_sum)):
                 return None
             return [_apportioned(strip, numbers.count(*size)) for strip, size in zip(rates, sizes, strict=True)]
     return None

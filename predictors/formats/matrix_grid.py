@@ -64,7 +64,7 @@ def find_grid(delimiter: str, rows: list[Row]) -> Grid:
         header = Row(header.line, ["", *header.cells])
     margin = [cell for row in (header, *body) for cell in row.cells[:start] if cell]
     above, (header,), body = (
-        [Row(line, cells[start:end]) for line, cells in part] for part in (rows[:corner], [header], body)
+        [Row(line, cells[start:end] or [""]) for line, cells in part] for part in (rows[:corner], [header], body)
     )
     return Grid(delimiter, above, header, body, margin)
 

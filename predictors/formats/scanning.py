@@ -3,9 +3,11 @@
 import csv
 import html
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count, islice
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,6 +17,8 @@ from predictors.formats.layout import Layout
 from predictors.formats.reader import Call, Calls, Chunk, Record, Run
 from predictors.formats.source import Source
 from predictors.formats.tables import shown
+
+Value = TypeVar("Value")
 
 MAX_RECORD_CHARACTERS = 1 << 24
 _WEB_PAGE = re.compile(r"<(?:html|head|body|pre|br|a href)\b[^<>]*>", re.IGNORECASE)
@@ -63,7 +67,7 @@ class Scanner:
 
     def _plain(self, text: str) -> str:
         """As the tool printed it, before a browser or a spreadsheet saved it."""
-        if self._is_web_page:
+        if self._is_web_page and ("<" in text or "&" in text):
             self._open_tags += text.lower().count("<pre>") - text.lower().count("</pre>")
             text = _ABOVE_RESULTS.sub("", _LINE_BREAK.sub("\n", text)).replace("</td>", "\t").replace("</TD>", "\t")
             return html.unescape(re.sub(r"&#\d{9,}", "", _TAG.sub("", text))).replace("\xa0", " ")
@@ -87,21 +91,23 @@ class Scanner:
         gaps = parts[::step]
         if any(gaps):
             self._check_gaps(gaps, text, line)
-        columns = [parts[at::step] for at in self._arguments]
+        calls = self._calls([parts[at::step] for at in self._arguments], records)
+        return Chunk(strings(parts[self._record.groupindex["id"] :: step]), [calls], records)
+
+    def _calls(self, arguments: list[list[str]], records: Callable[[], list[Record]]) -> Calls:
+        # A single argument is mostly a label, with few different values: each is read once.
+        codes = None
+        if len(arguments) == 1:
+            codes, values = _coded(arguments[0])
+            arguments = [values]
         calls: list[Call] = []
-        # A single argument is a label or the like, with few different values: each is read once.
-        values = columns[0] if len(columns) == 1 else None
-        distinct = list(dict.fromkeys(values or ()))
         try:
-            calls.extend(map(self._layout.call, *(columns if values is None else [distinct])))
+            calls.extend(map(self._layout.call, *arguments))
         except InputError as error:
-            row = len(calls) if values is None else values.index(distinct[len(calls)])
+            row = len(calls) if codes is None else int(np.argmax(codes == len(calls)))
             raise InputError(error.cause, line=records()[row].line) from None
-        if values is None:
-            values = calls
-            distinct = calls = list(dict.fromkeys(calls))
-        codes = np.fromiter(map(dict(zip(distinct, count())).__getitem__, values), np.int32, len(values))
-        return Chunk(strings(parts[self._record.groupindex["id"] :: step]), [Calls(codes, calls)], records)
+        call_codes, distinct = _coded(calls)
+        return Calls(call_codes if codes is None else call_codes[codes], distinct)
 
     def _records(self, text: str, line: int) -> list[Record]:
         records, at = [], 0
@@ -143,6 +149,12 @@ class Scanner:
 
     def _in_title(self, line: str) -> bool:
         return line in self._title or any(self._plain(title + "\n") == line + "\n" for title in self._title)
+
+
+def _coded(values: list[Value]) -> tuple[np.ndarray, list[Value]]:
+    """For each value its place among the different ones, and those."""
+    places: defaultdict[Value, int] = defaultdict(count().__next__)
+    return np.fromiter(map(places.__getitem__, values), np.int32, len(values)), list(places)
 
 
 def _delimiter(header: str) -> str | None:

@@ -75,7 +75,7 @@ def _sheets(file: BinaryIO) -> dict[str, list[list[Any]]]:
     try:
         book = CalamineWorkbook.from_filelike(file)
         return {
-            sheet.name: book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         }

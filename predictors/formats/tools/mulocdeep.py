@@ -34,7 +34,7 @@ ROWS = Layout(
     mark=r"^>.*:\s+[A-Z][^:\n]*:\d.*\sprediction:",
     record=(
         r">(?P<id>[^\s:][^:\n]*+(?::(?!\t| +Nucleus)[^:\n]*+)*+):"
-        rf"{GAP}(?P<scores>[A-Z].*)prediction:(?P<called>.*\||){END}"
+        rf"{GAP}(?P<scores>[A-Z].*)prediction:(?P<called>.*\|){END}"
     ),
     call=_call,
     clue=r"^>|prediction:",

@@ -24,6 +24,7 @@ PRINTED = {
     "spanning over a corner": ",Observed,\nPredicted,Cell membrane,other\nCell membrane,150,200\nother,50,1800",
     "prefixes": ",True Cell membrane,True other\nPredicted Cell membrane,150,200\nPredicted other,50,1800",
     "totals": f'{HEADER},Total\nCell membrane,150,200,350\nother,50,"1,800","1,850"\nSum,200,"2,000","2,200"',
+    "shares in brackets": f"{HEADER}\nCell membrane,150 (75%),200 (10%)\nother,50 (25%),1800 (90%)",
     "totals first": "predicted\\observed,All,Cell membrane,other\nCell membrane,350,150,200\nother,1850,50,1800",
     "figures": f"{HEADER},Precision\nCell membrane,150,200,43%\nother,50,1800,97%\nRecall,75%,90%",
     "spaces": "predicted\\observed Cell membrane other Total\nCell membrane 150 200 350\nother 50 1,800 1,850",
@@ -68,6 +69,11 @@ def test_no_call_dashes_and_classes_named_like_numbers_or_sizes():
     assert parse_matrix("predicted\\observed,Y,N\nY,5,6\nN,7,8") == Matrix.of("YN", "YN", [[5, 6], [7, 8]])
 
 
+def test_a_size_of_100_is_a_size():
+    assert parse_matrix("predicted\\observed,a,b\na,75%,10%\nb,25%,90%\nn,100,100").counts == ((75, 10), (25, 90))
+    assert parse_matrix("predicted\\observed,a,b\na,75,10\nb,25,90\nn,100,200").counts == ((75, 20), (25, 180))
+
+
 def test_rounded_rates_add_up_to_their_class_size():
     matrix = parse_matrix("observed\\predicted,a,b,c,n\na,0.33,0.33,0.33,100\nb,0.00,0.67,0.33,3")
     assert matrix.counts == ((34, 0), (33, 2), (33, 1))
@@ -83,6 +89,8 @@ def test_rounded_rates_add_up_to_their_class_size():
         (f"{HEADER}\nCell membrane,75%,10%\nother,25%,90%\nTotal,100%,100%", "Rates need class sizes", 2),
         (f"{HEADER}\nCell membrane,75.5,10.0\nother,24.5,90.0\nTotal,100,100", "Rates need class sizes", 2),
         (f"{HEADER},n\nCell membrane,0.75,0.1,350\nother,0.25,0.9,1850", "Rates need class sizes", 2),
+        (f"Table 1 (%)\n{HEADER}\nCell membrane,75,10\nother,25,90", "Rates need class sizes", 3),
+        ("observed\\predicted,a,b,c\na,33,33,33\nb,0,67,33\nc,1,2,97", "Rates need class sizes", 2),
         (CLEAN + "Total,200,2001", "total of 'other' is 2,001, but its counts add up to 2,000", 4),
         (f"{HEADER},Total\na,1,2,3\nb,3,4,7\nTotal,4,6,11", "total of 'the matrix' is 11", 4),
         (f"{HEADER}\nCell membrane,75,10\nother,25,90\nTotal,100,101", "add up to 100", 4),
