@@ -18,7 +18,7 @@ from predictors.services.entries import delete_entry, save_entry
 class Base(viewsets.GenericViewSet):
     # Refs hold dots, which the router would take for a format suffix.
     lookup_value_regex = "[^/]+"
-    http_method_names = ["get", "post", "patch", "delete", "head", "options"]
+    http_method_names = ["get", "post", "patch", "delete", "head"]
 
     @property
     def actor(self) -> User:
