@@ -91,8 +91,8 @@ def read_cells(source: Source, header: Header, id_column: int, columns: Sequence
 
 
 def _ahead(split: Callable[[Block], Value], blocks: Iterator[Block]) -> Iterator[tuple[Block, Value]]:
-    """Arrow splits the next blocks on another core while the caller works on this one."""
-    with ThreadPoolExecutor(1) as pool:
+    """Arrow splits the next blocks on other cores while the caller works on this one."""
+    with ThreadPoolExecutor(2) as pool:
         pending: deque[tuple[Block, Future[Value]]] = deque()
         for block in blocks:
             pending.append((block, pool.submit(split, block)))
