@@ -23,6 +23,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString
+from django.utils.text import capfirst
 from unfold.admin import ModelAdmin
 
 from predictors.domain.errors import InputError
@@ -181,6 +182,7 @@ class RoleAdmin(ModelAdmin):
     list_per_page = 50
     list_before_template = "admin/list_intro.html"
     intro = ""  # What the list holds, in a sentence.
+    list_title = ""  # In place of the model's name.
 
     def save(self, row: Any, relations: Mapping[str, Any], user: User) -> None:
         """`relations` holds the form's many-to-many values."""
@@ -209,6 +211,11 @@ class RoleAdmin(ModelAdmin):
         for pattern in patterns:
             pattern.callback = explained(pattern.callback)
         return patterns
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        request.list_title = self.list_title  # type: ignore[attr-defined]
+        title = self.list_title or capfirst(self.opts.verbose_name_plural)
+        return super().changelist_view(request, {"title": title, **(extra_context or {})})
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:

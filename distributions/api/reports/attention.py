@@ -1,0 +1,43 @@
+"""What is waiting for a person."""
+
+from dataclasses import asdict
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from distributions.models import Upload
+from distributions.services.attention import attention, dismiss_failure
+from predictors.api.base import Base
+
+
+class AttentionQuery(serializers.Serializer):
+    limit = serializers.IntegerField(default=100, min_value=0, max_value=10_000)
+
+
+class DismissalSerializer(serializers.Serializer):
+    upload = serializers.IntegerField(min_value=1, max_value=2**62)
+
+
+class AttentionViewSet(Base):
+    pagination_class = None
+    filter_backends = ()
+
+    @extend_schema(
+        parameters=[AttentionQuery],
+        responses={200: {"type": "object", "additionalProperties": {"type": "object"}}},
+    )
+    def list(self, request: Request) -> Response:
+        """A `count` and the `first` few of each: `drafts`, `failed_uploads`, `unmapped_labels`, `other_problems`,
+        `need_organism` and `need_matrix`."""
+        return Response({name: asdict(queue) for name, queue in attention(**self.query(AttentionQuery)).items()})
+
+    @extend_schema(request=DismissalSerializer, responses={204: None})
+    @action(detail=False, methods=["post"])
+    def dismiss(self, request: Request) -> Response:
+        """Takes a failed upload off the list."""
+        dismiss_failure(get_object_or_404(Upload, pk=self.body(DismissalSerializer)["upload"]), actor=self.actor)
+        return Response(status=204)

@@ -1,0 +1,96 @@
+"""What is waiting for a person."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+
+from distributions.models import Result, Upload
+from predictors.domain.errors import InputError
+from predictors.models import ConfusionMatrix, Event, Predictor, Role, User
+from predictors.services.accounts import require
+from predictors.services.ledger import record, writing
+from predictors.services.snapshot import registry
+
+Step = Upload.Step
+Rows = list[dict[str, Any]]
+NEEDS_ORGANISM = Q(summary__notes__icontains="organism-needed")
+
+
+@dataclass(frozen=True)
+class Queue:
+    """The first few of `count` things of one kind."""
+
+    count: int
+    first: Rows
+
+
+def attention(limit: int) -> dict[str, Queue]:
+    known = registry()
+    drafts = [
+        {"matrix": pk, "version": known.versions[row.version_id].ref, "benchmark": row.benchmark}
+        for pk, row in known.matrices.items()
+        if row.status == ConfusionMatrix.Status.DRAFT
+    ]
+    waiting = Result.objects.in_force().exclude(problem="")
+    uncorrected = Result.objects.in_force().filter(matrix=None, problem="")
+    # Only a proteome with no organism, or with a whole group for one, can need a narrower one.
+    groups = {slug for organism in known.organisms.values() for slug in organism.lineage[:-1]}
+    needs_organism = (Q(proteome__organism=None) | Q(proteome__organism__slug__in=groups)) & NEEDS_ORGANISM
+    vague = uncorrected.filter(needs_organism).order_by("-proteome").values_list("proteome__slug", "proteome__name")
+    lacking = (
+        uncorrected.filter(position=0)
+        .exclude(needs_organism)
+        .exclude(version__predictor__kind=Predictor.Kind.EXPERIMENTAL)
+        .order_by("version__ref")
+        .values_list("version__ref")
+        .annotate(Count("pk"))
+    )
+    stuck = waiting.filter(unmapped=[]).values_list("prediction_set", "version__ref", "proteome__name", "problem")
+    failed = open_failures().order_by("-id").values_list("pk", "batch", "filename", "error")
+
+    def queue(rows: QuerySet[Any, Any], *names: str) -> Queue:
+        return Queue(rows.count(), [dict(zip(names, row, strict=True)) for row in rows[:limit]])
+
+    unmapped = unmapped_labels(waiting)
+    return {
+        "drafts": Queue(len(drafts), drafts[:limit]),
+        "failed_uploads": queue(failed, "upload", "batch", "filename", "error"),
+        "unmapped_labels": Queue(len(unmapped), unmapped[:limit]),
+        "other_problems": queue(stuck, "prediction_set", "version", "proteome", "problem"),
+        "need_organism": queue(vague.distinct(), "proteome", "name"),
+        "need_matrix": queue(lacking, "version", "results"),
+    }
+
+
+def unmapped_labels(results: QuerySet[Result]) -> Rows:
+    """The labels that keep these results waiting, for each version and scheme."""
+    found: dict[tuple[str, str], set[str]] = {}
+    waiting = results.exclude(problem="").order_by("version__ref", "scheme__slug")
+    for version, scheme, labels in waiting.values_list("version__ref", "scheme__slug", "unmapped").distinct():
+        if labels:
+            found.setdefault((version, scheme), set()).update(labels)
+    return [{"version": ref, "scheme": slug, "labels": sorted(labels)} for (ref, slug), labels in found.items()]
+
+
+def open_failures() -> QuerySet[Upload]:
+    """Failed uploads that nobody has tried again, sent again in a mended form, or dismissed."""
+    mended = Upload.objects.filter(
+        step__in=[Step.DONE, Step.DUPLICATE],
+        proteome=OuterRef("proteome"),
+        filename=OuterRef("filename"),
+        batch__gt=OuterRef("batch"),
+    )
+    dismissed = Event.objects.filter(subject_type="upload", subject_id=OuterRef("pk"), action="dismissed")
+    return Upload.objects.filter(~Exists(mended), ~Exists(dismissed), step=Step.FAILED, retried_in=None)
+
+
+def dismiss_failure(upload: Upload, *, actor: User) -> None:
+    """Takes a failed upload off the list of what needs attention. The file and its error stay."""
+    require(actor, Role.CONTRIBUTOR, "dismiss a failed upload")
+    if upload.batch.event.actor_id != actor.pk:
+        require(actor, Role.CURATOR, "dismiss someone else's upload")
+    with writing():
+        if not open_failures().filter(pk=upload.pk).exists():
+            raise InputError("this upload does not need attention", file=upload.filename)
+        record("dismissed", upload, f"Dismissed the failed upload {upload}", actor=actor)

@@ -1,0 +1,98 @@
+"""What a curator should see before approving or retracting a matrix. Nothing is stored."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from distributions.models import Pin, PredictionSet, Result
+from distributions.services.planning import draft_results
+from predictors.domain.choice import Candidate
+from predictors.models import ConfusionMatrix
+from predictors.services.matrices import _standing_predecessor
+from predictors.services.snapshot import Registry, registry
+
+Status = ConfusionMatrix.Status
+DECISIONS: dict[str, str] = {Status.DRAFT: "approve", Status.APPROVED: "retract", Status.SUPERSEDED: "retract"}
+# Each result that moves is corrected afresh, so the sets are checked a few at a time.
+SETS_PER_PAGE = 10
+
+
+def changed_cells(row: ConfusionMatrix) -> list[dict[str, Any]]:
+    """Where it differs from the matrix that it supersedes, under the scheme's class names."""
+    if row.supersedes_id is None:
+        return []
+    known = registry()
+    before, after = (known.in_classes(pk).cells() for pk in (row.supersedes_id, row.pk))
+    return [
+        {"predicted": cell[0], "observed": cell[1], "before": before.get(cell, 0), "after": after.get(cell, 0)}
+        for cell in after | before
+        if before.get(cell, 0) != after.get(cell, 0)
+    ]
+
+
+def sets_at_stake(row: ConfusionMatrix) -> QuerySet[PredictionSet]:
+    """A draft could come to correct any current set of its version. Another matrix matters where it is in use."""
+    current = PredictionSet.objects.filter(status=PredictionSet.Status.CURRENT).select_related("proteome")
+    if row.status == Status.DRAFT:
+        return current.filter(Q(version=row.version_id) | Q(version__linked_to=row.version_id))
+    return current.filter(pk__in=Result.objects.in_force().filter(matrix=row).values("prediction_set"))
+
+
+def moves(row: ConfusionMatrix, sets: list[PredictionSet]) -> list[dict[str, Any]]:
+    """The results of these sets that would get another matrix if a draft were approved, or any other retracted."""
+    known = registry()
+    statuses = _statuses_after(row, known)
+    pins: dict[tuple[int, int], list[Candidate]] = defaultdict(list)
+    for pin in Pin.objects.filter(proteome__in=[one.proteome_id for one in sets]):
+        if statuses[pin.matrix_id] != Status.RETRACTED:
+            pins[pin.proteome_id, pin.version_id].append(known.candidates[pin.matrix_id])
+    in_force = Result.objects.in_force().filter(prediction_set__in=sets).defer("inputs")
+    standing = {(result.prediction_set_id, result.scheme_id): result for result in in_force}
+    found = []
+    for one in sets:
+        version = known.versions[one.version_id]
+        usable = tuple(
+            known.candidates[pk]
+            for pk, matrix in known.matrices.items()
+            if statuses[pk] == Status.APPROVED and matrix.version_id in (version.pk, version.linked_to_id)
+        )
+        method = known.methods[version.pk]
+        schemes = {scheme.slug: scheme for scheme in (*method.schemes, *(matrix.scheme for matrix in usable))}
+        method = replace(method, matrices=usable, schemes=tuple(schemes.values()))
+        for draft in draft_results(one, one.proteome, known, pins[one.proteome_id, version.pk], method):
+            before = standing.get((one.pk, draft.result.scheme_id))
+            if draft.result.matrix_id != (before and before.matrix_id):
+                draft.compute()
+                place = {"prediction_set": one.pk, "proteome": one.proteome.slug, "version": version.ref}
+                found.append(place | _move(before, draft.result, known))
+    return found
+
+
+def _statuses_after(row: ConfusionMatrix, known: Registry) -> dict[int, str]:
+    statuses = {pk: matrix.status for pk, matrix in known.matrices.items()}
+    statuses[row.pk] = Status.APPROVED if row.status == Status.DRAFT else Status.RETRACTED
+    if earlier := _standing_predecessor(row):
+        if row.status == Status.DRAFT:
+            statuses[earlier.pk] = Status.SUPERSEDED
+        elif (row.status, earlier.status) == (Status.APPROVED, Status.SUPERSEDED):
+            statuses[earlier.pk] = Status.APPROVED
+    return statuses
+
+
+def _move(before: Result | None, after: Result, known: Registry) -> dict[str, Any]:
+    old, new = _shares(before), _shares(after)
+    return {
+        "scheme": known.schemes[after.scheme_id].slug,
+        "matrix_before": before and before.matrix_id,
+        "matrix_after": after.matrix_id,
+        "problem": after.problem,
+        "shares": [{"name": name, "before": old.get(name), "after": new.get(name)} for name in new | old],
+    }
+
+
+def _shares(result: Result | None) -> dict[str, float]:
+    if not (result and result.summary):
+        return {}
+    return {name: share["fraction"] for name, share in result.summary["estimates"][result.summary["default"]].items()}

@@ -1,0 +1,139 @@
+"""People and their roles, for curators, and everyone's own API tokens."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.models import Group
+from django.contrib.auth.password_validation import validate_password
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from unfold.widgets import UnfoldAdminPasswordWidget
+
+from predictors.admin.base import (
+    ReadOnlyAdmin,
+    RoleAdmin,
+    actor,
+    badge,
+    bound,
+    form_page,
+    link,
+    page,
+    render_page,
+    url_of,
+)
+from predictors.models import ApiToken, Role, User
+from predictors.services.accounts import issue_token, revoke_token
+from predictors.services.people import DETAILS, save_user
+
+# Roles take the place of Django's groups, which importing its own admin module registers.
+import_module("django.contrib.auth.admin")
+admin.site.unregister(Group)
+
+
+class UserForm(forms.ModelForm):
+    new_password = forms.CharField(
+        required=False,
+        strip=False,
+        validators=[validate_password],
+        widget=UnfoldAdminPasswordWidget({"autocomplete": "new-password"}),
+        help_text="They need one to log in, and can change it afterwards. Leave it empty to keep the one they have.",
+    )
+
+    class Meta:
+        model = User
+        fields = DETAILS
+        help_texts = {"is_active": "Switch this off when someone leaves: their login and tokens stop working."}
+
+    def save(self, commit: bool = True) -> User:
+        if password := self.cleaned_data["new_password"]:
+            self.instance.set_password(password)
+        elif self.instance.pk is None:
+            self.instance.set_unusable_password()
+        return super().save(commit)
+
+
+@admin.register(User)
+class UserAdmin(RoleAdmin):
+    intro = "Viewers read. Contributors also add and upload. Curators also edit, approve, retract and pin."
+    list_title = "People"
+    view_role = add_role = Role.CURATOR
+    delete_role = None  # The change log names them.
+    form = UserForm
+    fields = [*DETAILS, "new_password"]
+    list_display = ["username", "first_name", "last_name", "role", "is_active", "last_login"]
+    list_filter = ["role", "is_active"]
+    search_fields = ["username", "first_name", "last_name", "email"]
+    ordering = ["username"]
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> User | None:
+        user = super().get_object(request, object_id, from_field)
+        if user and user.is_superuser:
+            user.role = Role.CURATOR  # which is what they are in effect
+        return user
+
+    def save(self, row: User, relations: Mapping[str, Any], user: User) -> None:
+        save_user(row, actor=user)
+
+    def response_change(self, request: HttpRequest, obj: User) -> HttpResponse:
+        if obj == request.user:
+            update_session_auth_hash(request, obj)
+        return super().response_change(request, obj)
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label="What is it for?", max_length=100, help_text="Such as: pipeline on the cluster.")
+
+
+@admin.register(ApiToken)
+class TokenAdmin(ReadOnlyAdmin):
+    intro = "A token lets a script, or the upload command, act as you. Nobody else sees yours."
+    list_title = "My API tokens"
+    add_role = Role.VIEWER
+    list_display = ["name", "start", "created", "status", "action"]
+    list_display_links = None
+    fields = ["name", "start", "created", "revoked"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ApiToken]:
+        return actor(request).tokens.all()
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        form, crumbs = bound(TokenForm, request), [(self.list_title, url_of(ApiToken))]
+        if not form.is_valid():
+            return form_page(request, "New API token", form, str, button="Make the token", crumbs=crumbs)
+        # Shown in the answer itself, since a redirect would have to keep the secret somewhere.
+        _, secret = issue_token(actor(request), name=form.cleaned_data["name"], actor=actor(request))
+        context = {"secret": secret, "address": request.build_absolute_uri("/").rstrip("/")}
+        return render_page(request, "admin/new_token.html", "Your new token", context, crumbs=crumbs)
+
+    def status(self, token: ApiToken) -> str:
+        return badge("revoked" if token.revoked else "active")
+
+    @admin.display(description="")
+    def action(self, token: ApiToken) -> str:
+        return "" if token.revoked else link(reverse("admin:revoke_token", args=[token.pk]), "Revoke")
+
+
+@page("predictors/apitoken/<int:pk>/revoke/", "revoke_token")
+def revoke(request: HttpRequest, pk: int) -> HttpResponse:
+    token = get_object_or_404(actor(request).tokens, pk=pk)
+
+    def act() -> str:
+        revoke_token(token, actor=actor(request))
+        return url_of(ApiToken)
+
+    return form_page(
+        request,
+        f"Revoke {token.name or token}",
+        bound(forms.Form, request),
+        act,
+        button="Revoke",
+        intro="Scripts that use this token will stop working at once.",
+        done="The token is revoked.",
+        crumbs=[(TokenAdmin.list_title, url_of(ApiToken))],
+    )

@@ -1,0 +1,162 @@
+"""Form fields: lists that are typed as lines of text rather than as JSON, and menus of versions and organisms."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+from django.forms.utils import flatatt
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+from unfold.widgets import UnfoldAdminTextareaWidget
+
+from predictors.domain.matrix import NO_CALL, spelling
+from predictors.domain.schemes import ONE_OF
+from predictors.models import Organism, Predictor
+from predictors.services.snapshot import Registry
+
+Rows = list[list[str]]
+GO_TERM, NOT_IN = "go term:", "not in:"
+
+
+class Menu(forms.Select):
+    """Django renders a template for each option, which takes a second for a few thousand proteomes."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        rows = ((key, " selected" * (str(key) == str(value)), text) for key, text in self.choices)
+        options = format_html_join("", '<option value="{}"{}>{}</option>', rows)
+        return format_html('<select name="{}"{}>{}</select>', name, flatatt(self.attrs | (attrs or {})), options)
+
+
+def menu(label: str, choices: Iterable[tuple[Any, str]], blank: str = "Choose…", **options: Any) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=[("", blank), *choices], widget=Menu, **options)
+
+
+def version_choices(known: Registry, *, ensembles: bool = False) -> list[tuple[str, str]]:
+    """Names need not be unique, so each also shows its ref."""
+    return [
+        (version.ref, f"{version.predictor.name} {version.version} ({version.ref})")
+        for version in known.versions.values()
+        if ensembles or version.predictor.kind != Predictor.Kind.ENSEMBLE
+    ]
+
+
+def organism_choices(known: Registry) -> list[tuple[str, str]]:
+    """Each group is followed by its members, indented."""
+    tree = sorted(known.organisms.values(), key=lambda organism: organism.lineage)
+    return [(organism.slug, "\N{EM SPACE}" * (len(organism.lineage) - 1) + organism.name) for organism in tree]
+
+
+class Lines(forms.CharField):
+    """A row on each line, with its cells parted by '|', the one character that no class's name can hold."""
+
+    explanation = ""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(widget=UnfoldAdminTextareaWidget({"rows": 3}), help_text=self.explanation, **options)
+
+    def rows(self, value: Any) -> Rows:
+        raise NotImplementedError
+
+    def value(self, rows: Rows) -> Any:
+        raise NotImplementedError
+
+    def prepare_value(self, value: Any) -> str:
+        if value is None or isinstance(value, str):
+            return value or ""
+        return "\n".join(f" {ONE_OF} ".join(row) for row in self.rows(value))
+
+    def clean(self, value: Any) -> Any:
+        lines = ([cell.strip() for cell in line.split(ONE_OF)] for line in super().clean(value).splitlines())
+        return self.value([list(filter(None, cells)) for cells in lines if any(cells)])
+
+    def check_shape(self, rows: Rows, *cells: str) -> None:
+        for row in rows:
+            if len(row) != len(cells):
+                raise forms.ValidationError(f"Write '{' | '.join(row)}' as: {' | '.join(cells)}.")
+        keys = [row[:-1] for row in rows]
+        if twice := next((key for key in keys if keys.count(key) > 1), None):
+            raise forms.ValidationError(f"'{' | '.join(twice)}' is on two lines.")
+
+
+class Names(Lines):
+    explanation = "One on each line."
+
+    def rows(self, value: list[str]) -> Rows:
+        return [[name] for name in value]
+
+    def value(self, rows: Rows) -> list[str]:
+        return [name for row in rows for name in row]
+
+
+class Meaning(Names):
+    explanation = f"The class that it stands for. Write several, one on each line, for 'one of these', or '{NO_CALL}'."
+
+    def rows(self, value: list[str]) -> Rows:
+        return super().rows(value or [NO_CALL])
+
+    def value(self, rows: Rows) -> list[str]:
+        names = super().value(rows)
+        return [] if list(map(spelling, names)) == [spelling(NO_CALL)] else names
+
+
+class Classes(Lines):
+    explanation = (
+        "One class on each line, then any other names for it, parted by |. A class may also give its GO term and the "
+        "organisms that lack it:<br><code>plastid | chloroplast | GO term: GO:0009536 | not in: animals, fungi</code>"
+    )
+
+    def rows(self, value: list[dict[str, Any]]) -> Rows:
+        return [
+            [
+                member["name"],
+                *member.get("synonyms", ()),
+                *([f"GO term: {member['go_term']}"] if member.get("go_term") else []),
+                *([f"{NOT_IN} {', '.join(member['absent_from'])}"] if member.get("absent_from") else []),
+            ]
+            for member in value
+        ]
+
+    def value(self, rows: Rows) -> list[dict[str, Any]]:
+        return [self._member(*row) for row in rows]
+
+    def _member(self, name: str, *cells: str) -> dict[str, Any]:
+        member: dict[str, Any] = {"name": name, "synonyms": [], "go_term": "", "absent_from": []}
+        for cell in cells:
+            if cell.lower().startswith(GO_TERM):
+                member["go_term"] = cell[len(GO_TERM) :].strip()
+            elif cell.lower().startswith(NOT_IN):
+                member["absent_from"] += cell[len(NOT_IN) :].lower().replace(",", " ").split()
+            else:
+                member["synonyms"].append(cell)
+        return member
+
+
+class Groups(Lines):
+    explanation = (
+        "Only if this scheme sums up a finer one. A line for each class of the finer scheme:<br>"
+        "<code>short name of the finer scheme | its class | the class here</code>"
+    )
+
+    def rows(self, value: dict[str, dict[str, str]]) -> Rows:
+        return [[scheme, fine, coarse] for scheme, groups in value.items() for fine, coarse in groups.items()]
+
+    def value(self, rows: Rows) -> dict[str, dict[str, str]]:
+        self.check_shape(rows, "finer scheme", "its class", "the class here")
+        groups: dict[str, dict[str, str]] = {}
+        for scheme, fine, coarse in rows:
+            groups.setdefault(scheme, {})[fine] = coarse
+        return groups
+
+
+class ModeOrganisms(Lines):
+    explanation = "Only if a mode implies an organism. One on each line: <code>plant | plants</code>"
+
+    def rows(self, value: dict[str, str]) -> Rows:
+        return list(map(list, value.items()))
+
+    def value(self, rows: Rows) -> dict[str, str]:
+        self.check_shape(rows, "mode", "organism")
+        modes = {mode.lower(): organism.lower() for mode, organism in rows}
+        if unknown := set(modes.values()) - set(Organism.objects.values_list("slug", flat=True)):
+            raise forms.ValidationError(f"No organism has the short name '{min(unknown)}'.")
+        return modes
