@@ -108,7 +108,7 @@ def analyse(one: Named, request: Request, catalogue: Catalogue) -> Analysis:
             organism=request.organism,
             version=tool.ref if tool else "",
             scheme=scheme if scheme.slug else None,
-            matrix_used=_matrix_used(plan, request, catalogue),
+            matrix_used=_matrix_used(plan, request),
         )
 
 
@@ -235,12 +235,11 @@ def _with_option(note: Note) -> Note:
     )
 
 
-def _matrix_used(plan: Plan, request: Request, catalogue: Catalogue) -> dict[str, Any] | None:
+def _matrix_used(plan: Plan, request: Request) -> dict[str, Any] | None:
     if not (used := plan.inputs()["matrix"]):
         return None
     facts = {name: value for name, value in used.items() if name not in ("predicted", "observed", "counts")}
     return facts | {
         "version": facts["version"] or None,
         "reason": "it was given with --matrix" if request.matrix else plan.reason,
-        "note": "" if request.own else catalogue.matrices[used["id"]].note,
     }

@@ -11,8 +11,8 @@ from distributions.services.sets import stored_calls
 from predictors.domain.errors import InputError
 from predictors.domain.versions import same_version
 from predictors.formats.callset import CallSet
-from predictors.formats.reading import _detect, read_file, reader_names
-from predictors.formats.source import Source, naming
+from predictors.formats.reading import detect_format, read_file, reader_names
+from predictors.formats.source import naming
 from predictors.models import Predictor, Version
 from predictors.services.snapshot import Registry, registry
 
@@ -23,7 +23,9 @@ def run(job: Job) -> Commit:
     batch, known = upload.batch, registry()
     with local_copy(upload.file) as path, naming(upload.filename):
         # Recorded first, so that even a file that kills its worker is known to be a chunk of its tool's run.
-        upload.format = batch.format or _detect(Source(path, limits=limits(), sheet=batch.options.get("sheet")).head)
+        upload.format = batch.format or detect_format(
+            path, name=upload.filename, sheet=batch.options.get("sheet"), limits=limits()
+        )
         upload.save(update_fields=["format"])
         sets = read_file(
             path,

@@ -87,7 +87,7 @@ def pin_matrix(
             raise InputError(f"only an approved matrix can be pinned, and {matrix} is {matrix.status}")
         known = registry()
         candidate, method = known.candidates[matrix.pk], known.methods[version.pk]
-        if not method.answers(candidate.scheme):
+        if not method.answers(candidate.scheme, known.organism(proteome.organism_id)):
             raise InputError(f"{version} does not answer '{candidate.scheme.slug}', which {matrix} is for")
         method.label_map(candidate.scheme, known.organism(proteome.organism_id)).matrix(candidate.matrix)
         Pin.objects.filter(proteome=proteome, version=version, matrix__scheme=matrix.scheme_id).delete()

@@ -69,6 +69,7 @@ class Plan:
                 "organisms": [organism.name for organism in chosen.organisms],
                 "other_organisms": self.other_organisms,
                 "independent": chosen.independent,
+                "note": chosen.note,
                 **self.matrix.to_json(),
             },
         }

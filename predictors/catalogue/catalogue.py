@@ -88,4 +88,5 @@ class Catalogue:
             mode=entry.mode,
             independent=entry.independent,
             measured=entry.measured,
+            note=entry.note,
         )

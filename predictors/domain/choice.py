@@ -28,6 +28,7 @@ class Candidate:
     mode: str = ""
     independent: bool | None = None
     measured: date | None = None
+    note: str = ""
 
     def nearness(self, organism: Organism | None) -> tuple[int, bool]:
         """Ranks in common with the organism, and whether the benchmark is of its kind rather than a sister group."""

@@ -23,6 +23,12 @@ def reader_names() -> list[str]:
     return sorted(_entry_points())
 
 
+def detect_format(path: Path, *, name: str, sheet: str | None = None, limits: Limits = DEFAULT_LIMITS) -> str:
+    """The reader that `read_file` would use, from the start of the file alone."""
+    with naming(name):
+        return _detect(Source(path, limits=limits, sheet=sheet).head)
+
+
 def read_file(
     path: Path,
     *,

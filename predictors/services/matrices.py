@@ -53,7 +53,7 @@ def scheme_of(matrix: Matrix, version: Version, scheme: Scheme | None, organisms
     method = known.methods[version.pk]
     organism = known.organisms[organisms[0].pk] if organisms else None
     own = method.schemes_for(organism) or list(method.schemes)
-    coarser = [other for other in known.schemes.values() if other not in own and method.answers(other)]
+    coarser = [other for other in known.schemes.values() if other not in own and method.answers(other, organism)]
     faults = []
     for option in [known.schemes[scheme.pk]] if scheme else own + coarser:
         try:

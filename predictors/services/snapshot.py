@@ -86,6 +86,7 @@ class Registry:
             mode=row.mode,
             independent=row.independent,
             measured=row.measured,
+            note=row.note,
         )
 
     def _method(self, row: models.Version) -> Method:

@@ -14,7 +14,7 @@ CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,re
 # Known names, so that generated requests also reach past the 404s.
 SETTINGS = """
 [dictionaries]
-ids = { values = [1, 2] }
+ids = { values = ["1", "2"] }
 refs = { values = ["example@1", "rival@1"] }
 
 [parameters]
@@ -48,6 +48,6 @@ def test_generated_requests_find_no_server_error_and_no_mismatch(tmp_path):
             "--generation-database",
             "none",
         ]
-        command += ["--suppress-health-check", "all", "--continue-on-failure", "--no-shrink"]
+        command += ["--suppress-health-check", "all", "--continue-on-failure", "--no-shrink", "--warnings", "off"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=900)
     assert done.returncode == 0, f"{done.stdout[-20000:]}{done.stderr}\n{service.log.read_text()[-5000:]}"
