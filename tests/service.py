@@ -3,36 +3,22 @@
 import contextlib
 import os
 import signal
-import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import httpx
 
+from tests.servers import Redis, free_port, new_database, wait_for
+
 COMMAND = str(Path(sys.executable).with_name("protcensus"))
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-def wait_for(probe, what, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (value := probe()):
-        assert time.monotonic() < deadline, f"waited {seconds} s for {what}"
-        time.sleep(0.05)
-    return value
 
 
 def clean_environment(home, **more):
     """Nothing of the test run's own settings reaches the service."""
     ours = ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
-    return (
-        {name: value for name, value in os.environ.items() if name not in ours} | {"PROTCENSUS_HOME": str(home)} | more
-    )
+    inherited = {name: value for name, value in os.environ.items() if name not in ours}
+    return inherited | {"PROTCENSUS_HOME": str(home)} | more
 
 
 class Client(httpx.Client):
@@ -59,30 +45,30 @@ class Client(httpx.Client):
 
 
 class Service:
+    """With TEST_DATABASE_URL and TEST_REDIS_URL set, it has a PostgreSQL database and a Redis of its own."""
+
     def __init__(self, folder, *options, **environment):
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.home, self.log = folder / "home", folder / "serve.log"
         self.environment = clean_environment(self.home, **environment)
         self.options = options
+        if os.environ.get("TEST_DATABASE_URL") and "DATABASE_URL" not in environment:
+            self.environment["DATABASE_URL"] = new_database(os.environ["TEST_DATABASE_URL"])
+        self.needs_redis = os.environ.get("TEST_REDIS_URL") and "REDIS_URL" not in environment
 
     def __enter__(self):
-        with self.log.open("a") as output:
-            command = [COMMAND, "serve", "--port", str(self.port), *self.options]
-            self.process = subprocess.Popen(
-                command, env=self.environment, stdout=output, stderr=output, start_new_session=True
-            )
-        try:
-            wait_for(self._healthy, "the service to start")
-        except BaseException:
-            self.__exit__()
-            raise
+        with contextlib.ExitStack() as started:
+            if self.needs_redis:
+                self.environment["REDIS_URL"] = started.enter_context(Redis()).url
+            self.process = launch([COMMAND, "serve", "--port", self.port, *self.options], self.environment, self.log)
+            started.callback(kill_group, self.process)
+            self.wait_until_healthy(self.process)
+            self.started = started.pop_all()
         return self
 
     def __exit__(self, *_):
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
+        self.started.close()
 
     def run(self, *arguments):
         """Another protcensus command, on the same data."""
@@ -96,10 +82,28 @@ class Service:
     def client(self, role="curator"):
         return Client(self.url, self.token(role))
 
-    def _healthy(self):
-        assert self.process.poll() is None, self.log.read_text()
-        with contextlib.suppress(httpx.TransportError):
-            return httpx.get(f"{self.url}/healthz", trust_env=False).status_code == 200
+    def wait_until_healthy(self, process):
+        def healthy():
+            assert process.poll() is None, self.log.read_text()
+            with contextlib.suppress(httpx.TransportError):
+                return client.get(f"{self.url}/healthz").status_code == 200
+
+        with httpx.Client(trust_env=False) as client:
+            wait_for(healthy, "the service to start", 120)
+
+
+def launch(command, environment, log, **options):
+    """In a process group of its own."""
+    with log.open("a") as output:
+        return subprocess.Popen(
+            list(map(str, command)), env=environment, stdout=output, stderr=output, start_new_session=True, **options
+        )
+
+
+def kill_group(process):
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
 
 
 def _json(response):
