@@ -3,6 +3,8 @@
 from celery import Celery
 from django.conf import settings
 
+from config.home import private_folder
+
 TIME_LIMIT = 3 * 3600
 
 app = Celery("protcensus", include=["distributions.jobs.tasks"])
@@ -12,10 +14,12 @@ app.conf.update(
     task_publish_retry=False,
     task_time_limit=TIME_LIMIT,
     worker_prefetch_multiplier=1,
+    worker_consumer="config.broker:Consumer",
+    worker_enable_prefetch_count_reduction=False,
+    worker_redirect_stdouts=False,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     broker_connection_retry_on_startup=True,
-    broker_connection_max_retries=None,
 )
 if settings.REDIS_URL:
     app.conf["broker_url"] = settings.REDIS_URL
@@ -27,13 +31,11 @@ if settings.REDIS_URL:
         "visibility_timeout": TIME_LIMIT + 3600,
     }
 else:
-    queue = settings.HOME / "queue"
-    queue.mkdir(exist_ok=True)
+    queue = private_folder(settings.HOME / "queue")
     app.conf.broker_transport = "config.broker:Transport"
     app.conf["broker_url"] = "filesystem://localhost/"
     app.conf.broker_transport_options = {
         "data_folder_in": str(queue),
         "data_folder_out": str(queue),
-        "control_folder": str(queue),
         "polling_interval": 0.05,
     }

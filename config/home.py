@@ -1,4 +1,4 @@
-"""The data folder, which holds all that an embedded registry stores."""
+"""The data folder, which holds all that an embedded registry stores. Only its owner can read what is in it."""
 
 import contextlib
 import os
@@ -6,11 +6,25 @@ import secrets
 import tempfile
 from pathlib import Path
 
+from predictors.domain.errors import InputError
 
-def home() -> Path:
-    folder = Path(os.environ.get("PROTCENSUS_HOME") or "~/.protcensus").expanduser().resolve()
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+def private_folder(path: str | Path) -> Path:
+    folder = Path(path).expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot use the folder {folder}: {error.strerror}") from error
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise InputError(f"cannot use the folder {folder}: it belongs to another user")
     return folder
+
+
+def private_file(path: Path) -> Path:
+    """SQLite would make its file readable by all, and the data folder may be one that was there before."""
+    if not path.exists():
+        path.touch(mode=0o600)
+    return path
 
 
 def secret_key(folder: Path) -> str:

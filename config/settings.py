@@ -1,18 +1,36 @@
 """Settings come from the environment. With none set, everything is embedded in the data folder."""
 
+import tempfile
+from datetime import timedelta
 from typing import Any
 
-import environ
-
-from config.home import home, secret_key
+from config import environment as env
+from config.home import private_file, private_folder, secret_key
 from config.unfold import UNFOLD  # noqa: F401
 
-env = environ.Env()
-HOME = home()
+HOME = private_folder(env.text("PROTCENSUS_HOME", "~/.protcensus"))
+# Not the system's temporary folder, which is often small or held in memory. Old files in it are removed.
+SCRATCH = private_folder(HOME / "protcensus-scratch")
+tempfile.tempdir = str(SCRATCH)
 
-SECRET_KEY = env.str("SECRET_KEY", "") or secret_key(HOME)
+SECRET_KEY = env.text("SECRET_KEY") or secret_key(HOME)
 DEBUG = False
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *env.list("PROTCENSUS_HOSTS", default=[])]
+
+_public = env.address("PROTCENSUS_PUBLIC_URL", "https", "http")
+_tls = _public.scheme == "https"
+# config.guards checks the host instead of Django, whose list cannot say "any IP address".
+ALLOWED_HOSTS = ["*"]
+HOST_NAMES = ["localhost", _public.hostname or "", *env.text("PROTCENSUS_HOSTS").replace(",", " ").split()]
+CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if _public.scheme else []
+PROXIES = env.number("PROTCENSUS_PROXIES", 1 if _tls else 0)
+if _tls:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = _public.netloc
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz)$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # HSTS for subdomains, and its preload list, would bind other services of the lab's domain.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 INSTALLED_APPS = [
     "predictors",
@@ -27,13 +45,17 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "axes",
     "rest_framework",
     "django_filters",
     "drf_spectacular",
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "config.guards.known_hosts",
     "django.middleware.security.SecurityMiddleware",
+    "config.guards.content_policy",
+    "config.guards.size_limit",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -41,6 +63,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "config.urls"
 TEMPLATES = [
@@ -66,14 +89,25 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+# By name and address together, so that a stranger's guesses lock out nobody else.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "config.guards.client_address"
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_COOLOFF_MESSAGE = "Too many wrong passwords. Try again in 15 minutes."
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = True
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
+AXES_SENSITIVE_PARAMETERS = ["username"]
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES: dict[str, dict[str, Any]] = {
-    "default": env.db_url_config(env.str("DATABASE_URL"))
-    if env.str("DATABASE_URL", "")
-    else {
+    "default": env.postgresql("DATABASE_URL")
+    or {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": HOME / "registry.sqlite3",
+        "NAME": private_file(HOME / "registry.sqlite3"),
         # Without IMMEDIATE, a transaction that reads and then writes fails at once if another is writing.
         "OPTIONS": {"init_command": "PRAGMA journal_mode=WAL", "transaction_mode": "IMMEDIATE", "timeout": 60},
     }
@@ -81,22 +115,26 @@ DATABASES: dict[str, dict[str, Any]] = {
 DATABASES["default"] |= {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}
 
 STORAGES: dict[str, dict[str, Any]] = {
-    "default": {"BACKEND": "config.storage.DurableFolder", "OPTIONS": {"location": HOME / "files"}},
+    "default": {"BACKEND": "config.bucket.Bucket", "OPTIONS": {"bucket_name": _bucket}}
+    if (_bucket := env.text("PROTCENSUS_S3_BUCKET"))
+    else {"BACKEND": "config.storage.DurableFolder", "OPTIONS": {"location": private_folder(HOME / "files")}},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 # Static files are served from the installed packages, so there is no step that collects them.
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
-FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.TemporaryFileUploadHandler"]
+FILE_UPLOAD_HANDLERS = ["config.guards.MembersUploads"]
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 DATA_UPLOAD_MAX_NUMBER_FILES = 201  # 200 files and their manifest
 UPLOAD_LIMITS = {
-    "unpacked_bytes": env.int("PROTCENSUS_MAX_BYTES", 5 * 10**9),
-    "proteins": env.int("PROTCENSUS_MAX_PROTEINS", 50_000_000),
-    "archive_members": env.int("PROTCENSUS_MAX_ARCHIVE_FILES", 5_000),
+    "unpacked_bytes": env.number("PROTCENSUS_MAX_BYTES", 5 * 10**9),
+    "proteins": env.number("PROTCENSUS_MAX_PROTEINS", 50_000_000),
+    "archive_members": env.number("PROTCENSUS_MAX_ARCHIVE_FILES", 5_000),
 }
 
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = env.address("REDIS_URL", "redis", "rediss").geturl()
 
 REST_FRAMEWORK = {
     # The first authenticator decides that missing credentials are a 401.
@@ -127,11 +165,12 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "filters": {"job": {"()": "config.logs.NameTheJob"}},
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {job}{message}", "style": "{"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["job"]}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
-        "distributions": {"level": env.str("PROTCENSUS_LOG_LEVEL", "INFO")},
+        "distributions": {"level": env.choice("PROTCENSUS_LOG_LEVEL", "INFO", "WARNING", "ERROR")},
         "django.request": {"level": "ERROR"},
     },
 }

@@ -1,15 +1,26 @@
 """Keeps the embedded service's processes running, and stops them together."""
 
+import ctypes
 import logging
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 log = logging.getLogger(__name__)
 
 RESTART_SECONDS = 2
 GRACE_SECONDS = 8
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+PR_SET_PDEATHSIG = 1
+
+
+def end_with_parent(number: signal.Signals) -> None:
+    """Has Linux send this process the signal when its parent dies, so that no orphan holds the port or takes jobs."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, number)
 
 
 class Supervisor:
@@ -23,7 +34,7 @@ class Supervisor:
         self.stopping = False
 
     def __enter__(self) -> "Supervisor":
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        for number in STOP_SIGNALS:
             signal.signal(number, lambda *_: setattr(self, "stopping", True))
         for name in self.commands:
             self._start(name)
@@ -52,5 +63,10 @@ class Supervisor:
         return not self.stopping
 
     def _start(self, name: str) -> None:
-        self.children[name] = subprocess.Popen(self.commands[name], pass_fds=self.descriptors, stdin=subprocess.DEVNULL)
+        self.children[name] = subprocess.Popen(
+            self.commands[name],
+            pass_fds=self.descriptors,
+            stdin=subprocess.DEVNULL,
+            preexec_fn=partial(end_with_parent, signal.SIGTERM),
+        )
         self.started[name] = time.monotonic()

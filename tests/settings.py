@@ -10,7 +10,12 @@ atexit.register(shutil.rmtree, os.environ["PROTCENSUS_HOME"], ignore_errors=True
 # Tests never touch the servers of a developer's own registry: they have variables of their own.
 for name in ("DATABASE_URL", "REDIS_URL"):
     os.environ[name] = os.environ.get(f"TEST_{name}", "")
+for name in ("PROTCENSUS_S3_BUCKET", "PROTCENSUS_PUBLIC_URL"):
+    os.environ.pop(name, None)
 
 from config.settings import *  # noqa: E402, F403
+
+tempfile.tempdir = None  # the tests' own folders and servers belong in the system's
+HOST_NAMES = ["testserver"]
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,33 +1,31 @@
 """Claiming a job, keeping it alive and ending it exactly once."""
 
 import logging
+import signal
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db import DatabaseError, InterfaceError, OperationalError, connection
-from django.db.models import QuerySet
+from django.db import Error, InterfaceError, OperationalError, connection
+from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
+from config.logs import naming
 from distributions.jobs.kinds import Outdated, handler
+from distributions.jobs.stopping import Stopped, stop_requested
 from distributions.models import Job, Status
+from distributions.services.files import discarding_unused
 from predictors.domain.errors import InputError
 from predictors.services.ledger import writing
 
 log = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 1
-
-
-def run_next() -> bool:
-    """Returns False if there was nothing to do."""
-    job = claim()
-    if job:
-        with _heartbeat(job):
-            run(job)
-    return job is not None
+OUTAGE_PAUSE_SECONDS = 2
+TRIES = 3
 
 
 def claim() -> Job | None:
@@ -40,29 +38,52 @@ def claim() -> Job | None:
     return None
 
 
+def run_in_worker(job: Job) -> None:
+    """A stop, or an outage of the database or the bucket, is not the job's fault and does not count as a try."""
+    with naming(job):
+        log.info("started for event %s with %s", job.event_id, job.arguments)
+        try:
+            with _heartbeat(job):
+                run(job)
+        except (Stopped, SystemExit):
+            connection.close()  # it may have been cut off in mid-query
+            hand_back(job, "its worker is stopping")
+        except ConnectionError as error:
+            hand_back(job, str(error))
+            time.sleep(OUTAGE_PAUSE_SECONDS)
+        except (OperationalError, InterfaceError) as error:
+            if connection.connection and connection.is_usable():
+                log.exception("was refused by the database")
+                interrupt(job, f"the database refused it ({error})")
+            else:
+                hand_back(job, "the database was lost")
+
+
 def run(job: Job) -> None:
     started = time.monotonic()
     try:
-        commit = handler(job.kind).run(job)
-        with writing():
-            if _ours(job).update(status=Status.DONE, progress=1, finished=Now()) and (result := commit()):
-                Job.objects.filter(pk=job.pk).update(result=result)
-        log.info("%s done in %.2f s", job, time.monotonic() - started)
+        with discarding_unused():
+            commit = handler(job.kind).run(job)
+            with writing():
+                ours = _ours(job).update(status=Status.DONE, progress=1, finished=Now())
+                if ours and (result := commit()):
+                    Job.objects.filter(pk=job.pk).update(result=result)
+        log.info("%s in %.2f s", "done" if ours else "left to a later attempt", time.monotonic() - started)
     except Outdated:
-        _ours(job).update(status=Status.QUEUED)
-    except (OperationalError, InterfaceError):
-        # The fault is the database's, not the job's. Its heartbeat stops, and the sweeper queues it again.
-        log.exception("%s lost the database", job)
+        hand_back(job, "what it started from has changed")
+    except (OperationalError, InterfaceError, ConnectionError):
         raise
     except ValidationError as error:
         fail(job, " ".join(error.messages))
     except (InputError, PermissionDenied) as error:
         fail(job, str(error))
     except OSError as error:
-        log.exception("%s could not use its files", job)
+        log.exception("could not use its files")
         fail(job, f"the server could not read or store a file: {error.strerror or error}")
+    except MemoryError:
+        fail(job, "it needs more memory than the worker has")
     except Exception as error:
-        log.exception("%s crashed", job)
+        log.exception("crashed")
         fail(job, f"a fault in protcensus ({type(error).__name__}); the worker's log has the details under {job}")
 
 
@@ -70,9 +91,31 @@ def fail(job: Job, error: str) -> None:
     error = storable(error)
     with writing():
         if _ours(job).update(status=Status.FAILED, error=error, finished=Now()):
-            log.info("%s failed: %r", job, error)
+            log.info("failed: %r", error)
             if record := getattr(handler(job.kind), "fail", None):
                 record(job, error)
+
+
+def interrupt(job: Job, cause: str) -> None:
+    """Counts a try, since the job itself may be the cause."""
+    if job.interruptions + 1 >= TRIES:
+        fail(job, f"given up after {TRIES} tries: {cause}")
+    elif _ours(job).update(status=Status.QUEUED, interruptions=F("interruptions") + 1):
+        log.warning("is queued again: %s", cause)
+
+
+def hand_back(job: Job, cause: str) -> None:
+    """Waits for the database if need be, since the sweeper could not tell this job from one that killed its worker."""
+    log.info("is queued again: %s", cause)
+    while True:
+        try:
+            _ours(job).update(status=Status.QUEUED)
+            return
+        except Error:
+            connection.close()
+            if stop_requested():
+                return
+            time.sleep(HEARTBEAT_SECONDS)
 
 
 def storable(text: str) -> str:
@@ -87,18 +130,31 @@ def _ours(job: Job) -> QuerySet[Job]:
 
 @contextmanager
 def _heartbeat(job: Job) -> Iterator[None]:
-    """Also publishes `job.progress`, which a handler may set as it goes."""
+    """Also publishes `job.progress`, which a handler may set as it goes, and ends the job when its worker stops."""
     ended = threading.Event()
+
+    def cut_off(*_: Any) -> None:
+        if not ended.is_set():
+            ended.set()
+            raise Stopped
 
     def beat() -> None:
         while not ended.wait(HEARTBEAT_SECONDS):
+            if stop_requested():
+                # Handed back from here too, in case the job is deep in a library's code and is killed there.
+                with suppress(Error):
+                    _ours(job).update(status=Status.QUEUED)
+                signal.pthread_kill(running, signal.SIGUSR2)
+                break
             try:
                 _ours(job).update(heartbeat=Now(), progress=job.progress)
-            except DatabaseError:
-                with suppress(DatabaseError):
+            except Error:
+                with suppress(Error):
                     connection.close()
         connection.close()
 
+    running = threading.get_ident()
+    signal.signal(signal.SIGUSR2, cut_off)
     threading.Thread(target=beat, daemon=True).start()
     try:
         yield

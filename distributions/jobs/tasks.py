@@ -1,22 +1,33 @@
 """The one Celery task."""
 
+import logging
 import time
 
-from django.db import close_old_connections
+from django.db import Error, close_old_connections
 
 from config.celery import app
 from distributions.jobs.queue import wake
-from distributions.jobs.running import run_next
+from distributions.jobs.running import claim, hand_back, run_in_worker
+from distributions.jobs.stopping import stop_requested
+from distributions.services.upgrades import estimators_differ
 
-SHIFT_SECONDS = 5
+log = logging.getLogger(__name__)
+
+SHIFT_SECONDS = 60
 
 
 @app.task(name="work")
 def work() -> None:
-    """Runs queued jobs. It hands over every few seconds, so that a worker told to stop need not empty the queue."""
-    close_old_connections()
+    """Runs queued jobs. It hands over to a new task now and then, so that Celery's time limit is that of one job."""
     deadline = time.monotonic() + SHIFT_SECONDS
-    while run_next():
-        if time.monotonic() > deadline:
-            wake()
-            return
+    try:
+        close_old_connections()
+        while not stop_requested() and (job := claim()):
+            # Asked after the claim, since an upgrade and its jobs appear together.
+            if estimators_differ():
+                return hand_back(job, "this worker has other estimators than the registry")
+            run_in_worker(job)
+            if time.monotonic() > deadline:
+                return wake()
+    except Error as error:
+        log.warning("the database failed, and the sweeper will bring the work up again: %s", error)

@@ -3,30 +3,57 @@
 import hashlib
 import shutil
 import tempfile
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from datetime import timedelta
 from pathlib import Path
 
+from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
+from django.db import Error
+from django.db.models import Exists, ForeignObjectRel, OuterRef
 from django.utils import timezone
 
+from config.celery import TIME_LIMIT
 from distributions.models import StoredFile
 from predictors.domain.errors import InputError
+from predictors.services.database import database_identity
 from predictors.services.ledger import writing
 
-FOLDER = "stored"
-# Longer than any job, so a file this old with no row is not about to get one.
-ORPHAN_AGE = timedelta(days=1)
+# Longer than any job, so a file this old with no row is not about to get one, and no scratch file is still in use.
+LEFTOVER_AGE = timedelta(seconds=2 * TIME_LIMIT)
+
+_just_stored: ContextVar[list[str]] = ContextVar("just_stored")
 
 
 def store(path: Path) -> StoredFile:
     """Copies a file into storage. Save the row that this returns together with whatever names the file."""
     with path.open("rb") as content:
-        name = default_storage.save(f"{FOLDER}/{uuid.uuid4().hex}", File(content))
+        name = default_storage.save(f"{_own_folder()}/{uuid.uuid4().hex}", File(content))
+    _just_stored.get([]).append(name)
     return StoredFile(name=name, sha256=checksum(path), size=path.stat().st_size)
+
+
+@contextmanager
+def discarding_unused() -> Iterator[None]:
+    """Removes the files stored within that get no row, so that a failure, such as a full disk, leaves none behind."""
+    names: list[str] = []
+    token = _just_stored.set(names)
+    try:
+        yield
+    except BaseException as error:
+        if isinstance(error, Error) or not isinstance(error, Exception):
+            names.clear()  # a commit that was cut off may yet land, so these are left to the sweeper
+        raise
+    finally:
+        _just_stored.reset(token)
+        with suppress(Error, OSError):
+            for name in set(names) - set(StoredFile.objects.filter(name__in=names).values_list("name", flat=True)):
+                default_storage.delete(name)
 
 
 def checksum(path: Path) -> str:
@@ -36,7 +63,7 @@ def checksum(path: Path) -> str:
 
 @contextmanager
 def scratch_file() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="protcensus-") as folder:
+    with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as folder:
         yield Path(folder, "file")
 
 
@@ -48,22 +75,42 @@ def local_copy(stored: StoredFile) -> Iterator[Path]:
             path = Path(default_storage.path(stored.name))
         else:
             path = stack.enter_context(scratch_file())
-            with default_storage.open(stored.name) as source, path.open("wb") as target:
+            with suppress(FileNotFoundError), default_storage.open(stored.name) as source, path.open("wb") as target:
                 shutil.copyfileobj(source, target)
         if not path.exists() or checksum(path) != stored.sha256:
-            raise InputError(f"the stored file {stored.name} is missing or damaged; restore it from a backup")
+            state = "damaged" if path.exists() else "missing"
+            raise InputError(f"the stored file {stored.name} is {state}; restore it from a backup")
         yield path
+
+
+def relations_to_files() -> list[ForeignObjectRel]:
+    fields = StoredFile._meta.get_fields(include_hidden=True)
+    return [field for field in fields if isinstance(field, ForeignObjectRel)]
 
 
 def sweep_orphans() -> None:
     """Removes the files that nothing names: merged chunks, and what a crash left before its row was committed."""
     with writing():
-        users = StoredFile._meta.related_objects
-        StoredFile.objects.filter(**{f"{user.name}__isnull": True for user in users}).delete()
-    try:
-        stored = {f"{FOLDER}/{name}" for name in default_storage.listdir(FOLDER)[1]}
-    except FileNotFoundError:
-        return
-    for name in stored - set(StoredFile.objects.values_list("name", flat=True)):
-        if timezone.now() - default_storage.get_modified_time(name) > ORPHAN_AGE:
-            default_storage.delete(name)
+        uses = (
+            use.related_model._base_manager.filter(**{use.field.name: OuterRef("pk")}) for use in relations_to_files()
+        )
+        StoredFile.objects.filter(*(~Exists(rows) for rows in uses)).delete()
+    folder = _own_folder()
+    with suppress(FileNotFoundError):  # nothing is stored yet, or another worker is sweeping too
+        stored = {f"{folder}/{name}" for name in default_storage.listdir(folder)[1]}
+        for name in stored - set(StoredFile.objects.values_list("name", flat=True)):
+            if timezone.now() - default_storage.get_modified_time(name) > LEFTOVER_AGE:
+                default_storage.delete(name)
+
+
+def sweep_scratch() -> None:
+    """Removes the temporary files of processes that were killed."""
+    for path in settings.SCRATCH.iterdir():
+        with suppress(FileNotFoundError):
+            if time.time() - path.lstat().st_mtime > LEFTOVER_AGE.total_seconds():
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def _own_folder() -> str:
+    """One for each database. Otherwise a start on the wrong database would sweep away the right one's files."""
+    return f"stored/{database_identity()}"

@@ -1,4 +1,5 @@
 import os
+import socket
 import sys
 from argparse import ArgumentParser
 from typing import Any
@@ -25,8 +26,8 @@ class Command(BaseCommand):
         listener = listen(host, port)
         call_command("setup")
         example = add_example() if registry_is_new() and not no_example else None
-        address = f"[{host}]" if ":" in host else host
-        os.environ["PROTCENSUS_HOSTS"] = ",".join(filter(None, [os.environ.get("PROTCENSUS_HOSTS"), address]))
+        address = socket.gethostname() if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host
+        os.environ.setdefault("PROTCENSUS_LOG_LEVEL", "WARNING")  # a line for each job would bury what is printed here
         worker = [sys.executable, "-P", "-m", "config", "worker"]
         with Supervisor({"web server": gunicorn(listener), "worker": worker}, [listener.fileno()]) as children:
             while example and children.watch():

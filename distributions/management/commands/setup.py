@@ -2,15 +2,13 @@ import secrets
 from typing import Any
 
 from django.core.management import BaseCommand, call_command
-from django.db import OperationalError
 
-from distributions.services.upgrades import follow_estimators
+from distributions.services.upgrades import follow_release
 from predictors.catalogue import shipped
-from predictors.domain.errors import InputError
 from predictors.models import Role, User
 from predictors.services.accounts import ensure_user
+from predictors.services.database import is_migrated
 from predictors.services.ledger import writing
-from predictors.services.loading import load_catalogue
 
 FIRST_CURATOR = "curator"
 
@@ -20,12 +18,9 @@ class Command(BaseCommand):
     requires_system_checks: list[str] = []
 
     def handle(self, **_: Any) -> None:
-        try:
+        if not is_migrated():
             call_command("migrate", verbosity=0, skip_checks=True)
-        except OperationalError as error:
-            raise InputError(f"the database cannot be reached: {error}") from error
-        load_catalogue(shipped())
-        follow_estimators()
+        follow_release(shipped())
         with writing():
             if User.objects.exists():
                 return

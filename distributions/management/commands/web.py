@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
+from distributions.services.files import sweep_scratch
 from predictors.domain.errors import InputError
 from predictors.services.database import require_migrated
 
@@ -19,13 +20,14 @@ class Command(BaseCommand):
 
     def handle(self, *, host: str, port: int, **_: Any) -> None:
         require_migrated()
+        sweep_scratch()
         listener = listen(host, port)
         command = gunicorn(listener)
         os.execv(command[0], command)
 
 
 def add_address(parser: ArgumentParser) -> None:
-    parser.add_argument("--host", default="127.0.0.1")
+    parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in.")
     parser.add_argument("--port", type=int, default=8000)
 
 
@@ -39,6 +41,7 @@ def listen(host: str, port: int) -> socket.socket:
             f"cannot listen on port {port} of {host}: {cause}. Choose another port with --port, or `make run PORT=8001`"
         ) from error
     listener.set_inheritable(True)
+    os.environ["PROTCENSUS_HOSTS"] = f"{os.environ.get('PROTCENSUS_HOSTS', '')},{host}"
     return listener
 
 

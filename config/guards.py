@@ -1,0 +1,84 @@
+"""What every request passes through before it reaches a view."""
+
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from ipaddress import ip_address
+from typing import Any
+
+from django.conf import settings
+from django.core.files.uploadhandler import StopUpload, TemporaryFileUploadHandler
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.http.request import split_domain_port, validate_host
+
+View = Callable[[HttpRequest], HttpResponseBase]
+
+# Room for a form's other fields, beside its files.
+FORM_BYTES = 2**20
+# The admin's and the charts' libraries need inline code and eval. Nothing may come from, or go to, another site.
+CONTENT_POLICY = (
+    "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; object-src 'none'; base-uri 'self'; "
+    "form-action 'self'"
+)
+
+
+def known_hosts(view: View) -> View:
+    """Another site can point a name of its own at this server, but not an IP address, so those are always served."""
+    machine = socket.gethostname().lower()
+    short = machine.partition(".")[0]
+    full_name = cache(lambda: socket.getfqdn().lower())
+
+    def guarded(request: HttpRequest) -> HttpResponseBase:
+        name, _ = split_domain_port(request.META.get("HTTP_HOST") or request.META["SERVER_NAME"])
+        listed = name and validate_host(name, [*settings.HOST_NAMES, machine, short, f"{short}.local"])
+        if listed or _ip(name.strip("[]")) or (name.startswith(f"{short}.") and name == full_name()):
+            return view(request)
+        advice = "add it to PROTCENSUS_HOSTS where the server is started, or use the server's IP address"
+        return JsonResponse({"detail": f"protcensus does not answer to the name '{name}'; {advice}"}, status=400)
+
+    return guarded
+
+
+def size_limit(view: View) -> View:
+    """Refuses before the body is read. Django never reads more than the length that a request states."""
+
+    def guarded(request: HttpRequest) -> HttpResponseBase:
+        limit, length = settings.UPLOAD_LIMITS["unpacked_bytes"], str(request.META.get("CONTENT_LENGTH", ""))
+        if length.isdecimal() and int(length) > limit + FORM_BYTES:
+            cause = f"the upload has {int(length):,} bytes, over the limit of {limit:,}"
+            return JsonResponse({"detail": f"{cause}; send less at once, or raise PROTCENSUS_MAX_BYTES"}, status=413)
+        return view(request)
+
+    return guarded
+
+
+def content_policy(view: View) -> View:
+    def guarded(request: HttpRequest) -> HttpResponseBase:
+        response = view(request)
+        response.setdefault("Content-Security-Policy", CONTENT_POLICY)
+        return response
+
+    return guarded
+
+
+class MembersUploads(TemporaryFileUploadHandler):
+    """A form is read before its view asks for a login, so without this a stranger could fill the disk."""
+
+    def new_file(self, *arguments: Any, **options: Any) -> None:
+        user = getattr(self.request, "user", None)
+        if user and user.is_anonymous:
+            raise StopUpload(connection_reset=True)
+        super().new_file(*arguments, **options)
+
+
+def client_address(request: HttpRequest) -> str | None:
+    """Each proxy appends the address that it was called from. Whatever comes before those, the caller wrote."""
+    hops = [*request.META.get("HTTP_X_FORWARDED_FOR", "").split(","), request.META.get("REMOTE_ADDR", "")]
+    return _ip(hops[-settings.PROXIES - 1 :][0].strip()) or _ip(hops[-1])
+
+
+def _ip(text: str) -> str | None:
+    with suppress(ValueError):
+        return str(ip_address(text))
+    return None
