@@ -1,11 +1,17 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_save
 
 
 class DistributionsConfig(AppConfig):
     name = "distributions"
 
     def ready(self) -> None:
+        from distributions.services.applying import follow_labels, follow_proteome, follow_set
+        from distributions.services.sets import current_set_changed
         from distributions.services.staleness import follow_registry
         from predictors.signals import registry_changed
 
         registry_changed.connect(follow_registry)
+        registry_changed.connect(follow_labels)
+        current_set_changed.connect(follow_set)
+        post_save.connect(follow_proteome, "predictors.Event")

@@ -1,6 +1,6 @@
 from rest_framework.routers import SimpleRouter
 
-from distributions.api import batches, calculator, jobs, proteomes, sets
+from distributions.api import batches, calculator, ensembles, jobs, proteomes, sets, studies
 
 router = SimpleRouter()
 router.register("proteomes", proteomes.ProteomeViewSet)
@@ -8,6 +8,10 @@ router.register("pins", proteomes.PinViewSet)
 router.register("batches", batches.BatchViewSet)
 router.register("uploads", batches.UploadViewSet)
 router.register("prediction-sets", sets.PredictionSetViewSet)
+router.register("benchmarks", studies.BenchmarkViewSet)
+router.register("validations", studies.ValidationViewSet)
+router.register("ensembles", ensembles.EnsembleViewSet)
+router.register("member-choices", ensembles.MemberChoiceViewSet)
 router.register("jobs", jobs.JobViewSet)
 router.register("correct", calculator.CalculatorViewSet, basename="correct")
 

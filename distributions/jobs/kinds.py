@@ -17,6 +17,11 @@ HANDLERS = {
     "file": "distributions.jobs.file",
     "refresh": "distributions.jobs.refresh",
     "compare": "distributions.jobs.compare",
+    "benchmark": "distributions.jobs.benchmark",
+    "validation": "distributions.jobs.validation",
+    "member-choice": "distributions.jobs.member_choice",
+    "ensemble": "distributions.jobs.ensemble",
+    "apply": "distributions.jobs.apply",
 }
 
 

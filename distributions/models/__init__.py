@@ -1,15 +1,22 @@
+from distributions.models.ensembles import Application, Ensemble, Member
 from distributions.models.files import StoredFile
 from distributions.models.jobs import Job, Status, Worker
 from distributions.models.proteomes import Pin, Proteome
 from distributions.models.results import Comparison, Draws, Overlap, Result, Series
 from distributions.models.sets import PredictionSet
+from distributions.models.studies import Benchmark, MemberChoice, Validation
 from distributions.models.uploads import Batch, Part, Upload
 
 __all__ = [
+    "Application",
     "Batch",
+    "Benchmark",
     "Comparison",
     "Draws",
+    "Ensemble",
     "Job",
+    "Member",
+    "MemberChoice",
     "Overlap",
     "Part",
     "Pin",
@@ -20,5 +27,6 @@ __all__ = [
     "Status",
     "StoredFile",
     "Upload",
+    "Validation",
     "Worker",
 ]

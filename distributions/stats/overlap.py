@@ -3,6 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
+from distributions.stats.joins import IdMap, match
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL
 from predictors.domain.notes import Note
@@ -14,16 +17,15 @@ MOST = 0.8
 FACTS = ("format", "name", "predictor", "version", "mode", "experimental", "file")
 
 Pairs = Counter[tuple[str | None, str | None]]
-IdMap = Sequence[tuple[str, ...]]
 
 
 def paired_labels(a: CallSet, b: CallSet, id_map: IdMap = ()) -> Pairs:
     """How many shared proteins have each pair of labels. None is no call."""
-    import pyarrow.compute as pc
+    from predictors.formats.arrays import arrow
 
     ours, theirs = a.table(), b.table()
-    places = pc.index_in(ours["key"], value_set=theirs["key"].combine_chunks(), skip_nulls=True)
-    shared = ours["label"].filter(pc.is_valid(places)), theirs["label"].take(places.drop_null())
+    joined = match(ours, theirs, id_map)
+    shared = ours["label"].filter(arrow(joined.found)), theirs["label"].take(arrow(joined.places[joined.found]))
     return Counter(zip(*(labels.to_pylist() for labels in shared), strict=True))
 
 
@@ -41,20 +43,34 @@ def on_shared_proteins(sets: Sequence[CallSet], id_map: IdMap = ()) -> list[Call
     """Each set, cut down to the proteins that all of them list and every reference among them locates."""
     import pyarrow.compute as pc
 
-    keys = None
+    from predictors.formats.arrays import arrow
+
+    if not sets:
+        return []
     for calls in sets:
         if not calls.has_ids:
             raise InputError("shared proteins are found by their ids, and a table of counts has none", file=calls.file)
-        table = calls.table()
-        listed = (table.filter(pc.is_valid(table["label"])) if calls.experimental else table)["key"].drop_null()
-        keys = (listed if keys is None else listed.filter(pc.is_in(listed, value_set=keys))).combine_chunks()
-        if not len(keys):
+    tables = [calls.table() for calls in sets]
+    # A set with aliases can link two others that have no id in common.
+    hub = max(tables, key=lambda table: len(table) - table["aliases"].null_count)
+    places = [match(hub, table, id_map).places for table in tables]
+    shared = np.ones(len(hub), dtype=bool)
+    for calls, table, rows in zip(sets, tables, places, strict=True):
+        shared &= rows >= 0
+        if calls.experimental:
+            shared[shared] = pc.is_valid(table["label"].take(arrow(rows[shared]))).to_pylist()
+        if not shared.any():
             raise InputError("none of its ids is in all the other files, so no protein is shared", file=calls.file)
 
-    def cut(calls: CallSet) -> CallSet:
-        table = calls.table()
-        table = table.filter(pc.is_in(table["key"], value_set=keys))
-        note = Note("shared-only", f"Only the {len(table):,} shared proteins count, of {calls.proteins:,} in the file.")
-        return CallSet.from_table(table, notes=[*calls.notes, note], **{fact: getattr(calls, fact) for fact in FACTS})
-
-    return list(map(cut, sets))
+    count = np.count_nonzero(shared)
+    return [
+        CallSet.from_table(
+            table.take(arrow(np.sort(rows[shared]))),
+            notes=[
+                *calls.notes,
+                Note("shared-only", f"Only the {count:,} shared proteins count, of {calls.proteins:,} in the file."),
+            ],
+            **{fact: getattr(calls, fact) for fact in FACTS},
+        )
+        for calls, table, rows in zip(sets, tables, places, strict=True)
+    ]

@@ -30,7 +30,7 @@ def accuracy(matrix: Matrix) -> float | None:
 
 @lru_cache(maxsize=4096)
 def performance(matrix: Matrix) -> dict[str, Any]:
-    """Each figure is a value with a 95% interval, or None where it is undefined. The answer is shared: do not change it.
+    """Each figure is a value with a 95% interval, or None if undefined. The answer is shared: do not change it.
 
     Shares have Wilson intervals. Those of MCC and reliability come from seeded Dirichlet draws of the counts.
     """

@@ -1,0 +1,146 @@
+"""Benchmarks and validations, and what they share with ensembles."""
+
+from typing import Any
+
+import django_filters
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from distributions.api.jobs import JobSerializer, accepted
+from distributions.api.study_shapes import SkippedSerializer, TallySerializer, ValidationRowSerializer
+from distributions.models import Benchmark, PredictionSet, Proteome, Validation
+from distributions.services.benchmarks import request_benchmark
+from distributions.services.measuring import proteins_csv
+from distributions.services.studies import exclusions
+from distributions.services.validations import request_validation
+from distributions.stats.distances import METRICS
+from predictors.api.base import AsOf, BySlug, Readable, path_of
+from predictors.models import Scheme, Version
+
+STUDY_FIELDS = ("id", "status", "error", "job", "reference", "proteome", "scheme", "flags", "finished")
+
+
+def a_set(**options: Any) -> serializers.PrimaryKeyRelatedField:
+    return serializers.PrimaryKeyRelatedField(
+        queryset=PredictionSet.objects.all(),
+        pk_field=serializers.IntegerField(min_value=1, max_value=2**63 - 1),
+        error_messages={"does_not_exist": "There is no prediction set {pk_value}."},
+        **options,
+    )
+
+
+def independence() -> serializers.BooleanField:
+    return serializers.BooleanField(
+        required=False, allow_null=True, help_text="Say true only if no tool was trained on the proteins that are used."
+    )
+
+
+def reported(field: Any, name: str, **options: Any) -> Any:
+    """A part of the report, which is absent until the job is done."""
+    return field(source=f"report.{name}", required=False, **options)
+
+
+class StudyRequest(serializers.Serializer):
+    reference = a_set(help_text="A set from an experimental source.")
+    scheme = serializers.CharField(required=False, help_text="A slug. By default, the finest that both sides answer.")
+    exclude = serializers.ListField(
+        child=serializers.CharField(max_length=1000), required=False, help_text="Ids to leave out."
+    )
+    exclude_file = serializers.FileField(required=False, help_text="The same, as a list, a table or FASTA.")
+
+
+class OnProteomeRequest(StudyRequest):
+    proteome = BySlug(Proteome, required=False, help_text="The one with the predictions, if not the reference's.")
+
+
+class BenchmarkRequest(StudyRequest):
+    name = serializers.CharField(max_length=200)
+    predictions = a_set()
+    independent = independence()
+
+
+class ValidationRequest(OnProteomeRequest):
+    versions = BySlug(Version, many=True, required=False, help_text="By default, each predictor's newest.")
+    metric = serializers.ChoiceField(list(METRICS), required=False)
+
+
+class StudySerializer(serializers.ModelSerializer):
+    status = serializers.CharField(help_text="As its job's.")
+    error = serializers.CharField(source="job.error")
+    finished = serializers.DateTimeField(source="job.finished", allow_null=True)
+    proteome = BySlug(Proteome, read_only=True, allow_null=True)
+    scheme = BySlug(Scheme, read_only=True)
+    flags = serializers.ListField(
+        child=serializers.CharField(), help_text="What it was built from that was withdrawn, moved or retracted since."
+    )
+
+
+class BenchmarkSerializer(StudySerializer):
+    tally = reported(TallySerializer, "tally")
+
+    class Meta:
+        model = Benchmark
+        fields = [*STUDY_FIELDS, "name", "predictions", "independent", "matrix", "tally"]
+
+
+class ValidationSerializer(StudySerializer):
+    rows = ValidationRowSerializer(many=True)
+    skipped = reported(SkippedSerializer, "skipped", many=True)
+
+    class Meta:
+        model = Validation
+        fields = [*STUDY_FIELDS, "metric", "rows", "skipped"]
+
+
+class StudyFilter(django_filters.FilterSet):
+    proteome = django_filters.CharFilter("proteome__slug")
+    scheme = django_filters.CharFilter("scheme__slug")
+    status = django_filters.CharFilter("job__status")
+    as_of = django_filters.CharFilter(method="finished_by", help_text="Only those that had finished by then.")
+
+    def finished_by(self, studies: Any, name: str, value: str) -> Any:
+        query = AsOf(data={name: value})
+        query.is_valid(raise_exception=True)
+        return studies.filter(job__finished__lte=query.validated_data[name])
+
+
+class Studies(Readable):
+    filterset_class: type[StudyFilter] = StudyFilter
+
+    def requested(self, serializer: type[StudyRequest]) -> dict[str, Any]:
+        """The arguments of the service that starts it."""
+        fields = self.body(serializer)
+        ids, file = fields.pop("exclude", ()), fields.pop("exclude_file", None)
+        return fields | {"excluded": exclusions(ids, file and path_of(file), file and file.name), "actor": self.actor}
+
+
+class Measurements(Studies):
+    @extend_schema(responses={(200, "text/csv"): str})
+    @action(detail=True)
+    def proteins(self, request: Request, pk: str) -> HttpResponseBase:
+        """The proteins behind the matrix, each with its call and its observed class."""
+        return proteins_csv(self.get_object())
+
+
+class BenchmarkViewSet(Measurements):
+    queryset = Benchmark.objects.detailed()
+    serializer_class = BenchmarkSerializer
+
+    @extend_schema(request=BenchmarkRequest, responses={202: JobSerializer})
+    def create(self, request: Request) -> Response:
+        """Measures a confusion matrix. The job's result has `matrix`, `benchmark` and `tally`."""
+        return accepted(request_benchmark(**self.requested(BenchmarkRequest)).job)
+
+
+class ValidationViewSet(Studies):
+    queryset = Validation.objects.detailed()
+    serializer_class = ValidationSerializer
+
+    @extend_schema(request=ValidationRequest, responses={202: JobSerializer})
+    def create(self, request: Request) -> Response:
+        """Each method's distance to the reference. The job's result has `rows`, `skipped` and `validation`."""
+        return accepted(request_validation(**self.requested(ValidationRequest)).job)

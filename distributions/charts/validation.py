@@ -1,0 +1,46 @@
+"""Figure 1 of Marot-Lassauzaie, Bernhofer and Rost (2018)."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any
+
+from distributions.charts.encodings import GREY, PALETTE, named, tooltip, values
+
+
+def validation_chart(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """For each method, a bar for each estimate: its distance to the observed shares, with a 95% interval."""
+    estimates = list(dict.fromkeys(["raw", *(name for row in rows for name in row["distance"])]))
+    bars = [
+        {"method": row["name"], "estimate": name, "proteins": row["proteins"], "distance": value}
+        | {end: row.get("intervals", {}).get(name, {}).get(end, value) for end in ("low", "high")}
+        for row in rows
+        for name, value in row["distance"].items()
+        if value is not None
+    ]
+    shades = cycle(PALETTE[1:])
+    colours = [{"raw": GREY, "robust": PALETTE[0]}.get(name) or next(shades) for name in estimates]
+    return {
+        "data": {"values": bars},
+        "width": 460,
+        "height": {"step": 11},
+        "encoding": {
+            "y": named("method", (row["name"] for row in rows)),
+            "yOffset": {"field": "estimate", "type": "nominal", "scale": {"domain": estimates}},
+            "tooltip": tooltip("method", "estimate", distance=".3f", low=".3f", high=".3f", proteins=","),
+        },
+        "layer": [
+            {
+                "mark": "bar",
+                "encoding": {
+                    "x": values("distance", "Distance to the observed shares (shorter is better)", ".2f"),
+                    "color": {
+                        "field": "estimate",
+                        "type": "nominal",
+                        "scale": {"domain": estimates, "range": colours},
+                        "legend": {"title": "Estimate"},
+                    },
+                },
+            },
+            {"mark": "rule", "encoding": {"x": {"field": "low", "type": "quantitative"}, "x2": {"field": "high"}}},
+        ],
+    }

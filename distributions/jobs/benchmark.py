@@ -1,0 +1,49 @@
+"""Joins a prediction set with a reference into a confusion matrix."""
+
+from distributions.jobs.kinds import Commit, Outdated
+from distributions.models import Benchmark, Job
+from distributions.services.measuring import submit_measured
+from distributions.services.studies import finish, label_map, reference_of, stored_json, table_of, trained_on
+from distributions.stats.reference import called_classes
+from predictors.domain.labels import LabelMap
+from predictors.domain.matrix import Matrix
+from predictors.services.snapshot import registry
+
+
+def run(job: Job) -> Commit:
+    benchmark, known = Benchmark.objects.get(job=job), registry()
+    row = benchmark.predictions
+    labels = label_map(row, known.schemes[benchmark.scheme_id], known)
+    table = table_of(row)
+    sample = reference_of(benchmark, known).sample(table, row.version.ref, {"trained_on": trained_on(row.version_id)})
+    # A protein counts under its main label, as it does in the results that this matrix will correct.
+    called = called_classes(table["label"], labels)[sample.rows]
+    matrix = _readable_by(labels, sample.matrix(called), row.label_counts)
+    proteins = stored_json(sample.listing(called))
+
+    def commit() -> dict[str, object]:
+        if registry().methods[row.version_id].rules != known.methods[row.version_id].rules:
+            raise Outdated
+        how = f"{row.version} on {row.proteome}"
+        submit_measured(benchmark, row.version, matrix, sample, name=benchmark.name, how=how, mode=row.mode)
+        benchmark.proteins, benchmark.report = proteins, {"tally": sample.tally}
+        finish(benchmark, [row])
+        return {"benchmark": benchmark.pk, "matrix": benchmark.matrix_id, **benchmark.report}
+
+    return commit
+
+
+def _readable_by(labels: LabelMap, matrix: Matrix, label_counts: dict[str, int]) -> Matrix:
+    """A matrix's rows are read as the tool's labels, and a rule may give a class's name another meaning.
+
+    Such a row is named by a label that does mean its class, or dropped if the tool never calls that class.
+    """
+    present = [label for label, count in label_counts.items() if count]
+    own = {name: label for label, name in labels.predicted(present).items()}
+    rows = {}
+    for name, counts in zip(matrix.predicted, matrix.counts, strict=True):
+        if labels.predicted([name])[name] == name:
+            rows[name] = counts
+        elif name in own:
+            rows[own[name]] = counts
+    return Matrix.of(rows, matrix.observed, rows.values())

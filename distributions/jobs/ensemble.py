@@ -1,0 +1,112 @@
+"""Trains an ensemble, and enters it in the registry as a predictor."""
+
+from typing import Any
+
+from distributions.jobs.kinds import Commit, Outdated
+from distributions.models import Ensemble, Job
+from distributions.services.applying import Panel, apply_where_used, settle
+from distributions.services.ensembles import ranking_matrices, training_panel
+from distributions.services.measuring import submit_measured
+from distributions.services.studies import finish, reference_of, stored_json
+from distributions.stats.ensembles import vote
+from distributions.stats.ensembles.training import FOLDS, Model, gain, train
+from predictors.domain.choice import Candidate
+from predictors.domain.matrix import Matrix
+from predictors.domain.notes import Note
+from predictors.domain.performance import accuracy
+from predictors.domain.schemes import Scheme
+from predictors.models import Predictor, Version
+from predictors.services.entries import save_entry
+from predictors.services.snapshot import Registry, registry
+
+NO_MATRIX = Note(
+    "no-matrix",
+    "It was built without a reference, so it has no out-of-fold matrix and its shares are not corrected. "
+    "Run a benchmark on its calls to get one.",
+)
+
+
+def run(job: Job) -> Commit:
+    ensemble = Ensemble.objects.get(job=job)
+    return (_from_reference if ensemble.reference else _from_matrices)(ensemble, registry())
+
+
+def _from_reference(ensemble: Ensemble, known: Registry) -> Commit:
+    members = ensemble.member_versions
+    panel = training_panel(ensemble, members, known)
+    ballots = panel.ballots()
+    sample = reference_of(ensemble, known).sample(ballots.proteins, "the members' calls")
+    votes = ballots.votes[sample.rows]
+    model, called = train(ensemble.method, votes, sample.truth, sample.classes, panel.ruled_out)
+    matrix, made = sample.matrix(called), panel.derive(ensemble, model, ballots)
+    notes = panel.notes(ballots)
+    voted = {name for name, votes in zip(sample.classes, ballots.votes.any(axis=(0, 1)), strict=True) if votes}
+    if model.method != "vote" and (lacking := sorted(voted - {*model.learned, *panel.ruled_out})):
+        message = (
+            f"The reference has no {' or '.join(lacking)} proteins to learn from; a majority of members calls those."
+        )
+        notes.append(Note("unlearned-class", message))
+    ensemble.proteins = stored_json(sample.listing(called))
+    ensemble.report = {
+        "tally": sample.tally,
+        **gain(called, votes, sample.truth, ballots.members),
+        "notes": [note.to_json() for note in notes],
+    }
+
+    def commit() -> dict[str, Any]:
+        if Panel.of(members, ensemble.scheme_id, panel.proteome.pk, registry()).fingerprint() != panel.fingerprint():
+            raise Outdated
+        version = _register(ensemble, model)
+        assert ensemble.reference
+        name = f"{ensemble.reference.version.predictor.name[:180]}, out of fold"
+        submit_measured(ensemble, version, matrix, sample, name=name, how=f"{FOLDS}-fold cross-validation of {version}")
+        finish(ensemble, panel.sets)
+        settle(ensemble, panel, made, ensemble.job.event)
+        return _put_to_use(ensemble, made.pk)
+
+    return commit
+
+
+def _from_matrices(ensemble: Ensemble, known: Registry) -> Commit:
+    members, scheme = ensemble.member_versions, known.schemes[ensemble.scheme_id]
+    chosen = ranking_matrices(members, scheme, known)
+    accuracies = [
+        accuracy(
+            known.methods[version.pk].label_map(scheme, next(iter(one.organisms), None)).matrix(_grouped(one, scheme))
+        )
+        or 0
+        for version, one in zip(members, chosen, strict=True)
+    ]
+    notes = [NO_MATRIX]
+    if len({one.benchmark for one in chosen}) > 1:
+        message = "The members were measured on different benchmarks, so their ranks compare unlike things."
+        notes.append(Note("unlike-benchmarks", message))
+    ensemble.report = {"ranked_by": [one.key for one in chosen], "notes": [note.to_json() for note in notes]}
+
+    def commit() -> dict[str, Any]:
+        _register(ensemble, Model("vote", vote.ranked(accuracies)))
+        finish(ensemble, ())
+        ensemble.matrices.set(ensemble.report["ranked_by"])
+        return _put_to_use(ensemble, None)
+
+    return commit
+
+
+def _grouped(candidate: Candidate, scheme: Scheme) -> Matrix:
+    """With its observed classes as the scheme groups them."""
+    groups = scheme.groups.get(candidate.scheme.slug, {})
+    return candidate.matrix.renamed(str, lambda name: groups.get(candidate.scheme.find(name) or name, name))
+
+
+def _register(ensemble: Ensemble, model: Model) -> Version:
+    actor = ensemble.job.event.actor
+    predictor = Predictor(slug=ensemble.slug, name=ensemble.name, scheme=ensemble.scheme, kind=Predictor.Kind.ENSEMBLE)
+    ensemble.version = save_entry(Version(predictor=save_entry(predictor, actor=actor), version="1"), actor=actor)
+    ensemble.trained = model.to_json()
+    return ensemble.version
+
+
+def _put_to_use(ensemble: Ensemble, prediction_set: int | None) -> dict[str, Any]:
+    apply_where_used([version.pk for version in ensemble.member_versions], ensemble.job.event)
+    made = {"version": str(ensemble.version), "matrix": ensemble.matrix_id, "prediction_set": prediction_set}
+    return {"ensemble": ensemble.pk, **made, **ensemble.report}

@@ -1,0 +1,60 @@
+"""Predictors whose calls are worked out from other predictors'."""
+
+from django.db import models
+
+from distributions.models.proteomes import Proteome
+from distributions.models.sets import PredictionSet
+from distributions.models.studies import Measurement
+from predictors.models import Event, Version
+
+
+class Ensemble(Measurement):
+    """It gets its predictor and version once it is trained, and its model never changes afterwards."""
+
+    class Method(models.TextChoices):
+        VOTE = "vote", "Weighted vote"
+        TREE = "tree", "Decision tree"
+        STACK = "stack", "Stacked regression"
+
+    slug = models.SlugField(max_length=100)
+    name = models.CharField(max_length=200)
+    method = models.CharField(max_length=10, choices=Method)
+    version = models.OneToOneField(Version, models.PROTECT, null=True, related_name="ensemble")
+    trained = models.JSONField(null=True)
+    retirement = models.ForeignKey(Event, models.PROTECT, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"ensemble {self.name}"
+
+    @property
+    def member_versions(self) -> list[Version]:
+        """In the order that the trained model numbers them."""
+        return [member.version for member in self.members.all()]
+
+
+class Member(models.Model):
+    ensemble = models.ForeignKey(Ensemble, models.CASCADE, related_name="members")
+    version = models.ForeignKey(Version, models.PROTECT, related_name="memberships")
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.version} in {self.ensemble}"
+
+
+class Application(models.Model):
+    """An ensemble on one proteome: the set that it made from its members' sets, or the problem that stopped it."""
+
+    ensemble = models.ForeignKey(Ensemble, models.CASCADE, related_name="applications")
+    proteome = models.ForeignKey(Proteome, models.CASCADE, related_name="+")
+    prediction_set = models.OneToOneField(PredictionSet, models.CASCADE, null=True, related_name="application")
+    sources = models.ManyToManyField(PredictionSet, related_name="+")
+    fingerprint = models.CharField(max_length=64, help_text="Of all that the calls depend on.")
+    problem = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.ensemble} on {self.proteome}"

@@ -1,0 +1,103 @@
+"""Work that sets predictions beside an experimental reference."""
+
+from typing import Any
+
+from django.db import models
+
+from distributions.models.files import StoredFile
+from distributions.models.jobs import Job, Status
+from distributions.models.proteomes import Proteome
+from distributions.models.sets import PredictionSet
+from predictors.models import ConfusionMatrix, Scheme
+
+
+class StudyQuerySet(models.QuerySet[Any]):
+    def detailed(self) -> "StudyQuerySet":
+        """With all that `status` and `flags` need, in a fixed number of queries."""
+        withdrawn = PredictionSet.objects.filter(status=PredictionSet.Status.WITHDRAWN)
+        retracted = ConfusionMatrix.objects.filter(status=ConfusionMatrix.Status.RETRACTED)
+        return (
+            self.annotate(busy=models.Exists(Job.objects.unfinished().filter(event=models.OuterRef("job__event"))))
+            .select_related("job__event__actor", "proteome", "scheme", "reference__version", "reference__proteome")
+            .prefetch_related(
+                models.Prefetch("sets", withdrawn.select_related("version", "proteome", "withdrawal"), "withdrawn"),
+                models.Prefetch("matrices", retracted.select_related("version"), "retracted"),
+            )
+        )
+
+
+class Study(models.Model):
+    """The row is made with the request. Its job fills in `report`, and what it was built from."""
+
+    job = models.OneToOneField(Job, models.PROTECT, related_name="%(class)s")
+    reference = models.ForeignKey(PredictionSet, models.PROTECT, null=True, related_name="+")
+    proteome = models.ForeignKey(
+        Proteome, models.PROTECT, null=True, related_name="%(class)ss", help_text="The one that has the predictions."
+    )
+    scheme = models.ForeignKey(Scheme, models.PROTECT, related_name="+")
+    excluded = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="excluded_from_%(class)ss")
+    sets = models.ManyToManyField(PredictionSet, related_name="%(class)ss_built")
+    matrices = models.ManyToManyField(ConfusionMatrix, related_name="%(class)ss_built")
+    report = models.JSONField(default=dict)
+
+    objects = StudyQuerySet.as_manager()
+
+    class Meta:
+        abstract = True
+        ordering = ["-id"]
+
+    @property
+    def status(self) -> str:
+        """That of its job, which is done once all that follows from it can be read."""
+        return Status.RUNNING if self.job.status == Status.DONE and getattr(self, "busy", False) else self.job.status
+
+    @property
+    def flags(self) -> list[str]:
+        """What it was built from that has been taken back since."""
+        row: Any = self if hasattr(self, "withdrawn") else type(self)._default_manager.detailed().get(pk=self.pk)  # type: ignore[attr-defined]
+        return [
+            *(
+                f"It was built from {one}, which was {'moved' if one.withdrawal.action == 'moved' else 'withdrawn'}"
+                + (f": {one.withdrawal.reason}" if one.withdrawal.reason else ".")
+                for one in row.withdrawn
+            ),
+            *(f"It was built from {one}, which was retracted." for one in row.retracted),
+        ]
+
+
+class Measurement(Study):
+    """A study that ends in a matrix. `proteins` lists those behind it, which a validation must leave out."""
+
+    independent = models.BooleanField(null=True, blank=True, help_text="Is it free of the tools' training proteins?")
+    matrix = models.OneToOneField(ConfusionMatrix, models.PROTECT, null=True, related_name="%(class)s_run")
+    proteins = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="%(class)ss")
+
+    class Meta(Study.Meta):
+        abstract = True
+
+
+class Benchmark(Measurement):
+    name = models.CharField(max_length=200)
+    predictions = models.ForeignKey(PredictionSet, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return f"benchmark {self.pk} ({self.name})"
+
+
+class Validation(Study):
+    metric = models.CharField(max_length=30, default="euclidean")
+    versions = models.JSONField(default=list, help_text="Refs. With none, each predictor's newest version.")
+
+    def __str__(self) -> str:
+        return f"validation {self.pk} ({self.proteome})"
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        return self.report.get("rows", [])
+
+
+class MemberChoice(Study):
+    versions = models.JSONField(default=list, help_text="Refs. With none, each predictor's newest version.")
+
+    def __str__(self) -> str:
+        return f"member choice {self.pk} ({self.proteome})"

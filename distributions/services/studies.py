@@ -1,0 +1,176 @@
+"""What benchmarks, validations, ensembles and member choices share: checking a request, and reading its inputs."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from distributions.jobs.kinds import Outdated
+from distributions.jobs.queue import enqueue
+from distributions.models import Benchmark, Ensemble, PredictionSet, Proteome, StoredFile
+from distributions.models.studies import Measurement, Study
+from distributions.services.comparisons import MAX_JOINED
+from distributions.services.files import local_copy, scratch_file, store
+from distributions.services.proteomes import id_map_of
+from distributions.services.selection import newest
+from distributions.services.sets import current_sets, opened
+from distributions.stats.reference import Reference
+from predictors.domain.errors import InputError
+from predictors.domain.labels import LabelMap, UnmappedLabels
+from predictors.domain.schemes import Scheme
+from predictors.formats.ids import read_id_list
+from predictors.models import Predictor, User
+from predictors.services.ledger import record
+from predictors.services.snapshot import Registry
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+AnyStudy = TypeVar("AnyStudy", bound=Study)
+Kind = Predictor.Kind
+
+
+def start(study: AnyStudy, kind: str, summary: str, actor: User | None) -> AnyStudy:
+    """Saves a checked request with its job. Call it under the write lock."""
+    event = record("started", None, summary, actor=actor)
+    if study.excluded:
+        study.excluded.save()
+    study.job = enqueue(kind, event)
+    study.save()
+    event.subject_type, event.subject_id = study._meta.model_name or "", study.pk
+    event.save()
+    return study
+
+
+def finish(study: Study, sets: Iterable[PredictionSet]) -> None:
+    """Saves what its job found, and what from. Call it under the write lock."""
+    built_from = [row.pk for row in (study.reference, *sets) if row]
+    if PredictionSet.objects.filter(pk__in=built_from, status=PredictionSet.Status.WITHDRAWN).exists():
+        raise Outdated
+    if isinstance(study, Measurement) and study.proteins:
+        study.proteins.save()
+    study.save()
+    study.sets.set(built_from)
+
+
+def check_joinable(row: PredictionSet) -> None:
+    if row.status == PredictionSet.Status.WITHDRAWN:
+        raise InputError(f"{row} is withdrawn")
+    if not row.has_ids:
+        raise InputError(f"{row} is a table of counts, and proteins are joined by their ids")
+    if row.proteins > MAX_JOINED:
+        raise InputError(f"{row} has {row.proteins:,} proteins, and the limit for a join is {MAX_JOINED:,}")
+
+
+def check_reference(row: PredictionSet) -> None:
+    check_joinable(row)
+    if row.version.predictor.kind != Kind.EXPERIMENTAL:
+        raise InputError(f"the reference must be from an experimental source, and {row} holds predictions")
+
+
+def label_map(row: PredictionSet, scheme: Scheme, known: Registry) -> LabelMap:
+    """Refuses a set with a label that it does not cover."""
+    method = known.methods[row.version_id]
+    labels = method.label_map(scheme, method.organism(known.organism(row.proteome.organism_id), row.mode))
+    try:
+        labels.count(row.label_counts)
+    except UnmappedLabels as error:
+        raise InputError(f"{method.ref}: {error}; add a label rule") from error
+    return labels
+
+
+def answers(row: PredictionSet, scheme: Scheme, known: Registry) -> bool:
+    method = known.methods[row.version_id]
+    return method.answers(scheme, method.organism(known.organism(row.proteome.organism_id), row.mode))
+
+
+def schemes_in_order(version: int, known: Registry) -> list[Scheme]:
+    """The version's own schemes first, and then the others from the finest down."""
+    own = known.methods[version].schemes
+    return [*own, *sorted((one for one in known.schemes.values() if one not in own), key=lambda one: -len(one.names))]
+
+
+def predictions_on(proteome: Proteome, refs: Sequence[str], known: Registry) -> list[PredictionSet]:
+    """The current sets of these versions or, with none named, of each predictor's newest one, references aside."""
+    current = {known.versions[pk]: row for pk, row in current_sets(proteome.slug).items()}
+    named = [known.find_version(ref) for ref in refs]
+    for version in named:
+        if version.predictor.kind == Kind.EXPERIMENTAL:
+            raise InputError(f"{version} is experimental, not a predictor")
+        if version not in current:
+            raise InputError(f"{version} has no calls on the proteome {proteome}")
+    chosen = named or newest([version for version in current if version.predictor.kind != Kind.EXPERIMENTAL])
+    if not chosen:
+        raise InputError(f"the proteome {proteome} has no predictions; upload some, or name the proteome that has them")
+    return [current[version] for version in chosen]
+
+
+def scheme_for(reference: PredictionSet, sets: Sequence[PredictionSet], slug: str, known: Registry) -> int:
+    """The one named, or else the finest of those that the reference and the most sets answer."""
+    options = [known.schemes[known.find_scheme(slug)]] if slug else schemes_in_order(reference.version_id, known)
+    speakers = [
+        sum(answers(row, scheme, known) for row in sets) if answers(reference, scheme, known) else 0
+        for scheme in options
+    ]
+    if not any(speakers):
+        names = ", ".join(known.versions[row.version_id].ref for row in sets)
+        question = f"do not both answer the scheme '{slug}'" if slug else "answer no scheme in common"
+        raise InputError(f"the reference ({reference.version}) and the predictions ({names}) {question}")
+    scheme = options[speakers.index(max(speakers))]
+    label_map(reference, scheme, known)
+    return known.scheme_ids[scheme.slug]
+
+
+def table_of(row: PredictionSet) -> "pa.Table":
+    check_joinable(row)
+    with opened(row) as calls:
+        return calls.table()
+
+
+def reference_of(study: Study, known: Registry) -> Reference:
+    """Joined through the id maps of its own proteome and of the predictions'."""
+    assert study.reference and study.proteome
+    id_map = [row for proteome in {study.reference.proteome, study.proteome} for row in id_map_of(proteome)]
+    labels = label_map(study.reference, known.schemes[study.scheme_id], known)
+    try:
+        return Reference(table_of(study.reference), labels, id_map, set(read_json(study.excluded)))
+    except UnmappedLabels as error:
+        raise InputError(f"{study.reference.version}: {error}; add a label rule") from error
+
+
+def exclusions(ids: Sequence[str] = (), file: Path | None = None, name: str | None = None) -> StoredFile | None:
+    """Stores the proteins to leave out: `ids`, and those in a list, table or FASTA file."""
+    keys = read_id_list(file, name=name) if file else set()
+    if ids:
+        with scratch_file() as path:
+            # As FASTA headers, each is one id whatever it holds.
+            path.write_text("".join(f">{' '.join(one.lstrip('>').split())}\n" for one in ids), encoding="utf-8")
+            keys |= read_id_list(path, name="exclude")
+    return stored_json(sorted(keys)) if keys else None
+
+
+def stored_json(rows: list[Any]) -> StoredFile:
+    with scratch_file() as path:
+        path.write_text(json.dumps(rows))
+        return store(path)
+
+
+def read_json(file: StoredFile | None) -> list[Any]:
+    if file is None:
+        return []
+    with local_copy(file) as path:
+        return json.loads(path.read_bytes())
+
+
+def ids_behind(study: Measurement | None) -> set[str]:
+    return {key for row in read_json(study.proteins if study else None) for key in row[:2]}
+
+
+def trained_on(version: int) -> set[str]:
+    """The ids that an ensemble learned from. Scoring it on those would flatter it."""
+    return ids_behind(Ensemble.objects.filter(version=version).first())
+
+
+def measurement_of(matrix: int) -> Measurement | None:
+    """The benchmark or training that a matrix came from."""
+    return Benchmark.objects.filter(matrix=matrix).first() or Ensemble.objects.filter(matrix=matrix).first()

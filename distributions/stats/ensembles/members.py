@@ -1,0 +1,103 @@
+"""Choosing members: the talk wants them better than chance, wrong on different proteins, and of different kinds."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from math import ceil, comb, sqrt
+from typing import Any
+
+import numpy as np
+
+from distributions.stats.ensembles import vote
+from distributions.stats.ensembles.ballots import credit
+from distributions.stats.ensembles.training import Model
+from distributions.stats.reference import Sample
+from predictors.domain.performance import label_precision, performance
+
+FIGURES = ("accuracy", "coverage", "reliability")
+
+
+def binomial_error(members: int, error: float) -> float:
+    """The chance that at least half of these many independent members are wrong."""
+    wrong = range(ceil(members / 2), members + 1)
+    return sum(comb(members, count) * error**count * (1 - error) ** (members - count) for count in wrong)
+
+
+def error_correlation(wrong: np.ndarray, called: np.ndarray) -> list[list[float | None]]:
+    """Of each pair of members, on the proteins that both call. None if one is always right there, or always wrong."""
+    calls, errors = called.astype(float), (wrong & called).astype(float)
+    both, own = calls.T @ calls, errors.T @ calls
+    variance = own * (both - own)
+    with np.errstate(invalid="ignore"):
+        values = (both * (errors.T @ errors) - own * own.T) / np.sqrt(variance * variance.T)
+    return [[None if np.isnan(value) else value for value in row] for row in values.tolist()]
+
+
+def survey(votes: np.ndarray, sample: Sample, members: Sequence[str], categories: Sequence[str]) -> dict[str, Any]:
+    """`votes` are for the sample's proteins. A member is wrong where it does not vote for the observed class."""
+    wrong = credit(votes, sample.truth) == 0
+    rows = [
+        {"name": name, "category": category, **_merits(votes[:, place], sample)}
+        for place, (name, category) in enumerate(zip(members, categories, strict=True))
+    ]
+    able = [place for place, row in enumerate(rows) if row["beats_chance"]]
+    subsets = []
+    for chosen, error in _growing(votes, sample, able, categories):
+        mean = float(wrong[:, chosen].mean())
+        subsets.append(
+            {
+                "members": [members[place] for place in chosen],
+                "member_error": mean,
+                "binomial_error": binomial_error(len(chosen), mean),
+                "majority_error": float((wrong[:, chosen].sum(axis=1) >= len(chosen) / 2).mean()),
+                "vote_error": error,
+            }
+        )
+    return {
+        "members": rows,
+        "correlation": error_correlation(wrong, votes.any(axis=2)),
+        "subsets": subsets,
+        "suggested": _smallest_good(subsets[1:], len(sample.truth)),
+    }
+
+
+def _merits(called: np.ndarray, sample: Sample) -> dict[str, Any]:
+    matrix = sample.matrix(called)
+    figures = performance(matrix)
+    return {name: figures[name] for name in FIGURES} | {
+        "beats_chance": bool(figures["reliability"] and figures["reliability"]["low"] > 0),
+        "label_precision": label_precision(matrix),
+    }
+
+
+def _growing(
+    votes: np.ndarray, sample: Sample, able: Sequence[int], categories: Sequence[str]
+) -> list[tuple[list[int], float]]:
+    """From the best member up, each time adding what lowers the vote's error most. A new category wins a near tie."""
+    accuracies = vote.fit(votes, sample.truth, sample.classes)["accuracies"]
+    path: list[tuple[list[int], float]] = []
+
+    def measured(chosen: list[int]) -> tuple[list[int], float]:
+        model = Model("vote", vote.ranked([accuracies[place] for place in chosen]))
+        return chosen, 1 - float(credit(model.calls(votes[:, chosen], sample.classes)[0], sample.truth).mean())
+
+    def cost(option: tuple[list[int], float]) -> float:
+        kinds = {categories[place] for place in option[0]} - {""}
+        return option[1] - len(kinds) * _noise(option[1], len(votes)) / 4 if path else option[1]
+
+    chosen: list[int] = []
+    while rest := [place for place in able if place not in chosen]:
+        # A second member alone never outvotes the first, so the second and third are chosen together.
+        additions = combinations(rest, min(2, len(rest)) if len(chosen) == 1 else 1)
+        path.append(min((measured([*chosen, *more]) for more in additions), key=cost))
+        chosen = path[-1][0]
+    return path
+
+
+def _smallest_good(subsets: Sequence[dict[str, Any]], proteins: int) -> list[str]:
+    """The fewest members whose vote is within one standard error of the best."""
+    least = min((subset["vote_error"] for subset in subsets), default=0)
+    return next((one["members"] for one in subsets if one["vote_error"] <= least + _noise(least, proteins)), [])
+
+
+def _noise(error: float, proteins: int) -> float:
+    return sqrt(error * (1 - error) / proteins)

@@ -1,0 +1,102 @@
+"""Training an ensemble, measuring it out of fold, and making its calls."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from distributions.stats.ensembles import stack, tree, vote
+from distributions.stats.ensembles.ballots import credit
+from predictors.domain.errors import InputError
+from predictors.domain.performance import Z, share
+
+LEARNERS: dict[str, Any] = {"vote": vote, "tree": tree, "stack": stack}
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Model:
+    """`learned` names the classes that the training proteins had, and `fitted` is what the method's `fit` gave."""
+
+    method: str
+    fitted: dict[str, Any]
+    learned: Sequence[str] = ()
+    setting: float | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def calls(
+        self, votes: np.ndarray, classes: Sequence[str], ruled_out: Collection[str] = ()
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Proteins by classes, and each call's confidence. A tie that nothing breaks is a call of "one of these"."""
+        possible = np.array([name not in ruled_out for name in classes])
+        support = LEARNERS[self.method].scores(self.fitted, votes, classes) * possible
+        voters = votes.any(axis=2).sum(axis=1, keepdims=True)
+        if self.method != "vote":
+            # A class that the reference lacks cannot be learned, and must not vanish for that: a majority calls it.
+            backing = votes.sum(axis=1) / np.maximum(voters, 1) * possible
+            unlearned = np.array([name not in self.learned for name in classes])
+            majority = (backing > 0.5) & unlearned & (backing > (backing * ~unlearned).max(axis=1, keepdims=True))
+            support = np.where(majority.any(axis=1, keepdims=True), backing * majority, support)
+        confidence = support.max(axis=1)
+        leading = (support == confidence[:, None]) & (support > 0) & (voters > 0)
+        return vote.break_ties(self.fitted, votes, leading) if self.method == "vote" else leading, confidence
+
+
+def train(
+    method: str, votes: np.ndarray, truth: np.ndarray, classes: Sequence[str], ruled_out: Collection[str] = ()
+) -> tuple[Model, np.ndarray]:
+    """The model of all the proteins, and each protein's call by a model that never saw it.
+
+    The setting is the one with the least squared error of the out-of-fold scores.
+    """
+    learner, voted = LEARNERS[method], votes.any(axis=(1, 2))
+    sizes = np.bincount(truth[voted], minlength=len(classes))
+    if np.count_nonzero(sizes > 1) < 2:
+        raise InputError("training needs two classes that each have two or more reference proteins with a call")
+    learned = [name for name, size in zip(classes, sizes, strict=True) if size]
+    folds = _folds(np.where(voted, truth, -1))
+    held_out = [folds == fold for fold in np.unique(folds)]
+
+    def fitted(proteins: np.ndarray, setting: float | None) -> Model:
+        return Model(
+            method, learner.fit(votes[proteins & voted], truth[proteins & voted], classes, setting), learned, setting
+        )
+
+    def error(models: Sequence[Model]) -> float:
+        return sum(
+            ((learner.scores(model.fitted, votes[held], classes) - np.eye(len(classes))[truth[held]]) ** 2).sum()
+            for model, held in zip(models, held_out, strict=True)
+        )
+
+    best = min(([fitted(~held, setting) for held in held_out] for setting in learner.SETTINGS), key=error)
+    called = np.zeros((len(truth), len(classes)), dtype=bool)
+    for model, held in zip(best, held_out, strict=True):
+        called[held], _ = model.calls(votes[held], classes, ruled_out)
+    return fitted(voted, best[0].setting), called
+
+
+def gain(called: np.ndarray, votes: np.ndarray, truth: np.ndarray, members: Sequence[str]) -> dict[str, Any]:
+    """The shares of all the proteins that the ensemble and its members call right: no call counts as wrong here."""
+    ours, theirs = credit(called, truth), credit(votes, truth)
+    best = int(theirs.sum(axis=0).argmax())
+    ahead = ours - theirs[:, best]
+    value, reach = float(ahead.mean()), float(Z * ahead.std(ddof=1) / np.sqrt(len(ahead)))
+    return {
+        "right": share(ours.sum(), len(truth)),
+        "members": [
+            {"name": name, "right": share(right, len(truth))}
+            for name, right in zip(members, theirs.sum(axis=0), strict=True)
+        ],
+        "best_member": members[best],
+        "gain": {"value": value, "low": value - reach, "high": value + reach},
+    }
+
+
+def _folds(groups: np.ndarray) -> np.ndarray:
+    """Each group is dealt evenly over the folds."""
+    folds = np.empty(len(groups), dtype=int)
+    folds[np.lexsort([np.random.default_rng(0).random(len(groups)), groups])] = np.arange(len(groups)) % FOLDS
+    return folds

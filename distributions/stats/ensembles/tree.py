@@ -1,0 +1,77 @@
+"""A decision tree whose every question is whether one member votes for one class."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+# The most leaves. A curator will not read many more rules than this.
+SETTINGS = (4, 8, 16, 32, 64)
+SMALLEST_LEAF = 3
+
+Node = dict[str, Any]
+
+
+def fit(votes: np.ndarray, truth: np.ndarray, classes: Sequence[str], setting: int) -> Node:
+    """A question has `member`, `class`, `yes` and `no`. A leaf has `counts` of its training proteins, by class."""
+    from sklearn.tree import DecisionTreeClassifier
+
+    learner = DecisionTreeClassifier(max_leaf_nodes=setting, min_samples_leaf=SMALLEST_LEAF, random_state=0)
+    grown = learner.fit(votes.reshape(len(votes), -1), truth).tree_
+
+    def node(number: int) -> Node:
+        counts = (grown.value[number, 0] * grown.n_node_samples[number]).round().astype(int).tolist()
+        leaf = {"counts": {classes[place]: n for place, n in zip(learner.classes_, counts, strict=True) if n}}
+        if grown.children_left[number] < 0:
+            return leaf
+        no, yes = node(grown.children_left[number]), node(grown.children_right[number])
+        if "counts" in no and "counts" in yes and _call(no) == _call(yes):
+            return leaf  # the question would change no call
+        member, place = divmod(int(grown.feature[number]), len(classes))
+        return {"member": member, "class": classes[place], "yes": yes, "no": no}
+
+    return node(0)
+
+
+def scores(model: Node, votes: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+    """Each class's share of the training proteins in the protein's leaf."""
+    shares = np.zeros((len(votes), len(classes)))
+    for path, leaf in _leaves(model):
+        reached = np.ones(len(votes), dtype=bool)
+        for member, name, answer in path:
+            reached &= votes[:, member, classes.index(name)] == answer
+        counts = np.array([leaf["counts"].get(name, 0) for name in classes])
+        shares[reached] = counts / counts.sum()
+    return shares
+
+
+def rules(model: Node, members: Sequence[str]) -> list[dict[str, Any]]:
+    """One for each leaf. Every protein meets the conditions of exactly one."""
+    found = []
+    for path, leaf in _leaves(model):
+        answers: dict[tuple[int, bool], list[str]] = {}
+        for member, name, answer in sorted(path, key=lambda step: not step[2]):
+            answers.setdefault((member, answer), []).append(name)
+        conditions = [
+            f"{members[member]} says {' and '.join(names)}"
+            if answer
+            else f"{members[member]} does not say {' or '.join(names)}"
+            for (member, answer), names in answers.items()
+        ]
+        proteins = sum(leaf["counts"].values())
+        confidence = max(leaf["counts"].values()) / proteins
+        found.append({"conditions": conditions, "call": _call(leaf), "proteins": proteins, "confidence": confidence})
+    return sorted(found, key=lambda rule: -rule["proteins"])
+
+
+def _leaves(node: Node, path: tuple[tuple[int, str, bool], ...] = ()) -> Iterator[tuple[Sequence[Any], Node]]:
+    if "counts" in node:
+        yield path, node
+    else:
+        for answer, branch in ((True, "yes"), (False, "no")):
+            yield from _leaves(node[branch], (*path, (node["member"], node["class"], answer)))
+
+
+def _call(leaf: Node) -> str:
+    most = max(leaf["counts"].values())
+    return " or ".join(sorted(name for name, count in leaf["counts"].items() if count == most))

@@ -1,0 +1,127 @@
+"""Which protein is which. The tables are those of `CallSet.table`, of which `key` and `aliases` count here."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from predictors.domain.errors import InputError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+IdMap = Sequence[tuple[str, ...]]
+# Two sets that share less than this of the smaller one are taken to name their proteins differently.
+BARELY = 0.1
+SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Match:
+    """For each of our rows: its place among theirs or -1, and whether that is because its ids fit more than one way."""
+
+    places: np.ndarray
+    ambiguous: np.ndarray
+    by_keys_alone: bool
+
+    @property
+    def found(self) -> np.ndarray:
+        return self.places >= 0
+
+
+class Names:
+    """The names that each row of a table goes by. A row with no key has none."""
+
+    def __init__(self, table: "pa.Table", id_map: IdMap) -> None:
+        self.keys: list[str | None] = table["key"].to_pylist()
+        self._table, self._id_map = table, id_map
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {key: place for place, key in enumerate(self.keys) if key}
+
+    def mapped(self) -> Iterator[tuple[int, str]]:
+        """What the id map calls each key."""
+        return ((place, name) for key, place in self.places.items() for name in self._synonyms(key))
+
+    def aliases(self) -> Iterator[tuple[int, str]]:
+        """Each alias, and what the id map calls it."""
+        for place, aliases in enumerate(self._table["aliases"].to_pylist()):
+            for alias in aliases.split("|") if aliases and self.keys[place] else ():
+                yield from ((place, name) for name in (alias, *self._synonyms(alias)))
+
+    def _synonyms(self, name: str) -> Iterable[str]:
+        return (other for row in self._rows.get(name, ()) for other in row)
+
+    @cached_property
+    def _rows(self) -> dict[str, list[tuple[str, ...]]]:
+        rows = defaultdict(list)
+        for row in self._id_map:
+            for name in row:
+                rows[name].append(row)
+        return rows
+
+
+def match(ours: "pa.Table", theirs: "pa.Table", id_map: IdMap = ()) -> Match:
+    """One to one: by key, then through the id map, then by one side's alias for the other's key.
+
+    Two aliases never join each other, since unrelated proteins share gene synonyms.
+    """
+    import pyarrow.compute as pc
+
+    from predictors.formats.arrays import numbers
+
+    places, ambiguous = np.full(len(ours), -1), np.zeros(len(ours), dtype=bool)
+    same = pc.index_in(ours["key"].combine_chunks(), value_set=theirs["key"].combine_chunks(), skip_nulls=True)
+    if by_key := len(same) - same.null_count:
+        places[numbers(pc.is_valid(same))] = numbers(same.drop_null())
+    has_aliases = any(table["aliases"].null_count < len(table) for table in (ours, theirs))
+    if by_key < min(len(ours), len(theirs)) and (id_map or has_aliases):
+        first, second = Names(ours, id_map), Names(theirs, id_map)
+        for names in (Names.mapped, Names.aliases):
+            _join_unambiguous(_links(first, second, names), places, ambiguous)
+    return Match(places, ambiguous & (places < 0), by_key == np.count_nonzero(places >= 0))
+
+
+def _links(ours: Names, theirs: Names, names: Callable[[Names], Iterator[tuple[int, str]]]) -> set[tuple[int, int]]:
+    forth = {(place, theirs.places[name]) for place, name in names(ours) if name in theirs.places}
+    return forth | {(ours.places[name], place) for place, name in names(theirs) if name in ours.places}
+
+
+def _join_unambiguous(links: set[tuple[int, int]], places: np.ndarray, ambiguous: np.ndarray) -> None:
+    """Rows that are already joined still count as rivals: their alias is not free for another row to take."""
+    before, taken = places.tolist(), set(places.tolist())
+    ours, theirs = Counter(row for row, _ in links), Counter(row for _, row in links)
+    for row, place in links:
+        if before[row] < 0:
+            if ours[row] == theirs[place] == 1 and place not in taken:
+                places[row] = place
+            else:
+                ambiguous[row] = True
+
+
+def listed(table: "pa.Table", ids: Set[str], id_map: IdMap = ()) -> np.ndarray:
+    """The rows that any of `ids` may name. It errs towards too many, because it serves to keep proteins out."""
+    names = Names(table, id_map)
+    named = np.array([key in ids for key in names.keys], dtype=bool)
+    named[[place for each in (names.mapped(), names.aliases()) for place, name in each if name in ids]] = True
+    return named
+
+
+def require_overlap(joined: Match, ours: "pa.Table", theirs: "pa.Table", names: tuple[str, str]) -> None:
+    """Refuses a join that rests on a few ids, which may well have matched by accident."""
+    shared = np.count_nonzero(joined.found)
+    if shared < max(BARELY * min(len(ours), len(theirs)), 1):
+        doubtful = f", and {joined.ambiguous.sum():,} more match ambiguously" if joined.ambiguous.any() else ""
+        raise InputError(
+            f"the ids barely match: {shared:,} are shared{doubtful}. {names[0]} has {len(ours):,}, such as "
+            f"{examples(ours)}; {names[1]} has {len(theirs):,}, such as {examples(theirs)}. If these are the same "
+            "proteins under other names, give the proteome an id map"
+        )
+
+
+def examples(table: "pa.Table") -> str:
+    return ", ".join(f"'{name[:40]}'" for name in table["id"].slice(0, SHOWN).to_pylist())
