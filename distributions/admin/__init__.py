@@ -1,1 +1,15 @@
 """Importing a module registers its pages."""
+
+from distributions.admin import (  # noqa: F401
+    answers,
+    benchmarks,
+    ensembles,
+    home,
+    jobs,
+    lists,
+    matrices,
+    pins,
+    sets,
+    uploads,
+    validations,
+)

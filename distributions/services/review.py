@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from distributions.models import Pin, PredictionSet, Result
 from distributions.services.planning import draft_results
 from predictors.domain.choice import Candidate
+from predictors.domain.matrix import Matrix
 from predictors.models import ConfusionMatrix
 from predictors.services.matrices import _standing_predecessor
 from predictors.services.snapshot import Registry, registry
@@ -19,12 +20,9 @@ DECISIONS: dict[str, str] = {Status.DRAFT: "approve", Status.APPROVED: "retract"
 SETS_PER_PAGE = 10
 
 
-def changed_cells(row: ConfusionMatrix) -> list[dict[str, Any]]:
-    """Where it differs from the matrix that it supersedes, under the scheme's class names."""
-    if row.supersedes_id is None:
-        return []
-    known = registry()
-    before, after = (known.in_classes(pk).cells() for pk in (row.supersedes_id, row.pk))
+def changed_cells(earlier: Matrix, later: Matrix) -> list[dict[str, Any]]:
+    """Both are under their scheme's class names."""
+    before, after = earlier.cells(), later.cells()
     return [
         {"predicted": cell[0], "observed": cell[1], "before": before.get(cell, 0), "after": after.get(cell, 0)}
         for cell in after | before

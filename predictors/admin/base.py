@@ -1,7 +1,7 @@
 """What every admin page is built on. Permissions come from roles, and every write goes through a service.
 
 - A model that people edit: subclass `RoleAdmin`, and override `save` and `remove` if it has services of its own.
-- A model that they only read: `ReadOnlyAdmin`.
+- A model that they only read: `ReadOnlyAdmin`. With a method `show(request, pk)`, that is a row's page.
 - Any other page: decorate a view with `@page`, and return `render_page`, or `form_page` for a form that does one thing.
 - A plain Django form in a template: `{% include "admin/form.html" %}`, or `"admin/field.html" with field=form.name`.
 - Classes for templates are listed at the top of static/protcensus/admin.css.
@@ -216,6 +216,15 @@ class RoleAdmin(ModelAdmin):
         request.list_title = self.list_title  # type: ignore[attr-defined]
         title = self.list_title or capfirst(self.opts.verbose_name_plural)
         return super().changelist_view(request, {"title": title, **(extra_context or {})})
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        if not hasattr(self, "show"):
+            return super().change_view(request, object_id, *args, **kwargs)
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if not object_id.isdecimal():
+            raise Http404(f"There is no such {self.opts.verbose_name}.")
+        return self.show(request, int(object_id))
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:

@@ -46,6 +46,14 @@ def organism_choices(known: Registry) -> list[tuple[str, str]]:
     return [(organism.slug, "\N{EM SPACE}" * (len(organism.lineage) - 1) + organism.name) for organism in tree]
 
 
+class ReasonForm(forms.Form):
+    reason = forms.CharField(widget=forms.Textarea({"rows": 2}), help_text="For the change log.")
+
+
+class OptionalReasonForm(forms.Form):
+    reason = forms.CharField(label="Reason (optional)", required=False, help_text="For the change log.")
+
+
 class Lines(forms.CharField):
     """A row on each line, with its cells parted by '|', the one character that no class's name can hold."""
 

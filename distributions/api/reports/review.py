@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from distributions.services.review import DECISIONS, SETS_PER_PAGE, changed_cells, moves, sets_at_stake
 from predictors.api.base import Base
 from predictors.models import ConfusionMatrix
+from predictors.services.snapshot import registry
 
 
 class ReviewQuery(serializers.Serializer):
@@ -60,11 +61,12 @@ class MatrixReviewViewSet(Base):
         (a draft) or retracted (any other)."""
         row = self.get_object()
         sets = Paginator(sets_at_stake(row), SETS_PER_PAGE).get_page(self.query(ReviewQuery)["page"])
+        pair = row.supersedes_id and [registry().in_classes(number) for number in (row.supersedes_id, row.pk)]
         return Response(
             {
                 "decision": DECISIONS.get(row.status),
                 "supersedes": row.supersedes_id,
-                "changed_cells": changed_cells(row),
+                "changed_cells": changed_cells(*pair) if pair else [],
                 "sets": sets.paginator.count,
                 "page": sets.number,
                 "pages": sets.paginator.num_pages,

@@ -1,0 +1,53 @@
+"""The first page: what needs attention, what has happened, and where to start."""
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from distributions.admin.retries import question_in
+from distributions.models import PredictionSet, Proteome
+from distributions.services.attention import attention
+from distributions.services.example import remove_example
+from distributions.services.flags import needs_attention
+from predictors.admin.base import actor, bound, form_page, page, render_page
+from predictors.admin.events import author, subject_url
+from predictors.models import Event, Role
+
+SHOWN = 5
+EVENTS_SHOWN = 8
+
+
+@page("", "home")
+def home(request: HttpRequest) -> HttpResponse:
+    queues, doubts = attention(SHOWN), needs_attention()
+    for failure in queues["failed_uploads"].first:
+        failure["question"] = question_in(failure["error"], failure["filename"])
+    current = PredictionSet.objects.filter(status=PredictionSet.Status.CURRENT)
+    events = Event.objects.select_related("actor").defer("changes")[:EVENTS_SHOWN]
+    context = {
+        **queues,
+        "doubts": doubts,
+        "all_clear": not doubts and not any(queue.count for queue in queues.values()),
+        "latest": current.filter(proteome__example=False).select_related("proteome", "version__predictor")[:SHOWN],
+        "example": current.filter(proteome__example=True).order_by("pk").first(),
+        "has_example": Proteome.objects.filter(example=True).exists(),
+        "events": [(event, author(event), subject_url(event)) for event in events],
+    }
+    return render_page(request, "admin/home.html", "Home", context)
+
+
+@page("example/remove/", "remove_example", Role.CURATOR)
+def remove(request: HttpRequest) -> HttpResponse:
+    def act() -> str:
+        remove_example(actor=actor(request))
+        return reverse("admin:index")
+
+    return form_page(
+        request,
+        "Remove the example",
+        bound(forms.Form, request),
+        act,
+        button="Remove the example",
+        intro="The simulated proteome goes for good, with its predictor, matrix and result. Your own data stays.",
+        done="The example is removed.",
+    )

@@ -1,0 +1,35 @@
+"""The work that the service does in the background."""
+
+from django.contrib import admin
+
+from distributions.models import Job
+from predictors.admin.base import ReadOnlyAdmin, badge, link, url_of
+from predictors.models import Event
+
+TASKS = {
+    "unpack": "Unpack an archive",
+    "read": "Read a file",
+    "file": "Store the calls",
+    "refresh": "Correct the shares",
+    "compare": "Compare the methods",
+}
+
+
+@admin.register(Job)
+class JobAdmin(ReadOnlyAdmin):
+    intro = "What the service is working on, and has done. Work that is interrupted starts again by itself."
+    list_title = "Background work"
+    list_display = ["task", "state", "cause", "created", "finished", "error"]
+    list_filter = ["status"]
+    list_select_related = ["event"]
+    fields = ["task", "state", "cause", "created", "finished", "error", "attempt"]
+
+    def task(self, job: Job) -> str:
+        return TASKS.get(job.kind, job.kind.capitalize())
+
+    @admin.display(description="status")
+    def state(self, job: Job) -> str:
+        return badge(job.status)
+
+    def cause(self, job: Job) -> str:
+        return link(url_of(Event, job.event_id), job.event.summary)

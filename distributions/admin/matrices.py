@@ -1,0 +1,149 @@
+"""Confusion matrices: how good each says its predictor is, and their review."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+
+from distributions.admin.matrix_exhibits import counts_table, difference_table, heatmap, moves_table, performance_tables
+from distributions.admin.new_matrix import add_matrix
+from distributions.charts import MOMENT, TEXT, Table, download
+from distributions.models import Result
+from distributions.services.review import SETS_PER_PAGE, moves, sets_at_stake
+from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, cause_of, form_page, page, render_page, url_of
+from predictors.admin.events import author
+from predictors.admin.fields import OptionalReasonForm, ReasonForm
+from predictors.domain.errors import InputError
+from predictors.domain.performance import accuracy
+from predictors.models import ConfusionMatrix, Role
+from predictors.services.matrices import approve_matrix, retract_matrix
+from predictors.services.snapshot import registry
+
+Status = ConfusionMatrix.Status
+MATRICES = ConfusionMatrix.objects.select_related("version__predictor", "scheme")
+PINS_SHOWN = 20
+
+
+def title_of(row: ConfusionMatrix) -> str:
+    return f"Matrix {row.pk}: {row.version.predictor} {row.version.version}"
+
+
+@admin.register(ConfusionMatrix)
+class MatrixAdmin(ReadOnlyAdmin):
+    intro = "How often each predictor mistakes one class for another. These counts are what corrects its results."
+    add_role = Role.CONTRIBUTOR
+    list_display = ["number", "version", "benchmark", "scheme", "proteins", "state"]
+    list_display_links = ["number", "version", "benchmark"]
+    list_filter = ["status", "version__predictor", "scheme", "origin"]
+    list_select_related = ["version", "scheme"]
+    search_fields = ["version__ref", "version__predictor__name", "benchmark", "source"]
+    ordering = ["-id"]
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        known = registry()
+
+        def organisms(row: ConfusionMatrix) -> str:
+            scope = known.candidates[row.pk].organisms if row.pk in known.candidates else ()
+            return ", ".join(organism.name for organism in scope) or "any"
+
+        @admin.display(description="accuracy")
+        def right(row: ConfusionMatrix) -> str:
+            try:
+                share = accuracy(known.in_classes(row.pk))
+            except (InputError, KeyError):  # Its labels have lost their meaning, or it was added a moment ago.
+                return ""
+            return "" if share is None else f"{share:.1%}"
+
+        return [*self.list_display[:4], organisms, "proteins", right, "state"]
+
+    @admin.display(description="matrix", ordering="id")
+    def number(self, row: ConfusionMatrix) -> int:
+        return row.pk
+
+    def proteins(self, row: ConfusionMatrix) -> int:
+        return sum(map(sum, row.counts))
+
+    @admin.display(description="status", ordering="status")
+    def state(self, row: ConfusionMatrix) -> str:
+        return badge(row.status)
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        return add_matrix(request)
+
+    def show(self, request: HttpRequest, pk: int) -> HttpResponseBase:
+        row = get_object_or_404(MATRICES, pk=pk)
+        changes = [
+            [change.event.at, change.status, author(change.event), change.event.reason]
+            for change in row.status_changes.select_related("event__actor")
+        ]
+        context = {
+            "row": row,
+            "organisms": registry().candidates[pk].organisms,
+            "successors": row.successors.all(),
+            "pins": row.pins.select_related("proteome", "version")[:PINS_SHOWN],
+            "in_use": Result.objects.in_force().filter(matrix=row).count(),
+            "counts": counts_table(row.value()),
+            "history": Table("history", "History", {"When": MOMENT, "Status": TEXT, "Who": TEXT, "Why": TEXT}, changes),
+            **_exhibits(row),
+            **(_at_stake(request, row) if row.status == Status.DRAFT else {}),
+        }
+        crumbs = [("Confusion matrices", url_of(ConfusionMatrix))]
+        return download(request, context, f"matrix-{pk}") or render_page(
+            request, "admin/matrix.html", title_of(row), context, crumbs=crumbs
+        )
+
+
+def _exhibits(row: ConfusionMatrix) -> dict[str, Any]:
+    known = registry()
+    try:
+        matrix, earlier = known.in_classes(row.pk), row.supersedes_id
+        difference = earlier and difference_table(known.in_classes(earlier), matrix, earlier)
+    except InputError as error:
+        return {"problem": cause_of(error)}
+    return {"heatmap": heatmap(matrix), "performance": performance_tables(matrix), "difference": difference}
+
+
+def _at_stake(request: HttpRequest, row: ConfusionMatrix) -> dict[str, Any]:
+    sets = Paginator(sets_at_stake(row), SETS_PER_PAGE).get_page(request.GET.get("page"))
+    found = moves(row, list(sets))
+    return {"sets": sets, "moved": len(found), "moves": moves_table(found)}
+
+
+@page("predictors/confusionmatrix/<int:pk>/approve/", "approve_matrix", Role.CURATOR)
+def approve(request: HttpRequest, pk: int) -> HttpResponseBase:
+    """The draft's own page posts here. This one shows only if the approval is refused."""
+    row, address = get_object_or_404(MATRICES, pk=pk), url_of(ConfusionMatrix, pk)
+
+    def act(reason: str) -> str:
+        approve_matrix(row, actor=actor(request), reason=reason)
+        return address
+
+    form, done = bound(OptionalReasonForm, request), "Approved. The results follow in a moment."
+    return form_page(request, "Approve", form, act, button="Approve", done=done, crumbs=[(title_of(row), address)])
+
+
+@page("predictors/confusionmatrix/<int:pk>/retract/", "retract_matrix", Role.CURATOR)
+def retract(request: HttpRequest, pk: int) -> HttpResponseBase:
+    row, address = get_object_or_404(MATRICES, pk=pk), url_of(ConfusionMatrix, pk)
+    is_draft = row.status == Status.DRAFT
+    verb = "Turn down" if is_draft else "Retract"
+    context = {} if is_draft else _at_stake(request, row)
+
+    def act(reason: str) -> str:
+        retract_matrix(row, actor=actor(request), reason=reason)
+        return address
+
+    return download(request, context, f"matrix-{pk}") or form_page(
+        request,
+        verb,
+        bound(ReasonForm, request),
+        act,
+        button=f"{verb} this matrix",
+        intro="This cannot be undone. The matrix stays on record, and one that it replaced is used again.",
+        done="Turned down." if is_draft else "Retracted. The results follow in a moment.",
+        crumbs=[(title_of(row), address)],
+        template="admin/retract.html",
+        context=context,
+    )

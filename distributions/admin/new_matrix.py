@@ -1,0 +1,188 @@
+"""Adding a matrix. It is saved only as it was previewed, because one that is the wrong way round looks plausible."""
+
+import csv
+import hashlib
+import io
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.files.uploadedfile import TemporaryUploadedFile
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+
+from distributions.admin.matrix_exhibits import counts_table, difference_table, heatmap, performance_tables
+from distributions.admin.menus import matrix_choices
+from distributions.charts import download
+from predictors.admin.base import actor, cause_of, refusals_on, render_page, url_of
+from predictors.admin.fields import menu, organism_choices, version_choices
+from predictors.api.base import path_of
+from predictors.domain.errors import InputError
+from predictors.domain.labels import UnmappedLabels
+from predictors.domain.matrix import Matrix
+from predictors.formats.matrices import MAX_BYTES, parse_matrix
+from predictors.formats.source import Source, naming
+from predictors.models import ConfusionMatrix, Organism, Role, Scheme, User
+from predictors.services.accounts import require
+from predictors.services.matrices import scheme_of, submit_matrix
+from predictors.services.snapshot import registry
+
+Status = ConfusionMatrix.Status
+DETAILS = ("benchmark", "source", "origin", "mode", "independent", "measured", "note")
+EXAMPLE = (
+    "predicted\\observed  membrane  other\nmembrane            4950      1500\nother               50        13500"
+)
+ROWS = {"": "As its headings say", "predicted": "Predicted classes", "observed": "Observed (true) classes"}
+
+
+class MatrixForm(forms.Form):
+    """The preview needs only the counts and the version. Where they come from is asked before saving."""
+
+    use_required_attribute = False
+
+    text = forms.CharField(
+        label="Paste it from a paper or a spreadsheet",
+        strip=False,
+        required=False,
+        widget=forms.Textarea({"rows": 7, "wrap": "off", "class": "pc-grid-text", "placeholder": EXAMPLE}),
+        help_text="With the names of its classes. Totals may stay in. Percentages need each class's size.",
+    )
+    file = forms.FileField(label="Or choose a file", required=False)
+    rows = forms.ChoiceField(label="Its rows are", choices=ROWS, required=False)
+    benchmark = forms.CharField(label="Name of the test set", max_length=200)
+    source = forms.CharField(widget=forms.Textarea({"rows": 2}), help_text="A citation, down to the table.")
+    origin = forms.ChoiceField(label="The counts are", choices=ConfusionMatrix.Origin.choices)
+    independent = forms.NullBooleanField(
+        label="Is the test set free of the tool's training proteins?",
+        widget=forms.Select(choices=[("", "Not known"), (True, "Yes"), (False, "No")]),
+    )
+    mode = forms.CharField(max_length=50, required=False, help_text="Such as fast or plant. Leave it empty for any.")
+    measured = forms.DateField(label="Measured on", required=False, widget=forms.DateInput({"type": "date"}))
+    note = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}))
+
+    def __init__(self, *args: Any, saving: bool = False, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        known = self.known = registry()
+        schemes = [(scheme.slug, scheme.name) for scheme in known.schemes.values()]
+        self.fields |= {
+            "version": menu("Which predictor was tested?", version_choices(known, ensembles=True)),
+            "supersedes": menu("It replaces", matrix_choices(known, [Status.APPROVED]), "No other", required=False),
+            "scheme": menu("Scheme", schemes, "The one that has these classes", required=False),
+            "organisms": forms.MultipleChoiceField(
+                label="Organisms in the test set",
+                choices=[(slug, name.strip()) for slug, name in organism_choices(known)],
+                required=False,
+                widget=forms.CheckboxSelectMultiple,
+                help_text="It will be used for these and their relatives. With none ticked, it is used for any.",
+            ),
+        }
+        self.fields["benchmark"].required = self.fields["source"].required = saving
+
+    def clean(self) -> None:
+        """Sets `matrix`, as it is written, and `in_classes`, if they can be had."""
+        values = self.cleaned_data
+        if not values.get("text", "").strip():
+            return self.add_error("text", "Paste the matrix, or choose its file.")
+        try:
+            self.matrix = parse_matrix(values["text"], rows=values.get("rows") or None)
+            if values.get("version"):
+                self._place()
+        except UnmappedLabels as error:
+            self.add_error("text", f"{cause_of(error)}. Rename it in the box above.")
+        except InputError as error:
+            if "does not say which way round" in error.cause:
+                return self.add_error(
+                    "rows", "The matrix does not say which way round it is. Look it up in its source."
+                )
+            self.add_error("text", cause_of(error))
+
+    def _place(self) -> None:
+        values, known = self.cleaned_data, self.known
+        self.version = known.find_version(values["version"])
+        self.earlier = ConfusionMatrix.objects.filter(pk=values.get("supersedes") or 0).first()
+        self.organisms = list(Organism.objects.filter(slug__in=values.get("organisms", ())))
+        organisms = self.organisms or list(self.earlier.organisms.all() if self.earlier else ())
+        self.scheme = scheme_of(
+            self.matrix, self.version, Scheme.objects.filter(slug=values.get("scheme")).first(), organisms
+        )
+        organism = known.organisms[organisms[0].pk] if organisms else None
+        labels = known.methods[self.version.pk].label_map(known.schemes[self.scheme.pk], organism)
+        self.in_classes: Matrix = labels.matrix(self.matrix)
+
+    def preview(self) -> dict[str, Any]:
+        if not hasattr(self, "in_classes"):
+            return {}
+        exhibits = [heatmap(self.in_classes), *performance_tables(self.in_classes)]
+        if self.earlier:
+            exhibits.append(difference_table(self.known.in_classes(self.earlier.pk), self.in_classes, self.earlier.pk))
+        shown = hashlib.sha256(repr((self.version.ref, self.scheme.slug, self.in_classes)).encode()).hexdigest()
+        return {"exhibits": exhibits, "scheme": self.scheme, "previewed": shown}
+
+    def save(self, user: User) -> ConfusionMatrix:
+        details = {name: self.cleaned_data[name] for name in DETAILS}
+        row = ConfusionMatrix(version=self.version, scheme=self.scheme, supersedes=self.earlier, **details)
+        return submit_matrix(row, self.matrix, organisms=self.organisms, actor=user)
+
+
+def add_matrix(request: HttpRequest) -> HttpResponseBase:
+    require(actor(request), Role.CONTRIBUTOR, "add a matrix")
+    context: dict[str, Any] = {}
+    if request.method != "POST":
+        form = MatrixForm(initial=_correction_of(request.GET.get("supersedes", "")) | request.GET.dict())
+    else:
+        fault = _paste_file(request)
+        saving = "save" in request.POST and "download" not in request.GET
+        form = MatrixForm(request.POST, saving=saving)
+        form.full_clean()
+        if fault:
+            form.add_error("file", fault)
+        context = form.preview()
+        if saving and form.is_valid():
+            with refusals_on(form):
+                if request.POST["save"] != context["previewed"]:
+                    raise InputError("the matrix has changed since its preview. Check it once more, then save")
+                row = form.save(actor(request))
+                is_draft = row.status == Status.DRAFT
+                messages.success(
+                    request, "Saved as a draft, for a curator to review." if is_draft else "Saved and approved."
+                )
+                return redirect(url_of(ConfusionMatrix, row.pk))
+    crumbs = [("Confusion matrices", url_of(ConfusionMatrix))]
+    return download(request, context) or render_page(
+        request, "admin/new_matrix.html", "Add a matrix", context | {"form": form}, crumbs=crumbs
+    )
+
+
+def _paste_file(request: HttpRequest) -> str:
+    """Puts a chosen file's text in the box, since a browser forgets the file. Returns what is wrong with it."""
+    file = request.FILES.get("file")
+    if not isinstance(file, TemporaryUploadedFile):
+        return ""
+    text = ""
+    try:
+        with naming(file.name):
+            for block in Source(path_of(file)).blocks():
+                if len(text := text + block.data.decode()) > MAX_BYTES:
+                    raise InputError("this is too large for a confusion matrix")
+    except InputError as error:
+        return str(error)
+    posted = request.POST.copy()
+    posted["text"] = text
+    request.POST = posted  # type: ignore[assignment]
+    return ""
+
+
+def _correction_of(pk: str) -> dict[str, Any]:
+    """A correction starts from the matrix that it replaces."""
+    known = registry()
+    row = known.matrices.get(int(pk)) if pk.isdecimal() else None
+    if row is None:
+        return {}
+    table, text, candidate = counts_table(row.value()), io.StringIO(), known.candidates[row.pk]
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(table.csv_rows())
+    return {name: getattr(row, name) for name in DETAILS} | {
+        "text": text.getvalue(),
+        "version": candidate.version,
+        "scheme": candidate.scheme.slug,
+        "organisms": [organism.slug for organism in candidate.organisms],
+    }

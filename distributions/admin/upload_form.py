@@ -1,0 +1,133 @@
+"""The form that takes files, and asks where they belong."""
+
+from typing import Any
+
+from django import forms
+
+from distributions.admin.menus import proteome_choices
+from distributions.models import Batch, Proteome
+from distributions.services.batches import create_batch
+from distributions.services.proteomes import save_proteome
+from distributions.services.routing import Routing, slug_for
+from predictors.admin.fields import menu, organism_choices, version_choices
+from predictors.api.base import path_of
+from predictors.domain.errors import InputError
+from predictors.formats.manifests import read_manifest
+from predictors.formats.reading import reader_names
+from predictors.models import User
+from predictors.services.snapshot import registry
+
+PLACES = {
+    "new": "A new proteome",
+    "existing": "One that is already here",
+    "each": "One proteome per file, named after the file",
+    "manifest": "As a manifest says",
+}
+NEEDED = {
+    "new": {"name": "Give the proteome a name.", "organism": "Choose its organism, or the group that it belongs to."},
+    "existing": {"proteome": "Choose a proteome."},
+    "each": {},
+    "manifest": {"manifest": "Choose the manifest."},
+}
+
+
+class ManyFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class ManyFiles(forms.FileField):
+    widget = ManyFilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        if not data:
+            raise forms.ValidationError("Choose at least one file.")
+        return list(data)
+
+
+class RunForm(forms.Form):
+    """What a first upload and a second try both ask."""
+
+    use_required_attribute = False
+
+    mode = forms.CharField(
+        required=False,
+        max_length=50,
+        help_text="How the tool was run, such as fast or plant, if the file does not say.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.known = registry()
+        self.versions, self.proteomes = version_choices(self.known), proteome_choices()
+        self.fields |= {
+            "proteome": menu("Proteome", self.proteomes, required=False),
+            "organism": menu("Organism", organism_choices(self.known), required=False),
+            "version": menu("Made by", self.versions, "Detect it from the file", required=False),
+            "format": menu(
+                "File format", zip(reader_names(), reader_names(), strict=True), "Detect it", required=False
+            ),
+            "existing": menu(
+                "If the proteome already has calls from this predictor",
+                Batch.Existing.choices,
+                "Replace them, but ask if the new file looks like a part",
+                required=False,
+            ),
+        }
+        self.fields["organism"].help_text = "It decides which confusion matrix fits. Not listed? Choose its group."
+
+
+class UploadForm(RunForm):
+    files = ManyFiles()
+    place = forms.ChoiceField(label="Which proteome are they for?", choices=PLACES, widget=forms.RadioSelect)
+    name = forms.CharField(required=False, max_length=200, help_text="Such as: Human, UniProt 2024_03.")
+    size = forms.IntegerField(
+        label="Number of proteins (optional)",
+        required=False,
+        min_value=1,
+        max_value=10**9,
+        help_text="So that a file with only part of them is marked.",
+    )
+    manifest = forms.FileField(
+        required=False, help_text="A table with the columns file and proteome, and if you like version, organism, mode."
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial.setdefault("place", "existing" if self.initial.get("proteome") else "new")
+
+    def clean(self) -> None:
+        values = self.cleaned_data
+        for name, message in NEEDED.get(values.get("place", ""), {}).items():
+            if not values.get(name) and name not in self.errors:
+                self.add_error(name, message)
+        if values.get("place") == "new" and values.get("name"):
+            try:
+                if slug_for(values["name"]) in dict(self.proteomes):
+                    raise InputError(
+                        f"There is a proteome of this name. Choose '{PLACES['existing']}', or another name."
+                    )
+            except InputError as error:
+                self.add_error("name", str(error))
+
+    def send(self, user: User) -> Batch:
+        """Fields that the chosen place hides are left out, whatever they still hold."""
+        values = self.cleaned_data
+        place, where = values["place"], {name: values[name] for name in ("version", "organism", "mode")}
+        if place == "new":
+            organism = self.known.find_organism(values["organism"])
+            new = Proteome(
+                slug=slug_for(values["name"]), name=values["name"], organism_id=organism, size=values["size"]
+            )
+            where["proteome"] = save_proteome(new, actor=user).slug
+        elif place == "existing":
+            where |= {"proteome": values["proteome"], "organism": ""}
+        elif place == "manifest":
+            file = values["manifest"]
+            where |= {"manifest": read_manifest(path_of(file), name=file.name), "manifest_name": file.name}
+        return create_batch(
+            [(file.name, path_of(file)) for file in values["files"]],
+            actor=user,
+            routing=Routing(proteome_per_file=place == "each", **where),
+            existing=values["existing"],
+            format=values["format"],
+        )

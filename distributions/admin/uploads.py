@@ -1,0 +1,185 @@
+"""Sending files, and watching what becomes of them."""
+
+from collections import Counter
+from datetime import timedelta
+from typing import Any
+
+from django.contrib import admin
+from django.core.paginator import Paginator
+from django.db.models import Count, F, OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils import timezone
+
+from distributions.admin.retries import question_for
+from distributions.admin.upload_form import UploadForm
+from distributions.models import Batch, PredictionSet, Result, Series, Upload, Worker
+from distributions.models.jobs import UNFINISHED
+from distributions.services.attention import NEEDS_ORGANISM, open_failures, unmapped_labels
+from distributions.services.batches import MAX_FILES
+from distributions.services.downloads import original_file
+from predictors.admin.base import (
+    ReadOnlyAdmin,
+    actor,
+    badge,
+    bound,
+    link,
+    page,
+    refusals_on,
+    render_page,
+    url_of,
+)
+from predictors.admin.events import author
+from predictors.models import Role
+
+Step = Upload.Step
+FILES_PER_PAGE = 50
+WORKER_SILENCE = timedelta(minutes=1)
+
+
+@page("upload/", "upload", Role.CONTRIBUTOR)
+def upload(request: HttpRequest) -> HttpResponse:
+    form = bound(UploadForm, request)
+    if form.is_valid():
+        with refusals_on(form):
+            return redirect(url_of(Batch, form.send(actor(request)).pk))
+    return render_page(request, "admin/upload.html", "Upload predictions", {"form": form, "max_files": MAX_FILES})
+
+
+@page("distributions/upload/<int:pk>/file/", "upload_file")
+def file(request: HttpRequest, pk: int) -> HttpResponseBase:
+    return original_file(get_object_or_404(Upload, pk=pk))
+
+
+@admin.register(Batch)
+class BatchAdmin(ReadOnlyAdmin):
+    intro = "Files that were sent together."
+    list_display = ["what", "when", "who", "files", "failed"]
+    list_select_related = ["event__actor"]
+    search_fields = ["event__summary"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Batch]:
+        def count(uploads: QuerySet[Upload]) -> Subquery:
+            own = uploads.filter(batch=OuterRef("pk")).order_by().values("batch")
+            return Subquery(own.annotate(count=Count("pk")).values("count"))
+
+        files = Upload.objects.exclude(step=Step.UNPACKED)
+        batches = super().get_queryset(request).defer("routing")
+        return batches.annotate(files=count(files), failed=count(files.filter(step=Step.FAILED)))
+
+    def what(self, batch: Batch) -> str:
+        return batch.event.summary
+
+    def when(self, batch: Batch) -> Any:
+        return batch.event.at
+
+    def who(self, batch: Batch) -> str:
+        return author(batch.event)
+
+    def files(self, batch: Any) -> int:
+        return batch.files or 0
+
+    def failed(self, batch: Any) -> int:
+        return batch.failed or 0
+
+    def show(self, request: HttpRequest, pk: int) -> HttpResponse:
+        batch = get_object_or_404(Batch.objects.with_busy().select_related("event__actor").defer("routing"), pk=pk)
+        context = _progress(batch, request.GET.get("page"))
+        # A label that was mapped a moment ago is work that the batch itself does not know of.
+        stale = Series.objects.filter(wanted__gt=F("refreshed"), cause__jobs__status__in=UNFINISHED)
+        batch.busy = batch.busy or stale.filter(proteome__slug__in=batch.uploads.values("proteome")).exists()
+        if batch.busy:
+            context["no_worker"] = not Worker.objects.filter(seen__gt=timezone.now() - WORKER_SILENCE).exists()
+        else:
+            context |= _outcome(batch)
+        crumbs = [("Uploaded files", url_of(Upload))]
+        return render_page(request, "admin/batch.html", batch.event.summary, context, crumbs=crumbs)
+
+
+def _progress(batch: Batch, page_number: str | None) -> dict[str, Any]:
+    uploads = batch.uploads.exclude(step=Step.UNPACKED)
+    steps = Counter(dict(uploads.order_by().values_list("step").annotate(Count("pk"))))
+    sets = PredictionSet.objects.select_related("version__predictor", "proteome").order_by("pk")
+    rows = uploads.select_related("job").prefetch_related(Prefetch("prediction_sets", sets))
+    failures_first = rows.alias(failed=Q(step=Step.FAILED)).order_by("-failed", "pk")
+    shown = Paginator(failures_first, FILES_PER_PAGE).get_page(page_number)
+    return {
+        "batch": batch,
+        "author": author(batch.event),
+        "files": shown,
+        "rows": [(one, question_for(one)) for one in shown],
+        "ended": steps.total() - sum(steps[step] for step in Upload.PENDING),
+        "stored": steps[Step.DONE] + steps[Step.DUPLICATE],
+        "open_failures": open_failures().filter(batch=batch).count(),
+    }
+
+
+def _outcome(batch: Batch) -> dict[str, Any]:
+    """What to do next: look at the numbers, or supply what they wait for."""
+    sets = PredictionSet.objects.filter(uploads__batch=batch)
+    results = Result.objects.in_force().filter(prediction_set__in=sets)
+    ready = results.filter(problem="")
+    places = list(ready.order_by().values_list("prediction_set", "proteome").distinct())
+    onward = None
+    if len(places) == 1:
+        onward = "See the result", reverse("admin:set_result", args=[places[0][0]])
+    elif len({proteome for _, proteome in places}) == 1:
+        onward = "Compare the methods", reverse("admin:distributions_proteome_change", args=[places[0][1]])
+    elif places:
+        onward = "Compare the proteomes", reverse("admin:across_proteomes")
+    problems = results.exclude(problem="").filter(unmapped=[]).order_by("problem")
+    vague = ready.filter(NEEDS_ORGANISM, matrix=None).order_by("proteome")
+    return {
+        "onward": onward,
+        "unmapped": unmapped_labels(results),
+        "problems": problems.values_list("problem", flat=True).distinct()[:FILES_PER_PAGE],
+        "vague": vague.values_list("proteome__slug", "proteome__name").distinct()[:FILES_PER_PAGE],
+        # A table's columns are answered in a batch of their own, and the files sent with it may still be waiting.
+        "earlier": open_failures().filter(batch__uploads__retried_in=batch).first(),
+    }
+
+
+class OutcomeFilter(admin.SimpleListFilter):
+    title = "outcome"
+    parameter_name = "outcome"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("open", "Needs attention"), ("failed", "Failed"), ("done", "Done"), ("duplicate", "Duplicate")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Upload]) -> QuerySet[Upload]:
+        if self.value() == "open":
+            return queryset.filter(pk__in=open_failures())
+        return queryset.filter(step=self.value()) if self.value() else queryset
+
+
+@admin.register(Upload)
+class UploadAdmin(ReadOnlyAdmin):
+    intro = "Every file as it was sent, and what became of it."
+    list_title = "Uploaded files"
+    list_display = ["filename", "outcome", "proteome", "when", "who", "problem", "sent_in"]
+    list_filter = [OutcomeFilter]
+    list_select_related = ["job", "batch__event__actor"]
+    search_fields = ["filename", "proteome"]
+    ordering = ["-id"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Upload]:
+        return super().get_queryset(request).defer("batch__routing")
+
+    def show(self, request: HttpRequest, pk: int) -> HttpResponse:
+        return redirect(url_of(Batch, get_object_or_404(Upload, pk=pk).batch_id))
+
+    def outcome(self, upload: Upload) -> str:
+        return badge("tried again" if upload.retried_in_id else upload.status)
+
+    def when(self, upload: Upload) -> Any:
+        return upload.batch.event.at
+
+    def who(self, upload: Upload) -> str:
+        return author(upload.batch.event)
+
+    def problem(self, upload: Upload) -> str:
+        return question_for(upload).cause
+
+    def sent_in(self, upload: Upload) -> str:
+        return link(url_of(Batch, upload.batch_id), upload.batch)
