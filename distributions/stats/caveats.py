@@ -52,9 +52,17 @@ def call_notes(
         )
 
 
-def matrix_notes(problem: Problem, classes: Sequence[str], unseen: Sequence[str]) -> Iterator[Note]:
+def matrix_notes(
+    problem: Problem, classes: Sequence[str], unseen: Sequence[str], foreign: Sequence[str]
+) -> Iterator[Note]:
     """Where the matrix is a weak guide to this proteome."""
     sizes = problem.matrix.sum(axis=0)
+    if foreign:
+        yield Note(
+            "labels-not-classes",
+            f"None of the matrix's predicted labels ({_listed(foreign)}) is one of its observed classes. The raw "
+            "shares are of the labels, and the corrected ones of the classes.",
+        )
     if unseen:
         yield Note(
             "unseen-class",

@@ -11,7 +11,7 @@ import numpy as np
 
 from distributions.stats.caveats import call_notes, matrix_notes
 from distributions.stats.estimate import Estimate, all_classes
-from distributions.stats.estimators import estimators
+from distributions.stats.estimators import Estimator, estimators
 from distributions.stats.problem import Problem, pose
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import MAX_CLASSES, MAX_COUNT, NO_CALL, Matrix
@@ -131,24 +131,30 @@ def correct(
         raise InputError(f"there are {len(classes):,} classes, and the limit is {MAX_CLASSES}")
     meanings = {label: tuple(name for name in names if name not in ruled_out) for label, names in members.items()}
 
-    random = np.random.default_rng
     counted = _as_counted(counts, {label: meanings[label] or members[label] for label in counts}, classes)
-    estimates = {"raw": _estimate(classes, *estimators()["raw"].estimate(counted, random(0)))}
+    estimates = {"raw": _run(estimators()["raw"], counted, classes)}
     if matrix is None:
-        notes = call_notes(counts, uncalled, meanings, None)
+        notes = list(call_notes(counts, uncalled, meanings, None))
         return Correction(classes, counts, uncalled, None, estimates, "raw", tuple(notes))
 
-    possible = [name for name in classes if name not in ruled_out]
-    problem, rows, columns = pose({**counts, NO_CALL: uncalled}, matrix, {**meanings, NO_CALL: ()}, possible)
+    foreign = _foreign_labels(matrix, members)
+    possible = [name for name in classes if name not in ruled_out and name not in foreign]
+    posed = {**meanings, **dict.fromkeys([*foreign, NO_CALL], ())}
+    problem, rows, columns = pose({**counts, NO_CALL: uncalled}, matrix, posed, possible)
     problem = replace(problem, overlaps_training=overlaps_training, other_organisms=other_organisms)
     for name, estimator in estimators().items():
         if name != "raw":
-            shares = estimator.estimate(problem, random([problem.seed, *name.encode()]))
-            estimates[name] = _estimate(columns, *shares).regroup({}, classes)
+            estimates[name] = _run(estimator, problem, columns).regroup({}, classes)
     unseen = tuple(name for name in possible if name not in columns)
     measured = {label for label, row in zip(rows, problem.matrix, strict=True) if row.any()}
-    notes = [*call_notes(counts, uncalled, meanings, measured), *matrix_notes(problem, columns, unseen)]
+    notes = [*call_notes(counts, uncalled, meanings, measured), *matrix_notes(problem, columns, unseen, foreign)]
     return Correction(classes, counts, uncalled, matrix, estimates, "robust", tuple(notes), unseen)
+
+
+def _foreign_labels(matrix: Matrix, members: Mapping[str, Sequence[str]]) -> list[str]:
+    """A matrix with no name on both axes links labels of one kind to classes of another: its labels are no classes."""
+    labels = [label for label in matrix.predicted if label != NO_CALL]
+    return [] if any(name in matrix.observed for label in labels for name in members[label]) else labels
 
 
 def _check_counts(counts: Mapping[str, int]) -> None:
@@ -163,5 +169,9 @@ def _as_counted(counts: Mapping[str, int], meanings: Mapping[str, Sequence[str]]
     return Problem(np.array(list(counts.values()), dtype=float), np.zeros_like(meaning), meaning)
 
 
-def _estimate(classes: tuple[str, ...], fraction: np.ndarray, draws: np.ndarray) -> Estimate:
+def _run(estimator: Estimator, problem: Problem, classes: tuple[str, ...]) -> Estimate:
+    fraction, draws = estimator.estimate(problem, np.random.default_rng([problem.seed, *estimator.name.encode()]))
+    rows = np.vstack([fraction, draws])
+    if rows.shape[1] != len(classes) or not (rows.min() >= 0 and abs(rows.sum(axis=1) - 1).max() < 1e-6):
+        raise ValueError(f"the estimator '{estimator.name}' gave shares that are not a distribution")
     return Estimate(classes, fraction, draws.astype(np.float32))

@@ -15,7 +15,7 @@ BENCHMARK_POWER = 0.5
 RAW_POWER = 0.17
 # A proteome is usually near that mix and sometimes far from it, and then its error rates move further too.
 FAR_WEIGHT = 0.2
-MIX_SPREADS = (0.55, 1.4)
+MIX_SPREADS = (0.6, 1.4)
 DRIFT_SPREADS = (0.28, 0.48)
 # The chance that error rates do not drift at all.
 STEADY_WEIGHT = 0.35

@@ -103,9 +103,10 @@ class Posterior:
         taken = slope.share_out(shown @ self.precision[regime], variances)
         drawn = Terms(*(centre + noise - back for centre, noise, back in zip(mode, free, taken, strict=True)))
 
-        # Noise that is normal in the log of a share can never reach zero, so it is made normal in the square root.
+        # A class can be absent, which noise in the log of its share never allows, so falls are in the square root.
         mix = _mix(self.prior, mode.shift)
-        mixes = mix * (1 + np.log(_mix(self.prior, drawn.shift) / mix) / 2).clip(1e-6) ** 2
+        factor = _mix(self.prior, drawn.shift) / mix
+        mixes = mix * np.where(factor < 1, (1 + np.log(factor) / 2).clip(1e-6) ** 2, factor)
         return normalised(_rates(self.prior.log_rates[regime], drawn) * mixes[:, None])
 
 

@@ -34,7 +34,7 @@ class Problem:
     @property
     def lacking(self) -> np.ndarray:
         """Which classes the benchmark has no protein of."""
-        return ~self.matrix.any(axis=0)
+        return self.matrix.sum(axis=0) == 0
 
     @property
     def seed(self) -> int:
@@ -83,11 +83,10 @@ def pose(
         cells[labels == NO_CALL] = 0
 
     columns = np.flatnonzero(cells.any(axis=0) | (called @ meaning > 0))
-    rows = np.flatnonzero(
-        cells.any(axis=1) | ((called > 0) & meaning.any(axis=1)) | (meaning[:, columns] == 1).any(axis=1)
-    )
+    could_be_called = np.array([label in matrix.predicted for label in labels]) | (called > 0)
+    rows = np.flatnonzero(cells.any(axis=1) | (could_be_called & meaning[:, columns].any(axis=1)))
     if not called[rows].any():
-        raise InputError("every call names a class that this organism does not have: is the organism right?")
+        raise InputError("no call can be corrected: each names a class that neither this organism nor the matrix has")
     traits = [cells.sum(axis=0), called @ meaning, (cells * meaning).sum(axis=0), cells.sum(axis=1) @ meaning]
     columns = columns[np.lexsort(np.array(traits)[:, columns].round(6))]
     cells, meaning = cells[:, columns], meaning[:, columns]

@@ -6,13 +6,16 @@ from distributions.stats.problem import Problem
 from distributions.stats.sampling import normalised, scatter
 from distributions.stats.simplex import nearest_shares
 
+LEAST_VARIANCE = 1e-12  # keeps the weights within what double precision can solve
+
 
 class Unmixing:
-    """Weighted least squares, for a problem whose benchmark has every class."""
+    """Weighted least squares, once the classes that the benchmark lacks are set aside."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.rates = normalised(problem.matrix, axis=0)
+        # Setting a lacking class's calls aside can empty another class's column. That one is read at face value.
+        self.rates = normalised(np.where(problem.lacking, problem.meaning + 1e-6, problem.matrix), axis=0)
         # One protein spread over each column keeps an empty cell from looking certain.
         self.smoothed = normalised(problem.matrix + 1 / len(problem.matrix), axis=0)
         # No mix gives a label that the benchmark never saw, so those proteins are taken to be like the rest.
@@ -22,7 +25,7 @@ class Unmixing:
         # Labels are weighted by their precision, which depends on the mix: a first fit supplies it.
         self.mix = problem.raw
         for _ in range(2):
-            self.variances = self.smoothed @ self._noise() + 1 / problem.counts.sum() ** 2
+            self.variances = self.smoothed @ self._noise() + max(1 / problem.counts.sum() ** 2, LEAST_VARIANCE)
             # Of mixes that fit equally well, the one nearest the raw shares wins.
             self.mix = self._fit(self.called[None], problem.raw, pull=0)[0]
 
@@ -46,5 +49,5 @@ class Unmixing:
     def _fit(self, called: np.ndarray, anchors: np.ndarray, pull: float) -> np.ndarray:
         weighted = self.rates / self.variances[:, None]
         gram = self.rates.T @ weighted
-        pulls = pull + 1e-10 * gram.diagonal()
+        pulls = pull + 1e-10 * gram.diagonal() + 1e-14 * gram.max()
         return nearest_shares(gram + np.diag(pulls), called @ weighted + pulls * anchors)

@@ -1,0 +1,53 @@
+"""The estimates and their intervals, against known truths."""
+
+import numpy as np
+import pytest
+
+from distributions.stats.correction import correct
+from distributions.stats.distances import METRICS, differences, distance
+from predictors.domain.matrix import Matrix
+from tests.benchmarks.accuracy import measure, score
+from tests.benchmarks.accuracy_cases import real_shifts, simulated, simulations
+
+
+def test_real_shifts():
+    figures = measure(real_shifts())
+    for method, most_error, worst_score in (("robust", 0.11, 0.26), ("pooled", 0.10, 0.32)):
+        error, coverage, _, interval_score = figures[method]
+        assert error < most_error
+        assert coverage > 0.93
+        assert interval_score < worst_score
+
+
+def test_where_error_rates_hold():
+    figures = measure(simulations())
+    assert figures["inverse"][0] < figures["robust"][0] < figures["raw"][0]
+    assert figures["inverse"][1] > 0.9
+    assert figures["robust"][1] > 0.93
+
+
+def test_ratio_covers_where_the_mix_is_the_benchmarks():
+    random = np.random.default_rng(0)
+    cases = [simulated(random, 4, 0.7, 500, proteins=1000, shift=0) for _ in range(100)]
+    assert 0.92 < np.mean([score(case.corrected().estimates["ratio"], case.truth)[1] for case in cases]) < 0.99
+
+
+@pytest.mark.parametrize("gap", [0, 0.03, 0.2])
+def test_distances_and_differences_cover(gap):
+    """Two predictors, each with a benchmark of its own, on two proteomes whose mixes differ by `gap`."""
+    random = np.random.default_rng(1)
+    rates = 0.05 + 0.75 * np.eye(5)
+    mixes = [np.array([0.3, 0.3, 0.2, 0.1, 0.1]) + np.array([1, -1, 0, 0, 0]) * step for step in (0, gap)]
+
+    def result(mix):
+        counts = random.multinomial(np.round(10_000 * mix).astype(int), rates).sum(axis=0)
+        matrix = Matrix.of("abcde", "abcde", random.multinomial(400, rates).T)
+        return correct(dict(zip("abcde", counts, strict=True)), matrix).estimates
+
+    pairs = [[result(mix) for mix in mixes] for _ in range(80)]
+    for method in ("inverse", "robust"):
+        for name, metric in METRICS.items():
+            found = [distance(a[method], b[method], name) for a, b in pairs]
+            assert np.mean([each["low"] <= metric(*mixes) <= each["high"] for each in found]) >= 0.9
+        found = [differences(a[method], b[method])["b"] for a, b in pairs]
+        assert np.mean([each["low"] <= gap <= each["high"] for each in found]) >= 0.9
