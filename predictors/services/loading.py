@@ -1,38 +1,39 @@
-"""Loading a catalogue into the registry, without undoing what curators have done."""
+"""Loading the shipped catalogue into the registry, without undoing what curators have done."""
 
 import json
 import logging
 from collections import Counter
-from dataclasses import asdict
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
-
-from django.core.exceptions import ObjectDoesNotExist
-from django.db import models
 
 from predictors.catalogue import Catalogue, MatrixEntry
 from predictors.domain.errors import InputError
-from predictors.models import ConfusionMatrix, Event, LabelRule, Organism, Predictor, Scheme, ShippedEntry, Version
+from predictors.models import ConfusionMatrix, Event, LabelRule, Organism, Predictor, Scheme, ShippedEntry
+from predictors.services.catalogue_rows import Entry, Rows, add_matrices, entries_of
 from predictors.services.ledger import announce, record, writing
-from predictors.services.matrices import submit_matrix
+from predictors.services.matrices import retract_matrix, submit_matrix
 
 log = logging.getLogger(__name__)
 
-Fields = dict[str, Any]
+Status = ConfusionMatrix.Status
+# A lab's own row that has a shipped entry's slug is taken for that entry only if it agrees in these.
+ESSENCE = {Organism: ("parent",), Scheme: ("classes",), Predictor: ("name", "kind", "scheme")}
 
 
-def load_catalogue(catalogue: Catalogue, name: str = "the shipped catalogue") -> Counter[str]:
-    """Returns how many entries were added and updated.
+def load_catalogue(catalogue: Catalogue) -> Counter[str]:
+    """Returns how many entries were added, updated and removed.
 
     A field is updated only while it has the value that was last loaded, and an entry that was deleted stays deleted.
     """
+    entries = list(entries_of(catalogue))
     with writing():
-        loader = _Loader(name)
-        loader.entries(catalogue)
+        loader = _Loader()
+        loader.drop_all_but({entry.key for entry in [*entries, *map(Entry.of_matrix, catalogue.matrices.values())]})
+        for entry in entries:
+            loader.merge(entry)
         if loader.done:
-            announce(loader.event, ())
-        for entry in catalogue.matrices.values():
-            loader.matrix(entry)
+            announce(loader.event, ())  # matrices are checked against the registry as it now is
+        loader.matrices(catalogue.matrices.values())
         if loader.done:
             announce(loader.event, None)
         ShippedEntry.objects.bulk_create(
@@ -42,112 +43,84 @@ def load_catalogue(catalogue: Catalogue, name: str = "the shipped catalogue") ->
 
 
 class _Loader:
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self) -> None:
         self.before = dict(ShippedEntry.objects.values_list("key", "fields"))
         self.loaded: list[ShippedEntry] = []
+        self.foreign: set[str] = set()
         self.done: Counter[str] = Counter()
 
     @cached_property
     def event(self) -> Event:
-        return record("loaded", None, f"Loaded {self.name}", actor=None)
+        return record("loaded", None, "Loaded the shipped catalogue", actor=None)
 
-    def entries(self, catalogue: Catalogue) -> None:
-        for slug, organism in catalogue.organisms.items():
-            parent = organism.lineage[-2] if len(organism.lineage) > 1 else None
-            self.merge(Organism, {"slug": slug}, name=organism.name, synonyms=organism.synonyms, parent=parent)
-        for slug, scheme in catalogue.schemes.items():
-            classes = [{key: value for key, value in asdict(one).items() if value} for one in scheme.classes]
-            scope = [organism.slug for organism in scheme.organisms]
-            self.merge(Scheme, {"slug": slug}, name=scheme.name, classes=classes, groups=scheme.groups, organisms=scope)
-        for slug, predictor in catalogue.predictors.items():
-            fields = {name: value for name, value in vars(predictor).items() if name not in ("slug", "versions")}
-            self.merge(Predictor, {"slug": slug}, **fields)
-        versions = [(one, version) for one in catalogue.predictors.values() for version in one.versions]
-        # A version that others are linked to comes before them.
-        for predictor, version in sorted(versions, key=lambda pair: pair[1].linked_to is not None):
-            ref = predictor.ref(version.version)
-            fields = {name: value for name, value in vars(version).items() if name != "rules"}
-            self.merge(Version, {"ref": ref}, predictor=predictor.slug, **fields)
-            for slug, rules in version.rules.items():
-                for rule in rules:
-                    identity = {"version": ref, "scheme": slug, "label": rule.label, "organism": rule.organism}
-                    self.merge(LabelRule, identity, classes=rule.classes)
+    @cached_property
+    def rows(self) -> Rows:
+        return Rows()
 
-    def merge(self, model: Any, identity: Fields, **fields: Any) -> None:
-        fields, before = self.changed(model, identity, fields)
-        if fields == before:
+    def merge(self, entry: Entry) -> None:
+        if not self.is_due(entry):
             return
-        try:
-            identity, wanted = _resolved(model, identity), _resolved(model, fields)
-        except ObjectDoesNotExist:
-            return  # a curator deleted what it depends on
-        row = model.objects.filter(**identity).first()
+        row, before = self.rows.by_key.get(entry.key), self.before.get(entry.key)
         if row is None and before is None:
-            row = model(**identity)
+            self.rows.add(entry)
             self.done["added"] += 1
         elif row and before:
-            wanted = {name: value for name, value in wanted.items() if _plain(_named(row, name)) == before.get(name)}
-            self.done["updated"] += 1
-        else:
+            changed = {name: value for name, value in entry.fields.items() if value != before.get(name)}
+            unedited = [name for name in changed if name not in before or self.rows.value(row, name) == before[name]]
+            if unedited:
+                self.rows.write(row, {name: changed[name] for name in unedited})
+                self.done["updated"] += 1
+        elif row and any(self.rows.value(row, name) != entry.fields[name] for name in ESSENCE.get(entry.model, ())):
+            log.warning("%s here is not the shipped one, which is left out with all that needs it", entry)
+            self.foreign.add(entry.key)
             return
-        relations = {field.name: wanted.pop(field.name) for field in model._meta.many_to_many if field.name in wanted}
-        for name, value in wanted.items():
-            setattr(row, name, value)
-        row.save()
-        for name, related in relations.items():
-            getattr(row, name).set(related)
+        self.remember(entry)
 
-    def matrix(self, entry: MatrixEntry) -> None:
+    def matrices(self, entries: Iterable[MatrixEntry]) -> None:
         """A matrix never changes, so a changed entry supersedes the earlier one, if that is still approved."""
-        facts = {name: value for name, value in vars(entry).items() if name not in ("name", "matrix")}
-        fields, before = self.changed(ConfusionMatrix, {"name": entry.name}, facts | entry.matrix.to_json())
-        earlier = ConfusionMatrix.objects.filter(catalogue_name=entry.name).last()
-        if fields == before or (earlier and earlier.status != ConfusionMatrix.Status.APPROVED):
-            return
-        try:
-            resolved = _resolved(ConfusionMatrix, facts)
-            organisms = resolved.pop("organisms")
-            row = ConfusionMatrix(**resolved, catalogue_name=entry.name, supersedes=earlier)
-            submit_matrix(row, entry.matrix, organisms=organisms, actor=None, event=self.event)
-        except (ObjectDoesNotExist, InputError) as error:
-            log.warning("the matrix %s does not fit this registry and was not loaded: %s", entry.name, error)
-            self.loaded.pop()
-        else:
-            self.done["updated" if earlier else "added"] += 1
+        new = []
+        for entry in (entry for entry in entries if self.is_due(Entry.of_matrix(entry))):
+            earlier = ConfusionMatrix.objects.filter(catalogue_name=entry.name).last()
+            try:
+                row, organisms = self.rows.checked_matrix(entry)
+                row.catalogue_name, row.supersedes = entry.name, earlier
+                if earlier is None:
+                    row.status = Status.APPROVED
+                    new.append((row, organisms))
+                    self.done["added"] += 1
+                elif earlier.status == Status.APPROVED:
+                    submit_matrix(row, entry.matrix, organisms=organisms, actor=None, event=self.event)
+                    self.done["updated"] += 1
+            except InputError as error:
+                log.warning("the matrix %s does not fit this registry and was not loaded: %s", entry.name, error)
+            else:
+                self.remember(Entry.of_matrix(entry))
+        if new:
+            add_matrices(new, self.event)
 
-    def changed(self, model: Any, identity: Fields, fields: Fields) -> tuple[Fields, Fields | None]:
-        """The fields as they are now and as they were last loaded. Remembers them if they differ."""
-        key, fields = json.dumps([model._meta.model_name, *identity.values()]), _plain(fields)
-        for field in model._meta.many_to_many:
-            fields[field.name].sort()
-        if fields != self.before.get(key):
-            self.loaded.append(ShippedEntry(key=key, fields=fields))
-        return fields, self.before.get(key)
+    def drop_all_but(self, shipped: set[str]) -> None:
+        """A matrix or label rule that a release takes back was wrong, and must not go on making numbers."""
+        for key in self.before.keys() - shipped:
+            kind, name, *_ = json.loads(key)
+            if kind == ConfusionMatrix._meta.model_name:
+                # Retracting a corrected one brings back the one before it.
+                while row := ConfusionMatrix.objects.filter(catalogue_name=name, status=Status.APPROVED).last():
+                    retract_matrix(row, actor=None, reason="It is no longer shipped.", event=self.event)
+                    self.done["removed"] += 1
+            elif kind == LabelRule._meta.model_name:
+                rule = self.rows.by_key.get(key)
+                if rule and rule.classes == self.before[key]["classes"]:
+                    rule.delete()
+                    self.done["removed"] += 1
+                ShippedEntry.objects.filter(key=key).delete()
 
+    def is_due(self, entry: Entry) -> bool:
+        """Whether it is new or changed, and all that it needs is there and is the catalogue's."""
+        if entry.fields == self.before.get(entry.key):
+            return False
+        if entry.needs & self.foreign:
+            self.foreign.add(entry.key)
+        return entry.key not in self.foreign and entry.needs <= self.rows.by_key.keys()
 
-def _plain(value: Any) -> Any:
-    return json.loads(json.dumps(value, default=str))
-
-
-def _name_field(model: Any) -> str:
-    return "ref" if model is Version else "slug"
-
-
-def _resolved(model: Any, fields: Fields) -> Fields:
-    """With rows in place of the slugs and refs that name them."""
-    resolved = dict(fields)
-    for name, value in fields.items():
-        if related := model._meta.get_field(name).related_model:
-            many = isinstance(value, list | tuple)
-            rows = [one and related.objects.get(**{_name_field(related): one}) for one in (value if many else [value])]
-            resolved[name] = rows if many else rows[0]
-    return resolved
-
-
-def _named(row: models.Model, name: str) -> Any:
-    """A field's value, with slugs and refs in place of rows."""
-    value = getattr(row, name)
-    if isinstance(value, models.Manager):
-        return sorted(value.values_list("slug", flat=True))
-    return getattr(value, _name_field(type(value))) if isinstance(value, models.Model) else value
+    def remember(self, entry: Entry) -> None:
+        self.loaded.append(ShippedEntry(key=entry.key, fields=entry.fields))

@@ -1,0 +1,28 @@
+import sys
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from config.commands.terminal import printable
+from distributions.models import StoredFile
+from distributions.services.verifying import faulty_files
+from predictors.domain.errors import InputError
+from predictors.services.database import require_migrated
+
+
+class Command(BaseCommand):
+    help = "Checks every stored file against its checksum, and ends with status 1 if one is missing or damaged."
+    requires_system_checks: list[str] = []
+
+    def handle(self, **_: Any) -> None:
+        require_migrated()
+        total, faults = StoredFile.objects.count(), 0
+        try:
+            for fault in faulty_files():
+                self.stdout.write(printable(fault))
+                faults += 1
+        except OSError as error:
+            raise InputError(f"the stored files cannot be read: {error}") from error
+        self.stdout.write(f"{total - faults:,} of {total:,} stored files are whole.")
+        if faults:
+            sys.exit(1)

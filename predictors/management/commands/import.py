@@ -1,0 +1,52 @@
+import json
+import tomllib
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from config.commands.terminal import printable
+from predictors.catalogue import Catalogue
+from predictors.domain.errors import InputError
+from predictors.services.database import require_migrated
+from predictors.services.importing import import_registry
+
+
+class Command(BaseCommand):
+    help = "Adds what `protcensus export` wrote in another lab. It changes nothing that is here."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="JSON, or TOML if its name ends in .toml.")
+        parser.add_argument(
+            "--skip-different",
+            action="store_true",
+            help="Leave out the entries that differ from those of the same name here, and import the rest.",
+        )
+
+    def handle(self, *, file: Path, skip_different: bool, **_: Any) -> None:
+        require_migrated()
+        outcome = import_registry(_read(file), name=file.name, actor=None, skip_different=skip_different)
+        added = ", ".join(f"{kind}: {count}" for kind, count in outcome.added.items())
+        lines = [
+            f"Added {added}." if added else "Nothing in it is new.",
+            *(f"Left out: {difference}." for difference in outcome.differences),
+            *(f"Left out: {entry}, which needs one of those." for entry in outcome.left_out),
+            *(f"A draft until a curator approves it: {row}." for row in outcome.drafts),
+        ]
+        self.stdout.write("\n".join(map(printable, lines)))
+
+
+def _read(file: Path) -> Catalogue:
+    try:
+        document = (tomllib if file.suffix.lower() == ".toml" else json).loads(file.read_text(encoding="utf-8-sig"))
+        if b"\\u0000" in json.dumps(document, ensure_ascii=False, default=str).encode():
+            raise InputError("its text holds a NUL character")
+        return Catalogue.parse(document)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", file=str(file)) from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not an exported registry: {error}", file=str(file)) from error
+    except InputError as error:
+        raise InputError(error.cause, file=str(file)) from error

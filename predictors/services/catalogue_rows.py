@@ -1,0 +1,163 @@
+"""A catalogue's entries as rows of the registry, for loading the shipped one and importing another lab's."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from django.db import models
+
+from predictors.catalogue import Catalogue, MatrixEntry
+from predictors.domain.errors import InputError
+from predictors.domain.matrix import spelling
+from predictors.models import ConfusionMatrix, Event, LabelRule, Organism, Predictor, Scheme, StatusChange, Version
+from predictors.services.matrices import scheme_of
+
+Fields = dict[str, Any]
+
+
+@dataclass
+class Entry:
+    """`identity` and `fields` are plain JSON, with slugs and refs in place of rows."""
+
+    model: Any
+    identity: Fields
+    fields: Fields
+
+    def __post_init__(self) -> None:
+        self.fields = _plain(self.fields)
+        for field in self.model._meta.many_to_many:
+            self.fields[field.name].sort()
+
+    def __str__(self) -> str:
+        if self.model is LabelRule:
+            return "the label '{label}' of {version} in {scheme}".format(**self.identity)
+        return f"the {self.model._meta.verbose_name} '{next(iter(self.identity.values()))}'"
+
+    @classmethod
+    def of_matrix(cls, entry: MatrixEntry) -> "Entry":
+        facts = {name: value for name, value in vars(entry).items() if name not in ("name", "matrix")}
+        return cls(ConfusionMatrix, {"catalogue_name": entry.name}, facts | entry.matrix.to_json())
+
+    @property
+    def key(self) -> str:
+        """The same for every spelling of a label."""
+        return key_of(
+            self.model, *(spelling(text) if name == "label" else text for name, text in self.identity.items())
+        )
+
+    @property
+    def needs(self) -> set[str]:
+        """The keys of the entries that it names."""
+        values = self.identity | self.fields
+        named = [(Scheme, slug) for slug in values.get("groups", ())]
+        named += [(Organism, slug) for slug in values.get("mode_organisms", {}).values()]
+        if self.model is Scheme:
+            named += [(Organism, slug) for member in values["classes"] for slug in member.get("absent_from", ())]
+        for name, value in values.items():
+            if related := self.model._meta.get_field(name).related_model:
+                named += [(related, one) for one in (value if isinstance(value, list) else [value]) if one]
+        return {key_of(model, name) for model, name in named}
+
+
+def key_of(model: Any, *names: str | None) -> str:
+    return json.dumps([model._meta.model_name, *names])
+
+
+def entries_of(catalogue: Catalogue) -> Iterator[Entry]:
+    """All but the matrices, each after those that it needs."""
+    for slug, organism in catalogue.organisms.items():
+        parent = organism.lineage[-2] if len(organism.lineage) > 1 else None
+        yield Entry(Organism, {"slug": slug}, {"name": organism.name, "synonyms": organism.synonyms, "parent": parent})
+    for slug, scheme in catalogue.schemes.items():
+        classes = [{key: value for key, value in asdict(one).items() if value} for one in scheme.classes]
+        scope = [organism.slug for organism in scheme.organisms]
+        fields = {"name": scheme.name, "classes": classes, "groups": scheme.groups, "organisms": scope}
+        yield Entry(Scheme, {"slug": slug}, fields)
+    for slug, predictor in catalogue.predictors.items():
+        fields = {name: value for name, value in vars(predictor).items() if name not in ("slug", "versions")}
+        yield Entry(Predictor, {"slug": slug}, fields)
+    versions = {one.ref(version.version): version for one in catalogue.predictors.values() for version in one.versions}
+
+    def links(ref: str, seen: tuple[str, ...] = ()) -> int:
+        if ref in seen:
+            raise InputError(f"{ref} is linked to itself, directly or through other versions")
+        linked = versions[ref].linked_to
+        return 1 + links(linked, (*seen, ref)) if linked else 0
+
+    for ref in sorted(versions, key=links):
+        fields = {name: value for name, value in vars(versions[ref]).items() if name != "rules"}
+        yield Entry(Version, {"ref": ref}, {"predictor": ref.partition("@")[0]} | fields)
+        for slug, rules in versions[ref].rules.items():
+            for rule in rules:
+                identity = {"version": ref, "scheme": slug, "label": rule.label, "organism": rule.organism}
+                yield Entry(LabelRule, identity, {"classes": rule.classes})
+
+
+class Rows:
+    """Finds and writes the rows of entries, under the write lock. It reads each table once."""
+
+    def __init__(self) -> None:
+        self.by_key: dict[str, Any] = {
+            key_of(model, _name(row)): row
+            for model in (Organism, Scheme, Predictor, Version)
+            for row in model._default_manager.all()
+        }
+        for rule in LabelRule.objects.select_related("version", "scheme", "organism"):
+            names = {name: self.value(rule, name) for name in ("version", "scheme", "label", "organism")}
+            self.by_key[Entry(LabelRule, names, {}).key] = rule
+
+    def value(self, row: models.Model, name: str) -> Any:
+        """A field as an entry would have it."""
+        value = getattr(row, name)
+        if isinstance(value, models.Manager):
+            return sorted(value.values_list("slug", flat=True))
+        return _name(value) if isinstance(value, models.Model) else _plain(value)
+
+    def add(self, entry: Entry, *, check: bool = False) -> None:
+        self.by_key[entry.key] = self.write(entry.model(), entry.identity | entry.fields, check=check)
+
+    def write(self, row: models.Model, fields: Fields, *, check: bool = False) -> models.Model:
+        relations = self._fill(row, fields)
+        if check:
+            row.full_clean()
+        row.save()
+        for name, related in relations.items():
+            getattr(row, name).set(related)
+        return row
+
+    def checked_matrix(self, entry: MatrixEntry) -> tuple[ConfusionMatrix, list[Organism]]:
+        """An unsaved row and its organisms. Raises InputError if the registry's label map does not take it."""
+        row = ConfusionMatrix()
+        organisms = self._fill(row, Entry.of_matrix(entry).fields)["organisms"]
+        row.mode = row.mode.lower()
+        scheme_of(entry.matrix, row.version, row.scheme, organisms)
+        row.clean_fields(exclude=["version", "scheme"])
+        return row, organisms
+
+    def _fill(self, row: models.Model, fields: Fields) -> dict[str, list[Any]]:
+        """Returns the many-to-many values, which can be set only once the row is saved."""
+        relations = {}
+        for name, value in fields.items():
+            related = row._meta.get_field(name).related_model
+            if related and isinstance(value, list):
+                relations[name] = [self.by_key[key_of(related, one)] for one in value]
+            else:
+                setattr(row, name, self.by_key[key_of(related, value)] if related and value else value)
+        return relations
+
+
+def add_matrices(checked: Sequence[tuple[ConfusionMatrix, list[Organism]]], event: Event) -> None:
+    """Each with the status that it has. Submitting them one by one would read the whole registry anew for each."""
+    for row, organisms in checked:
+        row.save()
+        row.organisms.set(organisms)
+    StatusChange.objects.bulk_create(StatusChange(matrix=row, status=row.status, event=event) for row, _ in checked)
+
+
+def _name(row: Any) -> str:
+    return row.ref if isinstance(row, Version) else row.slug
+
+
+def _plain(value: Any) -> Any:
+    return json.loads(json.dumps(value, default=str))

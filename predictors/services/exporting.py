@@ -1,0 +1,132 @@
+"""The registry in the catalogue's format, to share with another lab."""
+
+import hashlib
+import json
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from django.utils.text import slugify
+
+from predictors.catalogue import Catalogue, MatrixEntry, PredictorEntry, VersionEntry
+from predictors.domain.errors import InputError
+from predictors.domain.matrix import spelling
+from predictors.domain.schemes import Scheme
+from predictors.models import ConfusionMatrix, Predictor, Version
+from predictors.services.ledger import writing
+from predictors.services.snapshot import Registry, registry
+
+
+def export_registry() -> tuple[Catalogue, list[str]]:
+    """Also says what is left out. Of the matrices, only the approved ones are exported."""
+    with writing():
+        whole, known = whole_registry(), registry()
+        # An ensemble's calls come from what it learnt here, so its matrices mean nothing without it.
+        local = Predictor.objects.filter(example=True) | Predictor.objects.filter(kind=Predictor.Kind.ENSEMBLE)
+        unshared = set(local.values_list("slug", flat=True))
+    left_out = [f"the predictor '{slug}', which exists only in this registry" for slug in sorted(unshared)]
+
+    def shared(ref: str | None) -> bool:
+        return ref is not None and ref.partition("@")[0] not in unshared
+
+    predictors = {
+        slug: replace(
+            one, versions=tuple(own if shared(own.linked_to) else replace(own, linked_to=None) for own in one.versions)
+        )
+        for slug, one in whole.predictors.items()
+        if slug not in unshared
+    }
+    catalogue, matrices = replace(whole, predictors=predictors), {}
+    for pk, row in known.matrices.items():
+        entry = matrix_entry(pk, known)
+        if row.status == ConfusionMatrix.Status.APPROVED and shared(entry.version):
+            try:
+                catalogue.method(entry.version).label_map(catalogue.schemes[entry.scheme], None).matrix(entry.matrix)
+                matrices[entry.name] = entry
+            except InputError as error:
+                left_out.append(f"matrix {pk}: {error}")
+    # Parsed as the other lab will, so that a file that cannot be imported is never written.
+    return Catalogue.parse(replace(catalogue, matrices=matrices).document()), left_out
+
+
+def whole_registry() -> Catalogue:
+    """All but the matrices. Call it under the write lock."""
+    known = registry()
+    tree = sorted(known.organisms.values(), key=lambda organism: len(organism.lineage))
+    organisms = {organism.slug: organism for organism in tree}
+    predictors = {row.slug: _predictor(row, known) for row in Predictor.objects.prefetch_related("organisms")}
+    return Catalogue(organisms, _schemes(known), predictors)
+
+
+def matrix_entry(pk: int, known: Registry) -> MatrixEntry:
+    row, candidate = known.matrices[pk], known.candidates[pk]
+    entry = MatrixEntry(
+        name=row.catalogue_name,
+        version=candidate.version,
+        scheme=candidate.scheme.slug,
+        matrix=candidate.matrix,
+        organisms=tuple(organism.slug for organism in candidate.organisms),
+        **{
+            name: getattr(row, name)
+            for name in ("benchmark", "source", "origin", "mode", "independent", "measured", "note")
+        },
+    )
+    return (
+        entry
+        if entry.name
+        else replace(entry, name=f"{entry.version}-{slugify(row.benchmark)}-{content_of(entry)[:8]}")
+    )
+
+
+def content_of(entry: MatrixEntry) -> str:
+    """The same for the same measurement, whatever its name, its wording and the order of its classes."""
+    cells = sorted((spelling(row), spelling(column), count) for (row, column), count in entry.matrix.cells().items())
+    facts = [entry.version, entry.scheme, spelling(entry.benchmark), sorted(entry.organisms), entry.mode.lower(), cells]
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
+
+
+def _schemes(known: Registry) -> dict[str, Scheme]:
+    """Finer ones first, and without the slugs of organisms and schemes that have been deleted."""
+    organisms, schemes = {organism.slug for organism in known.organisms.values()}, {}
+    for scheme in known.schemes.values():
+        classes = [
+            replace(one, absent_from=tuple(filter(organisms.__contains__, one.absent_from))) for one in scheme.classes
+        ]
+        groups = {slug: places for slug, places in scheme.groups.items() if slug in known.scheme_ids}
+        schemes[scheme.slug] = replace(scheme, classes=tuple(classes), groups=groups)
+    try:
+        order = list(TopologicalSorter({slug: scheme.groups for slug, scheme in schemes.items()}).static_order())
+    except CycleError as error:
+        raise InputError(
+            f"the schemes {' and '.join(error.args[1][1:])} group each other; let only one do so"
+        ) from error
+    return {slug: schemes[slug] for slug in order}
+
+
+def _predictor(row: Predictor, known: Registry) -> PredictorEntry:
+    versions = tuple(_version(version, known) for version in known.versions.values() if version.predictor_id == row.pk)
+    organisms = {organism.slug for organism in known.organisms.values()}
+    return PredictorEntry(
+        slug=row.slug,
+        name=row.name,
+        kind=row.kind,
+        scheme=known.schemes[row.scheme_id].slug,
+        category=row.category,
+        citation=row.citation,
+        organisms=tuple(organism.slug for organism in row.organisms.all()),
+        default_version=row.default_version if any(one.version == row.default_version for one in versions) else "",
+        mode_organisms={mode: slug for mode, slug in row.mode_organisms.items() if slug in organisms},
+        versions=versions,
+    )
+
+
+def _version(row: Version, known: Registry) -> VersionEntry:
+    main = row.predictor.scheme_id
+    schemes = sorted([scheme.pk for scheme in row.schemes.all()] or [main], key=lambda pk: pk != main)
+    return VersionEntry(
+        version=row.version,
+        released=row.released,
+        default_mode=row.default_mode,
+        linked_to=known.versions[row.linked_to_id].ref if row.linked_to_id else None,
+        schemes=tuple(known.schemes[pk].slug for pk in schemes),
+        rules={slug: tuple(rules) for slug, rules in known.methods[row.pk].rules.items()},
+    )
