@@ -1,8 +1,89 @@
-"""Benchmarks."""
+"""Measuring a confusion matrix."""
 
+from typing import Any
+
+from django import forms
 from django.contrib import admin
+from django.http import HttpRequest
 
+from distributions.admin.studies import (
+    RATE,
+    StudyAdmin,
+    StudyForm,
+    independence,
+    matrix_facts,
+    set_link,
+    set_menu,
+    tally_table,
+)
+from distributions.charts import COUNT, SPREAD, TEXT, Figure, Table, matrix_heatmap
 from distributions.models import Benchmark
-from predictors.admin.base import ReadOnlyAdmin
+from distributions.services.benchmarks import request_benchmark
+from predictors.domain.performance import performance
+from predictors.services.snapshot import registry
 
-admin.site.register(Benchmark, ReadOnlyAdmin)
+
+class BenchmarkForm(StudyForm):
+    name = forms.CharField(
+        max_length=200, help_text="Such as Swiss-Prot 2024. Matrices of the same name are ranked against each other."
+    )
+    independent = independence("the tool")
+    field_order = ["predictions", "reference", "name", "scheme", "exclude", "independent"]
+
+    def more_fields(self) -> dict[str, forms.Field]:
+        return {"predictions": set_menu("Predictions", experimental=False)}
+
+
+@admin.register(Benchmark)
+class BenchmarkAdmin(StudyAdmin):
+    intro = "A benchmark sets a tool's calls beside observed classes, and so measures its confusion matrix."
+    list_display = ["name", "tool", "source", "proteome", "used", "state", "started"]
+    search_fields = ["name", "predictions__version__ref", "proteome__name"]
+    start_form = BenchmarkForm
+    start_title = "Run a benchmark"
+    start_button = "Run the benchmark"
+    start_intro = (
+        "This measures a tool's confusion matrix on the proteins whose class is known. Once it is approved, the matrix "
+        "corrects that tool's shares."
+    )
+    remedy = "Retract its matrix, or supersede it with a new one."
+    start = staticmethod(request_benchmark)
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return super().get_queryset(request).select_related("predictions__version")
+
+    def title(self, study: Benchmark) -> str:
+        return f"{study.predictions.version} on {study.name}"
+
+    def facts(self, study: Benchmark) -> dict[str, Any]:
+        return {**matrix_facts(study), "Predictions": set_link(study.predictions)}
+
+    def findings(self, request: HttpRequest, study: Benchmark) -> dict[str, Any]:
+        matrix = registry().in_classes(study.matrix_id or 0)
+        figures = performance(matrix)
+        overall = Table(
+            "performance",
+            "Performance",
+            {"Accuracy": RATE, "Coverage": RATE, "MCC": SPREAD, "Reliability index": SPREAD},
+            [[figures[name] for name in ("accuracy", "coverage", "mcc", "reliability")]],
+            "With 95% intervals. Proteins with no call count only against coverage and the reliability index.",
+        )
+        classes = Table(
+            "classes",
+            "By class",
+            {"Class": TEXT, "Proteins": COUNT, "Precision": RATE, "Recall": RATE, "F1": SPREAD},
+            [
+                [name, *(one[part] for part in ("proteins", "precision", "recall", "f1"))]
+                for name, one in figures["classes"].items()
+            ],
+        )
+        heatmap = Figure("matrix", "Confusion matrix", matrix_heatmap(matrix), "Counts of proteins.")
+        return {"exhibits": [overall, tally_table(study.report["tally"]), heatmap, classes]}
+
+    @admin.display(description="Tool", ordering="predictions__version__ref")
+    def tool(self, study: Benchmark) -> str:
+        return study.predictions.version.ref
+
+    @admin.display(description="Proteins used")
+    def used(self, study: Benchmark) -> str:
+        return f"{study.report['tally']['used']:,}" if study.report else ""

@@ -1,8 +1,161 @@
-"""Ensembles."""
+"""An ensemble: how it decides, what it gains, and where it is applied."""
 
+from typing import Any
+
+from django import forms
 from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.html import format_html_join
 
-from distributions.models import Ensemble
-from predictors.admin.base import ReadOnlyAdmin
+from distributions.admin.members import ComparingAdmin, MembersForm
+from distributions.admin.studies import matrix_facts, tally_table
+from distributions.charts import COUNT, DECIMAL, PERCENT, TEXT, Figure, Link, Table
+from distributions.charts.ensembles import gain_dots, weight_heatmap
+from distributions.charts.tables import percent
+from distributions.models import Ensemble, PredictionSet, Proteome
+from distributions.services.ensembles import applications_of, may_retire, request_ensemble, retire_ensemble
+from distributions.stats.ensembles.tree import rules
+from predictors.admin.base import actor, badge, bound, form_page, link, page, url_of
+from predictors.models import Predictor, Role, Version
+from predictors.services.snapshot import registry
 
-admin.site.register(Ensemble, ReadOnlyAdmin)
+
+@admin.register(Ensemble)
+class EnsembleAdmin(ComparingAdmin):
+    intro = "An ensemble combines predictors into one. It is applied to every proteome that has its members' calls."
+    list_display = ["name", "method", "source", "gain", "state", "started"]
+    list_filter = ["method", "job__status"]
+    search_fields = ["name", "slug"]
+    template = "studies/ensemble.html"
+    remedy = "Retire it, and build it again."
+
+    def title(self, study: Ensemble) -> str:
+        return study.name
+
+    def facts(self, study: Ensemble) -> dict[str, Any]:
+        members = format_html_join(", ", "{}", ([link(url_of(Version, one.pk), one)] for one in study.member_versions))
+        return {
+            "Retired": study.retirement and f"{study.retirement.at:%Y-%m-%d}: {study.retirement.reason}",
+            "Method": study.get_method_display(),
+            "Members": members,
+            "Listed as": study.version and link(url_of(Predictor, study.version.predictor_id), study.version),
+            **matrix_facts(study),
+        }
+
+    def findings(self, request: HttpRequest, study: Ensemble) -> dict[str, Any]:
+        exhibits: list[Figure | Table] = [_applied(study), *_workings(study)]
+        found = {"exhibits": exhibits, "may_retire": not study.retirement_id and may_retire(study, actor(request))}
+        if "gain" not in (report := study.report):
+            return found
+        caption = "Each protein was called by a model trained without it. No call counts as wrong."
+        exhibits.insert(
+            0, Figure("gain", "The ensemble and its members", gain_dots(str(study.version), report), caption)
+        )
+        exhibits.append(tally_table(report["tally"]))
+        gain, low, high = (percent(report["gain"][part], "+") for part in ("value", "low", "high"))
+        headline = (
+            f"It calls {percent(report['right']['value'])}% of the reference's proteins right: {gain} points "
+            f"(95% interval {low} to {high}) against its best member, {report['best_member']}."
+        )
+        return found | {"headline": headline + " So it is not shown to be better." * (report["gain"]["low"] <= 0)}
+
+    @admin.display(description="Status")
+    def state(self, study: Any) -> str:
+        return badge("retired") if study.retirement_id else super().state(study)
+
+    @admin.display(description="Gain over the best member")
+    def gain(self, study: Ensemble) -> str:
+        return f"{percent(study.report['gain']['value'], '+')} points" if "gain" in study.report else ""
+
+
+def _workings(ensemble: Ensemble) -> list[Figure | Table]:
+    assert ensemble.trained
+    members, fitted = [version.ref for version in ensemble.member_versions], ensemble.trained["fitted"]
+    if ensemble.method == Ensemble.Method.VOTE:
+        rows = sorted(zip(members, fitted["accuracies"], fitted["weights"], strict=True), key=lambda row: -row[2])
+        caption = "A class scores the weights of the members that vote for it. A tie goes to the best-ranked member."
+        return [Table("weights", "Weights", {"Member": TEXT, "Accuracy": PERCENT, "Weight": COUNT}, rows, caption)]
+    if ensemble.method == Ensemble.Method.TREE:
+        columns = {"If": TEXT, "Then": TEXT, "Training proteins": COUNT, "Right": PERCENT}
+        lines = [
+            ["; ".join(rule["conditions"]) or "always", rule["call"], rule["proteins"], rule["confidence"]]
+            for rule in rules(fitted, members)
+        ]
+        caption = "The most used first. A protein meets all the conditions of exactly one rule."
+        return [Table("rules", "The tree as rules", columns, lines, caption)]
+    caption = "What a member's vote adds to the log odds of the class that it votes for. Darker is more trusted."
+    every = [
+        [member, voted, *row]
+        for member, weights in zip(members, fitted["weights"], strict=True)
+        for voted, row in zip(fitted["votes"], weights, strict=True)
+        if any(row)
+    ]
+    heads = [("Member", TEXT), ("Votes for", TEXT), *((name, DECIMAL) for name in fitted["classes"])]
+    return [
+        Figure("weights", "Weights", weight_heatmap(members, fitted), caption),
+        Table(
+            "weights",
+            "What each vote adds to each class",
+            heads,
+            [["(intercept)", "", *fitted["intercepts"]], *every],
+            shown=10,
+        ),
+    ]
+
+
+def _applied(ensemble: Ensemble) -> Table:
+    rows = [
+        [
+            Link(one.proteome.name, url_of(Proteome, one.proteome_id)),
+            one.prediction_set and one.prediction_set.proteins,
+            one.problem or Link("Shares, and each protein's call", url_of(PredictionSet, one.prediction_set_id)),
+        ]
+        for one in applications_of(ensemble)
+    ]
+    caption = "A proteome joins this list by itself, once all the members' calls are uploaded for it."
+    return Table(
+        "applied", "Applied to", {"Proteome": TEXT, "Proteins": COUNT, "Outcome": TEXT}, rows, caption, shown=20
+    )
+
+
+class RetireForm(forms.Form):
+    reason = forms.CharField(help_text="For the change log.")
+
+
+@page("distributions/ensemble/<int:pk>/retire/", "retire_ensemble", Role.CONTRIBUTOR)
+def retire(request: HttpRequest, pk: int) -> HttpResponse:
+    ensemble = get_object_or_404(Ensemble, pk=pk)
+
+    def act(reason: str) -> str:
+        retire_ensemble(ensemble, actor=actor(request), reason=reason)
+        return url_of(Ensemble, pk)
+
+    intro = "Its calls are withdrawn from every proteome, and it makes no more. Past results stay. This is final."
+    crumbs = [("Ensembles", url_of(Ensemble)), (ensemble.name, url_of(Ensemble, pk))]
+    return form_page(
+        request, "Retire the ensemble", bound(RetireForm, request), act, button="Retire", intro=intro, crumbs=crumbs
+    )
+
+
+@page("distributions/ensemble/vote/", "vote_from_matrices", Role.CONTRIBUTOR)
+def vote_from_matrices(request: HttpRequest) -> HttpResponse:
+    known = registry()
+    measured = sorted(
+        (", ".join(dict.fromkeys(one.scheme.name for one in method.matrices)), method.ref)
+        for pk, method in known.methods.items()
+        if method.matrices and known.versions[pk].predictor.kind == Predictor.Kind.COMPUTATIONAL
+    )
+    form = bound(MembersForm, request, candidates=[(ref, f"{ref} ({schemes})") for schemes, ref in measured])
+
+    def act(**values: Any) -> str:
+        return url_of(Ensemble, request_ensemble(**values, method=Ensemble.Method.VOTE, actor=actor(request)).pk)
+
+    intro = (
+        "The members are ranked by the accuracy in their approved matrices, and must answer the same question. The "
+        "vote has no matrix of its own, so its shares stay uncorrected until you benchmark it."
+    )
+    crumbs = [("Ensembles", url_of(Ensemble))]
+    return form_page(
+        request, "Build a vote without a reference", form, act, button="Build the vote", intro=intro, crumbs=crumbs
+    )

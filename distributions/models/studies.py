@@ -58,7 +58,7 @@ class Study(models.Model):
         return [
             *(
                 f"It was built from {one}, which was {'moved' if one.withdrawal.action == 'moved' else 'withdrawn'}"
-                + (f": {one.withdrawal.reason}" if one.withdrawal.reason else ".")
+                + (f": {one.withdrawal.reason.rstrip('.')}." if one.withdrawal.reason else ".")
                 for one in row.withdrawn
             ),
             *(f"It was built from {one}, which was retracted." for one in row.retracted),

@@ -110,10 +110,16 @@ def applications_of(ensemble: Ensemble) -> QuerySet[Application]:
     return ensemble.applications.filter(standing).select_related("proteome", "prediction_set").order_by("proteome")
 
 
+def may_retire(ensemble: Ensemble, actor: User | None) -> bool:
+    return actor is None or actor.has_role(
+        Role.CONTRIBUTOR if ensemble.job.event.actor_id == actor.pk else Role.CURATOR
+    )
+
+
 def retire_ensemble(ensemble: Ensemble, *, actor: User | None, reason: str) -> None:
     """Withdraws its calls everywhere, and makes no more. Its past results stay."""
-    is_own = actor is not None and ensemble.job.event.actor_id == actor.pk
-    require(actor, Role.CONTRIBUTOR if is_own else Role.CURATOR, "retire this ensemble")
+    if not may_retire(ensemble, actor):
+        require(actor, Role.CURATOR, "retire someone else's ensemble")
     if not reason.strip():
         raise InputError("give a reason, for the change log")
     with writing():

@@ -22,7 +22,7 @@ def needs_attention() -> list[tuple[str, str]]:
         (Ensemble.objects.filter(retirement=None), "Retire it, and build it again."),
     ]
     flagged = [
-        (f"The {study} is in doubt. {study.flags[0].rstrip('.')}. {remedy}", _page(study))
+        (f"The {study} is in doubt. {study.flags[0]} {remedy}", _page(study))
         for studies, remedy in remedies
         for study in studies.filter(TAKEN_BACK).distinct().detailed()
     ]

@@ -1,0 +1,172 @@
+"""Picking an ensemble's members with their diversity in view, and building it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest
+from django.utils.text import slugify
+
+from distributions.admin.studies import RATE, StudyAdmin, StudyForm, independence, tally_table
+from distributions.charts import COUNT, PERCENT, SPREAD, TEXT, Figure, Table
+from distributions.charts.ensembles import ERRORS, correlation_heatmap, error_lines
+from distributions.models import Ensemble, MemberChoice, Status
+from distributions.services.ensembles import request_ensemble, request_member_choice
+from predictors.admin.base import actor, bound, form_page, url_of
+from predictors.models import Predictor, Version
+from predictors.services.snapshot import registry
+
+METHODS = {
+    "stack": "Stacked regression: learns how far to trust each member on each class",
+    "tree": "Decision tree: can be read as rules",
+    "vote": "Weighted vote: the more accurate a member, the more its vote counts",
+}
+
+
+class CandidatesForm(StudyForm):
+    field_order = ["reference", "proteome", "scheme", "exclude"]
+
+
+class MembersForm(forms.Form):
+    """Its values are arguments of `request_ensemble`."""
+
+    members = forms.MultipleChoiceField(
+        widget=forms.CheckboxSelectMultiple, error_messages={"required": "Tick two or more."}
+    )
+    name = forms.CharField(max_length=100, help_text="It is listed under this name, beside the other predictors.")
+
+    def __init__(self, *args: Any, candidates: Sequence[tuple[str, str]], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["members"].choices = candidates  # type: ignore[attr-defined]
+
+    def clean_members(self) -> list[Version]:
+        return list(map(registry().find_version, self.cleaned_data["members"]))
+
+    def clean_name(self) -> str:
+        self.cleaned_data["slug"] = slugify(self.cleaned_data["name"])[:100]
+        if not self.cleaned_data["slug"]:
+            raise forms.ValidationError("Include a Latin letter or a digit, from which its short name is made.")
+        return self.cleaned_data["name"]
+
+
+class BuildForm(MembersForm):
+    method = forms.ChoiceField(choices=list(METHODS.items()), widget=forms.RadioSelect, initial="stack")
+    independent = independence("all the members")
+    field_order = ["members", "method", "name", "independent"]
+
+
+class ComparingAdmin(StudyAdmin):
+    """Building an ensemble starts by comparing the candidates."""
+
+    start_form = CandidatesForm
+    start_title = "Build an ensemble"
+    start_button = "Compare the candidates"
+    start_intro = (
+        "An ensemble combines several predictors into one that makes fewer mistakes. First choose the reference to "
+        "learn from. You will then see how the proteome's predictors do on it, and pick the members."
+    )
+    start_template = "studies/start_ensemble.html"
+    start = staticmethod(request_member_choice)
+
+
+@admin.register(MemberChoice)
+class MemberChoiceAdmin(ComparingAdmin):
+    intro = "Each compares the predictors on one proteome as candidates for an ensemble."
+    list_display = ["proteome", "source", "scheme", "state", "started"]
+    template = "studies/members.html"
+
+    def crumbs(self) -> list[tuple[str, str]]:
+        return [("Ensembles", url_of(Ensemble))]
+
+    def title(self, study: MemberChoice) -> str:
+        return f"Pick the members on {study.proteome}"
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        study = self.study(request, object_id)
+        if study.status != Status.DONE or "download" in request.GET:
+            return super().change_view(request, object_id)
+        suggested = study.report["suggested"]
+        candidates = [
+            (one["name"], one["name"] + " (suggested)" * (one["name"] in suggested)) for one in _ranked(study)
+        ]
+        form = bound(BuildForm, request, candidates=candidates, initial={"members": suggested})
+
+        def build(**values: Any) -> str:
+            same = {name: getattr(study, name) for name in ("reference", "proteome", "excluded")}
+            ensemble = request_ensemble(**values, **same, scheme=study.scheme.slug, actor=actor(request))
+            return url_of(Ensemble, ensemble.pk)
+
+        context = self.context(request, study)
+        return form_page(
+            request,
+            self.title(study),
+            form,
+            build,
+            button="Build the ensemble",
+            crumbs=self.crumbs(),
+            template=self.template,
+            context=context,
+        )
+
+    def findings(self, request: HttpRequest, study: MemberChoice) -> dict[str, Any]:
+        report, categories = study.report, dict(Predictor.Category.choices)
+        candidates = Table(
+            "candidates",
+            "Candidates",
+            {
+                "Predictor": TEXT,
+                "Category": TEXT,
+                "Accuracy": RATE,
+                "Coverage": RATE,
+                "Reliability index": SPREAD,
+                "Beats chance": TEXT,
+            },
+            [
+                [
+                    *(one["name"], categories.get(one["category"], "not stated"), one["accuracy"], one["coverage"]),
+                    *(one["reliability"], "yes" if one["beats_chance"] else "no"),
+                ]
+                for one in _ranked(study)
+            ],
+            "Accuracy is over the proteins that have a call, and coverage is their share. The reliability index is "
+            "accuracy beyond chance times coverage. Good members beat chance and come from different categories.",
+        )
+        correlation = Figure(
+            "correlation",
+            "Do they make the same mistakes?",
+            correlation_heatmap([one["name"] for one in report["members"]], report["correlation"]),
+            "On the proteins that both call. A pale pair errs on different proteins, and so has more to gain together.",
+        )
+        errors = Figure(
+            "errors",
+            "Do more members help?",
+            error_lines(report["subsets"]),
+            "Members are added in the order of the table below. Independent members would follow the binomial formula "
+            "(grey). It counts a tie as wrong, hence the zigzag.",
+        )
+        before = [[], *(subset["members"] for subset in report["subsets"])]
+        subsets = Table(
+            "subsets",
+            "Adding members, the most useful first",
+            {"Members": COUNT, "Added": TEXT, **dict.fromkeys(ERRORS.values(), PERCENT)},
+            [
+                [len(subset["members"]), ", ".join(subset["members"][len(earlier) :]), *map(subset.get, ERRORS)]
+                for earlier, subset in zip(before, report["subsets"], strict=False)
+            ],
+            "No call counts as wrong here.",
+        )
+        headline = (
+            f"Suggested: {', '.join(report['suggested'])}. These are the fewest whose vote does about as well as any. "
+            "A tree or a regression can also profit from weaker members."
+            if report["suggested"]
+            else "Fewer than two of these predictors beat chance, so no ensemble is suggested."
+        )
+        return {
+            "headline": headline,
+            "exhibits": [candidates, correlation, errors, subsets, tally_table(report["tally"])],
+        }
+
+
+def _ranked(study: MemberChoice) -> list[dict[str, Any]]:
+    return sorted(study.report["members"], key=lambda one: -(one["reliability"] or {"value": -1})["value"])

@@ -1,0 +1,210 @@
+"""What the pages of benchmarks, validations and ensembles share: a form that starts the job, and a page that follows it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import Http404, HttpRequest
+from django.utils.html import format_html
+from django.utils.text import capfirst
+
+from distributions.charts import COUNT, PERCENT, SHARE, TEXT, Table, download
+from distributions.models import PredictionSet, Proteome, Status
+from distributions.models.jobs import UNFINISHED
+from distributions.models.studies import Measurement, Study
+from distributions.services.measuring import proteins_csv
+from distributions.services.studies import Kind, exclusions
+from distributions.stats.reference import REASONS
+from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, form_page, link, render_page, url_of
+from predictors.admin.fields import Menu, menu
+from predictors.api.base import path_of
+from predictors.models import ConfusionMatrix, Role
+from predictors.services.accounts import require
+from predictors.services.snapshot import registry
+
+# A performance figure, in percent.
+RATE = replace(SHARE, show=lambda cell: SHARE.show({"fraction": cell["value"], **cell}), parts=("value", "low", "high"))
+INDEPENDENCE = {None: "Not known", True: "Yes: none was used in training", False: "No: some were used in training"}
+
+
+def set_menu(label: str, *, experimental: bool, **options: Any) -> forms.TypedChoiceField:
+    """The current sets that list proteins."""
+    versions = registry().versions
+    sets = PredictionSet.objects.filter(status=PredictionSet.Status.CURRENT, has_ids=True)
+    kind = {"version__predictor__kind": Kind.EXPERIMENTAL}
+    rows = (sets.filter(**kind) if experimental else sets.exclude(**kind)).order_by("proteome__name", "version__ref")
+    choices = [
+        (pk, f"{proteome}: {versions[version].ref} ({proteins:,} proteins)")
+        for pk, proteome, version, proteins in rows.values_list("pk", "proteome__name", "version", "proteins")
+        if version in versions
+    ]
+    return forms.TypedChoiceField(
+        label=label,
+        choices=choices if len(choices) == 1 else [("", "Choose…" if choices else "None is uploaded yet"), *choices],
+        coerce=lambda pk: PredictionSet.objects.get(pk=pk),
+        widget=Menu,
+        **options,
+    )
+
+
+def independence(tools: str) -> forms.NullBooleanField:
+    return forms.NullBooleanField(
+        label=f"Are the proteins new to {tools}?",
+        widget=Menu(choices=[("" if answer is None else str(answer), words) for answer, words in INDEPENDENCE.items()]),
+        help_text="A tool does better on proteins that it was trained on. Say yes only if you know.",
+    )
+
+
+class StudyForm(forms.Form):
+    """Its values are the arguments of the service that starts the study."""
+
+    exclude = forms.FileField(
+        label="Proteins to leave out (optional)",
+        required=False,
+        help_text="Such as a training set: a list of ids, a table or a FASTA file.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["reference"] = set_menu(
+            "Reference",
+            experimental=True,
+            help_text="Observed classes: an upload from UniProt, the Human Protein Atlas or another experimental source.",
+        )
+        schemes = ((scheme.slug, scheme.name) for scheme in registry().schemes.values())
+        self.fields["scheme"] = menu("Classes", schemes, "The finest that both sides share", required=False)
+        self.fields |= self.more_fields()
+        self.order_fields(self.field_order)
+
+    def more_fields(self) -> dict[str, forms.Field]:
+        proteomes = Proteome.objects.values_list("slug", "name")
+        return {"proteome": menu("Proteome with the predictions", proteomes, "That of the reference", required=False)}
+
+    def arguments(self) -> dict[str, Any]:
+        values = dict(self.cleaned_data)
+        if "proteome" in values:
+            values["proteome"] = Proteome.objects.filter(slug=values["proteome"]).first()
+        file = values.pop("exclude")
+        return values | {"excluded": file and exclusions(file=path_of(file), name=file.name)}
+
+
+class StudyAdmin(ReadOnlyAdmin):
+    add_role = Role.CONTRIBUTOR
+    list_filter = ["job__status"]
+    start_form: type[StudyForm]
+    start_title: str
+    start_button: str
+    start_intro: str
+    start_template = "admin/form_page.html"
+    template = "studies/study.html"
+    remedy = "Run it again."  # for one that is flagged
+
+    def start(self, **arguments: Any) -> Study:
+        raise NotImplementedError
+
+    def title(self, study: Any) -> str:
+        raise NotImplementedError
+
+    def facts(self, study: Any) -> dict[str, Any]:
+        """Beside those that every study has."""
+        return {}
+
+    def findings(self, request: HttpRequest, study: Any) -> dict[str, Any]:
+        """The context of a finished study: its `exhibits`, and any `headline` and `notes`."""
+        raise NotImplementedError
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return super().get_queryset(request).detailed()
+
+    def crumbs(self) -> list[tuple[str, str]]:
+        return [(capfirst(str(self.opts.verbose_name_plural)), url_of(self.model))]
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        require(actor(request), Role.CONTRIBUTOR, self.start_title.lower())
+        form = bound(self.start_form, request)
+
+        def act(**_: Any) -> str:
+            study = self.start(**form.arguments(), actor=actor(request))
+            return url_of(type(study), study.pk)
+
+        texts = {"button": self.start_button, "intro": self.start_intro, "template": self.start_template}
+        return form_page(request, self.start_title, form, act, crumbs=self.crumbs(), context=None, done="", **texts)
+
+    def study(self, request: HttpRequest, object_id: str) -> Any:
+        if (study := self.get_object(request, object_id)) is None:
+            raise Http404(f"There is no such {self.opts.verbose_name}.")
+        return study
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        study = self.study(request, object_id)
+        if isinstance(study, Measurement) and request.GET.get("download") == "proteins.csv":
+            return proteins_csv(study)
+        context = self.context(request, study)
+        stem = f"{self.opts.model_name}-{study.pk}"
+        return download(request, context, stem) or render_page(
+            request, self.template, self.title(study), context, crumbs=self.crumbs()
+        )
+
+    def context(self, request: HttpRequest, study: Any) -> dict[str, Any]:
+        facts = {
+            "Status": badge(study.status),
+            **self.facts(study),
+            "Reference": study.reference and set_link(study.reference),
+            "Classes": study.scheme,
+            "Started": f"{study.job.created:%Y-%m-%d %H:%M} UTC by {study.job.event.actor or 'protcensus'}",
+        }
+        return {
+            "study": study,
+            "facts": {name: value for name, value in facts.items() if value},
+            "working": study.status in UNFINISHED,
+            "remedy": self.remedy,
+            "again": url_of(self.model) + "add/",
+            "notes": [note["message"] for note in study.report.get("notes", ())],
+            **(self.findings(request, study) if study.status == Status.DONE else {}),
+        }
+
+    @admin.display(description="Status")
+    def state(self, study: Study) -> str:
+        doubt = format_html(' <span class="pc-badge warn" title="{}">in doubt</span>', " ".join(study.flags))
+        return format_html("{}{}", badge(study.status), doubt if study.flags else "")
+
+    @admin.display(description="Reference")
+    def source(self, study: Study) -> str:
+        return str(study.reference.version) if study.reference else ""
+
+    @admin.display(description="Started", ordering="job__created")
+    def started(self, study: Study) -> Any:
+        return study.job.created
+
+
+def set_link(row: PredictionSet) -> str:
+    return link(url_of(PredictionSet, row.pk), f"{row.version} on {row.proteome}")
+
+
+def matrix_facts(study: Measurement) -> dict[str, Any]:
+    if not study.matrix:
+        return {}
+    waits = " It corrects nothing until a curator approves it." * (study.matrix.status == ConfusionMatrix.Status.DRAFT)
+    matrix = link(url_of(ConfusionMatrix, study.matrix.pk), f"Matrix {study.matrix.pk}")
+    return {
+        "Matrix": format_html("{} {}{}", matrix, badge(study.matrix.status), waits),
+        "Proteins new to the tools": INDEPENDENCE[study.independent],
+    }
+
+
+def tally_table(tally: Mapping[str, Any]) -> Table:
+    left_out = {f"Left out: {words}": tally["left_out"].get(reason) for reason, words in REASONS.items()}
+    rows = [
+        [what, count, count / tally["reference"]]
+        for what, count in {"Used": tally["used"], **left_out}.items()
+        if count
+    ]
+    caption = (
+        f"The reference has {tally['reference']:,} proteins, of which {tally['matched']:,} are among the "
+        f"{tally['predictions']:,} predicted. Each is counted once, under the first reason that applies."
+    )
+    return Table(
+        "tally", "The reference's proteins", {"Fate": TEXT, "Proteins": COUNT, "Share": PERCENT}, rows, caption
+    )
