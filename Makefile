@@ -19,6 +19,9 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
 
+accuracy: install
+	$(BIN)/python -m tests.benchmarks.accuracy
+
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 pins:
 	uv pip compile --quiet --universal --no-header --no-annotate --python-version 3.11 pyproject.toml -o requirements.txt
