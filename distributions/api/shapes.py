@@ -45,6 +45,7 @@ class MatrixUsedSerializer(s.Serializer):
     organisms = s.ListField(child=s.CharField())
     other_organisms = s.BooleanField()
     independent = s.BooleanField(allow_null=True)
+    note = s.CharField(required=False)
     reason = s.CharField(help_text="Why it was chosen.")
 
 

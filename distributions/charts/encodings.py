@@ -41,7 +41,7 @@ def class_colour(classes: Iterable[str], field: str = "class", *, legend: bool =
     return {"field": field, "type": "nominal", "scale": scale, "legend": {"title": None} if legend else None}
 
 
-def named(field: str, names: Iterable[str], title: str | None = None, **axis: Any) -> dict[str, Any]:
+def named(field: str, names: Iterable[str | int], title: str | None = None, **axis: Any) -> dict[str, Any]:
     """An `x` or `y` encoding that lists these names in this order."""
     scale = {"domain": list(dict.fromkeys(names))}
     return {"field": field, "type": "nominal", "scale": scale, "axis": {"title": title, "ticks": False, **axis}}

@@ -75,3 +75,29 @@ def matrix_heatmap(matrix: Matrix) -> Spec:
         row_title="Predicted class",
         column_title="Observed (true) class",
     )
+
+
+def with_tree(grid: Spec, rows: int, branches: Sequence[dict[str, Any]]) -> Spec:
+    """Puts a dendrogram beside a heatmap. Each branch joins two `places` at a `height`."""
+    lines = []
+    for branch in branches:
+        (first, second), top = branch["places"], branch["height"]
+        lines.append({"x": top, "x2": top, "y": first, "y2": second})
+        lines += [
+            {"x": height, "x2": top, "y": place, "y2": place}
+            for place, height in zip(branch["places"], branch["heights"], strict=True)
+        ]
+    places = {"domain": [-0.5, rows - 0.5], "reverse": True, "nice": False, "zero": False}
+    tree = {
+        "data": {"values": lines},
+        "width": 110,
+        "height": rows * grid["height"]["step"],
+        "mark": "rule",
+        "encoding": {
+            "x": {"field": "x", "type": "quantitative", "axis": {"title": "Distance", "grid": False, "tickCount": 2}},
+            "y": {"field": "y", "type": "quantitative", "scale": places, "axis": None},
+            "x2": {"field": "x2"},
+            "y2": {"field": "y2"},
+        },
+    }
+    return {"hconcat": [grid, tree], "spacing": 2} if lines else grid

@@ -21,8 +21,8 @@ PRINT_DPI = 300
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def _theme(ink: str, faint: str, background: str) -> dict[str, Any]:
-    text = {"labelColor": ink, "titleColor": ink, "labelFontSize": 12, "titleFontSize": 12, "labelLimit": 280}
+def _theme(ink: str, faint: str, background: str, longest: int) -> dict[str, Any]:
+    text = {"labelColor": ink, "titleColor": ink, "labelFontSize": 12, "titleFontSize": 12, "labelLimit": longest}
     return {
         "background": background,
         "font": "Arial, Liberation Sans, sans-serif",
@@ -33,14 +33,18 @@ def _theme(ink: str, faint: str, background: str) -> dict[str, Any]:
         "rule": {"color": ink},
         "title": {"color": ink, "subtitleColor": ink, "fontSize": 13, "anchor": "start"},
         "header": text,
-        "legend": text | {"symbolBaseStrokeColor": ink, "symbolBaseFillColor": ink, "titleLimit": 280},
+        "legend": text | {"symbolBaseStrokeColor": ink, "symbolBaseFillColor": ink, "titleLimit": longest},
         "axis": text | {"domainColor": ink, "tickColor": ink, "gridColor": faint, "labelPadding": 5, "titlePadding": 8},
         "axisQuantitative": {"tickCount": 5},
     }
 
 
-PAPER = _theme("#1f2937", "#e5e7eb", "white")
-THEMES = {"light": PAPER | {"background": "transparent"}, "dark": _theme("#e5e7eb", "#374151", "transparent")}
+# On paper there is no tooltip to complete a shortened name, so none is shortened.
+PAPER = _theme("#1f2937", "#e5e7eb", "white", longest=0)
+THEMES = {
+    "light": _theme("#1f2937", "#e5e7eb", "transparent", longest=420),
+    "dark": _theme("#e5e7eb", "#374151", "transparent", longest=420),
+}
 
 
 def render(spec: dict[str, Any], suffix: str) -> bytes:

@@ -61,8 +61,9 @@ MOMENT = Column("{:%Y-%m-%d %H:%M} UTC".format, numeric=False)
 COUNT = Column("{:,}".format)
 DECIMAL = Column("{:z.3f}".format)
 PERCENT = Column(lambda fraction: f"{percent(fraction)}%", unit=FRACTION)
-# With intervals: a class's share, a distance, and a difference between two shares in percentage points.
+# With intervals: a class's share, any other proportion, a distance, and a difference of shares in percentage points.
 SHARE = _with_interval("fraction", percent, "%")
+RATE = _with_interval("value", percent, "%")
 SPREAD = _with_interval("value", "{:z.3f}".format)
 POINTS = _with_interval("value", lambda fraction: percent(fraction, "+"), " pt", " to ")
 

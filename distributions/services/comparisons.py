@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -10,21 +10,17 @@ from datetime import datetime
 from itertools import combinations
 from typing import Any
 
-from django.http import Http404
-
-from distributions.models import Comparison, Overlap, Part, PredictionSet, Proteome, Result
+from distributions.models import Comparison, Overlap, Part, PredictionSet, Proteome
 from distributions.services.planning import draft_result
 from distributions.services.proteomes import id_map_of
-from distributions.services.results import Answer, Waiting, answer_from, corrections, result_json, results_json
+from distributions.services.results import Answer, Waiting, corrections, result_json, results_json
+from distributions.services.selection import choose_answers, in_full, mark_partial, newest, standing
 from distributions.services.sets import opened
 from distributions.stats.comparison import Entry, compare
 from distributions.stats.correction import Correction
 from distributions.stats.overlap import MOST, Pairs, agreement, on_shared_proteins, paired_labels
 from predictors.domain.errors import InputError
-from predictors.domain.notes import Note
-from predictors.domain.schemes import Scheme
 from predictors.models import Predictor, Version
-from predictors.models.predictors import oldest_first
 from predictors.services.snapshot import Registry, registry
 
 Kind = Predictor.Kind
@@ -43,18 +39,17 @@ def comparison(
     shared: bool = False,
 ) -> dict[str, Any]:
     """By default, of each predictor's newest version, references aside. `shared` cuts all to their common proteins."""
-    results = list(proteome.results.in_force(as_of))
-    if as_of and not results:
-        raise Http404("The registry held no result for this proteome then.")
+    results = standing(proteome, as_of)
     known = registry()
     question, answers = choose_answers(results, known, scheme, versions)
+    answers = in_full(answers)
     waiting = [answer.result for answer in answers if answer.result.problem]
     answers = [answer for answer in answers if not answer.result.problem]
-    if shared:
+    if shared and answers:
         rows, figures = _on_shared(proteome, answers, known, method, metric)
     else:
         rows = results_json(answers, as_of)
-        _mark_partial(rows)
+        mark_partial(rows)
         figures = _cached_figures(proteome, answers, rows, known, method, metric)
     return {
         "proteome": proteome.slug,
@@ -70,49 +65,6 @@ def comparison(
         ],
         **figures,
     }
-
-
-def choose_answers(
-    results: Sequence[Result], known: Registry, scheme: str = "", refs: Collection[str] = ()
-) -> tuple[Scheme | None, list[Answer]]:
-    """With no scheme named, the one that is the main scheme of the most versions."""
-    by_version: dict[Version, list[Result]] = defaultdict(list)
-    for result in results:
-        by_version[known.versions[result.version_id]].append(result)
-    named = [known.find_version(ref) for ref in dict.fromkeys(refs)]
-    if absent := [version for version in named if version not in by_version]:
-        raise InputError(f"{absent[0]} has no result on this proteome")
-    predictions = [version for version in by_version if version.predictor.kind != Kind.EXPERIMENTAL]
-    considered = named or predictions
-    if scheme:
-        question = known.schemes[known.find_scheme(scheme)]
-    elif not considered:
-        return None, []
-    else:
-        mains = Counter(one.scheme_id for version in considered for one in by_version[version] if not one.position)
-        question = known.schemes[max(sorted(mains), key=mains.__getitem__)]
-    found = {version: answer_from(by_version[version], question, known) for version in considered}
-    answers = {version: answer for version, answer in found.items() if answer}
-    if mute := [version for version in named if version not in answers]:
-        raise InputError(f"{mute[0]} does not answer the scheme '{question.slug}'; name one that all answer")
-    return question, [answers[version] for version in named or _newest(answers)]
-
-
-def _newest(versions: Collection[Version]) -> list[Version]:
-    by_predictor = defaultdict(list)
-    for version in versions:
-        by_predictor[version.predictor.slug].append(version)
-    return [oldest_first(by_predictor[slug])[-1] for slug in sorted(by_predictor)]
-
-
-def _mark_partial(rows: Sequence[dict[str, Any]]) -> None:
-    """Where the proteome's size is not stated, the largest prediction set stands for it."""
-    largest = max((row["proteins"] for row in rows if row["kind"] != Kind.EXPERIMENTAL), default=0)
-    for row in rows:
-        row["partial"] = row["coverage"] < MOST if row["coverage"] else row["proteins"] < MOST * largest
-        if row["partial"] and not row["coverage"]:
-            sizes = f"This set has {row['proteins']:,} proteins and the largest has {largest:,}"
-            row["notes"].insert(0, Note("partial", f"{sizes}, so these are not the proteome's shares.").to_json())
 
 
 def _cached_figures(
@@ -158,7 +110,7 @@ def _figures(
 
     # An ensemble says nothing that its members do not, and a predictor counts once.
     corrected = [version for version, one in zip(versions, computed, strict=True) if one.matrix]
-    eligible = _newest([version for version in corrected if version.predictor.kind == Kind.COMPUTATIONAL])
+    eligible = newest([version for version in corrected if version.predictor.kind == Kind.COMPUTATIONAL])
     pool = max(([b for b in eligible if a == b or same_proteins(a, b)] for a in eligible), key=len, default=[])
     entries = [Entry(version.ref, one, pooled=version in pool) for version, one in zip(versions, computed, strict=True)]
     figures = compare(entries, method, metric)
@@ -201,7 +153,8 @@ def _on_shared(
     proteome: Proteome, answers: Sequence[Answer], known: Registry, method: str, metric: str
 ) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     """Corrects each set's calls on the common proteins afresh, with the matrix that its stored result used."""
-    sets = [answer.result.prediction_set for answer in answers]
+    stored = PredictionSet.objects.select_related("file").in_bulk([one.result.prediction_set_id for one in answers])
+    sets = [stored[answer.result.prediction_set_id] for answer in answers]
     if any(row.proteins > MAX_JOINED for row in sets):
         raise InputError(f"sets of more than {MAX_JOINED:,} proteins cannot be compared on their shared proteins")
     aliases = id_map_of(proteome)

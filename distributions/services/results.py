@@ -10,6 +10,7 @@ from django.http import Http404
 
 from distributions.models import Draws, PredictionSet, Result, Series
 from distributions.stats.correction import Correction
+from distributions.stats.estimators import estimators
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL
 from predictors.domain.notes import Note
@@ -112,3 +113,19 @@ def result_json(
         "created": result.created,
         "software": result.software,
     }
+
+
+def estimate_used(row: Mapping[str, Any], method: str) -> str:
+    """A result with no matrix has only its raw shares."""
+    return method if method in row["estimates"] else "raw"
+
+
+def is_measured(row: Mapping[str, Any], name: str) -> bool:
+    """False where the corrected share is 0 because the method cannot see the class, or the organism lacks it."""
+    default = row["estimates"][row["default"]]
+    return name in default and (row["default"] == "raw" or default[name]["high"] > 0)
+
+
+def check_method(method: str) -> None:
+    if method not in estimators():
+        raise InputError(f"there is no method '{method}'; choose from {', '.join(estimators())}")

@@ -1,0 +1,90 @@
+"""Proteomes. A proteome's own page is its comparison, and its settings are a step further."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+
+from distributions.admin.reports.comparison import comparison_page
+from distributions.admin.reports.viewing import row_id
+from distributions.models import PredictionSet, Proteome
+from distributions.services.proteomes import delete_proteome, save_proteome, set_id_map
+from predictors.admin.base import RoleAdmin, actor, bound, form_page, page, url_of
+from predictors.api.base import path_of
+from predictors.models import Role, User
+
+
+@admin.register(Proteome)
+class ProteomeAdmin(RoleAdmin):
+    intro = "The sets of proteins that predictors were run on. Open one to compare its methods."
+    list_display = ["name", "slug", "organism", "proteins", "methods"]
+    list_filter = [("organism", admin.RelatedOnlyFieldListFilter)]
+    list_select_related = ["organism"]
+    search_fields = ["name", "slug"]
+    fields = ["name", "slug", "organism", "size"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Proteome]:
+        current = PredictionSet.objects.filter(proteome=OuterRef("pk"), status=PredictionSet.Status.CURRENT)
+        return Proteome.objects.annotate(run=Subquery(current.values("proteome").annotate(n=Count("pk")).values("n")))
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["slug"] if obj else []
+
+    def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> dict[str, list[str]]:
+        return {} if obj else {"slug": ["name"]}
+
+    @admin.display(ordering="size")
+    def proteins(self, proteome: Proteome) -> str | None:
+        return f"{proteome.size:,}" if proteome.size else None
+
+    @admin.display(ordering="run")
+    def methods(self, proteome: Any) -> int:
+        return proteome.run or 0
+
+    def save(self, row: Proteome, relations: Mapping[str, Any], user: User) -> None:
+        save_proteome(row, actor=user)
+
+    def remove(self, row: Proteome, user: User) -> None:
+        delete_proteome(row, actor=user)
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        return comparison_page(request, row_id(object_id))
+
+    def response_post_save_add(self, request: HttpRequest, obj: Proteome) -> HttpResponse:
+        return redirect(url_of(Proteome, obj.pk))
+
+    response_post_save_change = response_post_save_add
+
+
+@page("distributions/proteome/<int:pk>/edit/", "edit_proteome", Role.CURATOR)
+def edit_proteome(request: HttpRequest, pk: int) -> HttpResponseBase:
+    return admin.site.get_model_admin(Proteome).changeform_view(request, str(pk))
+
+
+class IdMapForm(forms.Form):
+    file = forms.FileField(help_text="A table in which each row holds the ids of one protein, such as P04637 and TP53.")
+
+
+@page("distributions/proteome/<int:pk>/id-map/", "proteome_id_map", Role.CONTRIBUTOR)
+def id_map(request: HttpRequest, pk: int) -> HttpResponseBase:
+    proteome = get_object_or_404(Proteome, pk=pk)
+
+    def store(file: Any) -> str:
+        set_id_map(proteome, path_of(file), name=file.name, actor=actor(request))
+        return url_of(Proteome, pk)
+
+    intro = "An id map lets files that name proteins differently be compared protein by protein."
+    return form_page(
+        request,
+        "Id map",
+        bound(IdMapForm, request),
+        store,
+        button="Save the id map",
+        intro=intro + " This one will replace the map that the proteome has." * bool(proteome.id_map_id),
+        done="The id map is saved.",
+        crumbs=[("Proteomes", url_of(Proteome)), (proteome.name, url_of(Proteome, pk))],
+    )

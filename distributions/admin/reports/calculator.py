@@ -1,0 +1,69 @@
+"""Paste a matrix and counts, and get the corrected shares. Nothing is stored."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponseBase
+
+from distributions.admin.reports.estimates import estimate_exhibits
+from distributions.admin.reports.viewing import View, address
+from distributions.charts import Figure, matrix_heatmap
+from distributions.services.calculator import calculate
+from distributions.services.downloads import csv_text
+from distributions.services.example import MATRIX, SOURCE
+from distributions.services.reports.archive import matrix_csv
+from predictors.admin.base import cause_of, page, refusals_on
+from predictors.domain.errors import InputError
+from predictors.formats.counts_table import parse_counts
+from predictors.formats.matrices import parse_matrix
+
+ROWS = [("", "As its corner cell says"), ("predicted", "Predicted classes"), ("observed", "Observed (true) classes")]
+
+
+def _pasted(placeholder: str) -> forms.Textarea:
+    return forms.Textarea({"rows": 6, "placeholder": placeholder, "spellcheck": "false", "wrap": "off"})
+
+
+class CalculatorForm(forms.Form):
+    # A tab at the start is the empty corner cell of a spreadsheet, so nothing is stripped.
+    matrix = forms.CharField(
+        label="Confusion matrix",
+        strip=False,
+        widget=_pasted("predicted\\observed,membrane,other\nmembrane,…,…\nother,…,…"),
+        help_text="Counts of benchmark proteins with the names of their classes, from a spreadsheet or a paper.",
+    )
+    rows = forms.ChoiceField(label="The matrix's rows are", choices=ROWS, required=False)
+    counts = forms.CharField(
+        label="Predicted counts",
+        strip=False,
+        widget=_pasted("membrane,…\nother,…"),
+        help_text="How many of your proteins the tool put in each class, one class a line.",
+    )
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        readers = {"matrix": lambda text: parse_matrix(text, rows=given.get("rows") or None), "counts": parse_counts}
+        for name, read in readers.items():
+            try:
+                if name in given:
+                    given[name] = read(given[name])
+            except InputError as error:
+                self.add_error(name, cause_of(error))
+        return given
+
+
+@page("calculator/", "calculator")
+def calculator_page(request: HttpRequest) -> HttpResponseBase:
+    view = View(request, "Calculator", stem="calculator")
+    form = CalculatorForm(request.POST or (request.GET if "matrix" in request.GET else None))
+    called = csv_text(zip(MATRIX.predicted, map(sum, MATRIX.counts), strict=True))
+    view.update(form=form, example=address("calculator", matrix=matrix_csv(MATRIX), counts=called), source=SOURCE)
+    if form.is_valid():
+        with refusals_on(form):
+            matrix = form.cleaned_data["matrix"]
+            correction = calculate(form.cleaned_data["counts"], matrix)
+            view["result"] = correction.to_json()
+            caption = "Check that the axes are the right way round: swapping them changes every number."
+            heatmap = Figure("matrix", "The matrix as it was read", matrix_heatmap(matrix), caption)
+            view.show(*estimate_exhibits(view["result"], correction.classes), heatmap)
+    return view.answer("reports/calculator.html")

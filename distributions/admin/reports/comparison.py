@@ -1,0 +1,219 @@
+"""A proteome's methods side by side."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponseBase
+
+from distributions.admin.reports.viewing import TRAINING, View, address, marked, proteome_view, result_link
+from distributions.api.proteomes import ComparisonQuery
+from distributions.charts import COUNT, PERCENT, POINTS, SHARE, SPREAD, TEXT, Figure, Link, Table
+from distributions.charts.heatmaps import heatmap
+from distributions.charts.shares import bar, share_panels
+from distributions.charts.validation import validation_chart
+from distributions.models import Proteome
+from distributions.services.comparisons import comparison
+from distributions.services.results import estimate_used, is_measured
+from distributions.services.selection import choose_answers, questions_of, shortlist, standing
+from distributions.services.validations import latest_validation
+from predictors.admin.base import url_of
+from predictors.models import ConfusionMatrix
+from predictors.services.history import matrix_accuracy
+from predictors.services.snapshot import Registry, registry
+
+Compared = dict[str, Any]
+POOLED = "Pooled (robust)"
+
+
+def comparison_page(request: HttpRequest, pk: int) -> HttpResponseBase:
+    proteome, view = proteome_view(request, pk, "distributions_proteome_change")
+    view.choose_method()
+    view.choose_metric()
+    view.choose_date()
+    with view.explaining():
+        query, known = view.asked(ComparisonQuery), registry()
+        if not _settle_versions(view, proteome, query, known):
+            return view.answer("reports/comparison.html")
+        compared = comparison(proteome, **query)
+        rows = compared["results"]
+        view.update(compared=compared, notes=_notes(rows), partial=[row["name"] for row in rows if row["partial"]])
+        if rows:
+            view.show(*_shares(compared, query["method"], query["shared"]), _methods(rows, known))
+        if compared["distances"]:
+            view["distances"] = _distances(compared, proteome, query)
+        _validation(view, proteome, query.get("as_of"), known)
+    return view.answer("reports/comparison.html")
+
+
+def _settle_versions(view: View, proteome: Proteome, query: dict[str, Any], known: Registry) -> bool:
+    """Offers the schemes and versions that there are, and puts the chosen ones in `query`. False if there are none."""
+    results = standing(proteome, query.get("as_of"))
+    questions = questions_of(results, known)
+    if not questions:
+        return False
+    kept = {name: view.request.GET.get(name) for name in ("method", "metric", "as_of")}
+    view["questions"] = [
+        one | {"url": address("distributions_proteome_change", proteome.pk, scheme=one["scheme"], **kept)}
+        for one in questions
+    ]
+    scheme, answers = choose_answers(results, known, query.get("scheme", ""), query.get("versions", ()))
+    slug = view["scheme"] = scheme.slug if scheme else questions[0]["scheme"]
+    offered = next((one["versions"] for one in questions if one["scheme"] == slug), [])
+    shown = [known.versions[answer.result.version_id].ref for answer in shortlist(answers)]
+    view["left_out"] = len(answers) - len(shown)
+    # With no prediction, the experimental sets are all there is to show.
+    query.update(scheme=slug, versions=shown or [one["name"] for one in offered[:1]])
+    view["selection"] = selection = forms.Form(initial=query)
+    selection.fields["scheme"] = forms.CharField(widget=forms.HiddenInput)
+    selection.fields["versions"] = forms.MultipleChoiceField(
+        choices=[(one["name"], marked(one["name"], kind=one["kind"])) for one in offered],
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+    )
+    view.form.fields["shared"] = forms.BooleanField(
+        label="Shared proteins only", required=False, initial=query["shared"]
+    )
+    return True
+
+
+def _label(row: dict[str, Any], method: str) -> str:
+    uncorrected = estimate_used(row, method) != method
+    return marked(row["name"], partial=row["partial"], uncorrected=uncorrected, kind=row["kind"])
+
+
+def _classes(compared: Compared) -> list[str]:
+    """Without those that the organism lacks, or that no method here can see."""
+    return [name for name in compared["classes"] if any(is_measured(row, name) for row in compared["results"])]
+
+
+def _shares(compared: Compared, method: str, shared: bool) -> tuple[Figure, Table]:
+    classes, columns, bars = _classes(compared), {}, []
+    for row in compared["results"]:
+        used, label = estimate_used(row, method), _label(row, method)
+        columns[label] = {name: row["estimates"][used][name] for name in classes if is_measured(row, name)}
+        for name, share in columns[label].items():
+            raw = None if used == "raw" else row["estimates"]["raw"][name]["fraction"]
+            bars.append(bar(label, name, share, raw, pale=row["partial"] or used != method))
+    caption = "Each panel has its own scale. An empty row is a class that the method cannot see."
+    if compared["pooled"] and method == "robust":
+        columns[POOLED] = compared["pooled"]
+        bars += [bar(POOLED, name, compared["pooled"][name]) for name in classes]
+        caption += (
+            f" Pooled is the mean of {', '.join(compared['pooled_from'])}; its interval spans their disagreement."
+        )
+    what = "Raw shares" if method == "raw" else f"Corrected shares ({method})"
+    where = f" of the {compared['results'][0]['proteins']:,} shared proteins" if shared else ""
+    return (
+        Figure("shares", f"{what}{where}, by method", share_panels(bars, compared["classes"]), caption),
+        Table(
+            "shares",
+            f"{what}{where}" + ("" if method == "raw" else ", with 95% intervals"),
+            [("Class", TEXT), *((label, SHARE) for label in columns)],
+            [[name, *(shares.get(name) for shares in columns.values())] for name in classes],
+        ),
+    )
+
+
+def _methods(rows: Sequence[dict[str, Any]], known: Registry) -> Table:
+    def benchmark(used: dict[str, Any] | None) -> list[Any]:
+        if not used:
+            return ["No matrix", None, None]
+        name = Link(used["benchmark"], url_of(ConfusionMatrix, used["id"]))
+        return [name, matrix_accuracy(used["id"], known), TRAINING[used["independent"]]]
+
+    return Table(
+        "methods",
+        "What each method rests on",
+        {"Result": TEXT, "Proteins": COUNT, "No call": COUNT, "Of the proteome": PERCENT}
+        | {"Benchmark of its matrix": TEXT, "Accuracy there": PERCENT, "Training overlap": TEXT},
+        [
+            [
+                result_link(row, _label(row, "raw")),
+                row["proteins"],
+                row["uncalled"],
+                row["coverage"],
+                *benchmark(row["matrix_used"]),
+            ]
+            for row in rows
+        ],
+        caption="Accuracies can be compared only on the same benchmark, and are too high where it overlaps training.",
+    )
+
+
+def _distances(compared: Compared, proteome: Proteome, query: dict[str, Any]) -> tuple[Figure, Table, Table]:
+    pairs, classes = compared["distances"], _classes(compared)
+    rows = {row["name"]: row for row in compared["results"]}
+    names = list(dict.fromkeys(name for pair in pairs for name in (pair["a"], pair["b"])))
+    cells = []
+    for pair in pairs:
+        agreed, star = pair["agreement"], "*" * (pair["method"] != query["method"])
+        detail = f"{pair['value']:.3f} (95%: {pair['low']:.3f} to {pair['high']:.3f}) between {pair['method']} shares"
+        detail += f"; the same class for {agreed['fraction']:.0%} of proteins" if agreed else ""
+        text = f"{pair['value']:.3f}{star}"
+        cells.append({"row": pair["b"], "column": pair["a"], "value": pair["value"], "text": text, "detail": detail})
+    caption = "0 is the same distribution. Noise alone makes a distance positive, so read it with its interval below."
+    if any(pair["method"] != query["method"] for pair in pairs):
+        caption += " * Between raw shares, because one of the two has no matrix."
+    grid = heatmap(
+        cells, names[1:], names[:-1], legend=f"{query['metric'].capitalize()} distance", form="~f", row_height=34
+    )
+
+    def differences(pair: dict[str, Any]) -> list[Any]:
+        sides = rows[pair["a"]], rows[pair["b"]]
+        return [pair["differences"][name] if all(is_measured(row, name) for row in sides) else None for name in classes]
+
+    def linked(pair: dict[str, Any]) -> Link:
+        kept = {"scheme": compared["scheme"], "method": query["method"], "as_of": query.get("as_of")}
+        return Link(pair["b"], address("two_versions", proteome.pk, a=pair["a"], b=pair["b"], **kept))
+
+    return (
+        Figure("distances", f"Distances between methods ({query['method']})", grid, caption),
+        Table(
+            "distances",
+            "Distance and agreement",
+            {"A": TEXT, "B": TEXT, "Estimate": TEXT, f"Distance ({query['metric']})": SPREAD}
+            | {"Same class": PERCENT, "Proteins that both call": COUNT},
+            [
+                [
+                    pair["a"],
+                    linked(pair),
+                    pair["method"],
+                    pair,
+                    *map((pair["agreement"] or {}).get, ("fraction", "proteins")),
+                ]
+                for pair in sorted(pairs, key=lambda pair: pair["value"])
+            ],
+            caption="Closest first. Follow B for the proteins on which the two differ.",
+            shown=28,
+        ),
+        Table(
+            "differences",
+            "Differences per class, A less B, in percentage points",
+            [("A", TEXT), ("B", TEXT), *((name, POINTS) for name in classes)],
+            [[pair["a"], pair["b"], *differences(pair)] for pair in pairs],
+            caption="A difference whose 95% interval includes 0 may be noise.",
+            shown=28,
+        ),
+    )
+
+
+def _notes(rows: Sequence[dict[str, Any]]) -> list[tuple[str, list[str]]]:
+    """Each message once, with the methods that it is about."""
+    about: dict[str, list[str]] = {}
+    for row in rows:
+        for note in row["notes"]:
+            about.setdefault(note["message"], []).append(row["name"])
+    return list(about.items())
+
+
+def _validation(view: View, proteome: Proteome, as_of: datetime | None, known: Registry) -> None:
+    view["validation"] = study = latest_validation(proteome, as_of)
+    if study:
+        title = f"Validation against {study.reference.version}: {known.schemes[study.scheme_id].name}"
+        caption = (
+            f"{study.metric.capitalize()} distance from each method's shares to the observed ones, with 95% intervals. "
+            f"It used the sets and matrices of {study.job.finished:%Y-%m-%d}, whatever is chosen above."
+        )
+        view["validation_figure"] = Figure("validation", title, validation_chart(study.rows), caption)

@@ -1,0 +1,127 @@
+"""A proteome's shares and distances over time."""
+
+from collections import Counter
+from typing import Any
+
+from django.http import HttpRequest, HttpResponseBase
+
+from distributions.admin.reports.viewing import address, marked, proteome_view
+from distributions.api.reports.queries import TimelineQuery
+from distributions.charts import COUNT, DECIMAL, MOMENT, SHARE, TEXT, Figure, Link, Table
+from distributions.charts.intervals import distance_steps
+from distributions.charts.shares import share_steps
+from distributions.charts.tables import percent
+from distributions.models import Proteome
+from distributions.services.reports.timeline import timeline
+from distributions.services.selection import questions
+from predictors.admin.base import page
+
+CHANGES = {
+    "added": "added",
+    "removed": "removed",
+    "version": "took over from another version",
+    "calls": "has other calls",
+    "matrix": "has another matrix",
+    "settings": "was recomputed",
+}
+
+
+@page("distributions/proteome/<int:pk>/timeline/", "timeline")
+def timeline_page(request: HttpRequest, pk: int) -> HttpResponseBase:
+    proteome, view = proteome_view(request, pk, "timeline")
+    with view.explaining():
+        query = view.asked(TimelineQuery)
+        found = timeline(proteome, **query)
+        view.choose("scheme", "Scheme", ((one["scheme"], one["name"]) for one in questions(proteome)), found["scheme"])
+        if found["earlier"]:
+            earlier = query | {"scheme": found["scheme"], "as_of": found["earlier"].isoformat()}
+            view["further"] = Link("Earlier steps", address("timeline", pk, **earlier))
+        if found["steps"]:
+            view.show(_steps(found, proteome, query), *_shares(found, query["method"]), *_distances(found))
+    view.choose_method()
+    view.choose_metric()
+    view.choose_date()
+    return view.answer()
+
+
+def _steps(found: dict[str, Any], proteome: Proteome, query: dict[str, Any]) -> Table:
+    def told(change: dict[str, Any]) -> str:
+        move = change["largest_move"]
+        size = f" ({move['name']} {percent(move['value'], '+')} points)" if move and move["value"] else ""
+        return f"{change['name']} {CHANGES[change['change']]}{size}"
+
+    rows = []
+    for number, step in enumerate(found["steps"], 1):
+        then, cause = query | {"scheme": found["scheme"], "as_of": step["at"].isoformat()}, step["cause"]
+        rows.append(
+            [
+                Link(str(number), address("distributions_proteome_change", proteome.pk, **then)),
+                step["at"],
+                cause["author"] or "protcensus",
+                cause["summary"] + (f". Reason: {cause['reason']}" if cause["reason"] else ""),
+                "; ".join(map(told, step["changes"])),
+            ]
+        )
+    columns = {"Step": TEXT, "When": MOMENT, "Author": TEXT, "Cause": TEXT, "Effect (largest move)": TEXT}
+    caption = "Each predictor is followed in its newest version. A step's number opens the comparison as it stood then."
+    return Table("steps", "What changed, and why", columns, rows, caption)
+
+
+def _shares(found: dict[str, Any], method: str) -> list[Figure | Table]:
+    points, rows = [], []
+    # A line breaks where a predictor had no result, so that it does not claim one.
+    present: Counter[str] = Counter()
+    for number, step in enumerate(found["steps"], 1):
+        changed = {change["after"] for change in step["changes"]}
+        for row in step["results"]:
+            present[row["predictor"]] += 1
+            label = marked(row["name"], partial=row["partial"], uncorrected=row["method"] != method)
+            facts = {"step": number, "run": number - present[row["predictor"]], "predictor": row["predictor"]}
+            facts |= {"version": label, "doubtful": label != row["name"]}
+            points += [facts | {"class": name, **share} for name, share in row["shares"].items()]
+            if row["id"] in changed or number == 1:
+                rows.append([number, label, *map(row["shares"].get, found["classes"])])
+    if not points:
+        return []
+    seen = {point["class"] for point in points}
+    kept = [0, 1, *(place for place, name in enumerate(found["classes"], 2) if name in seen)]
+    columns = [("Step", COUNT), ("Version", TEXT), *((name, SHARE) for name in found["classes"])]
+    spec = share_steps(points, found["classes"], len(found["steps"]))
+    return [
+        Figure(
+            "shares-over-time",
+            f"Shares after each step ({method})",
+            spec,
+            "A cross marks a set that was partial or not corrected.",
+        ),
+        Table(
+            "shares-over-time",
+            "Shares at each step that changed them",
+            [columns[place] for place in kept],
+            [[row[place] for place in kept] for row in rows],
+            shown=40,
+        ),
+    ]
+
+
+def _distances(found: dict[str, Any]) -> list[Figure | Table]:
+    rows = [
+        [number, pair["a"], pair["b"], pair["method"], pair["value"]]
+        for number, step in enumerate(found["steps"], 1)
+        for pair in step["distances"]
+    ]
+    if not rows:
+        return []
+    title = f"{found['metric'].capitalize()} distance"
+    caption = "Each thin line is a pair of predictors, and the thick one their mean. Partial sets are left out."
+    columns = {"Step": COUNT, "A": TEXT, "B": TEXT, "Estimate": TEXT, title: DECIMAL}
+    return [
+        Figure("distances-over-time", "How far the methods disagreed", distance_steps(found["steps"], title), caption),
+        Table(
+            "distances-over-time",
+            "Distances, latest step first",
+            columns,
+            sorted(rows, key=lambda row: -row[0]),
+            shown=15,
+        ),
+    ]

@@ -1,0 +1,121 @@
+"""What the pages of figures share: their choices, their links, and how they answer."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils.http import urlencode
+from rest_framework.serializers import Serializer
+
+from distributions.charts import Link, download
+from distributions.models import Proteome, Result
+from distributions.stats.distances import METRICS
+from distributions.stats.estimators import estimators
+from predictors.admin.base import Crumbs, cause_of, render_page, url_of
+from predictors.domain.errors import InputError
+
+METHOD_NAMES = {"robust": "robust (recommended)", "raw": "raw (not corrected)"}
+TRAINING = {True: "Independent of training", False: "Overlaps training", None: "Not known"}
+TABS = {
+    "Compare methods": "distributions_proteome_change",
+    "One class": "one_class",
+    "Over time": "timeline",
+    "Two versions": "two_versions",
+}
+
+
+class View(dict[str, Any]):
+    """A page's context as it is built. After a refusal, the page keeps its choices and gives the cause."""
+
+    def __init__(self, request: HttpRequest, title: str, *, crumbs: Crumbs = (), stem: str = "") -> None:
+        super().__init__(exhibits=[])
+        self.request, self.title, self.crumbs, self.stem = request, title, crumbs, stem
+        self.form = self["choices"] = forms.Form()
+        self.status = 200
+
+    def asked(self, serializer: type[Serializer], **defaults: Any) -> dict[str, Any]:
+        """The query string, read as REST reads it."""
+        given = self.request.GET.copy()
+        for name, value in defaults.items():
+            given[name] = given.get(name) or value
+        query = serializer(data=given)
+        if not query.is_valid():
+            raise InputError(" ".join(f"{name}: {causes[0]}" for name, causes in _flat(query.errors)))
+        return dict(query.validated_data)
+
+    def choose(self, name: str, label: str, options: Iterable[tuple[str, str]], chosen: object = None) -> None:
+        self.form.fields[name] = forms.ChoiceField(label=label, choices=list(options), required=False)
+        self.form.initial[name] = chosen or self.request.GET.get(name)  # type: ignore[index]
+
+    def choose_method(self) -> None:
+        names = sorted(estimators(), key=lambda name: name != "robust")
+        self.choose("method", "Estimate", ((name, METHOD_NAMES.get(name, name)) for name in names))
+
+    def choose_metric(self) -> None:
+        self.choose("metric", "Distance", ((name, name) for name in METRICS))
+
+    def choose_date(self) -> None:
+        given = self.request.GET.get("as_of", "")
+        # A link from a timeline gives an instant, which a date picker cannot hold.
+        widget = forms.TextInput({"type": "text" if len(given) > len("2024-05-31") else "date"})
+        self.form.fields["as_of"] = forms.CharField(label="As of (UTC)", required=False, widget=widget, initial=given)
+
+    def show(self, *exhibits: Any) -> None:
+        self["exhibits"] += exhibits
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, Http404) as error:
+            self["refusal"] = cause_of(error)
+            self.status = 404 if isinstance(error, Http404) else getattr(error, "http_status", 400)
+
+    def answer(self, template: str = "reports/view.html") -> HttpResponseBase:
+        file = None if self.status != 200 else download(self.request, self, self.stem)
+        return file or render_page(self.request, template, self.title, self, crumbs=self.crumbs, status=self.status)
+
+
+def _flat(errors: Mapping[str, Any]) -> Iterator[tuple[str, list[str]]]:
+    """A list's errors come by the place of each entry."""
+    for name, causes in errors.items():
+        yield name, next(iter(causes.values())) if isinstance(causes, dict) else causes
+
+
+def address(name: str, *arguments: Any, **query: Any) -> str:
+    stated = urlencode({key: value for key, value in query.items() if value}, doseq=True)
+    return reverse(f"admin:{name}", args=arguments) + (f"?{stated}" if stated else "")
+
+
+def proteome_view(request: HttpRequest, pk: int, tab: str) -> tuple[Proteome, View]:
+    proteome = get_object_or_404(Proteome.objects.select_related("organism", "id_map"), pk=pk)
+    view = View(request, proteome.name, crumbs=[("Proteomes", url_of(Proteome))], stem=proteome.slug)
+    kept = {name: request.GET.get(name) for name in ("scheme", "method", "as_of")}
+    view["tabs"] = [(text, address(name, pk, **kept), name == tab) for text, name in TABS.items()]
+    view["proteome"] = proteome
+    return proteome, view
+
+
+def result_link(row: Mapping[str, Any], text: str = "") -> Link | str:
+    """Figures on shared proteins are not stored, so they have no page."""
+    text = text or row["name"]
+    return Link(text, url_of(Result, row["id"])) if row["id"] else text
+
+
+def marked(name: str, *, partial: bool = False, uncorrected: bool = False, kind: str = "") -> str:
+    """A name that carries its caveats into any figure or table."""
+    experimental = kind == "experimental"
+    marks = {"experimental": experimental, "partial": partial, "not corrected": uncorrected and not experimental}
+    stated = ", ".join(mark for mark, holds in marks.items() if holds)
+    return f"{name} ({stated})" if stated else name
+
+
+def row_id(text: str) -> int:
+    """Django's admin lets any text through as a row's id."""
+    if not (text.isascii() and text.isdigit() and len(text) < 19):
+        raise Http404(f"There is nothing with the id '{text}'.")
+    return int(text)

@@ -1,0 +1,115 @@
+"""Results: their list, and the permanent page of each."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+
+from distributions.admin.reports.estimates import estimate_exhibits
+from distributions.admin.reports.viewing import TRAINING, View, address, row_id
+from distributions.charts import Figure, matrix_heatmap
+from distributions.models import PredictionSet, Proteome, Result
+from distributions.services.reports.archive import result_archive
+from distributions.services.reports.record import matrix_in, result_record
+from distributions.services.results import Waiting, answer_for
+from predictors.admin.base import ReadOnlyAdmin, badge, page, render_page, url_of
+from predictors.models import ConfusionMatrix
+from predictors.services.snapshot import registry
+
+
+class StandingFilter(admin.SimpleListFilter):
+    title = parameter_name = "status"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [
+            ("current", "In force"),
+            ("waiting", "Waiting"),
+            ("raw", "Not corrected"),
+            ("past", "No longer in force"),
+        ]
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> QuerySet[Result]:
+        current = queryset.in_force()
+        return {
+            "current": current,
+            "waiting": current.exclude(problem=""),
+            "raw": current.filter(problem="", matrix=None),
+            "past": queryset.exclude(ended=None),
+        }.get(self.value() or "", queryset)
+
+
+@admin.register(Result)
+class ResultAdmin(ReadOnlyAdmin):
+    intro = "Each is one method's view of one proteome. A result never changes: a new one takes its place."
+    list_display = ["number", "proteome", "version", "scheme", "status", "corrected_with", "created"]
+    list_display_links = ["number", "version"]
+    list_filter = [StandingFilter, "scheme"]
+    search_fields = ["proteome__name", "proteome__slug", "version__ref"]
+    show_full_result_count = False
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Result]:
+        results = Result.objects.defer("inputs", "summary", "software")
+        # Joined tables would be sorted whole before the page is cut from them.
+        return results.prefetch_related("proteome", "version", "scheme", "matrix")
+
+    def get_list_select_related(self, request: HttpRequest) -> list[str]:
+        return []
+
+    @admin.display(description="Result", ordering="id")
+    def number(self, result: Result) -> str:
+        return f"Result {result.pk}"
+
+    def status(self, result: Result) -> str:
+        return badge("replaced" if result.ended else "waiting" if result.problem else "current")
+
+    def corrected_with(self, result: Result) -> str:
+        return result.matrix.benchmark if result.matrix else "" if result.problem else "Not corrected"
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        results = Result.objects.select_related("proteome", "prediction_set")
+        return result_page(request, get_object_or_404(results, pk=row_id(object_id)))
+
+
+@page("distributions/predictionset/<int:pk>/result/", "set_result")
+def set_result(request: HttpRequest, pk: int) -> HttpResponseBase:
+    row = get_object_or_404(PredictionSet, pk=pk)
+    try:
+        return redirect(url_of(Result, answer_for(row).result.pk))
+    except Waiting:
+        if waiting := row.results.order_by("-created", "position").values_list("pk", flat=True).first():
+            return redirect(url_of(Result, waiting))
+        return render_page(request, "reports/computing.html", f"{row.version} on {row.proteome}")
+
+
+def result_page(request: HttpRequest, result: Result) -> HttpResponseBase:
+    known, proteome = registry(), result.proteome
+    version, scheme = known.versions[result.version_id], known.schemes[result.scheme_id]
+    comparison = address("distributions_proteome_change", proteome.pk, scheme=scheme.slug)
+    crumbs = [("Proteomes", url_of(Proteome)), (proteome.name, comparison)]
+    view = View(request, f"{version}, result {result.pk}", crumbs=crumbs, stem=f"{proteome.slug}-{version}")
+    siblings = result.prediction_set.results.in_force(result.ended and result.created).order_by("position")
+    view.update(
+        result=result,
+        version=version,
+        scheme=scheme,
+        comparison=comparison,
+        permalink=request.build_absolute_uri(url_of(Result, result.pk)),
+        tabs=[
+            (known.schemes[other].name, url_of(Result, pk), pk == result.pk)
+            for pk, other in siblings.values_list("pk", "scheme")
+        ],
+    )
+    if result.problem:
+        view["mapping"] = address("map_labels", version.ref, scheme.slug, next=comparison)
+        return view.answer("reports/waiting.html")
+    view["record"] = record = result_record(result)
+    if request.GET.get("download") == "archive":
+        return result_archive(record)
+    view.show(*estimate_exhibits(record, record["classes"]))
+    if matrix := matrix_in(record["inputs"]):
+        view["heatmap"] = Figure("matrix", "The confusion matrix as it was used", matrix_heatmap(matrix))
+        view["matrix_url"] = url_of(ConfusionMatrix, result.matrix_id)
+        view["training"] = TRAINING[record["matrix_used"]["independent"]]
+    return view.answer("reports/result.html")

@@ -1,0 +1,29 @@
+"""What each view can be asked. Its page in the admin takes the same parameters."""
+
+from rest_framework import serializers as s
+
+from distributions.api.sets import ResultQuery
+from distributions.stats.distances import METRICS
+from predictors.api.base import AsOf
+
+
+def method() -> s.CharField:
+    return s.CharField(default="robust", help_text="raw, ratio, inverse, robust, or a plugin's.")
+
+
+class OneClassQuery(AsOf):
+    name = s.CharField(help_text="A class, such as Mitochondrion.")
+    method = method()
+
+
+class AcrossQuery(ResultQuery):
+    method = method()
+
+
+class TimelineQuery(AcrossQuery):
+    metric = s.ChoiceField(list(METRICS), default="euclidean")
+
+
+class ChangedCallsQuery(ResultQuery):
+    a = s.CharField(help_text="A version's ref.")
+    b = s.CharField(help_text="Another version's ref.")

@@ -1,0 +1,75 @@
+"""Results by their permanent ids."""
+
+import django_filters
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from distributions.api.reports.shapes import ResultRecordSerializer
+from distributions.api.sets import ResultQuery
+from distributions.api.shapes import CorrectionSerializer
+from distributions.models import Proteome, Result
+from distributions.services.reports.archive import result_archive
+from distributions.services.reports.record import result_record
+from predictors.api.base import AsOf, BySlug, Readable
+from predictors.models import Scheme, Version
+
+
+class NumbersSerializer(CorrectionSerializer):
+    name = matrix = None  # type: ignore[assignment]
+
+
+class ListedResultSerializer(serializers.ModelSerializer):
+    proteome = BySlug(Proteome, read_only=True)
+    version = BySlug(Version, read_only=True)
+    scheme = BySlug(Scheme, read_only=True)
+    summary = NumbersSerializer(allow_null=True, help_text="Null while `problem` says why there are no numbers.")
+
+    class Meta:
+        model = Result
+        fields = [
+            *("id", "proteome", "version", "scheme", "prediction_set", "matrix"),
+            *("event", "created", "ended", "problem", "summary"),
+        ]
+
+
+class ResultsQuery(AsOf):
+    past = serializers.BooleanField(default=False, help_text="Also those that were no longer in force.")
+
+
+class ResultFilter(django_filters.FilterSet):
+    proteome = django_filters.CharFilter("proteome__slug")
+    version = django_filters.CharFilter("version__ref")
+    predictor = django_filters.CharFilter("version__predictor__slug")
+    scheme = django_filters.CharFilter("scheme__slug")
+
+
+@extend_schema_view(list=extend_schema(parameters=[ResultsQuery], description="The results in force, newest first."))
+class ResultViewSet(Readable):
+    queryset = Result.objects.select_related("proteome", "version", "scheme")
+    serializer_class = ListedResultSerializer
+    filterset_class = ResultFilter
+
+    def filter_queryset(self, queryset: QuerySet) -> QuerySet:
+        if self.detail:
+            return queryset
+        query = self.query(ResultsQuery)
+        results = super().filter_queryset(queryset).defer("inputs")
+        if not query["past"]:
+            return results.in_force(query.get("as_of"))  # type: ignore[attr-defined]
+        return results.filter(created__lte=query["as_of"]) if "as_of" in query else results
+
+    @extend_schema(parameters=[ResultQuery], responses=ResultRecordSerializer)
+    def retrieve(self, request: Request, pk: str) -> Response:  # type: ignore[override]
+        """A result with its inputs and a methods paragraph. Its numbers never change."""
+        return Response(result_record(self.get_object(), **self.query(ResultQuery)))
+
+    @extend_schema(parameters=[AsOf], responses={(200, "application/zip"): bytes})
+    @action(detail=True)
+    def archive(self, request: Request, pk: str) -> HttpResponseBase:
+        """The result with its inputs, checksums and a script that computes it again."""
+        return result_archive(result_record(self.get_object(), **self.query(AsOf)))

@@ -1,0 +1,75 @@
+"""A result as one zip file from which it can be computed again, with no registry."""
+
+import hashlib
+import io
+import json
+import zipfile
+from collections.abc import Mapping
+from math import isclose
+from typing import Any
+
+from django.core.serializers.json import DjangoJSONEncoder
+from django.http import FileResponse
+from django.template.loader import render_to_string
+
+from distributions.services.calculator import calculate
+from distributions.services.downloads import csv_text
+from distributions.services.reports.record import matrix_in
+from predictors.domain.errors import InputError
+from predictors.domain.matrix import NO_CALL, Matrix
+
+
+def result_archive(record: dict[str, Any]) -> FileResponse:
+    inputs = record["inputs"]
+    counts = inputs["counts"] | ({NO_CALL: inputs["uncalled"]} if inputs["uncalled"] else {})
+    matrix, groups = matrix_in(inputs), _groups(record)
+    files = {
+        "result.json": json.dumps(record | {"groups": groups}, cls=DjangoJSONEncoder, indent=2),
+        "counts.csv": csv_text([("class", "count"), *counts.items()]),
+        "reproduce.py": render_to_string("reports/reproduce.py.txt"),
+    }
+    if matrix:
+        files["matrix.csv"] = matrix_csv(matrix)
+        files["request.json"] = json.dumps({"matrix": matrix.to_json(), "counts": counts}, indent=2)
+    same = _reproduced(record, counts, matrix, groups) if matrix else []
+    others = [name for name in record["estimates"] if name not in same]
+    facts = {"record": record, "same": same, "others": others, "grouped": any(a != b for a, b in groups.items())}
+    files["README.txt"] = render_to_string("reports/archive.txt", facts)
+    files["SHA256SUMS"] = "".join(
+        f"{hashlib.sha256(text.encode()).hexdigest()}  {name}\n" for name, text in files.items()
+    )
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    content.seek(0)
+    name = f"{record['proteome']}-{record['name']}-result-{record['id']}.zip"
+    return FileResponse(content, as_attachment=True, filename=name, content_type="application/zip")
+
+
+def matrix_csv(matrix: Matrix) -> str:
+    rows = [(name, *row) for name, row in zip(matrix.predicted, matrix.counts, strict=True)]
+    return csv_text([("predicted\\observed", *matrix.observed), *rows])
+
+
+def _groups(record: Mapping[str, Any]) -> dict[str, str]:
+    """Where each class that was corrected falls among the result's classes."""
+    return {name: record["inputs"]["groups"].get(name, name) for name in record["inputs"]["classes"]}
+
+
+def _reproduced(record: Mapping[str, Any], counts: dict[str, int], matrix: Matrix, groups: dict[str, str]) -> list[str]:
+    """The estimates that the counts and the matrix alone give again. Some also depend on facts about the benchmark."""
+    try:
+        again = calculate(counts, matrix).regroup(groups, record["classes"]).to_json()["estimates"]
+    except InputError:
+        return []
+    return [
+        method
+        for method, shares in record["estimates"].items()
+        if method in again
+        and all(
+            isclose(value, again[method][name][part], abs_tol=1e-6)
+            for name, share in shares.items()
+            for part, value in share.items()
+        )
+    ]
