@@ -6,8 +6,8 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 
+from distributions.admin.matrix_exhibits import heatmap, performance_tables
 from distributions.admin.studies import (
-    RATE,
     StudyAdmin,
     StudyForm,
     independence,
@@ -16,10 +16,8 @@ from distributions.admin.studies import (
     set_menu,
     tally_table,
 )
-from distributions.charts import COUNT, SPREAD, TEXT, Figure, Table, matrix_heatmap
 from distributions.models import Benchmark
 from distributions.services.benchmarks import request_benchmark
-from predictors.domain.performance import performance
 from predictors.services.snapshot import registry
 
 
@@ -60,25 +58,8 @@ class BenchmarkAdmin(StudyAdmin):
 
     def findings(self, request: HttpRequest, study: Benchmark) -> dict[str, Any]:
         matrix = registry().in_classes(study.matrix_id or 0)
-        figures = performance(matrix)
-        overall = Table(
-            "performance",
-            "Performance",
-            {"Accuracy": RATE, "Coverage": RATE, "MCC": SPREAD, "Reliability index": SPREAD},
-            [[figures[name] for name in ("accuracy", "coverage", "mcc", "reliability")]],
-            "With 95% intervals. Proteins with no call count only against coverage and the reliability index.",
-        )
-        classes = Table(
-            "classes",
-            "By class",
-            {"Class": TEXT, "Proteins": COUNT, "Precision": RATE, "Recall": RATE, "F1": SPREAD},
-            [
-                [name, *(one[part] for part in ("proteins", "precision", "recall", "f1"))]
-                for name, one in figures["classes"].items()
-            ],
-        )
-        heatmap = Figure("matrix", "Confusion matrix", matrix_heatmap(matrix), "Counts of proteins.")
-        return {"exhibits": [overall, tally_table(study.report["tally"]), heatmap, classes]}
+        overall, by_class = performance_tables(matrix)
+        return {"exhibits": [overall, tally_table(study.report["tally"]), heatmap(matrix), by_class]}
 
     @admin.display(description="Tool", ordering="predictions__version__ref")
     def tool(self, study: Benchmark) -> str:

@@ -1,4 +1,4 @@
-"""What the pages of benchmarks, validations and ensembles share: a form that starts the job, and a page that follows it."""
+"""What benchmarks, validations and ensembles share: a form that starts the job, and a page that follows it."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,6 +10,7 @@ from django.http import Http404, HttpRequest
 from django.utils.html import format_html
 from django.utils.text import capfirst
 
+from distributions.admin.menus import proteome_choices
 from distributions.charts import COUNT, PERCENT, SHARE, TEXT, Table, download
 from distributions.models import PredictionSet, Proteome, Status
 from distributions.models.jobs import UNFINISHED
@@ -71,7 +72,7 @@ class StudyForm(forms.Form):
         self.fields["reference"] = set_menu(
             "Reference",
             experimental=True,
-            help_text="Observed classes: an upload from UniProt, the Human Protein Atlas or another experimental source.",
+            help_text="Observed classes: an upload of an experimental source, such as UniProt.",
         )
         schemes = ((scheme.slug, scheme.name) for scheme in registry().schemes.values())
         self.fields["scheme"] = menu("Classes", schemes, "The finest that both sides share", required=False)
@@ -79,7 +80,7 @@ class StudyForm(forms.Form):
         self.order_fields(self.field_order)
 
     def more_fields(self) -> dict[str, forms.Field]:
-        proteomes = Proteome.objects.values_list("slug", "name")
+        proteomes = proteome_choices()
         return {"proteome": menu("Proteome with the predictions", proteomes, "That of the reference", required=False)}
 
     def arguments(self) -> dict[str, Any]:

@@ -30,7 +30,7 @@ class Model:
     def calls(
         self, votes: np.ndarray, classes: Sequence[str], ruled_out: Collection[str] = ()
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Proteins by classes, and each call's confidence. A tie that nothing breaks is a call of "one of these"."""
+        """Proteins by classes, and each call's confidence. A vote that stays tied is a call of "one of these"."""
         possible = np.array([name not in ruled_out for name in classes])
         support = LEARNERS[self.method].scores(self.fitted, votes, classes) * possible
         voters = votes.any(axis=2).sum(axis=1, keepdims=True)
@@ -42,7 +42,9 @@ class Model:
             support = np.where(majority.any(axis=1, keepdims=True), backing * majority, support)
         confidence = support.max(axis=1)
         leading = (support == confidence[:, None]) & (support > 0) & (voters > 0)
-        return vote.break_ties(self.fitted, votes, leading) if self.method == "vote" else leading, confidence
+        if self.method == "vote":
+            return vote.break_ties(self.fitted, votes, leading), confidence
+        return leading & (leading.cumsum(axis=1) == 1), confidence
 
 
 def train(

@@ -7,30 +7,37 @@ import numpy as np
 
 # The most leaves. A curator will not read many more rules than this.
 SETTINGS = (4, 8, 16, 32, 64)
-SMALLEST_LEAF = 3
+# Smaller leaves come and go between folds, so the out-of-fold matrix would not describe the final tree.
+SMALLEST_LEAF = 20
 
 Node = dict[str, Any]
 
 
 def fit(votes: np.ndarray, truth: np.ndarray, classes: Sequence[str], setting: int) -> Node:
-    """A question has `member`, `class`, `yes` and `no`. A leaf has `counts` of its training proteins, by class."""
+    """A question has `member`, `class`, `yes` and `no`. A leaf has its `call`, and its training proteins' `counts`."""
     from sklearn.tree import DecisionTreeClassifier
 
-    learner = DecisionTreeClassifier(max_leaf_nodes=setting, min_samples_leaf=SMALLEST_LEAF, random_state=0)
+    smallest = min(SMALLEST_LEAF, 1 + len(truth) // 20)
+    learner = DecisionTreeClassifier(max_leaf_nodes=setting, min_samples_leaf=smallest, random_state=0)
     grown = learner.fit(votes.reshape(len(votes), -1), truth).tree_
+    names = [classes[place] for place in learner.classes_]
 
-    def node(number: int) -> Node:
-        counts = (grown.value[number, 0] * grown.n_node_samples[number]).round().astype(int).tolist()
-        leaf = {"counts": {classes[place]: n for place, n in zip(learner.classes_, counts, strict=True) if n}}
+    def node(number: int, above: np.ndarray) -> Node:
+        counts = (grown.value[number, 0] * grown.n_node_samples[number]).round()
+        standing = counts + above / (above.sum() + 1)  # a tie goes to the class that is commoner further up
+        leaf = {
+            "call": names[standing.argmax()],
+            "counts": {name: int(count) for name, count in zip(names, counts, strict=True) if count},
+        }
         if grown.children_left[number] < 0:
             return leaf
-        no, yes = node(grown.children_left[number]), node(grown.children_right[number])
-        if "counts" in no and "counts" in yes and _call(no) == _call(yes):
-            return leaf  # the question would change no call
+        no, yes = node(grown.children_left[number], standing), node(grown.children_right[number], standing)
+        if "call" in no and no["call"] == yes.get("call"):
+            return leaf | {"call": no["call"]}  # the question would change no call
         member, place = divmod(int(grown.feature[number]), len(classes))
         return {"member": member, "class": classes[place], "yes": yes, "no": no}
 
-    return node(0)
+    return node(0, np.zeros(len(names)))
 
 
 def scores(model: Node, votes: np.ndarray, classes: Sequence[str]) -> np.ndarray:
@@ -41,7 +48,8 @@ def scores(model: Node, votes: np.ndarray, classes: Sequence[str]) -> np.ndarray
         for member, name, answer in path:
             reached &= votes[:, member, classes.index(name)] == answer
         counts = np.array([leaf["counts"].get(name, 0) for name in classes])
-        shares[reached] = counts / counts.sum()
+        behind = np.array([name != leaf["call"] for name in classes])
+        shares[reached] = counts / counts.sum() * (1 - 1e-9 * behind)  # so that the call wins a tie
     return shares
 
 
@@ -60,7 +68,7 @@ def rules(model: Node, members: Sequence[str]) -> list[dict[str, Any]]:
         ]
         proteins = sum(leaf["counts"].values())
         confidence = max(leaf["counts"].values()) / proteins
-        found.append({"conditions": conditions, "call": _call(leaf), "proteins": proteins, "confidence": confidence})
+        found.append({"conditions": conditions, "call": leaf["call"], "proteins": proteins, "confidence": confidence})
     return sorted(found, key=lambda rule: -rule["proteins"])
 
 
@@ -70,8 +78,3 @@ def _leaves(node: Node, path: tuple[tuple[int, str, bool], ...] = ()) -> Iterato
     else:
         for answer, branch in ((True, "yes"), (False, "no")):
             yield from _leaves(node[branch], (*path, (node["member"], node["class"], answer)))
-
-
-def _call(leaf: Node) -> str:
-    most = max(leaf["counts"].values())
-    return " or ".join(sorted(name for name, count in leaf["counts"].items() if count == most))
