@@ -23,11 +23,15 @@ NAVIGATION = [
         "items": [
             _item("Home", "home", "index"),
             _item("Upload", "upload_file", "upload", "contributor"),
+            _item("Calculator", "calculate", "calculator"),
         ],
     },
     {
         "title": "Results",
         "items": [
+            _item("Proteomes", "biotech", "distributions_proteome_changelist"),
+            _item("Across proteomes", "grid_on", "across_proteomes"),
+            _item("All results", "bar_chart", "distributions_result_changelist"),
             _item("Validations", "fact_check", "distributions_validation_changelist"),
         ],
     },
@@ -36,6 +40,7 @@ NAVIGATION = [
         "items": [
             _item("Predictors", "psychology", "predictors_predictor_changelist"),
             _item("Confusion matrices", "grid_view", "predictors_confusionmatrix_changelist"),
+            _item("Leaderboards", "leaderboard", "leaderboards"),
             _item("Benchmarks", "straighten", "distributions_benchmark_changelist"),
             _item("Ensembles", "hub", "distributions_ensemble_changelist"),
         ],

@@ -102,7 +102,8 @@ class UploadForm(RunForm):
                 self.add_error(name, message)
         if values.get("place") == "new" and values.get("name"):
             try:
-                if slug_for(values["name"]) in dict(self.proteomes):
+                values["slug"] = slug_for(values["name"]).lower()
+                if values["slug"] in (slug.lower() for slug, _ in self.proteomes):
                     raise InputError(
                         f"There is a proteome of this name. Choose '{PLACES['existing']}', or another name."
                     )
@@ -115,9 +116,7 @@ class UploadForm(RunForm):
         place, where = values["place"], {name: values[name] for name in ("version", "organism", "mode")}
         if place == "new":
             organism = self.known.find_organism(values["organism"])
-            new = Proteome(
-                slug=slug_for(values["name"]), name=values["name"], organism_id=organism, size=values["size"]
-            )
+            new = Proteome(slug=values["slug"], name=values["name"], organism_id=organism, size=values["size"])
             where["proteome"] = save_proteome(new, actor=user).slug
         elif place == "existing":
             where |= {"proteome": values["proteome"], "organism": ""}

@@ -1,0 +1,87 @@
+"""Reviewing a colleague's matrix, and keeping the registry. The calls and counts are simulated."""
+
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from tests.lab import PAPER, calls_table
+from tests.service import wait_for
+
+
+def click(page, name, role="link"):
+    page.locator("#main").get_by_role(role, name=name, exact=True).click()
+
+
+def test_a_correction_is_previewed_reviewed_pinned_and_retracted(service, contributor_page, curator_page):
+    registry = service.client()
+    registry.create("predictors/", slug="reviewed", name="Reviewed", scheme="membrane")
+    ref = registry.create("versions/", predictor="reviewed", version="1")["ref"]
+    first = registry.create("matrices/", version=ref, benchmark="simulated", source="a test", **PAPER)["id"]
+    registry.create("proteomes/", slug="reviewed", name="Reviewed cell")
+    (upload,) = registry.upload({"calls.csv": calls_table(membrane=320, other=680)}, proteome="reviewed", version=ref)
+
+    def matrix_in_use():
+        return registry.read(f"prediction-sets/{upload['prediction_sets'][0]}/result/")["matrix"]
+
+    page = contributor_page
+    page.goto(f"/admin/predictors/confusionmatrix/{first}/change/")
+    click(page, "Replace with a correction")
+    page.get_by_label("Paste it").fill("\tmembrane\tother\nmembrane\t4950\t50\nother\t500\t14500\n")
+    click(page, "Preview", "button")
+    expect(page.get_by_role("alert")).to_contain_text("which way round")
+    page.get_by_label("Its rows are").select_option("observed")
+    click(page, "Preview", "button")
+    for axis in ("Predicted class", "Observed (true) class"):
+        expect(page.locator("vega-figure svg")).to_contain_text(axis)
+    click(page, "Save as a draft", "button")
+    expect(page.get_by_text("corrects nothing until a curator approves it")).to_be_visible()
+    expect(page.get_by_role("button", name="Approve")).to_have_count(0)
+
+    page = curator_page
+    page.goto("/admin/")
+    page.locator("#attention li", has_text=ref).get_by_role("link", name="Review").click()
+    expect(page.locator("#table-difference")).to_contain_text("-1,000")
+    expect(page.locator("#table-moves")).to_contain_text(f"{ref} on reviewed")
+    click(page, "Approve", "button")
+    wait_for(lambda: matrix_in_use() != first, "the result to follow the approval")
+
+    click(page, "Pin to a proteome")
+    page.get_by_label("Proteome").select_option("reviewed")
+    click(page, "Pin", "button")
+    click(page, "Unpin")
+    click(page, "Unpin", "button")
+    click(page, "Retract")
+    expect(page.locator("#table-moves")).to_contain_text(f"matrix {first}")
+    page.get_by_label("Reason").fill("=It was the <b>training</b> set.")
+    click(page, "Retract this matrix", "button")
+    wait_for(lambda: matrix_in_use() == first, "the result to follow the retraction")
+
+    page.goto("/admin/predictors/event/?q=training")
+    expect(page.get_by_role("row", name="Retracted matrix")).to_contain_text("=It was the <b>training</b> set.")
+    with page.expect_download() as download:
+        click(page, "Download CSV")
+    assert "'=It was the <b>training</b> set." in Path(download.value.path()).read_text()
+
+
+def test_a_new_colleague_logs_in_and_adds_a_scheme(curator_page, page_for):
+    page, password = curator_page, "a long phrase for a test"
+    page.goto("/admin/predictors/user/add/")
+    page.get_by_label("Username").fill("colleague")
+    page.get_by_label("New password").fill(password)
+    click(page, "Save", "button")
+    expect(page.get_by_text("was added successfully")).to_be_visible()
+
+    page = page_for(None)
+    page.goto("/")
+    page.get_by_label("Username").fill("colleague")
+    page.get_by_label("Password").fill(password)
+    page.get_by_role("button", name="Log in").click()
+    page.get_by_role("heading", name="Settings").click()
+    expect(page.get_by_role("link", name="People")).to_have_count(0)
+    page.get_by_role("link", name="Schemes").click()
+    click(page, "Add scheme")
+    page.wait_for_url("**/add/")
+    page.locator("#id_name").press_sequentially("Day or night")
+    page.get_by_label("Classes").fill("day | light\nnight | dark")
+    click(page, "Save", "button")
+    expect(page.get_by_role("row", name="day-or-night")).to_contain_text("day, night")

@@ -1,0 +1,112 @@
+import io
+
+import openpyxl
+import pytest
+
+from distributions.models import Pin
+from predictors.models import ConfusionMatrix
+from tests.lab import PAPER, attached, calls_table
+from tests.visitor import Visitor, text_of
+
+ADD = "predictors/confusionmatrix/add/"
+FORM = {"version": "tool@1", "benchmark": "simulated", "source": "a test", "origin": "published"}
+BARE = "\tmembrane\tother\nmembrane\t4950\t50\nother\t1500\t13500\n"
+BETTER = [[4950, 500], [50, 14500]]
+
+
+def page_of(number, action="change"):
+    return f"predictors/confusionmatrix/{number}/{action}/"
+
+
+def shares(result):
+    return {name: share["fraction"] for name, share in result["estimates"][result["default"]].items()}
+
+
+@pytest.fixture
+def number(lab):
+    return lab.add_set(calls_table(membrane=320, other=680), proteome="cell", version="tool@1")
+
+
+def test_a_matrix_is_saved_only_as_it_was_previewed(lab, contributor):
+    visitor, before = Visitor(contributor), ConfusionMatrix.objects.count()
+    assert "does not say which way round" in visitor.refused(ADD, **FORM, text=BARE)
+    preview = visitor.post(ADD, version="tool@1", text=BARE, rows="observed")
+    assert "1,500 that are truly “other” were predicted as “membrane”" in text_of(preview)
+    seen = preview.context["previewed"]
+    assert "changed since its preview" in visitor.refused(ADD, **FORM, text=BARE, rows="predicted", save=seen)
+    assert "required" in visitor.refused(ADD, version="tool@1", text=BARE, rows="observed", save=seen)
+    assert visitor.post(f"{ADD}?download=classes.csv", **FORM, text=BARE, rows="observed", save=seen).streaming
+    assert ConfusionMatrix.objects.count() == before
+    visitor.do(ADD, **FORM, text=BARE, rows="observed", save=seen, independent="True", organisms=["fungi"])
+    row = ConfusionMatrix.objects.last()
+    assert (row.counts, row.status, row.independent) == (PAPER["counts"], "draft", True)
+    assert row.organisms.get().slug == "fungi"
+
+
+def test_a_workbook_lands_in_the_box(lab):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for row in (["observed\\predicted", "membrane", "other"], ["membrane", 4950, 50], ["other", 1500, 13500]):
+        book.active.append(row)
+    book.save(content)
+    preview = Visitor(lab).post(ADD, **FORM, file=attached("table.xlsx", content.getvalue())).context
+    Visitor(lab).do(ADD, **FORM, text=preview["form"]["text"].value(), save=preview["previewed"])
+    row = ConfusionMatrix.objects.last()
+    assert (row.counts, row.status, row.independent) == (PAPER["counts"], "approved", None)
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({}, "Paste the matrix"),
+        ({"text": "predicted\\observed,membrane,odd\nmembrane,1,2\nodd,3,4"}, "matches 'odd'. Rename it"),
+        ({"text": "predicted\\observed,membrane,other\nmembrane,1,-2\nother,3,4"}, "negative"),
+    ],
+)
+def test_a_bad_matrix_is_explained(lab, fields, cause):
+    assert cause in Visitor(lab).refused(ADD, **FORM, **fields, save="anything")
+
+
+def test_a_correction_starts_from_exactly_the_old_matrix(curator):
+    visitor = Visitor(curator)
+    for row in ConfusionMatrix.objects.filter(status="approved")[::6]:
+        form = visitor.get(ADD, supersedes=row.pk).context["form"]
+        fields = {field.name: field.value() for field in form if field.value() is not None}
+        again = visitor.post(ADD, **fields).context["form"]
+        assert not again.errors
+        assert (again.matrix, again.cleaned_data["independent"]) == (row.value(), row.independent)
+
+
+def test_the_review_foretells_approval_and_retraction_exactly(lab, contributor, number):
+    first = lab.add_matrix("tool@1")["id"]
+    draft = contributor.add_matrix("tool@1", counts=BETTER, supersedes=first)["id"]
+    visitor, before = Visitor(lab), shares(lab.result(number))
+    review = lab.read(f"matrices/{draft}/review/")
+    assert [(cell["before"], cell["after"]) for cell in review["changed_cells"]] == [(1500, 500), (13500, 14500)]
+    assert visitor.table(page_of(draft), download="difference.csv")[1] == ["membrane", "other", "1500", "500", "-1000"]
+    assert "Results that would move" in visitor.read(page_of(draft))
+    assert Visitor(contributor).post(page_of(draft, "approve")).status_code == 403
+
+    visitor.do(page_of(draft, "approve"))
+    after = shares(lab.result(number))
+    assert after != before
+    (move,) = review["moves"]
+    assert move["shares"] == [{"name": name, "before": before[name], "after": after[name]} for name in after]
+
+    (back,) = lab.read(f"matrices/{draft}/review/")["moves"]
+    assert {share["name"]: share["after"] for share in back["shares"]} == before
+    assert "required" in visitor.refused(page_of(draft, "retract"))
+    assert "a typing slip" in visitor.read(visitor.do(page_of(draft, "retract"), reason="a typing slip"))
+    assert lab.result(number)["matrix"] == back["matrix_after"] == first
+    assert "Only a draft can be approved" in visitor.refused(page_of(draft, "approve"))
+
+
+def test_a_pinned_result_does_not_move(lab, contributor, number):
+    first, visitor = lab.add_matrix("tool@1")["id"], Visitor(lab)
+    assert Visitor(contributor).post("distributions/pin/add/", matrix=first, proteome="cell").status_code == 403
+    assert "for tool@1 on A cell" in visitor.read(visitor.do("distributions/pin/add/", matrix=first, proteome="cell"))
+    draft = contributor.add_matrix("tool@1", counts=BETTER)["id"]
+    assert "No result would move" in visitor.read(page_of(draft))
+    visitor.do(page_of(draft, "approve"))
+    assert lab.result(number)["matrix"] == first
+    visitor.do(f"distributions/pin/{Pin.objects.get().pk}/unpin/")
+    assert lab.result(number)["matrix"] == draft

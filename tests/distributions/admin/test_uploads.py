@@ -1,0 +1,159 @@
+import io
+import zipfile
+
+import pytest
+
+from distributions.models import PredictionSet, Proteome, Upload
+from tests.lab import attached, calls_table, work
+from tests.visitor import Visitor
+
+CALLS = calls_table(membrane=30, other=70)
+TWO_METHODS = "id,Tool 1,second\n" + "".join(f"P{n},membrane,other\n" for n in range(5))
+
+
+@pytest.fixture
+def visitor(lab, contributor):
+    return Visitor(contributor)
+
+
+def retry_address(filename):
+    return f"distributions/upload/{Upload.objects.filter(filename=filename).last().pk}/retry/"
+
+
+def answer(visitor, filename, **answers):
+    """Sends the form for a second try as it was offered, but for the answers."""
+    form = visitor.get(retry_address(filename)).context["form"]
+    return visitor.do(
+        retry_address(filename), **{field.name: field.value() or "" for field in form if field.value()} | answers
+    )
+
+
+def current():
+    rows = PredictionSet.objects.filter(status="current")
+    return {(row.proteome.slug, row.version.ref): row.proteins for row in rows}
+
+
+def test_a_file_for_a_new_proteome_leads_to_its_result(visitor):
+    fields = {"place": "new", "name": "My yeast", "organism": "fungi", "size": 100, "version": "tool@1"}
+    page = visitor.get(visitor.upload({"calls.csv": CALLS}, **fields))
+    row = PredictionSet.objects.get()
+    assert (row.proteome.name, row.proteome.organism.slug, row.proteome.size) == ("My yeast", "fungi", 100)
+    assert page.context["onward"][0] == "See the result"
+    assert visitor.get(page.context["onward"][1]).status_code in (200, 302)
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"place": "new", "name": "Cell", "organism": "fungi"}, "There is a proteome of this name"),
+        ({"place": "new", "name": "???", "organism": "fungi"}, "cannot name a proteome"),
+        ({"place": "new", "name": "Other"}, "Choose its organism"),
+        ({"place": "existing"}, "Choose a proteome"),
+        ({"place": "manifest"}, "Choose the manifest"),
+        ({"place": "existing", "proteome": "cell", "files": []}, "at least one file"),
+    ],
+)
+def test_a_missing_answer_stores_nothing(visitor, fields, cause):
+    assert cause in visitor.refused("upload/", **{"files": [attached("calls.csv", CALLS)]} | fields)
+    assert (Upload.objects.count(), Proteome.objects.count()) == (0, 1)
+
+
+def test_files_go_by_their_names_or_by_a_manifest(visitor):
+    visitor.upload({"a.csv": CALLS, "b.csv": CALLS}, place="each", version="tool@1")
+    manifest = attached("list.csv", "file,proteome,version\nx.csv,c,tool@1\n")
+    visitor.upload({"x.csv": CALLS}, place="manifest", manifest=manifest)
+    assert current() == {(slug, "tool@1"): 100 for slug in "abc"}
+    fields = {
+        "place": "manifest",
+        "manifest": attached("list.csv", "nothing,here\n"),
+        "files": attached("x.csv", CALLS),
+    }
+    assert "list.csv: a manifest needs a header" in visitor.refused("upload/", **fields)
+
+
+def test_progress_is_polled_only_while_there_is_work(visitor, lab):
+    fields = {"place": "existing", "proteome": "cell", "version": "tool@1"}
+    address = visitor.post("upload/", files=attached("calls.csv", CALLS), **fields).url
+    assert "Reading: 0 of 1 file done" in visitor.read(address)
+    assert "No worker is running" in visitor.read(address)
+    assert b"every 700ms" in visitor.get(address).content
+    work()
+    assert b"every 700ms" not in visitor.get(address).content
+
+
+@pytest.mark.parametrize("version", ["", "tool@1"])
+def test_the_columns_of_a_table_are_matched_to_versions(visitor, lab, version):
+    lab.add_version("rival@2")
+    page = visitor.read(visitor.upload({"both.csv": TWO_METHODS}, version=version))
+    assert "Say which is which" in page
+    assert "`" not in page
+    form = visitor.get(retry_address("both.csv")).context["form"]
+    assert [form[name].value() for name in form.columns] == ["tool@1", ""]
+    assert "at least one column" in visitor.refused(retry_address("both.csv"), proteome="cell")
+    assert "Compare the methods" in visitor.read(answer(visitor, "both.csv", column_1="rival@2"))
+    counts = {row.version.ref: row.label_counts for row in PredictionSet.objects.all()}
+    assert counts == {"tool@1": {"membrane": 5}, "rival@2": {"other": 5}}
+
+
+def test_plain_tables_sent_together_are_joined_only_when_ticked(visitor, lab):
+    lab.add_version("rival@2")
+    files = {"one.csv": CALLS, "more.csv": calls_table(100, other=20), "rival.csv": calls_table(200, other=7)}
+    assert "Say what made it" in visitor.read(visitor.upload(files))
+    assert "still waiting" in visitor.read(answer(visitor, "rival.csv"))
+    answer(visitor, "one.csv", version="tool@1", together=[Upload.objects.get(filename="more.csv").pk])
+    assert current() == {("cell", "tool@1"): 120, ("cell", "rival@2"): 7}
+    assert lab.read("attention/")["failed_uploads"]["count"] == 0
+
+
+@pytest.mark.parametrize(("existing", "proteins"), [("add", 110), ("replace", 10)])
+def test_a_much_smaller_run_is_added_or_replaces(visitor, existing, proteins):
+    visitor.upload({"whole.csv": CALLS}, version="tool@1")
+    chunks = {"a.csv": calls_table(100, other=5), "b.csv": calls_table(105, other=5)}
+    assert "Add or replace" in visitor.read(visitor.upload(chunks, version="tool@1"))
+    assert "required" in visitor.refused(retry_address("a.csv"), proteome="cell", version="tool@1")
+    answer(visitor, "a.csv", existing=existing)
+    assert current() == {("cell", "tool@1"): proteins}
+
+
+def test_a_second_try_creates_the_proteome_under_its_own_name(visitor):
+    visitor.upload({"Baker yeast.csv": CALLS}, place="each", organism="fungi")
+    answer(visitor, "Baker yeast.csv", version="tool@1")
+    proteome = PredictionSet.objects.get().proteome
+    assert (proteome.name, proteome.organism.slug) == ("Baker yeast", "fungi")
+
+
+def test_a_damaged_archive_can_be_tried_again_once(visitor):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("calls.csv", CALLS)
+    visitor.upload({"run.zip": packed.getvalue().replace(b"P10,", b"P11,")}, version="tool@1")
+    address = retry_address(Upload.objects.filter(step="failed").exclude(file=None).first().filename)
+    assert visitor.get(address).status_code == 200
+    assert visitor.do(address) == visitor.do(address)
+
+
+def test_an_unknown_label_is_mapped_on_the_spot(visitor, lab):
+    address = visitor.upload({"calls.csv": calls_table(membrane=5, soluble_ish=3, dunno=2)}, version="tool@1")
+    assert "“dunno”, “soluble_ish”" in visitor.read(address)
+    page = f"labels/tool@1/membrane/?next={address}"
+    commonest, rarest = visitor.get(page).context["form"].fields
+    assert "at least one label" in visitor.refused(page)
+    assert visitor.do(page, **{commonest: "other", rarest: "no call"}) == address
+    result = lab.result(PredictionSet.objects.get().pk)
+    assert (result["uncalled"], result["estimates"]["raw"]["other"]["fraction"]) == (2, 3 / 8)
+    assert "See the result" in visitor.read(address)
+
+
+def test_ones_own_upload_is_moved_and_withdrawn_with_a_reason(visitor, lab, viewer):
+    lab.create("proteomes/", slug="right", name="The right one")
+    theirs = lab.add_set(calls_table(other=9), proteome="right", version="tool@1")
+    visitor.upload({"calls.csv": CALLS}, version="tool@1")
+    move = f"distributions/predictionset/{PredictionSet.objects.first().pk}/move/"
+    fields = {"proteome": "right", "version": "tool@1", "reason": "a slip"}
+    assert "Tick the box" in visitor.refused(move, **fields)
+    withdraw = visitor.do(move, **fields, replace="on").replace("change", "withdraw")
+    assert current() == {("right", "tool@1"): 100}
+    assert "required" in visitor.refused(withdraw)
+    assert "Withdrawn by test-contributor" in visitor.read(visitor.do(withdraw, reason="a bad run"))
+    assert current() == {("right", "tool@1"): 9}
+    assert visitor.post(f"distributions/predictionset/{theirs}/withdraw/", reason="mine").status_code == 403
+    assert Visitor(viewer).get("upload/").status_code == 403
