@@ -11,7 +11,7 @@ from django.db.models import Q
 from distributions.jobs.queue import enqueue_many
 from distributions.jobs.running import storable
 from distributions.models import Batch, Proteome, Upload
-from distributions.services.files import store
+from distributions.services.files import discarding_unused, store
 from distributions.services.routing import Routing, slug_for
 from predictors.domain.errors import InputError
 from predictors.formats.archives import is_archive
@@ -31,6 +31,7 @@ def limits() -> Limits:
     return Limits(**settings.UPLOAD_LIMITS)
 
 
+@discarding_unused()
 def create_batch(
     files: Sequence[tuple[str, Path]],
     *,
