@@ -7,11 +7,14 @@ class DistributionsConfig(AppConfig):
 
     def ready(self) -> None:
         from distributions.services.applying import follow_labels, follow_proteome, follow_set
+        from distributions.services.flags import follow_organism, follow_rules
         from distributions.services.sets import current_set_changed
         from distributions.services.staleness import follow_registry
         from predictors.signals import registry_changed
 
         registry_changed.connect(follow_registry)
         registry_changed.connect(follow_labels)
+        registry_changed.connect(follow_rules)
         current_set_changed.connect(follow_set)
+        post_save.connect(follow_organism, "predictors.Event")
         post_save.connect(follow_proteome, "predictors.Event")

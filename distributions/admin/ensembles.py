@@ -58,7 +58,11 @@ class EnsembleAdmin(ComparingAdmin):
             f"It calls {percent(report['right']['value'])}% of the reference's proteins right: {gain} points "
             f"(95% interval {low} to {high}) against its best member, {report['best_member']}."
         )
-        return found | {"headline": headline + " So it is not shown to be better." * (report["gain"]["low"] <= 0)}
+        if report["right"]["low"] <= report["guessing"]["value"]:
+            headline += f" But always calling the commonest class scores {percent(report['guessing']['value'])}%."
+        elif report["gain"]["low"] <= 0:
+            headline += " So it is not shown to be better."
+        return found | {"headline": headline}
 
     @admin.display(description="Status")
     def state(self, study: Any) -> str:

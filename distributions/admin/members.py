@@ -5,27 +5,38 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest
 from django.utils.text import slugify
 
 from distributions.admin.studies import RATE, StudyAdmin, StudyForm, independence, tally_table
 from distributions.charts import COUNT, PERCENT, SPREAD, TEXT, Figure, Table
 from distributions.charts.ensembles import ERRORS, correlation_heatmap, error_lines
-from distributions.models import Ensemble, MemberChoice, Status
+from distributions.models import Ensemble, MemberChoice, Series, Status
 from distributions.services.ensembles import request_ensemble, request_member_choice
 from predictors.admin.base import actor, bound, form_page, url_of
 from predictors.models import Predictor, Version
 from predictors.services.snapshot import registry
 
 METHODS = {
-    "stack": "Stacked regression: learns how far to trust each member on each class",
+    "stack": "Stacked regression: learns whom to trust on each class",
     "tree": "Decision tree: can be read as rules",
     "vote": "Weighted vote: the more accurate a member, the more its vote counts",
 }
 
 
 class CandidatesForm(StudyForm):
-    field_order = ["reference", "proteome", "scheme", "exclude"]
+    field_order = ["reference", "proteome", "scheme", "members", "exclude"]
+
+    def more_fields(self) -> dict[str, forms.Field]:
+        used = Version.objects.filter(Exists(Series.objects.filter(version=OuterRef("pk"))))
+        members = forms.ModelMultipleChoiceField(
+            used.filter(predictor__kind=Predictor.Kind.COMPUTATIONAL),
+            label="Candidates (optional)",
+            required=False,
+            help_text="Select none to compare the newest version of every predictor on the proteome.",
+        )
+        return super().more_fields() | {"members": members}
 
 
 class MembersForm(forms.Form):

@@ -9,7 +9,7 @@ from django.http import HttpRequest
 
 from distributions.admin.studies import StudyAdmin, StudyForm
 from distributions.charts import COUNT, PERCENT, SHARE, SPREAD, TEXT, Figure, Link, Table
-from distributions.charts.validation import validation_chart
+from distributions.charts.validation import estimates_in, validation_chart
 from distributions.models import Proteome, Validation
 from distributions.services.validations import request_validation
 from distributions.stats.distances import METRICS
@@ -45,7 +45,7 @@ class ValidationAdmin(StudyAdmin):
 
     def findings(self, request: HttpRequest, study: Validation) -> dict[str, Any]:
         rows = study.rows
-        estimates = list(dict.fromkeys(["raw", *rows[0]["distance"]]))
+        estimates = estimates_in(rows)
         figure = Figure(
             "distances",
             "Distance to the observed shares",

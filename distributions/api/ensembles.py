@@ -55,6 +55,7 @@ class EnsembleSerializer(StudySerializer):
     tally = reported(TallySerializer, "tally")
     right = reported(SpreadSerializer, "right", help_text="The share of training proteins called right, out of fold.")
     member_scores = reported(MemberScoreSerializer, "members", many=True)
+    guessing = reported(SpreadSerializer, "guessing", help_text="That of always calling the commonest class.")
     best_member = reported(serializers.CharField, "best_member")
     gain = reported(SpreadSerializer, "gain", help_text="`right`, less the best member's.")
     notes = reported(NoteSerializer, "notes", many=True)
@@ -63,7 +64,7 @@ class EnsembleSerializer(StudySerializer):
         model = Ensemble
         fields = [
             *(*STUDY_FIELDS, "slug", "name", "method", "members", "version", "matrix", "independent", "retirement"),
-            *("tally", "right", "member_scores", "best_member", "gain", "notes"),
+            *("tally", "right", "member_scores", "guessing", "best_member", "gain", "notes"),
         ]
 
 

@@ -75,7 +75,7 @@ class StudySerializer(serializers.ModelSerializer):
     proteome = BySlug(Proteome, read_only=True, allow_null=True)
     scheme = BySlug(Scheme, read_only=True)
     flags = serializers.ListField(
-        child=serializers.CharField(), help_text="What it was built from that was withdrawn, moved or retracted since."
+        child=serializers.CharField(), help_text="What it was built from that has been taken back or changed since."
     )
 
 

@@ -21,6 +21,7 @@ def gain_dots(name: str, report: dict[str, Any]) -> Spec:
     points = [
         {"row": name, "role": "ensemble", **report["right"]},
         *({"row": member["name"], "role": "member", **member["right"]} for member in members),
+        {"row": "always the commonest class", "role": "member", **report["guessing"]},
     ]
     colour = {"field": "role", "scale": {"domain": ["ensemble", "member"], "range": [PALETTE[0], GREY]}, "legend": None}
     dots = {

@@ -5,11 +5,18 @@ from itertools import cycle
 from typing import Any
 
 from distributions.charts.encodings import GREY, PALETTE, named, tooltip, values
+from distributions.stats.estimators import estimators
+
+
+def estimates_in(rows: Sequence[dict[str, Any]]) -> list[str]:
+    """In their usual order, which stored JSON does not keep."""
+    present = [name for row in rows for name in row["distance"]]
+    return [name for name in dict.fromkeys([*estimators(), *present]) if name in present]
 
 
 def validation_chart(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
     """For each method, a bar for each estimate: its distance to the observed shares, with a 95% interval."""
-    estimates = list(dict.fromkeys(["raw", *(name for row in rows for name in row["distance"])]))
+    estimates = estimates_in(rows)
     bars = [
         {"method": row["name"], "estimate": name, "proteins": row["proteins"], "distance": value}
         | {end: row.get("intervals", {}).get(name, {}).get(end, value) for end in ("low", "high")}

@@ -1,6 +1,6 @@
 """Joins a prediction set with a reference into a confusion matrix."""
 
-from distributions.jobs.kinds import Commit, Outdated
+from distributions.jobs.kinds import Commit
 from distributions.models import Benchmark, Job
 from distributions.services.measuring import submit_measured
 from distributions.services.studies import finish, label_map, reference_of, stored_json, table_of, trained_on
@@ -22,12 +22,10 @@ def run(job: Job) -> Commit:
     proteins = stored_json(sample.listing(called))
 
     def commit() -> dict[str, object]:
-        if registry().methods[row.version_id].rules != known.methods[row.version_id].rules:
-            raise Outdated
         how = f"{row.version} on {row.proteome}"
         submit_measured(benchmark, row.version, matrix, sample, name=benchmark.name, how=how, mode=row.mode)
         benchmark.proteins, benchmark.report = proteins, {"tally": sample.tally}
-        finish(benchmark, [row])
+        finish(benchmark, [row], known)
         return {"benchmark": benchmark.pk, "matrix": benchmark.matrix_id, **benchmark.report}
 
     return commit

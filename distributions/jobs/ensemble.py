@@ -13,7 +13,7 @@ from distributions.stats.ensembles.training import FOLDS, Model, gain, train
 from predictors.domain.choice import Candidate
 from predictors.domain.matrix import Matrix
 from predictors.domain.notes import Note
-from predictors.domain.performance import accuracy
+from predictors.domain.performance import accuracy, performance
 from predictors.domain.schemes import Scheme
 from predictors.models import Predictor, Version
 from predictors.services.entries import save_entry
@@ -23,6 +23,11 @@ NO_MATRIX = Note(
     "no-matrix",
     "It was built without a reference, so it has no out-of-fold matrix and its shares are not corrected. "
     "Run a benchmark on its calls to get one.",
+)
+AT_CHANCE = Note(
+    "at-chance",
+    "Out of fold it does no better than chance, so its calls say nothing about a protein. It needs better members, or "
+    "a larger reference with more of the rarer classes.",
 )
 
 
@@ -46,6 +51,9 @@ def _from_reference(ensemble: Ensemble, known: Registry) -> Commit:
             f"The reference has no {' or '.join(lacking)} proteins to learn from; a majority of members calls those."
         )
         notes.append(Note("unlearned-class", message))
+    reliability = performance(matrix)["reliability"]
+    if not reliability or reliability["low"] <= 0:
+        notes.insert(0, AT_CHANCE)
     ensemble.proteins = stored_json(sample.listing(called))
     ensemble.report = {
         "tally": sample.tally,
@@ -60,7 +68,7 @@ def _from_reference(ensemble: Ensemble, known: Registry) -> Commit:
         assert ensemble.reference
         name = f"{ensemble.reference.version.predictor.name[:180]}, out of fold"
         submit_measured(ensemble, version, matrix, sample, name=name, how=f"{FOLDS}-fold cross-validation of {version}")
-        finish(ensemble, panel.sets)
+        finish(ensemble, panel.sets, known)
         settle(ensemble, panel, made, ensemble.job.event)
         return _put_to_use(ensemble, made.pk)
 
@@ -85,7 +93,7 @@ def _from_matrices(ensemble: Ensemble, known: Registry) -> Commit:
 
     def commit() -> dict[str, Any]:
         _register(ensemble, Model("vote", vote.ranked(accuracies)))
-        finish(ensemble, ())
+        finish(ensemble, (), known)
         ensemble.matrices.set(ensemble.report["ranked_by"])
         return _put_to_use(ensemble, None)
 

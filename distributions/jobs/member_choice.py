@@ -24,7 +24,7 @@ def run(job: Job) -> Commit:
     }
 
     def commit() -> dict[str, Any]:
-        finish(choice, panel.sets)
+        finish(choice, panel.sets, known)
         return {"member_choice": choice.pk, **choice.report}
 
     return commit

@@ -13,6 +13,7 @@ from distributions.services.studies import (
     finish,
     ids_behind,
     measurement_of,
+    organism_of,
     predictions_on,
     reference_of,
     table_of,
@@ -24,6 +25,7 @@ from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL
 from predictors.domain.notes import Note
+from predictors.formats.arrays import arrow
 from predictors.services.snapshot import Registry, registry
 
 UNKNOWN_OVERLAP = Note(
@@ -49,7 +51,7 @@ def run(job: Job) -> Commit:
 
     def commit() -> dict[str, Any]:
         validation.report = {"classes": reference.classes, "rows": list(rows.values()), "skipped": skipped}
-        finish(validation, rows)
+        finish(validation, rows, known)
         validation.matrices.set(filter(None, (row["matrix"] for row in rows.values())))
         return {"validation": validation.pk, "metric": validation.metric, **validation.report}
 
@@ -72,10 +74,9 @@ def _validated(
     seen = {"trained_on": trained_on(row.version_id), "in_matrix": ids_behind(origin)}
     sample = reference.sample(table, method.ref, seen)
 
-    labels = Counter(table["label"].take(sample.rows).to_pylist())
+    labels = Counter(table["label"].take(arrow(sample.rows)).to_pylist())
     uncalled = labels.pop(None, 0)
-    organism = method.organism(known.organism(row.proteome.organism_id), row.mode)
-    counts = method.label_map(draft.plan.fine, organism).count(labels)
+    counts = method.label_map(draft.plan.fine, organism_of(row, known)).count(labels)
     uncalled += counts.pop(NO_CALL, 0)
     correction = replace(draft.plan, counts=dict(sorted(counts.items())), uncalled=uncalled).run()
     notes = [*([UNKNOWN_OVERLAP] if matrix and not origin else []), *correction.notes]

@@ -38,6 +38,8 @@ class Study(models.Model):
     excluded = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="excluded_from_%(class)ss")
     sets = models.ManyToManyField(PredictionSet, related_name="%(class)ss_built")
     matrices = models.ManyToManyField(ConfusionMatrix, related_name="%(class)ss_built")
+    meanings = models.CharField(max_length=64, blank=True, help_text="A checksum of what its sets' labels meant.")
+    relabelled = models.BooleanField(default=False, help_text="They mean something else now.")
     report = models.JSONField(default=dict)
 
     objects = StudyQuerySet.as_manager()
@@ -53,7 +55,7 @@ class Study(models.Model):
 
     @property
     def flags(self) -> list[str]:
-        """What it was built from that has been taken back since."""
+        """What it was built from that has been taken back or changed since."""
         row: Any = self if hasattr(self, "withdrawn") else type(self)._default_manager.detailed().get(pk=self.pk)  # type: ignore[attr-defined]
         return [
             *(
@@ -62,6 +64,7 @@ class Study(models.Model):
                 for one in row.withdrawn
             ),
             *(f"It was built from {one}, which was retracted." for one in row.retracted),
+            *(["Labels that it was built from have been mapped to other classes since."] if self.relabelled else []),
         ]
 
 

@@ -157,7 +157,11 @@ def follow_labels(*, event: Event, versions: Collection[int] | None, **_: Any) -
         apply_where_used(versions, event)
 
 
-def follow_proteome(*, instance: Event, created: bool, **_: Any) -> None:
-    """Every change of a proteome's organism or id map is logged as an edit."""
-    if created and (instance.subject_type, instance.action) == ("proteome", "edited"):
-        apply_where_used(None, instance, instance.subject_id)
+def follow_proteome(*, instance: Event, **_: Any) -> None:
+    if proteome := edited_proteome(instance):
+        apply_where_used(None, instance, proteome)
+
+
+def edited_proteome(event: Event) -> int | None:
+    """Every change of a proteome's organism or id map is logged as an edit, once it is saved."""
+    return event.subject_id if (event.subject_type, event.action) == ("proteome", "edited") else None

@@ -1,5 +1,6 @@
 """What benchmarks, validations, ensembles and member choices share: checking a request, and reading its inputs."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -17,11 +18,12 @@ from distributions.services.sets import current_sets, opened
 from distributions.stats.reference import Reference
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
+from predictors.domain.organisms import Organism
 from predictors.domain.schemes import Scheme
 from predictors.formats.ids import read_id_list
 from predictors.models import Predictor, User
 from predictors.services.ledger import record
-from predictors.services.snapshot import Registry
+from predictors.services.snapshot import Registry, registry
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -42,15 +44,30 @@ def start(study: AnyStudy, kind: str, summary: str, actor: User | None) -> AnySt
     return study
 
 
-def finish(study: Study, sets: Iterable[PredictionSet]) -> None:
-    """Saves what its job found, and what from. Call it under the write lock."""
-    built_from = [row.pk for row in (study.reference, *sets) if row]
-    if PredictionSet.objects.filter(pk__in=built_from, status=PredictionSet.Status.WITHDRAWN).exists():
+def finish(study: Study, sets: Iterable[PredictionSet], known: Registry) -> None:
+    """Saves what its job found, and what from. `known` is the registry that the job used. Needs the write lock."""
+    built_from = [row for row in (study.reference, *sets) if row]
+    now = PredictionSet.objects.filter(pk__in=[row.pk for row in built_from]).select_related("proteome")
+    study.meanings = meanings(built_from, study.scheme_id, known)
+    if study.meanings != meanings(now.exclude(status=PredictionSet.Status.WITHDRAWN), study.scheme_id, registry()):
         raise Outdated
     if isinstance(study, Measurement) and study.proteins:
         study.proteins.save()
     study.save()
     study.sets.set(built_from)
+
+
+def meanings(sets: Iterable[PredictionSet], scheme: int, known: Registry) -> str:
+    """A checksum of the classes that these sets' main labels stand for."""
+    meant = {}
+    for row in sets:
+        labels = known.methods[row.version_id].label_map(known.schemes[scheme], organism_of(row, known))
+        meant[row.pk] = {label: labels.classes(label) for label in row.label_counts}
+    return hashlib.sha256(json.dumps(meant, sort_keys=True).encode()).hexdigest()
+
+
+def organism_of(row: PredictionSet, known: Registry) -> Organism | None:
+    return known.methods[row.version_id].organism(known.organism(row.proteome.organism_id), row.mode)
 
 
 def check_joinable(row: PredictionSet) -> None:
@@ -71,7 +88,7 @@ def check_reference(row: PredictionSet) -> None:
 def label_map(row: PredictionSet, scheme: Scheme, known: Registry) -> LabelMap:
     """Refuses a set with a label that it does not cover."""
     method = known.methods[row.version_id]
-    labels = method.label_map(scheme, method.organism(known.organism(row.proteome.organism_id), row.mode))
+    labels = method.label_map(scheme, organism_of(row, known))
     try:
         labels.count(row.label_counts)
     except UnmappedLabels as error:
@@ -80,8 +97,7 @@ def label_map(row: PredictionSet, scheme: Scheme, known: Registry) -> LabelMap:
 
 
 def answers(row: PredictionSet, scheme: Scheme, known: Registry) -> bool:
-    method = known.methods[row.version_id]
-    return method.answers(scheme, method.organism(known.organism(row.proteome.organism_id), row.mode))
+    return known.methods[row.version_id].answers(scheme, organism_of(row, known))
 
 
 def schemes_in_order(version: int, known: Registry) -> list[Scheme]:
@@ -92,7 +108,7 @@ def schemes_in_order(version: int, known: Registry) -> list[Scheme]:
 
 def predictions_on(proteome: Proteome, refs: Sequence[str], known: Registry) -> list[PredictionSet]:
     """The current sets of these versions or, with none named, of each predictor's newest one, references aside."""
-    current = {known.versions[pk]: row for pk, row in current_sets(proteome.slug).items()}
+    current = {known.versions[pk]: row for pk, row in current_sets(proteome.slug).items() if pk in known.versions}
     named = [known.find_version(ref) for ref in refs]
     for version in named:
         if version.predictor.kind == Kind.EXPERIMENTAL:

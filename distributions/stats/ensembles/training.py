@@ -81,7 +81,10 @@ def train(
 
 
 def gain(called: np.ndarray, votes: np.ndarray, truth: np.ndarray, members: Sequence[str]) -> dict[str, Any]:
-    """The shares of all the proteins that the ensemble and its members call right: no call counts as wrong here."""
+    """The shares of all the proteins that the ensemble and its members call right: no call counts as wrong here.
+
+    `guessing` is what always calling the commonest class would score.
+    """
     ours, theirs = credit(called, truth), credit(votes, truth)
     best = int(theirs.sum(axis=0).argmax())
     ahead = ours - theirs[:, best]
@@ -92,6 +95,7 @@ def gain(called: np.ndarray, votes: np.ndarray, truth: np.ndarray, members: Sequ
             {"name": name, "right": share(right, len(truth))}
             for name, right in zip(members, theirs.sum(axis=0), strict=True)
         ],
+        "guessing": share(np.bincount(truth).max(), len(truth)),
         "best_member": members[best],
         "gain": {"value": value, "low": value - reach, "high": value + reach},
     }

@@ -1,0 +1,72 @@
+import subprocess
+import sys
+
+import pyarrow as pa
+import pytest
+
+from distributions.stats.joins import listed, match, require_overlap
+from distributions.stats.overlap import on_shared_proteins, paired_labels
+from predictors.domain.errors import InputError
+from predictors.formats.callset import CallSet
+
+
+def calls(*rows, **facts):
+    """Each row is an id, or an id with its aliases after a colon. Its label is its id in lower case."""
+    ids, _, aliases = zip(*(row.partition(":") for row in rows), strict=True)
+    columns = {"id": ids, "label": [id.lower() for id in ids], "aliases": [names or None for names in aliases]}
+    return CallSet.from_table(pa.table(columns), format="table", name="test", **facts)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "id_map", "places", "ambiguous"),
+    [
+        (["A", "sp|P12345|X", "C"], ["P12345", "A"], [], [1, 0, -1], 0),
+        (["G1:A|x", "G2:B|x"], ["B", "A"], [], [1, 0], 0),
+        (["G1", "G2"], ["B", "A"], [("G1", "A"), ("B", "G2")], [1, 0], 0),
+        (["G1:gene"], ["A"], [("gene", "A")], [0], 0),
+        # A key outranks an alias, and an id map outranks a gene name that two proteins share.
+        (["A:B", "C"], ["A", "B", "D"], [], [0, -1], 0),
+        (["G1:n", "G2:n"], ["A", "B"], [("G1", "A", "n"), ("G2", "B", "n")], [0, 1], 0),
+        # Ambiguous, from either side.
+        (["G1:A", "G2:A"], ["A", "B"], [], [-1, -1], 2),
+        (["G1:A|B"], ["A", "B"], [], [-1], 1),
+        (["G1"], ["A", "B"], [("G1", "A"), ("G1", "B")], [-1], 1),
+        (["A", "G1:A"], ["A", "B"], [], [0, -1], 1),
+        (["A:n", "G1:n"], ["A", "n"], [], [0, -1], 1),
+        # Aliases do not join each other, and a repeated id joins nothing.
+        (["G1:n"], ["A:n"], [], [-1], 0),
+        (["A:B", "A:B", "C"], ["A", "A", "B", "C"], [], [-1, -1, 3], 0),
+    ],
+)
+def test_match(ours, theirs, id_map, places, ambiguous):
+    first, second = calls(*ours).table(), calls(*theirs).table()
+    joined, back = match(first, second, id_map), match(second, first, id_map)
+    assert joined.places.tolist() == places
+    assert joined.ambiguous.sum() == ambiguous
+    assert {(row, place) for place, row in enumerate(back.places) if row >= 0} == {
+        (row, place) for row, place in enumerate(places) if place >= 0
+    }
+
+
+def test_a_list_names_a_protein_by_any_of_its_ids():
+    table = calls("A", "B:x", "C:x", "D", "E").table()
+    assert listed(table, {"A", "x", "G"}, [("G", "D")]).tolist() == [True, True, True, True, False]
+
+
+def test_ids_that_barely_match_are_shown():
+    ours, theirs = calls("A", *(f"G{n}" for n in range(20))).table(), calls(*(f"P{n}" for n in range(20)), "A").table()
+    with pytest.raises(InputError, match=r"1 are shared.*'A', 'G0'.*'P0', 'P1'"):
+        require_overlap(match(ours, theirs), ours, theirs, ("one", "other"))
+
+
+def test_overlaps_go_through_the_id_map_and_aliases():
+    genes, proteins = calls("G1", "G2", "G3"), calls("B", "A")
+    assert paired_labels(genes, proteins, [("G1", "A")]) == {("g1", "a"): 1}
+    linking = calls("R1:G1|A", "R2:G3", experimental=True)
+    cut = on_shared_proteins([genes, proteins, linking])
+    assert [one.label_counts for one in cut] == [{"g1": 1}, {"a": 1}, {"r1": 1}]
+
+
+def test_importing_needs_neither_pandas_nor_pyarrow():
+    code = "import sys, distributions.stats.overlap; assert not {'pandas', 'pyarrow'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
