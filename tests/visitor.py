@@ -46,7 +46,7 @@ class Visitor:
 
     def upload(self, files, **fields):
         fields = {"place": "existing", "proteome": "cell"} | fields
-        return self.do("upload/", files=[attached(name, content) for name, content in files.items()], **fields)
+        return self.do("upload/", uploads=[attached(name, content) for name, content in files.items()], **fields)
 
     def table(self, address, **query):
         content = b"".join(self.get(address, **query).streaming_content).decode()

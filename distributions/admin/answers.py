@@ -47,7 +47,10 @@ def map_labels(request: HttpRequest, ref: str, scheme: str) -> HttpResponse:
     counts = waiting_labels(version, question)
     # Fields are named by their label and not by their place, since another upload may change the list meanwhile.
     labels = {"label_" + hashlib.sha256(label.encode()).hexdigest()[:16]: label for label in counts}
-    choices = [*((name, name) for name in question.class_names), (NO_CALL, "No call: the tool gave no answer")]
+    choices = [
+        *((name, name) for name in question.class_names),
+        (NO_CALL, "No call: count these proteins as unanswered"),
+    ]
     form = bound(forms.Form, request)
     for name, label in labels.items():
         proteins = f"{counts[label]:,} protein{'s' * (counts[label] != 1)}"
@@ -65,6 +68,7 @@ def map_labels(request: HttpRequest, ref: str, scheme: str) -> HttpResponse:
         return way_back(request)
 
     intro = f"These labels are not classes of “{question}”. What you choose holds for every upload of {version}."
+    intro += " If no class fits, a curator can add one to the scheme."
     return form_page(
         request,
         f"Unknown labels of {version}",

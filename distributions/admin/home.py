@@ -10,7 +10,7 @@ from distributions.services.attention import attention
 from distributions.services.example import remove_example
 from distributions.services.flags import needs_attention
 from predictors.admin.base import actor, bound, form_page, page, render_page
-from predictors.admin.events import author, subject_url
+from predictors.admin.events import subject_url
 from predictors.models import Event, Role
 
 SHOWN = 5
@@ -23,7 +23,7 @@ def home(request: HttpRequest) -> HttpResponse:
     for failure in queues["failed_uploads"].first:
         failure["question"] = question_in(failure["error"], failure["filename"])
     current = PredictionSet.objects.filter(status=PredictionSet.Status.CURRENT)
-    events = Event.objects.select_related("actor").defer("changes")[:EVENTS_SHOWN]
+    events = Event.objects.exclude(actor=None).select_related("actor").defer("changes")[:EVENTS_SHOWN]
     context = {
         **queues,
         "doubts": doubts,
@@ -31,7 +31,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "latest": current.filter(proteome__example=False).select_related("proteome", "version__predictor")[:SHOWN],
         "example": current.filter(proteome__example=True).order_by("pk").first(),
         "has_example": Proteome.objects.filter(example=True).exists(),
-        "events": [(event, author(event), subject_url(event)) for event in events],
+        "events": [(event, subject_url(event)) for event in events],
     }
     return render_page(request, "admin/home.html", "Home", context)
 

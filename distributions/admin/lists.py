@@ -30,14 +30,14 @@ def list_csv(request: HttpRequest, label: str) -> HttpResponseBase:
         listing = admins[label].get_changelist_instance(request)
     except IncorrectLookupParameters as error:
         raise InputError("this list has no such filter") from error
-    return csv_response(_rows(listing), f"{slugify(listing.opts.verbose_name_plural)}.csv")
+    return csv_response(_rows(listing), f"{slugify(str(listing.opts.verbose_name_plural))}.csv")
 
 
 def _rows(listing: Any) -> Iterator[list[Any]]:
     # A column with no heading holds only a button.
     headings = {name: label_for_field(name, listing.model, listing.model_admin) for name in listing.list_display}
     columns = [name for name, heading in headings.items() if heading]
-    yield [capfirst(headings[name]) for name in columns]
+    yield [capfirst(str(headings[name])) for name in columns]
     for row in listing.queryset.iterator(chunk_size=2000):
         yield [_cell(lookup_field(name, row, listing.model_admin)[2]) for name in columns]
 

@@ -112,7 +112,7 @@ class MatrixForm(forms.Form):
     def preview(self) -> dict[str, Any]:
         if not hasattr(self, "in_classes"):
             return {}
-        exhibits = [heatmap(self.in_classes), *performance_tables(self.in_classes)]
+        exhibits = [heatmap(self.in_classes), performance_tables(self.in_classes)[0]]
         if self.earlier:
             exhibits.append(difference_table(self.known.in_classes(self.earlier.pk), self.in_classes, self.earlier.pk))
         shown = hashlib.sha256(repr((self.version.ref, self.scheme.slug, self.in_classes)).encode()).hexdigest()

@@ -51,7 +51,7 @@ def question_in(error: str, filename: str) -> Question:
     for hint, answer in HINTS.items():
         if hint in cause:
             return Question(cause.rpartition(hint)[0] + ".", *answer)
-    return Question(cause)
+    return Question(cause if not cause or cause.endswith((".", "?")) else f"{cause}.")
 
 
 def likely_version(name: str, known: Registry) -> str:
@@ -73,7 +73,7 @@ class RetryForm(RunForm):
     def __init__(self, *args: Any, upload: Upload, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.upload, self.question, batch = upload, question_for(upload), upload.batch
-        self.initial |= {
+        self.initial = {
             "proteome": upload.proteome,
             "version": upload.version,
             "mode": upload.mode,
@@ -114,13 +114,13 @@ class RetryForm(RunForm):
             choices=[(pk, one.filename) for pk, one in self.others.items()],
             required=False,
             widget=forms.CheckboxSelectMultiple,
-            help_text="Ticked files are joined to this one. Leave those of other predictors, and answer for each.",
+            help_text="Ticked files are joined to this one. You will be asked about the others separately.",
         )
         if self.upload.version or self.upload.batch.columns or self.upload.format not in ("table", "counts", ""):
             self.initial["together"] = list(self.others)
 
     def asked_first(self) -> list[str]:
-        names = [*self.columns, self.question.field or "version", "together"]
+        names = [self.question.field or "version", "together"]
         return [name for name in names + ["proteome"] * (not self.upload.proteome) if name in self.fields]
 
     def send(self, user: User) -> Batch:
@@ -146,6 +146,10 @@ def retry(request: HttpRequest, pk: int) -> HttpResponse:
     upload = get_object_or_404(Upload.objects.exclude(file=None), pk=pk, step=Upload.Step.FAILED)
     if upload.retried_in_id:
         return redirect(url_of(Batch, upload.retried_in_id))
+    if upload.batch.uploads.filter(step__in=Upload.PENDING).exists():
+        raise InputError(
+            "other files of this upload are still being read, and may be parts of the same run; wait for them"
+        )
     # An archive's members each go their own way, as its batch said.
     form = bound(forms.Form, request) if upload.is_archive else bound(RetryForm, request, upload=upload)
     first = [] if upload.is_archive else form.asked_first()
@@ -154,10 +158,12 @@ def retry(request: HttpRequest, pk: int) -> HttpResponse:
         batch = retry_upload(upload, actor=actor(request)) if upload.is_archive else form.send(actor(request))
         return url_of(Batch, batch.pk)
 
-    further = [field for field in form if field.name not in first]
+    columns = [] if upload.is_archive else list(form.columns)
+    further = [field for field in form if field.name not in first + columns]
     context = {
         "upload": upload,
         "question": question_for(upload),
+        "columns": [form[name] for name in columns],
         "first": [form[name] for name in first],
         "further": further,
         "unfolded": any(field.errors for field in further),

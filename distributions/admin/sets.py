@@ -13,7 +13,7 @@ from distributions.admin.menus import proteome_choices
 from distributions.charts import COUNT, TEXT, Table, download
 from distributions.models import PredictionSet, Proteome
 from distributions.services.sets import current_sets, may_withdraw, move_set, withdraw_set
-from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, form_page, link, page, render_page, url_of
+from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, form_page, link, page, render_page, url_of, utc
 from predictors.admin.events import author
 from predictors.admin.fields import ReasonForm, menu, version_choices
 from predictors.domain.errors import InputError
@@ -31,7 +31,7 @@ def title_of(row: PredictionSet) -> str:
 @admin.register(PredictionSet)
 class SetAdmin(ReadOnlyAdmin):
     intro = "Each is one predictor's calls on one proteome. Open one to withdraw it, or to move it to the right place."
-    list_display = ["calls_of", "proteome", "number_of_proteins", "state", "created", "who", "result"]
+    list_display = ["calls_of", "proteome", "number_of_proteins", "state", "when", "who", "result"]
     list_filter = ["status", "version__predictor"]
     list_select_related = ["proteome", "version", "event__actor"]
     search_fields = ["proteome__name", "proteome__slug", "version__ref"]
@@ -47,6 +47,10 @@ class SetAdmin(ReadOnlyAdmin):
     @admin.display(description="status")
     def state(self, row: PredictionSet) -> str:
         return badge(row.status)
+
+    @admin.display(ordering="id")
+    def when(self, row: PredictionSet) -> str:
+        return utc(row.created)
 
     def who(self, row: PredictionSet) -> str:
         return author(row.event)

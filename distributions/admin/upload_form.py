@@ -77,7 +77,7 @@ class RunForm(forms.Form):
 
 
 class UploadForm(RunForm):
-    files = ManyFiles()
+    uploads = ManyFiles()
     place = forms.ChoiceField(label="Which proteome are they for?", choices=PLACES, widget=forms.RadioSelect)
     name = forms.CharField(required=False, max_length=200, help_text="Such as: Human, UniProt 2024_03.")
     size = forms.IntegerField(
@@ -124,7 +124,7 @@ class UploadForm(RunForm):
             file = values["manifest"]
             where |= {"manifest": read_manifest(path_of(file), name=file.name), "manifest_name": file.name}
         return create_batch(
-            [(file.name, path_of(file)) for file in values["files"]],
+            [(file.name, path_of(file)) for file in values["uploads"]],
             actor=user,
             routing=Routing(proteome_per_file=place == "each", **where),
             existing=values["existing"],

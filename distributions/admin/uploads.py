@@ -24,11 +24,11 @@ from predictors.admin.base import (
     actor,
     badge,
     bound,
-    link,
     page,
     refusals_on,
     render_page,
     url_of,
+    utc,
 )
 from predictors.admin.events import author
 from predictors.models import Role
@@ -71,8 +71,8 @@ class BatchAdmin(ReadOnlyAdmin):
     def what(self, batch: Batch) -> str:
         return batch.event.summary
 
-    def when(self, batch: Batch) -> Any:
-        return batch.event.at
+    def when(self, batch: Batch) -> str:
+        return utc(batch.event.at)
 
     def who(self, batch: Batch) -> str:
         return author(batch.event)
@@ -84,7 +84,7 @@ class BatchAdmin(ReadOnlyAdmin):
         return batch.failed or 0
 
     def show(self, request: HttpRequest, pk: int) -> HttpResponse:
-        batch = get_object_or_404(Batch.objects.with_busy().select_related("event__actor").defer("routing"), pk=pk)
+        batch: Any = get_object_or_404(Batch.objects.with_busy().select_related("event__actor").defer("routing"), pk=pk)
         context = _progress(batch, request.GET.get("page"))
         # A label that was mapped a moment ago is work that the batch itself does not know of.
         stale = Series.objects.filter(wanted__gt=F("refreshed"), cause__jobs__status__in=UNFINISHED)
@@ -157,7 +157,7 @@ class OutcomeFilter(admin.SimpleListFilter):
 class UploadAdmin(ReadOnlyAdmin):
     intro = "Every file as it was sent, and what became of it."
     list_title = "Uploaded files"
-    list_display = ["filename", "outcome", "proteome", "when", "who", "problem", "sent_in"]
+    list_display = ["filename", "outcome", "proteome", "when", "who", "problem"]
     list_filter = [OutcomeFilter]
     list_select_related = ["job", "batch__event__actor"]
     search_fields = ["filename", "proteome"]
@@ -172,14 +172,11 @@ class UploadAdmin(ReadOnlyAdmin):
     def outcome(self, upload: Upload) -> str:
         return badge("tried again" if upload.retried_in_id else upload.status)
 
-    def when(self, upload: Upload) -> Any:
-        return upload.batch.event.at
+    def when(self, upload: Upload) -> str:
+        return utc(upload.batch.event.at)
 
     def who(self, upload: Upload) -> str:
         return author(upload.batch.event)
 
     def problem(self, upload: Upload) -> str:
         return question_for(upload).cause
-
-    def sent_in(self, upload: Upload) -> str:
-        return link(url_of(Batch, upload.batch_id), upload.batch)

@@ -9,6 +9,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from functools import wraps
 from typing import Any, cast
 
@@ -61,6 +62,10 @@ def link(address: str, text: object) -> SafeString:
 def badge(status: str) -> SafeString:
     """Coloured by the word: done, failed, draft and so on."""
     return format_html('<span class="pc-badge" data-status="{0}">{0}</span>', status)
+
+
+def utc(moment: datetime | None) -> str:
+    return f"{moment:%Y-%m-%d %H:%M} UTC" if moment else ""
 
 
 def cause_of(error: Exception) -> str:
@@ -180,6 +185,7 @@ class RoleAdmin(ModelAdmin):
     # Django's bulk delete would go round the services.
     actions = None
     list_per_page = 50
+    show_add_link = False  # Lists have a button in words instead.
     list_before_template = "admin/list_intro.html"
     intro = ""  # What the list holds, in a sentence.
     list_title = ""  # In place of the model's name.
@@ -213,9 +219,13 @@ class RoleAdmin(ModelAdmin):
         return patterns
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        request.list_title = self.list_title  # type: ignore[attr-defined]
+        request.heading = self.list_title  # type: ignore[attr-defined]
         title = self.list_title or capfirst(self.opts.verbose_name_plural)
         return super().changelist_view(request, {"title": title, **(extra_context or {})})
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        request.heading = f"Add {self.opts.verbose_name}"  # type: ignore[attr-defined]
+        return super().add_view(request, *args, **kwargs)
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         if not hasattr(self, "show"):

@@ -29,20 +29,24 @@ class EntryAdmin(RoleAdmin):
         if db_field.name == "slug":
             kwargs |= {"label": "Short name", "help_text": "For links and scripts. It cannot change later."}
         if isinstance(db_field, models.ManyToManyField):
-            kwargs["widget"] = UnfoldAdminCheckboxSelectMultipleWidget
+            return db_field.formfield(widget=UnfoldAdminCheckboxSelectMultipleWidget)
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> dict[str, list[str]]:
         return {"slug": ["name"]} if obj is None and "slug" in self.fields else {}
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
-        return [name for name in self.fields if obj and name in PERMANENT]
+        return ["short_name", *(name for name in self.fields if obj and name in PERMANENT)]
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
         """Those who may only read see the same lines as those who edit."""
+        names = ["short_name" if obj and name == "slug" else name for name in self.fields]
         if obj is None or self.has_change_permission(request):
-            return list(self.fields)
-        return [self._shown(name) if name in self.as_lines else name for name in self.fields]
+            return names
+        return [self._shown(name) if name in self.as_lines else name for name in names]
+
+    def short_name(self, row: Any) -> str:
+        return row.slug
 
     def save_form(self, request: HttpRequest, form: forms.ModelForm, change: bool) -> Any:
         row = super().save_form(request, form, change)
@@ -67,7 +71,7 @@ class OrganismAdmin(EntryAdmin):
     intro = "A proteome's organism decides which confusion matrix fits it, and which classes it cannot have."
     fields = ["name", "slug", "parent", "synonyms"]
     as_lines = {"synonyms": Names}
-    list_display = ["name", "slug", "parent", "other_names"]
+    list_display = ["name", "short_name", "parent", "other_names"]
     list_select_related = ["parent"]
     search_fields = ["name", "slug", "synonyms"]
 
@@ -80,7 +84,7 @@ class SchemeAdmin(EntryAdmin):
     intro = "A scheme is a question, such as where a protein lives, with the classes that answer it."
     fields = ["name", "slug", "classes", "organisms", "groups"]
     as_lines = {"classes": Classes, "groups": Groups}
-    list_display = ["name", "slug", "its_classes"]
+    list_display = ["name", "short_name", "its_classes"]
     search_fields = ["name", "slug", "classes"]
 
     @admin.display(description="classes")

@@ -7,7 +7,7 @@ from django.apps import apps
 from django.contrib import admin
 from django.utils.html import format_html, format_html_join
 
-from predictors.admin.base import ReadOnlyAdmin, link, url_of
+from predictors.admin.base import ReadOnlyAdmin, link, url_of, utc
 from predictors.models import Event
 
 
@@ -25,7 +25,7 @@ def author(event: Event) -> str:
 
 @admin.register(Event)
 class EventAdmin(ReadOnlyAdmin):
-    intro = "Who changed what, when and why. Times are in UTC."
+    intro = "Who changed what, when and why."
     list_title = "Change log"
     list_display = ["when", "who", "what", "reason"]
     list_filter = ["action", "actor", "at"]
@@ -35,7 +35,7 @@ class EventAdmin(ReadOnlyAdmin):
 
     @admin.display(ordering="id")
     def when(self, event: Event) -> str:
-        return f"{event.at:%Y-%m-%d %H:%M:%S}"
+        return utc(event.at)
 
     def who(self, event: Event) -> str:
         return author(event)

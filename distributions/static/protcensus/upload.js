@@ -1,7 +1,7 @@
 // The upload form is sent from here, so that it shows progress and keeps its files when an answer is missing.
 (() => {
   const form = document.getElementById("upload");
-  const input = form.elements.files;
+  const input = form.elements.uploads;
   const [chosen, fault, send, sent] = ["chosen", "fault", "send", "sent"].map((id) => document.getElementById(id));
   let files = [];
 
@@ -82,8 +82,8 @@
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const data = new FormData(form);
-    data.delete("files");
-    for (const file of files) data.append("files", file);
+    data.delete("uploads");
+    for (const file of files) data.append("uploads", file);
     const request = new XMLHttpRequest();
     request.open("POST", location.href);
     request.responseType = "document";

@@ -35,7 +35,7 @@ def test_a_matrix_is_saved_only_as_it_was_previewed(lab, contributor):
     seen = preview.context["previewed"]
     assert "changed since its preview" in visitor.refused(ADD, **FORM, text=BARE, rows="predicted", save=seen)
     assert "required" in visitor.refused(ADD, version="tool@1", text=BARE, rows="observed", save=seen)
-    assert visitor.post(f"{ADD}?download=classes.csv", **FORM, text=BARE, rows="observed", save=seen).streaming
+    assert visitor.post(f"{ADD}?download=performance.csv", **FORM, text=BARE, rows="observed", save=seen).streaming
     assert ConfusionMatrix.objects.count() == before
     visitor.do(ADD, **FORM, text=BARE, rows="observed", save=seen, independent="True", organisms=["fungi"])
     row = ConfusionMatrix.objects.last()

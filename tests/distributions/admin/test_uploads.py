@@ -50,11 +50,11 @@ def test_a_file_for_a_new_proteome_leads_to_its_result(visitor):
         ({"place": "new", "name": "Other"}, "Choose its organism"),
         ({"place": "existing"}, "Choose a proteome"),
         ({"place": "manifest"}, "Choose the manifest"),
-        ({"place": "existing", "proteome": "cell", "files": []}, "at least one file"),
+        ({"place": "existing", "proteome": "cell", "uploads": []}, "at least one file"),
     ],
 )
 def test_a_missing_answer_stores_nothing(visitor, fields, cause):
-    assert cause in visitor.refused("upload/", **{"files": [attached("calls.csv", CALLS)]} | fields)
+    assert cause in visitor.refused("upload/", **{"uploads": [attached("calls.csv", CALLS)]} | fields)
     assert (Upload.objects.count(), Proteome.objects.count()) == (0, 1)
 
 
@@ -66,14 +66,14 @@ def test_files_go_by_their_names_or_by_a_manifest(visitor):
     fields = {
         "place": "manifest",
         "manifest": attached("list.csv", "nothing,here\n"),
-        "files": attached("x.csv", CALLS),
+        "uploads": attached("x.csv", CALLS),
     }
     assert "list.csv: a manifest needs a header" in visitor.refused("upload/", **fields)
 
 
 def test_progress_is_polled_only_while_there_is_work(visitor, lab):
     fields = {"place": "existing", "proteome": "cell", "version": "tool@1"}
-    address = visitor.post("upload/", files=attached("calls.csv", CALLS), **fields).url
+    address = visitor.post("upload/", uploads=attached("calls.csv", CALLS), **fields).url
     assert "Reading: 0 of 1 file done" in visitor.read(address)
     assert "No worker is running" in visitor.read(address)
     assert b"every 700ms" in visitor.get(address).content
@@ -113,6 +113,13 @@ def test_a_much_smaller_run_is_added_or_replaces(visitor, existing, proteins):
     assert "required" in visitor.refused(retry_address("a.csv"), proteome="cell", version="tool@1")
     answer(visitor, "a.csv", existing=existing)
     assert current() == {("cell", "tool@1"): proteins}
+
+
+def test_a_chunk_is_not_tried_again_before_the_others_have_ended(visitor):
+    visitor.upload({"a.csv": CALLS, "b.csv": calls_table(100, other=5)})
+    Upload.objects.filter(filename="b.csv").update(step="unread")
+    response = visitor.post(retry_address("a.csv"), proteome="cell", version="tool@1")
+    assert (response.status_code, Upload.objects.count()) == (400, 2)
 
 
 def test_a_second_try_creates_the_proteome_under_its_own_name(visitor):
