@@ -12,7 +12,7 @@ from distributions.admin.reports.viewing import TRAINING, View, address, row_id
 from distributions.charts import Figure, matrix_heatmap
 from distributions.models import PredictionSet, Proteome, Result
 from distributions.services.reports.archive import result_archive
-from distributions.services.reports.record import matrix_in, result_record
+from distributions.services.reports.record import matrix_in, result_record, title_of
 from distributions.services.results import Waiting, answer_for
 from predictors.admin.base import ReadOnlyAdmin, badge, page, render_page, url_of
 from predictors.models import ConfusionMatrix
@@ -88,11 +88,12 @@ def result_page(request: HttpRequest, result: Result) -> HttpResponseBase:
     version, scheme = known.versions[result.version_id], known.schemes[result.scheme_id]
     comparison = address("distributions_proteome_change", proteome.pk, scheme=scheme.slug)
     crumbs = [("Proteomes", url_of(Proteome)), (proteome.name, comparison)]
-    view = View(request, f"{version}, result {result.pk}", crumbs=crumbs, stem=f"{proteome.slug}-{version}")
+    view = View(request, f"{title_of(version)}, result {result.pk}", crumbs=crumbs, stem=f"{proteome.slug}-{version}")
     siblings = result.prediction_set.results.in_force(result.ended and result.created).order_by("position")
     view.update(
         result=result,
         version=version,
+        method=view.titles(version.ref),
         scheme=scheme,
         comparison=comparison,
         permalink=request.build_absolute_uri(url_of(Result, result.pk)),

@@ -6,10 +6,10 @@ from typing import Any
 
 from predictors.domain.matrix import NO_CALL, spelling
 
-# Okabe and Ito's colours, then those of Paul Tol's muted scheme that show on both white and near black.
+# Okabe and Ito's colours, then those of Paul Tol's muted scheme, the darkest last.
 PALETTE = (
     *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9"),
-    *("#117733", "#AA4499", "#999933", "#882255", "#44AA99", "#DDCC77", "#CC6677"),
+    *("#117733", "#AA4499", "#999933", "#DDCC77", "#44AA99", "#CC6677", "#882255"),
 )
 GREY = "#8C8C8C"
 # Classes that occur in several schemes keep their colour across them.
@@ -20,7 +20,7 @@ SHARED_CLASSES = (
 FIXED = dict(zip(map(spelling, SHARED_CLASSES), PALETTE, strict=False)) | {
     spelling("other"): GREY,
     spelling(NO_CALL): GREY,
-    spelling("Other organelle"): "#DDCC77",
+    spelling("Other organelle"): "#999933",
     spelling("membrane"): "#CC79A7",
     spelling("Cytoplasmic membrane"): "#CC79A7",
     spelling("Signal peptide"): "#009E73",

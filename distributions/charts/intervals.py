@@ -23,7 +23,7 @@ def difference_dots(differences: Mapping[str, Mapping[str, float]], classes: Seq
     dots = {
         "mark": {"type": "circle", "size": 130, "opacity": 1},
         "encoding": {
-            "x": values("value", title, "+~f"),
+            "x": values("value", title, "~f"),
             "y": y,
             "color": class_colour(classes),
             "tooltip": tooltip("class", value="+.1f", low="+.1f", high="+.1f"),

@@ -8,34 +8,43 @@ from distributions.charts.exhibits import Spec
 from distributions.charts.tables import percent
 
 RAW, INTERVAL = "Raw calls, before correction", "95% interval"
+SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right", "triangle-left")
+PALE = {"condition": {"test": {"field": "pale", "equal": True}, "value": 0.35}, "value": 0.9}
 Bar = dict[str, Any]
 
 
 def bar(row: str, name: str, share: Mapping[str, float], raw: float | None = None, *, pale: bool = False) -> Bar:
     """`row` labels it and the class `name` colours it. Give `raw` only beside a corrected share."""
-    text = f"{percent(share['fraction'])}%"
     return {
         "row": row,
         "class": name,
         **share,
         "raw": raw,
         "pale": pale,
-        "end": max(share["high"], raw or 0),
-        "text": text if raw is None else f"{text}  (raw {percent(raw)}%)",
+        "text": f"{percent(share['fraction'])}%",
+        "raw_text": "" if raw is None else f"raw {percent(raw)}%",
     }
 
 
 def share_bars(bars: Sequence[Bar], classes: Sequence[str], title: str) -> Spec:
     """One bar a row, each with its number. `classes` are all those of the scheme."""
-    label = {
-        "mark": {"type": "text", "align": "left", "dx": 10, "fontSize": 12},
-        "encoding": {"x": {"field": "end", "type": "quantitative"}, "text": {"field": "text"}},
-    }
-    panel = _panel(bars, classes, title, step=28, width=520)
-    return panel | {"data": {"values": list(bars)}, "layer": [*panel["layer"], label]}
+    width = 520
+    # In columns beside the bars, because a number next to a diamond would be read as the diamond's.
+    numbers = [
+        {
+            "mark": {"type": "text", "x": width + offset, "fontSize": 12, **style},
+            "encoding": {"text": {"field": field}},
+        }
+        for field, offset, style in (
+            ("text", 56, {"align": "right", "fontWeight": "bold"}),
+            ("raw_text", 70, {"align": "left"}),
+        )
+    ]
+    panel = _panel(bars, classes, title, step=28, width=width)
+    return panel | {"data": {"values": list(bars)}, "layer": [*panel["layer"], *numbers]}
 
 
-def share_panels(bars: Sequence[Bar], classes: Sequence[str]) -> Spec:
+def share_panels(bars: Sequence[Bar], classes: Sequence[str], title: str) -> Spec:
     """A panel for each class, with an axis of its own so that rare classes can be read too."""
     shown = [name for name in classes if any(one["class"] == name for one in bars)]
     columns = len(shown) if len(shown) < 4 else 2 if len(shown) == 4 else 3 if len(shown) < 10 else 4
@@ -44,6 +53,7 @@ def share_panels(bars: Sequence[Bar], classes: Sequence[str]) -> Spec:
         "data": {"values": [one | {"order": shown.index(one["class"])} for one in bars if one["class"] in shown]},
         "facet": _facet("class"),
         "columns": columns,
+        "title": {"text": title, "orient": "bottom", "anchor": "middle", "frame": "group", "fontSize": 12},
         "spacing": {"row": 10, "column": 26},
         "spec": _panel(bars, classes, None, step=16 if rows > 4 else 24, width=min(340, 720 // max(columns, 1))),
         "resolve": {"scale": {"x": "independent"}},
@@ -57,7 +67,8 @@ def share_steps(points: Sequence[dict[str, Any]], classes: Sequence[str], steps:
     colours = {name: shade for name, shade in class_colours(classes).items() if name in seen}
     colour = class_colour(classes, legend=True) | {"scale": {"domain": list(colours), "range": list(colours.values())}}
     columns = min(len(predictors), 3)
-    shape = {"condition": {"test": {"field": "doubtful", "equal": True}, "value": "cross"}, "value": "circle"}
+    # Ten lines are too many to tell apart by colour alone.
+    shape = colour | {"scale": {"domain": list(colours), "range": list(SHAPES)}}
     details = tooltip("version", "class", step="d", fraction=".1%", low=".1%", high=".1%")
     return {
         "data": {"values": [point | {"order": predictors.index(point["predictor"])} for point in points]},
@@ -68,10 +79,13 @@ def share_steps(points: Sequence[dict[str, Any]], classes: Sequence[str], steps:
             "height": 170,
             "encoding": {"x": step_axis(steps), "y": values("fraction", "Share of proteins"), "color": colour},
             "layer": [
-                {"mark": {"type": "line", "interpolate": "step-after"}, "encoding": {"detail": {"field": "run"}}},
                 {
-                    "mark": {"type": "point", "filled": True, "size": 45, "opacity": 1},
-                    "encoding": {"shape": shape, "tooltip": details},
+                    "mark": {"type": "line", "interpolate": "step-after", "strokeWidth": 1.3},
+                    "encoding": {"detail": {"field": "run"}},
+                },
+                {
+                    "mark": {"type": "point", "filled": True, "size": 45},
+                    "encoding": {"shape": shape, "opacity": PALE, "tooltip": details},
                 },
             ],
         },
@@ -94,14 +108,15 @@ def _panel(bars: Sequence[Bar], classes: Sequence[str], title: str | None, *, st
         "scale": {"domain": list(keys), "range": list(keys.values())},
         "legend": {"title": None, "orient": "top", "symbolSize": 90, "symbolStrokeWidth": 1.3, "offset": 8},
     }
+    axis = {"title": title, "format": "~%", "tickCount": width // 65, "labelFlush": False}
     details = tooltip("row", "class", fraction=".2%", low=".2%", high=".2%")
     layers: list[Spec] = [
         {
             "mark": {"type": "bar", "height": {"band": 0.75}},
             "encoding": {
-                "x": values("fraction", title) | {"stack": None},
+                "x": {"field": "fraction", "type": "quantitative", "stack": None, "axis": axis},
                 "color": class_colour(classes),
-                "opacity": {"condition": {"test": {"field": "pale", "equal": True}, "value": 0.35}, "value": 0.9},
+                "opacity": PALE,
                 "tooltip": details,
             },
         },
@@ -121,5 +136,5 @@ def _panel(bars: Sequence[Bar], classes: Sequence[str], title: str | None, *, st
                 },
             }
         )
-    y = named("row", (one["row"] for one in bars))
+    y = named("row", (one["row"] for one in bars), labelPadding=8, domain=False)
     return {"width": width, "height": {"step": step}, "encoding": {"y": y}, "layer": layers}

@@ -24,11 +24,14 @@ class Column:
     numeric: bool = True
     parts: tuple[str, ...] = ()
     unit: str = ""
+    on_page: bool = True
 
     def headings(self, heading: str) -> list[str]:
         return [heading + self.unit, *(f"{heading} (95% {part})" for part in self.parts[1:])]
 
     def html(self, cell: Any) -> str:
+        if not self.on_page:
+            return ""
         start = '<td class="number">' if self.numeric else "<td>"
         return f"{start}{'' if cell is None else conditional_escape(self.show(cell))}</td>"
 
@@ -57,6 +60,7 @@ def _with_interval(point: str, write: Callable[[float], str], unit: str = "", to
 
 FRACTION = " (fraction)"
 TEXT = Column(_text, numeric=False)
+CSV_ONLY = Column(str, on_page=False)
 MOMENT = Column("{:%Y-%m-%d %H:%M} UTC".format, numeric=False)
 COUNT = Column("{:,}".format)
 DECIMAL = Column("{:z.3f}".format)
@@ -69,8 +73,25 @@ POINTS = _with_interval("value", lambda fraction: percent(fraction, "+"), " pt",
 
 
 @dataclass(frozen=True)
+class Lazily(Sequence[Any]):
+    """Rows that are made from `things` only when read, since a page shows few of a long table's."""
+
+    cells: Callable[[Any], Sequence[Any]]
+    things: Sequence[Any]
+
+    def __len__(self) -> int:
+        return len(self.things)
+
+    def __getitem__(self, place: Any) -> Any:
+        return list(map(self.cells, self.things[place])) if isinstance(place, slice) else self.cells(self.things[place])
+
+
+@dataclass(frozen=True)
 class Table:
-    """`columns` are headings with their kinds, as a mapping or as pairs. The page shows only the first `shown` rows."""
+    """`columns` are headings with their kinds, as a mapping or as pairs.
+
+    The page shows only the first `shown` rows, and those of a `folded` table only when asked.
+    """
 
     name: str
     title: str
@@ -78,6 +99,7 @@ class Table:
     rows: Sequence[Sequence[Any]]
     caption: str = ""
     shown: int = 100
+    folded: bool = False
 
     @property
     def heads(self) -> list[tuple[str, Column]]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from django.db.models import Max
 from django.http import Http404
 
 from distributions.models import Proteome, Result
@@ -99,14 +100,21 @@ def questions_of(results: Sequence[Result], known: Registry) -> list[dict[str, A
     return sorted(found, key=lambda question: -len(question["versions"]))
 
 
-def mark_partial(rows: Sequence[dict[str, Any]]) -> None:
-    """Where the proteome's size is not stated, the largest prediction set stands for it."""
-    largest = max((row["proteins"] for row in rows if row["kind"] != Kind.EXPERIMENTAL), default=0)
+def mark_partial(rows: Sequence[dict[str, Any]], largest: int = 0) -> None:
+    """Where the proteome's size is not stated, the largest prediction set stands for it: of these, or `largest`."""
+    largest = max([largest, *(row["proteins"] for row in rows if row["kind"] != Kind.EXPERIMENTAL)])
     for row in rows:
         row["partial"] = row["coverage"] < MOST if row["coverage"] else row["proteins"] < MOST * largest
         if row["partial"] and not row["coverage"]:
             sizes = f"This set has {row['proteins']:,} proteins and the largest has {largest:,}"
             row["notes"].insert(0, Note("partial", f"{sizes}, so these are not the proteome's shares.").to_json())
+
+
+def largest_sets(as_of: datetime | None, **which: Any) -> dict[int, int]:
+    """By proteome id, the proteins of its largest prediction set in any scheme. `which` filters the results."""
+    results = Result.objects.in_force(as_of).filter(position=0, **which)
+    predictions = results.exclude(version__predictor__kind=Kind.EXPERIMENTAL)
+    return dict(predictions.values_list("proteome").annotate(Max("prediction_set__proteins")).order_by())
 
 
 def _by_version(results: Iterable[Result], known: Registry) -> dict[Version, list[Result]]:

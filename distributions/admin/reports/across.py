@@ -9,14 +9,11 @@ from distributions.admin.reports.viewing import View
 from distributions.api.reports.queries import AcrossQuery
 from distributions.charts import COUNT, SHARE, TEXT, Figure, Link, Table
 from distributions.charts.heatmaps import heatmap, with_tree
-from distributions.charts.tables import percent
+from distributions.charts.tables import CSV_ONLY, Lazily, percent
 from distributions.models import Result
 from distributions.services.reports.across import across_proteomes, versions_in_use
 from predictors.admin.base import page, url_of
 from predictors.api.base import AsOf
-from predictors.services.snapshot import registry
-
-SHOWN = 50
 
 
 @page("across-proteomes/", "across_proteomes")
@@ -28,12 +25,11 @@ def across_page(request: HttpRequest) -> HttpResponseBase:
             view.choose_date()
             return view.answer()
         view.stem = version = request.GET.get("version") or used[0]["version"]
-        options = ((one["version"], f"{one['version']} · {one['proteomes']:,}") for one in used)
-        view.choose("version", "Version · proteomes", options, version)
-        query, known = view.asked(AcrossQuery), registry()
+        options = ((one["version"], f"{view.titles(one['version'])} ({one['proteomes']:,})") for one in used)
+        view.choose("version", "Version (proteomes)", options, version)
+        query = view.asked(AcrossQuery)
         found = across_proteomes(version, **query)
-        schemes = ((slug, known.schemes[known.find_scheme(slug)].name) for slug in found["schemes"])
-        view.choose("scheme", "Scheme", schemes, found["scheme"])
+        view.choose_scheme(found["schemes"], found["scheme"])
         view["resets"] = {"version": "scheme"}
         rows = found["proteomes"]
         if left := len(rows) - sum(len(group["proteomes"]) for group in found["groups"]):
@@ -41,13 +37,13 @@ def across_page(request: HttpRequest) -> HttpResponseBase:
                 f"{left:,} of {len(rows):,} proteomes are only in the table, because their sets are partial or have no "
                 "matrix. To see sets with no matrix in the figure, choose the raw estimate."
             ]
-        view.show(_figure(found) if found["groups"] else None, _table(found))
+        view.show(_figure(found, view.titles(version)) if found["groups"] else None, _table(found))
     view.choose_method()
     view.choose_date()
     return view.answer()
 
 
-def _figure(found: dict[str, Any]) -> Figure:
+def _figure(found: dict[str, Any], tool: str) -> Figure:
     names = {row["proteome"]: row["name"] for row in found["proteomes"]}
     groups, times = found["groups"], Counter(names.values())
     classes = [name for name in found["classes"] if any(group["mean"][name] for group in groups)]
@@ -66,25 +62,24 @@ def _figure(found: dict[str, Any]) -> Figure:
         caption += (
             " Similar proteomes were first grouped by k-means, and a row is its group's mean. The CSV lists each."
         )
-    title = f"{found['version']} across proteomes ({found['method']})"
+    title = f"{tool} across proteomes ({found['method']})"
     return Figure("across-proteomes", title, with_tree(grid, len(groups), found["branches"]), caption)
 
 
 def _table(found: dict[str, Any]) -> Table:
     places = {slug: place for place, group in enumerate(found["groups"], 1) for slug in group["proteomes"]}
     ordered = sorted(found["proteomes"], key=lambda row: places.get(row["proteome"], len(places) + 1))
-    rows = [
-        [
-            Link(row["name"], url_of(Result, row["result"])) if number < SHOWN else row["name"],
-            *(row["proteome"], row["organism"], places.get(row["proteome"]), row["proteins"]),
-            *(row["method"], "yes" if row["partial"] else "no"),
-            *map(row["shares"].get, found["classes"]),
-        ]
-        for number, row in enumerate(ordered)
-    ]
-    columns = {"Proteome": TEXT, "Slug": TEXT, "Organism": TEXT, "Row": COUNT, "Proteins": COUNT}
-    heads = [*columns.items(), ("Estimate", TEXT), ("Partial", TEXT), *((name, SHARE) for name in found["classes"])]
-    caption = (
-        "A corrected share of exactly 0 is no measurement: the organism lacks the class, or the method cannot see it."
-    )
-    return Table("across-proteomes", "Every proteome, with 95% intervals", heads, rows, caption, shown=SHOWN)
+
+    def linked(row: dict[str, Any]) -> Link:
+        marks = " (partial)" * row["partial"] + " (not corrected)" * (row["method"] != found["method"])
+        return Link(row["name"] + marks, url_of(Result, row["result"]))
+
+    def cells(row: dict[str, Any]) -> list[Any]:
+        facts = [row[key] for key in ("proteome", "organism", "result", "matrix", "method", "partial")]
+        return [linked(row), *facts, places.get(row["proteome"]), row["proteins"], *map(row["shares"].get, classes)]
+
+    classes = [name for name in found["classes"] if any(row["shares"].get(name, {}).get("high") for row in ordered)]
+    details = dict.fromkeys(["Slug", "Organism", "Result", "Matrix", "Estimate", "Partial", "Row in figure"], CSV_ONLY)
+    heads = [("Proteome", TEXT), *details.items(), ("Proteins", COUNT), *((name, SHARE) for name in classes)]
+    caption = "A corrected share of exactly 0 means that the organism lacks the class, or the method cannot see it."
+    return Table("across-proteomes", "Every proteome", heads, Lazily(cells, ordered), caption, shown=50)

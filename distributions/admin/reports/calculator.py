@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponseBase
 
+from distributions.admin.new_matrix import ROWS
 from distributions.admin.reports.estimates import estimate_exhibits
 from distributions.admin.reports.viewing import View, address
 from distributions.charts import Figure, matrix_heatmap
@@ -16,8 +17,6 @@ from predictors.admin.base import cause_of, page, refusals_on
 from predictors.domain.errors import InputError
 from predictors.formats.counts_table import parse_counts
 from predictors.formats.matrices import parse_matrix
-
-ROWS = [("", "As its corner cell says"), ("predicted", "Predicted classes"), ("observed", "Observed (true) classes")]
 
 
 def _pasted(placeholder: str) -> forms.Textarea:
@@ -32,7 +31,7 @@ class CalculatorForm(forms.Form):
         widget=_pasted("predicted\\observed,membrane,other\nmembrane,…,…\nother,…,…"),
         help_text="Counts of benchmark proteins with the names of their classes, from a spreadsheet or a paper.",
     )
-    rows = forms.ChoiceField(label="The matrix's rows are", choices=ROWS, required=False)
+    rows = forms.ChoiceField(label="The matrix's rows are", choices=ROWS.items(), required=False)
     counts = forms.CharField(
         label="Predicted counts",
         strip=False,

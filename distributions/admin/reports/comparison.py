@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponseBase
 
-from distributions.admin.reports.viewing import TRAINING, View, address, marked, proteome_view, result_link
+from distributions.admin.reports.viewing import TRAINING, Titles, View, address, proteome_view, result_link
 from distributions.api.proteomes import ComparisonQuery
 from distributions.charts import COUNT, PERCENT, POINTS, SHARE, SPREAD, TEXT, Figure, Link, Table
 from distributions.charts.heatmaps import heatmap
@@ -16,12 +16,13 @@ from distributions.charts.validation import validation_chart
 from distributions.models import Proteome
 from distributions.services.comparisons import comparison
 from distributions.services.results import estimate_used, is_measured
-from distributions.services.selection import choose_answers, questions_of, shortlist, standing
+from distributions.services.selection import choose_answers, largest_sets, questions_of, shortlist, standing
 from distributions.services.validations import latest_validation
+from distributions.stats.overlap import MOST
 from predictors.admin.base import url_of
 from predictors.models import ConfusionMatrix
 from predictors.services.history import matrix_accuracy
-from predictors.services.snapshot import Registry, registry
+from predictors.services.snapshot import Registry
 
 Compared = dict[str, Any]
 POOLED = "Pooled (robust)"
@@ -33,16 +34,25 @@ def comparison_page(request: HttpRequest, pk: int) -> HttpResponseBase:
     view.choose_metric()
     view.choose_date()
     with view.explaining():
-        query, known = view.asked(ComparisonQuery), registry()
+        query, known, titles = view.asked(ComparisonQuery), view.known, view.titles
         if not _settle_versions(view, proteome, query, known):
             return view.answer("reports/comparison.html")
         compared = comparison(proteome, **query)
         rows = compared["results"]
-        view.update(compared=compared, notes=_notes(rows), partial=[row["name"] for row in rows if row["partial"]])
+        view.update(
+            compared=compared,
+            notes=_notes(rows, titles),
+            partial=[titles(row["name"]) for row in rows if row["partial"]],
+        )
+        largest = 0 if query["shared"] else largest_sets(query.get("as_of"), proteome=proteome).get(proteome.pk, 0)
+        if rows and not any(row["coverage"] or row["proteins"] >= MOST * largest for row in rows):
+            view["remarks"] = [
+                f"Another set on this proteome has {largest:,} proteins, so these cover only part of it."
+            ]
         if rows:
-            view.show(*_shares(compared, query["method"], query["shared"]), _methods(rows, known))
+            view.show(*_shares(compared, query["method"], query["shared"], titles), _methods(rows, known, titles))
         if compared["distances"]:
-            view["distances"] = _distances(compared, proteome, query)
+            view["distances"] = _distances(compared, proteome, query, titles)
         _validation(view, proteome, query.get("as_of"), known)
     return view.answer("reports/comparison.html")
 
@@ -68,7 +78,10 @@ def _settle_versions(view: View, proteome: Proteome, query: dict[str, Any], know
     view["selection"] = selection = forms.Form(initial=query)
     selection.fields["scheme"] = forms.CharField(widget=forms.HiddenInput)
     selection.fields["versions"] = forms.MultipleChoiceField(
-        choices=[(one["name"], marked(one["name"], kind=one["kind"])) for one in offered],
+        choices=[
+            (one["name"], view.titles.marked(one["name"]))
+            for one in sorted(offered, key=lambda one: one["kind"] == "experimental")
+        ],
         widget=forms.CheckboxSelectMultiple,
         required=False,
     )
@@ -78,9 +91,9 @@ def _settle_versions(view: View, proteome: Proteome, query: dict[str, Any], know
     return True
 
 
-def _label(row: dict[str, Any], method: str) -> str:
+def _label(row: dict[str, Any], method: str, titles: Titles) -> str:
     uncorrected = estimate_used(row, method) != method
-    return marked(row["name"], partial=row["partial"], uncorrected=uncorrected, kind=row["kind"])
+    return titles.marked(row["name"], partial=row["partial"], uncorrected=uncorrected)
 
 
 def _classes(compared: Compared) -> list[str]:
@@ -88,10 +101,10 @@ def _classes(compared: Compared) -> list[str]:
     return [name for name in compared["classes"] if any(is_measured(row, name) for row in compared["results"])]
 
 
-def _shares(compared: Compared, method: str, shared: bool) -> tuple[Figure, Table]:
+def _shares(compared: Compared, method: str, shared: bool, titles: Titles) -> tuple[Figure, Table]:
     classes, columns, bars = _classes(compared), {}, []
     for row in compared["results"]:
-        used, label = estimate_used(row, method), _label(row, method)
+        used, label = estimate_used(row, method), _label(row, method, titles)
         columns[label] = {name: row["estimates"][used][name] for name in classes if is_measured(row, name)}
         for name, share in columns[label].items():
             raw = None if used == "raw" else row["estimates"]["raw"][name]["fraction"]
@@ -100,13 +113,14 @@ def _shares(compared: Compared, method: str, shared: bool) -> tuple[Figure, Tabl
     if compared["pooled"] and method == "robust":
         columns[POOLED] = compared["pooled"]
         bars += [bar(POOLED, name, compared["pooled"][name]) for name in classes]
-        caption += (
-            f" Pooled is the mean of {', '.join(compared['pooled_from'])}; its interval spans their disagreement."
-        )
+        members = ", ".join(map(titles, compared["pooled_from"]))
+        caption += f" Pooled is the mean of {members}; its interval spans their disagreement."
     what = "Raw shares" if method == "raw" else f"Corrected shares ({method})"
     where = f" of the {compared['results'][0]['proteins']:,} shared proteins" if shared else ""
     return (
-        Figure("shares", f"{what}{where}, by method", share_panels(bars, compared["classes"]), caption),
+        Figure(
+            "shares", f"{what}{where}, by method", share_panels(bars, compared["classes"], f"{what}{where}"), caption
+        ),
         Table(
             "shares",
             f"{what}{where}" + ("" if method == "raw" else ", with 95% intervals"),
@@ -116,7 +130,7 @@ def _shares(compared: Compared, method: str, shared: bool) -> tuple[Figure, Tabl
     )
 
 
-def _methods(rows: Sequence[dict[str, Any]], known: Registry) -> Table:
+def _methods(rows: Sequence[dict[str, Any]], known: Registry, titles: Titles) -> Table:
     def benchmark(used: dict[str, Any] | None) -> list[Any]:
         if not used:
             return ["No matrix", None, None]
@@ -130,7 +144,7 @@ def _methods(rows: Sequence[dict[str, Any]], known: Registry) -> Table:
         | {"Benchmark of its matrix": TEXT, "Accuracy there": PERCENT, "Training overlap": TEXT},
         [
             [
-                result_link(row, _label(row, "raw")),
+                result_link(row, _label(row, "raw", titles)),
                 row["proteins"],
                 row["uncalled"],
                 row["coverage"],
@@ -142,17 +156,27 @@ def _methods(rows: Sequence[dict[str, Any]], known: Registry) -> Table:
     )
 
 
-def _distances(compared: Compared, proteome: Proteome, query: dict[str, Any]) -> tuple[Figure, Table, Table]:
+def _distances(
+    compared: Compared, proteome: Proteome, query: dict[str, Any], titles: Titles
+) -> tuple[Figure, Table, Table]:
     pairs, classes = compared["distances"], _classes(compared)
     rows = {row["name"]: row for row in compared["results"]}
-    names = list(dict.fromkeys(name for pair in pairs for name in (pair["a"], pair["b"])))
+    names = list(dict.fromkeys(titles(name) for pair in pairs for name in (pair["a"], pair["b"])))
     cells = []
     for pair in pairs:
         agreed, star = pair["agreement"], "*" * (pair["method"] != query["method"])
         detail = f"{pair['value']:.3f} (95%: {pair['low']:.3f} to {pair['high']:.3f}) between {pair['method']} shares"
         detail += f"; the same class for {agreed['fraction']:.0%} of proteins" if agreed else ""
         text = f"{pair['value']:.3f}{star}"
-        cells.append({"row": pair["b"], "column": pair["a"], "value": pair["value"], "text": text, "detail": detail})
+        cells.append(
+            {
+                "row": titles(pair["b"]),
+                "column": titles(pair["a"]),
+                "value": pair["value"],
+                "text": text,
+                "detail": detail,
+            }
+        )
     caption = "0 is the same distribution. Noise alone makes a distance positive, so read it with its interval below."
     if any(pair["method"] != query["method"] for pair in pairs):
         caption += " * Between raw shares, because one of the two has no matrix."
@@ -166,7 +190,7 @@ def _distances(compared: Compared, proteome: Proteome, query: dict[str, Any]) ->
 
     def linked(pair: dict[str, Any]) -> Link:
         kept = {"scheme": compared["scheme"], "method": query["method"], "as_of": query.get("as_of")}
-        return Link(pair["b"], address("two_versions", proteome.pk, a=pair["a"], b=pair["b"], **kept))
+        return Link(titles(pair["b"]), address("two_versions", proteome.pk, a=pair["a"], b=pair["b"], **kept))
 
     return (
         Figure("distances", f"Distances between methods ({query['method']})", grid, caption),
@@ -177,7 +201,7 @@ def _distances(compared: Compared, proteome: Proteome, query: dict[str, Any]) ->
             | {"Same class": PERCENT, "Proteins that both call": COUNT},
             [
                 [
-                    pair["a"],
+                    titles(pair["a"]),
                     linked(pair),
                     pair["method"],
                     pair,
@@ -192,28 +216,30 @@ def _distances(compared: Compared, proteome: Proteome, query: dict[str, Any]) ->
             "differences",
             "Differences per class, A less B, in percentage points",
             [("A", TEXT), ("B", TEXT), *((name, POINTS) for name in classes)],
-            [[pair["a"], pair["b"], *differences(pair)] for pair in pairs],
+            [[titles(pair["a"]), titles(pair["b"]), *differences(pair)] for pair in pairs],
             caption="A difference whose 95% interval includes 0 may be noise.",
             shown=28,
+            folded=True,
         ),
     )
 
 
-def _notes(rows: Sequence[dict[str, Any]]) -> list[tuple[str, list[str]]]:
+def _notes(rows: Sequence[dict[str, Any]], titles: Titles) -> list[tuple[str, list[str]]]:
     """Each message once, with the methods that it is about."""
     about: dict[str, list[str]] = {}
     for row in rows:
         for note in row["notes"]:
-            about.setdefault(note["message"], []).append(row["name"])
+            about.setdefault(note["message"], []).append(titles(row["name"]))
     return list(about.items())
 
 
 def _validation(view: View, proteome: Proteome, as_of: datetime | None, known: Registry) -> None:
     view["validation"] = study = latest_validation(proteome, as_of)
     if study:
-        title = f"Validation against {study.reference.version}: {known.schemes[study.scheme_id].name}"
+        title = f"Validation against {view.titles(study.reference.version.ref)}: {known.schemes[study.scheme_id].name}"
         caption = (
             f"{study.metric.capitalize()} distance from each method's shares to the observed ones, with 95% intervals. "
             f"It used the sets and matrices of {study.job.finished:%Y-%m-%d}, whatever is chosen above."
         )
-        view["validation_figure"] = Figure("validation", title, validation_chart(study.rows), caption)
+        rows = [row | {"name": view.titles(row["name"])} for row in study.rows]
+        view["validation_figure"] = Figure("validation", title, validation_chart(rows), caption)

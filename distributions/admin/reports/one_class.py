@@ -3,7 +3,7 @@
 from django.http import HttpRequest, HttpResponseBase
 
 from distributions.admin.reports.comparison import POOLED
-from distributions.admin.reports.viewing import marked, proteome_view, result_link
+from distributions.admin.reports.viewing import proteome_view, result_link
 from distributions.api.reports.queries import OneClassQuery
 from distributions.charts import COUNT, PERCENT, SHARE, TEXT, Figure, Table
 from distributions.charts.shares import bar, share_bars
@@ -11,7 +11,6 @@ from distributions.services.reports.one_class import one_class, widest_schemes
 from distributions.services.selection import questions
 from predictors.admin.base import page
 from predictors.api.base import AsOf
-from predictors.services.snapshot import registry
 
 
 @page("distributions/proteome/<int:pk>/class/", "one_class")
@@ -28,7 +27,7 @@ def one_class_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         name, bars, rows = found["name"], [], []
         for row in found["results"]:
             uncorrected = row["method"] != method
-            label = marked(row["name"], partial=row["partial"], uncorrected=uncorrected, kind=row["kind"])
+            label = view.titles.marked(row["name"], partial=row["partial"], uncorrected=uncorrected)
             raw = None if row["method"] == "raw" else row["raw"]
             bars.append(bar(label, name, row["share"], raw, pale=row["partial"] or uncorrected))
             rows.append([result_link(row, label), row["proteins"], row["raw"], row["method"], row["share"]])
@@ -36,13 +35,11 @@ def one_class_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         if found["pooled"]:
             bars.append(bar(POOLED, name, found["pooled"]))
             rows.append([POOLED, None, None, "robust", found["pooled"]])
-            caption += f" Pooled is the mean of {', '.join(found['pooled_from'])}."
-        view["remarks"] = [
-            f"No share from {', '.join(found['blind'])}: the organism lacks this class, or the method cannot see it."
-        ] * bool(found["blind"])
+            caption += f" Pooled is the mean of {', '.join(map(view.titles, found['pooled_from']))}."
+        if blind := ", ".join(map(view.titles, found["blind"])):
+            view["remarks"] = [f"No share from {blind}: the organism lacks this class, or the method cannot see it."]
         view["left_out"] = found["left_out"]
-        known = registry()
-        classes = known.schemes[known.find_scheme(found["scheme"])].names
+        classes = view.known.schemes[view.known.find_scheme(found["scheme"])].names
         if bars:
             columns = {"Result": TEXT, "Proteins": COUNT, "Raw": PERCENT, "Estimate": TEXT, "Share": SHARE}
             view.show(

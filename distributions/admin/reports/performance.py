@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from distributions.admin.reports.viewing import TRAINING, View, address
+from distributions.admin.reports.viewing import TRAINING, Titles, View, address
 from distributions.charts import COUNT, MOMENT, PERCENT, SPREAD, TEXT, Figure, Link, Table
 from distributions.charts.heatmaps import heatmap
 from distributions.charts.intervals import accuracy_dots
@@ -43,13 +43,20 @@ def predictor_page(request: HttpRequest, pk: int) -> HttpResponseBase:
             view["remarks"] = [f"{predictor.name} has no confusion matrix yet, so nothing is known of its errors."]
             return view.answer()
         # Versions on the same benchmark are the ones that can be compared, so they go together.
-        grouped = sorted(rows, key=lambda row: (row["scheme"], row["benchmark"], row["organisms"]))
-        labels = [f"{_benchmark(row)}: {_version(row)}" for row in grouped]
+        boards = [(row["benchmark"], row["scheme"], row["organisms"]) for row in rows]
+        grouped = [row for _, row in sorted(zip(boards, rows, strict=True), key=lambda one: boards.index(one[0]))]
+        labels = [f"{_version(row, view.titles)} on {_benchmark(row)}" for row in grouped]
         caption = "Versions on one benchmark are together, oldest first. Only those can be compared with each other."
         figures = _figures(grouped, labels, f"{predictor.name} across versions and benchmarks", caption)
         columns = {"Matrix": TEXT, "Benchmark": TEXT, **FIGURES, "Training overlap": TEXT, "Added": MOMENT}
         cells = [
-            [_matrix_link(row), _board_link(row, query), *_numbers(row), TRAINING[row["independent"]], row["created"]]
+            [
+                _matrix_link(row, view.titles),
+                _board_link(row, query),
+                *_numbers(row),
+                TRAINING[row["independent"]],
+                row["created"],
+            ]
             for row in rows
         ]
         table = Table("performance", "Every matrix, from the oldest version on", columns, cells, EXPLAINED)
@@ -75,9 +82,12 @@ def leaderboards_page(request: HttpRequest) -> HttpResponseBase:
         caption = (
             "Where intervals overlap, the order may be chance. A tool looks too good on its own training proteins."
         )
-        figures = _figures(rows, list(map(_version, rows)), _benchmark(board), caption)
+        figures = _figures(rows, [_version(row, view.titles) for row in rows], _benchmark(board), caption)
         columns = {"Rank": COUNT, "Matrix": TEXT, **FIGURES, "Training overlap": TEXT}
-        cells = [[_rank(row, rows), _matrix_link(row), *_numbers(row), TRAINING[row["independent"]]] for row in rows]
+        cells = [
+            [_rank(row, rows), _matrix_link(row, view.titles), *_numbers(row), TRAINING[row["independent"]]]
+            for row in rows
+        ]
         view.show(*figures[:1], Table("ranks", "Ranked by accuracy", columns, cells, EXPLAINED), *figures[1:])
         view.show(
             Table(
@@ -85,9 +95,10 @@ def leaderboards_page(request: HttpRequest) -> HttpResponseBase:
                 "All benchmarks",
                 {"Benchmark": TEXT, "Scheme": TEXT, "Entries": COUNT, "Most accurate": TEXT, "Accuracy": PERCENT},
                 [
-                    [_board_link(one, query), one["scheme"], one["entries"], one["best"], one["accuracy"]]
+                    [_board_link(one, query), one["scheme"], one["entries"], view.titles(one["best"]), one["accuracy"]]
                     for one in boards
                 ],
+                folded=True,
             )
         )
     view.choose_date()
@@ -134,7 +145,7 @@ def _figures(rows: Rows, labels: Sequence[str], title: str, caption: str) -> lis
                 [label, name, one["proteins"], one["precision"], one["recall"], one["f1"]]
                 for label, name, one in per_class
             ],
-            shown=10,
+            folded=True,
         ),
     ]
 
@@ -156,11 +167,11 @@ def _numbers(row: dict[str, Any]) -> list[Any]:
     ]
 
 
-def _version(row: dict[str, Any]) -> str:
+def _version(row: dict[str, Any], titles: Titles) -> str:
     marks = ", ".join(
         mark for mark in (row["mode"], row["status"]) if mark not in ("", ConfusionMatrix.Status.APPROVED)
     )
-    return row["version"] + (f" ({marks})" if marks else "")
+    return titles(row["version"]) + (f" ({marks})" if marks else "")
 
 
 def _benchmark(row: dict[str, Any]) -> str:
@@ -168,8 +179,8 @@ def _benchmark(row: dict[str, Any]) -> str:
     return row["benchmark"] + (f" ({unsaid})" if unsaid else "")
 
 
-def _matrix_link(row: dict[str, Any]) -> Link:
-    return Link(_version(row), url_of(ConfusionMatrix, row["id"]))
+def _matrix_link(row: dict[str, Any], titles: Titles) -> Link:
+    return Link(_version(row, titles), url_of(ConfusionMatrix, row["id"]))
 
 
 def _board_link(row: dict[str, Any], query: dict[str, Any]) -> Link | str:

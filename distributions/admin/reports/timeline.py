@@ -5,7 +5,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
 
-from distributions.admin.reports.viewing import address, marked, proteome_view
+from distributions.admin.reports.viewing import Titles, address, proteome_view
 from distributions.api.reports.queries import TimelineQuery
 from distributions.charts import COUNT, DECIMAL, MOMENT, SHARE, TEXT, Figure, Link, Table
 from distributions.charts.intervals import distance_steps
@@ -32,23 +32,26 @@ def timeline_page(request: HttpRequest, pk: int) -> HttpResponseBase:
     with view.explaining():
         query = view.asked(TimelineQuery)
         found = timeline(proteome, **query)
-        view.choose("scheme", "Scheme", ((one["scheme"], one["name"]) for one in questions(proteome)), found["scheme"])
+        offered = [found["scheme"], *(one["scheme"] for one in questions(proteome))]
+        view.choose_scheme(filter(None, dict.fromkeys(offered)), found["scheme"])
         if found["earlier"]:
             earlier = query | {"scheme": found["scheme"], "as_of": found["earlier"].isoformat()}
             view["further"] = Link("Earlier steps", address("timeline", pk, **earlier))
         if found["steps"]:
-            view.show(_steps(found, proteome, query), *_shares(found, query["method"]), *_distances(found))
+            titles = view.titles
+            view.show(_steps(found, proteome, query, titles), *_shares(found, query["method"], titles))
+            view.show(*_distances(found, titles))
     view.choose_method()
     view.choose_metric()
     view.choose_date()
     return view.answer()
 
 
-def _steps(found: dict[str, Any], proteome: Proteome, query: dict[str, Any]) -> Table:
+def _steps(found: dict[str, Any], proteome: Proteome, query: dict[str, Any], titles: Titles) -> Table:
     def told(change: dict[str, Any]) -> str:
         move = change["largest_move"]
         size = f" ({move['name']} {percent(move['value'], '+')} points)" if move and move["value"] else ""
-        return f"{change['name']} {CHANGES[change['change']]}{size}"
+        return f"{titles(change['name'])} {CHANGES[change['change']]}{size}"
 
     rows = []
     for number, step in enumerate(found["steps"], 1):
@@ -67,7 +70,7 @@ def _steps(found: dict[str, Any], proteome: Proteome, query: dict[str, Any]) -> 
     return Table("steps", "What changed, and why", columns, rows, caption)
 
 
-def _shares(found: dict[str, Any], method: str) -> list[Figure | Table]:
+def _shares(found: dict[str, Any], method: str, titles: Titles) -> list[Figure | Table]:
     points, rows = [], []
     # A line breaks where a predictor had no result, so that it does not claim one.
     present: Counter[str] = Counter()
@@ -75,9 +78,9 @@ def _shares(found: dict[str, Any], method: str) -> list[Figure | Table]:
         changed = {change["after"] for change in step["changes"]}
         for row in step["results"]:
             present[row["predictor"]] += 1
-            label = marked(row["name"], partial=row["partial"], uncorrected=row["method"] != method)
-            facts = {"step": number, "run": number - present[row["predictor"]], "predictor": row["predictor"]}
-            facts |= {"version": label, "doubtful": label != row["name"]}
+            label = titles.marked(row["name"], partial=row["partial"], uncorrected=row["method"] != method)
+            facts = {"step": number, "run": number - present[row["predictor"]], "predictor": titles(row["predictor"])}
+            facts |= {"version": label, "pale": label != titles(row["name"])}
             points += [facts | {"class": name, **share} for name, share in row["shares"].items()]
             if row["id"] in changed or number == 1:
                 rows.append([number, label, *map(row["shares"].get, found["classes"])])
@@ -92,21 +95,21 @@ def _shares(found: dict[str, Any], method: str) -> list[Figure | Table]:
             "shares-over-time",
             f"Shares after each step ({method})",
             spec,
-            "A cross marks a set that was partial or not corrected.",
+            "A pale point is from a set that was partial or not corrected.",
         ),
         Table(
             "shares-over-time",
             "Shares at each step that changed them",
             [columns[place] for place in kept],
             [[row[place] for place in kept] for row in rows],
-            shown=40,
+            folded=True,
         ),
     ]
 
 
-def _distances(found: dict[str, Any]) -> list[Figure | Table]:
+def _distances(found: dict[str, Any], titles: Titles) -> list[Figure | Table]:
     rows = [
-        [number, pair["a"], pair["b"], pair["method"], pair["value"]]
+        [number, titles(pair["a"]), titles(pair["b"]), pair["method"], pair["value"]]
         for number, step in enumerate(found["steps"], 1)
         for pair in step["distances"]
     ]
@@ -122,6 +125,6 @@ def _distances(found: dict[str, Any]) -> list[Figure | Table]:
             "Distances, latest step first",
             columns,
             sorted(rows, key=lambda row: -row[0]),
-            shown=15,
+            folded=True,
         ),
     ]

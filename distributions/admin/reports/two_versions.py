@@ -7,7 +7,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
 
-from distributions.admin.reports.viewing import marked, proteome_view
+from distributions.admin.reports.viewing import Titles, proteome_view
 from distributions.api.reports.queries import AcrossQuery, ChangedCallsQuery
 from distributions.charts import COUNT, POINTS, SHARE, TEXT, Figure, Table
 from distributions.charts.heatmaps import heatmap
@@ -30,7 +30,7 @@ def two_versions_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         if not contested:
             view["remarks"] = ["This needs two versions, of one predictor or of two, that answer the same scheme."]
             return view.answer()
-        options = {one["name"]: marked(one["name"], kind=one["kind"]) for each in contested for one in each["versions"]}
+        options = {one["name"]: view.titles.marked(one["name"]) for each in contested for one in each["versions"]}
         first, second = _likely_pair(contested, request.GET.get("scheme"))
         query = view.asked(ChangedCallsQuery, a=first, b=second)
         pair = {query["a"], query["b"]}
@@ -41,10 +41,10 @@ def two_versions_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         if len(pair) < 2 or not common:
             raise InputError("choose two different versions that answer the same scheme")
         query["scheme"] = common[0]["scheme"]
-        view.choose("scheme", "Scheme", ((one["scheme"], one["name"]) for one in common), query["scheme"])
-        view.show(*_shares(proteome, query, view.asked(AcrossQuery)["method"]))
+        view.choose_scheme((one["scheme"] for one in common), query["scheme"])
+        view.show(*_shares(proteome, query, view.asked(AcrossQuery)["method"], view.titles))
         try:
-            view.show(*_calls(changed_calls(proteome, **query), common[0]["classes"]))
+            view.show(*_calls(changed_calls(proteome, **query), common[0]["classes"], view.titles))
         except InputError as error:
             view["remarks"] = [cause_of(error)]
     view.choose_method()
@@ -60,9 +60,14 @@ def _likely_pair(contested: Sequence[dict[str, Any]], scheme: str | None) -> tup
     return next((pair for pair in pairs[::-1] if len({ref.partition("@")[0] for ref in pair}) == 1), pairs[0])
 
 
-def _shares(proteome: Proteome, query: dict[str, Any], method: str) -> list[Figure | Table]:
-    a, b = query["a"], query["b"]
-    choices = {"scheme": query["scheme"], "method": method, "as_of": query.get("as_of"), "versions": [b, a]}
+def _shares(proteome: Proteome, query: dict[str, Any], method: str, titles: Titles) -> list[Figure | Table]:
+    a, b = titles(query["a"]), titles(query["b"])
+    choices = {
+        "scheme": query["scheme"],
+        "method": method,
+        "as_of": query.get("as_of"),
+        "versions": [query["b"], query["a"]],
+    }
     compared, where = comparison(proteome, **choices), ""
     if compared["waiting"]:
         raise InputError(compared["waiting"][0]["problem"])
@@ -89,8 +94,8 @@ def _shares(proteome: Proteome, query: dict[str, Any], method: str) -> list[Figu
     ]
 
 
-def _calls(found: dict[str, Any], classes: Sequence[str]) -> list[Figure | Table]:
-    a, b, moves = found["a"], found["b"], found["moves"]
+def _calls(found: dict[str, Any], classes: Sequence[str], titles: Titles) -> list[Figure | Table]:
+    a, b, moves = titles(found["a"]), titles(found["b"]), found["moves"]
     totals: Counter[str] = Counter()
     for move in moves:
         totals[move["a"]] += move["proteins"]
@@ -108,6 +113,7 @@ def _calls(found: dict[str, Any], classes: Sequence[str]) -> list[Figure | Table
     rows, columns = ([name for name in order if any(move[side] == name for move in moves)] for side in "ab")
     grid = heatmap(cells, rows, columns, legend="Share of the row", top=1, row_title=a, column_title=b)
     caption = f"{found['only_a']:,} proteins are only in {a}, and {found['only_b']:,} only in {b}."
+    caption *= bool(found["only_a"] or found["only_b"])
     title = f"{found['changed']:,} of {found['shared']:,} shared proteins changed class"
     return [
         Figure("moves", title, grid, caption),
@@ -116,7 +122,7 @@ def _calls(found: dict[str, Any], classes: Sequence[str]) -> list[Figure | Table
             "Changes of class, the most common first",
             [(a, TEXT), (b, TEXT), ("Proteins", COUNT)],
             [[move["a"], move["b"], move["proteins"]] for move in moves if move["a"] != move["b"]],
-            shown=10,
+            folded=True,
         ),
         Table(
             "changed",

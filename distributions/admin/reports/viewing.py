@@ -1,5 +1,6 @@
 """What the pages of figures share: their choices, their links, and how they answer."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -13,10 +14,13 @@ from rest_framework.serializers import Serializer
 
 from distributions.charts import Link, download
 from distributions.models import Proteome, Result
+from distributions.services.reports.record import title_of
 from distributions.stats.distances import METRICS
 from distributions.stats.estimators import estimators
 from predictors.admin.base import Crumbs, cause_of, render_page, url_of
 from predictors.domain.errors import InputError
+from predictors.models import Predictor
+from predictors.services.snapshot import Registry, registry
 
 METHOD_NAMES = {"robust": "robust (recommended)", "raw": "raw (not corrected)"}
 TRAINING = {True: "Independent of training", False: "Overlaps training", None: "Not known"}
@@ -36,6 +40,8 @@ class View(dict[str, Any]):
         self.request, self.title, self.crumbs, self.stem = request, title, crumbs, stem
         self.form = self["choices"] = forms.Form()
         self.status = 200
+        self.known = registry()
+        self.titles = Titles(self.known)
 
     def asked(self, serializer: type[Serializer], **defaults: Any) -> dict[str, Any]:
         """The query string, read as REST reads it."""
@@ -63,6 +69,10 @@ class View(dict[str, Any]):
         # A link from a timeline gives an instant, which a date picker cannot hold.
         widget = forms.TextInput({"type": "text" if len(given) > len("2024-05-31") else "date"})
         self.form.fields["as_of"] = forms.CharField(label="As of (UTC)", required=False, widget=widget, initial=given)
+
+    def choose_scheme(self, slugs: Iterable[str], chosen: str | None) -> None:
+        names = {scheme.slug: scheme.name for scheme in self.known.schemes.values()}
+        self.choose("scheme", "Scheme", ((slug, names.get(slug, slug)) for slug in slugs), chosen)
 
     def show(self, *exhibits: Any) -> None:
         self["exhibits"] += exhibits
@@ -100,18 +110,34 @@ def proteome_view(request: HttpRequest, pk: int, tab: str) -> tuple[Proteome, Vi
     return proteome, view
 
 
-def result_link(row: Mapping[str, Any], text: str = "") -> Link | str:
+def result_link(row: Mapping[str, Any], text: str) -> Link | str:
     """Figures on shared proteins are not stored, so they have no page."""
-    text = text or row["name"]
     return Link(text, url_of(Result, row["id"])) if row["id"] else text
 
 
-def marked(name: str, *, partial: bool = False, uncorrected: bool = False, kind: str = "") -> str:
-    """A name that carries its caveats into any figure or table."""
-    experimental = kind == "experimental"
-    marks = {"experimental": experimental, "partial": partial, "not corrected": uncorrected and not experimental}
-    stated = ", ".join(mark for mark, holds in marks.items() if holds)
-    return f"{name} ({stated})" if stated else name
+class Titles:
+    """Versions and predictors as a paper names them, such as LocTree 2. Two that read alike keep their refs."""
+
+    def __init__(self, known: Registry) -> None:
+        self.versions = {version.ref: version for version in known.versions.values()}
+        written = {ref: title_of(version) for ref, version in self.versions.items()}
+        predictors = {version.predictor.slug: version.predictor.name for version in known.versions.values()}
+        self.unique = _unique(written) | _unique(predictors)
+
+    def __call__(self, ref: str) -> str:
+        return self.unique.get(ref, ref)
+
+    def marked(self, ref: str, *, partial: bool = False, uncorrected: bool = False) -> str:
+        """A title that carries its caveats into any figure or table."""
+        observed = ref in self.versions and self.versions[ref].predictor.kind == Predictor.Kind.EXPERIMENTAL
+        marks = {"experimental": observed, "partial": partial, "not corrected": uncorrected and not observed}
+        stated = ", ".join(mark for mark, holds in marks.items() if holds)
+        return f"{self(ref)} ({stated})" if stated else self(ref)
+
+
+def _unique(titles: Mapping[str, str]) -> dict[str, str]:
+    times = Counter(titles.values())
+    return {key: title for key, title in titles.items() if times[title] == 1}
 
 
 def row_id(text: str) -> int:

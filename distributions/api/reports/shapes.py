@@ -2,7 +2,7 @@
 
 from rest_framework import serializers as s
 
-from distributions.api.shapes import ResultSerializer, ShareSerializer, distribution
+from distributions.api.shapes import ComparedResultSerializer, ShareSerializer, distribution
 from predictors.api.matrices import HistoryRowSerializer, PerformanceSerializer
 
 
@@ -24,7 +24,7 @@ class UploadedFileSerializer(s.Serializer):
     bytes = s.IntegerField()
 
 
-class ResultRecordSerializer(ResultSerializer):
+class ResultRecordSerializer(ComparedResultSerializer):
     proteome = s.CharField()
     classes = texts()
     cause = CauseSerializer()

@@ -6,13 +6,14 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, Max
+from django.db.models import Count
 from django.db.models.fields.json import KeyTransform
 from django.http import Http404
 
 from distributions.models import Result
 from distributions.services.reports.clustering import clustered
 from distributions.services.results import check_method
+from distributions.services.selection import largest_sets
 from distributions.stats.overlap import MOST
 from predictors.domain.errors import InputError
 from predictors.models import Event
@@ -34,18 +35,19 @@ def across_proteomes(
     check_method(method)
     known = registry()
     results = Result.objects.in_force(as_of).filter(version=known.find_version(version), problem="")
-    tallies = list(results.values_list("scheme", "position").annotate(Count("pk"), Max("created")).order_by("position"))
+    tallies = list(results.values_list("scheme", "position").annotate(Count("pk")).order_by("position"))
     if not tallies:
         raise Http404(f"{version} has no result on any proteome{' at that date' if as_of else ''}.")
     sizes: Counter[int] = Counter()
-    for pk, _, count, _ in tallies:
+    for pk, _, count in tallies:
         sizes[pk] += count
     chosen = known.find_scheme(scheme) if scheme else sizes.most_common(1)[0][0]
     schemes = [known.schemes[pk].slug for pk in sizes]
     if chosen not in sizes:
         raise InputError(f"{version} has no result in the scheme '{scheme}'; choose from {', '.join(schemes)}")
-    # Results only begin and end, which the tallies show. Any other change, such as of a proteome's name, is an event.
-    state = frozenset(tallies), Event.objects.values_list("at", flat=True).first()
+    # Results only begin and end. Any other change, such as of a proteome's name, is an event.
+    latest = Result.objects.values_list("created", flat=True).first()
+    state = latest, Result.objects.in_force().count(), Event.objects.values_list("at", flat=True).first()
     return _across(known, version, chosen, method, as_of, state) | {"schemes": schemes}
 
 
@@ -56,10 +58,12 @@ def _across(
     results = Result.objects.in_force(as_of).filter(version=known.find_version(version), scheme=scheme, problem="")
     # The database picks these out of each result's JSON, which is quicker than parsing it all here.
     stored = results.order_by("proteome__slug").values_list(
-        *("pk", "matrix", "proteome__slug", "proteome__name", "inputs__organism", "inputs__size", "summary__proteins"),
+        *("pk", "matrix", "proteome", "proteome__slug", "proteome__name"),
+        *("inputs__organism", "inputs__size", "summary__proteins"),
         KeyTransform("raw", "summary__estimates"),
         KeyTransform(method, "summary__estimates"),
     )
+    largest = largest_sets(as_of)
     rows = [
         {
             "proteome": slug,
@@ -68,11 +72,11 @@ def _across(
             "result": pk,
             "matrix": matrix,
             "proteins": proteins,
-            "partial": bool(size) and proteins < MOST * size,
+            "partial": proteins < MOST * (size or largest.get(proteome, 0)),
             "method": method if shares else "raw",
             "shares": shares or raw,
         }
-        for pk, matrix, slug, name, organism, size, proteins, raw, shares in stored
+        for pk, matrix, proteome, slug, name, organism, size, proteins, raw, shares in stored
     ]
     classes = list(known.schemes[scheme].names)
     # Parts beside wholes, or raw beside corrected shares, would cluster by that and not by biology.

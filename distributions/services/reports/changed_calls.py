@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Any, overload
+from typing import Any
 
 from distributions.models import PredictionSet, Proteome
 from distributions.services.comparisons import MAX_JOINED
@@ -27,11 +27,7 @@ class Rows(Sequence[Row]):
     def __len__(self) -> int:
         return len(self.table)
 
-    @overload
-    def __getitem__(self, place: int) -> Row: ...
-    @overload
-    def __getitem__(self, place: slice) -> list[Row]: ...
-    def __getitem__(self, place: int | slice) -> Row | list[Row]:
+    def __getitem__(self, place: Any) -> Any:
         if isinstance(place, slice):
             return list(Rows(self.table[place]))
         return tuple(column[place].as_py() for column in self.table.columns)

@@ -7,13 +7,14 @@ from django.http import Http404
 
 from distributions.models import PredictionSet, Result, Upload
 from distributions.services.results import Waiting, answer_from, results_json
+from distributions.services.selection import largest_sets, mark_partial
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix
-from predictors.models import Event, Predictor
+from predictors.models import Event, Predictor, Version
 from predictors.services.snapshot import Registry, registry
 
 CORRECTION_PAPER = (
-    "Marot-Lassauzaie, Bernhofer and Rost (2018) Correcting mistakes in predicting distributions. Bioinformatics"
+    "Marot-Lassauzaie, Bernhofer and Rost (“Correcting mistakes in predicting distributions”, Bioinformatics, 2018)"
 )
 
 
@@ -29,6 +30,8 @@ def result_record(result: Result, *, scheme: str = "", as_of: datetime | None = 
         raise InputError(f"this result does not answer the scheme '{scheme}'")
     (row,) = results_json([answer], as_of)
     ended = result.ended if result.ended and (as_of is None or result.ended <= as_of) else None
+    largest = largest_sets(result.created if ended else as_of, proteome=result.proteome_id)
+    mark_partial([row], largest.get(result.proteome_id, 0))
     events = Event.objects.select_related("actor").in_bulk([result.event_id, result.ended_by_id])
     same_place = Result.objects.filter(proteome=result.proteome_id, version=result.version_id, scheme=result.scheme_id)
     successor = same_place.in_force(as_of).values_list("pk", flat=True).first() if ended else None
@@ -45,6 +48,10 @@ def result_record(result: Result, *, scheme: str = "", as_of: datetime | None = 
         "files": _files(result.prediction_set),
     }
     return record | {"methods": _methods(record, result, known)}
+
+
+def title_of(version: Version) -> str:
+    return version.predictor.name + ("" if version.version == "unversioned" else f" {version.version}")
 
 
 def cause(event: Event) -> dict[str, Any]:
@@ -74,9 +81,8 @@ def _methods(record: dict[str, Any], result: Result, known: Registry) -> str:
     """A paragraph for a paper's methods section. It cites only what the registry was told."""
     version, inputs = known.versions[result.version_id], result.inputs
     tool, used, matrix = version.predictor, record["matrix_used"], matrix_in(inputs)
-    number = "" if version.version == "unversioned" else f" {version.version}"
     details = [text for text in (inputs["mode"] and f"{inputs['mode']} mode", tool.citation.rstrip(".")) if text]
-    named = f"{tool.name}{number}" + (f" ({'; '.join(details)})" if details else "")
+    named = title_of(version) + (f" ({'; '.join(details)})" if details else "")
     size = inputs["size"]
     proteins = f"{record['proteins']:,}" + (f" of the {size:,}" if size and size > record["proteins"] else "")
     how = "taken from" if tool.kind == Predictor.Kind.EXPERIMENTAL else "predicted with"
@@ -85,8 +91,10 @@ def _methods(record: dict[str, Any], result: Result, known: Registry) -> str:
         f"Classes for {proteins} proteins of {result.proteome.name} were {how} {named}, "
         "and each protein was counted once, under its main class."
     ]
+    if record["partial"]:
+        sentences.append("These are only part of the proteome.")
     if record["uncalled"]:
-        sentences.append(f"{record['uncalled']:,} of them had no call.")
+        sentences.append(f"There was no call for {record['uncalled']:,} of them.")
     if not matrix:
         sentences.append(f"Class shares were counted over the called proteins with {software}, and not corrected.")
         return " ".join(sentences)

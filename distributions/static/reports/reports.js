@@ -1,9 +1,17 @@
-// A choice from a list shows at once. Dates and ticks wait for the button, since people change several.
-document.querySelector(".report-choices")?.addEventListener("change", ({ target, currentTarget: form }) => {
-  if (!target.matches("select")) return;
-  form.elements[form.getAttribute(`data-${target.name}-resets`)]?.setAttribute("disabled", "");
-  form.requestSubmit();
-});
+for (const form of document.querySelectorAll(".report-choices")) {
+  let changed = "";
+  // A choice from a list shows at once. Dates and ticks wait for the button, since people change several.
+  form.addEventListener("change", ({ target }) => {
+    changed = target.name;
+    if (target.matches("select")) form.requestSubmit();
+  });
+  form.addEventListener("formdata", ({ formData }) => {
+    formData.delete(form.getAttribute(`data-${changed}-resets`) ?? "");
+    // Versions that nobody picked are left open, so that another date shows those that were newest then.
+    const untouched = [...form.querySelectorAll("[name=versions]")].every((box) => box.checked === box.defaultChecked);
+    if (untouched && !new URLSearchParams(location.search).has("versions")) formData.delete("versions");
+  });
+}
 
 for (const button of document.querySelectorAll("[data-copies]")) {
   button.addEventListener("click", () => {
