@@ -70,7 +70,10 @@ class EnsembleAdmin(ComparingAdmin):
 
     @admin.display(description="Gain over the best member")
     def gain(self, study: Ensemble) -> str:
-        return f"{percent(study.report['gain']['value'], '+')} points" if "gain" in study.report else ""
+        if "gain" not in study.report:
+            return ""
+        at_chance = any(note["code"] == "at-chance" for note in study.report["notes"])
+        return "no better than chance" if at_chance else f"{percent(study.report['gain']['value'], '+')} points"
 
 
 def _workings(ensemble: Ensemble) -> list[Figure | Table]:
@@ -88,7 +91,10 @@ def _workings(ensemble: Ensemble) -> list[Figure | Table]:
         ]
         caption = "The most used first. A protein meets all the conditions of exactly one rule."
         return [Table("rules", "The tree as rules", columns, lines, caption)]
-    caption = "What a member's vote adds to the log odds of the class that it votes for. Darker is more trusted."
+    caption = (
+        "What a member's vote adds to the log odds of the class that it votes for: the higher, the more it is "
+        "trusted. An empty cell is a class that the member never called."
+    )
     every = [
         [member, voted, *row]
         for member, weights in zip(members, fitted["weights"], strict=True)

@@ -156,7 +156,7 @@ class MemberChoiceAdmin(ComparingAdmin):
             "Members are added in the order of the table below. Independent members would follow the binomial formula "
             "(grey). It counts a tie as wrong, hence the zigzag.",
         )
-        before = [[], *(subset["members"] for subset in report["subsets"])]
+        before: list[list[str]] = [[], *(subset["members"] for subset in report["subsets"])]
         subsets = Table(
             "subsets",
             "Adding members, the most useful first",
@@ -165,13 +165,14 @@ class MemberChoiceAdmin(ComparingAdmin):
                 [len(subset["members"]), ", ".join(subset["members"][len(earlier) :]), *map(subset.get, ERRORS)]
                 for earlier, subset in zip(before, report["subsets"], strict=False)
             ],
-            "No call counts as wrong here.",
+            "Only members that beat chance are added. A member is wrong where none of its votes is for the observed "
+            "class, so also where it has no call.",
         )
         headline = (
             f"Suggested: {', '.join(report['suggested'])}. These are the fewest whose vote does about as well as any. "
             "A tree or a regression can also profit from weaker members."
             if report["suggested"]
-            else "Fewer than two of these predictors beat chance, so no ensemble is suggested."
+            else "No ensemble is suggested: no vote of these predictors beats always calling the commonest class."
         )
         return {
             "headline": headline,

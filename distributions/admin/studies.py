@@ -1,6 +1,6 @@
 """What benchmarks, validations and ensembles share: a form that starts the job, and a page that follows it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -94,6 +94,7 @@ class StudyForm(forms.Form):
 class StudyAdmin(ReadOnlyAdmin):
     add_role = Role.CONTRIBUTOR
     list_filter = ["job__status"]
+    start: Callable[..., Study]  # the service that takes the form's values
     start_form: type[StudyForm]
     start_title: str
     start_button: str
@@ -101,9 +102,6 @@ class StudyAdmin(ReadOnlyAdmin):
     start_template = "admin/form_page.html"
     template = "studies/study.html"
     remedy = "Run it again."  # for one that is flagged
-
-    def start(self, **arguments: Any) -> Study:
-        raise NotImplementedError
 
     def title(self, study: Any) -> str:
         raise NotImplementedError
@@ -130,8 +128,16 @@ class StudyAdmin(ReadOnlyAdmin):
             study = self.start(**form.arguments(), actor=actor(request))
             return url_of(type(study), study.pk)
 
-        texts = {"button": self.start_button, "intro": self.start_intro, "template": self.start_template}
-        return form_page(request, self.start_title, form, act, crumbs=self.crumbs(), context=None, done="", **texts)
+        return form_page(
+            request,
+            self.start_title,
+            form,
+            act,
+            button=self.start_button,
+            intro=self.start_intro,
+            crumbs=self.crumbs(),
+            template=self.start_template,
+        )
 
     def study(self, request: HttpRequest, object_id: str) -> Any:
         if (study := self.get_object(request, object_id)) is None:

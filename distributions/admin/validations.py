@@ -69,6 +69,7 @@ class ValidationAdmin(StudyAdmin):
                 for row in rows
                 for name in study.report["classes"]
             ],
+            shown=2 * len(study.report["classes"]),
         )
         left_out = Table(
             "left-out",

@@ -45,7 +45,7 @@ def _from_reference(ensemble: Ensemble, known: Registry) -> Commit:
     model, called = train(ensemble.method, votes, sample.truth, sample.classes, panel.ruled_out)
     matrix, made = sample.matrix(called), panel.derive(ensemble, model, ballots)
     notes = panel.notes(ballots)
-    voted = {name for name, votes in zip(sample.classes, ballots.votes.any(axis=(0, 1)), strict=True) if votes}
+    voted = {name for place, name in enumerate(sample.classes) if ballots.votes[..., place].any()}
     if model.method != "vote" and (lacking := sorted(voted - {*model.learned, *panel.ruled_out})):
         message = (
             f"The reference has no {' or '.join(lacking)} proteins to learn from; a majority of members calls those."

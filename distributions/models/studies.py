@@ -56,7 +56,7 @@ class Study(models.Model):
     @property
     def flags(self) -> list[str]:
         """What it was built from that has been taken back or changed since."""
-        row: Any = self if hasattr(self, "withdrawn") else type(self)._default_manager.detailed().get(pk=self.pk)  # type: ignore[attr-defined]
+        row: Any = self if hasattr(self, "withdrawn") else type(self)._default_manager.detailed().get(pk=self.pk)
         return [
             *(
                 f"It was built from {one}, which was {'moved' if one.withdrawal.action == 'moved' else 'withdrawn'}"

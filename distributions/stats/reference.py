@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -35,7 +36,7 @@ def called_classes(column: "pa.ChunkedArray", labels: LabelMap) -> np.ndarray:
     from predictors.formats.arrays import numbers
 
     encoded = pc.dictionary_encode(column.combine_chunks(), null_encoding="encode")
-    cells = [cell.split(ONE_OF) if cell else [] for cell in encoded.dictionary.to_pylist()]
+    cells: list[list[str]] = [cell.split(ONE_OF) if cell else [] for cell in encoded.dictionary.to_pylist()]
     meanings = {label: labels.classes(label) for cell in cells for label in cell}
     if unmapped := [label for label, classes in meanings.items() if classes is None]:
         raise UnmappedLabels(unmapped, labels.scheme)
@@ -48,7 +49,7 @@ def call_names(called: np.ndarray, classes: Sequence[str]) -> list[str]:
     """Each protein's row in a matrix: a class, several joined by `ONE_OF`, or `NO_CALL`."""
     packed = np.packbits(called, axis=1)
     _, firsts, codes = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
-    names = [ONE_OF.join(classes[at] for at in np.flatnonzero(called[row])) or NO_CALL for row in firsts]
+    names = [ONE_OF.join(compress(classes, called[row])) or NO_CALL for row in firsts]
     return [names[code] for code in codes.tolist()]
 
 

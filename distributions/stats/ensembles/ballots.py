@@ -36,7 +36,9 @@ class Ballots:
 
         columns = {
             "label": names(called),
-            "confidence": pc.if_else(arrow(called.any(axis=1)), arrow(confidence), pa.nulls(len(called), pa.float64())),
+            "confidence": pc.if_else(
+                arrow(called.sum(axis=1) > 0), arrow(confidence), pa.nulls(len(called), pa.float64())
+            ),
             **{member: names(self.votes[:, place]) for place, member in enumerate(self.members)},
         }
         return pa.Table.from_arrays([*self.proteins.columns, *columns.values()], [*IDS, *columns])

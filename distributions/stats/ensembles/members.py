@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from distributions.stats.ensembles import vote
-from distributions.stats.ensembles.ballots import credit
+from distributions.stats.ensembles.ballots import credit, spread
 from distributions.stats.ensembles.training import Model
 from distributions.stats.reference import Sample
 from predictors.domain.performance import label_precision, performance
@@ -40,6 +40,7 @@ def survey(votes: np.ndarray, sample: Sample, members: Sequence[str], categories
         for place, (name, category) in enumerate(zip(members, categories, strict=True))
     ]
     able = [place for place, row in enumerate(rows) if row["beats_chance"]]
+    guessing = 1 - np.bincount(sample.truth).max() / len(sample.truth)  # the error of the commonest class
     subsets = []
     for chosen, error in _growing(votes, sample, able, categories):
         mean = float(wrong[:, chosen].mean())
@@ -54,17 +55,20 @@ def survey(votes: np.ndarray, sample: Sample, members: Sequence[str], categories
         )
     return {
         "members": rows,
-        "correlation": error_correlation(wrong, votes.any(axis=2)),
+        "correlation": error_correlation(wrong, votes.sum(axis=2) > 0),
         "subsets": subsets,
-        "suggested": _smallest_good(subsets[1:], len(sample.truth)),
+        "suggested": _smallest_good([one for one in subsets[1:] if one["vote_error"] < guessing], len(sample.truth)),
     }
 
 
 def _merits(called: np.ndarray, sample: Sample) -> dict[str, Any]:
     matrix = sample.matrix(called)
     figures = performance(matrix)
+    right, mix = figures["accuracy"], np.bincount(sample.truth, minlength=len(sample.classes)) / len(called)
+    # Its calls, dealt at random over the whole reference. So a tool that knows one class only can beat chance too.
+    by_chance = (spread(called) @ mix).sum() / max(called.any(axis=1).sum(), 1)
     return {name: figures[name] for name in FIGURES} | {
-        "beats_chance": bool(figures["reliability"] and figures["reliability"]["low"] > 0),
+        "beats_chance": bool(right and right["low"] > by_chance),
         "label_precision": label_precision(matrix),
     }
 

@@ -54,7 +54,7 @@ def train(
 
     The setting is the one with the least squared error of the out-of-fold scores.
     """
-    learner, voted = LEARNERS[method], votes.any(axis=(1, 2))
+    learner, voted = LEARNERS[method], votes.sum(axis=(1, 2)) > 0
     sizes = np.bincount(truth[voted], minlength=len(classes))
     if np.count_nonzero(sizes > 1) < 2:
         raise InputError("training needs two classes that each have two or more reference proteins with a call")

@@ -14,7 +14,10 @@ Node = dict[str, Any]
 
 
 def fit(votes: np.ndarray, truth: np.ndarray, classes: Sequence[str], setting: int) -> Node:
-    """A question has `member`, `class`, `yes` and `no`. A leaf has its `call`, and its training proteins' `counts`."""
+    """A question has `member`, `class`, `yes` and `no`. A leaf has its `call`, and its training proteins' `counts`.
+
+    The root also lists as `single` the members that never voted for two classes at once.
+    """
     from sklearn.tree import DecisionTreeClassifier
 
     smallest = min(SMALLEST_LEAF, 1 + len(truth) // 20)
@@ -37,7 +40,7 @@ def fit(votes: np.ndarray, truth: np.ndarray, classes: Sequence[str], setting: i
         member, place = divmod(int(grown.feature[number]), len(classes))
         return {"member": member, "class": classes[place], "yes": yes, "no": no}
 
-    return node(0, np.zeros(len(names)))
+    return node(0, np.zeros(len(names))) | {"single": np.flatnonzero(votes.sum(axis=2).max(axis=0) < 2).tolist()}
 
 
 def scores(model: Node, votes: np.ndarray, classes: Sequence[str]) -> np.ndarray:
@@ -59,7 +62,9 @@ def rules(model: Node, members: Sequence[str]) -> list[dict[str, Any]]:
     for path, leaf in _leaves(model):
         answers: dict[tuple[int, bool], list[str]] = {}
         for member, name, answer in sorted(path, key=lambda step: not step[2]):
-            answers.setdefault((member, answer), []).append(name)
+            # Where a member has one vote, that it says one class implies that it does not say another.
+            if answer or member not in model["single"] or (member, True) not in answers:
+                answers.setdefault((member, answer), []).append(name)
         conditions = [
             f"{members[member]} says {' and '.join(names)}"
             if answer
@@ -67,7 +72,7 @@ def rules(model: Node, members: Sequence[str]) -> list[dict[str, Any]]:
             for (member, answer), names in answers.items()
         ]
         proteins = sum(leaf["counts"].values())
-        confidence = max(leaf["counts"].values()) / proteins
+        confidence = leaf["counts"][leaf["call"]] / proteins
         found.append({"conditions": conditions, "call": leaf["call"], "proteins": proteins, "confidence": confidence})
     return sorted(found, key=lambda rule: -rule["proteins"])
 

@@ -111,6 +111,13 @@ def test_a_tree_reads_as_rules():
     ]
 
 
+def test_rules_leave_out_what_a_single_vote_implies():
+    truth = np.array([0] * 40 + [1] * 30 + [2] * 20)
+    for last, conditions in (("c", ["m says b"]), ("cd", ["m says b", "m does not say a"])):
+        fitted = tree.fit(ballots(*[["a"]] * 40, *[["b"]] * 30, *[[last]] * 10, *[[""]] * 10), truth, CLASSES, 8)
+        assert tree.rules(fitted, ["m"])[1]["conditions"] == conditions
+
+
 def test_a_tied_leaf_makes_the_one_call_that_its_rule_states():
     votes = ballots(*[["a"]] * 20, *[["b"]] * 30, *[["c"]] * 20)
     model = Model("tree", tree.fit(votes, np.array([0, 1] * 10 + [1] * 30 + [2] * 20), CLASSES, 8), CLASSES)
@@ -130,6 +137,13 @@ def test_error_correlation_is_over_the_proteins_that_both_call():
     both, values = called[:, 0] & called[:, 1], error_correlation(wrong, called)
     assert values[0][1] == values[1][0] == pytest.approx(np.corrcoef(wrong[both, :2].T)[0, 1])
     assert values[0][2] is None
+
+
+def test_a_tool_that_knows_one_class_can_beat_chance():
+    votes, truth = simulated([0.8, 0])
+    votes[:, :, 1:] = False
+    report = survey(votes, sample(truth), ["specialist", "noise"], ["", ""])
+    assert ([one["beats_chance"] for one in report["members"]], report["suggested"]) == ([True, False], [])
 
 
 def test_the_suggestion_leaves_out_noise_and_copies():
