@@ -28,7 +28,9 @@ if settings.REDIS_URL:
         "socket_connect_timeout": 1,
         "socket_timeout": 3,
         "max_retries": 0,
-        "visibility_timeout": TIME_LIMIT + 3600,
+        # A message only wakes a worker, so Redis need not remember it. A worker whose receipts could not be written
+        # during an outage would never take another message.
+        "ack_emulation": False,
     }
 else:
     queue = private_folder(settings.HOME / "queue")

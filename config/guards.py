@@ -53,6 +53,20 @@ def size_limit(view: View) -> View:
     return guarded
 
 
+def closing_uploads(view: View) -> View:
+    """Django leaves a file that was cut short, as by a full disk, on that disk until the garbage is next collected."""
+
+    def guarded(request: HttpRequest) -> HttpResponseBase:
+        try:
+            return view(request)
+        finally:
+            for handler in request.upload_handlers:
+                with suppress(OSError):
+                    handler.upload_interrupted()
+
+    return guarded
+
+
 def content_policy(view: View) -> View:
     def guarded(request: HttpRequest) -> HttpResponseBase:
         response = view(request)

@@ -27,9 +27,10 @@ def free_port():
 
 def wait_for(probe, what, seconds=60):
     deadline = time.monotonic() + seconds
+    pause = 0.02
     while not (value := probe()):
         assert time.monotonic() < deadline, f"waited {seconds} s for {what}"
-        time.sleep(0.05)
+        time.sleep(pause := min(pause * 1.3, 0.25))  # ever slower, to leave the processor to what is waited for
     return value
 
 

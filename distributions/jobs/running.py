@@ -45,7 +45,7 @@ def run_in_worker(job: Job) -> None:
         try:
             with _heartbeat(job):
                 run(job)
-        except (Stopped, SystemExit):
+        except Stopped:
             connection.close()  # it may have been cut off in mid-query
             hand_back(job, "its worker is stopping")
         except ConnectionError as error:

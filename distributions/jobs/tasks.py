@@ -1,8 +1,11 @@
 """The one Celery task."""
 
 import logging
+import signal
 import time
+from typing import Any
 
+from celery.signals import worker_process_init
 from django.db import Error, close_old_connections
 
 from config.celery import app
@@ -14,6 +17,13 @@ from distributions.services.upgrades import estimators_differ
 log = logging.getLogger(__name__)
 
 SHIFT_SECONDS = 60
+
+
+@worker_process_init.connect
+def leave_stopping_to_the_worker(**_: Any) -> None:
+    """systemd and a closing terminal signal every process at once, which would cut a job off before it is handed back."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
 
 
 @app.task(name="work")

@@ -89,6 +89,7 @@ def _make_tables(manifest: dict[str, Any]) -> dict[str, Any]:
     executor.migrate([key for key in wanted if not any(_follows(other, key, executor) for other in wanted)])
     models = tables.models_at(loader, wanted)
     _execute(connection.ops.sql_flush(no_style(), [model._meta.db_table for model in models.values()]))
+    connection.check_constraints()  # on PostgreSQL, this defers again the checks that migrations made immediate
     return models
 
 
