@@ -23,6 +23,7 @@ FIXED = dict(zip(map(spelling, SHARED_CLASSES), PALETTE, strict=False)) | {
     spelling("Other organelle"): "#999933",
     spelling("membrane"): "#CC79A7",
     spelling("Cytoplasmic membrane"): "#CC79A7",
+    spelling("Beta barrel"): "#D55E00",
     spelling("Signal peptide"): "#009E73",
 }
 

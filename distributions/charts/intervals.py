@@ -8,7 +8,7 @@ from distributions.charts.encodings import GREY, class_colour, named, tooltip, v
 from distributions.charts.exhibits import Spec
 from distributions.charts.shares import step_axis
 
-WHISKER = {
+WHISKER: Spec = {
     "mark": {"type": "rule", "strokeWidth": 1.5},
     "encoding": {"x": {"field": "low", "type": "quantitative"}, "x2": {"field": "high"}},
 }

@@ -15,6 +15,7 @@ from distributions.charts.shares import bar, share_panels
 from distributions.charts.validation import validation_chart
 from distributions.models import Proteome
 from distributions.services.comparisons import comparison
+from distributions.services.reports.timeline import last_change
 from distributions.services.results import estimate_used, is_measured
 from distributions.services.selection import choose_answers, largest_sets, questions_of, shortlist, standing
 from distributions.services.validations import latest_validation
@@ -38,7 +39,7 @@ def comparison_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         if not _settle_versions(view, proteome, query, known):
             return view.answer("reports/comparison.html")
         compared = comparison(proteome, **query)
-        rows = compared["results"]
+        rows, view["waiting"] = compared["results"], compared["waiting"]
         view.update(
             compared=compared,
             notes=_notes(rows, titles),
@@ -53,6 +54,7 @@ def comparison_page(request: HttpRequest, pk: int) -> HttpResponseBase:
             view.show(*_shares(compared, query["method"], query["shared"], titles), _methods(rows, known, titles))
         if compared["distances"]:
             view["distances"] = _distances(compared, proteome, query, titles)
+        view["last_change"] = None if "as_of" in query else last_change(proteome)
         _validation(view, proteome, query.get("as_of"), known)
     return view.answer("reports/comparison.html")
 
@@ -70,7 +72,7 @@ def _settle_versions(view: View, proteome: Proteome, query: dict[str, Any], know
     ]
     scheme, answers = choose_answers(results, known, query.get("scheme", ""), query.get("versions", ()))
     slug = view["scheme"] = scheme.slug if scheme else questions[0]["scheme"]
-    offered = next((one["versions"] for one in questions if one["scheme"] == slug), [])
+    offered = [version for one in questions if one["scheme"] == slug for version in one["versions"]]
     shown = [known.versions[answer.result.version_id].ref for answer in shortlist(answers)]
     view["left_out"] = len(answers) - len(shown)
     # With no prediction, the experimental sets are all there is to show.
@@ -235,11 +237,15 @@ def _notes(rows: Sequence[dict[str, Any]], titles: Titles) -> list[tuple[str, li
 
 def _validation(view: View, proteome: Proteome, as_of: datetime | None, known: Registry) -> None:
     view["validation"] = study = latest_validation(proteome, as_of)
-    if study:
-        title = f"Validation against {view.titles(study.reference.version.ref)}: {known.schemes[study.scheme_id].name}"
+    if study and study.reference:
+        reference = view.titles(study.reference.version.ref)
+        title = f"Validation against {reference}: {known.schemes[study.scheme_id].name}"
         caption = (
             f"{study.metric.capitalize()} distance from each method's shares to the observed ones, with 95% intervals. "
             f"It used the sets and matrices of {study.job.finished:%Y-%m-%d}, whatever is chosen above."
         )
         rows = [row | {"name": view.titles(row["name"])} for row in study.rows]
+        corrected = sorted((row["distance"]["robust"], row["name"]) for row in rows if row["matrix"])
+        if corrected and known.schemes[study.scheme_id].slug == view["scheme"]:
+            view["closest"] = {"name": corrected[0][1], "distance": corrected[0][0], "reference": reference}
         view["validation_figure"] = Figure("validation", title, validation_chart(rows), caption)

@@ -38,7 +38,7 @@ def one_class_page(request: HttpRequest, pk: int) -> HttpResponseBase:
             caption += f" Pooled is the mean of {', '.join(map(view.titles, found['pooled_from']))}."
         if blind := ", ".join(map(view.titles, found["blind"])):
             view["remarks"] = [f"No share from {blind}: the organism lacks this class, or the method cannot see it."]
-        view["left_out"] = found["left_out"]
+        view.update(left_out=found["left_out"], waiting=found["waiting"])
         classes = view.known.schemes[view.known.find_scheme(found["scheme"])].names
         if bars:
             columns = {"Result": TEXT, "Proteins": COUNT, "Raw": PERCENT, "Estimate": TEXT, "Share": SHARE}

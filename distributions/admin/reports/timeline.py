@@ -34,6 +34,7 @@ def timeline_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         found = timeline(proteome, **query)
         offered = [found["scheme"], *(one["scheme"] for one in questions(proteome))]
         view.choose_scheme(filter(None, dict.fromkeys(offered)), found["scheme"])
+        view["left_out"] = found["left_out"]
         if found["earlier"]:
             earlier = query | {"scheme": found["scheme"], "as_of": found["earlier"].isoformat()}
             view["further"] = Link("Earlier steps", address("timeline", pk, **earlier))
@@ -110,7 +111,7 @@ def _shares(found: dict[str, Any], method: str, titles: Titles) -> list[Figure |
 def _distances(found: dict[str, Any], titles: Titles) -> list[Figure | Table]:
     rows = [
         [number, titles(pair["a"]), titles(pair["b"]), pair["method"], pair["value"]]
-        for number, step in enumerate(found["steps"], 1)
+        for number, step in reversed(list(enumerate(found["steps"], 1)))
         for pair in step["distances"]
     ]
     if not rows:
@@ -124,7 +125,7 @@ def _distances(found: dict[str, Any], titles: Titles) -> list[Figure | Table]:
             "distances-over-time",
             "Distances, latest step first",
             columns,
-            sorted(rows, key=lambda row: -row[0]),
+            rows,
             folded=True,
         ),
     ]

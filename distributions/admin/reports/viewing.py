@@ -55,7 +55,7 @@ class View(dict[str, Any]):
 
     def choose(self, name: str, label: str, options: Iterable[tuple[str, str]], chosen: object = None) -> None:
         self.form.fields[name] = forms.ChoiceField(label=label, choices=list(options), required=False)
-        self.form.initial[name] = chosen or self.request.GET.get(name)  # type: ignore[index]
+        self.form.initial[name] = chosen or self.request.GET.get(name)
 
     def choose_method(self) -> None:
         names = sorted(estimators(), key=lambda name: name != "robust")

@@ -64,7 +64,7 @@ class ResultViewSet(Readable):
         return results.filter(created__lte=query["as_of"]) if "as_of" in query else results
 
     @extend_schema(parameters=[ResultQuery], responses=ResultRecordSerializer)
-    def retrieve(self, request: Request, pk: str) -> Response:  # type: ignore[override]
+    def retrieve(self, request: Request, pk: str) -> Response:
         """A result with its inputs and a methods paragraph. Its numbers never change."""
         return Response(result_record(self.get_object(), **self.query(ResultQuery)))
 

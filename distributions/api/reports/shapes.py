@@ -2,7 +2,7 @@
 
 from rest_framework import serializers as s
 
-from distributions.api.shapes import ComparedResultSerializer, ShareSerializer, distribution
+from distributions.api.shapes import ComparedResultSerializer, ShareSerializer, WaitingSerializer, distribution
 from predictors.api.matrices import HistoryRowSerializer, PerformanceSerializer
 
 
@@ -73,6 +73,7 @@ class OneClassSerializer(s.Serializer):
     name = s.CharField()
     scheme = s.CharField()
     results = ClassShareSerializer(many=True)
+    waiting = WaitingSerializer(many=True)
     blind = texts("Versions that answer the scheme but cannot see this class.")
     left_out = s.IntegerField(help_text="Predictors past the most that are shown.")
     pooled = ShareSerializer(allow_null=True)
@@ -117,6 +118,7 @@ class TimelineSerializer(s.Serializer):
     scheme = s.CharField(allow_null=True)
     classes = texts()
     metric = s.CharField()
+    left_out = s.IntegerField(help_text="Predictors past the most that are followed.")
     earlier = s.DateTimeField(allow_null=True, help_text="The `as_of` that gives the steps before these.")
     steps = StepSerializer(many=True)
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from django.db.models import Count
+from django.db.models import Case, Count, When
 from django.db.models.fields.json import KeyTransform
 from django.http import Http404
 
@@ -24,6 +24,8 @@ def versions_in_use(as_of: datetime | None = None) -> list[dict[str, Any]]:
     """Each with the number of its proteomes, the most used first."""
     known = registry()
     counts = Result.objects.in_force(as_of).filter(position=0).values_list("version").annotate(Count("pk")).order_by()
+    if as_of and not counts:
+        raise Http404("The registry held no result then.")
     found = [{"version": known.versions[pk].ref, "proteomes": count} for pk, count in counts if pk in known.versions]
     return sorted(found, key=lambda one: (-one["proteomes"], one["version"]))
 
@@ -60,7 +62,7 @@ def _across(
     stored = results.order_by("proteome__slug").values_list(
         *("pk", "matrix", "proteome", "proteome__slug", "proteome__name"),
         *("inputs__organism", "inputs__size", "summary__proteins"),
-        KeyTransform("raw", "summary__estimates"),
+        Case(When(matrix=None, then=KeyTransform("raw", "summary__estimates"))),
         KeyTransform(method, "summary__estimates"),
     )
     largest = largest_sets(as_of)

@@ -57,6 +57,7 @@ def one_class(
             }
             for row in rows
         ],
+        "waiting": compared["waiting"],
         "blind": [row["name"] for row in compared["results"] if not is_measured(row, found)],
         "left_out": len(answers) - len(refs),
         "pooled": pooled and pooled[found],

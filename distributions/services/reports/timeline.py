@@ -6,15 +6,17 @@ from itertools import combinations, groupby, islice
 from typing import Any, NamedTuple
 
 import numpy as np
+from django.db.models import Subquery
+from django.db.models.functions import Coalesce
 from django.http import Http404
 
 from distributions.models import Proteome, Result
 from distributions.services.reports.record import cause
 from distributions.services.results import Answer, check_method, estimate_used, is_measured, results_json
-from distributions.services.selection import OUTLINE, choose_answers, in_full, mark_partial, shortlist
+from distributions.services.selection import MAX_SHOWN, OUTLINE, Kind, choose_answers, in_full, mark_partial, shortlist
 from distributions.stats.distances import metric_named
 from predictors.domain.schemes import Scheme
-from predictors.models import Event
+from predictors.models import Event, Predictor
 from predictors.services.snapshot import Registry, registry
 
 STEPS = 20
@@ -43,9 +45,10 @@ def timeline(
     results = list(stored.filter(created__lte=as_of) if as_of else stored)
     if as_of and not results:
         raise Http404("The registry held no result for this proteome then.")
-    current = [one for one in results if one.ended is None or (as_of and one.ended > as_of)]
+    current = [one for one in results if not _ended(one, as_of)]
     question = choose_answers(current, known, scheme)[0] or choose_answers(results, known)[0]
-    steps = list(islice(_newest_first(results, current, question, known, as_of), STEPS + 1))[::-1] if question else []
+    followed, left_out = _followed(results, current, question, known) if question else ([], 0)
+    steps = list(islice(_newest_first(followed, question, known, as_of), STEPS + 1))[::-1] if question else []
     before = steps.pop(0) if len(steps) > STEPS else None
     states = [before.answers if before else {}, *(step.answers for step in steps)]
     used = in_full(list({answer.result: answer for state in states for answer in state.values()}.values()))
@@ -58,6 +61,7 @@ def timeline(
         "scheme": question and question.slug,
         "classes": classes,
         "metric": metric,
+        "left_out": left_out,
         "earlier": before and before.at,
         "steps": [
             {
@@ -71,25 +75,43 @@ def timeline(
     }
 
 
-def _newest_first(
-    results: Sequence[Result], current: Sequence[Result], scheme: Scheme, known: Registry, as_of: datetime | None
-) -> Iterator[Step]:
+def last_change(proteome: Proteome) -> dict[str, Any] | None:
+    """The cause of the latest change to any of its results."""
+    ordered = Result.objects.filter(proteome=proteome).order_by(Coalesce("ended", "created").desc())
+    latest = ordered.values_list(Coalesce("ended_by", "event"))[:1]
+    event = Event.objects.select_related("actor").filter(pk=Subquery(latest)).first()
+    return cause(event) if event else None
+
+
+def _ended(result: Result, as_of: datetime | None) -> datetime | None:
+    return result.ended if result.ended and not (as_of and result.ended > as_of) else None
+
+
+def _followed(
+    results: Sequence[Result], current: Sequence[Result], scheme: Scheme, known: Registry
+) -> tuple[list[Result], int]:
+    """The results of as many predictors as fit, those compared now first, and how many others there are."""
+
+    def predictor(result: Result) -> Predictor:
+        return known.versions[result.version_id].predictor
+
+    # One that was overtaken before it was computed was never in force.
+    fitting = [one for one in results if scheme.covers(known.schemes[one.scheme_id]) and one.created != one.ended]
+    compared = [answer.result for answer in shortlist(choose_answers(current, known, scheme.slug)[1])]
+    tools = [tool for tool in dict.fromkeys(map(predictor, [*compared, *fitting])) if tool.kind != Kind.EXPERIMENTAL]
+    kept = set(tools[:MAX_SHOWN])
+    return [one for one in fitting if predictor(one) in kept], len(tools) - len(kept)
+
+
+def _newest_first(results: Sequence[Result], scheme: Scheme, known: Registry, as_of: datetime | None) -> Iterator[Step]:
     """Undoes one event after another. Events that left the comparison as it was are no steps."""
-
-    def fits(result: Result) -> bool:
-        return scheme.covers(known.schemes[result.scheme_id]) and result.created != result.ended
-
-    moves = [(one.created, one.event_id, True, one) for one in results if fits(one)]
-    moves += [
-        (one.ended, one.ended_by_id or 0, False, one)
-        for one in results
-        if fits(one) and one.ended and not (as_of and one.ended > as_of)
-    ]
+    moves = [(one.created, one.event_id, True, one) for one in results]
+    moves += [(ended, one.ended_by_id or 0, False, one) for one in results if (ended := _ended(one, as_of))]
     moves.sort(key=lambda move: move[:2], reverse=True)
-    in_force = set(filter(fits, current))
+    in_force = {one for one in results if not _ended(one, as_of)}
 
     def compared() -> dict[str, Answer]:
-        answers = shortlist(choose_answers(list(in_force), known, scheme.slug)[1])
+        answers = choose_answers(list(in_force), known, scheme.slug)[1]
         return {known.versions[one.result.version_id].predictor.slug: one for one in answers if not one.result.problem}
 
     after = compared()
@@ -108,7 +130,7 @@ def _fractions(row: dict[str, Any], classes: Sequence[str], method: str) -> list
 
 
 def _state(by_predictor: dict[str, dict[str, Any]], classes: Sequence[str], method: str, metric: str) -> dict[str, Any]:
-    rows = [row | {"predictor": slug, "notes": []} for slug, row in by_predictor.items()]
+    rows: list[dict[str, Any]] = [row | {"predictor": slug, "notes": []} for slug, row in by_predictor.items()]
     mark_partial(rows)
     wholes = [row for row in rows if not row["partial"]]
     measure, values = metric_named(metric), {}

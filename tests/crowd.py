@@ -1,0 +1,56 @@
+"""A large, simulated registry, written straight to the database because uploading it would take minutes."""
+
+import numpy as np
+from django.utils import timezone
+
+from distributions.models import Draws, PredictionSet, Proteome, Result
+from predictors.models import ConfusionMatrix, Predictor, StatusChange, Version
+from predictors.services.ledger import announce
+
+
+def copy(row, **changes):
+    fields = {field.attname: getattr(row, field.attname) for field in row._meta.concrete_fields}
+    return type(row)(**fields | {"id": None} | changes)
+
+
+def add_versions(result, predictors, each):
+    """Copies of the result's version, each with a copy of its matrix."""
+    start, model = Predictor.objects.count(), result.version.predictor
+    tools = [copy(model, slug=f"crowd-{n}", name=f"Crowd {n}") for n in range(start, start + predictors)]
+    versions = Version.objects.bulk_create(
+        Version(predictor=tool, version=str(n), ref=f"{tool.slug}@{n}")
+        for tool in Predictor.objects.bulk_create(tools)
+        for n in range(1, each + 1)
+    )
+    matrices = ConfusionMatrix.objects.bulk_create(copy(result.matrix, version_id=one.pk) for one in versions)
+    StatusChange.objects.bulk_create(
+        StatusChange(matrix=one, status=one.status, event=result.event) for one in matrices
+    )
+    announce(result.event, [])
+    return versions
+
+
+def add_proteomes(count):
+    start = Proteome.objects.count()
+    return Proteome.objects.bulk_create(
+        Proteome(slug=f"crowd-{n}", name=f"Crowd {n}") for n in range(start, start + count)
+    )
+
+
+def add_results(result, proteomes, versions, *, draws=False):
+    """A copy of the result and its set for every pair. Without `draws`, each gets robust shares of its own."""
+    places = [{"proteome_id": proteome.pk, "version_id": version.pk} for proteome in proteomes for version in versions]
+    sets = PredictionSet.objects.bulk_create(copy(result.prediction_set, **place) for place in places)
+    random, estimates = np.random.default_rng(len(places)), result.summary["estimates"]
+
+    def summary():
+        drawn = zip(estimates["robust"], random.dirichlet([3] * len(estimates["robust"])).tolist(), strict=True)
+        robust = {name: {"fraction": share, "low": share * 0.9, "high": share * 1.1} for name, share in drawn}
+        return result.summary if draws else result.summary | {"estimates": estimates | {"robust": robust}}
+
+    results = Result.objects.bulk_create(
+        copy(result, **place, prediction_set_id=row.pk, summary=summary(), created=timezone.now())
+        for place, row in zip(places, sets, strict=True)
+    )
+    if draws:
+        Draws.objects.bulk_create(Draws(result=one, correction=result.draws.correction) for one in results)

@@ -1,0 +1,105 @@
+import hashlib
+import io
+import json
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from tests.lab import calls_table
+from tests.service import COMMAND
+
+
+def archive(lab, number):
+    return zipfile.ZipFile(io.BytesIO(b"".join(lab.get(f"results/{number}/archive/").streaming_content)))
+
+
+def test_a_result_keeps_its_numbers_and_says_what_replaced_it(two_tools, visitor):
+    lab = two_tools
+    first = lab.result(lab.sets[0])
+    lab.create(f"matrices/{lab.matrices[0]}/retract/", reason="miscounted")
+    record, second = lab.read(f"results/{first['id']}/"), lab.result(lab.sets[0])
+    assert record["estimates"] == first["estimates"] != second["estimates"]
+    assert (record["successor"], record["ended_by"]["reason"]) == (second["id"], "miscounted")
+    assert lab.read(f"results/{first['id']}/", as_of=lab.then)["ended"] is None
+    assert lab.get(f"results/{second['id']}/", as_of=lab.then).status_code == 404
+    assert "has not been in force since" in visitor.read(f"/admin/distributions/result/{first['id']}/change/")
+
+    def listed(**query):
+        return [row["id"] for row in lab.read("results/", version="tool@1", **query)["results"]]
+
+    assert (listed(), listed(as_of=lab.then)) == ([second["id"]], [first["id"]])
+    assert listed(past=True) == [second["id"], first["id"]]
+
+
+def test_the_methods_paragraph_cites_the_tool_and_the_matrix(two_tools):
+    lab = two_tools
+    lab.patch("predictors/tool/", citation="A simulated citation.")
+    methods = lab.read(f"results/{lab.result(lab.sets[0])['id']}/")["methods"]
+    for fact in (
+        "2,000 proteins of A cell",
+        "tool 1 (A simulated citation)",
+        "20,000 proteins; source: a test",
+        "2018",
+    ):
+        assert fact in methods
+    lab.create(f"matrices/{lab.matrices[0]}/retract/", reason="miscounted")
+    methods = lab.read(f"results/{lab.result(lab.sets[0])['id']}/")["methods"]
+    assert "not corrected" in methods
+    assert "2018" not in methods
+
+
+def test_a_part_is_marked_on_its_own_page_and_across_proteomes(two_tools, visitor, cell):
+    lab = two_tools
+    lab.add_version("peptides@1", scheme="signal-peptide")
+    part = lab.add_set(calls_table(SP=10, other=90), proteome="cell", version="peptides@1")
+    record = lab.read(f"results/{lab.result(part)['id']}/")
+    assert record["partial"]
+    assert "only part of the proteome" in record["methods"]
+    assert lab.read("across-proteomes/peptides@1/", method="raw")["proteomes"][0]["partial"]
+    assert "cover only part" in visitor.read(f"{cell}/change/", scheme="signal-peptide")
+    assert not lab.read(f"results/{lab.result(lab.sets[0])['id']}/")["partial"]
+
+
+def test_the_archive_has_checksums_and_the_command_gives_its_numbers(lab, tmp_path):
+    lab.add_matrix("tool@1")
+    chunks = calls_table(membrane=300, other=700), calls_table(1000, membrane=345, other=655)
+    lab.add_set(chunks[0], proteome="cell", version="tool@1")
+    result = lab.result(lab.add_set(chunks[1], proteome="cell", version="tool@1", existing="add"))
+    files = archive(lab, result["id"])
+    files.extractall(tmp_path)
+    sums = dict(line.split()[::-1] for line in files.read("SHA256SUMS").decode().splitlines())
+    assert sums == {name: hashlib.sha256(files.read(name)).hexdigest() for name in files.namelist()[:-1]}
+    uploaded = [file["sha256"] for file in json.loads(files.read("result.json"))["files"]]
+    assert uploaded == [hashlib.sha256(chunk.encode()).hexdigest() for chunk in chunks]
+    command = [COMMAND, "correct", "counts.csv", "--matrix", "matrix.csv", "--json"]
+    printed = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout
+    assert json.loads(printed)["results"][0]["estimates"] == result["estimates"]
+    assert lab.create("correct/", **json.loads(files.read("request.json")))["estimates"] == result["estimates"]
+    assert "They do not for" not in files.read("README.txt").decode()
+
+
+@pytest.mark.parametrize("tampered", [False, True])
+def test_the_script_reproduces_what_counts_and_matrix_alone_do_not(curator, tmp_path, tampered):
+    curator.create("proteomes/", slug="yeast", name="Yeast", organism="yeast")
+    counts = "class,count\nNucleus,900\nCytoplasm,700\nMitochondrion,300\nPlastid,5\nno call,7\n"
+    result = curator.result(curator.add_set(counts, proteome="yeast", version="loctree@3"))
+    assert result["matrix_used"]["independent"] is False
+    archive(curator, result["id"]).extractall(tmp_path)
+    assert "robust" in (tmp_path / "README.txt").read_text().partition("They do not for")[2]
+    if tampered:
+        record = json.loads((tmp_path / "result.json").read_text())
+        record["inputs"]["counts"]["Nucleus"] += 1
+        (tmp_path / "result.json").write_text(json.dumps(record))
+    done = subprocess.run([sys.executable, "reproduce.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, "largest difference" in done.stderr) == (tampered, True)
+
+
+def test_a_waiting_result_links_to_its_labels(lab, visitor):
+    number = lab.add_set(calls_table(membrane=5, odd=5), proteome="cell", version="tool@1")
+    page = visitor.client.get(f"/admin/distributions/predictionset/{number}/result/", follow=True)
+    assert "/admin/labels/tool@1/membrane/" in page.content.decode()
+    (waiting,) = lab.read("results/")["results"]
+    assert "odd" in waiting["problem"]
+    assert lab.get(f"results/{waiting['id']}/").status_code == 409
