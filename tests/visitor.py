@@ -1,4 +1,4 @@
-"""A lab member in the admin, in the test's own process."""
+"""A lab member in the admin, in the test's own process or in a browser."""
 
 import csv
 import html
@@ -51,6 +51,11 @@ class Visitor:
     def table(self, address, **query):
         content = b"".join(self.get(address, **query).streaming_content).decode()
         return list(csv.reader(io.StringIO(content)))
+
+
+def click(page, name, role="link"):
+    """In a browser, and not in the menu."""
+    page.locator("#main").get_by_role(role, name=name, exact=True).click()
 
 
 def text_of(response):

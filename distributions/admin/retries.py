@@ -91,7 +91,10 @@ class RetryForm(RunForm):
             self.initial["version"] = likely_version(PurePosixPath(upload.filename).stem, self.known)
         if self.question.field == "existing":
             self.fields["existing"] = forms.ChoiceField(
-                label="What should become of these calls?", choices=Batch.Existing.choices, widget=forms.RadioSelect
+                label="What should become of these calls?",
+                choices=Batch.Existing.choices,
+                widget=forms.RadioSelect,
+                help_text="Add them if the file is a further part of the same run. Replace if it is a new run.",
             )
         self.others = {str(one.pk): one for one in failed_run(upload) if one != upload and not one.retried_in_id}
         if self.others:

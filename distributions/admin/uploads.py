@@ -136,7 +136,7 @@ def _outcome(batch: Batch) -> dict[str, Any]:
         "problems": problems.values_list("problem", flat=True).distinct()[:FILES_PER_PAGE],
         "vague": vague.values_list("proteome__slug", "proteome__name").distinct()[:FILES_PER_PAGE],
         # A table's columns are answered in a batch of their own, and the files sent with it may still be waiting.
-        "earlier": open_failures().filter(batch__uploads__retried_in=batch).first(),
+        "earlier": open_failures().filter(batch__in=Upload.objects.filter(retried_in=batch).values("batch")).first(),
     }
 
 

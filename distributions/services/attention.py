@@ -50,7 +50,8 @@ def attention(limit: int) -> dict[str, Queue]:
     failed = open_failures().order_by("-id").values_list("pk", "batch", "filename", "error")
 
     def queue(rows: QuerySet[Any, Any], *names: str) -> Queue:
-        return Queue(rows.count(), [dict(zip(names, row, strict=True)) for row in rows[:limit]])
+        first = [dict(zip(names, row, strict=True)) for row in rows[:limit]]
+        return Queue(len(first) if len(first) < limit else rows.count(), first)
 
     unmapped = unmapped_labels(waiting)
     return {

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.lab import PAPER, calls_table
+from tests.visitor import click
 
 DROP = """([name, text]) => {
     const dataTransfer = new DataTransfer();
@@ -25,10 +26,6 @@ def registry(chromium, service):
     for slug in ("daily-wrong", "daily-right"):
         client.create("proteomes/", slug=slug, name=slug)
     return client
-
-
-def click(page, name, role="link"):
-    page.locator("#main").get_by_role(role, name=name, exact=True).click()
 
 
 def test_from_a_dropped_table_to_a_figure(registry, contributor_page):

@@ -6,10 +6,7 @@ from playwright.sync_api import expect
 
 from tests.lab import PAPER, calls_table
 from tests.service import wait_for
-
-
-def click(page, name, role="link"):
-    page.locator("#main").get_by_role(role, name=name, exact=True).click()
+from tests.visitor import click
 
 
 def test_a_correction_is_previewed_reviewed_pinned_and_retracted(service, contributor_page, curator_page):

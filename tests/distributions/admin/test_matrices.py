@@ -90,7 +90,8 @@ def test_the_review_foretells_approval_and_retraction_exactly(lab, contributor, 
     after = shares(lab.result(number))
     assert after != before
     (move,) = review["moves"]
-    assert move["shares"] == [{"name": name, "before": before[name], "after": after[name]} for name in after]
+    for when, expected in (("before", before), ("after", after)):
+        assert {share["name"]: share[when] for share in move["shares"]} == expected
 
     (back,) = lab.read(f"matrices/{draft}/review/")["moves"]
     assert {share["name"]: share["after"] for share in back["shares"]} == before
