@@ -14,8 +14,7 @@ from django.views.decorators.http import require_POST
 from distributions.admin.upload_form import RunForm
 from distributions.models import Batch, Upload
 from distributions.services.attention import dismiss_failure
-from distributions.services.batches import failed_run, retry_upload
-from distributions.services.resending import label_columns, resend
+from distributions.services.resending import failed_run, label_columns, resend, retry_upload, surely_one_run
 from distributions.services.routing import Routing
 from distributions.services.sets import HOW_TO_INSIST
 from predictors.admin.base import actor, bound, form_page, page, url_of
@@ -96,7 +95,7 @@ class RetryForm(RunForm):
                 widget=forms.RadioSelect,
                 help_text="Add them if the file is a further part of the same run. Replace if it is a new run.",
             )
-        self.others = {str(one.pk): one for one in failed_run(upload) if one != upload and not one.retried_in_id}
+        self.others = {str(one.pk): one for one in failed_run(upload) if one != upload}
         if self.others:
             self._ask_for_chunks()
 
@@ -119,7 +118,7 @@ class RetryForm(RunForm):
             widget=forms.CheckboxSelectMultiple,
             help_text="Ticked files are joined to this one. You will be asked about the others separately.",
         )
-        if self.upload.version or self.upload.batch.columns or self.upload.format not in ("table", "counts", ""):
+        if surely_one_run(self.upload):
             self.initial["together"] = list(self.others)
 
     def asked_first(self) -> list[str]:

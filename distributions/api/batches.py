@@ -13,8 +13,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from distributions.models import Batch, PredictionSet, Status, Upload
-from distributions.services.batches import create_batch, retry_upload
+from distributions.services.batches import create_batch
 from distributions.services.downloads import original_file
+from distributions.services.resending import retry_upload
 from distributions.services.routing import Routing
 from predictors.api.base import Readable, TextMap, path_of
 from predictors.formats.manifests import read_manifest

@@ -1,12 +1,9 @@
 """Accepting batches of files."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
-from django.db.models import Q
 
 from distributions.jobs.queue import enqueue_many
 from distributions.jobs.running import storable
@@ -16,7 +13,6 @@ from distributions.services.routing import Routing, slug_for
 from predictors.domain.errors import InputError
 from predictors.formats.archives import is_archive
 from predictors.formats.limits import Limits
-from predictors.formats.manifests import ManifestRow
 from predictors.formats.reading import reader_names
 from predictors.models import Role, User
 from predictors.services.accounts import require
@@ -47,46 +43,11 @@ def create_batch(
     if not 1 <= len(files) <= MAX_FILES:
         raise InputError(f"a request takes 1 to {MAX_FILES} files; send more as a zip or tar.gz archive")
     batch = Batch(existing=existing, format=format.lower(), options=options or {}, columns=columns or {})
-    routing = _checked(routing, batch)
+    routing = checked(routing, batch)
     uploads = [Upload(filename=storable(name), file=store(path), is_archive=is_archive(path)) for name, path in files]
     with writing():
-        _accept(batch, routing, f"Uploaded {_named(uploads)}", actor)
-        admit(batch, uploads)
+        accept(batch, routing, uploads, "Uploaded", actor)
     return batch
-
-
-def retry_upload(upload: Upload, *, actor: User | None, **changes: Any) -> Batch:
-    """Sends a failed file again, with the failed files that may be chunks of its run, so that they still merge.
-
-    `changes` may give another proteome, version, organism, mode, format or `existing`. The rest stays as it was.
-    """
-    require(actor, Role.CONTRIBUTOR, "upload files")
-    if upload.step != Step.FAILED or not upload.file_id:
-        raise InputError("only a file that arrived and failed can be tried again", file=upload.filename)
-    uploads = failed_run(upload)
-    changes = {name: value for name, value in changes.items() if value}
-    earlier = upload.batch
-    kept = {name: changes.pop(name, getattr(earlier, name)) for name in ("existing", "format", "options", "columns")}
-    batch = Batch(**kept)
-    routing = Routing.from_json(earlier.routing)
-    rows = [] if "proteome" in changes else _rows_of(uploads, routing, changes)
-    per_file = routing.proteome_per_file and "proteome" not in changes
-    routing = _checked(replace(routing, manifest=rows, proteome_per_file=per_file, **changes), batch)
-    again = [Upload(filename=upload.filename, file=upload.file, is_archive=upload.is_archive) for upload in uploads]
-    with writing():
-        _accept(batch, routing, f"Tried {_named(uploads)} again", actor)
-        Upload.objects.filter(pk__in=[upload.pk for upload in uploads]).update(retried_in=batch)
-        admit(batch, again)
-    return batch
-
-
-def failed_run(upload: Upload) -> list[Upload]:
-    """A failed upload, and the others of its batch that were for the same proteome, version and tool."""
-    if not upload.proteome:
-        return [upload]
-    alike = upload.batch.uploads.filter(step=Step.FAILED, proteome=upload.proteome, version=upload.version)
-    alike = alike if upload.version else alike.filter(format=upload.format)
-    return list(alike.exclude(file=None).select_related("file", "archive"))
 
 
 def admit(batch: Batch, uploads: Sequence[Upload]) -> None:
@@ -114,7 +75,7 @@ def admit(batch: Batch, uploads: Sequence[Upload]) -> None:
         _report_missing(batch, routing)
 
 
-def _checked(routing: Routing, batch: Batch) -> Routing:
+def checked(routing: Routing, batch: Batch) -> Routing:
     """Refuses what is wrong with the request as a whole."""
     if not (routing.proteome or routing.manifest or routing.proteome_per_file):
         raise InputError("say which proteome the files are for, or send a manifest, or ask for one proteome per file")
@@ -143,12 +104,15 @@ def _checked(routing: Routing, batch: Batch) -> Routing:
     return routing
 
 
-def _accept(batch: Batch, routing: Routing, summary: str, actor: User | None) -> None:
+def accept(batch: Batch, routing: Routing, uploads: Sequence[Upload], verb: str, actor: User | None) -> None:
+    """Saves a new batch with its files. Call it under the write lock."""
+    more = f" and {len(uploads) - 1} more" if len(uploads) > 1 else ""
     batch.routing = routing.to_json()
-    batch.event = record("uploaded", None, summary, actor=actor)
+    batch.event = record("uploaded", None, f"{verb} {uploads[0].filename}{more}", actor=actor)
     batch.save()
     batch.event.subject_type, batch.event.subject_id = "batch", batch.pk
     batch.event.save()
+    admit(batch, uploads)
 
 
 def _report_missing(batch: Batch, routing: Routing) -> None:
@@ -159,19 +123,3 @@ def _report_missing(batch: Batch, routing: Routing) -> None:
         missing.append(Upload(batch=batch, filename=row.file, step=Step.FAILED, error=error))
         routing.apply(missing[-1], row)
     Upload.objects.bulk_create(missing)
-
-
-def _rows_of(uploads: Sequence[Upload], routing: Routing, changes: Mapping[str, Any]) -> list[ManifestRow]:
-    """The manifest's rows for these files alone, less the cells that `changes` replaces."""
-    cleared: dict[str, Any] = dict.fromkeys(changes.keys() & {"version", "organism", "mode"})
-    if any(upload.is_archive and not upload.proteome for upload in uploads):
-        arrived = uploads[0].batch.uploads.filter(~Q(step=Step.FAILED), file__isnull=False)
-        rows = routing.unmet_rows(arrived.values_list("filename", flat=True))
-    else:
-        found = (routing.row_for(upload.filename) or routing.row_for(str(upload.archive)) for upload in uploads)
-        rows = [replace(row, file=upload.filename) for upload, row in zip(uploads, found, strict=True) if row]
-    return [replace(row, **cleared) for row in rows]
-
-
-def _named(uploads: Sequence[Upload]) -> str:
-    return uploads[0].filename + (f" and {len(uploads) - 1} more" if len(uploads) > 1 else "")

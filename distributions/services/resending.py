@@ -1,13 +1,16 @@
 """Answering what a failed file left open, such as which predictor made it, without sending its bytes again."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from distributions.models import Batch, Upload
-from distributions.services.batches import _accept, _checked, _named, admit, limits
+from distributions.services.batches import accept, checked, limits
 from distributions.services.files import local_copy
 from distributions.services.routing import Routing
 from predictors.domain.errors import InputError
 from predictors.formats import calls_table
+from predictors.formats.manifests import ManifestRow
 from predictors.formats.reader import Run
 from predictors.formats.source import Source
 from predictors.models import Role, User
@@ -24,17 +27,54 @@ def resend(
     format: str = "",
     columns: Mapping[str, str] | None = None,
 ) -> Batch:
-    """Exactly these files, as one run. Plain tables that failed together may well be from different predictors."""
+    """Exactly these files, in a new batch."""
     require(actor, Role.CONTRIBUTOR, "upload files")
     batch = Batch(existing=existing, format=format, options=uploads[0].batch.options, columns=columns or {})
-    routing = _checked(routing, batch)
+    routing = checked(routing, batch)
     with writing():
         failed = Upload.objects.filter(step=Upload.Step.FAILED, retried_in=None, file__isnull=False)
-        _accept(batch, routing, f"Tried {_named(uploads)} again", actor)
+        again = [Upload(filename=one.filename, file=one.file, is_archive=one.is_archive) for one in uploads]
+        accept(batch, routing, again, "Retried", actor)
         if failed.filter(pk__in=[upload.pk for upload in uploads]).update(retried_in=batch) < len(uploads):
             raise InputError("a file can be tried again only if it arrived, failed and has not been tried again yet")
-        admit(batch, [Upload(filename=one.filename, file=one.file, is_archive=one.is_archive) for one in uploads])
     return batch
+
+
+def retry_upload(upload: Upload, *, actor: User | None, existing: str = "", format: str = "", **place: Any) -> Batch:
+    """Resends a failed file with the other chunks of its run, so that they still merge.
+
+    `place` may give another proteome, version, organism or mode. All that is not given stays as it was.
+    """
+    uploads = failed_run(upload) if surely_one_run(upload) else [upload]
+    earlier, changes = upload.batch, {name: value for name, value in place.items() if value}
+    routing = Routing.from_json(earlier.routing)
+    if "proteome" in changes:
+        routing = replace(Routing(version=upload.version, mode=upload.mode), **changes)
+    else:
+        routing = replace(routing, manifest=_rows_of(uploads, routing, changes), **changes)
+    return resend(
+        uploads,
+        actor=actor,
+        routing=routing,
+        existing=existing or earlier.existing,
+        format=format or earlier.format,
+        columns=None if "version" in changes else earlier.columns,
+    )
+
+
+def failed_run(upload: Upload) -> list[Upload]:
+    """A failed upload, and the others of its batch that were for the same proteome, version and format."""
+    if not upload.proteome:
+        return [upload]
+    alike = upload.batch.uploads.filter(step=Upload.Step.FAILED, proteome=upload.proteome, version=upload.version)
+    alike = alike if upload.version else alike.filter(format=upload.format)
+    others = alike.filter(retried_in=None, file__isnull=False).exclude(pk=upload.pk).select_related("archive")
+    return sorted([upload, *others], key=lambda one: one.pk)
+
+
+def surely_one_run(upload: Upload) -> bool:
+    """Plain tables that were sent with no version may well be from different predictors."""
+    return bool(upload.version or upload.batch.columns) or upload.format not in ("table", "counts", "")
 
 
 def label_columns(upload: Upload) -> Sequence[str]:
@@ -48,3 +88,15 @@ def label_columns(upload: Upload) -> Sequence[str]:
     except InputError:
         pass  # The upload's own error says what is wrong.
     return run.methods
+
+
+def _rows_of(uploads: Sequence[Upload], routing: Routing, changes: Mapping[str, Any]) -> list[ManifestRow]:
+    """The manifest's rows for these files alone, less the cells that `changes` replaces."""
+    cleared: dict[str, Any] = dict.fromkeys(changes.keys() & {"version", "organism", "mode"})
+    if any(upload.is_archive and not upload.proteome for upload in uploads):
+        arrived = uploads[0].batch.uploads.exclude(step=Upload.Step.FAILED)
+        rows = routing.unmet_rows(arrived.values_list("filename", flat=True))
+    else:
+        found = (routing.row_for(upload.filename) or routing.row_for(str(upload.archive)) for upload in uploads)
+        rows = [replace(row, file=upload.filename) for upload, row in zip(uploads, found, strict=True) if row]
+    return [replace(row, **cleared) for row in rows]

@@ -11,7 +11,7 @@ from distributions.services.planning import draft_results
 from predictors.domain.choice import Candidate
 from predictors.domain.matrix import Matrix
 from predictors.models import ConfusionMatrix
-from predictors.services.matrices import _standing_predecessor
+from predictors.services.matrices import standing_predecessor
 from predictors.services.snapshot import Registry, registry
 
 Status = ConfusionMatrix.Status
@@ -71,7 +71,7 @@ def moves(row: ConfusionMatrix, sets: list[PredictionSet]) -> list[dict[str, Any
 def _statuses_after(row: ConfusionMatrix, known: Registry) -> dict[int, str]:
     statuses = {pk: matrix.status for pk, matrix in known.matrices.items()}
     statuses[row.pk] = Status.APPROVED if row.status == Status.DRAFT else Status.RETRACTED
-    if earlier := _standing_predecessor(row):
+    if earlier := standing_predecessor(row):
         if row.status == Status.DRAFT:
             statuses[earlier.pk] = Status.SUPERSEDED
         elif (row.status, earlier.status) == (Status.APPROVED, Status.SUPERSEDED):

@@ -88,13 +88,13 @@ def retract_matrix(row: ConfusionMatrix, *, actor: User | None, reason: str, eve
         was_in_force = row.status == Status.APPROVED
         event = event or record("retracted", row, f"Retracted {row}", actor=actor, reason=reason)
         _set_status(row, Status.RETRACTED, event)
-        if was_in_force and (earlier := _standing_predecessor(row)) and earlier.status == Status.SUPERSEDED:
+        if was_in_force and (earlier := standing_predecessor(row)) and earlier.status == Status.SUPERSEDED:
             _set_status(earlier, Status.APPROVED, event)
         announce(event, _users_of(row))
 
 
 def _approve(row: ConfusionMatrix, event: Event) -> None:
-    earlier = _standing_predecessor(row)
+    earlier = standing_predecessor(row)
     if earlier and earlier.status == Status.DRAFT:
         raise InputError(f"{earlier} is still a draft: approve or retract it first")
     if earlier and earlier.status == Status.SUPERSEDED:
@@ -105,10 +105,10 @@ def _approve(row: ConfusionMatrix, event: Event) -> None:
     announce(event, _users_of(row))
 
 
-def _standing_predecessor(row: ConfusionMatrix) -> ConfusionMatrix | None:
+def standing_predecessor(row: ConfusionMatrix) -> ConfusionMatrix | None:
     """The nearest matrix up the chain that is not retracted."""
     earlier = ConfusionMatrix.objects.filter(pk=row.supersedes_id or 0).first()
-    return _standing_predecessor(earlier) if earlier and earlier.status == Status.RETRACTED else earlier
+    return standing_predecessor(earlier) if earlier and earlier.status == Status.RETRACTED else earlier
 
 
 def _set_status(row: ConfusionMatrix, status: str, event: Event) -> None:

@@ -229,6 +229,13 @@ def test_a_retry_takes_the_whole_run_along(lab):
     assert current() == {"tool@1": 60}
 
 
+def test_a_retry_does_not_take_another_predictor_s_table_along(lab):
+    first, _ = lab.upload({"tool.csv": calls_table(membrane=5), "rival.csv": calls_table(5, other=9)}, proteome="cell")
+    lab.create(f"uploads/{first['id']}/retry/", version="tool@1")
+    assert current() == {"tool@1": 5}
+    assert lab.post(f"uploads/{first['id']}/retry/", version="tool@1").status_code == 400
+
+
 def test_the_original_bytes_can_be_had_back(lab):
     content = b"\xef\xbb\xbfid;location\r\nP1;other\r\n"
     (upload,) = lab.upload({'a "b".csv': content}, **HERE)
