@@ -21,7 +21,7 @@ SHIFT_SECONDS = 60
 
 @worker_process_init.connect
 def leave_stopping_to_the_worker(**_: Any) -> None:
-    """systemd and a closing terminal signal every process at once, which would cut a job off before it is handed back."""
+    """systemd and a closing terminal signal every process at once, which would cut a job off in mid-run."""
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
 

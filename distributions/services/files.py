@@ -78,8 +78,8 @@ def local_copy(stored: StoredFile) -> Iterator[Path]:
             with suppress(FileNotFoundError), default_storage.open(stored.name) as source, path.open("wb") as target:
                 shutil.copyfileobj(source, target)
         if not path.exists() or checksum(path) != stored.sha256:
-            state = "damaged" if path.exists() else "missing"
-            raise InputError(f"the stored file {stored.name} is {state}; restore it from a backup")
+            state = "damaged;" if path.exists() else "missing; see that every machine has the same storage, or"
+            raise InputError(f"the stored file {stored.name} is {state} restore it from a backup")
         yield path
 
 

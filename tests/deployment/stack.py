@@ -92,7 +92,8 @@ class Stack(Service):
     def send(self, **files):
         """One batch, in which each file is a proteome of its own. Returns the batch's path."""
         named = {f"{proteome}.csv": content for proteome, content in files.items()}
-        return f"batches/{self.api.start_batch(named, proteome_per_file='true', version='tool@1', organism='human')['id']}/"
+        batch = self.api.start_batch(named, proteome_per_file="true", version="tool@1", organism="human")
+        return f"batches/{batch['id']}/"
 
     def ends_once(self, *batches, seconds=RECOVERY_SECONDS):
         """Each upload made one set, and that has one result, with the numbers of CALLS."""

@@ -12,7 +12,6 @@ import pytest
 
 from tests.deployment.stack import CALLS, Gate, Stack
 from tests.lab import PAPER, calls_table
-from tests.servers import new_database
 from tests.service import COMMAND, Client
 
 NEWER = PAPER | {"counts": [[4950, 700], [50, 13500]]}
