@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from celery.worker import consumer, state
-from kombu.transport import filesystem
+from kombu.transport import filesystem, virtual
 from kombu.utils.json import dumps
 
 log = logging.getLogger(__name__)
@@ -18,11 +18,11 @@ class Channel(filesystem.Channel):
 
     do_restore = False  # a message only wakes a worker, so one that was under way at a stop is not missed
 
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
         # kombu writes in place, which lets a worker read half a message. Workers look only at *.msg.
         draft = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.draft")
         try:
-            draft.write_text(dumps(message))
+            draft.write_text(dumps(payload))
             draft.rename(draft.with_suffix(f".{queue}.msg"))
         finally:
             draft.unlink(missing_ok=True)
@@ -31,15 +31,15 @@ class Channel(filesystem.Channel):
         """Only fan-out needs kombu's file of bindings. A full disk would leave it empty, and unreadable for good."""
 
     def get_table(self, exchange: str) -> list[Any]:
-        return self.state.exchanges[exchange]["table"]
+        return virtual.Channel.get_table(self, exchange)
 
 
 class Transport(filesystem.Transport):
     Channel = Channel
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, **_: Any) -> None:
         # Celery frees a process for the next message, and notices a stop, only between these waits.
-        super().drain_events(connection, min(timeout or 0.1, 0.1))
+        super().drain_events(connection, timeout=0.1)
 
 
 class Consumer(consumer.Consumer):

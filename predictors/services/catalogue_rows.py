@@ -50,7 +50,7 @@ class Entry:
     def needs(self) -> set[str]:
         """The keys of the entries that it names."""
         values = self.identity | self.fields
-        named = [(Scheme, slug) for slug in values.get("groups", ())]
+        named: list[tuple[Any, str]] = [(Scheme, slug) for slug in values.get("groups", ())]
         named += [(Organism, slug) for slug in values.get("mode_organisms", {}).values()]
         if self.model is Scheme:
             named += [(Organism, slug) for member in values["classes"] for slug in member.get("absent_from", ())]
