@@ -43,7 +43,7 @@ class StandingFilter(admin.SimpleListFilter):
 @admin.register(Result)
 class ResultAdmin(ReadOnlyAdmin):
     intro = "Each is one method's view of one proteome. A result never changes: a new one takes its place."
-    list_display = ["number", "proteome", "version", "scheme", "status", "corrected_with", "created"]
+    list_display = ["number", "proteome", "version", "scheme", "status", "corrected_with", "computed"]
     list_display_links = ["number", "version"]
     list_filter = [StandingFilter, "scheme"]
     search_fields = ["proteome__name", "proteome__slug", "version__ref"]
@@ -62,7 +62,11 @@ class ResultAdmin(ReadOnlyAdmin):
         return f"Result {result.pk}"
 
     def status(self, result: Result) -> str:
-        return badge("replaced" if result.ended else "waiting" if result.problem else "current")
+        return badge("past" if result.ended else "waiting" if result.problem else "current")
+
+    @admin.display(ordering="created")
+    def computed(self, result: Result) -> str:
+        return f"{result.created:%Y-%m-%d %H:%M}"
 
     def corrected_with(self, result: Result) -> str:
         return result.matrix.benchmark if result.matrix else "" if result.problem else "Not corrected"

@@ -48,6 +48,12 @@ def named(field: str, names: Iterable[str | int], title: str | None = None, **ax
     return {"field": field, "type": "nominal", "scale": scale, "axis": {"title": title, "ticks": False, **axis}}
 
 
+def two_lines(names: Iterable[str]) -> dict[str, Any]:
+    """What `named` needs to break these names at their line ends."""
+    broken = any("\n" in name for name in names)
+    return {"labelExpr": "split(datum.label, '\\n')", "labelOffset": -6} if broken else {}
+
+
 def values(field: str, title: str | None, form: str = "~%", **scale: Any) -> dict[str, Any]:
     """An `x` or `y` encoding for a number, by default a fraction shown in percent."""
     return {"field": field, "type": "quantitative", "scale": scale, "axis": {"title": title, "format": form}}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from distributions.charts.encodings import named, tooltip
+from distributions.charts.encodings import named, tooltip, two_lines
 from distributions.charts.exhibits import Spec
 from predictors.domain.matrix import Matrix
 
@@ -47,7 +47,7 @@ def heatmap(
         "height": {"step": row_height if labelled else 16},
         "encoding": {
             "x": named("column", columns, column_title, labelAngle=-40, domain=False),
-            "y": named("row", rows, row_title, domain=False),
+            "y": named("row", rows, row_title, domain=False, **two_lines(rows)),
         },
         "layer": layers if labelled else layers[:1],
     }

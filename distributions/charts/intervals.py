@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
-from distributions.charts.encodings import GREY, class_colour, named, tooltip, values
+from distributions.charts.encodings import GREY, class_colour, named, tooltip, two_lines, values
 from distributions.charts.exhibits import Spec
 from distributions.charts.shares import step_axis
 
@@ -50,11 +50,12 @@ def accuracy_dots(points: Sequence[dict[str, Any]]) -> Spec:
         "mark": {"type": "text", "align": "left", "dx": 9, "fontSize": 12},
         "encoding": {"x": {"field": "high", "type": "quantitative"}, "text": {"field": "value", "format": ".1%"}},
     }
+    rows = [point["row"] for point in points]
     return {
         "data": {"values": list(points)},
         "width": 440,
-        "height": {"step": 26},
-        "encoding": {"y": named("row", (point["row"] for point in points), domain=False)},
+        "height": {"step": 36 if two_lines(rows) else 26},
+        "encoding": {"y": named("row", rows, domain=False, **two_lines(rows))},
         "layer": [WHISKER, dots, label],
     }
 

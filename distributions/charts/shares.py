@@ -10,6 +10,7 @@ from distributions.charts.tables import percent
 RAW, INTERVAL = "Raw calls, before correction", "95% interval"
 SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right", "triangle-left")
 PALE = {"condition": {"test": {"field": "pale", "equal": True}, "value": 0.35}, "value": 0.9}
+SHARE_A_SCALE = 3
 Bar = dict[str, Any]
 
 
@@ -45,7 +46,7 @@ def share_bars(bars: Sequence[Bar], classes: Sequence[str], title: str) -> Spec:
 
 
 def share_panels(bars: Sequence[Bar], classes: Sequence[str], title: str) -> Spec:
-    """A panel for each class, with an axis of its own so that rare classes can be read too."""
+    """A panel for each class. Where there are many, each has an axis of its own, so that rare ones can be read."""
     shown = [name for name in classes if any(one["class"] == name for one in bars)]
     columns = len(shown) if len(shown) < 4 else 2 if len(shown) == 4 else 3 if len(shown) < 10 else 4
     rows = len({one["row"] for one in bars})
@@ -53,10 +54,17 @@ def share_panels(bars: Sequence[Bar], classes: Sequence[str], title: str) -> Spe
         "data": {"values": [one | {"order": shown.index(one["class"])} for one in bars if one["class"] in shown]},
         "facet": _facet("class"),
         "columns": columns,
-        "title": {"text": title, "orient": "bottom", "anchor": "middle", "frame": "group", "fontSize": 12},
+        "title": {
+            "text": title,
+            "orient": "bottom",
+            "anchor": "middle",
+            "frame": "bounds",
+            "offset": 8,
+            "fontSize": 12,
+        },
         "spacing": {"row": 10, "column": 26},
         "spec": _panel(bars, classes, None, step=16 if rows > 4 else 24, width=min(340, 720 // max(columns, 1))),
-        "resolve": {"scale": {"x": "independent"}},
+        "resolve": {"scale": {"x": "independent" if len(shown) > SHARE_A_SCALE else "shared"}},
     }
 
 

@@ -11,7 +11,7 @@ from distributions.admin.reports.viewing import TRAINING, Titles, View, address,
 from distributions.api.proteomes import ComparisonQuery
 from distributions.charts import COUNT, PERCENT, POINTS, SHARE, SPREAD, TEXT, Figure, Link, Table
 from distributions.charts.heatmaps import heatmap
-from distributions.charts.shares import bar, share_panels
+from distributions.charts.shares import SHARE_A_SCALE, bar, share_panels
 from distributions.charts.validation import validation_chart
 from distributions.models import Proteome
 from distributions.services.comparisons import comparison
@@ -98,26 +98,29 @@ def _label(row: dict[str, Any], method: str, titles: Titles) -> str:
     return titles.marked(row["name"], partial=row["partial"], uncorrected=uncorrected)
 
 
-def _classes(compared: Compared) -> list[str]:
-    """Without those that the organism lacks, or that no method here can see."""
-    return [name for name in compared["classes"] if any(is_measured(row, name) for row in compared["results"])]
+def present_classes(compared: Compared) -> list[str]:
+    """Without those that every method here puts at 0, such as one that the organism lacks."""
+    shown = [row["estimates"][row["default"]] for row in compared["results"]]
+    return [name for name in compared["classes"] if any(name in shares and shares[name]["high"] for shares in shown)]
 
 
 def _shares(compared: Compared, method: str, shared: bool, titles: Titles) -> tuple[Figure, Table]:
-    classes, columns, bars = _classes(compared), {}, []
+    classes, columns, bars = present_classes(compared), {}, []
     for row in compared["results"]:
         used, label = estimate_used(row, method), _label(row, method, titles)
         columns[label] = {name: row["estimates"][used][name] for name in classes if is_measured(row, name)}
         for name, share in columns[label].items():
             raw = None if used == "raw" else row["estimates"]["raw"][name]["fraction"]
             bars.append(bar(label, name, share, raw, pale=row["partial"] or used != method))
-    caption = "Each panel has its own scale. An empty row is a class that the method cannot see."
+    caption = "Each panel has its own scale. " * (len(classes) > SHARE_A_SCALE)
+    caption += "An empty row is a class that the method cannot see." * (len(bars) < len(classes) * len(columns))
     if compared["pooled"] and method == "robust":
         columns[POOLED] = compared["pooled"]
         bars += [bar(POOLED, name, compared["pooled"][name]) for name in classes]
         members = ", ".join(map(titles, compared["pooled_from"]))
         caption += f" Pooled is the mean of {members}; its interval spans their disagreement."
-    what = "Raw shares" if method == "raw" else f"Corrected shares ({method})"
+    corrected = any(estimate_used(row, method) != "raw" for row in compared["results"])
+    what = f"Corrected shares ({method})" if corrected else "Raw shares"
     where = f" of the {compared['results'][0]['proteins']:,} shared proteins" if shared else ""
     return (
         Figure(
@@ -125,7 +128,7 @@ def _shares(compared: Compared, method: str, shared: bool, titles: Titles) -> tu
         ),
         Table(
             "shares",
-            f"{what}{where}" + ("" if method == "raw" else ", with 95% intervals"),
+            f"{what}{where}" + ", with 95% intervals" * corrected,
             [("Class", TEXT), *((label, SHARE) for label in columns)],
             [[name, *(shares.get(name) for shares in columns.values())] for name in classes],
         ),
@@ -161,7 +164,7 @@ def _methods(rows: Sequence[dict[str, Any]], known: Registry, titles: Titles) ->
 def _distances(
     compared: Compared, proteome: Proteome, query: dict[str, Any], titles: Titles
 ) -> tuple[Figure, Table, Table]:
-    pairs, classes = compared["distances"], _classes(compared)
+    pairs, classes = compared["distances"], present_classes(compared)
     rows = {row["name"]: row for row in compared["results"]}
     names = list(dict.fromkeys(titles(name) for pair in pairs for name in (pair["a"], pair["b"])))
     cells = []
@@ -245,7 +248,7 @@ def _validation(view: View, proteome: Proteome, as_of: datetime | None, known: R
             f"It used the sets and matrices of {study.job.finished:%Y-%m-%d}, whatever is chosen above."
         )
         rows = [row | {"name": view.titles(row["name"])} for row in study.rows]
-        corrected = sorted((row["distance"]["robust"], row["name"]) for row in rows if row["matrix"])
+        corrected = sorted((row["distance"]["robust"], view.titles(row["name"])) for row in study.rows if row["matrix"])
         if corrected and known.schemes[study.scheme_id].slug == view["scheme"]:
             view["closest"] = {"name": corrected[0][1], "distance": corrected[0][0], "reference": reference}
         view["validation_figure"] = Figure("validation", title, validation_chart(rows), caption)

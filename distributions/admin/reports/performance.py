@@ -45,7 +45,7 @@ def predictor_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         # Versions on the same benchmark are the ones that can be compared, so they go together.
         boards = [(row["benchmark"], row["scheme"], row["organisms"]) for row in rows]
         grouped = [row for _, row in sorted(zip(boards, rows, strict=True), key=lambda one: boards.index(one[0]))]
-        labels = [f"{_version(row, view.titles)} on {_benchmark(row)}" for row in grouped]
+        labels = [f"{_version(row, view.titles)}\non {_benchmark(row)}" for row in grouped]
         caption = "Versions on one benchmark are together, oldest first. Only those can be compared with each other."
         figures = _figures(grouped, labels, f"{predictor.name} across versions and benchmarks", caption)
         columns = {"Matrix": TEXT, "Benchmark": TEXT, **FIGURES, "Training overlap": TEXT, "Added": MOMENT}
@@ -131,7 +131,7 @@ def _figures(rows: Rows, labels: Sequence[str], title: str, caption: str) -> lis
         for label, name, one in per_class
     ]
     classes = list(dict.fromkeys(name for _, name, _ in per_class))
-    grid = heatmap(cells, list(named), classes, legend="F1", form=".1f", top=1)
+    grid = heatmap(cells, list(named), classes, legend="F1", form=".1f", top=1, row_height=34)
     return [
         Figure("accuracy", title, accuracy_dots(points), caption),
         Figure(
@@ -142,7 +142,7 @@ def _figures(rows: Rows, labels: Sequence[str], title: str, caption: str) -> lis
             "Precision and recall per class",
             {"Matrix": TEXT, "Class": TEXT, "Proteins": COUNT, "Precision": RATE, "Recall": RATE, "F1": SPREAD},
             [
-                [label, name, one["proteins"], one["precision"], one["recall"], one["f1"]]
+                [label.replace("\n", " "), name, one["proteins"], one["precision"], one["recall"], one["f1"]]
                 for label, name, one in per_class
             ],
             folded=True,

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
 
+from distributions.admin.reports.comparison import present_classes
 from distributions.admin.reports.viewing import Titles, proteome_view
 from distributions.api.reports.queries import AcrossQuery, ChangedCallsQuery
 from distributions.charts import COUNT, POINTS, SHARE, TEXT, Figure, Table
@@ -15,7 +16,7 @@ from distributions.charts.intervals import difference_dots
 from distributions.models import Proteome
 from distributions.services.comparisons import comparison
 from distributions.services.reports.changed_calls import changed_calls
-from distributions.services.results import is_measured
+from distributions.services.results import check_method, is_measured
 from distributions.services.selection import questions
 from predictors.admin.base import cause_of, page
 from predictors.api.base import AsOf
@@ -42,11 +43,17 @@ def two_versions_page(request: HttpRequest, pk: int) -> HttpResponseBase:
             raise InputError("choose two different versions that answer the same scheme")
         query["scheme"] = common[0]["scheme"]
         view.choose_scheme((one["scheme"] for one in common), query["scheme"])
-        view.show(*_shares(proteome, query, view.asked(AcrossQuery)["method"], view.titles))
-        try:
-            view.show(*_calls(changed_calls(proteome, **query), common[0]["classes"], view.titles))
-        except InputError as error:
-            view["remarks"] = [cause_of(error)]
+        method = view.asked(AcrossQuery)["method"]
+        check_method(method)
+        # Either half can be shown without the other. Where both fail, the second cause says more.
+        for half in (
+            lambda: _shares(proteome, query, method, view.titles),
+            lambda: _calls(changed_calls(proteome, **query), common[0]["classes"], view.titles),
+        ):
+            try:
+                view.show(*half())
+            except InputError as error:
+                view["remarks"] = [cause_of(error)]
     view.choose_method()
     view.choose_date()
     return view.answer()
@@ -75,7 +82,7 @@ def _shares(proteome: Proteome, query: dict[str, Any], method: str, titles: Titl
         compared = comparison(proteome, **choices, shared=True)
         where = f", on the {compared['results'][0]['proteins']:,} proteins that both have"
     (pair,), rows = compared["distances"], compared["results"][::-1]
-    classes = [name for name in compared["classes"] if any(is_measured(row, name) for row in rows)]
+    classes = present_classes(compared)
     both = {name: pair["differences"][name] for name in classes if all(is_measured(row, name) for row in rows)}
     shares = [
         {name: row["estimates"][pair["method"]][name] for name in classes if is_measured(row, name)} for row in rows

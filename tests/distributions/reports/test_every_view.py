@@ -77,6 +77,7 @@ def test_pages_with_nothing_to_show_say_so(lab, visitor, cell):
     lab.add_set(calls_table(membrane=1, other=3), proteome="cell", version="seen@1")
     for tab in ("change", "class"):
         assert "25.0%" in visitor.read(f"{cell}/{tab}/")
+    assert "Corrected" not in visitor.read(f"{cell}/change/")
     assert "needs two versions" in visitor.read(f"{cell}/two-versions/")
 
 
