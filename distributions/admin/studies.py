@@ -53,6 +53,7 @@ def set_menu(label: str, *, experimental: bool, **options: Any) -> forms.TypedCh
 def independence(tools: str) -> forms.NullBooleanField:
     return forms.NullBooleanField(
         label=f"Are the proteins new to {tools}?",
+        required=False,
         widget=Menu(choices=[("" if answer is None else str(answer), words) for answer, words in INDEPENDENCE.items()]),
         help_text="A tool does better on proteins that it was trained on. Say yes only if you know.",
     )

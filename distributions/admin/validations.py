@@ -50,7 +50,7 @@ class ValidationAdmin(StudyAdmin):
             "distances",
             "Distance to the observed shares",
             validation_chart(rows),
-            "Raw is what the tool reports, and robust is the default correction. Lines are 95% intervals. Only "
+            "Raw is what the tool reports, and robust is the default correction. Only "
             "proteins that the reference labels count, less those known to be behind the method's matrix.",
         )
         distances = Table(

@@ -15,11 +15,10 @@ def estimates_in(rows: Sequence[dict[str, Any]]) -> list[str]:
 
 
 def validation_chart(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """For each method, a bar for each estimate: its distance to the observed shares, with a 95% interval."""
+    """For each method, a bar for each estimate: its distance to the observed shares."""
     estimates = estimates_in(rows)
     bars = [
         {"method": row["name"], "estimate": name, "proteins": row["proteins"], "distance": value}
-        | {end: row.get("intervals", {}).get(name, {}).get(end, value) for end in ("low", "high")}
         for row in rows
         for name, value in row["distance"].items()
         if value is not None
@@ -30,24 +29,17 @@ def validation_chart(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
         "data": {"values": bars},
         "width": 460,
         "height": {"step": 11},
+        "mark": "bar",
         "encoding": {
+            "x": values("distance", "Distance to the observed shares (shorter is better)", ".2f"),
             "y": named("method", (row["name"] for row in rows)),
             "yOffset": {"field": "estimate", "type": "nominal", "scale": {"domain": estimates}},
-            "tooltip": tooltip("method", "estimate", distance=".3f", low=".3f", high=".3f", proteins=","),
-        },
-        "layer": [
-            {
-                "mark": "bar",
-                "encoding": {
-                    "x": values("distance", "Distance to the observed shares (shorter is better)", ".2f"),
-                    "color": {
-                        "field": "estimate",
-                        "type": "nominal",
-                        "scale": {"domain": estimates, "range": colours},
-                        "legend": {"title": "Estimate"},
-                    },
-                },
+            "color": {
+                "field": "estimate",
+                "type": "nominal",
+                "scale": {"domain": estimates, "range": colours},
+                "legend": {"title": "Estimate"},
             },
-            {"mark": "rule", "encoding": {"x": {"field": "low", "type": "quantitative"}, "x2": {"field": "high"}}},
-        ],
+            "tooltip": tooltip("method", "estimate", distance=".3f", proteins=","),
+        },
     }

@@ -72,7 +72,7 @@ def request_ensemble(
     with writing():
         queued = Ensemble.objects.filter(slug=slug, job__status__in=UNFINISHED)
         if queued.exists() or Predictor.objects.filter(slug=slug).exists():
-            raise InputError(f"there is already a predictor or ensemble '{slug}'; choose another slug")
+            raise InputError(f"there is already a predictor or ensemble with the short name '{slug}'; choose another")
         start(ensemble, "ensemble", f"Started to build the {ensemble}", actor)
         Member.objects.bulk_create(Member(ensemble=ensemble, version=version) for version in members)
     return ensemble

@@ -45,11 +45,25 @@ def called_classes(column: "pa.ChunkedArray", labels: LabelMap) -> np.ndarray:
     return distinct[numbers(encoded.indices)]
 
 
+def distinct_rows(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of a boolean table: the first place of each distinct row, and each row's number among those."""
+    packed = np.packbits(table, axis=1)
+    if packed.shape[1] <= 8:
+        rows = np.pad(packed, [(0, 0), (0, 8 - packed.shape[1])]).view(">u8")  # numbers sort much faster than bytes
+    else:
+        rows = packed.view(f"V{packed.shape[1]}")
+    _, firsts, codes = np.unique(rows.ravel(), return_index=True, return_inverse=True)
+    return firsts, codes
+
+
+def call_name(called: np.ndarray, classes: Sequence[str]) -> str:
+    """One protein's row in a matrix: a class, several joined by `ONE_OF`, or `NO_CALL`."""
+    return ONE_OF.join(compress(classes, called)) or NO_CALL
+
+
 def call_names(called: np.ndarray, classes: Sequence[str]) -> list[str]:
-    """Each protein's row in a matrix: a class, several joined by `ONE_OF`, or `NO_CALL`."""
-    packed = np.packbits(called, axis=1)
-    _, firsts, codes = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
-    names = [ONE_OF.join(compress(classes, called[row])) or NO_CALL for row in firsts]
+    firsts, codes = distinct_rows(called)
+    names = [call_name(row, classes) for row in called[firsts]]
     return [names[code] for code in codes.tolist()]
 
 

@@ -8,10 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from distributions.stats.joins import IdMap, match, require_overlap
-from distributions.stats.reference import call_names, called_classes
+from distributions.stats.reference import call_name, called_classes, distinct_rows
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
-from predictors.domain.matrix import NO_CALL
 from predictors.domain.notes import Note
 from predictors.formats.arrays import arrow, optional_strings
 
@@ -32,7 +31,9 @@ class Ballots:
         """An ensemble's calls, each with its confidence and the members' votes."""
 
         def names(chosen: np.ndarray) -> pa.Array:
-            return optional_strings([None if name == NO_CALL else name for name in call_names(chosen, self.classes)])
+            firsts, codes = distinct_rows(chosen)
+            distinct = [call_name(row, self.classes) if row.any() else None for row in chosen[firsts]]
+            return optional_strings(distinct).take(arrow(codes))
 
         columns = {
             "label": names(called),

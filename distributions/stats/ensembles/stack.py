@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from distributions.stats.ensembles.ballots import spread
+from distributions.stats.reference import distinct_rows
 
 # scikit-learn's C: the smaller, the stronger the penalty.
 SETTINGS = (0.03, 0.3, 3.0)
@@ -14,15 +15,11 @@ SETTINGS = (0.03, 0.3, 3.0)
 def fit(votes: np.ndarray, truth: np.ndarray, classes: Sequence[str], setting: float) -> dict[str, Any]:
     """`weights[m][v][c]` is what member m's vote for `votes[v]` adds to the log odds of `classes[c]`."""
     from sklearn.linear_model import LogisticRegression
-    from threadpoolctl import threadpool_limits
 
     # Most proteins repeat another's votes and class, and one weighted row does for them all.
-    cases = np.column_stack([np.packbits(votes.reshape(len(votes), -1), axis=1), truth.astype(np.uint8)])
-    _, rows, repeats = np.unique(cases.view(f"V{cases.shape[1]}").ravel(), return_index=True, return_counts=True)
-    # The matrices are small, and threads would spend their time waiting for each other.
-    with threadpool_limits(1):
-        learner = LogisticRegression(C=setting, max_iter=1000)
-        learner.fit(spread(votes[rows]).reshape(len(rows), -1), truth[rows], sample_weight=repeats)
+    rows, codes = distinct_rows(np.hstack([votes.reshape(len(votes), -1), np.eye(len(classes), dtype=bool)[truth]]))
+    learner = LogisticRegression(C=setting, max_iter=1000)
+    learner.fit(spread(votes[rows]).reshape(len(rows), -1), truth[rows], sample_weight=np.bincount(codes))
     weights, intercepts = learner.coef_, learner.intercept_
     if len(learner.classes_) == 2:
         weights, intercepts = np.concatenate([-weights, weights]) / 2, np.concatenate([-intercepts, intercepts]) / 2
