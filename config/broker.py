@@ -18,7 +18,7 @@ class Channel(filesystem.Channel):
 
     do_restore = False  # a message only wakes a worker, so one that was under way at a stop is not missed
 
-    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         # kombu writes in place, which lets a worker read half a message. Workers look only at *.msg.
         draft = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.draft")
         try:
@@ -37,7 +37,7 @@ class Channel(filesystem.Channel):
 class Transport(filesystem.Transport):
     Channel = Channel
 
-    def drain_events(self, connection: Any, **_: Any) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **_: Any) -> None:
         # Celery frees a process for the next message, and notices a stop, only between these waits.
         super().drain_events(connection, timeout=0.1)
 

@@ -29,9 +29,14 @@ def enqueue_many(kind: str, event: Event, each: Sequence[dict[str, Any]]) -> lis
 
 
 def wake(workers: int = 1) -> None:
+    if not workers:
+        return
     try:
-        for _ in range(min(workers, MOST_WAKE_UPS)):
-            app.send_task("work", ignore_result=True)
+        with app.producer_or_acquire() as producer:
+            # Messages that still wait will do as well as new ones, which would pile up while every worker is busy.
+            waiting = producer.channel.queue_declare(app.conf.task_default_queue).message_count
+            for _ in range(min(workers, MOST_WAKE_UPS - waiting)):
+                app.send_task("work", ignore_result=True, producer=producer)
     except Exception as error:
         # The jobs are safe in the database, and the sweeper wakes the workers once the broker is back.
         log.warning("could not reach the broker: %s", error)

@@ -119,11 +119,20 @@ def test_uploads_are_accepted_while_redis_is_down_and_survive_its_restart(deploy
     gate.open()
     deployed.ends_once(before, during)
 
-    # With the worker idle, nothing but a new message can start this one.
+    # The web server and the worker start while it is down, as after a power cut.
     deployed.redis.stop()
+    for process in (deployed.web, deployed.worker):
+        kill_group(process)
+    deployed.start_worker()
+    deployed.start_web()
+    deployed.log.write_text("")
     idle = deployed.send(idle=CALLS)
+    wait_for(lambda: "waiting for the broker" in deployed.log.read_text(), "the worker to miss Redis")
     deployed.redis.start()
     deployed.ends_once(idle)
+    deployed.log.write_text("")
+    deployed.ends_once(deployed.send(later=CALLS))
+    assert "broker" not in deployed.log.read_text()
 
 
 def test_a_crash_of_postgresql_loses_nothing_and_does_not_count_as_a_try(tmp_path):

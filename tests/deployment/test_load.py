@@ -64,6 +64,17 @@ def test_a_very_long_upload_does_not_hold_up_the_small_ones_behind_it(stack):
     stack.ends_once(large)
 
 
+def test_messages_do_not_pile_up_while_the_worker_is_busy(embedded):
+    embedded.open_lab(processes=1)
+    gate = Gate(embedded.folder / "gate")
+    batches = [embedded.send(large=gate.text)]
+    gate.reader()
+    batches += [embedded.send(**{f"small{number}": CALLS}) for number in range(12)]
+    assert 0 < len(list(embedded.home.glob("queue/*.msg"))) < 12
+    gate.open()
+    embedded.ends_once(*batches)
+
+
 def settled(client, path):
     """Polls slowly, since twenty eager clients would leave the workers no time."""
     for _ in range(240):
