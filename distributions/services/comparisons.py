@@ -14,7 +14,7 @@ from distributions.models import Comparison, Overlap, Part, PredictionSet, Prote
 from distributions.services.planning import draft_result
 from distributions.services.proteomes import id_map_of
 from distributions.services.results import Answer, Waiting, corrections, result_json, results_json
-from distributions.services.selection import choose_answers, in_full, mark_partial, newest, standing
+from distributions.services.selection import choose_answers, in_full, largest_sets, mark_partial, newest, standing
 from distributions.services.sets import opened
 from distributions.stats.comparison import Entry, compare
 from distributions.stats.correction import Correction
@@ -49,7 +49,7 @@ def comparison(
         rows, figures = _on_shared(proteome, answers, known, method, metric)
     else:
         rows = results_json(answers, as_of)
-        mark_partial(rows)
+        mark_partial(rows, largest_sets(as_of, proteome=proteome).get(proteome.pk, 0))
         figures = _cached_figures(proteome, answers, rows, known, method, metric)
     return {
         "proteome": proteome.slug,

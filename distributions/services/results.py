@@ -94,7 +94,7 @@ def result_json(
 ) -> dict[str, Any]:
     """`numbers` stand in for the stored ones."""
     result, inputs = answer.result, answer.result.inputs
-    numbers = numbers or result.summary or {}
+    numbers = numbers or _in_order(result.summary or {}, answer.scheme)
     version, used = known.versions[result.version_id], inputs["matrix"]
     facts = used and {name: value for name, value in used.items() if name not in ("predicted", "observed", "counts")}
     replaced = result.ended is not None and (as_of is None or result.ended <= as_of)
@@ -113,6 +113,14 @@ def result_json(
         "created": result.created,
         "software": result.software,
     }
+
+
+def _in_order(summary: dict[str, Any], scheme: Scheme) -> dict[str, Any]:
+    """PostgreSQL sorts the keys of stored JSON, and people expect the scheme's order."""
+    stored = summary["estimates"]
+    methods = [method for method in dict.fromkeys([*estimators(), *stored]) if method in stored]
+    classes = [name for name in dict.fromkeys([*scheme.names, *stored["raw"]]) if name in stored["raw"]]
+    return summary | {"estimates": {method: {name: stored[method][name] for name in classes} for method in methods}}
 
 
 def estimate_used(row: Mapping[str, Any], method: str) -> str:

@@ -163,3 +163,15 @@ def test_a_date_means_the_end_of_that_day(lab):
     number = lab.add_set(COUNTS, **HERE)
     assert lab.result(number, as_of=str(timezone.now().date())) == lab.result(number)
     assert lab.get("proteomes/cell/comparison/", as_of="2001-01-01").status_code == 404
+
+
+def test_a_set_is_partial_beside_a_larger_one_that_is_not_being_compared(lab):
+    lab.add_set(calls_table(membrane=20, other=20), **HERE)
+    lab.add_set("class,count\nSP,10\nother,90\n", proteome="cell", version="signalp@6.0")
+    assert lab.read("proteomes/cell/comparison/", versions="tool@1")["results"][0]["partial"]
+
+
+def test_classes_and_estimates_keep_their_order_in_any_database(lab):
+    lab.add_matrix("tool@1")
+    estimates = lab.result(lab.add_set(COUNTS, **HERE))["estimates"]
+    assert list(estimates) == ["raw", "ratio", "inverse", "robust"] and list(estimates["raw"]) == ["membrane", "other"]

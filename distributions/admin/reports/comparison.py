@@ -17,9 +17,8 @@ from distributions.models import Proteome
 from distributions.services.comparisons import comparison
 from distributions.services.reports.timeline import last_change
 from distributions.services.results import estimate_used, is_measured
-from distributions.services.selection import choose_answers, largest_sets, questions_of, shortlist, standing
+from distributions.services.selection import choose_answers, questions_of, shortlist, standing
 from distributions.services.validations import latest_validation
-from distributions.stats.overlap import MOST
 from predictors.admin.base import url_of
 from predictors.models import ConfusionMatrix
 from predictors.services.history import matrix_accuracy
@@ -45,11 +44,6 @@ def comparison_page(request: HttpRequest, pk: int) -> HttpResponseBase:
             notes=_notes(rows, titles),
             partial=[titles(row["name"]) for row in rows if row["partial"]],
         )
-        largest = 0 if query["shared"] else largest_sets(query.get("as_of"), proteome=proteome).get(proteome.pk, 0)
-        if rows and not any(row["coverage"] or row["proteins"] >= MOST * largest for row in rows):
-            view["remarks"] = [
-                f"Another set on this proteome has {largest:,} proteins, so these cover only part of it."
-            ]
         if rows:
             view.show(*_shares(compared, query["method"], query["shared"], titles), _methods(rows, known, titles))
         if compared["distances"]:
