@@ -96,3 +96,9 @@ def test_the_figures_are_those_of_the_sources():
     sources = [counts(path) for path in (SHARED / "matrices").glob("*.csv") if "first70" not in path.name]
     sources.append([[191, 43 + 385], [10 + 9, 194 + 70 + 81 + 6474]])
     assert sorted(sources) == sorted(entry.matrix.to_json()["counts"] for entry in CATALOGUE.matrices.values())
+
+
+@pytest.mark.parametrize(("ref", "organism"), [("targetp@1.1", "plants"), ("targetp@2.0", "fungi")])
+def test_a_side_question_takes_every_spelling_of_the_main_one(ref, organism):
+    spellings = ["noTP", "OTHER", "SP", "Signal peptide", "mTP", "Mitochondrial transit peptide"]
+    assert meanings(ref, "mitochondrion-or-not", spellings, organism) == ["other"] * 4 + ["Mitochondrion"] * 2
