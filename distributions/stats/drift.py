@@ -25,6 +25,10 @@ MORE_ERRORS = 1.4
 # A plain tool's errors favour a label, and a label's rate drifts, with these powers of its share of the calls.
 ERROR_POWER = 0.4
 DRIFT_POWER = 0.3
+# A label that names no one class, such as no call, can be many times as common as in the benchmark for reasons that
+# have nothing to do with class. Its row starts from a few proteins of the usual mix, so a stray one cannot steer it.
+VAGUE_SPREAD = 2.0
+VAGUE_PROTEINS = 10
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,8 @@ class Prior:
 
 def prior_for(problem: Problem) -> Prior:
     labels, classes = problem.matrix.shape
-    cells = problem.matrix + 1 / labels
+    vague = problem.meaning.max(axis=1) < 1
+    cells = problem.matrix + 1 / labels + VAGUE_PROTEINS * vague[:, None] * _usual_origins(problem)
     rates, mix = normalised(cells, axis=0), normalised(cells.sum(axis=0))
     calls = normalised(problem.counts + 0.5) + 0.02 / labels
     right = problem.meaning > 0
@@ -63,10 +68,16 @@ def prior_for(problem: Problem) -> Prior:
         log_mix=BENCHMARK_POWER * np.log(mix) + RAW_POWER * np.log(raw),
         log_rates=(1 - fading) * np.log(rates) + fading * np.log(_plain_rates(rates, mix, right, calls)),
         shift=np.outer(np.take(MIX_SPREADS, far) ** 2, np.ones(classes)),
-        label=np.outer(drift, (calls * labels) ** (2 * DRIFT_POWER)),
+        label=np.outer(drift, (calls * labels) ** (2 * DRIFT_POWER)) + np.outer(drifting, vague) * VAGUE_SPREAD**2,
         # The benchmark's sampling noise, and drift, which is doubled for right calls.
         cell=1 / (problem.matrix + 0.5) + drift[:, None, None] * (1 + right),
     )
+
+
+def _usual_origins(problem: Problem) -> np.ndarray:
+    """For each label, the benchmark's mix of the classes that it could mean."""
+    could_mean = (problem.meaning > 0) | ~problem.meaning.any(axis=1, keepdims=True)
+    return normalised(could_mean * (problem.matrix.sum(axis=0) + 1))
 
 
 def _plain_rates(rates: np.ndarray, mix: np.ndarray, right: np.ndarray, calls: np.ndarray) -> np.ndarray:

@@ -238,7 +238,7 @@ def _validation(view: View, proteome: Proteome, as_of: datetime | None, known: R
         reference = view.titles(study.reference.version.ref)
         title = f"Validation against {reference}: {known.schemes[study.scheme_id].name}"
         caption = (
-            f"{study.metric.capitalize()} distance from each method's shares to the observed ones, with 95% intervals. "
+            f"{study.metric.capitalize()} distance from each method's shares to the observed ones. "
             f"It used the sets and matrices of {study.job.finished:%Y-%m-%d}, whatever is chosen above."
         )
         rows = [row | {"name": view.titles(row["name"])} for row in study.rows]

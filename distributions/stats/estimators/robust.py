@@ -32,4 +32,4 @@ def estimate(problem: Problem, random: np.random.Generator) -> Shares:
     return shares.mean(axis=0), normalised((random.permutation(shares) + chance).clip(0))
 
 
-estimator = FunctionEstimator("robust", "3", partial(keeping_lacking, estimate))
+estimator = FunctionEstimator("robust", "4", partial(keeping_lacking, estimate))

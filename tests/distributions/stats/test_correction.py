@@ -231,3 +231,11 @@ def test_a_newer_stored_format_is_refused():
     stored = correct(COUNTS, None).to_bytes().replace(b'"format": 1', b'"format": 2')
     with pytest.raises(ValueError, match="format 2"):
         Correction.from_bytes(stored)
+
+
+@pytest.mark.parametrize(("label", "shared"), [("no call", {}), ("a|b", {"a|b": ["a", "b"]})])
+def test_one_benchmark_protein_does_not_decide_what_thousands_of_vague_calls_are(label, shared):
+    rows = [[900, 100, 10], [100, 900, 10], [5, 5, 100], [0, 0, 1]]
+    matrix = Matrix.of(["a", "b", "c", label], ["a", "b", "c"], rows)
+    shares = correct({"a": 4500, "b": 4500, "c": 500, label: 3000}, matrix, shared=shared).to_json()["estimates"]
+    assert [share["fraction"] for share in shares["robust"].values()] == pytest.approx([0.475, 0.475, 0.05], abs=0.03)
