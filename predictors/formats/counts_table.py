@@ -9,7 +9,7 @@ from predictors.formats.ids import id_rank
 from predictors.formats.numbers import NUMBER, Numbers
 from predictors.formats.reader import LIKELY, Run
 from predictors.formats.source import Source
-from predictors.formats.tables import TOTALS, Row, all_lines, all_rows, find_header, plain, sample, shown
+from predictors.formats.tables import Row, all_lines, all_rows, find_header, names_total, plain, sample, shown
 
 CLASS_HEADINGS = (
     *("class", "classes", "classname", "label", "labels", "location", "localization", "localisation"),
@@ -77,7 +77,7 @@ def _counts(rows: Sequence[Row], delimiter: str) -> dict[str, int]:
     totals = []
     for line, (name, cell) in rows:
         count = numbers.count(cell, line)
-        if plain(name) in TOTALS:
+        if names_total(name):
             totals.append((line, count))
             continue
         if not name and count and count == sum(counts.values()):

@@ -13,11 +13,10 @@ from predictors.formats.matrix_grid import DASHES, Grid, cells_of, find_grid
 from predictors.formats.matrix_orientation import Axis, row_axis
 from predictors.formats.numbers import Numbers
 from predictors.formats.source import Source, naming
-from predictors.formats.tables import TOTALS, plain, shown
+from predictors.formats.tables import names_total, plain, shown
 
 MAX_BYTES = 500_000
 SIZES = {"n", "size", "classsize", "support", "count", "proteins", "number", "numberofproteins"}
-_SIZE_WORDS = re.compile(r"(?:row|column|col|predicted|observed|true|actual)?(?:totals?|sum)(?:predicted|observed)?")
 _FIGURE = re.compile(
     r"precision|recall|sensitivity|specificity|accuracy|coverage|f1|f1score|mcc|ppv|npv|remarks|notes?"
 )
@@ -68,9 +67,19 @@ def _read(source: Source, given: Axis | None) -> Matrix:
     # Headings are often set in another case than the rows' names.
     as_in_rows = {spelling(name): name for name in rows}
     columns = [as_in_rows.get(spelling(name), name) for name in columns]
+    _refuse_hidden_totals(rows, counts, columns)
+    _refuse_hidden_totals(columns, list(zip(*counts, strict=True)), rows)
     if axis == "predicted":
         return Matrix.of(rows, columns, counts)
     return Matrix.of(columns, rows, zip(*counts, strict=True))
+
+
+def _refuse_hidden_totals(names: Sequence[str], strips: Sequence[Sequence[int]], across: Sequence[str]) -> None:
+    """Totals under a name of the author's own would pass for a class that holds half of all proteins."""
+    sums = list(map(sum, zip(*strips, strict=True)))
+    for name, strip in zip(names, strips, strict=True):
+        if len(strips) > 2 and name not in across and any(strip) and [2 * count for count in strip] == sums:
+            raise InputError(f"the counts of {shown(name)} are the sums of the others; name it 'total', or remove it")
 
 
 def _counts(grid: Grid) -> tuple[list[str], list[str], list[list[int]]]:
@@ -160,7 +169,7 @@ def _classes(names: Sequence[_Cell], places: Sequence[int], what: str) -> tuple[
 
 
 def _is_size(name: str) -> bool:
-    return plain(name) in SIZES | TOTALS | {"all"} or bool(_SIZE_WORDS.fullmatch(plain(name)))
+    return plain(name) in SIZES or names_total(name)
 
 
 def _strip(name: _Cell, cells: Sequence[_Cell], classes: list[int], size: int | None, headings: list[_Cell]) -> _Strip:

@@ -15,6 +15,10 @@ from predictors.formats.source import Source
 DELIMITERS = "\t;,"
 TITLE_LINES = 60
 TOTALS = frozenset({"total", "totals", "sum", "grandtotal", "\u03c3", "\u2211"})
+_TOTAL = re.compile(
+    r"(?:row|column|col|predicted|observed|true|actual|n)?(?:totals?|sum|all|overall)"
+    r"(?:predicted|observed|n|count|number|no)?(?:of)?(?:proteins|sequences|classes)?"
+)
 
 
 class Row(NamedTuple):
@@ -29,6 +33,11 @@ class OpenQuoteError(InputError):
 def plain(heading: str) -> str:
     """The form in which headings are compared: only letters and digits count, in any case."""
     return re.sub(r"[^\w\u2211]|_", "", unicodedata.normalize("NFKC", heading).casefold())
+
+
+def names_total(name: str) -> bool:
+    """'Total', 'All', 'Row sum', 'Total proteins', 'Total (n)' and the like."""
+    return plain(name) in TOTALS or bool(_TOTAL.fullmatch(plain(name)))
 
 
 def shown(text: str) -> str:

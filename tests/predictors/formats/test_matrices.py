@@ -24,6 +24,8 @@ PRINTED = {
     "spanning over a corner": ",Observed,\nPredicted,Cell membrane,other\nCell membrane,150,200\nother,50,1800",
     "prefixes": ",True Cell membrane,True other\nPredicted Cell membrane,150,200\nPredicted other,50,1800",
     "totals": f'{HEADER},Total\nCell membrane,150,200,350\nother,50,"1,800","1,850"\nSum,200,"2,000","2,200"',
+    "totals in other words": f"{HEADER},Total proteins\nCell membrane,150,200,350\nother,50,1800,1850\n"
+    "Overall,200,2000,2200",
     "shares in brackets": f"{HEADER}\nCell membrane,150 (75%),200 (10%)\nother,50 (25%),1800 (90%)",
     "totals first": "predicted\\observed,All,Cell membrane,other\nCell membrane,350,150,200\nother,1850,50,1800",
     "figures": f"{HEADER},Precision\nCell membrane,150,200,43%\nother,50,1800,97%\nRecall,75%,90%",
@@ -95,6 +97,8 @@ def test_rounded_rates_add_up_to_their_class_size():
         (f"{HEADER},Total\na,1,2,3\nb,3,4,7\nTotal,4,6,11", "total of 'the matrix' is 11", 4),
         (f"{HEADER}\nCell membrane,75,10\nother,25,90\nTotal,100,101", "add up to 100", 4),
         (CLEAN + ",200,2000", "no name", 4),
+        (CLEAN + "Gesamt,200,2000", "'Gesamt' are the sums", None),
+        (f"{HEADER},Both\nCell membrane,150,200,350\nother,50,1800,1850", "'Both' are the sums", None),
         (CLEAN.replace("200", ""), "empty", 2),
         (CLEAN.replace("200", "n/a"), "'n/a' is not a number", 2),
         (CLEAN.replace("1800", "-3"), "negative", 3),

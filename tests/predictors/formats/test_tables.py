@@ -208,3 +208,9 @@ def test_pasted_counts(text):
 def test_unclear_counts_are_refused(text, cause):
     with pytest.raises(InputError, match=cause):
         parse_counts(text)
+
+
+@pytest.mark.parametrize("name", ["All", "Total proteins", "Total (n)", "Overall"])
+def test_a_total_of_counts_is_no_class_whatever_it_is_called(saved, name):
+    (calls,) = read_file(saved(f"class,count\na,3\nb,4\n{name},7\n"))
+    assert calls.label_counts == {"a": 3, "b": 4}
