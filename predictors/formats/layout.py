@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
+from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.reader import CERTAIN, Call, Chunk, Run
 from predictors.formats.source import Source
-from predictors.formats.tables import shown
+from predictors.formats.tables import Header, find_header, plain, shown
 
 # Pieces of patterns. Pasting turns tabs into spaces, and an id may be a whole FASTA header.
 ID = r" *+(?P<id>[^\s#]\S*+(?: ++\S++)*?)"
@@ -59,22 +60,74 @@ class Layout:
 
 
 @dataclass(frozen=True)
+class Columns:
+    """A tool's table by its plain headings, for when a spreadsheet, R or pandas has moved or numbered its columns.
+
+    With any further column it is the user's own table, and may hold several methods.
+    """
+
+    layout: Layout
+    id: str
+    label: str
+    # A pattern for the heading that shows the table to be this tool's, and one for those that may stand beside it.
+    telling: str
+    others: str
+    implies: Callable[[Sequence[str]], Facts] = lambda headings: {}
+
+    def header(self, head: str) -> Header | None:
+        return find_header(head, self._fits)
+
+    def read(self, source: Source, header: Header, run: Run) -> Iterator[Chunk]:
+        from predictors.formats.columns import read_cells
+
+        above = "\n".join(source.head.split("\n", header.line)[: header.line - 1])
+        for pattern, facts in self.layout.banners.items():
+            if banner := re.search(pattern, above, re.MULTILINE):
+                run.state(**facts(banner))
+        names = list(map(plain, header.names))
+        implied = self.implies(names)
+        run.version, run.mode = run.version or implied.get("version"), run.mode or implied.get("mode")
+        ids, labels = (self._places(pattern, names)[0] for pattern in (self.id, self.label))
+        for cells in read_cells(source, header, ids, [labels]):
+            yield cells.chunk([cells.calls(cells.columns[labels], self._call)], unread=None if names[0] else 0)
+
+    def _call(self, cell: str) -> Call:
+        if not cell or spelling(cell) in PLACEHOLDERS:
+            raise InputError("the row has no prediction")
+        return self.layout.call(cell.partition(" (")[0])
+
+    def _fits(self, names: Sequence[str]) -> bool:
+        known = rf"{self.id}|{self.label}|{self.telling}|{self.others}|(?:unnamed\d+)?"
+        once = all(len(self._places(pattern, names)) == 1 for pattern in (self.id, self.label))
+        return once and bool(self._places(self.telling, names)) and len(self._places(known, names)) == len(names)
+
+    @staticmethod
+    def _places(pattern: str, names: Sequence[str]) -> list[int]:
+        return [at for at, name in enumerate(names) if re.fullmatch(pattern, name)]
+
+
+@dataclass(frozen=True)
 class Tool:
-    """A reader for the first of its layouts whose mark the file has."""
+    """A reader for the first of its layouts whose mark the file has or, failing those, for its `columns`."""
 
     name: str
     # Every file of the tool has one of these in its head, in lower case. They spare other files the patterns.
     words: Sequence[str]
     layouts: Sequence[Layout]
+    columns: Columns | None = None
 
     def score(self, head: str) -> int:
         lower = head.lower()
-        return CERTAIN if any(word in lower for word in self.words) and self._layout(head) else 0
+        if not any(word in lower for word in self.words):
+            return 0
+        return CERTAIN if self._layout(head) or (self.columns and self.columns.header(head)) else 0
 
     def read(self, source: Source, run: Run) -> Iterator[Chunk]:
         from predictors.formats.scanning import Scanner
 
         layout = self._layout(source.head)
+        if layout is None and self.columns and (header := self.columns.header(source.head)):
+            return self.columns.read(source, header, run)
         if layout is None:
             raise InputError(f"the file does not start as the output of {self.name} does")
         return Scanner(self.name, layout, source, run).chunks()

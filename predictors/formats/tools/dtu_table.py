@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 
-from predictors.formats.layout import END, GAP, ID, SCORE, Facts, Layout, line_with, mode_named, one_of
+from predictors.formats.layout import END, GAP, ID, SCORE, Columns, Facts, Layout, line_with, mode_named, one_of
 
 HEADER = r'(?i:^["# \t]*ID\W+Prediction\W+)'
 
@@ -34,4 +34,16 @@ def prediction_table(
         },
         implies=lambda head: implies(score_headings(head)),
         is_table=True,
+    )
+
+
+def prediction_columns(layout: Layout, telling: str, scores: str, implies: Callable[[list[str]], Facts]) -> Columns:
+    """`telling` and `scores` are patterns for plain headings. R writes '# ID' as 'X..ID'."""
+    return Columns(
+        layout,
+        id="x?id",
+        label="prediction",
+        telling=telling,
+        others=rf"{scores}|csposition",
+        implies=lambda names: implies([name for name in names if re.fullmatch(rf"{telling}|{scores}", name)]),
     )

@@ -2,7 +2,7 @@
 
 import re
 
-from predictors.formats.layout import END, GAP, SCORE, Layout, Tool, line_with, mode_named
+from predictors.formats.layout import END, GAP, SCORE, Columns, Layout, Tool, line_with, mode_named
 from predictors.formats.reader import Call
 
 # Anyone's table may be headed 'Protein ID, Localization, Score', but LocTree2's header is a comment.
@@ -35,4 +35,13 @@ TABLE = Layout(
     is_table=True,
 )
 
-reader = Tool("LocTree", words=("protein id",), layouts=[TABLE])
+VERSION_3 = Columns(
+    TABLE,
+    id="x?proteinid",
+    label="localization",
+    telling="geneontologyterms",
+    others="score|expectedaccuracy|annotationtype",
+    implies=lambda headings: {"version": "3"},
+)
+
+reader = Tool("LocTree", words=("protein id", "protein.id"), layouts=[TABLE], columns=VERSION_3)

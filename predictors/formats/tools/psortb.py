@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from predictors.formats.layout import END, GAP, ID, SCORE, Facts, Layout, Tool, line_with
+from predictors.formats.layout import END, GAP, ID, SCORE, Columns, Facts, Layout, Tool, line_with
 from predictors.formats.reader import Call
 
 MODES = {"-": "gram-negative", "+": "gram-positive", "_a": "archaea"}
@@ -52,4 +52,9 @@ NORMAL = Layout(
     implies=_implied,
 )
 
-reader = Tool("PSORTb", words=("seqid",), layouts=[TERSE, LONG, NORMAL])
+reader = Tool(
+    "PSORTb",
+    words=("seqid",),
+    layouts=[TERSE, LONG, NORMAL],
+    columns=Columns(TERSE, id="seqid", label="localization", telling="score", others=""),
+)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from predictors.formats.layout import END, GAP, ID, SCORE, Facts, Layout, Tool, mode_named, one_of
-from predictors.formats.tools.dtu_table import prediction_table
+from predictors.formats.tools.dtu_table import prediction_columns, prediction_table
 
 LABELS = {
     "OTHER": "OTHER",
@@ -40,8 +40,11 @@ _VERDICT = rf"Name=(?P<id>\S++)[^\t\n]*?{GAP}SP='(?P<label>YES|NO)'.*TM{END}"
 SUMMARY = replace(SHORT, mark=r"^>.*\n# (?:Measure|pos)", record=rf">.*\n(?:[# \t\d].*\n|\n)*+{_VERDICT}", starts=">")
 VERDICTS = replace(SHORT, mark=r"^Name=\S+\s+SP='", record=_VERDICT, other=r"(?:max\. [CYS]|mean S|D)\s+\d.*")
 
+TABLE = prediction_table("SignalP", r"Sec/SPI", LABELS, _implied)
+
 reader = Tool(
     "SignalP",
-    words=("signalp-", "sec/spi", "dmaxcut"),
-    layouts=[prediction_table("SignalP", r"Sec/SPI", LABELS, _implied), SUMMARY, VERDICTS, SHORT],
+    words=("signalp-", "sec/spi", "sec.spi", "dmaxcut"),
+    layouts=[TABLE, SUMMARY, VERDICTS, SHORT],
+    columns=prediction_columns(TABLE, "spsecspi", r"other|(?:lipo|tat|tatlipo|pilin)(?:sec|tat)spi+", _implied),
 )

@@ -1,7 +1,7 @@
 """TargetP 1 and 2."""
 
-from predictors.formats.layout import END, GAP, ID, SCORE, Layout, Tool, one_of
-from predictors.formats.tools.dtu_table import prediction_table
+from predictors.formats.layout import END, GAP, ID, SCORE, Facts, Layout, Tool, one_of
+from predictors.formats.tools.dtu_table import prediction_columns, prediction_table
 
 LABELS = {
     **{label: label for label in ("OTHER", "SP", "mTP", "cTP", "luTP")},
@@ -28,11 +28,17 @@ VERSION_1 = Layout(
     brackets=(_BANNER, r"^#? ?cutoff\s"),
     cuts_ids_at=20,
 )
-VERSION_2 = prediction_table(
-    "TargetP",
-    r"\bSP\W+(?:mTP|MT)\b",
-    LABELS,
-    lambda headings: {"version": "2.0", "mode": "plant" if len(headings) > 3 else "non-plant"},
-)
 
-reader = Tool("TargetP", words=("targetp", "mtp", "cs position"), layouts=[VERSION_2, VERSION_1])
+
+def _implied(headings: list[str]) -> Facts:
+    return {"version": "2.0", "mode": "plant" if len(headings) > 3 else "non-plant"}
+
+
+VERSION_2 = prediction_table("TargetP", r"\bSP\W+(?:mTP|MT)\b", LABELS, _implied)
+
+reader = Tool(
+    "TargetP",
+    words=("targetp", "mtp", "cs position", "cs.position"),
+    layouts=[VERSION_2, VERSION_1],
+    columns=prediction_columns(VERSION_2, "mtp|mt", "notp|other|sp|ctp|ch|lutp|th", _implied),
+)
