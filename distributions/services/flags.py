@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from distributions.models import Application, Benchmark, Ensemble, MemberChoice, PredictionSet, Status, Validation
 from distributions.services.applying import edited_proteome
+from distributions.services.staleness import follow_studies
 from distributions.services.studies import meanings
 from predictors.models import ConfusionMatrix, Event
 from predictors.services.snapshot import registry
@@ -40,23 +41,24 @@ def needs_attention() -> list[tuple[str, str]]:
 def follow_rules(*, event: Event, versions: Collection[int] | None, **_: Any) -> None:
     """A matrix that was counted under one label map is wrong for calls that are read under another."""
     if versions is None:
-        _check_meanings(Q(sets__isnull=False))
+        _check_meanings(Q(sets__isnull=False), event)
     elif versions and event.subject_type != "confusionmatrix":
-        _check_meanings(Q(sets__version__in=versions))
+        _check_meanings(Q(sets__version__in=versions), event)
 
 
 def follow_organism(*, instance: Event, **_: Any) -> None:
     if proteome := edited_proteome(instance):
-        _check_meanings(Q(sets__proteome=proteome))
+        _check_meanings(Q(sets__proteome=proteome), instance)
 
 
-def _check_meanings(which: Q) -> None:
+def _check_meanings(which: Q, event: Event) -> None:
     for model in (Benchmark, Validation, Ensemble, MemberChoice):
         if studies := model.objects.filter(which).defer("report").distinct().prefetch_related("sets__proteome"):
             known = registry()
             for study in studies:
                 if study.relabelled != (study.meanings != meanings(study.sets.all(), study.scheme_id, known)):
                     model.objects.filter(pk=study.pk).update(relabelled=not study.relabelled)
+                    follow_studies(Q(job=study.job_id), event)
 
 
 def _page(study: Any) -> str:

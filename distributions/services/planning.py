@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version as installed_version
 
-from distributions.models import Pin, Proteome, Result
+from distributions.models import Benchmark, Ensemble, Pin, Proteome, Result
 from distributions.models.sets import Calls
+from distributions.models.studies import Measurement
 from distributions.stats.census import Plan, plan_census
 from distributions.stats.correction import Correction, estimator_versions
 from distributions.stats.overlap import MOST
@@ -92,7 +93,7 @@ def draft_result(
         labels = method.label_map(scheme, organism).predicted(present)
     except InputError as error:
         return _waiting(calls, scheme, known, error)
-    plan = replace(plan, notes=(*_set_notes(calls, proteome), *plan.notes))
+    plan = replace(plan, notes=(*_set_notes(calls, proteome), *_doubts(plan.candidate, known), *plan.notes))
     facts = {"labels": labels, "organism": organism and organism.name, "mode": calls.mode, "size": proteome.size}
     result = _blank(calls, scheme, known)
     result.matrix_id = int(plan.candidate.key) if plan.candidate else None
@@ -108,6 +109,27 @@ def _set_notes(calls: Calls, proteome: Proteome) -> list[Note]:
         covered = f"{calls.proteins:,} of the proteome's {proteome.size:,} proteins"
         notes.insert(0, Note("partial", f"This set has only {covered}, so these are not the proteome's shares."))
     return notes
+
+
+def _doubts(candidate: Candidate | None, known: Registry) -> list[Note]:
+    """A matrix stays in use until a curator acts, and meanwhile its results say what speaks against it."""
+    row = known.matrices.get(int(candidate.key)) if candidate else None
+    if row is None:
+        return []
+    notes = []
+    if row.status == ConfusionMatrix.Status.SUPERSEDED:
+        notes.append(Note("superseded-matrix", "The pinned matrix has been superseded. Unpin it, or pin the new one."))
+    if row.origin == ConfusionMatrix.Origin.DERIVED and not row.catalogue_name:
+        study = measurement_of(row.pk)
+        if study and (flags := study.flags):
+            message = f"The matrix is in doubt, and so are the corrected shares. {flags[0]}"
+            notes.append(Note("matrix-in-doubt", message))
+    return notes
+
+
+def measurement_of(matrix: int) -> Measurement | None:
+    """The benchmark or training that a matrix came from."""
+    return Benchmark.objects.filter(matrix=matrix).first() or Ensemble.objects.filter(matrix=matrix).first()
 
 
 def _waiting(calls: Calls, scheme: Scheme, known: Registry, error: InputError) -> Draft:

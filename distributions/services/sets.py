@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.db.models import Q
 from django.dispatch import Signal
 
 from distributions.models import PredictionSet, Proteome, Series
 from distributions.models.sets import Calls
 from distributions.services.files import local_copy, scratch_file, store
-from distributions.services.staleness import mark_stale
+from distributions.services.staleness import follow_studies, mark_stale
 from distributions.stats.overlap import MOST
 from predictors.domain.errors import InputError
 from predictors.formats.callset import CallSet
@@ -126,6 +127,7 @@ def retire_set(row: PredictionSet, event: Event) -> None:
             status=Status.CURRENT
         )
         _changed(row, event)
+    follow_studies(Q(sets=row), event)
 
 
 def may_withdraw(row: PredictionSet, actor: User | None) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from distributions.jobs.kinds import Outdated
 from distributions.jobs.queue import enqueue
-from distributions.models import Benchmark, Ensemble, PredictionSet, Proteome, StoredFile
+from distributions.models import Ensemble, PredictionSet, Proteome, StoredFile
 from distributions.models.studies import Measurement, Study
 from distributions.services.comparisons import MAX_JOINED
 from distributions.services.files import local_copy, scratch_file, store
@@ -185,8 +185,3 @@ def ids_behind(study: Measurement | None) -> set[str]:
 def trained_on(version: int) -> set[str]:
     """The ids that an ensemble learned from. Scoring it on those would flatter it."""
     return ids_behind(Ensemble.objects.filter(version=version).first())
-
-
-def measurement_of(matrix: int) -> Measurement | None:
-    """The benchmark or training that a matrix came from."""
-    return Benchmark.objects.filter(matrix=matrix).first() or Ensemble.objects.filter(matrix=matrix).first()

@@ -175,3 +175,12 @@ def test_classes_and_estimates_keep_their_order_in_any_database(lab):
     lab.add_matrix("tool@1")
     estimates = lab.result(lab.add_set(COUNTS, **HERE))["estimates"]
     assert list(estimates) == ["raw", "ratio", "inverse", "robust"] and list(estimates["raw"]) == ["membrane", "other"]
+
+
+def test_a_result_says_when_its_pinned_matrix_is_superseded(lab):
+    number = lab.add_set(calls_table(membrane=20, other=80), proteome="cell", version="tool@1")
+    pinned = lab.add_matrix("tool@1")["id"]
+    lab.create("pins/", proteome="cell", matrix=pinned)
+    lab.add_matrix("tool@1", supersedes=pinned)
+    result = lab.result(number)
+    assert (result["matrix"], [note["code"] for note in result["notes"]]) == (pinned, ["superseded-matrix"])

@@ -152,3 +152,27 @@ def test_a_set_withdrawn_before_the_job_runs_fails_it(lab, sets):
     job = ok(lab.post("benchmarks/", **sets))
     lab.create(f"prediction-sets/{sets['predictions']}/withdraw/", reason="wrong")
     assert "is withdrawn" in lab.read(f"jobs/{job['id']}/")["error"]
+
+
+def doubts(result):
+    return [note["message"] for note in result["notes"] if note["code"] == "matrix-in-doubt"]
+
+
+def test_results_elsewhere_say_when_their_matrix_lost_its_reference(lab, sets):
+    matrix = done(lab, "benchmarks/", **sets)["matrix"]
+    elsewhere = add(lab, "loc@1", CALLS, "other")
+    before = lab.result(elsewhere)
+    lab.create(f"prediction-sets/{sets['reference']}/withdraw/", reason="wrong species")
+    after = lab.result(elsewhere)
+    assert (after["matrix"], after["estimates"]) == (matrix, before["estimates"])
+    assert "withdrawn: wrong species" in doubts(after)[0]
+    assert doubts(lab.result(elsewhere, as_of=before["created"])) == []
+
+
+def test_results_doubt_their_matrix_while_the_references_labels_mean_other_classes(lab, sets):
+    done(lab, "benchmarks/", **sets)
+    rule = lab.create("label-rules/", version="ref@1", scheme="localization", label=NUC, classes=[CYT])
+    assert "mapped to other classes" in doubts(lab.result(sets["predictions"]))[0]
+    lab.client.delete(f"/api/v1/label-rules/{rule['id']}/")
+    work()
+    assert doubts(lab.result(sets["predictions"])) == []
