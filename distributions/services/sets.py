@@ -127,6 +127,9 @@ def retire_set(row: PredictionSet, event: Event) -> None:
             status=Status.CURRENT
         )
         _changed(row, event)
+    # An ensemble's current set is left to the job that makes its successor.
+    for derived in PredictionSet.objects.filter(application__sources=row, status=Status.SUPERSEDED):
+        retire_set(derived, event)
     follow_studies(Q(sets=row), event)
 
 

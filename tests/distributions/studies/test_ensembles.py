@@ -224,3 +224,14 @@ def test_22_real_predictors_with_differing_classes(lab):
     assert first["label"] == "Extracellular"  # four votes for the secretory pathway and one for this class alone
     # Most of the reference is mitochondrial, and a tree learns nothing but that.
     assert codes(done(lab, "ensembles/", slug="tree", name="x", method="tree", **request)) == ["at-chance"]
+
+
+def test_calls_made_from_a_superseded_set_are_withdrawn_with_it(lab, sets, vote):
+    rest = add(lab, "ref-rest@1", dict(list(TRUTH.items())[210:]))
+    benchmark = done(lab, "benchmarks/", name="rest", predictions=vote["prediction_set"], reference=rest)["benchmark"]
+    add(lab, "good@1", TRUTH)
+    successor = current(lab, "cell")["id"]
+    lab.create(f"prediction-sets/{sets['good@1']}/withdraw/", reason="wrong file")
+    assert lab.read(f"prediction-sets/{vote['prediction_set']}/")["status"] == "withdrawn"
+    assert "withdrawn: wrong file" in lab.read(f"benchmarks/{benchmark}/")["flags"][0]
+    assert current(lab, "cell")["id"] == successor
