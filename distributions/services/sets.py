@@ -94,7 +94,10 @@ def move_set(
     actor: User | None,
     reason: str,
 ) -> PredictionSet:
-    """Withdraws a set that went to the wrong place, and returns its copy in the right one."""
+    """Withdraws a set that went to the wrong place, and returns its copy in the right one.
+
+    The sets that it was added to go with it, or their calls would count in both places.
+    """
     proteome, version = proteome or row.proteome, version or row.version
     if (proteome, version) == (row.proteome, row.version):
         raise InputError("name another proteome or another version to move the set to")
@@ -106,11 +109,12 @@ def move_set(
         if there and not replace:
             raise InputError(f"{there} is already there. Say `replace` to put this one in its place")
         event = record("moved", row, f"Moved {row} to {version} on {proteome}", actor=actor, reason=reason)
-        retire_set(row, event)
         moved = PredictionSet(**row.calls_fields() | {"version_id": version.pk}, proteome=proteome)
         accept_set(moved, event)
         source: PredictionSet | None = row
         while source:
+            _check_may_withdraw(source, actor, reason)
+            retire_set(source, event)
             moved.uploads.add(*source.uploads.all())
             source = source.extends
     return moved

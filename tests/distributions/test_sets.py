@@ -116,3 +116,14 @@ def test_the_calls_list_every_protein_by_class_and_run_no_formula(lab):
     number = lab.add_set('id,location\n=1+1,MEMBRANE\nNA,\n"a,b",other\n', **HERE)
     rows = list(csv.reader(io.StringIO(lab.get(f"prediction-sets/{number}/calls/").getvalue().decode())))
     assert [row[:2] for row in rows] == [["id", "label"], ["'=1+1", "membrane"], ["NA", ""], ["a,b", "other"]]
+
+
+def test_a_move_leaves_no_chunk_behind(lab, contributor):
+    lab.create("proteomes/", slug="other", name="Another")
+    lab.add_set(WHOLE, **HERE)
+    both = contributor.add_set(calls_table(100, membrane=100), existing="add", **HERE)
+    move = {"path": f"prediction-sets/{both}/move/", "proteome": "other", "reason": "wrong proteome"}
+    assert contributor.post(**move).status_code == 403
+    assert (share(lab), share(lab, "other")) == ([0.65], [])
+    lab.create(**move)
+    assert (share(lab), share(lab, "other")) == ([], [0.65])
