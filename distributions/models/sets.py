@@ -19,6 +19,7 @@ class Calls(models.Model):
     proteins = models.BigIntegerField()
     uncalled = models.BigIntegerField()
     label_counts = models.JSONField()
+    placeholders = models.JSONField(default=list, help_text="Words such as NA that were read as no call.")
     notes = models.JSONField(default=list)
 
     class Meta:

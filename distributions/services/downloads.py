@@ -17,7 +17,7 @@ from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-OWN_COLUMNS = ("id", "key", "label", "labels", "aliases")
+OWN_COLUMNS = ("id", "key", "label", "labels", "aliases", "placeholder")
 
 
 def csv_text(rows: Iterable[Sequence[Any]]) -> str:

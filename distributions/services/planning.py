@@ -15,7 +15,8 @@ from distributions.stats.correction import Correction, estimator_versions
 from distributions.stats.overlap import MOST
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
-from predictors.domain.labels import UnmappedLabels
+from predictors.domain.labels import LabelMap, UnmappedLabels, listed
+from predictors.domain.matrix import spelling
 from predictors.domain.methods import Method
 from predictors.domain.notes import Note
 from predictors.domain.schemes import Scheme
@@ -79,6 +80,7 @@ def draft_result(
     organism = method.organism(stated, calls.mode)
     exact_first = sorted(pinned, key=lambda pin: pin.scheme.slug != scheme.slug)
     try:
+        check_placeholders(calls, method, method.label_map(scheme, organism))
         plan = plan_census(
             calls.label_counts,
             uncalled=calls.uncalled,
@@ -101,6 +103,15 @@ def draft_result(
     result.inputs = plan.inputs() | facts
     result.fingerprint = plan.fingerprint(facts, estimator_versions())
     return Draft(result, plan)
+
+
+def check_placeholders(calls: Calls, method: Method, labels: LabelMap) -> None:
+    """Whether 'none' is a label is settled when a file is read, so a later rule for it cannot reach those proteins."""
+    own = set(map(spelling, method.own_labels())) if calls.placeholders else set()
+    if words := [word for word in calls.placeholders if spelling(word) in own and labels.classes(word)]:
+        raise InputError(
+            f"{listed(words)} was read as no call, but is now a label of {method.ref}; upload the calls again"
+        )
 
 
 def _set_notes(calls: Calls, proteome: Proteome) -> list[Note]:

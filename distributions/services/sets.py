@@ -40,6 +40,7 @@ def stored_calls(calls: CallSet) -> dict[str, Any]:
         "proteins": calls.proteins,
         "uncalled": calls.uncalled,
         "label_counts": calls.label_counts,
+        "placeholders": list(calls.placeholders),
         "notes": [note.to_json() for note in calls.notes],
     }
 

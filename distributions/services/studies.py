@@ -12,6 +12,7 @@ from distributions.models import Ensemble, PredictionSet, Proteome, StoredFile
 from distributions.models.studies import Measurement, Study
 from distributions.services.comparisons import MAX_JOINED
 from distributions.services.files import local_copy, scratch_file, store
+from distributions.services.planning import check_placeholders
 from distributions.services.proteomes import id_map_of
 from distributions.services.selection import newest
 from distributions.services.sets import current_sets, opened
@@ -89,6 +90,7 @@ def label_map(row: PredictionSet, scheme: Scheme, known: Registry) -> LabelMap:
     """Refuses a set with a label that it does not cover."""
     method = known.methods[row.version_id]
     labels = method.label_map(scheme, organism_of(row, known))
+    check_placeholders(row, method, labels)
     try:
         labels.count(row.label_counts)
     except UnmappedLabels as error:

@@ -38,7 +38,8 @@ class Method:
     def own_labels(self) -> list[str]:
         """Where one of these is a word such as 'None', it is a label and does not mean no call."""
         ruled = [rule.label for rules in self.rules.values() for rule in rules]
-        return [*ruled, *(name for scheme in self.schemes for name in scheme.names)]
+        members = [member for scheme in self.schemes for member in scheme.classes]
+        return [*ruled, *(name for member in members for name in (member.name, *member.synonyms))]
 
     def label_map(self, scheme: Scheme, organism: Organism | None) -> LabelMap:
         finer = next((own for own in self.schemes_for(organism) if own.slug in scheme.groups), None)

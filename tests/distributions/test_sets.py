@@ -127,3 +127,22 @@ def test_a_move_leaves_no_chunk_behind(lab, contributor):
     assert (share(lab), share(lab, "other")) == ([0.65], [])
     lab.create(**move)
     assert (share(lab), share(lab, "other")) == ([], [0.65])
+
+
+def test_none_is_a_label_where_it_is_a_synonym_of_a_class(lab):
+    classes = [{"name": "signal"}, {"name": "no signal", "synonyms": ["none"]}]
+    lab.create("schemes/", slug="mine", name="Mine", classes=classes)
+    number = lab.add_set(calls_table(signal=2, none=8, NA=1), proteome="cell", version=lab.add_version("own@1", "mine"))
+    result = lab.result(number)
+    assert (result["uncalled"], result["estimates"]["raw"]["signal"]["fraction"]) == (1, 0.2)
+    assert lab.get(f"prediction-sets/{number}/calls/").getvalue().startswith(b"id,label,tool_label,all_tool_labels\r")
+
+
+def test_a_later_rule_for_a_no_call_word_is_not_ignored(lab):
+    calls = calls_table(membrane=2, none=8)
+    number = lab.add_set(calls, **HERE)
+    lab.create("label-rules/", version="tool@1", scheme="membrane", label="none", classes=["other"])
+    response = lab.get(f"prediction-sets/{number}/result/")
+    assert response.status_code == 409 and "upload the calls again" in response.json()["detail"]
+    lab.add_set(calls, **HERE)
+    assert share(lab) == [0.2]
