@@ -13,6 +13,7 @@ from predictors.domain.errors import InputError
 from predictors.domain.labels import UnmappedLabels
 from predictors.domain.matrix import NO_CALL, Matrix
 from predictors.domain.methods import Method
+from predictors.domain.modes import run_mode
 from predictors.domain.notes import Note
 from predictors.domain.organisms import Organism
 from predictors.domain.own_matrix import method_for
@@ -142,19 +143,10 @@ def _tool(calls: CallSet, request: Request, catalogue: Catalogue) -> tuple[Metho
 
 
 def _mode(calls: CallSet, given: str, tool: Method | None, catalogue: Catalogue) -> str:
-    given = given.lower()
-    if given in ("", calls.mode):
-        return calls.mode or ""
-    if calls.mode:
-        raise InputError(f"the file says that it was run in {calls.mode} mode, but --mode says {given}")
-    if tool is None:
+    if given and not (tool or calls.mode):
         raise InputError("--mode needs a known tool; name it with --version")
-    slug = tool.ref.partition("@")[0]
-    measured = [entry.mode for entry in catalogue.matrices.values() if entry.version.startswith(f"{slug}@")]
-    modes = sorted({*tool.mode_organisms, *measured} - {""})
-    if given not in modes:
-        raise InputError(f"{tool.ref} has no mode '{given}'; the known ones are: {', '.join(modes) or 'none'}")
-    return given
+    ref = tool.ref if tool else ""
+    return run_mode(calls.mode, given, ref, catalogue.modes(ref.partition("@")[0]))
 
 
 def _benchmark_organism(request: Request, catalogue: Catalogue) -> Organism | None:

@@ -8,7 +8,9 @@ from distributions.services.batches import limits
 from distributions.services.files import local_copy
 from distributions.services.filing_order import release
 from distributions.services.sets import stored_calls
+from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
+from predictors.domain.modes import run_mode
 from predictors.domain.versions import same_version
 from predictors.formats.callset import CallSet
 from predictors.formats.reading import detect_format, read_file, reader_names
@@ -67,11 +69,17 @@ def _part(upload: Upload, calls: CallSet, known: Registry) -> Part:
     version = _version(calls, given, known)
     if version.predictor.kind == Predictor.Kind.ENSEMBLE:
         raise InputError(f"{version} is an ensemble, whose calls are worked out from its members' and not uploaded")
-    if upload.mode and calls.mode and upload.mode != calls.mode:
-        raise InputError(f"the file says that it was run in {calls.mode} mode, not in {upload.mode} mode")
     calls = calls.with_own_labels(known.methods[version.pk].own_labels())
-    calls.mode = calls.mode or upload.mode or None
+    calls.mode = run_mode(calls.mode, upload.mode, version.ref, _modes(version, known) if upload.mode else None) or None
     return Part(upload=upload, version=version, **stored_calls(calls))
+
+
+def _modes(version: Version, known: Registry) -> set[str] | None:
+    """A shipped tool's, with those that the lab has added. A lab's own predictor may be run in any mode."""
+    slug, method = version.predictor.slug, known.methods[version.pk]
+    if (modes := shipped(frozenset([slug])).modes(slug)) is None:
+        return None
+    return {*modes, *method.mode_organisms, method.default_mode, *(one.mode for one in method.matrices)} - {""}
 
 
 def _version(calls: CallSet, given: str, known: Registry) -> Version:

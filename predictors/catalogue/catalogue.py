@@ -61,6 +61,14 @@ class Catalogue:
         known = ", ".join(version.version for version in predictor.versions)
         raise InputError(f"the catalogue has no version '{number}' of {predictor.name}, only {known}")
 
+    def modes(self, slug: str) -> set[str] | None:
+        """All that any version of a predictor has, or None if the catalogue lacks the predictor."""
+        if slug not in self.predictors:
+            return None
+        predictor = self.predictors[slug]
+        measured = (entry.mode for entry in self.matrices.values() if entry.version.partition("@")[0] == slug)
+        return {*predictor.mode_organisms, *(one.default_mode for one in predictor.versions), *measured} - {""}
+
     def method(self, ref: str) -> Method:
         predictor, version = self.version(ref)
         usable = [entry.name for entry in self.matrices.values() if entry.version in (ref, version.linked_to)]

@@ -19,17 +19,6 @@ END = r"[ \t]*+\n"
 
 Facts = Mapping[str, str | None]  # of "version" and "mode"
 
-_MODES = {
-    "eukarya": ("euk", "euka", "eukaryote", "eukaryotes", "eukaryota"),
-    "gram-positive": ("gram+", "grampositive"),
-    "gram-negative": ("gram-", "gramnegative"),
-    "archaea": ("arch",),
-    "bacteria": ("bact",),
-    "fungi": ("fungal",),
-    "plant": ("pl",),
-    "non-plant": ("non-pl",),
-}
-
 
 @dataclass(frozen=True)
 class Layout:
@@ -146,11 +135,6 @@ def one_of(spellings: Mapping[str, str | None]) -> Callable[[str], Call]:
         return calls[spelling(text)]
 
     return call
-
-
-def mode_named(word: str) -> str:
-    word = word.lower()
-    return next((mode for mode, words in _MODES.items() if word in words), word)
 
 
 def line_with(mark: str, head: str) -> str:

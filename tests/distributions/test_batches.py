@@ -241,3 +241,16 @@ def test_the_original_bytes_can_be_had_back(lab):
     (upload,) = lab.upload({'a "b".csv': content}, **HERE)
     response = lab.get(f"uploads/{upload['id']}/file/")
     assert response.getvalue() == content and response["Content-Disposition"].startswith("attachment")
+
+
+def test_a_mistyped_mode_is_refused_and_a_tools_own_word_for_one_is_not(lab):
+    calls = {"calls.csv": calls_table(Nucleus=5)}
+    (upload,) = lab.upload(calls, proteome="cell", version="deeploc@2.0", mode="acurate")
+    assert "no mode 'acurate'; the known ones are: accurate, fast" in upload["error"]
+    for files, fields, mode in [
+        ({"run.txt": signalp(range(5))}, {"mode": "euk"}, "eukarya"),
+        ({"calls.csv": calls_table(SP=5)}, {"version": "signalp@5.0", "mode": "Gram negative"}, "gram-negative"),
+        ({"calls.csv": calls_table(other=5)}, {"version": "tool@1", "mode": "Mine"}, "mine"),
+    ]:
+        (upload,) = lab.upload(files, proteome="cell", **fields)
+        assert (upload["status"], upload["detected"][0]["mode"]) == ("done", mode)

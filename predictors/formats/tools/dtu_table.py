@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Mapping
 
-from predictors.formats.layout import END, GAP, ID, SCORE, Columns, Facts, Layout, line_with, mode_named, one_of
+from predictors.domain.modes import mode_named
+from predictors.formats.layout import END, GAP, ID, SCORE, Columns, Facts, Layout, line_with, one_of
 
 HEADER = r'(?i:^["# \t]*ID\W+Prediction\W+)'
 

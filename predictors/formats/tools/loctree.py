@@ -2,7 +2,8 @@
 
 import re
 
-from predictors.formats.layout import END, GAP, SCORE, Columns, Layout, Tool, line_with, mode_named
+from predictors.domain.modes import mode_named
+from predictors.formats.layout import END, GAP, SCORE, Columns, Layout, Tool, line_with
 from predictors.formats.reader import Call
 
 # Anyone's table may be headed 'Protein ID, Localization, Score', but LocTree2's header is a comment.

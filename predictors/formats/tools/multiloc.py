@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable
 
-from predictors.formats.layout import END, ID, SCORE, Facts, Layout, Tool, mode_named
+from predictors.domain.modes import mode_named
+from predictors.formats.layout import END, ID, SCORE, Facts, Layout, Tool
 from predictors.formats.reader import Call
 
 _LABELS = (

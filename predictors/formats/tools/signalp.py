@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from predictors.formats.layout import END, GAP, ID, SCORE, Facts, Layout, Tool, mode_named, one_of
+from predictors.domain.modes import mode_named
+from predictors.formats.layout import END, GAP, ID, SCORE, Facts, Layout, Tool, one_of
 from predictors.formats.tools.dtu_table import prediction_columns, prediction_table
 
 LABELS = {
