@@ -96,7 +96,7 @@ def _end(job: Job) -> None:
 def _check_complete(one: Run, failed: Sequence[Upload], batch: Batch) -> None:
     """A failed file belongs to a run by the version that it was sent as, or else by its tool, or else by its name."""
     for upload in failed:
-        if upload.version or batch.columns:
+        if "@" in upload.version or batch.columns:
             belongs = bool(batch.columns) or upload.version == one.version.ref
         elif upload.format:
             belongs = upload.format in {part.format for part in one.parts}

@@ -7,13 +7,12 @@ from distributions.models import Job, Part, Upload
 from distributions.services.batches import limits
 from distributions.services.files import local_copy
 from distributions.services.filing_order import release
-from distributions.services.sets import stored_calls
+from distributions.services.sets import check_made_by, stored_calls
 from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
 from predictors.domain.modes import run_mode
-from predictors.domain.versions import same_version
 from predictors.formats.callset import CallSet
-from predictors.formats.reading import detect_format, read_file, reader_names
+from predictors.formats.reading import detect_format, read_file
 from predictors.formats.source import naming
 from predictors.models import Predictor, Version
 from predictors.services.snapshot import Registry, registry
@@ -83,14 +82,10 @@ def _modes(version: Version, known: Registry) -> set[str] | None:
 
 
 def _version(calls: CallSet, given: str, known: Registry) -> Version:
-    """A lab's own predictor may take any tool's files. A tool that has a reader takes only its own, of its version."""
+    """A bare number, as a manifest may give, is a version of the tool that made the file."""
     if given:
-        version = known.find_version(given)
-        if calls.predictor and version.predictor.slug in reader_names():
-            stated = calls.version or version.version
-            if version.predictor.slug != calls.predictor or not same_version(stated, version.version):
-                tool = f"{calls.name} {calls.version or ''}".strip()
-                raise InputError(f"the file is from {tool}, but was sent as {given}")
+        version = known.find_version(given if "@" in given or not calls.predictor else f"{calls.predictor}@{given}")
+        check_made_by(calls, version)
         return version
     if not calls.predictor:
         raise InputError("the file does not say which predictor made it; give its version, such as signalp@6.0")
@@ -98,5 +93,4 @@ def _version(calls: CallSet, given: str, known: Registry) -> Version:
     number = calls.version or (own[0].predictor.default_version if own else "")
     if not number:
         raise InputError(f"the file does not say which version of {calls.name} made it; give its version")
-    matching = (version for version in own if same_version(number, version.version))
-    return next(matching, None) or known.find_version(f"{calls.predictor}@{number}")
+    return known.find_version(f"{calls.predictor}@{number}")

@@ -1,9 +1,12 @@
 """Accepting batches of files."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from django.conf import settings
+from django.db.models.functions import Lower
 
 from distributions.jobs.queue import enqueue_many
 from distributions.jobs.running import storable
@@ -17,7 +20,7 @@ from predictors.formats.reading import reader_names
 from predictors.models import Role, User
 from predictors.services.accounts import require
 from predictors.services.ledger import record, writing
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import Registry, registry
 
 Step = Upload.Step
 MAX_FILES = 200
@@ -76,7 +79,7 @@ def admit(batch: Batch, uploads: Sequence[Upload]) -> None:
 
 
 def checked(routing: Routing, batch: Batch) -> Routing:
-    """Refuses what is wrong with the request as a whole."""
+    """Refuses what is wrong with the request as a whole, and spells its proteomes and versions as the registry does."""
     if not (routing.proteome or routing.manifest or routing.proteome_per_file):
         raise InputError("say which proteome the files are for, or send a manifest, or ask for one proteome per file")
     if routing.proteome and routing.proteome_per_file:
@@ -85,11 +88,11 @@ def checked(routing: Routing, batch: Batch) -> Routing:
         raise InputError("give a version or columns, not both")
     if batch.format and batch.format not in reader_names():
         raise InputError(f"there is no format '{batch.format}'; the formats are {', '.join(reader_names())}")
+    known = registry()
+    batch.columns = {column: known.find_version(ref).ref for column, ref in batch.columns.items()}
     if len(set(batch.columns.values())) < len(batch.columns):
         raise InputError("two columns are given the same version")
-    known = registry()
-    for ref in filter(None, [routing.version, *batch.columns.values()]):
-        known.find_version(ref)
+    routing = _spelled_once(routing, known)
     if routing.organism:
         known.find_organism(routing.organism)
     elif routing.proteome and not Proteome.objects.filter(slug=slug_for(routing.proteome)).exists():
@@ -102,6 +105,32 @@ def checked(routing: Routing, batch: Batch) -> Routing:
         except InputError as error:
             raise InputError(error.cause, file=routing.manifest_name, line=row.line) from error
     return routing
+
+
+def _spelled_once(routing: Routing, known: Registry) -> Routing:
+    """'Yeast' must not become a second proteome beside 'yeast', nor 'SignalP@6' a second run beside 'signalp@6.0'."""
+    names = {name.lower() for name in (routing.proteome, *(row.proteome for row in routing.manifest))}
+    slugs = set(Proteome.objects.alias(lower=Lower("slug")).filter(lower__in=names).values_list("slug", flat=True))
+    usual = {slug.lower(): slug for slug in sorted(slugs)}
+
+    def proteome(name: str) -> str:
+        return name if name in slugs else usual.setdefault(name.lower(), name)
+
+    @cache
+    def version(ref: str | None) -> str | None:
+        try:
+            return ref and known.find_version(ref).ref
+        except InputError:
+            return ref  # It fails its own files only.
+
+    return replace(
+        routing,
+        proteome=proteome(routing.proteome),
+        version=routing.version and known.find_version(routing.version).ref,
+        manifest=[
+            replace(row, proteome=proteome(row.proteome), version=version(row.version)) for row in routing.manifest
+        ],
+    )
 
 
 def accept(batch: Batch, routing: Routing, uploads: Sequence[Upload], verb: str, actor: User | None) -> None:

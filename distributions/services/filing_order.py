@@ -48,4 +48,4 @@ def _must_wait(batch: int, proteome: str) -> bool:
 def _versions(upload: Upload) -> set[str]:
     """Empty until it is known."""
     found = {method["version"] for method in upload.detected}
-    return found or set(upload.batch.columns.values()) or ({upload.version} - {""})
+    return found or set(upload.batch.columns.values()) or ({upload.version} if "@" in upload.version else set())

@@ -13,8 +13,10 @@ from distributions.services.files import local_copy, scratch_file, store
 from distributions.services.staleness import follow_studies, mark_stale
 from distributions.stats.overlap import MOST
 from predictors.domain.errors import InputError
+from predictors.domain.versions import same_version
 from predictors.formats.callset import CallSet
 from predictors.formats.merge import shared_keys
+from predictors.formats.reading import reader_names
 from predictors.models import Event, Predictor, Role, User, Version
 from predictors.services.accounts import require
 from predictors.services.ledger import record, writing
@@ -54,6 +56,15 @@ def opened(row: Calls) -> Iterator[CallSet]:
 def current_sets(proteome: str) -> dict[int, PredictionSet]:
     """By version id."""
     return {row.version_id: row for row in PredictionSet.objects.filter(proteome__slug=proteome, status=Status.CURRENT)}
+
+
+def check_made_by(calls: CallSet, version: Version) -> None:
+    """A lab's own predictor may take any tool's files. A tool that has a reader takes only its own, of its version."""
+    if calls.predictor and version.predictor.slug in reader_names():
+        stated = calls.version or version.version
+        if version.predictor.slug != calls.predictor or not same_version(stated, version.version):
+            tool = f"{calls.name} {calls.version or ''}".strip()
+            raise InputError(f"the file is from {tool}, not from {version}")
 
 
 def check_succession(new: PredictionSet, current: PredictionSet) -> None:
@@ -104,6 +115,9 @@ def move_set(
         raise InputError("name another proteome or another version to move the set to")
     if version.predictor.kind == Predictor.Kind.ENSEMBLE:
         raise InputError(f"{version} is an ensemble, so no set can be moved to it")
+    if version != row.version:
+        with opened(row) as calls:
+            check_made_by(calls, version)
     with writing():
         _check_may_withdraw(row, actor, reason)
         there = current_sets(proteome.slug).get(version.pk)

@@ -12,6 +12,7 @@ from predictors.domain.labels import LabelRule
 from predictors.domain.matrix import Matrix
 from predictors.domain.methods import Method
 from predictors.domain.organisms import Organism, find_organism
+from predictors.domain.versions import same_version
 from predictors.services.ledger import writing
 
 Status = models.ConfusionMatrix.Status
@@ -57,11 +58,16 @@ class Registry:
         return self.scheme_ids[slug]
 
     def find_version(self, ref: str) -> models.Version:
+        """By its ref or, where that is unambiguous, as people write it: 'SignalP@6' is 'signalp@6.0'."""
         for version in self.versions.values():
             if version.ref == ref:
                 return version
-        siblings = [version.ref for version in self.versions.values() if version.predictor.slug == ref.split("@")[0]]
-        hint = f"the registered ones are {', '.join(siblings)}" if siblings else "register it first"
+        slug, _, number = ref.lower().partition("@")
+        siblings = [version for version in self.versions.values() if version.predictor.slug.lower() == slug]
+        if len(alike := [version for version in siblings if same_version(version.version, number)]) == 1:
+            return alike[0]
+        hint = f"the registered ones are {', '.join(map(str, siblings))}" if siblings else "register it first"
+        hint = hint if number or siblings else "write it with its predictor, as in signalp@6.0"
         raise InputError(f"there is no version '{ref}'; {hint}")
 
     def in_classes(self, matrix: int) -> Matrix:

@@ -254,3 +254,27 @@ def test_a_mistyped_mode_is_refused_and_a_tools_own_word_for_one_is_not(lab):
     ]:
         (upload,) = lab.upload(files, proteome="cell", **fields)
         assert (upload["status"], upload["detected"][0]["mode"]) == ("done", mode)
+
+
+def test_a_set_cannot_be_moved_to_a_version_that_its_file_contradicts(lab):
+    path = f"prediction-sets/{lab.add_set(signalp(range(5)), proteome='cell')}/move/"
+    for ref in ("signalp@5.0", "targetp@2.0"):
+        assert (
+            lab.post(path, version=ref, reason="so").json()["detail"] == f"the file is from SignalP 6.0, not from {ref}"
+        )
+    assert lab.create(path, version="tool@1", reason="our own build")["version"] == "tool@1"
+
+
+def test_a_manifest_in_other_letter_case_names_the_same_proteomes_and_versions(lab):
+    files = {name: signalp(range(start, start + 5)) for start, name in zip((0, 5, 10, 15), "abcd", strict=True)}
+    manifest = "file,proteome,version\na,Cell,SignalP@6\nb,CELL,6.0\nc,Yeast,\nd,yeast,signalp@v6.0\n"
+    assert {upload["status"] for upload in lab.upload(files, manifest=manifest)} == {"done"}
+    made = PredictionSet.objects.values_list("proteome__slug", "version__ref", "proteins")
+    assert set(made) == {("cell", "signalp@6.0", 10), ("Yeast", "signalp@6.0", 10)}
+
+
+def test_a_failed_chunk_holds_back_its_run_however_its_version_is_written(lab):
+    for written in ("6", "SignalP@6"):
+        files = {"a": signalp(range(5)), "b": signalp(range(5, 9)) + "P9\tOTH"}
+        uploads = lab.upload(files, manifest=f"file,proteome,version\na,cell,signalp@6.0\nb,cell,{written}\n")
+        assert [upload["status"] for upload in uploads] == ["failed", "failed"]
