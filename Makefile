@@ -19,6 +19,9 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
 
+bench: .venv-bench/installed
+	.venv-bench/bin/python -m tests.benchmarks.speed $(ARGS)
+
 accuracy: install
 	$(BIN)/python -m tests.benchmarks.accuracy
 
@@ -36,4 +39,10 @@ pins:
 
 .venv/installed-dev: requirements-dev.txt .venv/installed
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	@touch $@
+
+# The peers stay out of .venv. Their requirements are resolved around our pins.
+.venv-bench/installed: requirements-dev.txt pyproject.toml
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet --disable-pip-version-check -c requirements-dev.txt -e '.[bench]' psutil pytest
 	@touch $@

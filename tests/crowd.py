@@ -3,8 +3,8 @@
 import numpy as np
 from django.utils import timezone
 
-from distributions.models import Draws, PredictionSet, Proteome, Result
-from predictors.models import ConfusionMatrix, Predictor, StatusChange, Version
+from distributions.models import Batch, Draws, Job, PredictionSet, Proteome, Result, Upload
+from predictors.models import ConfusionMatrix, Event, Predictor, StatusChange, Version
 from predictors.services.ledger import announce
 
 
@@ -54,3 +54,24 @@ def add_results(result, proteomes, versions, *, draws=False):
     )
     if draws:
         Draws.objects.bulk_create(Draws(result=one, correction=result.draws.correction) for one in results)
+    return sets
+
+
+def add_uploads(model, sets):
+    """A copy of the upload for each set, with its job, in batches of ten."""
+    events = Event.objects.bulk_create(copy(model.batch.event) for _ in sets[::10])
+    batches = Batch.objects.bulk_create(copy(model.batch, event_id=event.pk) for event in events)
+    jobs = Job.objects.bulk_create(copy(model.job, event_id=events[n // 10].pk) for n in range(len(sets)))
+    uploads = Upload.objects.bulk_create(
+        copy(model, batch_id=batches[n // 10].pk, job_id=job.pk) for n, job in enumerate(jobs)
+    )
+    link = Upload.prediction_sets.through
+    link.objects.bulk_create(link(upload=one, predictionset=row) for one, row in zip(uploads, sets, strict=True))
+
+
+def add_lab(result, *, sets, versions):
+    """The result's proteome gets every new version, and new proteomes get two sets each, one of its version."""
+    added = add_versions(result, versions // 2, 2)
+    rows = add_results(result, [result.proteome], added, draws=True)
+    rows += add_results(result, add_proteomes((sets - versions) // 2), [result.version, added[0]])
+    add_uploads(result.prediction_set.uploads.first(), rows)

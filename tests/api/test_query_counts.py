@@ -1,0 +1,40 @@
+"""Every list in the OpenAPI schema makes as many queries for many rows as for few."""
+
+from distributions.models import Result
+from tests import addresses, crowd
+from tests.studies import add, done, simulated
+
+
+def fill(lab, contributor, number):
+    """One more of everything."""
+    slug, (truth, calls) = f"thing{number}", simulated(150, seed=number)
+    lab.create("organisms/", slug=slug, name=slug)
+    lab.create("schemes/", slug=slug, name=slug, classes=[{"name": "this"}, {"name": "that"}])
+    sets = {f"{slug}{ref}": add(lab, f"{slug}{ref}", one, slug) for ref, one in calls.items()}
+    reference = {"reference": add(lab, f"ref{number}@1", truth, slug)}
+    made = done(lab, "benchmarks/", name=slug, predictions=min(sets.values()), **reference)
+    lab.create("pins/", proteome=slug, matrix=made["matrix"], reason="A test")
+    done(lab, "validations/", **reference)
+    done(lab, "member-choices/", **reference)
+    done(lab, "ensembles/", slug=slug, name=slug, method="vote", members=list(sets), **reference)
+    contributor.add_matrix("tool@1", benchmark=slug)
+    assert lab.upload({"broken.csv": "?"}, proteome=slug)[0]["status"] == "failed"
+
+
+def test_no_list_makes_more_queries_for_more_rows(lab, contributor):
+    paths = addresses.rest_lists()
+
+    def measure():
+        queries = {path: addresses.queries(lab.client, f"{path}?page_size=1000") for path in paths}
+        return queries, {path: lab.client.get(path).json().get("count") for path in paths}
+
+    fill(lab, contributor, 0)
+    few, rows_before = measure()
+    for number in (1, 2):
+        fill(lab, contributor, number)
+    lab.create("label-rules/", version="tool@1", scheme="membrane", label="inside", classes=["membrane"])
+    crowd.add_lab(Result.objects.exclude(matrix=None).last(), sets=60, versions=4)
+    many, rows_after = measure()
+    assert many == few
+    # A list that did not grow would prove nothing. `attention` is several lists, with no count of its own.
+    assert [path for path in paths if rows_after[path] == rows_before[path]] == ["/api/v1/attention/"]
