@@ -25,8 +25,8 @@ MORE_ERRORS = 1.4
 # A plain tool's errors favour a label, and a label's rate drifts, with these powers of its share of the calls.
 ERROR_POWER = 0.4
 DRIFT_POWER = 0.3
-# A label that names no one class, such as no call, can be many times as common as in the benchmark for reasons that
-# have nothing to do with class. Its row starts from a few proteins of the usual mix, so a stray one cannot steer it.
+# A label that names no one class, such as no call, is known only by its row. A row of few proteins must not steer the
+# fit, so it is filled out with some of the usual mix, and its label may become many times as common in every class.
 VAGUE_SPREAD = 2.0
 VAGUE_PROTEINS = 10
 
@@ -49,7 +49,7 @@ class Prior:
 
 def prior_for(problem: Problem) -> Prior:
     labels, classes = problem.matrix.shape
-    vague = problem.meaning.max(axis=1) < 1
+    vague = (problem.meaning.max(axis=1) < 1) * VAGUE_PROTEINS / (VAGUE_PROTEINS + problem.matrix.sum(axis=1))
     cells = problem.matrix + 1 / labels + VAGUE_PROTEINS * vague[:, None] * _usual_origins(problem)
     rates, mix = normalised(cells, axis=0), normalised(cells.sum(axis=0))
     calls = normalised(problem.counts + 0.5) + 0.02 / labels
@@ -68,7 +68,7 @@ def prior_for(problem: Problem) -> Prior:
         log_mix=BENCHMARK_POWER * np.log(mix) + RAW_POWER * np.log(raw),
         log_rates=(1 - fading) * np.log(rates) + fading * np.log(_plain_rates(rates, mix, right, calls)),
         shift=np.outer(np.take(MIX_SPREADS, far) ** 2, np.ones(classes)),
-        label=np.outer(drift, (calls * labels) ** (2 * DRIFT_POWER)) + np.outer(drifting, vague) * VAGUE_SPREAD**2,
+        label=np.outer(drift, (calls * labels) ** (2 * DRIFT_POWER)) + np.outer(drifting, (VAGUE_SPREAD * vague) ** 2),
         # The benchmark's sampling noise, and drift, which is doubled for right calls.
         cell=1 / (problem.matrix + 0.5) + drift[:, None, None] * (1 + right),
     )
