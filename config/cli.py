@@ -20,12 +20,13 @@ PLAIN_COMMANDS = {
 }
 MANAGEMENT_COMMANDS = {
     "serve": "Run the web server and a worker.",
+    "setup": "Migrate the database and load the catalogue.",
     "web": "Run only the web server.",
     "worker": "Run only a worker.",
     "token": "Print an API token for a user.",
     "backup": "Back up the database and the stored files.",
     "restore": "Restore a backup.",
-    "verify": "Check the stored files and results.",
+    "verify": "Check the stored files against their checksums.",
     "export": "Write the registry to a file.",
     "import": "Read a registry from a file.",
 }
