@@ -5,7 +5,7 @@ Planning is cheap and settles every input, so the service can tell whether a sto
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -126,8 +126,24 @@ def plan_census(
         reason=choice.reason,
         ruled_out=fine.ruled_out(organism),
         other_organisms=chosen is not None and chosen.from_other_organisms(organism),
-        notes=_notes(choice, method, mode, organism),
+        notes=(*_notes(choice, method, mode, organism), *(() if chosen else _unused(method, scheme, mode, organism))),
     )
+
+
+def _unused(method: Method, scheme: Scheme, mode: str, organism: Organism | None) -> Iterator[Note]:
+    """Whoever has seen a tool's matrix in the catalogue should learn why it was not used."""
+    fitting = [
+        one
+        for one in method.unlinked
+        if scheme.covers(one.scheme) and not one.from_other_organisms(organism) and (not mode or one.mode in ("", mode))
+    ]
+    if fitting and not method.matrices:
+        first = fitting[0]
+        yield Note(
+            "unused-matrix",
+            f"The catalogue's matrix for {first.version} is used only when named or pinned, since {method.ref} is not "
+            f"linked to that version. {first.note}".strip(),
+        )
 
 
 def _notes(choice: Choice, method: Method, mode: str, organism: Organism | None) -> tuple[Note, ...]:

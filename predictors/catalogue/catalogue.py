@@ -72,6 +72,7 @@ class Catalogue:
     def method(self, ref: str) -> Method:
         predictor, version = self.version(ref)
         usable = [entry.name for entry in self.matrices.values() if entry.version in (ref, version.linked_to)]
+        siblings = [name for name, entry in self.matrices.items() if entry.version.partition("@")[0] == predictor.slug]
         return Method(
             ref=ref,
             schemes=tuple(self.schemes[slug] for slug in version.schemes),
@@ -80,6 +81,7 @@ class Catalogue:
             experimental=predictor.kind == "experimental",
             default_mode=version.default_mode,
             mode_organisms={mode: self.organisms[slug] for mode, slug in predictor.mode_organisms.items()},
+            unlinked=tuple(self.candidate(name) for name in siblings if name not in usable),
         )
 
     def candidate(self, name: str) -> Candidate:

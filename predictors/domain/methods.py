@@ -15,7 +15,8 @@ class Method:
 
     `schemes` are those that it answers in its own right, the main one first; `rules` go by scheme slug. `matrices`
     come oldest first, and include those of a version that this one is linked to. `mode_organisms` says which
-    organisms a mode implies, for runs that state no other.
+    organisms a mode implies, for runs that state no other. `unlinked` are the shipped matrices of its other versions,
+    which apply only when asked for.
     """
 
     ref: str
@@ -25,6 +26,7 @@ class Method:
     experimental: bool = False
     default_mode: str = ""
     mode_organisms: Mapping[str, Organism] = field(default_factory=dict)
+    unlinked: tuple[Candidate, ...] = ()
 
     def organism(self, stated: Organism | None, mode: str) -> Organism | None:
         return stated or self.mode_organisms.get(mode or self.default_mode)

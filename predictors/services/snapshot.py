@@ -38,6 +38,10 @@ class Registry:
         rules = models.LabelRule.objects.values_list("version", "scheme__slug", "label", "classes", "organism__slug")
         for version, scheme, label, classes, organism in rules:
             self._rules[version][scheme].append(LabelRule(label, tuple(classes), organism))
+        self._shipped: dict[int, list[models.ConfusionMatrix]] = defaultdict(list)
+        for matrix in self.matrices.values():
+            if matrix.catalogue_name and matrix.status == Status.APPROVED:
+                self._shipped[self.versions[matrix.version_id].predictor_id].append(matrix)
         self.methods = {pk: self._method(row) for pk, row in self.versions.items()}
 
     def organism(self, pk: int | None) -> Organism | None:
@@ -115,6 +119,7 @@ class Registry:
             experimental=predictor.kind == models.Predictor.Kind.EXPERIMENTAL,
             default_mode=row.default_mode,
             mode_organisms={mode: by_slug[slug] for mode, slug in predictor.mode_organisms.items() if slug in by_slug},
+            unlinked=tuple(self.candidates[one.pk] for one in self._shipped[predictor.pk] if one not in approved),
         )
 
 

@@ -171,3 +171,11 @@ def test_chunks_merge_and_a_repeated_protein_counts_once(file, matrix):
     assert (whole["proteins"], shares(whole)["Membrane"]) == (4, 0.25)
     assert "P2" in refusal("correct", first, file("3.csv", "id,label", "P2,membrane"), "--merge")
     assert "same columns" in refusal("correct", first, file("4.csv", "id,a,b", "P9,other,other"), "--merge")
+
+
+def test_psortb_is_told_why_the_catalogues_matrix_is_not_used(file):
+    calls = file("psortb.txt", "SeqID\tLocalization\tScore", "P1\tCytoplasmic\t9.97")
+    raw = result(calls, "--organism", "e-coli")
+    (message,) = [note["message"] for note in raw["notes"] if note["code"] == "unused-matrix"]
+    assert raw["matrix"] is None and "only when named or pinned" in message and "inflates the rare classes" in message
+    assert "unused-matrix" not in codes(result(calls, "--organism", "archaea"))

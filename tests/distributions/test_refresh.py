@@ -184,3 +184,8 @@ def test_a_result_says_when_its_pinned_matrix_is_superseded(lab):
     lab.add_matrix("tool@1", supersedes=pinned)
     result = lab.result(number)
     assert (result["matrix"], [note["code"] for note in result["notes"]]) == (pinned, ["superseded-matrix"])
+
+
+def test_a_raw_result_tells_of_a_shipped_matrix_that_must_be_pinned(lab):
+    number = lab.add_set(calls_table(Cytoplasmic=5), proteome="coli", organism="e-coli", version="psortb@3.0")
+    assert [note["code"] for note in lab.result(number)["notes"]] == ["no-matrix", "unused-matrix"]
