@@ -45,6 +45,7 @@ class Request:
     scheme: Scheme | None = None
     matrix: str = ""
     own: Matrix | None = None
+    independent: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,8 @@ def analyse(one: Named, request: Request, catalogue: Catalogue) -> Analysis:
             )
 
         method, scheme, pinned = _question(calls, tool, request, organism, catalogue)
+        if pinned and request.own:
+            pinned = replace(pinned, independent=request.independent)
         plan = plan_census(
             calls.label_counts,
             uncalled=calls.uncalled,

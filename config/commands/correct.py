@@ -18,7 +18,8 @@ from predictors.domain.matrix import Matrix
 from predictors.domain.schemes import Scheme
 
 AUTO = "auto"
-PER_FILE = ("matrix", "version", "mode", "organism")
+PER_FILE = ("matrix", "version", "mode", "organism", "independent")
+INDEPENDENT = {"yes": True, "no": False}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,6 +31,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     each.add_argument("--organism", action="append", help="such as human, fungi or gram-negative")
     each.add_argument("--version", action="append", help="such as loctree@2, for a file that does not say")
     each.add_argument("--mode", action="append", help="such as accurate or plant, for a file that does not say")
+    each.add_argument(
+        "--independent",
+        action="append",
+        choices=[*INDEPENDENT, AUTO],
+        help="whether the proteins of a --matrix file are free of the tool's training set",
+    )
     parser.add_argument(
         "--rows", choices=["predicted", "observed"], help="what a matrix's rows are, if it does not say"
     )
@@ -48,17 +55,31 @@ def run(options: Namespace) -> int:
         if options.shared:
             cut = on_shared_proteins([one.calls for one in sets])
             sets = [replace(one, calls=calls) for one, calls in zip(sets, cut, strict=True)]
-        matrices, versions, modes, organisms = (_for_each(name, getattr(options, name), sets) for name in PER_FILE)
+        matrices, versions, modes, organisms, independence = (
+            _for_each(name, getattr(options, name), sets) for name in PER_FILE
+        )
         one_tool = len(options.matrix or ()) == 1 and bool(matrices[0])
         if one_tool:
             _check_one_tool(sets, versions)
         own = {name: _own_matrix(name, options) for name in dict.fromkeys(matrices) if name}
+        if any(said and not own.get(matrix) for matrix, said in zip(matrices, independence, strict=True)):
+            raise InputError(f"--independent describes a --matrix file; say '{AUTO}' for calls that have none")
         named = any(versions) or None in own.values()
         catalogue = shipped() if named else shipped(frozenset(one.calls.predictor or "" for one in sets))
         scheme = _scheme(options.scheme, catalogue)
         requests = [
-            Request(version, mode, catalogue.organism(organism) if organism else None, scheme, matrix, own.get(matrix))
-            for matrix, version, mode, organism in zip(matrices, versions, modes, organisms, strict=True)
+            Request(
+                version,
+                mode,
+                catalogue.organism(organism) if organism else None,
+                scheme,
+                matrix,
+                own.get(matrix),
+                INDEPENDENT.get(said),
+            )
+            for matrix, version, mode, organism, said in zip(
+                matrices, versions, modes, organisms, independence, strict=True
+            )
         ]
         comparison = side_by_side(
             [analyse(one, request, catalogue) for one, request in zip(sets, requests, strict=True)],

@@ -179,3 +179,11 @@ def test_psortb_is_told_why_the_catalogues_matrix_is_not_used(file):
     (message,) = [note["message"] for note in raw["notes"] if note["code"] == "unused-matrix"]
     assert raw["matrix"] is None and "only when named or pinned" in message and "inflates the rare classes" in message
     assert "unused-matrix" not in codes(result(calls, "--organism", "archaea"))
+
+
+def test_a_matrix_file_can_be_said_to_overlap_the_training_set(counts, matrix, phobius):
+    unknown, overlapping = (result(counts, "--matrix", matrix, "--independent", said) for said in ("auto", "no"))
+    assert codes(overlapping) - codes(unknown) == {"training-overlap"}
+    assert overlapping["matrix_used"]["independent"] is False
+    assert overlapping["estimates"]["robust"] != unknown["estimates"]["robust"]
+    assert "describes a --matrix file" in refusal("correct", phobius, "--independent", "no")
