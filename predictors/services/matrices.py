@@ -31,6 +31,8 @@ def submit_matrix(
         # A correction that does not name its organisms or mode is for those of the matrix that it corrects.
         organisms = list(organisms) or list(earlier.organisms.all() if earlier else ())
         row.mode = row.mode.lower() or (earlier.mode if earlier else "")
+        if earlier and row.independent is None and row.benchmark == earlier.benchmark:
+            row.independent = earlier.independent
         row.scheme = scheme_of(matrix, row.version, row.scheme if row.scheme_id else None, organisms)
         if earlier and (earlier.version_id, earlier.scheme_id) != (row.version_id, row.scheme_id):
             raise InputError(f"{earlier} is for another version or scheme, so this one cannot supersede it")

@@ -104,3 +104,10 @@ def test_a_contributor_maps_new_labels_but_changes_no_meaning(lab, contributor):
     assert contributor.post("label-rules/", label="new", **rule).status_code == 201
     assert contributor.post("label-rules/", label="Membrane", **rule).status_code == 403
     assert contributor.post("label-rules/", label="new", organism="yeast", **rule | {"classes": []}).status_code == 403
+
+
+def test_correcting_a_benchmarks_counts_keeps_its_overlap_with_the_training_set(lab):
+    first = lab.add_matrix("tool@1", independent=False)
+    second = lab.add_matrix("tool@1", supersedes=first["id"])
+    third = lab.add_matrix("tool@1", supersedes=second["id"], benchmark="other proteins")
+    assert (second["independent"], third["independent"]) == (False, None)
