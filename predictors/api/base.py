@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, time
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, cast
 
@@ -42,6 +43,7 @@ class Editable(mixins.CreateModelMixin, mixins.UpdateModelMixin, mixins.DestroyM
         self.perform_update(serializer)
 
     def perform_update(self, serializer: Any) -> None:
+        _refuse_misspelt(serializer)
         model, values = serializer.Meta.model, dict(serializer.validated_data)
         relations = {field.name: values.pop(field.name) for field in model._meta.many_to_many if field.name in values}
         serializer.instance = serializer.instance or model()
@@ -58,7 +60,17 @@ class Editable(mixins.CreateModelMixin, mixins.UpdateModelMixin, mixins.DestroyM
 
 def _validated(serializer: serializers.BaseSerializer) -> dict[str, Any]:
     serializer.is_valid(raise_exception=True)
+    _refuse_misspelt(serializer)
     return dict(serializer.validated_data)
+
+
+def _refuse_misspelt(serializer: Any) -> None:
+    """Unknown fields are ignored, but 'asof' or 'organisms' for 'organism' would give other numbers unnoticed."""
+    sent = set(serializer.initial_data)
+    missing = [name for name, field in serializer.fields.items() if name not in sent and not field.read_only]
+    for name in sorted(sent - set(serializer.fields)):
+        for meant in get_close_matches(name.lower(), missing, n=1, cutoff=0.85):
+            raise InputError(f"the field '{name}' is not known; is it '{meant}'?")
 
 
 class BySlug(serializers.SlugRelatedField):

@@ -111,3 +111,14 @@ def test_correcting_a_benchmarks_counts_keeps_its_overlap_with_the_training_set(
     second = lab.add_matrix("tool@1", supersedes=first["id"])
     third = lab.add_matrix("tool@1", supersedes=second["id"], benchmark="other proteins")
     assert (second["independent"], third["independent"]) == (False, None)
+
+
+def test_a_misspelt_field_is_refused_rather_than_ignored(lab):
+    for response, meant in [
+        (lab.post("proteomes/", slug="new", name="New", organsim="yeast"), "organism"),
+        (lab.post("matrices/", **FACTS, **PAPER, organism="yeast"), "organisms"),
+        (lab.post("matrices/", **FACTS, **PAPER, independant=False), "independent"),
+        (lab.get("proteomes/cell/comparison/", asof="2024-05-31"), "as_of"),
+    ]:
+        assert response.status_code == 400 and f"is it '{meant}'?" in response.json()["detail"]
+    assert lab.get("proteomes/new/").status_code == 404
