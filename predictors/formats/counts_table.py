@@ -13,7 +13,7 @@ from predictors.formats.tables import Row, all_lines, all_rows, find_header, nam
 
 CLASS_HEADINGS = (
     *("class", "classes", "classname", "label", "labels", "location", "localization", "localisation"),
-    *("compartment", "prediction", "predicted", "predictedclass", "category"),
+    *("compartment", "prediction", "predicted", "predictedclass", "category", "var1"),  # R's table() gives Var1
 )
 COUNT_HEADINGS = (
     *("count", "counts", "n", "proteins", "nproteins", "proteincount", "number", "numberofproteins"),

@@ -103,5 +103,7 @@ def _id_rows(source: Source) -> tuple[int, list[Row]]:
         return id_column(header), list(header.body(all_rows(source, header.delimiter), pad=True))
     delimiter = max(DELIMITERS, key=lambda mark: sum(len(row.cells) > 1 for row in sample(source.head, mark)))
     rows = [row for row in all_rows(source, delimiter) if not row.cells[0].startswith("#")]
+    if rows and not rows[0].cells[0] and all(row.cells[0].isdigit() for row in rows[1:]):  # numbered by R or pandas
+        rows = [Row(line, cells[1:] or [""]) for line, cells in rows[1:]]
     headings = [place for place, row in enumerate(rows[:10]) if id_rank(plain(row.cells[0])) or row.cells[0] == "From"]
     return 0, rows[headings[0] + 1 :] if headings else rows

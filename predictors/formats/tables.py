@@ -144,8 +144,17 @@ def possible_headers(head: str) -> list[tuple[Header, list[str]]]:
             splits = [(next(csv.reader([line], delimiter=mark, skipinitialspace=True)), mark) for mark in DELIMITERS]
             for cells, mark in sorted(splits, key=lambda split: -len(split[0])):
                 if len(cells) > 1:
+                    cells = ["", *cells] if number == 1 and _lacks_corner(head, mark, len(cells)) else cells
                     found.append((Header(number, mark, tuple(map(str.strip, cells))), list(map(plain, cells))))
     return found
+
+
+def _lacks_corner(head: str, delimiter: str, width: int) -> bool:
+    """R's write.table numbers the rows, and leaves that column out of the header."""
+    if not re.match(rf'.*\n"?1"?{delimiter}', head):
+        return False
+    rows = [row.cells for row in sample(head, delimiter)[1:]]
+    return all(len(cells) == width + 1 and cells[0].isdigit() for cells in rows) and any(cells[-1] for cells in rows)
 
 
 def find_header(head: str, fits: Callable[[Sequence[str]], object]) -> Header | None:

@@ -29,6 +29,8 @@ def test_accessions_one_by_one_and_in_bulk(id, expected):
         "P1\n\nsp|P2|X\n",
         "# training set\nAccession\nP1\nP2\n",
         "P1,Nucleus\nP2,Nucleus\n",
+        '"","x"\n"1","P1"\n"2","P2"\n',
+        ",0\n0,P1\n1,P2\n",
         "location;id\nNucleus;P1\nNucleus;P2\n",
         ">P1 first\nMKV\nMKV\n>sp|P2|X second\nMKV\n",
     ],

@@ -214,3 +214,20 @@ def test_unclear_counts_are_refused(text, cause):
 def test_a_total_of_counts_is_no_class_whatever_it_is_called(saved, name):
     (calls,) = read_file(saved(f"class,count\na,3\nb,4\n{name},7\n"))
     assert calls.label_counts == {"a": 3, "b": 4}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"id"\t"location"\n"1"\t"P1"\t"a"\n"2"\t"P2"\tNA\n"3"\t"P3"\t"b"\n',
+        '"","Var1","Freq"\n"1","a",1\n"2","b",1\n"3",NA,1\n',
+        "class\tcount\n1\ta\t1\n2\tb\t1\n3\tNA\t1\n",
+    ],
+)
+def test_tables_as_r_writes_them(read, text):
+    calls = read(text)
+    assert (calls.label_counts, calls.uncalled) == ({"a": 1, "b": 1}, 1)
+
+
+def test_numbers_for_ids_and_a_trailing_separator_are_no_row_numbers(read):
+    assert read("id,location\n1,a,\n2,b,\n").table()["id"].to_pylist() == ["1", "2"]
