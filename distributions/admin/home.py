@@ -8,7 +8,6 @@ from distributions.admin.retries import question_in
 from distributions.models import PredictionSet, Proteome
 from distributions.services.attention import attention
 from distributions.services.example import remove_example
-from distributions.services.flags import needs_attention
 from predictors.admin.base import actor, bound, form_page, page, render_page
 from predictors.admin.events import subject_url
 from predictors.models import Event, Role
@@ -19,15 +18,14 @@ EVENTS_SHOWN = 8
 
 @page("", "home")
 def home(request: HttpRequest) -> HttpResponse:
-    queues, doubts = attention(SHOWN), needs_attention()
+    queues = attention(SHOWN)
     for failure in queues["failed_uploads"].first:
         failure["question"] = question_in(failure["error"], failure["filename"])
     current = PredictionSet.objects.filter(status=PredictionSet.Status.CURRENT)
     events = Event.objects.exclude(actor=None).select_related("actor").defer("changes")[:EVENTS_SHOWN]
     context = {
         **queues,
-        "doubts": doubts,
-        "all_clear": not doubts and not any(queue.count for queue in queues.values()),
+        "all_clear": not any(queue.count for queue in queues.values()),
         "latest": current.filter(proteome__example=False).select_related("proteome", "version__predictor")[:SHOWN],
         "example": current.filter(proteome__example=True).order_by("pk").first(),
         "has_example": Proteome.objects.filter(example=True).exists(),

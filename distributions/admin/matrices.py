@@ -3,15 +3,14 @@
 from typing import Any
 
 from django.contrib import admin
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
-from distributions.admin.matrix_exhibits import counts_table, difference_table, heatmap, moves_table, performance_tables
+from distributions.admin.matrix_exhibits import counts_table, difference_table, heatmap, performance_tables
+from distributions.admin.moves import at_stake, moves_csv
 from distributions.admin.new_matrix import add_matrix
 from distributions.charts import MOMENT, TEXT, Table, download
 from distributions.models import Result
-from distributions.services.review import SETS_PER_PAGE, moves, sets_at_stake
 from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, cause_of, form_page, page, render_page, url_of
 from predictors.admin.events import author
 from predictors.admin.fields import OptionalReasonForm, ReasonForm
@@ -74,6 +73,8 @@ class MatrixAdmin(ReadOnlyAdmin):
 
     def show(self, request: HttpRequest, pk: int) -> HttpResponseBase:
         row = get_object_or_404(MATRICES, pk=pk)
+        if row.status == Status.DRAFT and (file := moves_csv(request, row)):
+            return file
         changes = [
             [change.event.at, change.status, author(change.event), change.event.reason]
             for change in row.status_changes.select_related("event__actor")
@@ -87,7 +88,7 @@ class MatrixAdmin(ReadOnlyAdmin):
             "counts": counts_table(row.value()),
             "history": Table("history", "History", {"When": MOMENT, "Status": TEXT, "Who": TEXT, "Why": TEXT}, changes),
             **_exhibits(row),
-            **(_at_stake(request, row) if row.status == Status.DRAFT else {}),
+            **(at_stake(request, row) if row.status == Status.DRAFT else {}),
         }
         crumbs = [("Confusion matrices", url_of(ConfusionMatrix))]
         return download(request, context, f"matrix-{pk}") or render_page(
@@ -103,12 +104,6 @@ def _exhibits(row: ConfusionMatrix) -> dict[str, Any]:
     except InputError as error:
         return {"problem": cause_of(error)}
     return {"heatmap": heatmap(matrix), "performance": performance_tables(matrix), "difference": difference}
-
-
-def _at_stake(request: HttpRequest, row: ConfusionMatrix) -> dict[str, Any]:
-    sets = Paginator(sets_at_stake(row), SETS_PER_PAGE).get_page(request.GET.get("page"))
-    found = moves(row, list(sets))
-    return {"sets": sets, "moved": len(found), "moves": moves_table(found)}
 
 
 @page("predictors/confusionmatrix/<int:pk>/approve/", "approve_matrix", Role.CURATOR)
@@ -129,13 +124,13 @@ def retract(request: HttpRequest, pk: int) -> HttpResponseBase:
     row, address = get_object_or_404(MATRICES, pk=pk), url_of(ConfusionMatrix, pk)
     is_draft = row.status == Status.DRAFT
     verb = "Turn down" if is_draft else "Retract"
-    context = {} if is_draft else _at_stake(request, row)
+    context = {} if is_draft else at_stake(request, row)
 
     def act(reason: str) -> str:
         retract_matrix(row, actor=actor(request), reason=reason)
         return address
 
-    return download(request, context, f"matrix-{pk}") or form_page(
+    return moves_csv(request, row) or form_page(
         request,
         verb,
         bound(ReasonForm, request),

@@ -1,17 +1,11 @@
 """The figures and tables that show a matrix, saved or not."""
 
-from typing import Any
-
-from django.urls import reverse
-
-from distributions.charts import COUNT, PERCENT, POINTS, SHARE, SPREAD, TEXT, Figure, Link, Table, matrix_heatmap
+from distributions.charts import COUNT, SHARE, SPREAD, TEXT, Figure, Table, matrix_heatmap
 from distributions.charts.tables import Column
 from distributions.services.review import changed_cells
-from predictors.admin.base import url_of
 from predictors.domain.matrix import NO_CALL, Matrix
 from predictors.domain.performance import performance
 from predictors.domain.schemes import ONE_OF
-from predictors.models import ConfusionMatrix
 
 SIGNED = Column("{:+,}".format)
 
@@ -65,32 +59,6 @@ def difference_table(before: Matrix, after: Matrix, earlier: int) -> Table:
     rows = [[*cell.values(), cell["after"] - cell["before"]] for cell in changed_cells(before, after)]
     columns = {"Predicted": TEXT, "Observed": TEXT, "Before": COUNT, "Now": COUNT, "Change": SIGNED}
     return Table("difference", f"Counts that differ from matrix {earlier}", columns, rows)
-
-
-def moves_table(moves: list[dict[str, Any]]) -> Table:
-    """A row for each class of each result, the largest change first."""
-    rows = []
-    for move in moves:
-        name = Link(
-            f"{move['version']} on {move['proteome']}", reverse("admin:set_result", args=[move["prediction_set"]])
-        )
-        start = [name, _matrix(move["matrix_before"]), move["problem"] or _matrix(move["matrix_after"])]
-        shares = [share for share in move["shares"] if share["before"] or share["after"]]
-        for share in sorted(shares, key=lambda share: -abs(_change(share) or 0)):
-            change = _change(share)
-            points = None if change is None else dict.fromkeys(("value", "low", "high"), change)
-            rows.append([*start, share["name"], share["before"], share["after"], points])
-    columns = {"Result": TEXT, "Matrix now": TEXT, "Matrix afterwards": TEXT, "Class": TEXT}
-    numbers = {"Share now": PERCENT, "Share afterwards": PERCENT, "Change": POINTS}
-    return Table("moves", "Results that would move", columns | numbers, rows, shown=len(rows))
-
-
-def _change(share: dict[str, Any]) -> float | None:
-    return None if None in (share["before"], share["after"]) else share["after"] - share["before"]
-
-
-def _matrix(pk: int | None) -> Link | str:
-    return Link(f"matrix {pk}", url_of(ConfusionMatrix, pk)) if pk else "none"
 
 
 def _share(figure: dict[str, float] | None) -> dict[str, float] | None:

@@ -5,6 +5,8 @@ from collections.abc import Collection
 from distributions.models import Proteome
 from predictors.services.snapshot import Registry
 
+ROWS = {"": "As its headings say", "predicted": "Predicted classes", "observed": "Observed (true) classes"}
+
 
 def proteome_choices() -> list[tuple[str, str]]:
     """Names need not be unique, so one that is not its slug shows that too."""

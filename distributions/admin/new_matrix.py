@@ -12,11 +12,14 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
 from distributions.admin.matrix_exhibits import counts_table, difference_table, heatmap, performance_tables
-from distributions.admin.menus import matrix_choices
+from distributions.admin.menus import ROWS, matrix_choices
+from distributions.admin.moves import at_stake, moves_csv
 from distributions.charts import download
-from predictors.admin.base import actor, cause_of, refusals_on, render_page, url_of
+from distributions.services.review import UNSAVED
+from predictors.admin.base import actor, allowed, cause_of, refusals_on, render_page, url_of
 from predictors.admin.fields import menu, organism_choices, version_choices
 from predictors.api.base import path_of
+from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.labels import UnmappedLabels
 from predictors.domain.matrix import Matrix
@@ -32,7 +35,6 @@ DETAILS = ("benchmark", "source", "origin", "mode", "independent", "measured", "
 EXAMPLE = (
     "predicted\\observed  membrane  other\nmembrane            4950      1500\nother               50        13500"
 )
-ROWS = {"": "As its headings say", "predicted": "Predicted classes", "observed": "Observed (true) classes"}
 
 
 class MatrixForm(forms.Form):
@@ -100,8 +102,8 @@ class MatrixForm(forms.Form):
         values, known = self.cleaned_data, self.known
         self.version = known.find_version(values["version"])
         self.earlier = ConfusionMatrix.objects.filter(pk=values.get("supersedes") or 0).first()
-        self.organisms = list(Organism.objects.filter(slug__in=values.get("organisms", ())))
-        organisms = self.organisms or list(self.earlier.organisms.all() if self.earlier else ())
+        organisms = list(Organism.objects.filter(slug__in=values.get("organisms", ())))
+        organisms = self.organisms = organisms or list(self.earlier.organisms.all() if self.earlier else ())
         self.scheme = scheme_of(
             self.matrix, self.version, Scheme.objects.filter(slug=values.get("scheme")).first(), organisms
         )
@@ -109,19 +111,38 @@ class MatrixForm(forms.Form):
         labels = known.methods[self.version.pk].label_map(known.schemes[self.scheme.pk], organism)
         self.in_classes: Matrix = labels.matrix(self.matrix)
 
-    def preview(self) -> dict[str, Any]:
+    def preview(self, request: HttpRequest) -> dict[str, Any]:
         if not hasattr(self, "in_classes"):
             return {}
         exhibits = [heatmap(self.in_classes), performance_tables(self.in_classes)[0]]
         if self.earlier:
             exhibits.append(difference_table(self.known.in_classes(self.earlier.pk), self.in_classes, self.earlier.pk))
-        shown = hashlib.sha256(repr((self.version.ref, self.scheme.slug, self.in_classes)).encode()).hexdigest()
-        return {"exhibits": exhibits, "scheme": self.scheme, "previewed": shown}
+        row, candidate = self.unsaved()
+        context = {"exhibits": exhibits, "scheme": self.scheme, "row": row, **at_stake(request, row, candidate)}
+        shown: list[Any] = [self.version.ref, self.scheme.slug, self.in_classes]
+        # Nobody reviews a curator's matrix afterwards, and these decide where it is used.
+        if context["sets"] and allowed(request, Role.CURATOR):
+            shown += [row.supersedes_id, candidate.organisms, candidate.mode, row.independent, row.measured]
+        return context | {"previewed": hashlib.sha256(repr(shown).encode()).hexdigest()}
+
+    def unsaved(self) -> tuple[ConfusionMatrix, Candidate]:
+        """As a draft, and as the choice of a matrix would see it."""
+        details = {name: self.cleaned_data[name] for name in DETAILS if name in self.cleaned_data}
+        row = ConfusionMatrix(
+            version=self.version, scheme=self.scheme, supersedes=self.earlier, status=Status.DRAFT, **details
+        )
+        row.mode = row.mode.lower() or (self.earlier.mode if self.earlier else "")
+        return row, Candidate(
+            key=UNSAVED,
+            version=self.version.ref,
+            scheme=self.known.schemes[self.scheme.pk],
+            matrix=self.matrix,
+            organisms=tuple(self.known.organisms[organism.pk] for organism in self.organisms),
+            **{name: getattr(row, name) for name in DETAILS},
+        )
 
     def save(self, user: User) -> ConfusionMatrix:
-        details = {name: self.cleaned_data[name] for name in DETAILS}
-        row = ConfusionMatrix(version=self.version, scheme=self.scheme, supersedes=self.earlier, **details)
-        return submit_matrix(row, self.matrix, organisms=self.organisms, actor=user)
+        return submit_matrix(self.unsaved()[0], self.matrix, organisms=self.organisms, actor=user)
 
 
 def add_matrix(request: HttpRequest) -> HttpResponseBase:
@@ -136,11 +157,15 @@ def add_matrix(request: HttpRequest) -> HttpResponseBase:
         form.full_clean()
         if fault:
             form.add_error("file", fault)
-        context = form.preview()
+        context = form.preview(request)
+        if context and (file := moves_csv(request, *form.unsaved())):
+            return file
         if saving and form.is_valid():
             with refusals_on(form):
                 if request.POST["save"] != context["previewed"]:
-                    raise InputError("the matrix has changed since its preview. Check it once more, then save")
+                    raise InputError(
+                        "the matrix, or where it applies, has changed since its preview. Check it, then save"
+                    )
                 row = form.save(actor(request))
                 is_draft = row.status == Status.DRAFT
                 messages.success(

@@ -29,6 +29,14 @@ NEEDED = {
     "each": {},
     "manifest": {"manifest": "Choose the manifest."},
 }
+# An empty choice is the reader's default.
+EVIDENCE = {"": "Experimental evidence only", "any": "Any evidence, predictions too"}
+RELIABILITY = {
+    "enhanced": "Enhanced only",
+    "": "Supported or better",
+    "approved": "Approved or better",
+    "uncertain": "All, even Uncertain",
+}
 
 
 class ManyFilesInput(forms.FileInput):
@@ -90,6 +98,13 @@ class UploadForm(RunForm):
     manifest = forms.FileField(
         required=False, help_text="A table with the columns file and proteome, and if you like version, organism, mode."
     )
+    sheet = forms.CharField(
+        label="Sheet of a workbook", required=False, max_length=200, help_text="Its name, if several hold tables."
+    )
+    evidence = forms.ChoiceField(label="Locations to count in a UniProt download", choices=EVIDENCE, required=False)
+    reliability = forms.ChoiceField(
+        label="Locations to count in a Human Protein Atlas download", choices=RELIABILITY, required=False
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -129,4 +144,5 @@ class UploadForm(RunForm):
             routing=Routing(proteome_per_file=place == "each", **where),
             existing=values["existing"],
             format=values["format"],
+            options={name: values[name] for name in ("sheet", "evidence", "reliability") if values[name]},
         )

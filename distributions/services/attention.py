@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from distributions.models import Result, Upload
+from distributions.services.flags import needs_attention
 from predictors.domain.errors import InputError
 from predictors.models import ConfusionMatrix, Event, Predictor, Role, User
 from predictors.services.accounts import require
@@ -54,8 +55,10 @@ def attention(limit: int) -> dict[str, Queue]:
         return Queue(len(first) if len(first) < limit else rows.count(), first)
 
     unmapped = unmapped_labels(waiting)
+    doubts = [{"problem": problem, "page": page} for problem, page in needs_attention()]
     return {
         "drafts": Queue(len(drafts), drafts[:limit]),
+        "doubts": Queue(len(doubts), doubts[:limit]),
         "failed_uploads": queue(failed, "upload", "batch", "filename", "error"),
         "unmapped_labels": Queue(len(unmapped), unmapped[:limit]),
         "other_problems": queue(stuck, "prediction_set", "version", "proteome", "problem"),

@@ -18,6 +18,8 @@ Status = ConfusionMatrix.Status
 DECISIONS: dict[str, str] = {Status.DRAFT: "approve", Status.APPROVED: "retract", Status.SUPERSEDED: "retract"}
 # Each result that moves is corrected afresh, so the sets are checked a few at a time.
 SETS_PER_PAGE = 10
+# Stands for the id of a matrix that is still in its form.
+UNSAVED = -1
 
 
 def changed_cells(earlier: Matrix, later: Matrix) -> list[dict[str, Any]]:
@@ -38,8 +40,11 @@ def sets_at_stake(row: ConfusionMatrix) -> QuerySet[PredictionSet]:
     return current.filter(pk__in=Result.objects.in_force().filter(matrix=row).values("prediction_set"))
 
 
-def moves(row: ConfusionMatrix, sets: list[PredictionSet]) -> list[dict[str, Any]]:
-    """The results of these sets that would get another matrix if a draft were approved, or any other retracted."""
+def moves(row: ConfusionMatrix, sets: list[PredictionSet], unsaved: Candidate | None = None) -> list[dict[str, Any]]:
+    """The results of these sets that would get another matrix if a draft were approved, or any other retracted.
+
+    `unsaved` is the draft itself, with the key `UNSAVED`, if `row` has not been saved.
+    """
     known = registry()
     statuses = _statuses_after(row, known)
     pins: dict[tuple[int, int], list[Candidate]] = defaultdict(list)
@@ -55,7 +60,7 @@ def moves(row: ConfusionMatrix, sets: list[PredictionSet]) -> list[dict[str, Any
             known.candidates[pk]
             for pk, matrix in known.matrices.items()
             if statuses[pk] == Status.APPROVED and matrix.version_id in (version.pk, version.linked_to_id)
-        )
+        ) + ((unsaved,) if unsaved else ())
         method = known.methods[version.pk]
         schemes = {scheme.slug: scheme for scheme in (*method.schemes, *(matrix.scheme for matrix in usable))}
         method = replace(method, matrices=usable, schemes=tuple(schemes.values()))

@@ -38,7 +38,7 @@ def test_a_correction_is_previewed_reviewed_pinned_and_retracted(service, contri
     page.goto("/admin/")
     page.locator("#attention li", has_text=ref).get_by_role("link", name="Review").click()
     expect(page.locator("#table-difference")).to_contain_text("-1,000")
-    expect(page.locator("#table-moves")).to_contain_text(f"{ref} on reviewed")
+    expect(page.locator("#table-moves")).to_contain_text("Reviewed 1 on reviewed")
     click(page, "Approve", "button")
     wait_for(lambda: matrix_in_use() != first, "the result to follow the approval")
 

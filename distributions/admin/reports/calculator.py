@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponseBase
 
-from distributions.admin.new_matrix import ROWS
+from distributions.admin.menus import ROWS
 from distributions.admin.reports.estimates import estimate_exhibits
 from distributions.admin.reports.viewing import View, address
 from distributions.charts import Figure, matrix_heatmap

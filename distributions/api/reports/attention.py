@@ -1,6 +1,7 @@
 """What is waiting for a person."""
 
 from dataclasses import asdict
+from typing import Any
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -14,7 +15,16 @@ from distributions.services.attention import attention, dismiss_failure
 from predictors.api.base import Base
 
 
-class AttentionQuery(serializers.Serializer):
+class AboutNow(serializers.Serializer):
+    """The query of a call that has no past. To ignore `as_of` would pass today's answer off as that day's."""
+
+    def validate(self, values: dict[str, Any]) -> dict[str, Any]:
+        if self.initial_data.get("as_of"):
+            raise serializers.ValidationError({"as_of": "This call is only about now; events/ has the history."})
+        return values
+
+
+class AttentionQuery(AboutNow):
     limit = serializers.IntegerField(default=100, min_value=0, max_value=10_000)
 
 
@@ -31,8 +41,8 @@ class AttentionViewSet(Base):
         responses={200: {"type": "object", "additionalProperties": {"type": "object"}}},
     )
     def list(self, request: Request) -> Response:
-        """A `count` and the `first` few of each: `drafts`, `failed_uploads`, `unmapped_labels`, `other_problems`,
-        `need_organism` and `need_matrix`."""
+        """A `count` and the `first` few of each: `drafts`, `doubts`, `failed_uploads`, `unmapped_labels`,
+        `other_problems`, `need_organism` and `need_matrix`."""
         return Response({name: asdict(queue) for name, queue in attention(**self.query(AttentionQuery)).items()})
 
     @extend_schema(request=DismissalSerializer, responses={204: None})

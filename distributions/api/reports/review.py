@@ -7,13 +7,14 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from distributions.api.reports.attention import AboutNow
 from distributions.services.review import DECISIONS, SETS_PER_PAGE, changed_cells, moves, sets_at_stake
 from predictors.api.base import Base
 from predictors.models import ConfusionMatrix
 from predictors.services.snapshot import registry
 
 
-class ReviewQuery(serializers.Serializer):
+class ReviewQuery(AboutNow):
     page = serializers.IntegerField(default=1, min_value=1, help_text=f"Each checks {SETS_PER_PAGE} prediction sets.")
 
 

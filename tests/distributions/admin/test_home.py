@@ -52,3 +52,9 @@ def test_a_failure_waits_until_it_is_mended_or_dismissed(lab, contributor):
     Visitor(lab).do(f"distributions/upload/{junk}/dismiss/")
     assert "failed_uploads" not in waiting(lab)
     assert lab.post("attention/dismiss/", upload=junk).status_code == 400
+
+
+def test_calls_about_now_refuse_a_date(lab):
+    for path in ("attention/", f"matrices/{lab.add_matrix('tool@1')['id']}/review/"):
+        refusal = lab.get(path, as_of="2020-01-01")
+        assert (refusal.status_code, "only about now" in refusal.json()["detail"]) == (400, True)

@@ -1,9 +1,11 @@
+import csv
 import io
 
 import openpyxl
 import pytest
 
 from distributions.models import Pin
+from distributions.services.review import SETS_PER_PAGE
 from predictors.models import ConfusionMatrix
 from tests.lab import PAPER, attached, calls_table
 from tests.visitor import Visitor, text_of
@@ -99,6 +101,41 @@ def test_the_review_foretells_approval_and_retraction_exactly(lab, contributor, 
     assert "a typing slip" in visitor.read(visitor.do(page_of(draft, "retract"), reason="a typing slip"))
     assert lab.result(number)["matrix"] == back["matrix_after"] == first
     assert "Only a draft can be approved" in visitor.refused(page_of(draft, "approve"))
+
+
+def test_a_curator_sees_what_would_move_before_saving(lab, number):
+    first, visitor = lab.add_matrix("tool@1")["id"], Visitor(lab)
+    before = shares(lab.result(number))
+    fields = FORM | {"text": BARE.replace("1500", "500"), "rows": "observed", "supersedes": first}
+    seen = visitor.post(ADD, **fields).context["previewed"]
+    # Overlap with training changes the numbers, so they are shown again.
+    fields["independent"] = "False"
+    again = visitor.post(ADD, **fields, save=seen)
+    assert all(words in text_of(again) for words in ("changed since its preview", "would move", "this one"))
+    assert lab.result(number)["matrix"] == first
+    content = b"".join(visitor.post(f"{ADD}?download=moves.csv", **fields).streaming_content).decode()
+    foretold = list(csv.DictReader(io.StringIO(content)))
+
+    visitor.do(ADD, **fields, save=again.context["previewed"])
+    after = shares(lab.result(number))
+    assert after != before
+    for when, expected in (("now", before), ("afterwards", after)):
+        assert {row["Class"]: float(row[f"Share {when} (fraction)"]) for row in foretold} == expected
+
+
+def test_the_csv_of_moves_covers_every_page(lab, contributor):
+    files = {f"p{n}.csv": calls_table(membrane=3, other=7 + n) for n in range(SETS_PER_PAGE + 2)}
+    lab.upload(files, proteome_per_file=True, version="tool@1")
+    draft, visitor = contributor.add_matrix("tool@1")["id"], Visitor(lab)
+
+    def results(address):
+        return [row[0] for row in visitor.table(address, download="moves.csv")[1:] if "membrane" in row]
+
+    assert "1 to 10 of the 12" in visitor.read(page_of(draft))
+    listed = results(page_of(draft))
+    assert len(listed) == len(set(listed)) == len(files)
+    visitor.do(page_of(draft, "approve"))
+    assert results(page_of(draft, "retract")) == listed
 
 
 def test_a_pinned_result_does_not_move(lab, contributor, number):

@@ -1,6 +1,7 @@
 import io
 import zipfile
 
+import openpyxl
 import pytest
 
 from distributions.models import PredictionSet, Proteome, Upload
@@ -164,3 +165,23 @@ def test_ones_own_upload_is_moved_and_withdrawn_with_a_reason(visitor, lab, view
     assert current() == {("right", "tool@1"): 9}
     assert visitor.post(f"distributions/predictionset/{theirs}/withdraw/", reason="mine").status_code == 403
     assert Visitor(viewer).get("upload/").status_code == 403
+
+
+def test_the_form_sets_the_readers_options(visitor):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for sheet, proteins in ((book.active, 2), (book.create_sheet("Second run"), 3)):
+        for row in [["id", "location"], *([f"P{n}", "membrane"] for n in range(proteins))]:
+            sheet.append(row)
+    book.save(content)
+    visitor.upload({"runs.xlsx": content.getvalue()}, version="tool@1", sheet="Second run")
+    assert current() == {("cell", "tool@1"): 3}
+
+    references = {
+        "uniprot.tsv": "Entry\tSubcellular location [CC]\nP1\tSUBCELLULAR LOCATION: Nucleus {ECO:0000250}.\n"
+        "P2\tSUBCELLULAR LOCATION: Nucleus {ECO:0000269|PubMed:1}.\n",
+        "atlas.tsv": "Gene\tGene name\tReliability\tMain location\n"
+        "G1\tA\tApproved\tCytosol\nG2\tB\tSupported\tCytosol\n",
+    }
+    for name, options, uncalled in (("strict", {}, 1), ("lenient", {"evidence": "any", "reliability": "approved"}, 0)):
+        visitor.upload(references, place="new", name=name, organism="human", **options)
+        assert [row.uncalled for row in PredictionSet.objects.filter(proteome__slug=name)] == [uncalled] * 2

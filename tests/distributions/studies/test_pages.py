@@ -50,6 +50,7 @@ def test_a_benchmark_and_a_validation(lab, sets):
     lab.create(f"prediction-sets/{sets['ref@1']}/withdraw/", reason=NAME)
     assert "which was withdrawn: &lt;b&gt;" in client.get(address).text
     assert "in doubt" in client.get(f"{ADMIN}/benchmark/").text and "is in doubt" in client.get("/admin/").text
+    assert [row["page"] for row in lab.read("attention/")["doubts"]["first"]] == [address, page]
 
 
 def test_from_candidates_to_an_ensemble_and_its_retirement(lab, viewer, sets):
