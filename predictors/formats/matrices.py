@@ -1,13 +1,13 @@
 """Confusion matrices as papers print them: either way round, with totals, or as rates with class sizes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
 from predictors.domain.errors import InputError
-from predictors.domain.matrix import Matrix, spelling
+from predictors.domain.matrix import NO_CALL, Matrix, spelling
 from predictors.formats.matrix_binary import binary_matrix
 from predictors.formats.matrix_grid import DASHES, Grid, cells_of, find_grid
 from predictors.formats.matrix_orientation import Axis, row_axis
@@ -19,6 +19,7 @@ MAX_BYTES = 500_000
 SIZES = {"n", "size", "classsize", "support", "count", "proteins", "number", "numberofproteins"}
 _FIGURE = re.compile(
     r"precision|recall|sensitivity|specificity|accuracy|coverage|f1|f1score|mcc|ppv|npv|remarks|notes?"
+    r"|[tf][pn]r|qpred|qobs|(?:percent)?(?:correct|wrong|misclassified)|(?:class)?errors?(?:rate)?"
 )
 _SHARE_AFTER_COUNT = re.compile(r"(?<=\d) ?\(\d+(?:[.,]\d+)? ?%\)")
 _SIZE_IN_NAME = re.compile(r"(.*?)\s*[(\[]\s*[nN]\s*=\s*([\d,. ]+)[)\]]")
@@ -70,8 +71,16 @@ def _read(source: Source, given: Axis | None) -> Matrix:
     _refuse_hidden_totals(rows, counts, columns)
     _refuse_hidden_totals(columns, list(zip(*counts, strict=True)), rows)
     if axis == "predicted":
-        return Matrix.of(rows, columns, counts)
-    return Matrix.of(columns, rows, zip(*counts, strict=True))
+        return _matrix(rows, columns, counts)
+    return _matrix(columns, rows, zip(*counts, strict=True))
+
+
+def _matrix(predicted: Sequence[str], observed: Sequence[str], counts: Iterable[Iterable[int]]) -> Matrix:
+    """R and pandas tabulate missing values under a name, which is a class only if both axes have it."""
+    missing = {name for name in {*predicted} ^ {*observed} if plain(name) in ("na", "nan")}
+    for name in missing.intersection(observed):
+        raise InputError(f"the proteins observed as {shown(name)} have no known class; remove them from the matrix")
+    return Matrix.of([NO_CALL if name in missing else name for name in predicted], observed, counts)
 
 
 def _refuse_hidden_totals(names: Sequence[str], strips: Sequence[Sequence[int]], across: Sequence[str]) -> None:

@@ -26,6 +26,7 @@ PRINTED = {
     "totals": f'{HEADER},Total\nCell membrane,150,200,350\nother,50,"1,800","1,850"\nSum,200,"2,000","2,200"',
     "totals in other words": f"{HEADER},Total proteins\nCell membrane,150,200,350\nother,50,1800,1850\n"
     "Overall,200,2000,2200",
+    "whole figures": f"{HEADER},Errors\nCell membrane,150,200,200\nother,50,1800,50\n% correct,75,90",
     "shares in brackets": f"{HEADER}\nCell membrane,150 (75%),200 (10%)\nother,50 (25%),1800 (90%)",
     "totals first": "predicted\\observed,All,Cell membrane,other\nCell membrane,350,150,200\nother,1850,50,1800",
     "figures": f"{HEADER},Precision\nCell membrane,150,200,43%\nother,50,1800,97%\nRecall,75%,90%",
@@ -71,6 +72,11 @@ def test_no_call_dashes_and_classes_named_like_numbers_or_sizes():
     assert parse_matrix("predicted\\observed,Y,N\nY,5,6\nN,7,8") == Matrix.of("YN", "YN", [[5, 6], [7, 8]])
 
 
+def test_missing_predictions_are_no_call_unless_a_class_has_that_name():
+    assert parse_matrix(CLEAN + "NA,3,4").cells()[NO_CALL, "other"] == 4
+    assert parse_matrix("predicted\\observed,HA,NA\nHA,5,6\nNA,7,8").predicted == ("HA", "NA")
+
+
 def test_a_size_of_100_is_a_size():
     assert parse_matrix("predicted\\observed,a,b\na,75%,10%\nb,25%,90%\nn,100,100").counts == ((75, 10), (25, 90))
     assert parse_matrix("predicted\\observed,a,b\na,75,10\nb,25,90\nn,100,200").counts == ((75, 20), (25, 180))
@@ -97,6 +103,7 @@ def test_rounded_rates_add_up_to_their_class_size():
         (f"{HEADER},Total\na,1,2,3\nb,3,4,7\nTotal,4,6,11", "total of 'the matrix' is 11", 4),
         (f"{HEADER}\nCell membrane,75,10\nother,25,90\nTotal,100,101", "add up to 100", 4),
         (CLEAN + ",200,2000", "no name", 4),
+        (f"{HEADER},NA\nCell membrane,150,200,9\nother,50,1800,7", "no known class", None),
         (CLEAN + "Gesamt,200,2000", "'Gesamt' are the sums", None),
         (f"{HEADER},Both\nCell membrane,150,200,350\nother,50,1800,1850", "'Both' are the sums", None),
         (CLEAN.replace("200", ""), "empty", 2),
