@@ -77,7 +77,10 @@ def _cached_figures(
 ) -> dict[str, Any]:
     wholes = [answer for answer, row in zip(answers, rows, strict=True) if not row["partial"]]
     identity = [[answer.result.pk, answer.scheme.slug, answer.groups] for answer in wholes]
-    key = hashlib.sha256(json.dumps([identity, method, metric, proteome.id_map_id]).encode()).hexdigest()
+    # These can be edited without a new result, and decide who is pooled.
+    versions = [known.versions[answer.result.version_id] for answer in wholes]
+    roles = [[version.predictor.kind, str(version.released)] for version in versions]
+    key = hashlib.sha256(json.dumps([identity, roles, method, metric, proteome.id_map_id]).encode()).hexdigest()
     figures = Comparison.objects.filter(key=key).values_list("figures", flat=True).first()
     if figures is None:
         overlaps = _overlaps(proteome, wholes)

@@ -189,3 +189,14 @@ def test_a_result_says_when_its_pinned_matrix_is_superseded(lab):
 def test_a_raw_result_tells_of_a_shipped_matrix_that_must_be_pinned(lab):
     number = lab.add_set(calls_table(Cytoplasmic=5), proteome="coli", organism="e-coli", version="psortb@3.0")
     assert [note["code"] for note in lab.result(number)["notes"]] == ["no-matrix", "unused-matrix"]
+
+
+def test_a_predictor_that_turns_out_to_be_a_reference_leaves_the_pool(lab):
+    refs = ["tool@1", lab.add_version("assay@1")]
+    for ref in refs:
+        lab.add_matrix(ref)
+        lab.add_set(calls_table(membrane=20, other=80), proteome="cell", version=ref)
+    assert lab.read("proteomes/cell/comparison/", versions=",".join(refs))["pooled"]
+    lab.patch("predictors/assay/", kind="experimental")
+    work()
+    assert lab.read("proteomes/cell/comparison/", versions=",".join(refs))["pooled"] is None
