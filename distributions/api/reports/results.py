@@ -46,6 +46,7 @@ class ResultFilter(django_filters.FilterSet):
     version = django_filters.CharFilter("version__ref")
     predictor = django_filters.CharFilter("version__predictor__slug")
     scheme = django_filters.CharFilter("scheme__slug")
+    matrix = django_filters.NumberFilter()
 
 
 @extend_schema_view(list=extend_schema(parameters=[ResultsQuery], description="The results in force, newest first."))
