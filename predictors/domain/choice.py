@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import accumulate
 
 from predictors.domain.matrix import Matrix
 from predictors.domain.notes import Note
@@ -81,6 +82,9 @@ def choose_matrix(
         return _none("no-matrix", f"{version} has no matrix for its {mode} mode", "Add one, or run a benchmark.")
     # Whole percentages, so that a few stray calls do not outweigh independence.
     shares = {candidate.key: round(observed_share(candidate), 2) for candidate in usable}
+    # A matrix with no date is newer than those that were entered before it.
+    latest = accumulate((candidate.measured or date.min for candidate in usable), max)
+    dates = {candidate.key: candidate.measured or so_far for candidate, so_far in zip(usable, latest, strict=True)}
 
     def merits(candidate: Candidate, target: Organism | None) -> tuple[object, ...]:
         independence = {True: 2, None: 1, False: 0}[candidate.independent]
@@ -90,7 +94,7 @@ def choose_matrix(
 
     def ranked(target: Organism | None) -> list[Candidate]:
         related = [candidate for candidate in reversed(usable) if candidate.nearness(target) != (0, False)]
-        return sorted(related, key=lambda one: (merits(one, target), one.measured or date.min), reverse=True)
+        return sorted(related, key=lambda one: (merits(one, target), dates[one.key]), reverse=True)
 
     if len({next((best.key for best in ranked(target)), None) for target in possible}) > 1:
         # A matrix for the whole stated group settles it: the species may well be none that the tree lists.

@@ -200,3 +200,11 @@ def test_a_predictor_that_turns_out_to_be_a_reference_leaves_the_pool(lab):
     lab.patch("predictors/assay/", kind="experimental")
     work()
     assert lab.read("proteomes/cell/comparison/", versions=",".join(refs))["pooled"] is None
+
+
+def test_a_matrix_without_a_date_is_newer_than_those_entered_before_it(lab):
+    number = lab.add_set(calls_table(membrane=20, other=80), proteome="cell", version="tool@1")
+    lab.add_matrix("tool@1", measured="2015-01-01")
+    undated = lab.add_matrix("tool@1")
+    lab.add_matrix("tool@1", measured="2010-01-01")
+    assert lab.result(number)["matrix"] == undated["id"]
