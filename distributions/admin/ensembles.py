@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.html import format_html_join
 
 from distributions.admin.members import ComparingAdmin, MembersForm
+from distributions.admin.reports.viewing import Titles
 from distributions.admin.studies import matrix_facts, tally_table
 from distributions.charts import COUNT, DECIMAL, PERCENT, TEXT, Figure, Link, Table
 from distributions.charts.ensembles import gain_dots, weight_heatmap
@@ -34,29 +35,31 @@ class EnsembleAdmin(ComparingAdmin):
         return study.name
 
     def facts(self, study: Ensemble) -> dict[str, Any]:
-        members = format_html_join(", ", "{}", ([link(url_of(Version, one.pk), one)] for one in study.member_versions))
+        titles = Titles(registry())
+        links = ([link(url_of(Version, one.pk), titles(one.ref))] for one in study.member_versions)
         return {
             "Retired": study.retirement and f"{study.retirement.at:%Y-%m-%d}: {study.retirement.reason}",
             "Method": study.get_method_display(),
-            "Members": members,
+            "Members": format_html_join(", ", "{}", links),
             "Listed as": study.version and link(url_of(Predictor, study.version.predictor_id), study.version),
             **matrix_facts(study),
         }
 
     def findings(self, request: HttpRequest, study: Ensemble) -> dict[str, Any]:
-        exhibits: list[Figure | Table] = [_applied(study), *_workings(study)]
+        titles = Titles(registry())
+        exhibits: list[Figure | Table] = [_applied(study), *_workings(study, titles)]
         found = {"exhibits": exhibits, "may_retire": not study.retirement_id and may_retire(study, actor(request))}
         if "gain" not in (report := study.report):
             return found
         caption = "Each protein was called by a model trained without it. No call counts as wrong."
-        exhibits.insert(
-            0, Figure("gain", "The ensemble and its members", gain_dots(str(study.version), report), caption)
-        )
+        members = [member | {"name": titles(member["name"])} for member in report["members"]]
+        dots = gain_dots(titles(str(study.version)), report | {"members": members})
+        exhibits.insert(0, Figure("gain", "The ensemble and its members", dots, caption))
         exhibits.append(tally_table(report["tally"]))
         gain, low, high = (percent(report["gain"][part], "+") for part in ("value", "low", "high"))
         headline = (
             f"It calls {percent(report['right']['value'])}% of the reference's proteins right: {gain} points "
-            f"(95% interval {low} to {high}) against its best member, {report['best_member']}."
+            f"(95% interval {low} to {high}) against its best member, {titles(report['best_member'])}."
         )
         if report["right"]["low"] <= report["guessing"]["value"]:
             headline += f" But always calling the commonest class scores {percent(report['guessing']['value'])}%."
@@ -76,9 +79,9 @@ class EnsembleAdmin(ComparingAdmin):
         return "no better than chance" if at_chance else f"{percent(study.report['gain']['value'], '+')} points"
 
 
-def _workings(ensemble: Ensemble) -> list[Figure | Table]:
+def _workings(ensemble: Ensemble, titles: Titles) -> list[Figure | Table]:
     assert ensemble.trained
-    members, fitted = [version.ref for version in ensemble.member_versions], ensemble.trained["fitted"]
+    members, fitted = [titles(version.ref) for version in ensemble.member_versions], ensemble.trained["fitted"]
     if ensemble.method == Ensemble.Method.VOTE:
         rows = sorted(zip(members, fitted["accuracies"], fitted["weights"], strict=True), key=lambda row: -row[2])
         caption = "A class scores the weights of the members that vote for it. A tie goes to the best-ranked member."
@@ -90,7 +93,7 @@ def _workings(ensemble: Ensemble) -> list[Figure | Table]:
             for rule in rules(fitted, members)
         ]
         caption = "The most used first. A protein meets all the conditions of exactly one rule."
-        return [Table("rules", "The tree as rules", columns, lines, caption)]
+        return [Table("rules", "The tree as rules", columns, lines, caption, shown=16)]
     caption = (
         "What a member's vote adds to the log odds of the class that it votes for: the higher, the more it is "
         "trusted. An empty cell is a class that the member never called."
@@ -156,7 +159,8 @@ def vote_from_matrices(request: HttpRequest) -> HttpResponse:
         for pk, method in known.methods.items()
         if method.matrices and known.versions[pk].predictor.kind == Predictor.Kind.COMPUTATIONAL
     )
-    form = bound(MembersForm, request, candidates=[(ref, f"{ref} ({schemes})") for schemes, ref in measured])
+    titles = Titles(known)
+    form = bound(MembersForm, request, candidates=[(ref, f"{titles(ref)} ({schemes})") for schemes, ref in measured])
 
     def act(**values: Any) -> str:
         return url_of(Ensemble, request_ensemble(**values, method=Ensemble.Method.VOTE, actor=actor(request)).pk)

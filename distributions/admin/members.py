@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef
 from django.http import HttpRequest
 from django.utils.text import slugify
 
+from distributions.admin.reports.viewing import Titles
 from distributions.admin.studies import RATE, StudyAdmin, StudyForm, independence, tally_table
 from distributions.charts import COUNT, PERCENT, SPREAD, TEXT, Figure, Table
 from distributions.charts.ensembles import ERRORS, correlation_heatmap, error_lines
@@ -34,8 +35,11 @@ class CandidatesForm(StudyForm):
             used.filter(predictor__kind=Predictor.Kind.COMPUTATIONAL),
             label="Candidates (optional)",
             required=False,
-            help_text="Select none to compare the newest version of every predictor on the proteome.",
+            widget=forms.CheckboxSelectMultiple,
+            help_text="Tick none to compare the newest version of every predictor on the proteome.",
         )
+        titles = Titles(registry())
+        members.label_from_instance = lambda version: titles(version.ref)  # type: ignore[method-assign, assignment]
         return super().more_fields() | {"members": members}
 
 
@@ -97,9 +101,9 @@ class MemberChoiceAdmin(ComparingAdmin):
         study = self.study(request, object_id)
         if study.status != Status.DONE or "download" in request.GET:
             return super().change_view(request, object_id)
-        suggested = study.report["suggested"]
+        suggested, titles = study.report["suggested"], Titles(registry())
         candidates = [
-            (one["name"], one["name"] + " (suggested)" * (one["name"] in suggested)) for one in _ranked(study)
+            (one["name"], titles(one["name"]) + " (suggested)" * (one["name"] in suggested)) for one in _ranked(study)
         ]
         form = bound(BuildForm, request, candidates=candidates, initial={"members": suggested})
 
@@ -121,7 +125,7 @@ class MemberChoiceAdmin(ComparingAdmin):
         )
 
     def findings(self, request: HttpRequest, study: MemberChoice) -> dict[str, Any]:
-        report, categories = study.report, dict(Predictor.Category.choices)
+        report, categories, titles = study.report, dict(Predictor.Category.choices), Titles(registry())
         candidates = Table(
             "candidates",
             "Candidates",
@@ -135,8 +139,8 @@ class MemberChoiceAdmin(ComparingAdmin):
             },
             [
                 [
-                    *(one["name"], categories.get(one["category"], "not stated"), one["accuracy"], one["coverage"]),
-                    *(one["reliability"], "yes" if one["beats_chance"] else "no"),
+                    *(titles(one["name"]), categories.get(one["category"], "not stated"), one["accuracy"]),
+                    *(one["coverage"], one["reliability"], "yes" if one["beats_chance"] else "no"),
                 ]
                 for one in _ranked(study)
             ],
@@ -146,7 +150,7 @@ class MemberChoiceAdmin(ComparingAdmin):
         correlation = Figure(
             "correlation",
             "Do they make the same mistakes?",
-            correlation_heatmap([one["name"] for one in report["members"]], report["correlation"]),
+            correlation_heatmap([titles(one["name"]) for one in report["members"]], report["correlation"]),
             "On the proteins that both call. A pale pair errs on different proteins, and so has more to gain together.",
         )
         errors = Figure(
@@ -162,15 +166,19 @@ class MemberChoiceAdmin(ComparingAdmin):
             "Adding members, the most useful first",
             {"Members": COUNT, "Added": TEXT, **dict.fromkeys(ERRORS.values(), PERCENT)},
             [
-                [len(subset["members"]), ", ".join(subset["members"][len(earlier) :]), *map(subset.get, ERRORS)]
+                [
+                    len(subset["members"]),
+                    ", ".join(map(titles, subset["members"][len(earlier) :])),
+                    *map(subset.get, ERRORS),
+                ]
                 for earlier, subset in zip(before, report["subsets"], strict=False)
             ],
             "Only members that beat chance are added. A member is wrong where none of its votes is for the observed "
             "class, so also where it has no call.",
         )
         headline = (
-            f"Suggested: {', '.join(report['suggested'])}. These are the fewest whose vote does about as well as any. "
-            "A tree or a regression can also profit from weaker members."
+            f"Suggested: {', '.join(map(titles, report['suggested']))}. These are the fewest whose vote does about as "
+            "well as any. A tree or a regression can also profit from weaker members."
             if report["suggested"]
             else "No ensemble is suggested: no vote of these predictors beats always calling the commonest class."
         )

@@ -12,6 +12,9 @@ from django.urls import reverse
 from distributions.admin.menus import proteome_choices
 from distributions.charts import COUNT, TEXT, Table, download
 from distributions.models import PredictionSet, Proteome
+from distributions.services.downloads import calls_csv
+from distributions.services.reports import record
+from distributions.services.results import answer_for
 from distributions.services.sets import current_sets, may_withdraw, move_set, withdraw_set
 from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, form_page, link, page, render_page, url_of, utc
 from predictors.admin.events import author
@@ -25,7 +28,7 @@ SETS = PredictionSet.objects.select_related("proteome", "version__predictor", "e
 
 
 def title_of(row: PredictionSet) -> str:
-    return f"{row.version.predictor} {row.version.version} on {row.proteome}"
+    return f"{record.title_of(row.version)} on {row.proteome}"
 
 
 @admin.register(PredictionSet)
@@ -60,6 +63,8 @@ class SetAdmin(ReadOnlyAdmin):
 
     def show(self, request: HttpRequest, pk: int) -> HttpResponseBase:
         row = get_object_or_404(SETS, pk=pk)
+        if request.GET.get("download") == "calls.csv":
+            return calls_csv(answer_for(row))
         counts = sorted(row.label_counts.items(), key=lambda pair: -pair[1])
         counts += [(f"({NO_CALL})", row.uncalled)] * bool(row.uncalled)
         is_derived = row.version.predictor.kind == Predictor.Kind.ENSEMBLE

@@ -11,6 +11,7 @@ from django.utils.html import format_html
 from django.utils.text import capfirst
 
 from distributions.admin.menus import proteome_choices
+from distributions.admin.reports.viewing import Titles
 from distributions.charts import COUNT, PERCENT, SHARE, TEXT, Table, download
 from distributions.models import PredictionSet, Proteome, Status
 from distributions.models.jobs import UNFINISHED
@@ -18,7 +19,7 @@ from distributions.models.studies import Measurement, Study
 from distributions.services.measuring import proteins_csv
 from distributions.services.studies import Kind, exclusions
 from distributions.stats.reference import REASONS
-from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, form_page, link, render_page, url_of
+from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, form_page, link, render_page, url_of, utc
 from predictors.admin.fields import Menu, menu
 from predictors.api.base import path_of
 from predictors.models import ConfusionMatrix, Role
@@ -32,12 +33,12 @@ INDEPENDENCE = {None: "Not known", True: "Yes: none was used in training", False
 
 def set_menu(label: str, *, experimental: bool, **options: Any) -> forms.TypedChoiceField:
     """The current sets that list proteins."""
-    versions = registry().versions
+    versions, titles = registry().versions, Titles(registry())
     sets = PredictionSet.objects.filter(status=PredictionSet.Status.CURRENT, has_ids=True)
     kind = {"version__predictor__kind": Kind.EXPERIMENTAL}
     rows = (sets.filter(**kind) if experimental else sets.exclude(**kind)).order_by("proteome__name", "version__ref")
     choices = [
-        (pk, f"{proteome}: {versions[version].ref} ({proteins:,} proteins)")
+        (pk, f"{proteome}: {titles(versions[version].ref)} ({proteins:,} proteins)")
         for pk, proteome, version, proteins in rows.values_list("pk", "proteome__name", "version", "proteins")
         if version in versions
     ]
@@ -183,12 +184,12 @@ class StudyAdmin(ReadOnlyAdmin):
         return str(study.reference.version) if study.reference else ""
 
     @admin.display(description="Started", ordering="job__created")
-    def started(self, study: Study) -> Any:
-        return study.job.created
+    def started(self, study: Study) -> str:
+        return utc(study.job.created)
 
 
 def set_link(row: PredictionSet) -> str:
-    return link(url_of(PredictionSet, row.pk), f"{row.version} on {row.proteome}")
+    return link(url_of(PredictionSet, row.pk), f"{Titles(registry())(row.version.ref)} on {row.proteome}")
 
 
 def matrix_facts(study: Measurement) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 
+from distributions.admin.reports.viewing import Titles
 from distributions.admin.studies import StudyAdmin, StudyForm
 from distributions.charts import COUNT, PERCENT, SHARE, SPREAD, TEXT, Figure, Link, Table
 from distributions.charts.validation import estimates_in, validation_chart
@@ -16,6 +17,7 @@ from distributions.stats.distances import METRICS
 from distributions.stats.reference import explained
 from predictors.admin.base import link, url_of
 from predictors.models import ConfusionMatrix
+from predictors.services.snapshot import registry
 
 
 class ValidationForm(StudyForm):
@@ -44,7 +46,8 @@ class ValidationAdmin(StudyAdmin):
         return {"Proteome": link(url_of(Proteome, study.proteome_id), study.proteome), "Distance": study.metric}
 
     def findings(self, request: HttpRequest, study: Validation) -> dict[str, Any]:
-        rows = study.rows
+        titles = Titles(registry())
+        rows = [row | {"name": titles(row["name"])} for row in study.rows]
         estimates = estimates_in(rows)
         figure = Figure(
             "distances",
@@ -77,7 +80,8 @@ class ValidationAdmin(StudyAdmin):
             {"Method": TEXT, "Used": COUNT, "Left out": TEXT},
             [[row["name"], row["proteins"], explained(row["tally"]["left_out"])] for row in rows],
         )
-        return {"exhibits": [figure, distances, left_out, shares], "notes": _caveats(study), "headline": _verdict(rows)}
+        notes = _caveats(study, titles)
+        return {"exhibits": [figure, distances, left_out, shares], "notes": notes, "headline": _verdict(rows)}
 
 
 def _matrix(row: dict[str, Any]) -> Link | str:
@@ -92,12 +96,12 @@ def _verdict(rows: list[dict[str, Any]]) -> str:
     return f"The default correction brings {closer} of {len(corrected)} corrected methods closer to the reference."
 
 
-def _caveats(study: Validation) -> list[str]:
+def _caveats(study: Validation, titles: Titles) -> list[str]:
     """Those that bear on the validation itself, each once."""
     methods = defaultdict(list)
     for row in study.rows:
         for note in row["notes"]:
             if note["code"] == "unknown-overlap" or not row["matrix"]:
-                methods[note["message"]].append(row["name"])
-    skipped = [f"{one['name']} is left out: {one['problem']}." for one in study.report["skipped"]]
+                methods[note["message"]].append(titles(row["name"]))
+    skipped = [f"{titles(one['name'])} is left out: {one['problem']}." for one in study.report["skipped"]]
     return [*skipped, *(f"{', '.join(names)}: {message}" for message, names in methods.items())]

@@ -43,7 +43,7 @@ def heatmap(
     ]
     return {
         "data": {"values": list(cells)},
-        "width": {"step": max(46, 7 * longest + 10) if labelled else 16},
+        "width": {"step": max(46 if len(columns) > 3 else 80, 7 * longest + 10) if labelled else 16},
         "height": {"step": row_height if labelled else 16},
         "encoding": {
             "x": named("column", columns, column_title, labelAngle=-40, domain=False),

@@ -32,8 +32,8 @@ def test_a_curator_measures_combines_and_validates(service, curator_page):
     page.get_by_label("Decision tree").check()
     page.get_by_label("Name", exact=True).fill("Studied tree")
     page.get_by_role("button", name="Build the ensemble").click()
-    expect(page.locator("#table-rules")).to_contain_text("studied-good@1 says")
+    expect(page.locator("#table-rules")).to_contain_text("studied-good 1 says")
 
     start("validation", "second@1")
     page.get_by_role("button", name="Run the validation").click()
-    expect(page.locator("#figure-distances svg")).to_contain_text("studied-tree@1")
+    expect(page.locator("#figure-distances svg")).to_contain_text("Studied tree 1")

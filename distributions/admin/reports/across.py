@@ -24,7 +24,9 @@ def across_page(request: HttpRequest) -> HttpResponseBase:
         if not used:
             view.choose_date()
             return view.answer()
-        view.stem = version = request.GET.get("version") or used[0]["version"]
+        # A reference has no corrected shares to draw.
+        first = min((one["version"] for one in used), key=view.titles.is_observed)
+        view.stem = version = request.GET.get("version") or first
         options = ((one["version"], f"{view.titles(one['version'])} ({one['proteomes']:,})") for one in used)
         view.choose("version", "Version (proteomes)", options, version)
         query = view.asked(AcrossQuery)

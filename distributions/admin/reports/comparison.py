@@ -1,6 +1,7 @@
 """A proteome's methods side by side."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -136,10 +137,11 @@ def _methods(rows: Sequence[dict[str, Any]], known: Registry, titles: Titles) ->
         name = Link(used["benchmark"], url_of(ConfusionMatrix, used["id"]))
         return [name, matrix_accuracy(used["id"], known), TRAINING[used["independent"]]]
 
+    coverage = PERCENT if any(row["coverage"] for row in rows) else replace(PERCENT, on_page=False)
     return Table(
         "methods",
         "What each method rests on",
-        {"Result": TEXT, "Proteins": COUNT, "No call": COUNT, "Of the proteome": PERCENT}
+        {"Result": TEXT, "Proteins": COUNT, "No call": COUNT, "Of the proteome": coverage}
         | {"Benchmark of its matrix": TEXT, "Accuracy there": PERCENT, "Training overlap": TEXT},
         [
             [

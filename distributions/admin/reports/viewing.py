@@ -127,9 +127,12 @@ class Titles:
     def __call__(self, ref: str) -> str:
         return self.unique.get(ref, ref)
 
+    def is_observed(self, ref: str) -> bool:
+        return ref in self.versions and self.versions[ref].predictor.kind == Predictor.Kind.EXPERIMENTAL
+
     def marked(self, ref: str, *, partial: bool = False, uncorrected: bool = False) -> str:
         """A title that carries its caveats into any figure or table."""
-        observed = ref in self.versions and self.versions[ref].predictor.kind == Predictor.Kind.EXPERIMENTAL
+        observed = self.is_observed(ref)
         marks = {"experimental": observed, "partial": partial, "not corrected": uncorrected and not observed}
         stated = ", ".join(mark for mark, holds in marks.items() if holds)
         return f"{self(ref)} ({stated})" if stated else self(ref)

@@ -58,3 +58,10 @@ def test_calls_about_now_refuse_a_date(lab):
     for path in ("attention/", f"matrices/{lab.add_matrix('tool@1')['id']}/review/"):
         refusal = lab.get(path, as_of="2020-01-01")
         assert (refusal.status_code, "only about now" in refusal.json()["detail"]) == (400, True)
+
+
+def test_across_proteomes_opens_on_a_predictor_not_a_reference(lab):
+    lab.add_version("atlas@1", kind="experimental")
+    for ref in ("atlas@1", "tool@1"):
+        lab.add_set(CALLS, proteome="cell", version=ref)
+    assert Visitor(lab).get("across-proteomes/").context["choices"]["version"].value() == "tool@1"

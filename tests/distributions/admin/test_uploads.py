@@ -185,3 +185,9 @@ def test_the_form_sets_the_readers_options(visitor):
     for name, options, uncalled in (("strict", {}, 1), ("lenient", {"evidence": "any", "reliability": "approved"}, 0)):
         visitor.upload(references, place="new", name=name, organism="human", **options)
         assert [row.uncalled for row in PredictionSet.objects.filter(proteome__slug=name)] == [uncalled] * 2
+
+
+def test_each_chunk_shows_its_own_part_of_the_set(visitor):
+    chunks = {"a.csv": "id,location\nP1,other\nP2,other\n", "b.csv": "id,location\nP3,membrane\n"}
+    page = visitor.read(visitor.upload(chunks, version="tool@1"))
+    assert "2 of the set's 3 proteins" in page and "1 of the set's 3 proteins" in page

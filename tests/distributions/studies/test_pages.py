@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.db import connection
 from django.test import Client
@@ -45,7 +47,7 @@ def test_a_benchmark_and_a_validation(lab, sets):
     page, text = submitted(client, f"{ADMIN}/validation/add/", reference=sets["ref@1"], metric="hellinger")
     assert "used to build the matrix: 60" in text
     assert [row["Proteins"] for row in rows_of(client.get(page, {"download": "distances.csv"}))] == ["120", "60", "120"]
-    assert b"good@1" in client.get(page, {"download": "distances.svg"}).content
+    assert b"good 1" in client.get(page, {"download": "distances.svg"}).content
 
     lab.create(f"prediction-sets/{sets['ref@1']}/withdraw/", reason=NAME)
     assert "which was withdrawn: &lt;b&gt;" in client.get(address).text
@@ -56,11 +58,15 @@ def test_a_benchmark_and_a_validation(lab, sets):
 def test_from_candidates_to_an_ensemble_and_its_retirement(lab, viewer, sets):
     client = logged_in(lab)
     choice, text = submitted(client, f"{ADMIN}/ensemble/add/", reference=sets["ref@1"])
-    assert "good@1 (suggested)" in text
+    assert "good 1 (suggested)" in text
     assert "2 to 50 members" in client.post(choice, {"members": MEMBERS[:1], "method": "vote", "name": "x"}).text
-    for method, shown in {"vote": "best-ranked", "tree": "good@1 says", "stack": "log odds"}.items():
+    for method, shown in {"vote": "best-ranked", "tree": "good 1 says", "stack": "log odds"}.items():
         address, text = submitted(client, choice, members=MEMBERS, method=method, name=f"{method} {NAME}")
         assert shown in text and "against its best member" in text
+    (calls,) = set(re.findall(r'href="([^"]+)">Shares, and each protein', text))
+    assert "?download=calls.csv" in client.get(calls).text
+    proteins = rows_of(client.get(calls, {"download": "calls.csv"}))
+    assert {row["id"] for row in proteins} == set(TRUTH) and "confidence" in proteins[0]
 
     reader = logged_in(viewer)
     assert reader.get(address).status_code == 200 and 'id="build"' not in reader.get(choice).text
