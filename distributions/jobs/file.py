@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from distributions.jobs.kinds import Commit, Outdated
 from distributions.models import Batch, Job, Part, PredictionSet, Proteome, Upload
 from distributions.services.filing_order import release
+from distributions.services.planning import OVERSIZE
 from distributions.services.proteomes import proteome_for, stated_organism
 from distributions.services.sets import accept_set, check_succession, current_sets, opened, stored_calls
 from predictors.domain.errors import InputError
@@ -17,8 +18,6 @@ from predictors.formats.merge import merge
 from predictors.models import Version
 
 Step = Upload.Step
-# Chunks that come to this many times the proteome's size are not of one proteome.
-OVERSIZE = 1.5
 
 
 @dataclass

@@ -23,6 +23,9 @@ from predictors.domain.schemes import Scheme
 from predictors.models import ConfusionMatrix
 from predictors.services.snapshot import Registry
 
+# Calls that come to this many times the proteome's size are not of that proteome alone.
+OVERSIZE = 1.5
+
 
 @dataclass(frozen=True)
 class Draft:
@@ -119,6 +122,9 @@ def _set_notes(calls: Calls, proteome: Proteome) -> list[Note]:
     if proteome.size and calls.proteins < MOST * proteome.size:
         covered = f"{calls.proteins:,} of the proteome's {proteome.size:,} proteins"
         notes.insert(0, Note("partial", f"This set has only {covered}, so these are not the proteome's shares."))
+    if proteome.size and calls.proteins > OVERSIZE * proteome.size:
+        sizes = f"This set has {calls.proteins:,} proteins and the proteome {proteome.size:,}"
+        notes.insert(0, Note("oversize", f"{sizes}. Is it another proteome's, or does it count isoforms?"))
     return notes
 
 

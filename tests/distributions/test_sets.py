@@ -146,3 +146,8 @@ def test_a_later_rule_for_a_no_call_word_is_not_ignored(lab):
     assert response.status_code == 409 and "upload the calls again" in response.json()["detail"]
     lab.add_set(calls, **HERE)
     assert share(lab) == [0.2]
+
+
+def test_one_file_far_past_the_proteomes_size_says_so(lab):
+    lab.patch("proteomes/cell/", size=60)
+    assert lab.result(lab.add_set(WHOLE, **HERE))["notes"][0]["code"] == "oversize"
