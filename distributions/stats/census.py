@@ -151,6 +151,10 @@ def _notes(choice: Choice, method: Method, mode: str, organism: Organism | None)
     if chosen is None:
         return () if method.experimental else choice.notes
     notes = list(choice.notes)
+    counts = chosen.matrix.counts
+    if chosen.origin != "derived" and {100} in ({*map(sum, counts)}, {*map(sum, zip(*counts, strict=True))}):
+        message = "Each class of the matrix adds up to 100. If those are percentages, enter it again with class sizes."
+        notes.append(Note("maybe-percentages", message))
     if chosen.version != method.ref:
         notes.append(Note("other-version", f"The matrix was measured on {chosen.version}, not on {method.ref}."))
     # People run a tool in the mode for their organism, so that much goes without saying.

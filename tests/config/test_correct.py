@@ -187,3 +187,9 @@ def test_a_matrix_file_can_be_said_to_overlap_the_training_set(counts, matrix, p
     assert overlapping["matrix_used"]["independent"] is False
     assert overlapping["estimates"]["robust"] != unknown["estimates"]["robust"]
     assert "describes a --matrix file" in refusal("correct", phobius, "--independent", "no")
+
+
+def test_whole_percentages_that_pass_for_counts_are_pointed_out(file, counts, matrix):
+    rates = file("rates.csv", "observed\\predicted,membrane,other", "membrane,99,1", "other,10,90")
+    assert "maybe-percentages" in codes(result(counts, "--matrix", rates))
+    assert "maybe-percentages" not in codes(result(counts, "--matrix", matrix))
