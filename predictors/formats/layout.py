@@ -74,7 +74,7 @@ class Columns:
             if banner := re.search(pattern, above, re.MULTILINE):
                 run.state(**facts(banner))
         names = list(map(plain, header.names))
-        implied = self.implies(names)
+        implied = self.implies(header.names)
         run.version, run.mode = run.version or implied.get("version"), run.mode or implied.get("mode")
         ids, labels = (self._places(pattern, names)[0] for pattern in (self.id, self.label))
         for cells in read_cells(source, header, ids, [labels]):
@@ -103,21 +103,22 @@ class Tool:
     # Every file of the tool has one of these in its head, in lower case. They spare other files the patterns.
     words: Sequence[str]
     layouts: Sequence[Layout]
-    columns: Columns | None = None
+    columns: Sequence[Columns] = ()
 
     def score(self, head: str) -> int:
         lower = head.lower()
         if not any(word in lower for word in self.words):
             return 0
-        return CERTAIN if self._layout(head) or (self.columns and self.columns.header(head)) else 0
+        return CERTAIN if self._layout(head) or any(columns.header(head) for columns in self.columns) else 0
 
     def read(self, source: Source, run: Run) -> Iterator[Chunk]:
         from predictors.formats.scanning import Scanner
 
         layout = self._layout(source.head)
-        if layout is None and self.columns and (header := self.columns.header(source.head)):
-            return self.columns.read(source, header, run)
         if layout is None:
+            for columns in self.columns:
+                if header := columns.header(source.head):
+                    return columns.read(source, header, run)
             raise InputError(f"the file does not start as the output of {self.name} does")
         return Scanner(self.name, layout, source, run).chunks()
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 
 from predictors.domain.modes import mode_named
 from predictors.formats.layout import END, GAP, ID, SCORE, Columns, Facts, Layout, line_with, one_of
+from predictors.formats.tables import plain
 
 HEADER = r'(?i:^["# \t]*ID\W+Prediction\W+)'
 
@@ -46,5 +47,7 @@ def prediction_columns(layout: Layout, telling: str, scores: str, implies: Calla
         label="prediction",
         telling=telling,
         others=rf"{scores}|csposition",
-        implies=lambda names: implies([name for name in names if re.fullmatch(rf"{telling}|{scores}", name)]),
+        implies=lambda names: implies(
+            [name for name in map(plain, names) if re.fullmatch(rf"{telling}|{scores}", name)]
+        ),
     )

@@ -45,4 +45,4 @@ VERSION_3 = Columns(
     implies=lambda headings: {"version": "3"},
 )
 
-reader = Tool("LocTree", words=("protein id", "protein.id"), layouts=[TABLE], columns=VERSION_3)
+reader = Tool("LocTree", words=("protein id", "protein.id"), layouts=[TABLE], columns=[VERSION_3])

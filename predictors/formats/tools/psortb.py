@@ -56,5 +56,15 @@ reader = Tool(
     "PSORTb",
     words=("seqid",),
     layouts=[TERSE, LONG, NORMAL],
-    columns=Columns(TERSE, id="seqid", label="localization", telling="score", others=""),
+    columns=[
+        Columns(TERSE, id="seqid", label="localization", telling="score", others=""),
+        Columns(
+            LONG,
+            id="seqid",
+            label="finallocalization",
+            telling="finalscore",
+            others=r".*(?:localization|details|score|version)",
+            implies=lambda headings: _implied(" ".join(headings)),
+        ),
+    ],
 )

@@ -47,5 +47,5 @@ reader = Tool(
     "SignalP",
     words=("signalp-", "sec/spi", "sec.spi", "dmaxcut"),
     layouts=[TABLE, SUMMARY, VERDICTS, SHORT],
-    columns=prediction_columns(TABLE, "spsecspi", r"other|(?:lipo|tat|tatlipo|pilin)(?:sec|tat)spi+", _implied),
+    columns=[prediction_columns(TABLE, "spsecspi", r"other|(?:lipo|tat|tatlipo|pilin)(?:sec|tat)spi+", _implied)],
 )

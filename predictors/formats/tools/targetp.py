@@ -40,5 +40,5 @@ reader = Tool(
     "TargetP",
     words=("targetp", "mtp", "cs position", "cs.position"),
     layouts=[VERSION_2, VERSION_1],
-    columns=prediction_columns(VERSION_2, "mtp|mt", "notp|other|sp|ctp|ch|lutp|th", _implied),
+    columns=[prediction_columns(VERSION_2, "mtp|mt", "notp|other|sp|ctp|ch|lutp|th", _implied)],
 )

@@ -22,6 +22,11 @@ SAVED = [
     ("SeqID\tScore\tLocalization\nP1\t9.97\tCytoplasmic\nP2\t2.00\tUnknown\n", PSORTB),
     (",SeqID,Localization,Score\n0,P1,Cytoplasmic,9.97\n1,P2,Unknown,2.0\n", PSORTB),
     (
+        ",SeqID,CytoSVM-_Localization,ModHMM-_Localization,Final_Localization,Final_Score\n"
+        "0,P1,Unknown,Unknown,Periplasmic,9\n",
+        ("psortb", "3.0", "gram-negative", {"Periplasmic": 1}),
+    ),
+    (
         ",Protein Id,Score,Localization,Gene Ontology Terms\n0,P1,80,nucleus,nucleus GO:0005634(IEA);\n",
         ("loctree", "3", None, {"nucleus": 1}),
     ),
