@@ -93,7 +93,7 @@ def _workings(ensemble: Ensemble, titles: Titles) -> list[Figure | Table]:
             for rule in rules(fitted, members)
         ]
         caption = "The most used first. A protein meets all the conditions of exactly one rule."
-        return [Table("rules", "The tree as rules", columns, lines, caption, shown=16)]
+        return [Table("rules", "The tree as rules", columns, lines, caption)]
     caption = (
         "What a member's vote adds to the log odds of the class that it votes for: the higher, the more it is "
         "trusted. An empty cell is a class that the member never called."

@@ -13,15 +13,16 @@ from distributions.admin.reports.comparison import comparison_page
 from distributions.admin.reports.viewing import row_id
 from distributions.models import PredictionSet, Proteome
 from distributions.services.proteomes import delete_proteome, save_proteome, set_id_map
-from predictors.admin.base import RoleAdmin, actor, bound, form_page, page, url_of
+from predictors.admin.base import actor, bound, form_page, page, url_of
+from predictors.admin.entries import EntryAdmin
 from predictors.api.base import path_of
 from predictors.models import Role, User
 
 
 @admin.register(Proteome)
-class ProteomeAdmin(RoleAdmin):
+class ProteomeAdmin(EntryAdmin):
     intro = "The sets of proteins that predictors were run on. Open one to compare its methods."
-    list_display = ["name", "slug", "organism", "proteins", "methods"]
+    list_display = ["name", "short_name", "organism", "proteins", "methods"]
     list_filter = [("organism", admin.RelatedOnlyFieldListFilter)]
     list_select_related = ["organism"]
     search_fields = ["name", "slug"]
@@ -31,13 +32,7 @@ class ProteomeAdmin(RoleAdmin):
         current = PredictionSet.objects.filter(proteome=OuterRef("pk"), status=PredictionSet.Status.CURRENT)
         return Proteome.objects.annotate(run=Subquery(current.values("proteome").annotate(n=Count("pk")).values("n")))
 
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["slug"] if obj else []
-
-    def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> dict[str, list[str]]:
-        return {} if obj else {"slug": ["name"]}
-
-    @admin.display(ordering="size")
+    @admin.display(description="stated size", ordering="size")
     def proteins(self, proteome: Proteome) -> str | None:
         return f"{proteome.size:,}" if proteome.size else None
 

@@ -113,7 +113,7 @@ class MoveForm(ReasonForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["proteome"] = menu("Proteome", proteome_choices())
+        self.fields["proteome"] = menu("Proteome", proteome_choices(), help_text="Not listed? Add it under Proteomes.")
         self.fields["version"] = menu("Made by", version_choices(registry()))
         self.order_fields(["proteome", "version", "replace"])
 

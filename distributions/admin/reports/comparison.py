@@ -62,7 +62,9 @@ def _settle_versions(view: View, proteome: Proteome, query: dict[str, Any], know
         return False
     kept = {name: view.request.GET.get(name) for name in ("method", "metric", "as_of")}
     view["questions"] = [
-        one | {"url": address("distributions_proteome_change", proteome.pk, scheme=one["scheme"], **kept)}
+        one
+        | {"url": address("distributions_proteome_change", proteome.pk, scheme=one["scheme"], **kept)}
+        | {"derived": one["derived"] or _adds_nothing(one, questions, view)}
         for one in questions
     ]
     scheme, answers = choose_answers(results, known, query.get("scheme", ""), query.get("versions", ()))
@@ -86,6 +88,15 @@ def _settle_versions(view: View, proteome: Proteome, query: dict[str, Any], know
         label="Shared proteins only", required=False, initial=query["shared"]
     )
     return True
+
+
+def _adds_nothing(question: dict[str, Any], questions: Sequence[dict[str, Any]], view: View) -> bool:
+    """It is no tool's main question, and the same tools answer a finer one, as with plastids in human."""
+    known, own = view.known, view.known.scheme_ids[question["scheme"]]
+    finer = (one for one in questions if one is not question and one["versions"] == question["versions"])
+    return any(known.schemes[own].covers(known.schemes[known.scheme_ids[one["scheme"]]]) for one in finer) and all(
+        view.titles.versions[version["name"]].predictor.scheme_id != own for version in question["versions"]
+    )
 
 
 def _label(row: dict[str, Any], method: str, titles: Titles) -> str:
@@ -244,7 +255,8 @@ def _validation(view: View, proteome: Proteome, as_of: datetime | None, known: R
             f"It used the sets and matrices of {study.job.finished:%Y-%m-%d}, whatever is chosen above."
         )
         rows = [row | {"name": view.titles(row["name"])} for row in study.rows]
-        corrected = sorted((row["distance"]["robust"], view.titles(row["name"])) for row in study.rows if row["matrix"])
+        corrected = [row for row in rows if row["matrix"]]
         if corrected and known.schemes[study.scheme_id].slug == view["scheme"]:
-            view["closest"] = {"name": corrected[0][1], "distance": corrected[0][0], "reference": reference}
+            best = min(corrected, key=lambda row: row["distance"]["robust"])
+            view["closest"] = {"name": best["name"], "reference": reference, **best["intervals"]["robust"]}
         view["validation_figure"] = Figure("validation", title, validation_chart(rows), caption)

@@ -28,8 +28,11 @@ def estimate_exhibits(row: Mapping[str, Any], classes: Sequence[str]) -> list[Fi
     order = list(MEANINGS)
     methods = sorted(estimates, key=lambda name: (name != default, order.index(name) if name in order else len(order)))
     heads = [f"{name} (report this)" if corrected and name == default else name for name in methods]
+    # A downloaded figure has no heading or notes, so its axis says what the bars are.
+    axis = f"{f'Corrected share ({default})' if corrected else 'Raw share'} of "
+    axis += "a partial set of proteins" if row.get("partial") else "proteins"
     return [
-        Figure("shares", title, share_bars(bars, classes, "Share of proteins"), caption),
+        Figure("shares", title, share_bars(bars, classes, axis), caption),
         Table(
             "shares",
             "Every estimate, with 95% intervals" if corrected else "Shares of the called proteins",

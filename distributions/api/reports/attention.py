@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -28,6 +28,22 @@ class AttentionQuery(AboutNow):
     limit = serializers.IntegerField(default=100, min_value=0, max_value=10_000)
 
 
+class QueueSerializer(serializers.Serializer):
+    count = serializers.IntegerField()
+    first = serializers.ListField(child=serializers.DictField())
+
+
+@extend_schema_serializer(many=False)
+class AttentionSerializer(serializers.Serializer):
+    drafts = QueueSerializer()
+    doubts = QueueSerializer(help_text="Benchmarks, validations and ensembles whose inputs no longer stand.")
+    failed_uploads = QueueSerializer()
+    unmapped_labels = QueueSerializer()
+    other_problems = QueueSerializer()
+    need_organism = QueueSerializer()
+    need_matrix = QueueSerializer()
+
+
 class DismissalSerializer(serializers.Serializer):
     upload = serializers.IntegerField(min_value=1, max_value=2**62)
 
@@ -36,13 +52,9 @@ class AttentionViewSet(Base):
     pagination_class = None
     filter_backends = ()
 
-    @extend_schema(
-        parameters=[AttentionQuery],
-        responses={200: {"type": "object", "additionalProperties": {"type": "object"}}},
-    )
+    @extend_schema(parameters=[AttentionQuery], responses=AttentionSerializer)
     def list(self, request: Request) -> Response:
-        """A `count` and the `first` few of each: `drafts`, `doubts`, `failed_uploads`, `unmapped_labels`,
-        `other_problems`, `need_organism` and `need_matrix`."""
+        """A `count` and the `first` few of each kind of thing that is waiting now."""
         return Response({name: asdict(queue) for name, queue in attention(**self.query(AttentionQuery)).items()})
 
     @extend_schema(request=DismissalSerializer, responses={204: None})

@@ -3,9 +3,10 @@
 import pytest
 from django.contrib import admin
 from django.db import connection
+from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from distributions.models import Batch, PredictionSet, Upload
+from distributions.models import Batch, PredictionSet, Proteome, Result, Upload
 from predictors.admin.base import url_of
 from tests.lab import calls_table
 from tests.visitor import Visitor
@@ -103,3 +104,30 @@ def test_queries_do_not_grow_with_the_registry(lab, contributor):
 def test_a_row_that_is_not_there_is_not_found(viewer, row):
     for number in ("999999", "x", "9" * 30):
         assert Visitor(viewer).get(f"{row}/{number}/change/").status_code == 404
+
+
+def test_an_unknown_address_and_a_stale_form_lead_back_home(viewer):
+    lost, stale = Visitor(viewer).get("nothing/"), Client(enforce_csrf_checks=True).post("/admin/login/")
+    assert (lost.status_code, stale.status_code) == (404, 403)
+    assert all('href="/admin/"' in response.text for response in (lost, stale))
+
+
+def test_a_downloaded_figure_says_what_its_bars_are(lab):
+    lab.create("proteomes/", slug="large", name="Large", size=1000)
+    number = lab.add_set(calls_table(membrane=30, other=70), proteome="large", version="tool@1")
+
+    def figure():
+        return Visitor(lab).get(url_of(Result, lab.result(number)["id"]), download="shares.svg").text
+
+    assert "Raw share of a partial set" in figure()
+    lab.add_matrix("tool@1")
+    assert "Corrected share (robust) of a partial set" in figure()
+
+
+def test_side_questions_are_folded_away(lab):
+    lab.create("proteomes/", slug="human", name="Human", organism="human")
+    for ref, labels in (("wolfpsort@0.2", {"nucl": 5, "cyto": 5}), ("deeptmhmm@1.0", {"TM": 3, "SP": 7})):
+        lab.add_set(calls_table(**labels), proteome="human", version=ref)
+    questions = Visitor(lab).get(url_of(Proteome, Proteome.objects.get(slug="human").pk)).context["questions"]
+    offered = {one["scheme"] for one in questions if not one["derived"]}
+    assert {"localization", "membrane"} <= offered and "plastid-or-not" not in offered
