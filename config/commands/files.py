@@ -38,7 +38,7 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
 
 
 def files_in(path: Path) -> list[Path]:
-    """A file itself, or all that a folder holds at any depth, less hidden files."""
+    """A file itself, or all that a folder holds at any depth, less hidden files and Excel's lock files."""
     if not path.is_dir():
         return [path]
 
@@ -50,7 +50,7 @@ def files_in(path: Path) -> list[Path]:
     for folder, folders, files in os.walk(path, onerror=refuse, followlinks=True):
         entered.add(Path(folder).resolve())
         folders[:] = [name for name in folders if name[0] != "." and Path(folder, name).resolve() not in entered]
-        found += [Path(folder, name) for name in files if not name.startswith(".")]
+        found += [Path(folder, name) for name in files if not name.startswith((".", "~$"))]
     if not found:
         raise InputError("the folder holds no files", file=str(path))
     return sorted(found)
@@ -77,7 +77,8 @@ def read_sets(options: Namespace) -> Iterator[list[Named]]:
 def merged(sets: Sequence[Named]) -> list[Named]:
     """The files as chunks of one run. Tables of several methods merge column by column."""
     columns = defaultdict(list)
-    for one in sets:
+    # A file that is named twice counts once, even if it has only totals.
+    for one in {(one.calls.file, one.column): one for one in sets}.values():
         columns[spelling(one.column)].append(one)
     if len(set(map(len, columns.values()))) > 1 or ("" in columns and len(columns) > 1):
         raise InputError("the files do not all have the same columns, so they are not chunks of one run")

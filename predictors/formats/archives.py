@@ -16,7 +16,7 @@ from predictors.formats.source import naming, unzipped
 from predictors.formats.workbooks import DAMAGE, ZIP, is_workbook, starts_with
 
 EMPTY_ZIP = b"PK\x05\x06"
-# Folders and the litter of macOS are not counted as files, but listing them must end too.
+# Folders and the litter of macOS and Office are not counted as files, but listing them must end too.
 ENTRIES_PER_FILE = 4
 
 
@@ -60,7 +60,7 @@ def _files(members: Iterable[_Member], limits: Limits) -> list[_Member]:
         size += member.size
         limits.check_size(size)
         parts = [part for part in member.name.replace("\\", "/").split("/") if part not in ("", ".")] or ["unnamed"]
-        litter = "__MACOSX" in parts or parts[-1] in (".DS_Store", "Thumbs.db") or parts[-1].startswith("._")
+        litter = "__MACOSX" in parts or parts[-1] in (".DS_Store", "Thumbs.db") or parts[-1].startswith(("._", "~$"))
         if not (member.is_folder or litter):
             shown = "".join(letter if letter.isprintable() else "?" for letter in "/".join(parts))
             files.append(member._replace(name=shown))

@@ -164,6 +164,10 @@ def test_one_matrix_serves_several_files_of_one_method_but_not_several_methods(c
     assert "cannot correct different methods (a, b)" in refusal("correct", table, "--matrix", matrix)
 
 
+def test_totals_that_are_named_twice_are_merged_once(counts):
+    assert result(counts, counts, "--merge")["proteins"] == 20000
+
+
 def test_chunks_merge_and_a_repeated_protein_counts_once(file, matrix):
     first = file("1.csv", "id,label", "P1,membrane", "P2,other")
     second = file("2.csv", "id,label", "P2,other", "P3,other", "P4,other")

@@ -46,7 +46,7 @@ every_kind = pytest.mark.parametrize("pack", [zipped, tarred, tar_gzipped])
 
 @every_kind
 def test_files_come_out_and_litter_does_not(saved, pack):
-    path = saved(pack({"runs/": b"", **FILES, "__MACOSX/runs/._a.csv": b"x", "runs/.DS_Store": b"x"}))
+    path = saved(pack({"runs/": b"", **FILES, "__MACOSX/runs/._a.csv": b"x", "runs/.DS_Store": b"x", "~$a.xlsx": b"x"}))
     assert is_archive(path)
     assert contents(path) == FILES
 
