@@ -76,6 +76,10 @@ class Scheme(models.Model):
     def _check_edit(self, before: "Scheme") -> None:
         if lost := set(before.class_names) - set(self.class_names):
             raise ValidationError({"classes": f"Results name the class '{min(lost)}', so it must stay."})
+        if moved := [slug for slug, places in before.groups.items() if (self.groups or {}).get(slug) != places]:
+            raise ValidationError(
+                {"groups": f"Past results are added up by how it groups '{moved[0]}'. Add a new scheme instead."}
+            )
         grouping = [other.slug for other in Scheme.objects.all() if self.slug in other.groups]
         if grouping and set(self.class_names) != set(before.class_names):
             raise ValidationError({"classes": f"'{grouping[0]}' groups these classes, so none can be added."})

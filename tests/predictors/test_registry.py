@@ -78,6 +78,12 @@ def test_a_scheme_s_names_must_differ_and_its_classes_stay(lab):
     assert lab.patch("schemes/s/", classes=[{"name": "a"}, {"name": "b"}, {"name": "c"}]).status_code == 200
 
 
+def test_a_grouping_cannot_change_what_past_results_say(lab):
+    groups = lab.read("schemes/nucleus-or-not/")["groups"]
+    groups["localization"]["Cytoplasm"] = "Nucleus"
+    assert lab.patch("schemes/nucleus-or-not/", groups=groups).status_code == 400
+
+
 @pytest.mark.parametrize(
     ("path", "fields"),
     [("predictors/tool/", {"slug": "x"}), ("versions/tool@1/", {"version": "2"}), ("proteomes/cell/", {"slug": "x"})],
