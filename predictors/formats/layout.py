@@ -12,7 +12,7 @@ from predictors.formats.source import Source
 from predictors.formats.tables import Header, find_header, plain, shown
 
 # Pieces of patterns. Pasting turns tabs into spaces, and an id may be a whole FASTA header.
-ID = r" *+(?P<id>[^\s#]\S*+(?: ++\S++)*?)"
+ID = r" *+(?P<id>[^\s#]\S*+(?:|(?: ++\S++)+?))"  # the empty choice is quicker than a lazy loop
 GAP = r"[ \t]++"
 SCORE = r"[-\d][-+\d.,eE]*+"
 END = r"[ \t]*+\n"

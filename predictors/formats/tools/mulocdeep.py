@@ -10,14 +10,18 @@ from predictors.formats.tables import shown
 
 
 def _call(scores: str, called: str) -> Call:
-    if called.count("|") < 2:
-        return _only(called)
-    return Call.of(*sorted(called.split("|")[:-1], key=lambda label: -_score(label, scores)))
+    labels, calls = _choices(called)
+    if len(labels) < 2:
+        return calls[0]
+    values = [_score(label, scores) for label in labels]
+    return calls[values.index(max(values))]
 
 
-@lru_cache(maxsize=256)
-def _only(called: str) -> Call:
-    return Call.of(*filter(None, called.split("|")))
+@lru_cache(maxsize=4096)
+def _choices(called: str) -> tuple[list[str], list[Call]]:
+    """The labels, and the call that each would make as the main one."""
+    labels = called.split("|")[:-1]
+    return labels, [Call.of(label, *labels) if label else Call.of() for label in labels]
 
 
 def _score(label: str, scores: str) -> float:

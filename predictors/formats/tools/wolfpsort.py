@@ -1,6 +1,7 @@
 """WoLF PSORT: the program's summary, the web server's page and Galaxy's table."""
 
 import re
+from functools import lru_cache
 
 from predictors.formats.layout import END, GAP, ID, SCORE, Layout, Tool
 from predictors.formats.reader import Call
@@ -8,12 +9,17 @@ from predictors.formats.reader import Call
 _KNOWN = r"(?:chlo|cyto|cysk|E\.R\.|extr|golg|lyso|mito|nucl|pero|plas|vacu)"
 _SITE = r"[a-zE][a-z.][a-zR][a-z.]"
 _RANKED = r"[A-Za-z._]{4,9}+:? [\d.]++"
+_SITES = re.compile(rf"{_SITE}(?:_{_SITE})?")
 
 
 def _call(ranking: str) -> Call:
     """A dual site such as `cyto_nucl` is counted under the first single site in the ranking."""
-    sites = re.findall(rf"{_SITE}(?:_{_SITE})?", ranking)
-    return Call(next((site for site in sites if "_" not in site), sites[0][:4]), sites[0])
+    return _of_sites(*_SITES.findall(ranking))
+
+
+@lru_cache(maxsize=4096)
+def _of_sites(first: str, *others: str) -> Call:
+    return Call(next((site for site in (first, *others) if "_" not in site), first[:4]), first)
 
 
 SUMMARY = Layout(
@@ -24,7 +30,7 @@ SUMMARY = Layout(
     # Copied from the web page, the first record follows the warnings on their line.
     record=(
         rf"(?:#(?:(?! details ).)* (?=\S+ details ))?{ID}{GAP}(?:(?:details|WoLFPSORT prediction){GAP})?"
-        rf"(?=(?P<ranking>{_SITE}(?=:? )|{_SITE}_.*)){_RANKED}(?:, {_RANKED})*+{END}"
+        rf"(?=(?P<ranking>{_SITE}(?=:? )|{_SITE}_(?:.*?, {_SITE}(?=:? )|.*))){_RANKED}(?:, {_RANKED})*+{END}"
     ),
     call=_call,
     clue=rf"\sdetails\s+{_SITE}|\s{_KNOWN}:? \d",
@@ -36,7 +42,7 @@ GALAXY = Layout(
         rf"(?P<id>[^\s#]\S*+){GAP}(?P<first>{_SITE}(?:_{_SITE})?){GAP}{SCORE}{GAP}1{END}"
         rf"(?P<others>(?:(?P=id){GAP}\S++{GAP}{SCORE}{GAP}(?!1\s)\d++{END})*+)"
     ),
-    call=lambda first, others: _call(" ".join([first, *others.split()[1::4]])) if "_" in first else Call(first, first),
+    call=lambda first, others: _call(" ".join([first, *others.split()[1::4]])) if "_" in first else _of_sites(first),
     clue=rf"\s{_KNOWN}\s+\d",
     starts=r".*\s1[ \t]*\n",
     other=r"(?i:ID\W+Compartment.*)",
