@@ -70,7 +70,7 @@ def _across(
         {
             "proteome": slug,
             "name": name,
-            "organism": organism,
+            "organism": None if organism is None else str(organism),  # SQLite gives a name of digits as a number
             "result": pk,
             "matrix": matrix,
             "proteins": proteins,
