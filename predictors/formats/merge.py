@@ -41,13 +41,17 @@ def shared_keys(a: CallSet, b: CallSet) -> int:
     if not (a.has_ids and b.has_ids):
         return 0
 
-    from predictors.formats.arrays import Hashes, hashes
+    from predictors.formats.arrays import Hashes, among, hashes
 
     seen = Hashes()
-    for calls in (a, b):
-        for batch in calls.batches():
-            seen.add(hashes(batch["key"].drop_null()))
-    return len(seen.repeated())
+    for batch in a.batches():
+        seen.add(hashes(batch["key"].drop_null()))
+    ours, shared = seen.ordered(), 0
+    for batch in b.batches():
+        theirs = hashes(batch["key"].drop_null())
+        theirs.sort()  # searching in order is several times as quick
+        shared += int(among(theirs, ours).sum())
+    return shared
 
 
 def _agreed(sets: Sequence[CallSet], fact: str) -> Any:

@@ -16,6 +16,7 @@ from predictors.domain.matrix import spelling
 from predictors.formats.arrays import Hashes, hashes, mixed, numbers, strings
 from predictors.formats.keys import Keys
 from predictors.formats.reader import Call, Calls
+from predictors.formats.spool import IN_MEMORY_BYTES
 
 STORED_FORMAT = 1
 METADATA_KEY = b"protcensus"
@@ -41,15 +42,19 @@ def write(file: Path | BinaryIO, facts: dict[str, Any], batches: Iterator[pa.Rec
 
 
 def read(file: Path | BinaryIO) -> tuple[dict[str, Any], Callable[[], Iterator[pa.RecordBatch]]]:
-    """The compressed bytes, a few for each protein, are held in memory, so the file may be closed at once."""
+    """The file may be closed or removed at once: a large one is kept open, and any other is held in memory."""
     import pyarrow.parquet as pq
 
-    data = pa.py_buffer(file.read_bytes() if isinstance(file, Path) else file.read())
+    if isinstance(file, Path) and file.stat().st_size > IN_MEMORY_BYTES:
+        data = pa.OSFile(str(file))
+    else:
+        data = pa.py_buffer(file.read_bytes() if isinstance(file, Path) else file.read())
     facts = json.loads(pq.ParquetFile(data).metadata.metadata[METADATA_KEY])
     if (stored := facts.pop("stored_format")) > STORED_FORMAT:
         raise ValueError(f"these calls were stored in format {stored}, by a newer protcensus")
     return facts, lambda: (
-        batch.replace_schema_metadata() for batch in pq.ParquetFile(data).iter_batches(BATCH_ROWS, use_threads=False)
+        batch.replace_schema_metadata()
+        for batch in pq.ParquetFile(data, pre_buffer=False).iter_batches(BATCH_ROWS, use_threads=False)
     )
 
 

@@ -51,7 +51,8 @@ def table(path, proteins, seed=0, right=1.0, first=0):
 
 
 def _write(path, header, proteins, columns, first=0):
-    numbers = np.arange(first, first + proteins) + 10**10
+    # Ids in a scrambled order, since a plain count would compress far better than real ids do.
+    numbers = np.arange(first, first + proteins) * 6_180_339_887 % 10**10 + 10**10
     with path.open("wb") as file:
         file.write(header.encode())
         for start in range(0, proteins, BLOCK):

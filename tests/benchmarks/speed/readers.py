@@ -40,7 +40,7 @@ def rows(folder):
     readings = []
     for layout, path in zip(LAYOUTS, paths, strict=True):
         delimiter = "," if "," in LAYOUTS[layout].header else None
-        readings.append(Reading(layout, *medians(partial(read, path), partial(loop, path, delimiter), rounds=3)))
+        readings.append(Reading(layout, *medians(partial(read, path), partial(loop, path, delimiter), rounds=5)))
     worst = max(readings, key=lambda one: one.ours / one.loop)
     work = f"The slowest of {len(readings)} layouts ({worst.layout}), 200,000 proteins"
     yield at_most(work, worst.ours, "a loop that splits lines", worst.loop, 4)

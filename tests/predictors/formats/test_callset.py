@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from predictors.domain.errors import InputError
-from predictors.formats import spool
+from predictors.formats import spool, storage
 from predictors.formats.callset import CallSet
 from predictors.formats.merge import merge, shared_keys
 from tests.predictors.formats.simulated import TARGETP1_FOOTER, TARGETP1_HEADER
@@ -44,6 +44,16 @@ def test_rows_that_went_to_a_temporary_file_come_back(read, monkeypatch, small_b
     ids = [f"P{number}" for number in range(200)]
     calls = read("id,location\n" + "".join(f"sp|{id}|X,a\n" for id in ids + ids[::7]))
     assert CallSet.load(stored(calls)).table()["key"].to_pylist() == ids
+
+
+@pytest.mark.parametrize("in_memory", [0, 10**6])
+def test_loaded_calls_outlive_their_file(read, monkeypatch, tmp_path, in_memory):
+    monkeypatch.setattr(storage, "IN_MEMORY_BYTES", in_memory)
+    calls, path = read(CALLS), tmp_path / "calls.parquet"
+    calls.write(path)
+    loaded = CallSet.load(path)
+    path.unlink()
+    assert (loaded.table(), loaded.digest()) == (calls.table(), calls.digest())
 
 
 def test_derived_calls_keep_their_extra_columns():
