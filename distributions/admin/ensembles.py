@@ -52,8 +52,7 @@ class EnsembleAdmin(ComparingAdmin):
         if "gain" not in (report := study.report):
             return found
         caption = "Each protein was called by a model trained without it. No call counts as wrong."
-        members = [member | {"name": titles(member["name"])} for member in report["members"]]
-        dots = gain_dots(titles(str(study.version)), report | {"members": members})
+        dots = gain_dots(titles(str(study.version)), report | {"members": titles.in_rows(report["members"])})
         exhibits.insert(0, Figure("gain", "The ensemble and its members", dots, caption))
         exhibits.append(tally_table(report["tally"]))
         gain, low, high = (percent(report["gain"][part], "+") for part in ("value", "low", "high"))

@@ -47,7 +47,7 @@ class ValidationAdmin(StudyAdmin):
 
     def findings(self, request: HttpRequest, study: Validation) -> dict[str, Any]:
         titles = Titles(registry())
-        rows = [row | {"name": titles(row["name"])} for row in study.rows]
+        rows = titles.in_rows(study.rows)
         estimates = estimates_in(rows)
         figure = Figure(
             "distances",

@@ -254,7 +254,7 @@ def _validation(view: View, proteome: Proteome, as_of: datetime | None, known: R
             f"{study.metric.capitalize()} distance from each method's shares to the observed ones. "
             f"It used the sets and matrices of {study.job.finished:%Y-%m-%d}, whatever is chosen above."
         )
-        rows = [row | {"name": view.titles(row["name"])} for row in study.rows]
+        rows = view.titles.in_rows(study.rows)
         corrected = [row for row in rows if row["matrix"]]
         if corrected and known.schemes[study.scheme_id].slug == view["scheme"]:
             best = min(corrected, key=lambda row: row["distance"]["robust"])

@@ -127,6 +127,10 @@ class Titles:
     def __call__(self, ref: str) -> str:
         return self.unique.get(ref, ref)
 
+    def in_rows(self, rows: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+        """A report's rows, with a title for each `name`."""
+        return [row | {"name": self(row["name"])} for row in rows]
+
     def is_observed(self, ref: str) -> bool:
         return ref in self.versions and self.versions[ref].predictor.kind == Predictor.Kind.EXPERIMENTAL
 
