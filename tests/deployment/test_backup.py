@@ -7,9 +7,11 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import pytest
 
+from distributions import migrations
 from tests.deployment.stack import CALLS, Gate, Stack
 from tests.lab import PAPER, calls_table
 from tests.service import COMMAND, Client
@@ -149,17 +151,24 @@ def test_nothing_is_overwritten(lab):
     assert lab.archive.read_bytes() == before
 
 
-def test_a_backup_of_an_older_schema_is_migrated(lab, stack, tmp_path):
-    with Stack(tmp_path / "older") as older:
-        shutil.copytree(lab.home, older.home)
-        older.succeed("migrate", "distributions", "0002")
-        older.succeed("backup", tmp_path / "older.zip")
-    assert tables(tmp_path / "older.zip").keys() < tables(lab.archive).keys()
-    stack.succeed("restore", tmp_path / "older.zip")
-    stack.succeed("backup", tmp_path / "newer.zip")
-    older, newer, original = (tables(path) for path in (tmp_path / "older.zip", tmp_path / "newer.zip", lab.archive))
-    assert newer.keys() == original.keys()
-    assert newer["tables/distributions.result.jsonl"] == original["tables/distributions.result.jsonl"]
+LATER_MIGRATION = """
+from django.db import migrations
+
+class Migration(migrations.Migration):
+    dependencies = [("distributions", "{last}")]
+    operations = [migrations.RunSQL("CREATE TABLE later AS SELECT slug FROM distributions_proteome")]
+"""
+
+
+def test_a_backup_is_migrated_when_a_later_release_restores_it(lab, stack, tmp_path):
+    """The later release is this one with a further migration, which shows that it ran over the restored rows."""
+    later = shutil.copytree(Path(migrations.__file__).parent, tmp_path / "release" / "later_migrations")
+    (later / "9999_later.py").write_text(LATER_MIGRATION.format(last=max(later.glob("0*.py")).stem))
+    settings = "from config.settings import *\nMIGRATION_MODULES = {'distributions': 'later_migrations'}\n"
+    (later.parent / "later_settings.py").write_text(settings)
+    stack.environment |= {"PYTHONPATH": str(later.parent), "DJANGO_SETTINGS_MODULE": "later_settings"}
+    stack.succeed("restore", lab.archive)
+    assert sorted(stack.query("SELECT slug FROM later")) == [("cell",), ("other",)]
 
 
 def test_verify_names_damaged_files_and_a_backup_keeps_the_rest(lab, embedded, tmp_path):
