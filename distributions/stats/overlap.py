@@ -21,12 +21,15 @@ Pairs = Counter[tuple[str | None, str | None]]
 
 def paired_labels(a: CallSet, b: CallSet, id_map: IdMap = ()) -> Pairs:
     """How many shared proteins have each pair of labels. None is no call."""
-    from predictors.formats.arrays import arrow
+    from predictors.formats.arrays import arrow, coded_pairs
 
     ours, theirs = a.table(), b.table()
     joined = match(ours, theirs, id_map)
+    if not joined.found.any():
+        return Counter()
     shared = ours["label"].filter(arrow(joined.found)), theirs["label"].take(arrow(joined.places[joined.found]))
-    return Counter(zip(*(labels.to_pylist() for labels in shared), strict=True))
+    codes, pairs = coded_pairs(*(labels.combine_chunks() for labels in shared))
+    return Counter(dict(zip(pairs, np.bincount(codes).tolist(), strict=True)))
 
 
 def agreement(pairs: Pairs, first: Mapping[str, str], second: Mapping[str, str]) -> dict[str, float] | None:

@@ -35,6 +35,15 @@ def numbers(values: pa.Array) -> np.ndarray:
     return np.from_dlpack(values)
 
 
+def coded_pairs(first: pa.Array, second: pa.Array) -> tuple[np.ndarray, list[tuple[str | None, str | None]]]:
+    """For each row the place of its two values among the different pairs, and those pairs."""
+    left, right = (column.dictionary_encode(null_encoding="encode") for column in (first, second))
+    lefts, rights = left.dictionary.to_pylist(), right.dictionary.to_pylist()
+    pairs = numbers(left.indices).astype(np.int64) * len(rights) + numbers(right.indices)
+    distinct, codes = np.unique(pairs, return_inverse=True)
+    return codes, [(lefts[pair // len(rights)], rights[pair % len(rights)]) for pair in distinct.tolist()]
+
+
 def text_bytes(values: pa.Array) -> tuple[np.ndarray, bytes]:
     """Where each string starts, with the end of the last, and the bytes of them all."""
     _, offsets, data = values.buffers()

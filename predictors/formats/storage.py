@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from predictors.domain.matrix import spelling
-from predictors.formats.arrays import Hashes, hashes, mixed, numbers, strings
+from predictors.formats.arrays import Hashes, coded_pairs, hashes, mixed, strings
 from predictors.formats.keys import Keys
 from predictors.formats.reader import Call, Calls
 from predictors.formats.spool import IN_MEMORY_BYTES
@@ -79,11 +79,8 @@ def calls_in(batch: pa.RecordBatch) -> Calls:
     labels = batch["labels"]
     if "placeholder" in batch.schema.names:
         labels = pc.coalesce(labels, batch["placeholder"])
-    main, every = (pc.dictionary_encode(column, null_encoding="encode") for column in (batch["label"], labels))
-    mains, everys = main.dictionary.to_pylist(), every.dictionary.to_pylist()
-    pairs = numbers(main.indices).astype(np.int64) * len(everys) + numbers(every.indices)
-    distinct, codes = np.unique(pairs, return_inverse=True)
-    return Calls(codes, [Call(mains[pair // len(everys)], everys[pair % len(everys)]) for pair in distinct.tolist()])
+    codes, distinct = coded_pairs(batch["label"], labels)
+    return Calls(codes, [Call(*pair) for pair in distinct])
 
 
 def count_calls(batches: Iterable[pa.RecordBatch]) -> Counter[Call]:
