@@ -79,6 +79,8 @@ def content_policy(view: View) -> View:
 class MembersUploads(TemporaryFileUploadHandler):
     """A form is read before its view asks for a login, so without this a stranger could fill the disk."""
 
+    chunk_size = 2**20  # gunicorn receives this much at a time, and copies what is left over at each smaller read
+
     def new_file(self, *arguments: Any, **options: Any) -> None:
         user = getattr(self.request, "user", None)
         if user and user.is_anonymous:

@@ -22,7 +22,7 @@ def run(job: Job) -> Commit:
                 continue
             with scratch.open("wb") as target:
                 shutil.copyfileobj(stream, target)
-            members.append(Upload(filename=storable(name), file=store(scratch), archive=archive))
+            members.append(Upload(filename=storable(name), file=store(scratch, temporary=True), archive=archive))
 
     def commit() -> None:
         _end(archive, members, step=Upload.Step.UNPACKED)

@@ -41,13 +41,16 @@ def create_batch(
     options: Mapping[str, str] | None = None,
     columns: Mapping[str, str] | None = None,
 ) -> Batch:
-    """Stores the named files and queues them. A bad file fails its own upload later, not this call."""
+    """Takes over the named temporary files and queues them. A bad file fails its own upload later, not this call."""
     require(actor, Role.CONTRIBUTOR, "upload files")
     if not 1 <= len(files) <= MAX_FILES:
         raise InputError(f"a request takes 1 to {MAX_FILES} files; send more as a zip or tar.gz archive")
     batch = Batch(existing=existing, format=format.lower(), options=options or {}, columns=columns or {})
     routing = checked(routing, batch)
-    uploads = [Upload(filename=storable(name), file=store(path), is_archive=is_archive(path)) for name, path in files]
+    uploads = [
+        Upload(filename=storable(name), is_archive=is_archive(path), file=store(path, temporary=True))
+        for name, path in files
+    ]
     with writing():
         accept(batch, routing, uploads, "Uploaded", actor)
     return batch

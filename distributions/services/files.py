@@ -30,12 +30,24 @@ LEFTOVER_AGE = timedelta(seconds=2 * TIME_LIMIT)
 _just_stored: ContextVar[list[str]] = ContextVar("just_stored")
 
 
-def store(path: Path) -> StoredFile:
-    """Copies a file into storage. Save the row that this returns together with whatever names the file."""
+class _Movable(File):
+    """Django moves a file that has this method into a local folder, in place of copying it."""
+
+    def temporary_file_path(self) -> str | None:
+        return self.name
+
+
+def store(path: Path, *, temporary: bool = False) -> StoredFile:
+    """Puts a file in storage. Save the row that this returns together with whatever names the file.
+
+    A `temporary` file may be gone from `path` afterwards.
+    """
+    row = StoredFile(sha256=checksum(path), size=path.stat().st_size)
     with path.open("rb") as content:
-        name = default_storage.save(f"{_own_folder()}/{uuid.uuid4().hex}", File(content))
-    _just_stored.get([]).append(name)
-    return StoredFile(name=name, sha256=checksum(path), size=path.stat().st_size)
+        wrapped = _Movable(content) if temporary else File(content)
+        row.name = default_storage.save(f"{_own_folder()}/{uuid.uuid4().hex}", wrapped)
+    _just_stored.get([]).append(row.name)
+    return row
 
 
 @contextmanager

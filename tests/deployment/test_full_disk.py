@@ -31,8 +31,8 @@ def test_a_full_disk_gives_a_clear_error_and_leaves_nothing_partial(cramped):
         wait_for(lambda: not any(path.is_file() for path in scratch.rglob("*")), "temporary files to go", 10)
         assert len(cramped.stored_files()) == files
 
-    # The disk fills while a file arrives, and then while the second of two is stored.
-    for sizes in ([30], [7, 7]):
+    # The disk fills while a file arrives, and then while the second of two does.
+    for sizes in ([30], [13, 13]):
         files = [("files", (f"{number}.csv", b"x" * size * MEGABYTE)) for number, size in enumerate(sizes)]
         response = api.post("batches/", files=files, data=fields)
         assert response.status_code == 507 and FULL in response.json()["detail"]
