@@ -3,6 +3,8 @@
 import os
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from pathlib import Path
 
 from config.commands.files import files_in
@@ -12,6 +14,8 @@ from predictors.formats.limits import DEFAULT_LIMITS
 from predictors.formats.source import naming
 
 FILES_PER_REQUEST = 200
+# Workers unpack several archives at once, and start to read while they do.
+ARCHIVE_BYTES = 500_000_000
 
 
 def named_files(paths: Sequence[Path], skipped: Path | None = None) -> dict[str, Path]:
@@ -42,13 +46,21 @@ def packed(files: Mapping[str, Path], scratch: Path) -> dict[str, Path]:
         return dict(files)
     archives = {name: path for name, path in files.items() if is_archive(path)}
     parts = {name.replace("/", "_"): path for name, path in archives.items()}
-    for number, members in enumerate(_loads({name: files[name] for name in files if name not in archives}), 1):
+    # Compressing takes longer than sending and reading together, so it is only for what one request cannot hold.
+    fits = sum(path.stat().st_size for path in files.values()) < 0.9 * DEFAULT_LIMITS.unpacked_bytes
+    compression = zipfile.ZIP_STORED if fits else zipfile.ZIP_DEFLATED
+
+    def pack(number: int, members: list[str]) -> Path:
         part = scratch / f"protcensus-{number}.zip"
-        with zipfile.ZipFile(part, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+        with zipfile.ZipFile(part, "w", compression, compresslevel=1, strict_timestamps=False) as archive:
             for name in members:
                 with naming(name):
                     archive.write(files[name], name)
-        archives[part.name] = parts[part.name] = part
+        return part
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for part in pool.map(pack, count(1), _loads({name: files[name] for name in files if name not in archives})):
+            archives[part.name] = parts[part.name] = part
     if len(parts) < len(archives):
         raise InputError("two of the archives would be sent under one name; rename one")
     if len(parts) > FILES_PER_REQUEST:
@@ -62,7 +74,7 @@ def _loads(files: Mapping[str, Path]) -> Iterator[list[str]]:
     load = 0
     for name, path in files.items():
         size = path.stat().st_size
-        if names and (len(names) == DEFAULT_LIMITS.archive_members or load + size > DEFAULT_LIMITS.unpacked_bytes):
+        if names and (len(names) == DEFAULT_LIMITS.archive_members or load + size > ARCHIVE_BYTES):
             yield names
             names, load = [], 0
         names.append(name)

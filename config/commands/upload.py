@@ -60,7 +60,7 @@ def run(options: Namespace) -> int:
     files = named_files(options.files, skipped=options.manifest)
     with Client(options.url) as client:
         # A wrong address or token should fail now, not after the last byte.
-        client.call("GET", "batches/")
+        client.call("GET", "batches/", params={"page_size": 1})
         with tempfile.TemporaryDirectory(prefix="protcensus-") as scratch:
             number = _send(client, packed(files, Path(scratch)), fields, manifest)
         batch = _follow(client, number)

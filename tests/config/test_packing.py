@@ -45,3 +45,13 @@ def test_an_archive_is_not_packed_into_another(tmp_path):
         archive.writestr("a.csv", "text")
     parts = packed({"own.zip": tmp_path / "own.zip", "sub/b.csv": write(tmp_path, "b.csv", "text")}, tmp_path)
     assert [members(path) for path in parts.values()] == [["a.csv"], ["sub/b.csv"]]
+
+
+@pytest.mark.parametrize(("limit", "compression"), [(10_000, zipfile.ZIP_STORED), (1000, zipfile.ZIP_DEFLATED)])
+def test_only_what_a_request_cannot_hold_is_compressed(tmp_path, monkeypatch, limit, compression):
+    monkeypatch.setattr(packing, "DEFAULT_LIMITS", replace(packing.DEFAULT_LIMITS, unpacked_bytes=limit))
+    monkeypatch.setattr(packing, "ARCHIVE_BYTES", 900)
+    parts = packed({f"sub/{n}.csv": write(tmp_path, f"in/{n}.csv", "text" * 100) for n in range(3)}, tmp_path)
+    assert [members(path) for path in parts.values()] == [["sub/0.csv", "sub/1.csv"], ["sub/2.csv"]]
+    with zipfile.ZipFile(parts["protcensus-1.zip"]) as archive:
+        assert archive.infolist()[0].compress_type == compression
