@@ -97,7 +97,8 @@ def matrix_notes(
         yield Note(
             "training-overlap",
             "The benchmark overlaps the tool's training set, so the matrix makes the tool look better than it is. "
-            "'robust' allows for that; 'ratio' and 'inverse' do not.",
+            "'robust' widens its intervals for that, but may still leave too many false calls in a rare class; 'ratio' "
+            "and 'inverse' make no allowance. Prefer an independent matrix.",
         )
     if problem.other_organisms:
         yield Note(

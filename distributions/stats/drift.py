@@ -17,6 +17,8 @@ RAW_POWER = 0.17
 FAR_WEIGHT = 0.2
 MIX_SPREADS = (0.6, 1.4)
 DRIFT_SPREADS = (0.28, 0.48)
+# Rates measured on a tool's own training proteins move this much further on new ones.
+OVERLAP_SPREAD = 1.5
 # The chance that error rates do not drift at all.
 STEADY_WEIGHT = 0.35
 # Drifting rates lose this part of their own pattern to that of a plain tool, which errs somewhat more often.
@@ -61,7 +63,7 @@ def prior_for(problem: Problem) -> Prior:
     drifting = np.array([0, 0, 1, 1])
     if problem.overlaps_training:
         far, drifting = far[2:], drifting[2:]
-    drift = (drifting * np.take(DRIFT_SPREADS, far)) ** 2
+    drift = (drifting * np.take(DRIFT_SPREADS, far) * (OVERLAP_SPREAD if problem.overlaps_training else 1)) ** 2
     fading = FADING * drifting[:, None, None]
     return Prior(
         weight=np.where(far, FAR_WEIGHT, 1 - FAR_WEIGHT) * np.where(drifting, 1 - STEADY_WEIGHT, STEADY_WEIGHT),

@@ -53,11 +53,11 @@ def catalogue_pairs():
     for (tool, _), entries in tools.items():
         for source, target in permutations(entries, 2):
             if (source.benchmark, source.organisms) != (target.benchmark, target.organisms):
-                settings[tool].append([_stand_in(source.matrix, target.matrix)])
+                settings[tool].append([stand_in(source.matrix, target.matrix)])
     return dict(settings)
 
 
-def _stand_in(source, target):
+def stand_in(source, target):
     """Both are cut down to the classes that the source has proteins of: no method can correct the others."""
     classes = {observed for (_, observed), count in source.cells().items() if count}
     labels = {*classes, NO_CALL} & set(source.predicted)

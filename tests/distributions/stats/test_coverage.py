@@ -1,13 +1,16 @@
 """The estimates and their intervals, against known truths."""
 
+from itertools import permutations
+
 import numpy as np
 import pytest
 
 from distributions.stats.correction import correct
 from distributions.stats.distances import METRICS, differences, distance
+from predictors.catalogue import shipped
 from predictors.domain.matrix import Matrix
 from tests.benchmarks.accuracy import measure, score
-from tests.benchmarks.accuracy_cases import real_shifts, simulated, simulations
+from tests.benchmarks.accuracy_cases import real_shifts, simulated, simulations, stand_in
 
 
 def test_real_shifts():
@@ -17,6 +20,19 @@ def test_real_shifts():
         assert error < most_error
         assert coverage > 0.93
         assert interval_score < worst_score
+
+
+def test_a_matrix_from_training_proteins_still_covers_new_ones():
+    known = [entry for entry in shipped().matrices.values() if entry.scheme == "localization"]
+    cases = [
+        stand_in(source.matrix, target.matrix)
+        for source, target in permutations(known, 2)
+        if source.independent is False
+        and target.independent is not False
+        and source.version.partition("@")[0] == target.version.partition("@")[0]
+    ]
+    estimates = [correct(case.counts, case.matrix, overlaps_training=True).estimates["robust"] for case in cases]
+    assert np.mean([score(estimate, case.truth)[1] for estimate, case in zip(estimates, cases, strict=True)]) >= 0.9
 
 
 def test_where_error_rates_hold():
