@@ -87,7 +87,8 @@ def _show_predictor(catalogue: Catalogue, slug: str) -> None:
     _print_facts(
         name=entry.name,
         kind=", ".join(filter(None, [entry.kind, entry.category])),
-        citation=entry.citation,
+        citation=entry.citation
+        or "; ".join(f"{one.citation} ({one.version})" for one in entry.versions if one.citation),
         organisms=", ".join(entry.organisms) or "any",
         default=f"{entry.ref(entry.default_version)}, for a file that states no version",
     )

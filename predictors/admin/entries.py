@@ -140,7 +140,7 @@ class PredictorAdmin(EntryAdmin):
 @admin.register(Version)
 class VersionAdmin(EntryAdmin):
     intro = "Each release of a predictor makes its own mistakes, so it has its own matrices and results."
-    fields = ["predictor", "version", "released", "default_mode", "linked_to", "schemes"]
+    fields = ["predictor", "version", "released", "citation", "default_mode", "linked_to", "schemes"]
     list_display = ["name", "predictor", "released", "approved_matrices", "borrows_matrices_of", "labels"]
     list_filter = ["predictor"]
     list_select_related = ["predictor", "linked_to"]

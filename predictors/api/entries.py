@@ -112,7 +112,7 @@ class VersionSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Version
-        fields = ["ref", "predictor", "version", "released", "default_mode", "linked_to", "schemes"]
+        fields = ["ref", "predictor", "version", "released", "citation", "default_mode", "linked_to", "schemes"]
 
 
 class VersionFilter(django_filters.FilterSet):

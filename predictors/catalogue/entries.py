@@ -21,6 +21,7 @@ class VersionEntry:
 
     version: str
     released: date | None = None
+    citation: str = ""
     default_mode: str = ""
     linked_to: str | None = None
     schemes: tuple[str, ...] = ()

@@ -96,6 +96,7 @@ def _predictor(slug: str, fields: Fields, organisms: Organisms, schemes: Schemes
             versions[number] = VersionEntry(
                 version=number,
                 released=own.day("released"),
+                citation=own.text("citation"),
                 default_mode=own.text("default_mode"),
                 linked_to=own.text("linked_to") or None,
                 schemes=own.names("schemes", schemes, "scheme") or (main,),

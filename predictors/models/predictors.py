@@ -52,6 +52,7 @@ class Version(models.Model):
     )
     ref = models.CharField(max_length=151, unique=True, editable=False)
     released = models.DateField(null=True, blank=True)
+    citation = models.TextField(blank=True, help_text="If this version has a paper of its own.")
     default_mode = models.CharField(max_length=50, blank=True, help_text="For runs that do not state a mode.")
     linked_to = models.ForeignKey(
         "self",
@@ -71,6 +72,10 @@ class Version(models.Model):
 
     def __str__(self) -> str:
         return self.ref
+
+    @property
+    def cited_as(self) -> str:
+        return self.citation or self.predictor.citation
 
     def clean(self) -> None:
         if self.predictor_id:

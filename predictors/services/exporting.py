@@ -125,6 +125,7 @@ def _version(row: Version, known: Registry) -> VersionEntry:
     return VersionEntry(
         version=row.version,
         released=row.released,
+        citation=row.citation,
         default_mode=row.default_mode,
         linked_to=known.versions[row.linked_to_id].ref if row.linked_to_id else None,
         schemes=tuple(known.schemes[pk].slug for pk in schemes),

@@ -81,7 +81,7 @@ def _methods(record: dict[str, Any], result: Result, known: Registry) -> str:
     """A paragraph for a paper's methods section. It cites only what the registry was told."""
     version, inputs = known.versions[result.version_id], result.inputs
     tool, used, matrix = version.predictor, record["matrix_used"], matrix_in(inputs)
-    details = [text for text in (inputs["mode"] and f"{inputs['mode']} mode", tool.citation.rstrip(".")) if text]
+    details = [text for text in (inputs["mode"] and f"{inputs['mode']} mode", version.cited_as.rstrip(".")) if text]
     named = title_of(version) + (f" ({'; '.join(details)})" if details else "")
     size = inputs["size"]
     proteins = f"{record['proteins']:,}" + (f" of the {size:,}" if size and size > record["proteins"] else "")

@@ -103,3 +103,12 @@ def test_a_waiting_result_links_to_its_labels(lab, visitor):
     (waiting,) = lab.read("results/")["results"]
     assert "odd" in waiting["problem"]
     assert lab.get(f"results/{waiting['id']}/").status_code == 409
+
+
+def test_the_methods_paragraph_cites_no_other_version_s_paper(lab):
+    counts = "class,count\nSP,10\nother,90\n"
+    results = [
+        lab.result(lab.add_set(counts, proteome="cell", version=f"signalp@{number}")) for number in ("5.0", "6.0")
+    ]
+    cited = ["doi:10.1038/s41587-021-01156-3" in lab.read(f"results/{result['id']}/")["methods"] for result in results]
+    assert cited == [False, True]
