@@ -3,6 +3,7 @@
 import os
 import sys
 from dataclasses import dataclass
+from itertools import chain
 from statistics import median, quantiles
 
 import django
@@ -67,12 +68,14 @@ def rows(folder):
         few, before = measure()
         crowd.add_lab(result, sets=9900, versions=198)
         many, after = measure()
-    if grown := {address: (before[address], after[address]) for address in listed if after[address] > before[address]}:
-        print(f"More queries: {grown}", file=sys.stderr)
-    slow, small = (quantiles(sum(seconds.values(), []), n=20)[-1] for seconds in (many, few))  # noqa: RUF017
+    if changed := {
+        address: (before[address], after[address]) for address in listed if after[address] != before[address]
+    }:
+        print(f"Query counts that differ: {changed}", file=sys.stderr)
+    slow, small = (quantiles(chain(*seconds.values()), n=20)[-1] for seconds in (many, few))
     work = f"{len(listed)} REST lists and admin pages, 10,000 sets and 200 versions: 95th percentile"
     beside = f"a hundredth of that: {duration(small)}"
     yield Target(work, duration(slow), "under 200 ms", slow < 0.2, beside, f"{slow / small:.1f}x the time")
-    yield Target("Those whose query count grows", str(len(grown)), "none", not grown)
+    yield Target("Those whose query count differs", str(len(changed)), "none", not changed)
     for address in sorted(listed, key=lambda address: -median(many[address]))[:8]:
         yield Page(address, few[address], many[address], after[address])
