@@ -44,5 +44,5 @@ pins:
 # The peers stay out of .venv. Their requirements are resolved around our pins.
 .venv-bench/installed: requirements-dev.txt pyproject.toml
 	$(PYTHON) -m venv .venv-bench
-	.venv-bench/bin/pip install --quiet --disable-pip-version-check -c requirements-dev.txt -e '.[bench]' psutil pytest
+	.venv-bench/bin/pip install --quiet --disable-pip-version-check -c requirements-dev.txt -e '.[bench]'
 	@touch $@
