@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from config.commands.files import Named
-from distributions.stats.census import Plan, plan_census
+from distributions.stats.census import Plan, matrix_facts, plan_census
 from distributions.stats.correction import Correction, correct
 from predictors.catalogue import Catalogue
 from predictors.domain.choice import Candidate
@@ -231,9 +231,8 @@ def _with_option(note: Note) -> Note:
 
 
 def _matrix_used(plan: Plan, request: Request) -> dict[str, Any] | None:
-    if not (used := plan.inputs()["matrix"]):
+    if not (facts := matrix_facts(plan.inputs())):
         return None
-    facts = {name: value for name, value in used.items() if name not in ("predicted", "observed", "counts")}
     return facts | {
         "version": facts["version"] or None,
         "reason": "it was given with --matrix" if request.matrix else plan.reason,

@@ -19,7 +19,7 @@ from predictors.formats.limits import Limits
 from predictors.formats.reading import reader_names
 from predictors.models import Role, User
 from predictors.services.accounts import require
-from predictors.services.ledger import record, writing
+from predictors.services.ledger import name_subject, record, writing
 from predictors.services.snapshot import Registry, registry
 
 Step = Upload.Step
@@ -142,8 +142,7 @@ def accept(batch: Batch, routing: Routing, uploads: Sequence[Upload], verb: str,
     batch.routing = routing.to_json()
     batch.event = record("uploaded", None, f"{verb} {uploads[0].filename}{more}", actor=actor)
     batch.save()
-    batch.event.subject_type, batch.event.subject_id = "batch", batch.pk
-    batch.event.save()
+    name_subject(batch.event, batch)
     admit(batch, uploads)
 
 

@@ -1,7 +1,5 @@
 """A proteome's methods side by side: a pure function of the results in force at some moment."""
 
-import hashlib
-import json
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack
@@ -19,6 +17,7 @@ from distributions.services.sets import opened
 from distributions.stats.comparison import Entry, compare
 from distributions.stats.correction import Correction
 from distributions.stats.overlap import MOST, Pairs, agreement, on_shared_proteins, paired_labels
+from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
 from predictors.models import Predictor, Version
 from predictors.services.snapshot import Registry, registry
@@ -80,7 +79,7 @@ def _cached_figures(
     # These can be edited without a new result, and decide who is pooled.
     versions = [known.versions[answer.result.version_id] for answer in wholes]
     roles = [[version.predictor.kind, str(version.released)] for version in versions]
-    key = hashlib.sha256(json.dumps([identity, roles, method, metric, proteome.id_map_id]).encode()).hexdigest()
+    key = json_digest([identity, roles, method, metric, proteome.id_map_id])
     figures = Comparison.objects.filter(key=key).values_list("figures", flat=True).first()
     if figures is None:
         overlaps = _overlaps(proteome, wholes)

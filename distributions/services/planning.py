@@ -1,7 +1,5 @@
 """What a set's results should be, given the registry as it is."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -14,6 +12,7 @@ from distributions.stats.census import Plan, plan_census
 from distributions.stats.correction import Correction, estimator_versions
 from distributions.stats.overlap import MOST
 from predictors.domain.choice import Candidate
+from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels, listed
 from predictors.domain.matrix import spelling
@@ -72,7 +71,7 @@ def draft_results(
     drafts = [draft_result(calls, proteome, scheme, known, pinned, method) for scheme in schemes.values()]
     for position, draft in enumerate(drafts):
         draft.result.position = position
-        draft.result.fingerprint = _hash(draft.result.fingerprint, position)
+        draft.result.fingerprint = json_digest([draft.result.fingerprint, position])
     return drafts
 
 
@@ -83,7 +82,8 @@ def draft_result(
     organism = method.organism(stated, calls.mode)
     exact_first = sorted(pinned, key=lambda pin: pin.scheme.slug != scheme.slug)
     try:
-        check_placeholders(calls, method, method.label_map(scheme, organism))
+        label_map = method.label_map(scheme, organism)
+        check_placeholders(calls, method, label_map)
         plan = plan_census(
             calls.label_counts,
             uncalled=calls.uncalled,
@@ -95,7 +95,7 @@ def draft_result(
             pinned=next((pin for pin in exact_first if scheme.covers(pin.scheme)), None),
         )
         present = [label for label, count in calls.label_counts.items() if count]
-        labels = method.label_map(scheme, organism).predicted(present)
+        labels = label_map.predicted(present)
     except InputError as error:
         return _waiting(calls, scheme, known, error)
     plan = replace(plan, notes=(*_set_notes(calls, proteome), *_doubts(plan.candidate, known), *plan.notes))
@@ -151,7 +151,7 @@ def measurement_of(matrix: int) -> Measurement | None:
 
 def _waiting(calls: Calls, scheme: Scheme, known: Registry, error: InputError) -> Draft:
     result = _blank(calls, scheme, known)
-    result.problem, result.fingerprint = str(error), _hash(str(error))
+    result.problem, result.fingerprint = str(error), json_digest([str(error)])
     result.unmapped = error.labels if isinstance(error, UnmappedLabels) else []
     return Draft(result)
 
@@ -159,7 +159,3 @@ def _waiting(calls: Calls, scheme: Scheme, known: Registry, error: InputError) -
 def _blank(calls: Calls, scheme: Scheme, known: Registry) -> Result:
     scheme_id = known.scheme_ids[scheme.slug]
     return Result(version_id=calls.version_id, scheme_id=scheme_id, position=0, software=software(), inputs={})
-
-
-def _hash(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

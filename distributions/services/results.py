@@ -9,6 +9,7 @@ from django.db.models import F
 from django.http import Http404
 
 from distributions.models import Draws, PredictionSet, Result, Series
+from distributions.stats.census import matrix_facts
 from distributions.stats.correction import Correction
 from distributions.stats.estimators import estimators
 from predictors.domain.errors import InputError
@@ -95,8 +96,7 @@ def result_json(
     """`numbers` stand in for the stored ones."""
     result, inputs = answer.result, answer.result.inputs
     numbers = numbers or _in_order(result.summary or {}, answer.scheme)
-    version, used = known.versions[result.version_id], inputs["matrix"]
-    facts = used and {name: value for name, value in used.items() if name not in ("predicted", "observed", "counts")}
+    version, facts = known.versions[result.version_id], matrix_facts(inputs)
     replaced = result.ended is not None and (as_of is None or result.ended <= as_of)
     notice = Note("not-current", "This result is no longer in force: its set, matrix or other inputs have changed.")
     return {

@@ -1,6 +1,5 @@
 """What benchmarks, validations, ensembles and member choices share: checking a request, and reading its inputs."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -17,13 +16,14 @@ from distributions.services.proteomes import id_map_of
 from distributions.services.selection import newest
 from distributions.services.sets import current_sets, opened
 from distributions.stats.reference import Reference
+from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
 from predictors.domain.organisms import Organism
 from predictors.domain.schemes import Scheme
 from predictors.formats.ids import read_id_list
 from predictors.models import Predictor, User
-from predictors.services.ledger import record
+from predictors.services.ledger import name_subject, record
 from predictors.services.snapshot import Registry, registry
 
 if TYPE_CHECKING:
@@ -40,8 +40,7 @@ def start(study: AnyStudy, kind: str, summary: str, actor: User | None) -> AnySt
         study.excluded.save()
     study.job = enqueue(kind, event)
     study.save()
-    event.subject_type, event.subject_id = study._meta.model_name or "", study.pk
-    event.save()
+    name_subject(event, study)
     return study
 
 
@@ -64,7 +63,7 @@ def meanings(sets: Iterable[PredictionSet], scheme: int, known: Registry) -> str
     for row in sets:
         labels = known.methods[row.version_id].label_map(known.schemes[scheme], organism_of(row, known))
         meant[row.pk] = {label: labels.classes(label) for label in row.label_counts}
-    return hashlib.sha256(json.dumps(meant, sort_keys=True).encode()).hexdigest()
+    return json_digest(meant)
 
 
 def organism_of(row: PredictionSet, known: Registry) -> Organism | None:

@@ -8,6 +8,7 @@ import numpy as np
 from distributions.stats.problem import Problem
 from distributions.stats.sampling import normalised
 from distributions.stats.unmixing import Unmixing
+from predictors.domain.labels import listed
 from predictors.domain.matrix import NO_CALL
 from predictors.domain.notes import Note
 
@@ -116,9 +117,7 @@ def _unexplained(problem: Problem) -> bool:
 
 
 def _listed(names: Iterable[str]) -> str:
-    quoted = [f"'{name}'" for name in sorted(names)]
-    more = f" and {len(quoted) - NAMES_SHOWN} more" if len(quoted) > NAMES_SHOWN else ""
-    return ", ".join(quoted[:NAMES_SHOWN]) + more
+    return listed(sorted(names), NAMES_SHOWN)
 
 
 def _proteins(count: int) -> str:

@@ -3,14 +3,13 @@
 Planning is cheap and settles every input, so the service can tell whether a stored result still holds.
 """
 
-import hashlib
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from distributions.stats.correction import Correction, correct
 from predictors.domain.choice import Candidate, Choice, choose_matrix
+from predictors.domain.digests import json_digest
 from predictors.domain.matrix import NO_CALL, Matrix
 from predictors.domain.methods import Method
 from predictors.domain.notes import Note
@@ -76,7 +75,13 @@ class Plan:
 
     def fingerprint(self, *more: object) -> str:
         parts = [self.inputs(), self.scheme.names, [note.code for note in self.notes], *more]
-        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+        return json_digest(parts)
+
+
+def matrix_facts(inputs: Mapping[str, Any]) -> dict[str, Any] | None:
+    """What a plan's inputs say of its matrix, less the table itself."""
+    used = inputs["matrix"]
+    return used and {name: value for name, value in used.items() if name not in ("predicted", "observed", "counts")}
 
 
 def plan_census(

@@ -28,10 +28,10 @@ class UnmappedLabels(InputError):
         super().__init__(f"no class of the scheme '{scheme.slug}' ({classes}) matches {listed(self.labels)}")
 
 
-def listed(labels: Sequence[str]) -> str:
+def listed(labels: Sequence[str], most: int = LABELS_NAMED) -> str:
     """For a message: quoted, and only the first few."""
-    more = f" and {len(labels) - LABELS_NAMED} more" if len(labels) > LABELS_NAMED else ""
-    return ", ".join(f"'{label}'" for label in labels[:LABELS_NAMED]) + more
+    more = f" and {len(labels) - most} more" if len(labels) > most else ""
+    return ", ".join(f"'{label}'" for label in labels[:most]) + more
 
 
 class LabelMap:

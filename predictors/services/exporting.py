@@ -1,13 +1,12 @@
 """The registry in the catalogue's format, to share with another lab."""
 
-import hashlib
-import json
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from django.utils.text import slugify
 
 from predictors.catalogue import Catalogue, MatrixEntry, PredictorEntry, VersionEntry
+from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
 from predictors.domain.schemes import Scheme
@@ -81,7 +80,7 @@ def content_of(entry: MatrixEntry) -> str:
     """The same for the same measurement, whatever its name, its wording and the order of its classes."""
     cells = sorted((spelling(row), spelling(column), count) for (row, column), count in entry.matrix.cells().items())
     facts = [entry.version, entry.scheme, spelling(entry.benchmark), sorted(entry.organisms), entry.mode.lower(), cells]
-    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
+    return json_digest(facts)
 
 
 def _schemes(known: Registry) -> dict[str, Scheme]:

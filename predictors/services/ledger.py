@@ -44,6 +44,12 @@ def record(
     )
 
 
+def name_subject(event: Event, subject: models.Model) -> None:
+    """For a row that needs its event before it can be saved, and so had no id when that was recorded."""
+    event.subject_type, event.subject_id = subject._meta.model_name or "", subject.pk
+    event.save()
+
+
 def announce(event: Event, versions: Collection[int] | None) -> None:
     """Says that the registry changed for these versions, or with None, for all."""
     Ledger.objects.update(stamp=uuid.uuid4())
