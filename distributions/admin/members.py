@@ -97,10 +97,9 @@ class MemberChoiceAdmin(ComparingAdmin):
     def title(self, study: MemberChoice) -> str:
         return f"Pick the members on {study.proteome}"
 
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
-        study = self.study(request, object_id)
+    def study_page(self, request: HttpRequest, study: MemberChoice) -> Any:
         if study.status != Status.DONE or "download" in request.GET:
-            return super().change_view(request, object_id)
+            return super().study_page(request, study)
         suggested, titles = study.report["suggested"], Titles(registry())
         candidates = [
             (one["name"], titles(one["name"]) + " (suggested)" * (one["name"] in suggested)) for one in _ranked(study)

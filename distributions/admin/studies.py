@@ -141,13 +141,13 @@ class StudyAdmin(ReadOnlyAdmin):
             template=self.start_template,
         )
 
-    def study(self, request: HttpRequest, object_id: str) -> Any:
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         if (study := self.get_object(request, object_id)) is None:
             raise Http404(f"There is no such {self.opts.verbose_name}.")
-        return study
+        return self.study_page(request, study)
 
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
-        study = self.study(request, object_id)
+    def study_page(self, request: HttpRequest, study: Any) -> Any:
+        """From one reading of the study, since its job may end at any moment."""
         if isinstance(study, Measurement) and request.GET.get("download") == "proteins.csv":
             return proteins_csv(study)
         context = self.context(request, study)

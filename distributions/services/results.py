@@ -62,10 +62,11 @@ def answer_for(row: PredictionSet, *, scheme: str = "", as_of: datetime | None =
     """A set that is no longer current answers with the last results that it had."""
     results = row.results.filter(created__lte=as_of) if as_of else row.results.all()
     latest = results.first()
-    if latest is None:
-        pending = Series.objects.filter(proteome=row.proteome_id, version=row.version_id, wanted__gt=F("refreshed"))
-        if as_of is None and pending.exists():
+    if latest is None and as_of is None:
+        if Series.objects.filter(proteome=row.proteome_id, version=row.version_id, wanted__gt=F("refreshed")).exists():
             raise Waiting("this set's result is still being computed")
+        latest = results.first()  # It may have been stored since the first look.
+    if latest is None:
         raise Http404("The registry held no result for this set then." if as_of else "This set never had a result.")
     last = list(results.in_force(as_of)) or list(results.in_force(latest.created)) or results.filter(ended=latest.ended)
     known = registry()
