@@ -67,6 +67,8 @@ def delete_logged(row: models.Model, *, actor: User | None) -> Event:
     require(actor, Role.CURATOR, f"delete this {kind}")
     event = record("deleted", row, f"Deleted the {kind} {row}", actor=actor)
     try:
+        if users := _naming(row):
+            raise models.ProtectedError("", users)
         row.delete()
     except models.ProtectedError as error:
         user = next(iter(error.protected_objects))
@@ -74,6 +76,20 @@ def delete_logged(row: models.Model, *, actor: User | None) -> Event:
             f"the {kind} {row} cannot be deleted: the {user._meta.verbose_name} {user} needs it"
         ) from error
     return event
+
+
+def _naming(row: models.Model) -> set[models.Model]:
+    """The rows that list it, which no foreign key protects. A matrix that lost its organism would be for any."""
+    found: set[models.Model] = set()
+    for relation in row._meta.related_objects:
+        if relation.many_to_many:
+            found.update(relation.related_model._base_manager.filter(**{relation.field.name: row}))
+    if isinstance(row, Organism):
+        found |= {one for one in Predictor.objects.all() if row.slug in one.mode_organisms.values()}
+        found |= {one for one in Scheme.objects.all() if any(row.slug in c.get("absent_from", ()) for c in one.classes)}
+    if isinstance(row, Scheme):
+        found |= {one for one in Scheme.objects.all() if row.slug in one.groups}
+    return found
 
 
 def _fields(row: models.Model) -> dict[str, Any]:

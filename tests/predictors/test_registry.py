@@ -99,6 +99,22 @@ def test_the_inputs_of_a_result_cannot_be_deleted(lab):
     assert lab.client.delete(f"/api/v1/versions/{lab.add_version('tool@2')}/").status_code == 204
 
 
+def test_what_another_entry_lists_cannot_be_deleted(lab):
+    """Or a matrix for algae would silently become one for any organism."""
+    for slug in ("algae", "amoebae", "ciliates", "diatoms", "unused"):
+        lab.create("organisms/", slug=slug, name=slug)
+    lab.add_matrix("tool@1", organisms=["algae"])
+    lab.add_version("second@1", organisms=["amoebae"], mode_organisms={"cilia": "ciliates"})
+    lab.create("schemes/", slug="fine", name="Fine", classes=[{"name": "a"}, {"name": "b"}])
+    classes, groups = [{"name": "a"}, {"name": "b", "absent_from": ["diatoms"]}], {"fine": {"a": "a", "b": "b"}}
+    lab.create("schemes/", slug="coarse", name="Coarse", classes=classes, groups=groups)
+    lab.create("versions/", predictor="tool", version="2", schemes=["coarse"])
+    needed = [f"organisms/{slug}" for slug in ("algae", "amoebae", "ciliates", "diatoms")]
+    for path in (*needed, "schemes/fine", "schemes/coarse"):
+        assert "needs it" in lab.client.delete(f"/api/v1/{path}/").json()["detail"]
+    assert lab.client.delete("/api/v1/organisms/unused/").status_code == 204
+
+
 def test_an_edit_is_logged_with_its_author_and_both_values(lab):
     lab.patch("predictors/tool/", name="Tool")
     event = lab.read("events/")["results"][0]
