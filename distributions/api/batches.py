@@ -1,9 +1,10 @@
 """Sending files, and following what becomes of them."""
 
+from datetime import datetime
 from typing import Any
 
 import django_filters
-from django.db.models import Prefetch
+from django.db.models import Prefetch, QuerySet
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -17,15 +18,24 @@ from distributions.services.batches import create_batch
 from distributions.services.downloads import original_file
 from distributions.services.resending import retry_upload
 from distributions.services.routing import Routing
-from predictors.api.base import Readable, TextMap, path_of
+from predictors.api.base import AsOf, Readable, TextMap, path_of
+from predictors.api.past import StatusFilter
 from predictors.formats.manifests import read_manifest
+from predictors.models import EVER
 
-UPLOADS = (
-    Upload.objects.exclude(step=Upload.Step.UNPACKED)
-    .select_related("job", "file")
-    .prefetch_related(Prefetch("prediction_sets", PredictionSet.objects.only("pk").order_by("pk")))
-)
-BATCHES = Batch.objects.with_busy().select_related("event__actor").prefetch_related(Prefetch("uploads", UPLOADS))
+# All that is known of an upload that had not ended at `as_of`.
+UNDER_WAY = {"status": "running", "progress": 0.0, "error": "", "prediction_sets": [], "format": "", "detected": []}
+
+
+def uploads(as_of: datetime | None = None) -> QuerySet[Upload]:
+    sets = PredictionSet.objects.only("pk").order_by("pk").filter(created__lte=as_of or EVER)
+    rows = (Upload.objects.held_at(as_of) if as_of else Upload.objects).exclude(step=Upload.Step.UNPACKED)
+    return rows.select_related("job", "file").prefetch_related(Prefetch("prediction_sets", sets))
+
+
+def batches(as_of: datetime | None = None) -> QuerySet[Batch]:
+    rows = Batch.objects.held_at(as_of) if as_of else Batch.objects.with_busy()
+    return rows.select_related("event__actor").prefetch_related(Prefetch("uploads", uploads(as_of)))
 
 
 def text(help_text: str, length: int = 200) -> serializers.CharField:
@@ -44,6 +54,10 @@ class UploadSerializer(serializers.ModelSerializer):
             *("proteome", "format", "detected", "sha256"),
         ]
 
+    def to_representation(self, upload: Upload) -> dict[str, Any]:
+        under_way = getattr(upload, "status_then", None) == Upload.Step.UNREAD
+        return super().to_representation(upload) | (UNDER_WAY if under_way else {})
+
 
 class BatchSerializer(serializers.ModelSerializer):
     status = serializers.SerializerMethodField()
@@ -57,7 +71,7 @@ class BatchSerializer(serializers.ModelSerializer):
 
     def get_status(self, batch: Any) -> str:
         """`done` once every upload has ended, well or not, and all that follows from them can be read."""
-        statuses = {upload.status for upload in batch.uploads.all()}
+        statuses = {getattr(upload, "status_then", upload.status) for upload in batch.uploads.all()}
         if statuses == {Status.QUEUED}:
             return Status.QUEUED
         return Status.RUNNING if batch.busy else Status.DONE
@@ -88,10 +102,13 @@ class BatchFilter(django_filters.FilterSet):
 
 
 class BatchViewSet(Readable):
-    queryset = BATCHES
+    queryset = batches()
     serializer_class = BatchSerializer
     filterset_class = BatchFilter
     parser_classes = [MultiPartParser]
+
+    def held_at(self, moment: datetime) -> QuerySet:
+        return batches(moment)
 
     @extend_schema(request=NewBatchSerializer, responses={202: BatchSerializer})
     def create(self, request: Request) -> Response:
@@ -111,15 +128,18 @@ class BatchViewSet(Readable):
 class UploadFilter(django_filters.FilterSet):
     batch = django_filters.NumberFilter()
     proteome = django_filters.CharFilter()
-    status = django_filters.ChoiceFilter("step", choices=[(end, end) for end in ("done", "duplicate", "failed")])
+    status = StatusFilter("step", choices=[(end, end) for end in ("done", "duplicate", "failed")])
 
 
 class UploadViewSet(Readable):
-    queryset = UPLOADS.order_by("-id")
+    queryset = uploads().order_by("-id")
     serializer_class = UploadSerializer
     filterset_class = UploadFilter
 
-    @extend_schema(responses={(200, "application/octet-stream"): bytes})
+    def held_at(self, moment: datetime) -> QuerySet:
+        return uploads(moment).order_by("-id")
+
+    @extend_schema(parameters=[AsOf], responses={(200, "application/octet-stream"): bytes})
     @action(detail=True)
     def file(self, request: Request, pk: str) -> HttpResponseBase:
         """The bytes as they were sent."""
@@ -133,4 +153,4 @@ class UploadViewSet(Readable):
 
 
 def accepted(batch: Batch) -> Response:
-    return Response(BatchSerializer(BATCHES.get(pk=batch.pk)).data, 202)
+    return Response(BatchSerializer(batches().get(pk=batch.pk)).data, 202)

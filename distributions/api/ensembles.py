@@ -33,7 +33,7 @@ from distributions.models import Application, Ensemble, MemberChoice, Proteome
 from distributions.services.ensembles import applications_of, request_ensemble, request_member_choice, retire_ensemble
 from distributions.stats.ensembles.tree import rules
 from predictors.api.base import BySlug, Reason
-from predictors.models import Version
+from predictors.models import EVER, Version
 
 
 class EnsembleRequest(OnProteomeRequest):
@@ -59,6 +59,7 @@ class EnsembleSerializer(StudySerializer):
     best_member = reported(serializers.CharField, "best_member")
     gain = reported(SpreadSerializer, "gain", help_text="`right`, less the best member's.")
     notes = reported(NoteSerializer, "notes", many=True)
+    retirement = serializers.SerializerMethodField(help_text="The event that retired it.")
 
     class Meta:
         model = Ensemble
@@ -66,6 +67,10 @@ class EnsembleSerializer(StudySerializer):
             *(*STUDY_FIELDS, "slug", "name", "method", "members", "version", "matrix", "independent", "retirement"),
             *("tally", "right", "member_scores", "guessing", "best_member", "gain", "notes"),
         ]
+
+    def get_retirement(self, ensemble: Ensemble) -> int | None:
+        event = ensemble.retirement
+        return event.pk if event and event.at <= (self.context["view"].as_of or EVER) else None
 
 
 class ApplicationSerializer(serializers.ModelSerializer):
@@ -91,7 +96,7 @@ class EnsembleDetailSerializer(EnsembleSerializer):
 
     @extend_schema_field(ApplicationSerializer(many=True))
     def get_applied(self, ensemble: Ensemble) -> Any:
-        return ApplicationSerializer(applications_of(ensemble), many=True).data
+        return ApplicationSerializer(applications_of(ensemble, self.context["view"].as_of), many=True).data
 
 
 class MemberChoiceSerializer(StudySerializer):
@@ -119,7 +124,7 @@ class EnsembleFilter(StudyFilter):
 
 
 class EnsembleViewSet(Measurements):
-    queryset = Ensemble.objects.detailed().select_related("version").prefetch_related("members__version")
+    queryset = Ensemble.objects.select_related("version", "retirement").prefetch_related("members__version")
     filterset_class = EnsembleFilter
 
     def get_serializer_class(self) -> type[EnsembleSerializer]:
@@ -135,11 +140,11 @@ class EnsembleViewSet(Measurements):
     def retire(self, request: Request, pk: str) -> Response:
         """Withdraws its calls everywhere, and makes no more. Contributors may retire their own."""
         retire_ensemble(self.get_object(), actor=self.actor, **self.body(Reason))
-        return Response(EnsembleDetailSerializer(self.get_object()).data)
+        return Response(self.get_serializer(self.get_object()).data)
 
 
 class MemberChoiceViewSet(Studies):
-    queryset = MemberChoice.objects.detailed()
+    queryset = MemberChoice.objects.all()
     serializer_class = MemberChoiceSerializer
 
     @extend_schema(request=MemberChoiceRequest, responses={202: JobSerializer})

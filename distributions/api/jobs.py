@@ -1,7 +1,9 @@
 """Work that was asked for."""
 
+from datetime import datetime
 from typing import Any
 
+from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.response import Response
 
@@ -28,6 +30,10 @@ class JobViewSet(Readable):
     queryset = JOBS
     serializer_class = JobSerializer
     filterset_fields = ["kind", "status"]
+
+    def held_at(self, moment: datetime) -> QuerySet:
+        """Those that had finished by then."""
+        return Job.objects.filter(finished__lte=moment).annotate(busy=work_remains(moment))
 
 
 def accepted(job: Job) -> Response:

@@ -17,7 +17,9 @@ from distributions.models import Pin, Proteome
 from distributions.services.comparisons import comparison
 from distributions.services.proteomes import delete_proteome, pin_matrix, save_proteome, set_id_map, unpin
 from distributions.stats.distances import METRICS
-from predictors.api.base import BySlug, Editable, Readable, path_of
+from predictors.api.base import BySlug, path_of
+from predictors.api.editable import Editable
+from predictors.api.past import Remembering
 from predictors.models import Organism, Role, Version
 from predictors.services.snapshot import registry
 
@@ -102,7 +104,7 @@ class PinFilter(django_filters.FilterSet):
     version = django_filters.CharFilter("version__ref")
 
 
-class PinViewSet(Readable):
+class PinViewSet(Remembering):
     queryset = Pin.objects.select_related("proteome", "version")
     serializer_class = PinSerializer
     filterset_class = PinFilter

@@ -1,6 +1,9 @@
 """Prediction sets, with their results and their calls."""
 
+from datetime import datetime
+
 import django_filters
+from django.db.models import Prefetch, QuerySet
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -9,11 +12,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from distributions.api.shapes import NoteSerializer, ResultSerializer
-from distributions.models import PredictionSet, Proteome
+from distributions.models import PredictionSet, Proteome, Upload
 from distributions.services.downloads import calls_csv
 from distributions.services.results import answer_for, results_json
 from distributions.services.sets import move_set, withdraw_set
 from predictors.api.base import AsOf, BySlug, Readable, Reason
+from predictors.api.past import StatusField, StatusFilter
 from predictors.models import Version
 
 
@@ -22,6 +26,7 @@ class ResultQuery(AsOf):
 
 
 class PredictionSetSerializer(serializers.ModelSerializer):
+    status = StatusField(PredictionSet.Status.choices, read_only=True)
     proteome = BySlug(Proteome, read_only=True)
     version = BySlug(Version, read_only=True)
     labels = serializers.DictField(source="label_counts", child=serializers.IntegerField())
@@ -45,16 +50,17 @@ class PredictionSetFilter(django_filters.FilterSet):
     proteome = django_filters.CharFilter("proteome__slug")
     version = django_filters.CharFilter("version__ref")
     predictor = django_filters.CharFilter("version__predictor__slug")
-
-    class Meta:
-        model = PredictionSet
-        fields = ["status"]
+    status = StatusFilter(choices=PredictionSet.Status.choices)
 
 
 class PredictionSetViewSet(Readable):
     queryset = PredictionSet.objects.select_related("proteome", "version").prefetch_related("uploads")
     serializer_class = PredictionSetSerializer
     filterset_class = PredictionSetFilter
+
+    def held_at(self, moment: datetime) -> QuerySet:
+        uploads = Prefetch("uploads", Upload.objects.filter(ended__lte=moment))
+        return self.queryset.held_at(moment).prefetch_related(None).prefetch_related(uploads)
 
     @extend_schema(parameters=[ResultQuery], responses=ResultSerializer)
     @action(detail=True)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import django_filters
+from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -100,16 +101,13 @@ class StudyFilter(django_filters.FilterSet):
     proteome = django_filters.CharFilter("proteome__slug")
     scheme = django_filters.CharFilter("scheme__slug")
     status = django_filters.CharFilter("job__status")
-    as_of = django_filters.CharFilter(method="finished_by", help_text="Only those that had finished by then.")
-
-    def finished_by(self, studies: Any, name: str, value: str) -> Any:
-        query = AsOf(data={name: value})
-        query.is_valid(raise_exception=True)
-        return studies.filter(job__finished__lte=query.validated_data[name])
 
 
 class Studies(Readable):
     filterset_class: type[StudyFilter] = StudyFilter
+
+    def get_queryset(self) -> QuerySet:
+        return self.queryset.detailed(self.as_of)
 
     def requested(self, serializer: type[StudyRequest]) -> dict[str, Any]:
         """The arguments of the service that starts it."""
@@ -119,7 +117,7 @@ class Studies(Readable):
 
 
 class Measurements(Studies):
-    @extend_schema(responses={(200, "text/csv"): str})
+    @extend_schema(parameters=[AsOf], responses={(200, "text/csv"): str})
     @action(detail=True)
     def proteins(self, request: Request, pk: str) -> HttpResponseBase:
         """The proteins behind the matrix, each with its call and its observed class."""
@@ -127,7 +125,7 @@ class Measurements(Studies):
 
 
 class BenchmarkViewSet(Measurements):
-    queryset = Benchmark.objects.detailed()
+    queryset = Benchmark.objects.all()
     serializer_class = BenchmarkSerializer
 
     @extend_schema(request=BenchmarkRequest, responses={202: JobSerializer})
@@ -137,7 +135,7 @@ class BenchmarkViewSet(Measurements):
 
 
 class ValidationViewSet(Studies):
-    queryset = Validation.objects.detailed()
+    queryset = Validation.objects.all()
     serializer_class = ValidationSerializer
 
     @extend_schema(request=ValidationRequest, responses={202: JobSerializer})

@@ -70,16 +70,16 @@ def run(job: Job) -> Commit:
                 outcome.uploads.add(*one.uploads)
         new = {upload for one in accepted if one.made for upload in one.uploads}
         for upload in uploads:
-            upload.error = errors.get(upload, "")
-            upload.step = Step.FAILED if upload.error else Step.DONE if upload in new else Step.DUPLICATE
-            upload.save(update_fields=["step", "error"])
+            error = errors.get(upload, "")
+            upload.end(Step.FAILED if error else Step.DONE if upload in new else Step.DUPLICATE, error)
         _end(job)
 
     return commit
 
 
 def fail(job: Job, error: str) -> None:
-    _uploads(job).update(step=Step.FAILED, error=error)
+    for upload in _uploads(job):
+        upload.end(Step.FAILED, error)
     _end(job)
 
 

@@ -58,8 +58,7 @@ def run(job: Job) -> Commit:
 
 def fail(job: Job, error: str) -> None:
     upload = Upload.objects.get(pk=job.arguments["upload"])
-    upload.step, upload.error = Upload.Step.FAILED, error
-    upload.save(update_fields=["step", "error"])
+    upload.end(Upload.Step.FAILED, error)
     release([upload.proteome])
 
 

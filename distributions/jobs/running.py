@@ -12,6 +12,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import Error, InterfaceError, OperationalError, connection
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
+from django.utils import timezone
 
 from config.logs import naming
 from distributions.jobs.kinds import Outdated, handler
@@ -65,7 +66,7 @@ def run(job: Job) -> None:
         with discarding_unused():
             commit = handler(job.kind).run(job)
             with writing():
-                ours = _ours(job).update(status=Status.DONE, progress=1, finished=Now())
+                ours = _ours(job).update(status=Status.DONE, progress=1, finished=timezone.now())
                 if ours and (result := commit()):
                     Job.objects.filter(pk=job.pk).update(result=result)
         log.info("%s in %.2f s", "done" if ours else "left to a later attempt", time.monotonic() - started)
@@ -90,7 +91,7 @@ def run(job: Job) -> None:
 def fail(job: Job, error: str) -> None:
     error = storable(error)
     with writing():
-        if _ours(job).update(status=Status.FAILED, error=error, finished=Now()):
+        if _ours(job).update(status=Status.FAILED, error=error, finished=timezone.now()):
             log.info("failed: %r", error)
             if record := getattr(handler(job.kind), "fail", None):
                 record(job, error)

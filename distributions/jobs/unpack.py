@@ -25,16 +25,16 @@ def run(job: Job) -> Commit:
             members.append(Upload(filename=storable(name), file=store(scratch, temporary=True), archive=archive))
 
     def commit() -> None:
-        _end(archive, members, step=Upload.Step.UNPACKED)
+        _end(archive, members, Upload.Step.UNPACKED)
 
     return commit
 
 
 def fail(job: Job, error: str) -> None:
-    _end(Upload.objects.get(pk=job.arguments["upload"]), [], step=Upload.Step.FAILED, error=error)
+    _end(Upload.objects.get(pk=job.arguments["upload"]), [], Upload.Step.FAILED, error)
 
 
-def _end(archive: Upload, members: list[Upload], **outcome: str) -> None:
-    Upload.objects.filter(pk=archive.pk).update(**outcome)
+def _end(archive: Upload, members: list[Upload], step: str, error: str = "") -> None:
+    archive.end(step, error)
     admit(archive.batch, members)
     release()

@@ -128,6 +128,7 @@ class Migration(migrations.Migration):
             name="Proteome",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("created", models.DateTimeField(auto_now_add=True)),
                 ("slug", models.SlugField(max_length=100, unique=True)),
                 ("name", models.CharField(max_length=200)),
                 (
@@ -270,7 +271,6 @@ class Migration(migrations.Migration):
                     "meanings",
                     models.CharField(blank=True, help_text="A checksum of what its sets' labels meant.", max_length=64),
                 ),
-                ("relabelled", models.BooleanField(default=False, help_text="They mean something else now.")),
                 ("report", models.JSONField(default=dict)),
                 (
                     "independent",
@@ -438,6 +438,7 @@ class Migration(migrations.Migration):
             name="Pin",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("created", models.DateTimeField(auto_now_add=True)),
                 (
                     "matrix",
                     models.ForeignKey(
@@ -483,6 +484,8 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("fingerprint", models.CharField(help_text="Of all that the calls depend on.", max_length=64)),
                 ("problem", models.TextField(blank=True)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("ended", models.DateTimeField(help_text="When its problem was over.", null=True)),
                 (
                     "ensemble",
                     models.ForeignKey(
@@ -567,7 +570,6 @@ class Migration(migrations.Migration):
                     "meanings",
                     models.CharField(blank=True, help_text="A checksum of what its sets' labels meant.", max_length=64),
                 ),
-                ("relabelled", models.BooleanField(default=False, help_text="They mean something else now.")),
                 ("report", models.JSONField(default=dict)),
                 (
                     "versions",
@@ -629,7 +631,6 @@ class Migration(migrations.Migration):
                     "meanings",
                     models.CharField(blank=True, help_text="A checksum of what its sets' labels meant.", max_length=64),
                 ),
-                ("relabelled", models.BooleanField(default=False, help_text="They mean something else now.")),
                 ("report", models.JSONField(default=dict)),
                 (
                     "independent",
@@ -736,6 +737,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("error", models.TextField(blank=True)),
+                ("ended", models.DateTimeField(null=True)),
                 ("format", models.CharField(blank=True, help_text="As detected.", max_length=50)),
                 (
                     "detected",
@@ -843,7 +845,6 @@ class Migration(migrations.Migration):
                     "meanings",
                     models.CharField(blank=True, help_text="A checksum of what its sets' labels meant.", max_length=64),
                 ),
-                ("relabelled", models.BooleanField(default=False, help_text="They mean something else now.")),
                 ("report", models.JSONField(default=dict)),
                 ("metric", models.CharField(default="euclidean", max_length=30)),
                 (

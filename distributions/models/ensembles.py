@@ -1,11 +1,13 @@
 """Predictors whose calls are worked out from other predictors'."""
 
+from datetime import datetime
+
 from django.db import models
 
 from distributions.models.proteomes import Proteome
 from distributions.models.sets import PredictionSet
 from distributions.models.studies import Measurement
-from predictors.models import Event, Version
+from predictors.models import EVER, Event, Version
 
 
 class Ensemble(Measurement):
@@ -43,6 +45,14 @@ class Member(models.Model):
         return f"{self.version} in {self.ensemble}"
 
 
+class ApplicationQuerySet(models.QuerySet["Application"]):
+    def stuck(self, as_of: datetime | None = None) -> "ApplicationQuerySet":
+        """Those whose problem kept an ensemble that was in use from making its calls."""
+        moment = as_of or EVER
+        begun = self.filter(created__lte=moment).exclude(problem="")
+        return begun.exclude(ended__lte=moment).exclude(ensemble__retirement__at__lte=moment)
+
+
 class Application(models.Model):
     """An ensemble on one proteome: the set that it made from its members' sets, or the problem that stopped it."""
 
@@ -52,6 +62,10 @@ class Application(models.Model):
     sources = models.ManyToManyField(PredictionSet, related_name="+")
     fingerprint = models.CharField(max_length=64, help_text="Of all that the calls depend on.")
     problem = models.TextField(blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+    ended = models.DateTimeField(null=True, help_text="When its problem was over.")
+
+    objects = ApplicationQuerySet.as_manager()
 
     class Meta:
         ordering = ["-id"]

@@ -1,5 +1,7 @@
 """The database's record of work, which outlives any broker or worker."""
 
+from datetime import datetime
+
 from django.db import models
 
 from predictors.models import Event
@@ -16,13 +18,13 @@ UNFINISHED = (Status.QUEUED, Status.RUNNING)
 
 
 class JobQuerySet(models.QuerySet["Job"]):
-    def unfinished(self) -> "JobQuerySet":
-        return self.filter(status__in=UNFINISHED)
+    def unfinished(self, as_of: datetime | None = None) -> "JobQuerySet":
+        return self.exclude(finished__lte=as_of) if as_of else self.filter(status__in=UNFINISHED)
 
 
-def work_remains() -> models.Exists:
+def work_remains(as_of: datetime | None = None) -> models.Exists:
     """For rows with an event: whether anything that follows from it is still to do."""
-    return models.Exists(Job.objects.unfinished().filter(event=models.OuterRef("event")))
+    return models.Exists(Job.objects.unfinished(as_of).filter(event=models.OuterRef("event")))
 
 
 class Job(models.Model):

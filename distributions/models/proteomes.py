@@ -4,10 +4,10 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from distributions.models.files import StoredFile
-from predictors.models import ConfusionMatrix, Organism, Version
+from predictors.models import ConfusionMatrix, Organism, Remembered, Version
 
 
-class Proteome(models.Model):
+class Proteome(Remembered):
     slug = models.SlugField(max_length=100, unique=True)
     name = models.CharField(max_length=200)
     organism = models.ForeignKey(
@@ -29,7 +29,7 @@ class Proteome(models.Model):
         return self.name
 
 
-class Pin(models.Model):
+class Pin(Remembered):
     """A curator's choice of matrix for one version on one proteome. It lapses if the matrix is retracted."""
 
     proteome = models.ForeignKey(Proteome, models.CASCADE, related_name="pins")

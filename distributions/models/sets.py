@@ -1,5 +1,7 @@
 """One version's calls on one proteome."""
 
+from datetime import datetime
+
 from django.db import models
 
 from distributions.models.files import StoredFile
@@ -30,6 +32,24 @@ class Calls(models.Model):
         return {field.attname: getattr(self, field.attname) for field in Calls._meta.fields}
 
 
+class SetQuerySet(models.QuerySet["PredictionSet"]):
+    def held_at(self, moment: datetime) -> "SetQuerySet":
+        """Those that there were, each with its `status_then`: the newest that was not withdrawn was current."""
+        withdrawn = models.Q(withdrawal__at__lte=moment)
+        place = {name: models.OuterRef(name) for name in ("proteome", "version")}
+        later = PredictionSet.objects.filter(~withdrawn, **place, pk__gt=models.OuterRef("pk"), created__lte=moment)
+        status = models.Case(
+            models.When(withdrawn, then=models.Value(PredictionSet.Status.WITHDRAWN)),
+            models.When(models.Exists(later), then=models.Value(PredictionSet.Status.SUPERSEDED)),
+            default=models.Value(PredictionSet.Status.CURRENT),
+        )
+        return self.filter(created__lte=moment).annotate(status_then=status)
+
+    def current(self, as_of: datetime | None = None) -> "SetQuerySet":
+        status = {"status_then" if as_of else "status": PredictionSet.Status.CURRENT}
+        return (self.held_at(as_of) if as_of else self).filter(**status)
+
+
 class PredictionSet(Calls):
     """Only its status ever changes. Moving it withdraws it and makes another."""
 
@@ -46,6 +66,8 @@ class PredictionSet(Calls):
     event = models.ForeignKey(Event, models.PROTECT, related_name="+")
     withdrawal = models.ForeignKey(Event, models.PROTECT, null=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
+
+    objects = SetQuerySet.as_manager()
 
     class Meta:
         ordering = ["-id"]

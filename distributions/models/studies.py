@@ -1,5 +1,6 @@
 """Work that sets predictions beside an experimental reference."""
 
+from datetime import datetime
 from typing import Any
 
 from django.db import models
@@ -8,22 +9,52 @@ from distributions.models.files import StoredFile
 from distributions.models.jobs import Job, Status
 from distributions.models.proteomes import Proteome
 from distributions.models.sets import PredictionSet
-from predictors.models import ConfusionMatrix, Scheme
+from predictors.models import EVER, ConfusionMatrix, Event, Scheme
+
+# The actions of the events that say when the labels behind a study came to mean something else, or the same again.
+DOUBTED, CLEARED = "doubted", "cleared"
 
 
 class StudyQuerySet(models.QuerySet[Any]):
-    def detailed(self) -> "StudyQuerySet":
+    def held_at(self, as_of: datetime | None) -> "StudyQuerySet":
+        """Those that had finished by then."""
+        return self.filter(job__finished__lte=as_of) if as_of else self
+
+    def with_relabelled(self, as_of: datetime | None = None) -> "StudyQuerySet":
+        own = Event.objects.filter(subject_type=self.model._meta.model_name, subject_id=models.OuterRef("pk"))
+        last = own.filter(action__in=(DOUBTED, CLEARED), at__lte=as_of or EVER).values("action")[:1]
+        return self.alias(last_word=models.Subquery(last)).annotate(
+            relabelled=models.Case(models.When(last_word=DOUBTED, then=True), default=False)
+        )
+
+    def flagged(self, as_of: datetime | None = None) -> "StudyQuerySet":
+        withdrawn, retracted = _taken_back(as_of)
+        doubt = models.Q(sets__in=withdrawn) | models.Q(matrices__in=retracted) | models.Q(relabelled=True)
+        return self.detailed(as_of).filter(doubt).distinct()
+
+    def detailed(self, as_of: datetime | None = None) -> "StudyQuerySet":
         """With all that `status` and `flags` need, in a fixed number of queries."""
-        withdrawn = PredictionSet.objects.filter(status=PredictionSet.Status.WITHDRAWN)
-        retracted = ConfusionMatrix.objects.filter(status=ConfusionMatrix.Status.RETRACTED)
+        withdrawn, retracted = _taken_back(as_of)
+        jobs = Job.objects.filter(event=models.OuterRef("job__event"))
         return (
-            self.annotate(busy=models.Exists(Job.objects.unfinished().filter(event=models.OuterRef("job__event"))))
+            self.held_at(as_of)
+            .with_relabelled(as_of)
+            .annotate(busy=models.Exists(jobs.unfinished(as_of)))
             .select_related("job__event__actor", "proteome", "scheme", "reference__version", "reference__proteome")
             .prefetch_related(
                 models.Prefetch("sets", withdrawn.select_related("version", "proteome", "withdrawal"), "withdrawn"),
                 models.Prefetch("matrices", retracted.select_related("version"), "retracted"),
             )
         )
+
+
+def _taken_back(as_of: datetime | None) -> tuple[models.QuerySet[Any], models.QuerySet[Any]]:
+    """The withdrawn sets and the retracted matrices. Neither is ever undone."""
+    moment, retracted = as_of or EVER, ConfusionMatrix.Status.RETRACTED
+    return (
+        PredictionSet.objects.filter(withdrawal__at__lte=moment),
+        ConfusionMatrix.objects.filter(status_changes__status=retracted, status_changes__event__at__lte=moment),
+    )
 
 
 class Study(models.Model):
@@ -39,7 +70,6 @@ class Study(models.Model):
     sets = models.ManyToManyField(PredictionSet, related_name="%(class)ss_built")
     matrices = models.ManyToManyField(ConfusionMatrix, related_name="%(class)ss_built")
     meanings = models.CharField(max_length=64, blank=True, help_text="A checksum of what its sets' labels meant.")
-    relabelled = models.BooleanField(default=False, help_text="They mean something else now.")
     report = models.JSONField(default=dict)
 
     objects = StudyQuerySet.as_manager()
@@ -64,7 +94,7 @@ class Study(models.Model):
                 for one in row.withdrawn
             ),
             *(f"It was built from {one}, which was retracted." for one in row.retracted),
-            *(["Labels that it was built from have been mapped to other classes since."] if self.relabelled else []),
+            *(["Labels that it was built from have been mapped to other classes since."] if row.relabelled else []),
         ]
 
 

@@ -1,6 +1,9 @@
 """Files as they were sent."""
 
+from datetime import datetime
+
 from django.db import models
+from django.utils import timezone
 
 from distributions.models.files import StoredFile
 from distributions.models.jobs import Job, work_remains
@@ -13,6 +16,18 @@ class BatchQuerySet(models.QuerySet["Batch"]):
         """`busy` says that a file, or something that follows from one, is not finished. One query sees both."""
         pending = Upload.objects.filter(batch=models.OuterRef("pk"), step__in=Upload.PENDING)
         return self.annotate(busy=work_remains() | models.Exists(pending))
+
+    def held_at(self, moment: datetime) -> "BatchQuerySet":
+        """Those that there were, each `busy` as it was then."""
+        pending = Upload.objects.filter(batch=models.OuterRef("pk")).exclude(ended__lte=moment)
+        return self.filter(event__at__lte=moment).annotate(busy=work_remains(moment) | models.Exists(pending))
+
+
+class UploadQuerySet(models.QuerySet["Upload"]):
+    def held_at(self, moment: datetime) -> "UploadQuerySet":
+        """Those that there were. `status_then` is the step that each had ended with, or else `UNREAD`."""
+        step = models.Case(models.When(ended__lte=moment, then="step"), default=models.Value(Upload.Step.UNREAD))
+        return self.filter(batch__event__at__lte=moment).annotate(status_then=step)
 
 
 class Batch(models.Model):
@@ -65,11 +80,14 @@ class Upload(models.Model):
     mode = models.CharField(max_length=50, blank=True)
     step = models.CharField(max_length=10, choices=Step, default=Step.UNREAD)
     error = models.TextField(blank=True)
+    ended = models.DateTimeField(null=True)
     format = models.CharField(max_length=50, blank=True, help_text="As detected.")
     detected = models.JSONField(default=list, help_text="The version, mode and number of proteins of each method.")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     retried_in = models.ForeignKey(Batch, models.SET_NULL, null=True, related_name="+")
     prediction_sets = models.ManyToManyField(PredictionSet, related_name="uploads")
+
+    objects = UploadQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]
@@ -77,6 +95,12 @@ class Upload(models.Model):
 
     def __str__(self) -> str:
         return self.filename
+
+    def end(self, step: str, error: str = "") -> None:
+        """Gives it its last step, and saves that if it has been saved before."""
+        self.step, self.error, self.ended = step, error, timezone.now()
+        if self.pk:
+            self.save(update_fields=["step", "error", "ended"])
 
     @property
     def status(self) -> str:

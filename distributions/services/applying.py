@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from distributions.jobs.queue import enqueue_many
 from distributions.models import Application, Ensemble, Member, PredictionSet, Proteome
@@ -109,8 +110,9 @@ class Panel:
 def settle(ensemble: Ensemble, panel: Panel, made: PredictionSet | None, event: Event, problem: str = "") -> None:
     """Makes `made` the ensemble's current set on the proteome, or with None, leaves it none. Needs the write lock."""
     assert ensemble.version
-    applications = ensemble.applications.filter(proteome=panel.proteome)
-    applications.filter(prediction_set=None).delete()
+    applications = ensemble.applications.filter(proteome=panel.proteome, ended=None)
+    applications.filter(prediction_set=None, problem="").delete()
+    applications.filter(prediction_set=None).update(ended=timezone.now())
     own = panel.proteome.sets.filter(version=ensemble.version).exclude(status=Status.WITHDRAWN)
     if made:
         current = own.filter(status=Status.CURRENT, file__sha256=made.file.sha256).first()
@@ -129,7 +131,7 @@ def settle(ensemble: Ensemble, panel: Panel, made: PredictionSet | None, event: 
 
 
 def is_settled(ensemble: Ensemble, panel: Panel) -> bool:
-    latest = ensemble.applications.filter(proteome=panel.proteome).first()
+    latest = ensemble.applications.filter(proteome=panel.proteome, ended=None).first()
     return latest.fingerprint == panel.fingerprint() if latest else not panel.complete
 
 

@@ -1,14 +1,16 @@
 """What is waiting for a person."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.http import Http404
 
 from distributions.models import Result, Upload
 from distributions.services.flags import needs_attention
 from predictors.domain.errors import InputError
-from predictors.models import ConfusionMatrix, Event, Predictor, Role, User
+from predictors.models import EVER, ConfusionMatrix, Event, Predictor, Role, User
 from predictors.services.accounts import require
 from predictors.services.ledger import record, writing
 from predictors.services.snapshot import registry
@@ -26,18 +28,21 @@ class Queue:
     first: Rows
 
 
-def attention(limit: int) -> dict[str, Queue]:
-    known = registry()
+def attention(limit: int, as_of: datetime | None = None) -> dict[str, Queue]:
+    if as_of and not Event.objects.filter(at__lte=as_of).exists():
+        raise Http404("The registry held nothing then.")
+    known = registry(as_of)
     drafts = [
         {"matrix": pk, "version": known.versions[row.version_id].ref, "benchmark": row.benchmark}
         for pk, row in known.matrices.items()
         if row.status == ConfusionMatrix.Status.DRAFT
     ]
-    waiting = Result.objects.in_force().exclude(problem="")
-    uncorrected = Result.objects.in_force().filter(matrix=None, problem="")
-    # Only a proteome with no organism, or with a whole group for one, can need a narrower one.
+    waiting = Result.objects.in_force(as_of).exclude(problem="")
+    uncorrected = Result.objects.in_force(as_of).filter(matrix=None, problem="")
+    # Only a proteome with no organism, or with a whole group for one, can need a narrower one now.
     groups = {slug for organism in known.organisms.values() for slug in organism.lineage[:-1]}
-    needs_organism = (Q(proteome__organism=None) | Q(proteome__organism__slug__in=groups)) & NEEDS_ORGANISM
+    candidates = Q() if as_of else Q(proteome__organism=None) | Q(proteome__organism__slug__in=groups)
+    needs_organism = candidates & NEEDS_ORGANISM
     vague = uncorrected.filter(needs_organism).order_by("-proteome").values_list("proteome__slug", "proteome__name")
     lacking = (
         uncorrected.filter(position=0)
@@ -48,14 +53,14 @@ def attention(limit: int) -> dict[str, Queue]:
         .annotate(Count("pk"))
     )
     stuck = waiting.filter(unmapped=[]).values_list("prediction_set", "version__ref", "proteome__name", "problem")
-    failed = open_failures().order_by("-id").values_list("pk", "batch", "filename", "error")
+    failed = open_failures(as_of).order_by("-id").values_list("pk", "batch", "filename", "error")
 
     def queue(rows: QuerySet[Any, Any], *names: str) -> Queue:
         first = [dict(zip(names, row, strict=True)) for row in rows[:limit]]
         return Queue(len(first) if len(first) < limit else rows.count(), first)
 
     unmapped = unmapped_labels(waiting)
-    doubts = [{"problem": problem, "page": page} for problem, page in needs_attention()]
+    doubts = [{"problem": problem, "page": page} for problem, page in needs_attention(as_of)]
     return {
         "drafts": Queue(len(drafts), drafts[:limit]),
         "doubts": Queue(len(doubts), doubts[:limit]),
@@ -77,16 +82,19 @@ def unmapped_labels(results: QuerySet[Result]) -> Rows:
     return [{"version": ref, "scheme": slug, "labels": sorted(labels)} for (ref, slug), labels in found.items()]
 
 
-def open_failures() -> QuerySet[Upload]:
+def open_failures(as_of: datetime | None = None) -> QuerySet[Upload]:
     """Failed uploads that nobody has tried again, sent again in a mended form, or dismissed."""
-    mended = Upload.objects.filter(
+    moment = as_of or EVER
+    ended = Upload.objects.filter(ended__lte=moment)
+    mended = ended.filter(
         step__in=[Step.DONE, Step.DUPLICATE],
         proteome=OuterRef("proteome"),
         filename=OuterRef("filename"),
         batch__gt=OuterRef("batch"),
     )
     dismissed = Event.objects.filter(subject_type="upload", subject_id=OuterRef("pk"), action="dismissed")
-    return Upload.objects.filter(~Exists(mended), ~Exists(dismissed), step=Step.FAILED, retried_in=None)
+    failed = ended.filter(~Exists(mended), ~Exists(dismissed.filter(at__lte=moment)), step=Step.FAILED)
+    return failed.exclude(retried_in__event__at__lte=moment)
 
 
 def dismiss_failure(upload: Upload, *, actor: User) -> None:

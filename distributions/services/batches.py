@@ -69,7 +69,7 @@ def admit(batch: Batch, uploads: Sequence[Upload]) -> None:
             if (other := names.setdefault(upload.proteome, upload.proteome_name)) != upload.proteome_name:
                 raise InputError(f"'{upload.proteome_name}' and '{other}' would name the same proteome; rename one")
         except InputError as error:
-            upload.step, upload.error = Step.FAILED, str(error)
+            upload.end(Step.FAILED, str(error))
     Upload.objects.bulk_create(uploads)
     for kind, archives in (("unpack", True), ("read", False)):
         waiting = [upload for upload in uploads if upload.step == Step.UNREAD and upload.is_archive == archives]
@@ -151,6 +151,8 @@ def _report_missing(batch: Batch, routing: Routing) -> None:
     missing = []
     for row in routing.unmet_rows(batch.uploads.values_list("filename", flat=True)):
         error = f"line {row.line} of the manifest lists this file, but the batch does not hold it"
-        missing.append(Upload(batch=batch, filename=row.file, step=Step.FAILED, error=error))
-        routing.apply(missing[-1], row)
+        upload = Upload(batch=batch, filename=row.file)
+        upload.end(Step.FAILED, error)
+        routing.apply(upload, row)
+        missing.append(upload)
     Upload.objects.bulk_create(missing)

@@ -20,6 +20,7 @@ from distributions.stats.overlap import MOST, Pairs, agreement, on_shared_protei
 from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
 from predictors.models import Predictor, Version
+from predictors.services.past import as_it_was
 from predictors.services.snapshot import Registry, registry
 
 Kind = Predictor.Kind
@@ -39,7 +40,7 @@ def comparison(
 ) -> dict[str, Any]:
     """By default, of each predictor's newest version, references aside. `shared` cuts all to their common proteins."""
     results = standing(proteome, as_of)
-    known = registry()
+    known, proteome = registry(as_of), as_it_was(proteome, as_of)
     question, answers = choose_answers(results, known, scheme, versions)
     answers = in_full(answers)
     waiting = [answer.result for answer in answers if answer.result.problem]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
@@ -104,9 +105,10 @@ def ranking_matrices(members: Sequence[Version], scheme: Scheme, known: Registry
     return [max(reversed(own), key=lambda one: (shared[one.benchmark], bool(one.independent))) for own in options]
 
 
-def applications_of(ensemble: Ensemble) -> QuerySet[Application]:
-    """The proteomes that have its calls now, or would but for a problem."""
-    standing = Q(prediction_set__status=PredictionSet.Status.CURRENT) | ~Q(problem="") & Q(ensemble__retirement=None)
+def applications_of(ensemble: Ensemble, as_of: datetime | None = None) -> QuerySet[Application]:
+    """The proteomes that have its calls, or would but for a problem."""
+    current = PredictionSet.objects.filter(version=ensemble.version_id).current(as_of)
+    standing = Q(prediction_set__in=current) | Q(pk__in=Application.objects.filter(ensemble=ensemble).stuck(as_of))
     return ensemble.applications.filter(standing).select_related("proteome", "prediction_set").order_by("proteome")
 
 

@@ -19,8 +19,9 @@ from django.db.models import Exists, ForeignObjectRel, OuterRef
 from django.utils import timezone
 
 from config.celery import TIME_LIMIT
-from distributions.models import StoredFile
+from distributions.models import Proteome, StoredFile
 from predictors.domain.errors import InputError
+from predictors.models import EarlierState
 from predictors.services.database import database_identity
 from predictors.services.ledger import writing
 
@@ -106,7 +107,10 @@ def sweep_orphans() -> None:
         uses = (
             use.related_model._base_manager.filter(**{use.field.name: OuterRef("pk")}) for use in relations_to_files()
         )
-        StoredFile.objects.filter(*(~Exists(rows) for rows in uses)).delete()
+        # A past comparison joins its sets through the id map of its day.
+        states = EarlierState.objects.filter(table=Proteome._meta.label_lower).values_list("fields", flat=True)
+        id_maps = {fields["id_map"] for fields in states} - {None}
+        StoredFile.objects.filter(*(~Exists(rows) for rows in uses)).exclude(pk__in=id_maps).delete()
     folder = _own_folder()
     with suppress(FileNotFoundError):  # nothing is stored yet, or another worker is sweeping too
         stored = {f"{folder}/{name}" for name in default_storage.listdir(folder)[1]}

@@ -1,40 +1,43 @@
 """Benchmarks, validations and ensembles that are in use, although what they were built from no longer stands."""
 
 from collections.abc import Collection
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Max, Q
 from django.urls import reverse
 
-from distributions.models import Application, Benchmark, Ensemble, MemberChoice, PredictionSet, Status, Validation
+from distributions.models import Application, Benchmark, Ensemble, MemberChoice, Status, Validation
+from distributions.models.studies import CLEARED, DOUBTED
 from distributions.services.applying import edited_proteome
 from distributions.services.staleness import follow_studies
 from distributions.services.studies import meanings
-from predictors.models import ConfusionMatrix, Event
+from predictors.models import EVER, ConfusionMatrix, Event
+from predictors.services.ledger import record
 from predictors.services.snapshot import registry
 
-TAKEN_BACK = Q(sets__status=PredictionSet.Status.WITHDRAWN) | Q(matrices__status=ConfusionMatrix.Status.RETRACTED)
 IN_USE = (ConfusionMatrix.Status.DRAFT, ConfusionMatrix.Status.APPROVED)
 
 
-def needs_attention() -> list[tuple[str, str]]:
+def needs_attention(as_of: datetime | None = None) -> list[tuple[str, str]]:
     """What is wrong and what to do, each with its admin page. Doing it takes the entry off the list."""
-    finished = Validation.objects.filter(job__status=Status.DONE).order_by()
+    moment = as_of or EVER
+    in_use = ConfusionMatrix.objects.held_at(moment).filter(Q(status_then__in=IN_USE))
+    finished = Validation.objects.held_at(as_of).filter(job__status=Status.DONE).order_by()
     newest = finished.values("proteome").annotate(newest=Max("pk")).values("newest")
     remedies = [
-        (Benchmark.objects.filter(matrix__status__in=IN_USE), "Retract its matrix, or supersede it."),
+        (Benchmark.objects.filter(matrix__in=in_use), "Retract its matrix, or supersede it."),
         (Validation.objects.filter(pk__in=newest), "Run it again."),
-        (Ensemble.objects.filter(retirement=None), "Retire it, and build it again."),
+        (Ensemble.objects.exclude(retirement__at__lte=moment), "Retire it, and build it again."),
     ]
     flagged = [
         (f"The {study} is in doubt. {study.flags[0]} {remedy}", _page(study))
         for studies, remedy in remedies
-        for study in studies.filter(TAKEN_BACK | Q(relabelled=True)).distinct().detailed()
+        for study in studies.flagged(as_of)
     ]
-    stuck = Application.objects.exclude(problem="").filter(ensemble__retirement=None)
     return flagged + [
         (f"The {one.ensemble} has no calls on {one.proteome}: {one.problem}", _page(one.ensemble))
-        for one in stuck.select_related("ensemble", "proteome")
+        for one in Application.objects.stuck(as_of).select_related("ensemble", "proteome")
     ]
 
 
@@ -53,11 +56,13 @@ def follow_organism(*, instance: Event, **_: Any) -> None:
 
 def _check_meanings(which: Q, event: Event) -> None:
     for model in (Benchmark, Validation, Ensemble, MemberChoice):
-        if studies := model.objects.filter(which).defer("report").distinct().prefetch_related("sets__proteome"):
+        touched = model.objects.with_relabelled().filter(which).defer("report").distinct()
+        if studies := touched.prefetch_related("sets__proteome"):
             known = registry()
             for study in studies:
                 if study.relabelled != (study.meanings != meanings(study.sets.all(), study.scheme_id, known)):
-                    model.objects.filter(pk=study.pk).update(relabelled=not study.relabelled)
+                    action, sense = (CLEARED, "the same again") if study.relabelled else (DOUBTED, "something else")
+                    record(action, study, f"The labels behind the {study} mean {sense}", actor=None)
                     follow_studies(Q(job=study.job_id), event)
 
 

@@ -87,7 +87,7 @@ def corrections(answers: Sequence[Answer]) -> list[Correction]:
 def results_json(answers: Sequence[Answer], as_of: datetime | None = None) -> list[dict[str, Any]]:
     coarse = [answer for answer in answers if answer.groups]
     regrouped = {answer.result.pk: one.to_json() for answer, one in zip(coarse, corrections(coarse), strict=True)}
-    known = registry()
+    known = registry(as_of)
     return [result_json(answer, regrouped.get(answer.result.pk), known, as_of) for answer in answers]
 
 

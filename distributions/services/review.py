@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from distributions.models import Pin, PredictionSet, Result
 from distributions.services.planning import draft_results
@@ -12,6 +13,7 @@ from predictors.domain.choice import Candidate
 from predictors.domain.matrix import Matrix
 from predictors.models import ConfusionMatrix
 from predictors.services.matrices import standing_predecessor
+from predictors.services.past import as_it_was, rows_at
 from predictors.services.snapshot import Registry, registry
 
 Status = ConfusionMatrix.Status
@@ -32,26 +34,31 @@ def changed_cells(earlier: Matrix, later: Matrix) -> list[dict[str, Any]]:
     ]
 
 
-def sets_at_stake(row: ConfusionMatrix) -> QuerySet[PredictionSet]:
+def sets_at_stake(row: ConfusionMatrix, as_of: datetime | None = None) -> QuerySet[PredictionSet]:
     """A draft could come to correct any current set of its version. Another matrix matters where it is in use."""
-    current = PredictionSet.objects.filter(status=PredictionSet.Status.CURRENT).select_related("proteome")
+    current = PredictionSet.objects.current(as_of).select_related("proteome")
     if row.status == Status.DRAFT:
-        return current.filter(Q(version=row.version_id) | Q(version__linked_to=row.version_id))
-    return current.filter(pk__in=Result.objects.in_force().filter(matrix=row).values("prediction_set"))
+        versions = registry(as_of).versions.items()
+        return current.filter(version__in=[pk for pk, one in versions if row.version_id in (pk, one.linked_to_id)])
+    return current.filter(pk__in=Result.objects.in_force(as_of).filter(matrix=row).values("prediction_set"))
 
 
-def moves(row: ConfusionMatrix, sets: list[PredictionSet], unsaved: Candidate | None = None) -> list[dict[str, Any]]:
+def moves(
+    row: ConfusionMatrix, sets: list[PredictionSet], unsaved: Candidate | None = None, as_of: datetime | None = None
+) -> list[dict[str, Any]]:
     """The results of these sets that would get another matrix if a draft were approved, or any other retracted.
 
-    `unsaved` is the draft itself, with the key `UNSAVED`, if `row` has not been saved.
+    `unsaved` is the draft itself, with the key `UNSAVED`, if `row` has not been saved. With `as_of`, `row` is the
+    matrix as it was then.
     """
-    known = registry()
+    known = registry(as_of)
     statuses = _statuses_after(row, known)
     pins: dict[tuple[int, int], list[Candidate]] = defaultdict(list)
-    for pin in Pin.objects.filter(proteome__in=[one.proteome_id for one in sets]):
-        if statuses[pin.matrix_id] != Status.RETRACTED:
+    own = Pin.objects.filter(proteome__in=[one.proteome_id for one in sets])
+    for pin in rows_at(own, as_of).values() if as_of else own:
+        if statuses.get(pin.matrix_id, Status.RETRACTED) != Status.RETRACTED:
             pins[pin.proteome_id, pin.version_id].append(known.candidates[pin.matrix_id])
-    in_force = Result.objects.in_force().filter(prediction_set__in=sets).defer("inputs")
+    in_force = Result.objects.in_force(as_of).filter(prediction_set__in=sets).defer("inputs")
     standing = {(result.prediction_set_id, result.scheme_id): result for result in in_force}
     found = []
     for one in sets:
@@ -64,7 +71,8 @@ def moves(row: ConfusionMatrix, sets: list[PredictionSet], unsaved: Candidate | 
         method = known.methods[version.pk]
         schemes = {scheme.slug: scheme for scheme in (*method.schemes, *(matrix.scheme for matrix in usable))}
         method = replace(method, matrices=usable, schemes=tuple(schemes.values()))
-        for draft in draft_results(one, one.proteome, known, pins[one.proteome_id, version.pk], method):
+        proteome = as_it_was(one.proteome, as_of)
+        for draft in draft_results(one, proteome, known, pins[one.proteome_id, version.pk], method):
             before = standing.get((one.pk, draft.result.scheme_id))
             if draft.result.matrix_id != (before and before.matrix_id):
                 draft.compute()
@@ -76,7 +84,7 @@ def moves(row: ConfusionMatrix, sets: list[PredictionSet], unsaved: Candidate | 
 def _statuses_after(row: ConfusionMatrix, known: Registry) -> dict[int, str]:
     statuses = {pk: matrix.status for pk, matrix in known.matrices.items()}
     statuses[row.pk] = Status.APPROVED if row.status == Status.DRAFT else Status.RETRACTED
-    if earlier := standing_predecessor(row):
+    if earlier := standing_predecessor(row, known.matrices):
         if row.status == Status.DRAFT:
             statuses[earlier.pk] = Status.SUPERSEDED
         elif (row.status, earlier.status) == (Status.APPROVED, Status.SUPERSEDED):

@@ -75,7 +75,7 @@ def newest(versions: Iterable[Version]) -> list[Version]:
 
 
 def questions(proteome: Proteome, as_of: datetime | None = None) -> list[dict[str, Any]]:
-    return questions_of(standing(proteome, as_of), registry())
+    return questions_of(standing(proteome, as_of), registry(as_of))
 
 
 def questions_of(results: Sequence[Result], known: Registry) -> list[dict[str, Any]]:

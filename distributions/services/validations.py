@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from django.utils import timezone
-
 from distributions.models import PredictionSet, Proteome, Status, StoredFile, Validation
 from distributions.services.studies import check_reference, predictions_on, scheme_for, start
 from distributions.stats.distances import metric_named
-from predictors.models import Role, User, Version
+from predictors.models import EVER, Role, User, Version
 from predictors.services.accounts import require
 from predictors.services.ledger import writing
 from predictors.services.snapshot import registry
@@ -44,7 +42,6 @@ def request_validation(
 
 def latest_validation(proteome: Proteome, as_of: datetime | None = None) -> Validation | None:
     """The last one to have finished by then, of those whose sets had not been withdrawn."""
-    moment = as_of or timezone.now()
     finished = Validation.objects.filter(proteome=proteome, job__status=Status.DONE)
-    standing = finished.exclude(sets__withdrawal__at__lte=moment)
-    return (standing.filter(job__finished__lte=as_of) if as_of else standing).detailed().first()
+    standing = finished.exclude(sets__withdrawal__at__lte=as_of or EVER)
+    return standing.detailed(as_of).first()

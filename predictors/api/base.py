@@ -4,16 +4,31 @@ import json
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, time
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
 from django.core.files.uploadedfile import TemporaryUploadedFile
-from drf_spectacular.utils import extend_schema_field
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_view
 from rest_framework import mixins, serializers, viewsets
+from rest_framework.permissions import SAFE_METHODS
 
 from predictors.domain.errors import InputError
 from predictors.models import User, Version
-from predictors.services.entries import delete_entry, save_entry
+
+
+@extend_schema_field(str)
+class Moment(serializers.CharField):
+    def to_internal_value(self, data: Any) -> Any:
+        try:
+            return moment(super().to_internal_value(data))
+        except InputError as error:
+            raise serializers.ValidationError(str(error)) from error
+
+
+class AsOf(serializers.Serializer):
+    as_of = Moment(required=False, help_text="An ISO 8601 instant, or a date, which means the end of that day in UTC.")
 
 
 class Base(viewsets.GenericViewSet):
@@ -25,6 +40,10 @@ class Base(viewsets.GenericViewSet):
     def actor(self) -> User:
         return cast(User, self.request.user)
 
+    @cached_property
+    def as_of(self) -> datetime | None:
+        return self.query(AsOf).get("as_of") if self.request.method in SAFE_METHODS else None
+
     def body(self, serializer: type[serializers.BaseSerializer]) -> dict[str, Any]:
         return _validated(serializer(data=self.request.data))
 
@@ -32,39 +51,25 @@ class Base(viewsets.GenericViewSet):
         return _validated(serializer(data=self.request.query_params))
 
 
+@extend_schema_view(list=extend_schema(parameters=[AsOf]), retrieve=extend_schema(parameters=[AsOf]))
 class Readable(mixins.ListModelMixin, mixins.RetrieveModelMixin, Base):
-    pass
+    queryset: Any
 
+    def get_queryset(self) -> QuerySet:
+        return self.held_at(self.as_of) if self.as_of else super().get_queryset()
 
-class Editable(mixins.CreateModelMixin, mixins.UpdateModelMixin, mixins.DestroyModelMixin, Readable):
-    """Writes through the services, so that each one is checked and logged and results follow it."""
-
-    def perform_create(self, serializer: Any) -> None:
-        self.perform_update(serializer)
-
-    def perform_update(self, serializer: Any) -> None:
-        _refuse_misspelt(serializer)
-        model, values = serializer.Meta.model, dict(serializer.validated_data)
-        relations = {field.name: values.pop(field.name) for field in model._meta.many_to_many if field.name in values}
-        serializer.instance = serializer.instance or model()
-        for name, value in values.items():
-            setattr(serializer.instance, name, value)
-        self.save(serializer.instance, relations)
-
-    def save(self, instance: Any, relations: Mapping[str, Any]) -> None:
-        save_entry(instance, actor=self.actor, relations=relations)
-
-    def perform_destroy(self, instance: Any) -> None:
-        delete_entry(instance, actor=self.actor)
+    def held_at(self, moment: datetime) -> QuerySet:
+        """The rows that there were. To ignore `as_of` would pass today's answer off as that day's."""
+        raise NotImplementedError
 
 
 def _validated(serializer: serializers.BaseSerializer) -> dict[str, Any]:
     serializer.is_valid(raise_exception=True)
-    _refuse_misspelt(serializer)
+    refuse_misspelt(serializer)
     return dict(serializer.validated_data)
 
 
-def _refuse_misspelt(serializer: Any) -> None:
+def refuse_misspelt(serializer: Any) -> None:
     """Unknown fields are ignored, but 'asof' or 'organisms' for 'organism' would give other numbers unnoticed."""
     sent = set(serializer.initial_data)
     missing = [name for name, field in serializer.fields.items() if name not in sent and not field.read_only]
@@ -102,19 +107,6 @@ class TextMap(serializers.DictField):
             raise serializers.ValidationError(f"This is not JSON: {error}.") from error
         values = super().to_internal_value(data)
         return {serializers.CharField().run_validation(key): value for key, value in values.items()}
-
-
-@extend_schema_field(str)
-class Moment(serializers.CharField):
-    def to_internal_value(self, data: Any) -> Any:
-        try:
-            return moment(super().to_internal_value(data))
-        except InputError as error:
-            raise serializers.ValidationError(str(error)) from error
-
-
-class AsOf(serializers.Serializer):
-    as_of = Moment(required=False, help_text="An ISO 8601 instant, or a date, which means the end of that day in UTC.")
 
 
 class Reason(serializers.Serializer):

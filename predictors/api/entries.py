@@ -9,10 +9,12 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from predictors.api.base import AsOf, BySlug, Editable, TextMap
+from predictors.api.base import AsOf, BySlug, TextMap
+from predictors.api.editable import Editable
 from predictors.api.matrices import HistorySerializer
 from predictors.models import LabelRule, Organism, Predictor, Scheme, Version
 from predictors.services.history import predictor_history
+from predictors.services.past import Past, set_list
 
 
 def names(**options: Any) -> serializers.ListField:
@@ -97,6 +99,12 @@ class PredictorViewSet(Editable):
     serializer_class = PredictorSerializer
     filterset_class = PredictorFilter
     lookup_field = "slug"
+
+    def past_rows(self, past: Past) -> list[Predictor]:
+        predictors, versions = past.rows(Predictor), past.rows(Version)
+        for row in predictors:
+            set_list(row, "versions", [version for version in versions if version.predictor_id == row.pk])
+        return predictors
 
     @extend_schema(parameters=[AsOf], responses=HistorySerializer)
     @action(detail=True)

@@ -1,6 +1,9 @@
 """The change log."""
 
+from datetime import datetime
+
 import django_filters
+from django.db.models import QuerySet
 from rest_framework import serializers
 
 from predictors.api.base import Readable
@@ -28,3 +31,6 @@ class EventViewSet(Readable):
     queryset = Event.objects.select_related("actor")
     serializer_class = EventSerializer
     filterset_class = EventFilter
+
+    def held_at(self, moment: datetime) -> QuerySet:
+        return self.queryset.filter(at__lte=moment)

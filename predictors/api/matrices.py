@@ -1,15 +1,18 @@
 """Confusion matrices and their review."""
 
+from datetime import datetime
 from typing import Any
 
 import django_filters
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from predictors.api.base import BySlug, Readable, Reason, path_of
+from predictors.api.base import AsOf, BySlug, Readable, Reason, path_of
+from predictors.api.past import StatusField, StatusFilter
 from predictors.domain.matrix import Matrix
 from predictors.domain.performance import performance
 from predictors.formats.matrices import read_matrix
@@ -29,6 +32,7 @@ class MatrixValueSerializer(serializers.Serializer):
 
 
 class MatrixSerializer(MatrixValueSerializer, serializers.ModelSerializer):
+    status = StatusField(ConfusionMatrix.Status.choices, read_only=True)
     version = BySlug(Version)
     scheme = BySlug(Scheme, required=False, help_text="By default, the version's scheme that has these classes.")
     organisms = BySlug(Organism, many=True, required=False)
@@ -115,10 +119,11 @@ class MatrixFilter(django_filters.FilterSet):
     version = django_filters.CharFilter("version__ref")
     predictor = django_filters.CharFilter("version__predictor__slug")
     scheme = django_filters.CharFilter("scheme__slug")
+    status = StatusFilter(choices=ConfusionMatrix.Status.choices)
 
     class Meta:
         model = ConfusionMatrix
-        fields = ["status", "benchmark", "origin"]
+        fields = ["benchmark", "origin"]
 
 
 class MatrixViewSet(Readable):
@@ -126,6 +131,9 @@ class MatrixViewSet(Readable):
     serializer_class = MatrixSerializer
     filterset_class = MatrixFilter
     roles = {"approve": Role.CURATOR, "retract": Role.CURATOR}
+
+    def held_at(self, moment: datetime) -> QuerySet:
+        return self.queryset.held_at(moment)
 
     @extend_schema(request=NewMatrixSerializer, responses={201: MatrixSerializer})
     def create(self, request: Request) -> Response:
@@ -135,12 +143,12 @@ class MatrixViewSet(Readable):
         row = submit_matrix(ConfusionMatrix(**fields), matrix, organisms=organisms, actor=self.actor)
         return Response(MatrixSerializer(row).data, 201)
 
-    @extend_schema(responses=PerformanceSerializer)
+    @extend_schema(parameters=[AsOf], responses=PerformanceSerializer)
     @action(detail=True)
     def performance(self, request: Request, pk: str) -> Response:
         """Proteins with no call count only against coverage and reliability. An undefined figure is null."""
         number = self.get_object().pk
-        return Response(performance(registry().in_classes(number)))
+        return Response(performance(registry(self.as_of).in_classes(number)))
 
     @extend_schema(request=OptionalReason)
     @action(detail=True, methods=["post"])

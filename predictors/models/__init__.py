@@ -1,18 +1,22 @@
 from predictors.models.accounts import ApiToken, Role, User
 from predictors.models.events import Event, Ledger
 from predictors.models.matrices import ConfusionMatrix, StatusChange
+from predictors.models.past import EVER, EarlierState, Remembered
 from predictors.models.predictors import LabelRule, Predictor, Version
 from predictors.models.schemes import Organism, Scheme
 from predictors.models.shipped import ShippedEntry
 
 __all__ = [
+    "EVER",
     "ApiToken",
     "ConfusionMatrix",
+    "EarlierState",
     "Event",
     "LabelRule",
     "Ledger",
     "Organism",
     "Predictor",
+    "Remembered",
     "Role",
     "Scheme",
     "ShippedEntry",

@@ -31,6 +31,7 @@ class Ledger(models.Model):
     """One row, which every write locks. Its stamp changes whenever the registry does."""
 
     stamp = models.UUIDField(default=uuid.uuid4)
+    stamped = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return str(self.stamp)

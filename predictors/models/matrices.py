@@ -1,11 +1,21 @@
 """Confusion matrices and their review."""
 
+from datetime import datetime
+
 from django.db import models
 
 from predictors.domain.matrix import Matrix
 from predictors.models.events import Event
 from predictors.models.predictors import Version
 from predictors.models.schemes import Organism, Scheme
+
+
+class MatrixQuerySet(models.QuerySet["ConfusionMatrix"]):
+    def held_at(self, moment: datetime) -> "MatrixQuerySet":
+        """Those that there were, each with its `status_then`."""
+        changes = StatusChange.objects.filter(matrix=models.OuterRef("pk"), event__at__lte=moment).reverse()
+        dated = self.annotate(status_then=models.Subquery(changes.values("status")[:1]))
+        return dated.filter(created__lte=moment, status_then__isnull=False)
 
 
 class ConfusionMatrix(models.Model):
@@ -39,6 +49,8 @@ class ConfusionMatrix(models.Model):
     supersedes = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="successors")
     catalogue_name = models.CharField(max_length=200, blank=True, editable=False)
     created = models.DateTimeField(auto_now_add=True)
+
+    objects = MatrixQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]

@@ -8,10 +8,11 @@ from django.core.validators import RegexValidator
 from django.db import models
 
 from predictors.domain.matrix import spelling
+from predictors.models.past import Remembered
 from predictors.models.schemes import Organism, Scheme
 
 
-class Predictor(models.Model):
+class Predictor(Remembered):
     """Experimental references and ensembles are predictors too, so there is one pipeline for all three."""
 
     class Kind(models.TextChoices):
@@ -44,7 +45,7 @@ class Predictor(models.Model):
         return self.name
 
 
-class Version(models.Model):
+class Version(Remembered):
     predictor = models.ForeignKey(Predictor, models.PROTECT, related_name="versions")
     version = models.CharField(
         max_length=50,
@@ -97,7 +98,7 @@ def oldest_first(versions: Iterable[Version]) -> list[Version]:
     return ordered
 
 
-class LabelRule(models.Model):
+class LabelRule(Remembered):
     """One line of a version's label map. Labels that match a class's name or synonym need none."""
 
     version = models.ForeignKey(Version, models.CASCADE, related_name="rules")

@@ -8,9 +8,10 @@ from django.db import models
 from predictors.domain import schemes
 from predictors.domain.errors import InputError
 from predictors.domain.organisms import Organism as OrganismValue
+from predictors.models.past import Remembered
 
 
-class Organism(models.Model):
+class Organism(Remembered):
     slug = models.SlugField(max_length=100, unique=True)
     name = models.CharField(max_length=200)
     synonyms = models.JSONField(default=list, blank=True)
@@ -32,7 +33,7 @@ class Organism(models.Model):
             ancestor = ancestor.parent
 
 
-class Scheme(models.Model):
+class Scheme(Remembered):
     slug = models.SlugField(max_length=100, unique=True)
     name = models.CharField(max_length=200)
     classes = models.JSONField(help_text="Each with a name and, if it has them, synonyms, go_term and absent_from.")

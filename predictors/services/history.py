@@ -8,32 +8,26 @@ from django.http import Http404
 
 from predictors.domain.errors import InputError
 from predictors.domain.performance import accuracy
-from predictors.models import Predictor, StatusChange
+from predictors.models import Predictor
 from predictors.services.snapshot import Registry, registry
 
 
-def statuses(as_of: datetime | None, **which: Any) -> dict[int, str]:
-    """The status that each matrix had then, by id. `which` filters the matrices."""
-    changes = StatusChange.objects.filter(**{f"matrix__{name}": value for name, value in which.items()})
-    return dict((changes.filter(event__at__lte=as_of) if as_of else changes).values_list("matrix", "status"))
-
-
 def predictor_history(predictor: Predictor, as_of: datetime | None = None) -> list[dict[str, Any]]:
-    found = statuses(as_of, version__predictor=predictor)
+    known = registry(as_of)
+    found = [pk for pk, row in known.matrices.items() if known.versions[row.version_id].predictor_id == predictor.pk]
     if as_of and not found:
         raise Http404("The registry held no matrix for this predictor then.")
-    known = registry()
-    return [matrix_row(pk, status, known) for pk, status in sorted(found.items())]
+    return [matrix_row(pk, known) for pk in found]
 
 
-def matrix_row(pk: int, status: str, known: Registry) -> dict[str, Any]:
+def matrix_row(pk: int, known: Registry) -> dict[str, Any]:
     row, candidate = known.matrices[pk], known.candidates[pk]
     return {
         "id": pk,
         "version": candidate.version,
         "scheme": candidate.scheme.slug,
         "benchmark": row.benchmark,
-        "status": status,
+        "status": row.status,
         "accuracy": matrix_accuracy(pk, known),
         "proteins": candidate.matrix.total,
         "independent": row.independent,
@@ -52,7 +46,7 @@ def matrix_accuracy(pk: int, known: Registry) -> float | None:
     return measured[pk]
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=4)
 def _accuracies(known: Registry) -> dict[int, float | None]:
-    """Filled as lists ask, and dropped when the registry changes."""
+    """Filled as lists ask, for each state of the registry."""
     return {}

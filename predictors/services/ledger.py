@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.db import models, transaction
+from django.utils import timezone
 
 from predictors.models import Event, Ledger, User
 from predictors.signals import registry_changed
@@ -52,5 +53,5 @@ def name_subject(event: Event, subject: models.Model) -> None:
 
 def announce(event: Event, versions: Collection[int] | None) -> None:
     """Says that the registry changed for these versions, or with None, for all."""
-    Ledger.objects.update(stamp=uuid.uuid4())
+    Ledger.objects.update(stamp=uuid.uuid4(), stamped=timezone.now())
     registry_changed.send(Event, event=event, versions=versions)

@@ -1,6 +1,6 @@
 """A matrix's life: submitted, approved, superseded or retracted."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from predictors.domain.errors import InputError
 from predictors.domain.labels import UnmappedLabels
@@ -107,10 +107,13 @@ def _approve(row: ConfusionMatrix, event: Event) -> None:
     announce(event, _users_of(row))
 
 
-def standing_predecessor(row: ConfusionMatrix) -> ConfusionMatrix | None:
-    """The nearest matrix up the chain that is not retracted."""
-    earlier = ConfusionMatrix.objects.filter(pk=row.supersedes_id or 0).first()
-    return standing_predecessor(earlier) if earlier and earlier.status == Status.RETRACTED else earlier
+def standing_predecessor(
+    row: ConfusionMatrix, among: Mapping[int, ConfusionMatrix] | None = None
+) -> ConfusionMatrix | None:
+    """The nearest matrix up the chain that is not retracted: in the database, or `among` those of some moment."""
+    among = among or ConfusionMatrix.objects.filter(version=row.version_id).in_bulk()
+    earlier = among.get(row.supersedes_id or 0)
+    return standing_predecessor(earlier, among) if earlier and earlier.status == Status.RETRACTED else earlier
 
 
 def _set_status(row: ConfusionMatrix, status: str, event: Event) -> None:

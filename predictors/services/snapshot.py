@@ -1,8 +1,10 @@
 """The registry as plain values, read once per change rather than once per result."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from datetime import datetime
 from functools import lru_cache
+from typing import Any, TypeVar
 from uuid import UUID
 
 from predictors import models
@@ -14,35 +16,49 @@ from predictors.domain.methods import Method
 from predictors.domain.organisms import Organism, find_organism
 from predictors.domain.versions import same_version
 from predictors.services.ledger import writing
+from predictors.services.past import Past
 
 Status = models.ConfusionMatrix.Status
+Value = TypeVar("Value")
+# Gives all the rows of a model.
+Tables = Callable[[Any], Iterable[Any]]
+
+
+class _ById(dict[int, Value]):
+    """A result that is read after the registry may name what was added in between. That is taken from the latest."""
+
+    def __init__(self, name: str, values: dict[int, Value]) -> None:
+        super().__init__(values)
+        self.name = name
+
+    def __missing__(self, pk: int) -> Value:
+        if pk not in (latest := getattr(registry(), self.name)):
+            raise KeyError(pk)
+        return latest[pk]
 
 
 class Registry:
     """Everything goes by its row's id. It is shared between requests, so nothing in it may be changed."""
 
-    def __init__(self) -> None:
-        self.organisms = _organisms()
-        self.schemes = {
-            row.pk: row.value(self._scope(row.organisms.all()))
-            for row in models.Scheme.objects.prefetch_related("organisms")
-        }
+    def __init__(self, rows: Tables, matrices: Iterable[models.ConfusionMatrix]) -> None:
+        self.organisms = _organisms({row.pk: row for row in rows(models.Organism)})
+        self.schemes = {row.pk: row.value(self._scope(row.organisms.all())) for row in rows(models.Scheme)}
         self.scheme_ids = {scheme.slug: pk for pk, scheme in self.schemes.items()}
-        versions = models.Version.objects.select_related("predictor").prefetch_related(
-            "schemes", "predictor__organisms"
-        )
-        self.versions = {row.pk: row for row in versions}
-        self.matrices = {row.pk: row for row in models.ConfusionMatrix.objects.prefetch_related("organisms")}
+        self.versions: dict[int, models.Version] = {row.pk: row for row in rows(models.Version)}
+        self.matrices = {row.pk: row for row in matrices}
         self.candidates = {pk: self._candidate(row) for pk, row in self.matrices.items()}
         self._rules: dict[int, dict[str, list[LabelRule]]] = defaultdict(lambda: defaultdict(list))
-        rules = models.LabelRule.objects.values_list("version", "scheme__slug", "label", "classes", "organism__slug")
-        for version, scheme, label, classes, organism in rules:
-            self._rules[version][scheme].append(LabelRule(label, tuple(classes), organism))
+        for rule in rows(models.LabelRule):
+            organism = self.organism(rule.organism_id)
+            value = LabelRule(rule.label, tuple(rule.classes), organism.slug if organism else None)
+            self._rules[rule.version_id][self.schemes[rule.scheme_id].slug].append(value)
         self._shipped: dict[int, list[models.ConfusionMatrix]] = defaultdict(list)
         for matrix in self.matrices.values():
             if matrix.catalogue_name and matrix.status == Status.APPROVED:
                 self._shipped[self.versions[matrix.version_id].predictor_id].append(matrix)
         self.methods = {pk: self._method(row) for pk, row in self.versions.items()}
+        for name in ("organisms", "schemes", "versions", "matrices", "candidates", "methods"):
+            setattr(self, name, _ById(name, getattr(self, name)))
 
     def organism(self, pk: int | None) -> Organism | None:
         return None if pk is None else self.organisms[pk]
@@ -123,21 +139,33 @@ class Registry:
         )
 
 
-def registry() -> Registry:
-    """The registry as it is now."""
-    return _read(models.Ledger.objects.values_list("stamp", flat=True).first())
+def registry(as_of: datetime | None = None) -> Registry:
+    """The registry as it is now, or as it was then."""
+    stamp, stamped = models.Ledger.objects.values_list("stamp", "stamped").first() or (None, None)
+    return _read_past(stamp, as_of) if as_of and stamped and as_of < stamped else _read(stamp)
 
 
 @lru_cache(maxsize=1)
 def _read(stamp: UUID | None) -> Registry:
+    related = {models.Scheme: ["organisms"], models.Version: ["schemes", "predictor__organisms"]}
     # It takes many queries, and the lock keeps a change from landing between them.
     with writing():
-        return Registry()
+        return Registry(
+            lambda model: model.objects.prefetch_related(*related.get(model, ())),
+            models.ConfusionMatrix.objects.prefetch_related("organisms"),
+        )
 
 
-def _organisms() -> dict[int, Organism]:
-    rows = models.Organism.objects.in_bulk()
+@lru_cache(maxsize=4)
+def _read_past(stamp: UUID, moment: datetime) -> Registry:
+    with writing():
+        matrices: list[Any] = list(models.ConfusionMatrix.objects.held_at(moment).prefetch_related("organisms"))
+        for row in matrices:
+            row.status = row.status_then
+        return Registry(Past(moment).rows, matrices)
 
+
+def _organisms(rows: dict[int, models.Organism]) -> dict[int, Organism]:
     def lineage(pk: int | None) -> tuple[str, ...]:
         return () if pk is None else (*lineage(rows[pk].parent_id), rows[pk].slug)
 

@@ -6,6 +6,7 @@ import re
 import pytest
 from django.db import connection, transaction
 
+from distributions.models import Proteome
 from tests.lab import calls_table, ok, work
 from tests.studies import MEMBERS, add, simulated
 from tests.visitor import Visitor, text_of
@@ -69,6 +70,16 @@ def test_the_page_of_a_batch(lab):
     visitor = Visitor(lab)
     finished, *later = interleavings(lambda: seen(visitor, f"distributions/batch/{batch['id']}/change/"))
     assert "See the result" in finished and {finished, *later} == {finished, "wait"}
+
+
+@pytest.mark.parametrize("tab", ["change", "timeline"])
+def test_the_pages_of_a_proteome_that_gains_an_ensemble(lab, tab):
+    for ref in MEMBERS[:2]:
+        add(lab, ref, CALLS[ref])
+    reference = add(lab, "ref@1", TRUTH)
+    ok(lab.post("ensembles/", reference=reference, slug="both", name="Both", method="vote", members=MEMBERS[:2]))
+    visitor, address = Visitor(lab), f"distributions/proteome/{Proteome.objects.get().pk}/{tab}/"
+    assert set(interleavings(lambda: visitor.get(address).status_code)) == {200}
 
 
 def test_the_result_of_a_set(lab):

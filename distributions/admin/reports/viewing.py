@@ -51,6 +51,8 @@ class View(dict[str, Any]):
         query = serializer(data=given)
         if not query.is_valid():
             raise InputError(" ".join(f"{name}: {causes[0]}" for name, causes in _flat(query.errors)))
+        if as_of := query.validated_data.get("as_of"):
+            self.known = registry(as_of)
         return dict(query.validated_data)
 
     def choose(self, name: str, label: str, options: Iterable[tuple[str, str]], chosen: object = None) -> None:

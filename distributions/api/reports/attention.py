@@ -1,7 +1,6 @@
 """What is waiting for a person."""
 
 from dataclasses import asdict
-from typing import Any
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, extend_schema_serializer
@@ -12,19 +11,10 @@ from rest_framework.response import Response
 
 from distributions.models import Upload
 from distributions.services.attention import attention, dismiss_failure
-from predictors.api.base import Base
+from predictors.api.base import AsOf, Base
 
 
-class AboutNow(serializers.Serializer):
-    """The query of a call that has no past. To ignore `as_of` would pass today's answer off as that day's."""
-
-    def validate(self, values: dict[str, Any]) -> dict[str, Any]:
-        if self.initial_data.get("as_of"):
-            raise serializers.ValidationError({"as_of": "This call is only about now; events/ has the history."})
-        return values
-
-
-class AttentionQuery(AboutNow):
+class AttentionQuery(AsOf):
     limit = serializers.IntegerField(default=100, min_value=0, max_value=10_000)
 
 
@@ -54,7 +44,7 @@ class AttentionViewSet(Base):
 
     @extend_schema(parameters=[AttentionQuery], responses=AttentionSerializer)
     def list(self, request: Request) -> Response:
-        """A `count` and the `first` few of each kind of thing that is waiting now."""
+        """A `count` and the `first` few of each kind of thing that is waiting."""
         return Response({name: asdict(queue) for name, queue in attention(**self.query(AttentionQuery)).items()})
 
     @extend_schema(request=DismissalSerializer, responses={204: None})

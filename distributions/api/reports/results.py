@@ -1,5 +1,7 @@
 """Results by their permanent ids."""
 
+from typing import Any
+
 import django_filters
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
@@ -16,7 +18,7 @@ from distributions.models import Proteome, Result
 from distributions.services.reports.archive import result_archive
 from distributions.services.reports.record import result_record
 from predictors.api.base import AsOf, BySlug, Readable
-from predictors.models import Scheme, Version
+from predictors.models import EVER, Scheme, Version
 
 
 class NumbersSerializer(CorrectionSerializer):
@@ -35,6 +37,10 @@ class ListedResultSerializer(serializers.ModelSerializer):
             *("id", "proteome", "version", "scheme", "prediction_set", "matrix"),
             *("event", "created", "ended", "problem", "summary"),
         ]
+
+    def to_representation(self, result: Result) -> dict[str, Any]:
+        later = result.ended and result.ended > (self.context["view"].as_of or EVER)
+        return super().to_representation(result) | ({"ended": None} if later else {})
 
 
 class ResultsQuery(AsOf):
@@ -55,14 +61,14 @@ class ResultViewSet(Readable):
     serializer_class = ListedResultSerializer
     filterset_class = ResultFilter
 
+    def get_queryset(self) -> QuerySet:
+        return self.queryset.filter(created__lte=self.as_of or EVER)
+
     def filter_queryset(self, queryset: QuerySet) -> QuerySet:
         if self.detail:
             return queryset
-        query = self.query(ResultsQuery)
         results = super().filter_queryset(queryset).defer("inputs")
-        if not query["past"]:
-            return results.in_force(query.get("as_of"))  # type: ignore[attr-defined]
-        return results.filter(created__lte=query["as_of"]) if "as_of" in query else results
+        return results if self.query(ResultsQuery)["past"] else results.in_force(self.as_of)  # type: ignore[attr-defined]
 
     @extend_schema(parameters=[ResultQuery], responses=ResultRecordSerializer)
     def retrieve(self, request: Request, pk: str) -> Response:

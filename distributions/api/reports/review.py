@@ -1,20 +1,20 @@
 """What approving or retracting a matrix would change."""
 
 from django.core.paginator import Paginator
+from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from distributions.api.reports.attention import AboutNow
 from distributions.services.review import DECISIONS, SETS_PER_PAGE, changed_cells, moves, sets_at_stake
-from predictors.api.base import Base
+from predictors.api.base import AsOf, Base
 from predictors.models import ConfusionMatrix
 from predictors.services.snapshot import registry
 
 
-class ReviewQuery(AboutNow):
+class ReviewQuery(AsOf):
     page = serializers.IntegerField(default=1, min_value=1, help_text=f"Each checks {SETS_PER_PAGE} prediction sets.")
 
 
@@ -60,9 +60,12 @@ class MatrixReviewViewSet(Base):
     def review(self, request: Request, pk: str) -> Response:
         """How it differs from the matrix that it supersedes, and the results that would move if it were approved
         (a draft) or retracted (any other)."""
-        row = self.get_object()
-        sets = Paginator(sets_at_stake(row), SETS_PER_PAGE).get_page(self.query(ReviewQuery)["page"])
-        pair = row.supersedes_id and [registry().in_classes(number) for number in (row.supersedes_id, row.pk)]
+        number, query = self.get_object().pk, self.query(ReviewQuery)
+        known = registry(self.as_of)
+        if not (row := known.matrices.get(number)):
+            raise Http404("The registry did not hold this matrix then.")
+        sets = Paginator(sets_at_stake(row, self.as_of), SETS_PER_PAGE).get_page(query["page"])
+        pair = row.supersedes_id and [known.in_classes(number) for number in (row.supersedes_id, row.pk)]
         return Response(
             {
                 "decision": DECISIONS.get(row.status),
@@ -71,6 +74,6 @@ class MatrixReviewViewSet(Base):
                 "sets": sets.paginator.count,
                 "page": sets.number,
                 "pages": sets.paginator.num_pages,
-                "moves": moves(row, list(sets)),
+                "moves": moves(row, list(sets), as_of=self.as_of),
             }
         )

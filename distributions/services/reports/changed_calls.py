@@ -13,6 +13,7 @@ from distributions.services.sets import opened
 from distributions.stats.joins import match, require_overlap
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL
+from predictors.services.past import as_it_was
 from predictors.services.snapshot import registry
 
 Row = tuple[Any, ...]
@@ -45,7 +46,7 @@ def changed_calls(
 
     if a == b:
         raise InputError("choose two different versions")
-    answers = in_full(choose_answers(standing(proteome, as_of), registry(), scheme, [a, b])[1])
+    answers = in_full(choose_answers(standing(proteome, as_of), registry(as_of), scheme, [a, b])[1])
     if waiting := [answer.result.problem for answer in answers if answer.result.problem]:
         raise Waiting(waiting[0])
     stored = PredictionSet.objects.select_related("file").in_bulk([one.result.prediction_set_id for one in answers])
@@ -55,7 +56,7 @@ def changed_calls(
             raise InputError(f"{ref} was uploaded as a table of counts, so it has no proteins to list")
         if row.proteins > MAX_JOINED:
             raise InputError(f"sets of more than {MAX_JOINED:,} proteins cannot be compared protein by protein")
-    joined = _joined(proteome, sets, answers, (a, b))
+    joined = _joined(as_it_was(proteome, as_of), sets, answers, (a, b))
     changed = joined.filter(pc.not_equal(joined["a"], joined["b"]))
     pairs = Rows(joined.group_by(["a", "b"]).aggregate([([], "count_all")]).select(["a", "b", "count_all"]))
     moves = sorted(pairs, key=lambda move: (-move[2], move))

@@ -32,7 +32,7 @@ def one_class(
 ) -> dict[str, Any]:
     """Each predictor's newest version, and the experimental references."""
     check_method(method)
-    known, results = registry(), standing(proteome, as_of)
+    known, results = registry(as_of), standing(proteome, as_of)
     widest = widest_schemes(questions_of(results, known))
     found = next((own for own in widest if spelling(own) == spelling(name)), None) if name not in widest else name
     if found is None:

@@ -10,7 +10,7 @@ from predictors.domain.errors import InputError
 from predictors.domain.performance import performance
 from predictors.models import ConfusionMatrix, Predictor
 from predictors.models.predictors import oldest_first
-from predictors.services.history import matrix_accuracy, matrix_row, predictor_history, statuses
+from predictors.services.history import matrix_accuracy, matrix_row, predictor_history
 from predictors.services.snapshot import Registry, registry
 
 Board = tuple[str, str, tuple[str, ...]]
@@ -18,7 +18,7 @@ Board = tuple[str, str, tuple[str, ...]]
 
 def predictor_performance(predictor: Predictor, as_of: datetime | None = None) -> list[dict[str, Any]]:
     """Every matrix, whatever its status, from the oldest version to the newest."""
-    rows, known = predictor_history(predictor, as_of), registry()
+    rows, known = predictor_history(predictor, as_of), registry(as_of)
     versions = oldest_first(version for version in known.versions.values() if version.predictor_id == predictor.pk)
     places = {version.ref: place for place, version in enumerate(versions)}
     return [_measured(row, known) for row in sorted(rows, key=lambda row: places[row["version"]])]
@@ -26,22 +26,24 @@ def predictor_performance(predictor: Predictor, as_of: datetime | None = None) -
 
 def leaderboards(as_of: datetime | None = None) -> list[dict[str, Any]]:
     """Each benchmark with an approved matrix, the most contested first. It goes by the id of any of its matrices."""
-    known = registry()
+    known = registry(as_of)
+    if as_of and not known.matrices:
+        raise Http404("The registry held no matrix then.")
     found = [
         _heading(board, ids) | {"best": known.candidates[ids[0]].version, "accuracy": matrix_accuracy(ids[0], known)}
-        for board, ids in _boards(as_of, known).items()
+        for board, ids in _boards(known).items()
     ]
     return sorted(found, key=lambda board: (-board["entries"], board["benchmark"], board["id"]))
 
 
 def leaderboard(matrix: int, as_of: datetime | None = None) -> dict[str, Any]:
     """The approved matrices on the same benchmark as this one, the most accurate first."""
-    known = registry()
-    board = _board_of(matrix, known) if matrix in known.matrices else None
-    ids = _boards(as_of, known).get(board) if board else None
+    known = registry(as_of)
+    board = _board_of(matrix, known) if matrix in registry().matrices else None
+    ids = _boards(known).get(board) if board else None
     if not (board and ids):
         raise Http404("This benchmark has no approved matrix, or had none then.")
-    rows = [_measured(matrix_row(pk, ConfusionMatrix.Status.APPROVED, known), known) for pk in ids]
+    rows = [_measured(matrix_row(pk, known), known) for pk in ids]
     sizes = [{name: one["proteins"] for name, one in row["classes"].items() if one["proteins"]} for row in rows]
     return _heading(board, ids) | {"same_sizes": all(one == sizes[0] for one in sizes), "matrices": rows}
 
@@ -52,14 +54,8 @@ def _board_of(matrix: int, known: Registry) -> Board:
     return candidate.benchmark, candidate.scheme.slug, tuple(sorted(one.name for one in candidate.organisms))
 
 
-def _boards(as_of: datetime | None, known: Registry) -> dict[Board, list[int]]:
-    found = statuses(as_of)
-    if as_of and not found:
-        raise Http404("The registry held no matrix then.")
-    # A matrix that the snapshot lacks was added a moment ago.
-    approved = [
-        pk for pk, status in found.items() if status == ConfusionMatrix.Status.APPROVED and pk in known.matrices
-    ]
+def _boards(known: Registry) -> dict[Board, list[int]]:
+    approved = [pk for pk, row in known.matrices.items() if row.status == ConfusionMatrix.Status.APPROVED]
     boards = defaultdict(list)
     for pk in sorted(approved, key=lambda pk: (-(matrix_accuracy(pk, known) or 0), pk)):
         boards[_board_of(pk, known)].append(pk)

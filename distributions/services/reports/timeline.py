@@ -40,7 +40,7 @@ def timeline(
 ) -> dict[str, Any]:
     """The last steps up to `as_of`, oldest first. Each is the default comparison as one event left it."""
     check_method(method)
-    known = registry()
+    known = registry(as_of)
     stored = Result.objects.filter(proteome=proteome).only(*OUTLINE, "created", "ended", "event", "ended_by")
     results = list(stored.filter(created__lte=as_of) if as_of else stored)
     if as_of and not results:

@@ -54,12 +54,6 @@ def test_a_failure_waits_until_it_is_mended_or_dismissed(lab, contributor):
     assert lab.post("attention/dismiss/", upload=junk).status_code == 400
 
 
-def test_calls_about_now_refuse_a_date(lab):
-    for path in ("attention/", f"matrices/{lab.add_matrix('tool@1')['id']}/review/"):
-        refusal = lab.get(path, as_of="2020-01-01")
-        assert (refusal.status_code, "only about now" in refusal.json()["detail"]) == (400, True)
-
-
 def test_across_proteomes_opens_on_a_predictor_not_a_reference(lab):
     lab.add_version("atlas@1", kind="experimental")
     for ref in ("atlas@1", "tool@1"):
