@@ -11,6 +11,7 @@ from distributions.admin.moves import at_stake, moves_csv
 from distributions.admin.new_matrix import add_matrix
 from distributions.charts import MOMENT, TEXT, Table, download
 from distributions.models import Result
+from distributions.services.reports.record import title_of
 from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, cause_of, form_page, page, render_page, url_of
 from predictors.admin.events import author
 from predictors.admin.fields import OptionalReasonForm, ReasonForm
@@ -25,8 +26,8 @@ MATRICES = ConfusionMatrix.objects.select_related("version__predictor", "scheme"
 PINS_SHOWN = 20
 
 
-def title_of(row: ConfusionMatrix) -> str:
-    return f"Matrix {row.pk}: {row.version.predictor} {row.version.version}"
+def heading(row: ConfusionMatrix) -> str:
+    return f"Matrix {row.pk}: {title_of(row.version)}"
 
 
 @admin.register(ConfusionMatrix)
@@ -92,7 +93,7 @@ class MatrixAdmin(ReadOnlyAdmin):
         }
         crumbs = [("Confusion matrices", url_of(ConfusionMatrix))]
         return download(request, context, f"matrix-{pk}") or render_page(
-            request, "admin/matrix.html", title_of(row), context, crumbs=crumbs
+            request, "admin/matrix.html", heading(row), context, crumbs=crumbs
         )
 
 
@@ -116,7 +117,7 @@ def approve(request: HttpRequest, pk: int) -> HttpResponseBase:
         return address
 
     form, done = bound(OptionalReasonForm, request), "Approved. The results follow in a moment."
-    return form_page(request, "Approve", form, act, button="Approve", done=done, crumbs=[(title_of(row), address)])
+    return form_page(request, "Approve", form, act, button="Approve", done=done, crumbs=[(heading(row), address)])
 
 
 @page("predictors/confusionmatrix/<int:pk>/retract/", "retract_matrix", Role.CURATOR)
@@ -124,6 +125,7 @@ def retract(request: HttpRequest, pk: int) -> HttpResponseBase:
     row, address = get_object_or_404(MATRICES, pk=pk), url_of(ConfusionMatrix, pk)
     is_draft = row.status == Status.DRAFT
     verb = "Turn down" if is_draft else "Retract"
+    effect = "no result changes" if is_draft else "any that it replaced is used again"
     context = {} if is_draft else at_stake(request, row)
 
     def act(reason: str) -> str:
@@ -136,9 +138,9 @@ def retract(request: HttpRequest, pk: int) -> HttpResponseBase:
         bound(ReasonForm, request),
         act,
         button=f"{verb} this matrix",
-        intro="This cannot be undone. The matrix stays on record, and one that it replaced is used again.",
+        intro=f"This cannot be undone. The matrix stays on record, and {effect}.",
         done="Turned down." if is_draft else "Retracted. The results follow in a moment.",
-        crumbs=[(title_of(row), address)],
+        crumbs=[(heading(row), address)],
         template="admin/retract.html",
         context=context,
     )

@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from distributions.admin.upload_form import RunForm
+from distributions.admin.upload_form import OPTIONS, RunForm
 from distributions.models import Batch, Upload
 from distributions.services.attention import dismiss_failure
 from distributions.services.resending import failed_run, label_columns, resend, retry_upload, surely_one_run
@@ -35,6 +35,7 @@ class Question(NamedTuple):
 # How an error tells a script what to send, and what a person is asked instead.
 HINTS = {
     "; give `columns`": ("Say which is which", "columns"),
+    "; keep only one": ("Name the sheet", "sheet"),
     "; give its version": ("Say what made it", "version"),
     f". {HOW_TO_INSIST}": ("Add or replace", "existing"),
 }
@@ -78,6 +79,7 @@ class RetryForm(RunForm):
             "mode": upload.mode,
             "format": batch.format,
             "existing": batch.existing,
+            **batch.options,
         }
         with suppress(InputError):
             self.initial["organism"] = self.known.organisms[self.known.find_organism(upload.organism)].slug
@@ -140,6 +142,9 @@ class RetryForm(RunForm):
             existing=values["existing"],
             format=values["format"],
             columns=columns,
+            # A plugin's options have no field, and stay as they were.
+            options={name: value for name, value in self.upload.batch.options.items() if name not in OPTIONS}
+            | self.options(),
         )
 
 

@@ -29,6 +29,7 @@ NEEDED = {
     "each": {},
     "manifest": {"manifest": "Choose the manifest."},
 }
+OPTIONS = ("sheet", "evidence", "reliability")
 # An empty choice is the reader's default.
 EVIDENCE = {"": "Experimental evidence only", "any": "Any evidence, predictions too"}
 RELIABILITY = {
@@ -62,6 +63,13 @@ class RunForm(forms.Form):
         max_length=50,
         help_text="How the tool was run, such as fast or plant, if the file does not say.",
     )
+    sheet = forms.CharField(
+        label="Sheet of a workbook", required=False, max_length=200, help_text="Its name, if several hold tables."
+    )
+    evidence = forms.ChoiceField(label="Locations to count in a UniProt download", choices=EVIDENCE, required=False)
+    reliability = forms.ChoiceField(
+        label="Locations to count in a Human Protein Atlas download", choices=RELIABILITY, required=False
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -83,6 +91,9 @@ class RunForm(forms.Form):
         }
         self.fields["organism"].help_text = "It decides which confusion matrix fits. Not listed? Choose its group."
 
+    def options(self) -> dict[str, str]:
+        return {name: value for name in OPTIONS if (value := self.cleaned_data[name])}
+
 
 class UploadForm(RunForm):
     uploads = ManyFiles()
@@ -97,13 +108,6 @@ class UploadForm(RunForm):
     )
     manifest = forms.FileField(
         required=False, help_text="A table with the columns file and proteome, and if you like version, organism, mode."
-    )
-    sheet = forms.CharField(
-        label="Sheet of a workbook", required=False, max_length=200, help_text="Its name, if several hold tables."
-    )
-    evidence = forms.ChoiceField(label="Locations to count in a UniProt download", choices=EVIDENCE, required=False)
-    reliability = forms.ChoiceField(
-        label="Locations to count in a Human Protein Atlas download", choices=RELIABILITY, required=False
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -144,5 +148,5 @@ class UploadForm(RunForm):
             routing=Routing(proteome_per_file=place == "each", **where),
             existing=values["existing"],
             format=values["format"],
-            options={name: values[name] for name in ("sheet", "evidence", "reliability") if values[name]},
+            options=self.options(),
         )

@@ -26,10 +26,11 @@ def resend(
     existing: str = "",
     format: str = "",
     columns: Mapping[str, str] | None = None,
+    options: Mapping[str, str],
 ) -> Batch:
     """Exactly these files, in a new batch."""
     require(actor, Role.CONTRIBUTOR, "upload files")
-    batch = Batch(existing=existing, format=format, options=uploads[0].batch.options, columns=columns or {})
+    batch = Batch(existing=existing, format=format, options=options, columns=columns or {})
     routing = checked(routing, batch)
     with writing():
         failed = Upload.objects.filter(step=Upload.Step.FAILED, retried_in=None, file__isnull=False)
@@ -40,7 +41,15 @@ def resend(
     return batch
 
 
-def retry_upload(upload: Upload, *, actor: User | None, existing: str = "", format: str = "", **place: Any) -> Batch:
+def retry_upload(
+    upload: Upload,
+    *,
+    actor: User | None,
+    existing: str = "",
+    format: str = "",
+    options: Mapping[str, str] | None = None,
+    **place: Any,
+) -> Batch:
     """Resends a failed file with the other chunks of its run, so that they still merge.
 
     `place` may give another proteome, version, organism or mode. All that is not given stays as it was.
@@ -59,6 +68,7 @@ def retry_upload(upload: Upload, *, actor: User | None, existing: str = "", form
         existing=existing or earlier.existing,
         format=format or earlier.format,
         columns=None if "version" in changes else earlier.columns,
+        options=earlier.options | dict(options or {}),
     )
 
 

@@ -25,6 +25,7 @@ def log_in(curator, viewer):
 def test_wrong_passwords_lock_only_that_name(log_in):
     assert [log_in("wrong", via=f"127.0.0.{number}") for number in range(5)] == [200] * 4 + [429]
     assert (log_in(), log_in(name="test-viewer")) == (429, 302)
+    assert "locked for 15 minutes" in Client().post("/admin/login/", {"username": "test-curator", "password": "x"}).text
 
 
 def test_behind_a_proxy_they_lock_only_that_caller(log_in, settings):

@@ -167,13 +167,27 @@ def test_ones_own_upload_is_moved_and_withdrawn_with_a_reason(visitor, lab, view
     assert Visitor(viewer).get("upload/").status_code == 403
 
 
-def test_the_form_sets_the_readers_options(visitor):
+def two_sheets():
     book, content = openpyxl.Workbook(), io.BytesIO()
     for sheet, proteins in ((book.active, 2), (book.create_sheet("Second run"), 3)):
         for row in [["id", "location"], *([f"P{n}", "membrane"] for n in range(proteins))]:
             sheet.append(row)
     book.save(content)
-    visitor.upload({"runs.xlsx": content.getvalue()}, version="tool@1", sheet="Second run")
+    return content.getvalue()
+
+
+def test_a_workbooks_sheet_is_named_on_a_second_try(visitor, lab):
+    assert "Name the sheet" in visitor.read(visitor.upload({"runs.xlsx": two_sheets()}, version="tool@1"))
+    answer(visitor, "runs.xlsx", sheet="Second run")
+    assert current() == {("cell", "tool@1"): 3}
+
+    (failed,) = lab.upload({"runs.xlsx": two_sheets()}, proteome="cell", version="tool@1", existing="replace")
+    lab.create(f"uploads/{failed['id']}/retry/", options={"sheet": "Sheet"})
+    assert current() == {("cell", "tool@1"): 2}
+
+
+def test_the_form_sets_the_readers_options(visitor):
+    visitor.upload({"runs.xlsx": two_sheets()}, version="tool@1", sheet="Second run")
     assert current() == {("cell", "tool@1"): 3}
 
     references = {
