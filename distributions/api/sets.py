@@ -14,7 +14,8 @@ from rest_framework.response import Response
 from distributions.api.shapes import NoteSerializer, ResultSerializer
 from distributions.models import PredictionSet, Proteome, Upload
 from distributions.services.downloads import calls_csv
-from distributions.services.results import answer_for, results_json
+from distributions.services.results import answer_for
+from distributions.services.selection import result_in_context
 from distributions.services.sets import move_set, withdraw_set
 from predictors.api.base import AsOf, BySlug, Readable, Reason
 from predictors.api.past import StatusField, StatusFilter
@@ -66,8 +67,7 @@ class PredictionSetViewSet(Readable):
     @action(detail=True)
     def result(self, request: Request, pk: str) -> Response:
         """Raw and corrected shares, with the matrix that was used."""
-        query = self.query(ResultQuery)
-        return Response(results_json([answer_for(self.get_object(), **query)], query.get("as_of"))[0])
+        return Response(result_in_context(answer_for(self.get_object(), **self.query(ResultQuery)), self.as_of))
 
     @extend_schema(parameters=[ResultQuery], responses={(200, "text/csv"): str})
     @action(detail=True)

@@ -54,13 +54,11 @@ class ResultSerializer(CorrectionSerializer):
     kind = s.CharField()
     prediction_set = s.IntegerField()
     scheme = s.CharField()
-    coverage = s.FloatField(allow_null=True, help_text="Its proteins over the proteome's size, if that is stated.")
+    proteome_size = s.IntegerField(allow_null=True, help_text="As it was stated when this was computed.")
+    coverage = s.FloatField(allow_null=True, help_text="Its proteins over that size.")
     matrix_used = MatrixUsedSerializer(allow_null=True)
     created = s.DateTimeField()
     software = s.DictField()
-
-
-class ComparedResultSerializer(ResultSerializer):
     partial = s.BooleanField(help_text="A partial set stays out of `pooled` and the distances.")  # type: ignore[assignment]
 
 
@@ -88,7 +86,7 @@ class ComparisonSerializer(s.Serializer):
     proteome = s.CharField()
     scheme = s.CharField(allow_null=True)
     classes = s.ListField(child=s.CharField())
-    results = ComparedResultSerializer(many=True)
+    results = ResultSerializer(many=True)
     waiting = WaitingSerializer(many=True)
     pooled = distribution(allow_null=True)
     pooled_from = s.ListField(child=s.CharField())

@@ -12,7 +12,7 @@ from distributions.models import Batch, Job, Part, PredictionSet, Proteome, Uplo
 from distributions.services.filing_order import release
 from distributions.services.planning import OVERSIZE
 from distributions.services.proteomes import proteome_for, stated_organism
-from distributions.services.sets import accept_set, check_succession, current_sets, opened, stored_calls
+from distributions.services.sets import accept_set, check_succession, contradicts, current_sets, opened, stored_calls
 from predictors.domain.errors import InputError
 from predictors.formats.merge import merge
 from predictors.models import Version
@@ -135,6 +135,7 @@ def _assemble(one: Run, existing: str, size: int | None) -> PredictionSet | None
         return None
     if one.current and not existing:
         check_succession(made, one.current)
+    made.revises = bool(one.current and not base and contradicts(made, one.current))
     return made
 
 

@@ -8,7 +8,6 @@ from distributions.services.batches import limits
 from distributions.services.files import local_copy
 from distributions.services.filing_order import release
 from distributions.services.sets import check_made_by, stored_calls
-from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
 from predictors.domain.modes import run_mode
 from predictors.formats.callset import CallSet
@@ -68,16 +67,8 @@ def _part(upload: Upload, calls: CallSet, known: Registry) -> Part:
     if version.predictor.kind == Predictor.Kind.ENSEMBLE:
         raise InputError(f"{version} is an ensemble, whose calls are worked out from its members' and not uploaded")
     calls = calls.with_own_labels(known.methods[version.pk].own_labels())
-    calls.mode = run_mode(calls.mode, upload.mode, version.ref, _modes(version, known) if upload.mode else None) or None
+    calls.mode = run_mode(calls.mode, upload.mode, version.ref, known.modes(version) if upload.mode else None) or None
     return Part(upload=upload, version=version, **stored_calls(calls))
-
-
-def _modes(version: Version, known: Registry) -> set[str] | None:
-    """A shipped tool's, with those that the lab has added. A lab's own predictor may be run in any mode."""
-    slug, method = version.predictor.slug, known.methods[version.pk]
-    if (modes := shipped(frozenset([slug])).modes(slug)) is None:
-        return None
-    return {*modes, *method.mode_organisms, method.default_mode, *(one.mode for one in method.matrices)} - {""}
 
 
 def _version(calls: CallSet, given: str, known: Registry) -> Version:

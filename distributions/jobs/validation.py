@@ -7,12 +7,12 @@ from typing import Any
 
 from distributions.jobs.kinds import Commit
 from distributions.models import Job, PredictionSet, Validation
+from distributions.services.basis import organism_of
 from distributions.services.planning import draft_result, measurement_of, pinned_candidates
 from distributions.services.studies import (
     answers,
     finish,
     ids_behind,
-    organism_of,
     predictions_on,
     reference_of,
     table_of,

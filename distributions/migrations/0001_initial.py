@@ -90,6 +90,10 @@ class Migration(migrations.Migration):
                         max_length=20,
                     ),
                 ),
+                (
+                    "revises",
+                    models.BooleanField(default=False, help_text="It contradicts the set whose place it took."),
+                ),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 (
                     "event",
@@ -267,10 +271,7 @@ class Migration(migrations.Migration):
             name="Ensemble",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "meanings",
-                    models.CharField(blank=True, help_text="A checksum of what its sets' labels meant.", max_length=64),
-                ),
+                ("basis", models.JSONField(default=dict, help_text="What else it rested on that can be edited.")),
                 ("report", models.JSONField(default=dict)),
                 (
                     "independent",
@@ -566,10 +567,7 @@ class Migration(migrations.Migration):
             name="MemberChoice",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "meanings",
-                    models.CharField(blank=True, help_text="A checksum of what its sets' labels meant.", max_length=64),
-                ),
+                ("basis", models.JSONField(default=dict, help_text="What else it rested on that can be edited.")),
                 ("report", models.JSONField(default=dict)),
                 (
                     "versions",
@@ -627,10 +625,7 @@ class Migration(migrations.Migration):
             name="Benchmark",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "meanings",
-                    models.CharField(blank=True, help_text="A checksum of what its sets' labels meant.", max_length=64),
-                ),
+                ("basis", models.JSONField(default=dict, help_text="What else it rested on that can be edited.")),
                 ("report", models.JSONField(default=dict)),
                 (
                     "independent",
@@ -841,10 +836,7 @@ class Migration(migrations.Migration):
             name="Validation",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "meanings",
-                    models.CharField(blank=True, help_text="A checksum of what its sets' labels meant.", max_length=64),
-                ),
+                ("basis", models.JSONField(default=dict, help_text="What else it rested on that can be edited.")),
                 ("report", models.JSONField(default=dict)),
                 ("metric", models.CharField(default="euclidean", max_length=30)),
                 (

@@ -63,6 +63,7 @@ class PredictionSet(Calls):
     extends = models.ForeignKey(
         "self", models.CASCADE, null=True, related_name="extensions", help_text="The set that more calls were added to."
     )
+    revises = models.BooleanField(default=False, help_text="It contradicts the set whose place it took.")
     event = models.ForeignKey(Event, models.PROTECT, related_name="+")
     withdrawal = models.ForeignKey(Event, models.PROTECT, null=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import models
+from django.db.models.functions import Coalesce
 
 from distributions.models.files import StoredFile
 from distributions.models.jobs import Job, Status
@@ -11,7 +12,7 @@ from distributions.models.proteomes import Proteome
 from distributions.models.sets import PredictionSet
 from predictors.models import EVER, ConfusionMatrix, Event, Scheme
 
-# The actions of the events that say when the labels behind a study came to mean something else, or the same again.
+# The actions of the events that say when a study came into doubt, and out of it. Their reason is the doubt.
 DOUBTED, CLEARED = "doubted", "cleared"
 
 
@@ -20,16 +21,14 @@ class StudyQuerySet(models.QuerySet[Any]):
         """Those that had finished by then."""
         return self.filter(job__finished__lte=as_of) if as_of else self
 
-    def with_relabelled(self, as_of: datetime | None = None) -> "StudyQuerySet":
+    def with_doubt(self, as_of: datetime | None = None) -> "StudyQuerySet":
         own = Event.objects.filter(subject_type=self.model._meta.model_name, subject_id=models.OuterRef("pk"))
-        last = own.filter(action__in=(DOUBTED, CLEARED), at__lte=as_of or EVER).values("action")[:1]
-        return self.alias(last_word=models.Subquery(last)).annotate(
-            relabelled=models.Case(models.When(last_word=DOUBTED, then=True), default=False)
-        )
+        last = own.filter(action__in=(DOUBTED, CLEARED), at__lte=as_of or EVER).values("reason")[:1]
+        return self.annotate(doubt=Coalesce(models.Subquery(last), models.Value(""), output_field=models.TextField()))
 
     def flagged(self, as_of: datetime | None = None) -> "StudyQuerySet":
         withdrawn, retracted = _taken_back(as_of)
-        doubt = models.Q(sets__in=withdrawn) | models.Q(matrices__in=retracted) | models.Q(relabelled=True)
+        doubt = models.Q(sets__in=withdrawn) | models.Q(matrices__in=retracted) | ~models.Q(doubt="")
         return self.detailed(as_of).filter(doubt).distinct()
 
     def detailed(self, as_of: datetime | None = None) -> "StudyQuerySet":
@@ -38,7 +37,7 @@ class StudyQuerySet(models.QuerySet[Any]):
         jobs = Job.objects.filter(event=models.OuterRef("job__event"))
         return (
             self.held_at(as_of)
-            .with_relabelled(as_of)
+            .with_doubt(as_of)
             .annotate(busy=models.Exists(jobs.unfinished(as_of)))
             .select_related("job__event__actor", "proteome", "scheme", "reference__version", "reference__proteome")
             .prefetch_related(
@@ -69,7 +68,7 @@ class Study(models.Model):
     excluded = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="excluded_from_%(class)ss")
     sets = models.ManyToManyField(PredictionSet, related_name="%(class)ss_built")
     matrices = models.ManyToManyField(ConfusionMatrix, related_name="%(class)ss_built")
-    meanings = models.CharField(max_length=64, blank=True, help_text="A checksum of what its sets' labels meant.")
+    basis = models.JSONField(default=dict, help_text="What else it rested on that can be edited.")
     report = models.JSONField(default=dict)
 
     objects = StudyQuerySet.as_manager()
@@ -94,7 +93,7 @@ class Study(models.Model):
                 for one in row.withdrawn
             ),
             *(f"It was built from {one}, which was retracted." for one in row.retracted),
-            *(["Labels that it was built from have been mapped to other classes since."] if row.relabelled else []),
+            *filter(None, [row.doubt]),
         ]
 
 

@@ -16,7 +16,7 @@ from distributions.services.selection import choose_answers, in_full, largest_se
 from distributions.services.sets import opened
 from distributions.stats.comparison import Entry, compare
 from distributions.stats.correction import Correction
-from distributions.stats.overlap import MOST, Pairs, agreement, on_shared_proteins, paired_labels
+from distributions.stats.overlap import MAX_JOINED, MOST, Pairs, agreement, on_shared_proteins, paired_labels
 from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
 from predictors.models import Predictor, Version
@@ -24,8 +24,6 @@ from predictors.services.past import as_it_was
 from predictors.services.snapshot import Registry, registry
 
 Kind = Predictor.Kind
-# Joins are done in memory, some of them while a page waits.
-MAX_JOINED = 2_000_000
 
 
 def comparison(

@@ -7,14 +7,10 @@ from typing import Any
 from django.db.models import Max, Q
 from django.urls import reverse
 
-from distributions.models import Application, Benchmark, Ensemble, MemberChoice, Status, Validation
-from distributions.models.studies import CLEARED, DOUBTED
+from distributions.models import Application, Benchmark, Ensemble, Status, Validation
 from distributions.services.applying import edited_proteome
-from distributions.services.staleness import follow_studies
-from distributions.services.studies import meanings
+from distributions.services.basis import recheck
 from predictors.models import EVER, ConfusionMatrix, Event
-from predictors.services.ledger import record
-from predictors.services.snapshot import registry
 
 IN_USE = (ConfusionMatrix.Status.DRAFT, ConfusionMatrix.Status.APPROVED)
 
@@ -44,26 +40,14 @@ def needs_attention(as_of: datetime | None = None) -> list[tuple[str, str]]:
 def follow_rules(*, event: Event, versions: Collection[int] | None, **_: Any) -> None:
     """A matrix that was counted under one label map is wrong for calls that are read under another."""
     if versions is None:
-        _check_meanings(Q(sets__isnull=False), event)
+        recheck(Q(sets__isnull=False), event)
     elif versions and event.subject_type != "confusionmatrix":
-        _check_meanings(Q(sets__version__in=versions), event)
+        recheck(Q(sets__version__in=versions), event)
 
 
 def follow_organism(*, instance: Event, **_: Any) -> None:
     if proteome := edited_proteome(instance):
-        _check_meanings(Q(sets__proteome=proteome), instance)
-
-
-def _check_meanings(which: Q, event: Event) -> None:
-    for model in (Benchmark, Validation, Ensemble, MemberChoice):
-        touched = model.objects.with_relabelled().filter(which).defer("report").distinct()
-        if studies := touched.prefetch_related("sets__proteome"):
-            known = registry()
-            for study in studies:
-                if study.relabelled != (study.meanings != meanings(study.sets.all(), study.scheme_id, known)):
-                    action, sense = (CLEARED, "the same again") if study.relabelled else (DOUBTED, "something else")
-                    record(action, study, f"The labels behind the {study} mean {sense}", actor=None)
-                    follow_studies(Q(job=study.job_id), event)
+        recheck(Q(sets__proteome=proteome), instance)
 
 
 def _page(study: Any) -> str:

@@ -10,7 +10,7 @@ from distributions.models.sets import Calls
 from distributions.models.studies import Measurement
 from distributions.stats.census import Plan, plan_census
 from distributions.stats.correction import Correction, estimator_versions
-from distributions.stats.overlap import MOST
+from distributions.stats.overlap import is_part
 from predictors.domain.choice import Candidate
 from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
@@ -66,7 +66,8 @@ def draft_results(
     organism = method.organism(known.organism(proteome.organism_id), calls.mode)
     schemes = {scheme.slug: scheme for scheme in [*method.schemes_for(organism), *(pin.scheme for pin in pinned)]}
     if organism and not schemes:
-        problem = f"{method.ref} is not made for {organism.name}; is the proteome's organism right?"
+        placed = ", and is that under its group" * (len(organism.lineage) == 1)
+        problem = f"{method.ref} is not made for {organism.name}; is the proteome's organism right{placed}?"
         return [_waiting(calls, method.schemes[0], known, InputError(problem))]
     drafts = [draft_result(calls, proteome, scheme, known, pinned, method) for scheme in schemes.values()]
     for position, draft in enumerate(drafts):
@@ -119,7 +120,7 @@ def check_placeholders(calls: Calls, method: Method, labels: LabelMap) -> None:
 
 def _set_notes(calls: Calls, proteome: Proteome) -> list[Note]:
     notes = [Note(**note) for note in calls.notes]
-    if proteome.size and calls.proteins < MOST * proteome.size:
+    if proteome.size and is_part(calls.proteins, proteome.size):
         covered = f"{calls.proteins:,} of the proteome's {proteome.size:,} proteins"
         notes.insert(0, Note("partial", f"This set has only {covered}, so these are not the proteome's shares."))
     if proteome.size and calls.proteins > OVERSIZE * proteome.size:

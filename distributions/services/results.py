@@ -106,6 +106,7 @@ def result_json(
         "kind": version.predictor.kind,
         "prediction_set": result.prediction_set_id,
         "scheme": answer.scheme.slug,
+        "proteome_size": inputs["size"],
         "coverage": inputs["size"] and numbers["proteins"] / inputs["size"],
         "matrix": result.matrix_id,
         "matrix_used": facts and facts | {"reason": result.reason},

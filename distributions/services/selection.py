@@ -10,12 +10,12 @@ from django.db.models import Max
 from django.http import Http404
 
 from distributions.models import Proteome, Result
-from distributions.services.results import Answer, answer_from
-from distributions.stats.overlap import MOST
+from distributions.services.results import Answer, answer_from, results_json
+from distributions.stats.overlap import is_part
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
 from predictors.domain.schemes import Scheme
-from predictors.models import Predictor, Version
+from predictors.models import EVER, Predictor, Version
 from predictors.models.predictors import oldest_first
 from predictors.services.snapshot import Registry, registry
 
@@ -104,10 +104,19 @@ def mark_partial(rows: Sequence[dict[str, Any]], largest: int = 0) -> None:
     """Where the proteome's size is not stated, the largest prediction set stands for it: of these, or `largest`."""
     largest = max([largest, *(row["proteins"] for row in rows if row["kind"] != Kind.EXPERIMENTAL)])
     for row in rows:
-        row["partial"] = row["coverage"] < MOST if row["coverage"] else row["proteins"] < MOST * largest
-        if row["partial"] and not row["coverage"]:
+        row["partial"] = is_part(row["proteins"], row["proteome_size"] or largest)
+        if row["partial"] and not row["proteome_size"]:
             sizes = f"This set has {row['proteins']:,} proteins and the largest has {largest:,}"
             row["notes"].insert(0, Note("partial", f"{sizes}, so these are not the proteome's shares.").to_json())
+
+
+def result_in_context(answer: Answer, as_of: datetime | None) -> dict[str, Any]:
+    """One result as JSON, marked if it is partial beside the sets of its time."""
+    result, (row,) = answer.result, results_json([answer], as_of)
+    ended = result.ended and result.ended <= (as_of or EVER)
+    largest = largest_sets(result.created if ended else as_of, proteome=result.proteome_id)
+    mark_partial([row], largest.get(result.proteome_id, 0))
+    return row
 
 
 def largest_sets(as_of: datetime | None, **which: Any) -> dict[int, int]:

@@ -9,9 +9,10 @@ from django.dispatch import Signal
 
 from distributions.models import PredictionSet, Proteome, Series
 from distributions.models.sets import Calls
+from distributions.services.basis import recheck
 from distributions.services.files import local_copy, scratch_file, store
 from distributions.services.staleness import follow_studies, mark_stale
-from distributions.stats.overlap import MOST
+from distributions.stats.overlap import MAX_JOINED, is_part, paired_labels
 from predictors.domain.errors import InputError
 from predictors.domain.versions import same_version
 from predictors.formats.callset import CallSet
@@ -23,6 +24,8 @@ from predictors.services.ledger import record, writing
 
 Status = PredictionSet.Status
 HOW_TO_INSIST = "Say `add` to join them to it, or `replace` to put them in its place"
+# A new release of a reference or a proteome may change a few proteins. More than this share is a correction.
+REVISED = 0.05
 
 # Sent inside the transaction, with `proteome`, `version` and `event`, when another set, or none, becomes current.
 current_set_changed = Signal()
@@ -70,13 +73,24 @@ def check_made_by(calls: CallSet, version: Version) -> None:
 def check_succession(new: PredictionSet, current: PredictionSet) -> None:
     """A chunk, or another proteome's file, must not quietly take the place of a whole run."""
     there = f"the {current.proteins:,} proteins of the current set ({current.pk})"
-    if new.proteins < MOST * current.proteins:
+    if is_part(new.proteins, current.proteins):
         raise InputError(f"these {new.proteins:,} proteins are far fewer than {there}. {HOW_TO_INSIST}")
     if new.has_ids and current.has_ids:
         with opened(new) as ours, opened(current) as theirs:
             shared = shared_keys(ours, theirs)
         if shared < min(new.proteins, current.proteins) / 2:
             raise InputError(f"only {shared:,} of these {new.proteins:,} ids are among {there}. {HOW_TO_INSIST}")
+
+
+def contradicts(new: PredictionSet, current: PredictionSet) -> bool:
+    """Whether what was measured on the current set is in doubt once the new one replaces it."""
+    if not all(row.has_ids and row.proteins <= MAX_JOINED for row in (new, current)):
+        return True
+    with opened(new) as ours, opened(current) as theirs:
+        pairs = paired_labels(ours, theirs)
+    changed = sum(count for (label, before), count in pairs.items() if before and label != before)
+    called = sum(count for (_, before), count in pairs.items() if before)
+    return pairs.total() < current.proteins / 2 or changed > REVISED * called
 
 
 def accept_set(row: PredictionSet, event: Event) -> None:
@@ -88,6 +102,7 @@ def accept_set(row: PredictionSet, event: Event) -> None:
     row.event = event
     row.save()
     _changed(row, event)
+    _follow_revision(row, event)
 
 
 def withdraw_set(row: PredictionSet, *, actor: User | None, reason: str) -> None:
@@ -124,7 +139,7 @@ def move_set(
         if there and not replace:
             raise InputError(f"{there} is already there. Say `replace` to put this one in its place")
         event = record("moved", row, f"Moved {row} to {version} on {proteome}", actor=actor, reason=reason)
-        moved = PredictionSet(**row.calls_fields() | {"version_id": version.pk}, proteome=proteome)
+        moved = PredictionSet(**row.calls_fields() | {"version_id": version.pk}, proteome=proteome, revises=bool(there))
         accept_set(moved, event)
         source: PredictionSet | None = row
         while source:
@@ -150,6 +165,7 @@ def retire_set(row: PredictionSet, event: Event) -> None:
     for derived in PredictionSet.objects.filter(application__sources=row, status=Status.SUPERSEDED):
         retire_set(derived, event)
     follow_studies(Q(sets=row), event)
+    _follow_revision(row, event)
 
 
 def may_withdraw(row: PredictionSet, actor: User | None) -> bool:
@@ -170,6 +186,11 @@ def _check_may_withdraw(row: PredictionSet, actor: User | None, reason: str) -> 
         raise InputError("an ensemble's calls follow its members' sets, so withdraw or move those")
     if later := row.extensions.exclude(status=Status.WITHDRAWN).first():
         raise InputError(f"{later} holds these calls too, with more added; withdraw that one first")
+
+
+def _follow_revision(row: PredictionSet, event: Event) -> None:
+    if row.revises:
+        recheck(Q(sets__proteome=row.proteome_id, sets__version=row.version_id), event)
 
 
 def _changed(row: PredictionSet, event: Event) -> None:

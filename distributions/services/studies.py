@@ -5,21 +5,22 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from django.db.models import Q
+
 from distributions.jobs.kinds import Outdated
 from distributions.jobs.queue import enqueue
 from distributions.models import Ensemble, PredictionSet, Proteome, StoredFile
 from distributions.models.studies import Measurement, Study
-from distributions.services.comparisons import MAX_JOINED
+from distributions.services.basis import basis_of, organism_of, recheck
 from distributions.services.files import local_copy, scratch_file, store
 from distributions.services.planning import check_placeholders
 from distributions.services.proteomes import id_map_of
 from distributions.services.selection import newest
 from distributions.services.sets import current_sets, opened
+from distributions.stats.overlap import MAX_JOINED
 from distributions.stats.reference import Reference
-from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
-from predictors.domain.organisms import Organism
 from predictors.domain.schemes import Scheme
 from predictors.formats.ids import read_id_list
 from predictors.models import Predictor, User
@@ -35,6 +36,7 @@ Kind = Predictor.Kind
 
 def start(study: AnyStudy, kind: str, summary: str, actor: User | None) -> AnyStudy:
     """Saves a checked request with its job. Call it under the write lock."""
+    _check_organisms(study)
     event = record("started", None, summary, actor=actor)
     if study.excluded:
         study.excluded.save()
@@ -44,30 +46,29 @@ def start(study: AnyStudy, kind: str, summary: str, actor: User | None) -> AnySt
     return study
 
 
+def _check_organisms(study: Study) -> None:
+    """Only an id map, as of orthologues, can join the proteins of two kinds of organism."""
+    if study.reference and study.proteome and not (study.proteome.id_map_id or study.reference.proteome.id_map_id):
+        ours, theirs = (registry().organism(one.organism_id) for one in (study.proteome, study.reference.proteome))
+        if ours and theirs and not ours.overlaps(theirs):
+            raise InputError(
+                f"the predictions are for {ours.name} and the reference for {theirs.name}; is each proteome's "
+                "organism right?"
+            )
+
+
 def finish(study: Study, sets: Iterable[PredictionSet], known: Registry) -> None:
     """Saves what its job found, and what from. `known` is the registry that the job used. Needs the write lock."""
     built_from = [row for row in (study.reference, *sets) if row]
     now = PredictionSet.objects.filter(pk__in=[row.pk for row in built_from]).select_related("proteome")
-    study.meanings = meanings(built_from, study.scheme_id, known)
-    if study.meanings != meanings(now.exclude(status=PredictionSet.Status.WITHDRAWN), study.scheme_id, registry()):
+    study.basis, fresh = basis_of(study, built_from, known), type(study)._default_manager.get(pk=study.pk)
+    if study.basis != basis_of(fresh, now.exclude(status=PredictionSet.Status.WITHDRAWN), registry()):
         raise Outdated
     if isinstance(study, Measurement) and study.proteins:
         study.proteins.save()
     study.save()
     study.sets.set(built_from)
-
-
-def meanings(sets: Iterable[PredictionSet], scheme: int, known: Registry) -> str:
-    """A checksum of the classes that these sets' main labels stand for."""
-    meant = {}
-    for row in sets:
-        labels = known.methods[row.version_id].label_map(known.schemes[scheme], organism_of(row, known))
-        meant[row.pk] = {label: labels.classes(label) for label in row.label_counts}
-    return json_digest(meant)
-
-
-def organism_of(row: PredictionSet, known: Registry) -> Organism | None:
-    return known.methods[row.version_id].organism(known.organism(row.proteome.organism_id), row.mode)
+    recheck(Q(job=study.job_id), study.job.event)  # A set may have been replaced while it ran.
 
 
 def check_joinable(row: PredictionSet) -> None:

@@ -10,6 +10,8 @@ from typing import Any
 from distributions.stats.correction import Correction, correct
 from predictors.domain.choice import Candidate, Choice, choose_matrix
 from predictors.domain.digests import json_digest
+from predictors.domain.errors import InputError
+from predictors.domain.labels import LabelMap, listed
 from predictors.domain.matrix import NO_CALL, Matrix
 from predictors.domain.methods import Method
 from predictors.domain.notes import Note
@@ -113,13 +115,15 @@ def plan_census(
             version=method.ref,
             mode=mode or method.default_mode,
             organism=organism,
-            possible=[tip for tip in could_be(organism, tree) if scheme.suits(tip)],
+            possible=[one for one in could_be(organism, tree) if scheme.suits(one)],
             observed_share=observed_share,
         )
     chosen = choice.candidate
     fine = chosen.scheme if chosen else scheme
     labels = method.label_map(fine, organism)
     counts = labels.count(label_counts)
+    if fine.slug != scheme.slug:
+        _check_agree(method.label_map(scheme, organism), labels, [label for label, n in label_counts.items() if n])
     uncalled += counts.pop(NO_CALL, 0)
     return Plan(
         scheme=scheme,
@@ -133,6 +137,16 @@ def plan_census(
         other_organisms=chosen is not None and chosen.from_other_organisms(organism),
         notes=(*_notes(choice, method, mode, organism), *(() if chosen else _unused(method, scheme, mode, organism))),
     )
+
+
+def _check_agree(coarse: LabelMap, fine: LabelMap, labels: Sequence[str]) -> None:
+    """The shares are added up from the matrix's finer classes, which would pass over a rule for the coarse scheme."""
+    added_up = LabelMap(coarse.scheme, finer=fine)
+    if odd := [label for label in labels if coarse.classes(label) not in (None, added_up.classes(label))]:
+        raise InputError(
+            f"what {listed(odd)} means in '{coarse.scheme.slug}' contradicts what it means in '{fine.scheme.slug}', "
+            "which the matrix is for; change one of the label rules"
+        )
 
 
 def _unused(method: Method, scheme: Scheme, mode: str, organism: Organism | None) -> Iterator[Note]:

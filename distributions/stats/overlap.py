@@ -14,9 +14,15 @@ from predictors.formats.callset import CallSet
 
 # Two sets are of the same proteins from this overlap up. A set below this share of another is only a part.
 MOST = 0.8
+# Joins are done in memory, some of them while a page waits.
+MAX_JOINED = 2_000_000
 FACTS = ("format", "name", "predictor", "version", "mode", "experimental", "file")
 
 Pairs = Counter[tuple[str | None, str | None]]
+
+
+def is_part(proteins: int, whole: int) -> bool:
+    return proteins < MOST * whole
 
 
 def paired_labels(a: CallSet, b: CallSet, id_map: IdMap = ()) -> Pairs:

@@ -30,7 +30,7 @@ from unfold.admin import ModelAdmin
 from predictors.domain.errors import InputError
 from predictors.models import Role, User
 from predictors.services.accounts import require
-from predictors.services.entries import delete_entry, save_entry
+from predictors.services.entries import delete_entry, naming, save_entry
 
 View = Callable[..., HttpResponseBase]
 Crumbs = Sequence[tuple[str, str]]
@@ -269,7 +269,8 @@ class RoleAdmin(ModelAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, ...]:
         """Whoever may delete a row may delete what belongs to it."""
         deleted, counts, _, protected = super().get_deleted_objects(objs, request)
-        return deleted, counts, set(), protected
+        listing = [f"{capfirst(one._meta.verbose_name)}: {one}" for row in objs for one in naming(row)]
+        return deleted, counts, set(), [*protected, *sorted(listing)]
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         subject = urlencode({"subject_type": self.opts.model_name, "subject_id": object_id})

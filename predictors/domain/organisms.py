@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
+from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
 
 
@@ -32,17 +33,26 @@ class Organism:
 
 
 def could_be(organism: Organism | None, tree: Iterable[Organism]) -> list[Organism]:
-    """The tips of the tree that a proteome might belong to, given what is known of it."""
-    below = [other for other in tree if organism is None or organism.slug in other.lineage]
-    parents = {slug for other in below for slug in other.lineage[:-1]}
-    return [other for other in below if other.slug not in parents]
+    """For each group that a proteome might belong to, a member that the tree does not list.
+
+    So the answer does not depend on which species a lab happens to have registered.
+    """
+    below = (other for other in tree if organism is None or organism.slug in other.lineage)
+    return [Organism(other.name, (*other.lineage, f"another {other.slug}")) for other in below]
 
 
 def find_organism(text: str, tree: Iterable[Organism]) -> Organism | None:
-    """By slug, name or synonym. Letter case, spaces, dots and inner hyphens do not count."""
+    """By slug, or else name, or else synonym. Letter case, spaces, dots and inner hyphens do not count."""
 
     def plain(name: str) -> str:
         return spelling(re.sub(r"[.]|-(?=.)", "", name.strip()))
 
-    wanted = plain(text)
-    return next((one for one in tree if wanted in map(plain, (one.slug, one.name, *one.synonyms))), None)
+    wanted, tree = plain(text), list(tree)
+    found = (
+        [one for one in tree if one.slug == text]
+        or [one for one in tree if wanted in (plain(one.slug), plain(one.name))]
+        or [one for one in tree if wanted in map(plain, one.synonyms)]
+    )
+    if len(found) > 1:
+        raise InputError(f"'{text}' could be {' or '.join(one.slug for one in found)}; give one of those")
+    return next(iter(found), None)

@@ -186,7 +186,7 @@ class Migration(migrations.Migration):
                     "parent",
                     models.ForeignKey(
                         blank=True,
-                        help_text="The group that it belongs to, such as fungi.",
+                        help_text="Its group, such as fungi. Without one it is a domain of life, which no shipped matrix fits.",
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         to="predictors.organism",

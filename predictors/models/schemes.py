@@ -16,7 +16,11 @@ class Organism(Remembered):
     name = models.CharField(max_length=200)
     synonyms = models.JSONField(default=list, blank=True)
     parent = models.ForeignKey(
-        "self", models.PROTECT, null=True, blank=True, help_text="The group that it belongs to, such as fungi."
+        "self",
+        models.PROTECT,
+        null=True,
+        blank=True,
+        help_text="Its group, such as fungi. Without one it is a domain of life, which no shipped matrix fits.",
     )
 
     class Meta:

@@ -7,6 +7,7 @@ from django.db import models
 from django.forms.models import model_to_dict
 
 from predictors.domain.errors import InputError
+from predictors.domain.modes import run_mode
 from predictors.models import Event, LabelRule, Organism, Predictor, Role, Scheme, User, Version
 from predictors.services.accounts import require
 from predictors.services.ledger import announce, record, writing
@@ -28,8 +29,10 @@ def save_entry(
         adding = entry.pk is None
         if adding and isinstance(entry, LabelRule) and _has_meaning(entry):
             require(actor, Role.CURATOR, f"change what the label '{entry.label}' already means")
+        if isinstance(entry, Version) and entry.default_mode:
+            entry.default_mode = run_mode(None, entry.default_mode, entry.predictor.name, registry().modes(entry))
         if event := save_logged(entry, actor=actor, relations=relations, reason=reason):
-            announce(event, () if adding and not isinstance(entry, LabelRule) else _affected(entry))
+            announce(event, () if adding and not isinstance(entry, LabelRule | Organism) else _affected(entry))
     return entry
 
 
@@ -67,7 +70,7 @@ def delete_logged(row: models.Model, *, actor: User | None) -> Event:
     require(actor, Role.CURATOR, f"delete this {kind}")
     event = record("deleted", row, f"Deleted the {kind} {row}", actor=actor)
     try:
-        if users := _naming(row):
+        if users := naming(row):
             raise models.ProtectedError("", users)
         row.delete()
     except models.ProtectedError as error:
@@ -78,7 +81,7 @@ def delete_logged(row: models.Model, *, actor: User | None) -> Event:
     return event
 
 
-def _naming(row: models.Model) -> set[models.Model]:
+def naming(row: models.Model) -> set[models.Model]:
     """The rows that list it, which no foreign key protects. A matrix that lost its organism would be for any."""
     found: set[models.Model] = set()
     for relation in row._meta.related_objects:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from predictors import models
+from predictors.catalogue import shipped
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelRule
@@ -89,6 +90,17 @@ class Registry:
         hint = f"the registered ones are {', '.join(map(str, siblings))}" if siblings else "register it first"
         hint = hint if number or siblings else "write it with its predictor, as in signalp@6.0"
         raise InputError(f"there is no version '{ref}'; {hint}")
+
+    def modes(self, version: models.Version) -> set[str] | None:
+        """A shipped tool's, with those that the lab has added. A lab's own predictor may be run in any mode."""
+        slug = version.predictor.slug
+        if (modes := shipped(frozenset([slug])).modes(slug)) is None:
+            return None
+        own = [method for pk, method in self.methods.items() if self.versions[pk].predictor.slug == slug]
+        added = (
+            mode for one in own for mode in (*one.mode_organisms, one.default_mode, *(m.mode for m in one.matrices))
+        )
+        return {*modes, *added} - {""}
 
     def in_classes(self, matrix: int) -> Matrix:
         """A stored matrix under its scheme's class names."""

@@ -165,6 +165,35 @@ def test_a_date_means_the_end_of_that_day(lab):
     assert lab.get("proteomes/cell/comparison/", as_of="2001-01-01").status_code == 404
 
 
+def test_every_call_that_gives_a_partial_result_says_so(lab):
+    small = lab.add_set(calls_table(membrane=3, other=7), proteome="cell", version="tool@1")
+    lab.add_set(calls_table(membrane=30, other=70), proteome="cell", version=lab.add_version("whole@1"))
+    result = lab.result(small)
+    assert result["partial"] and result["notes"][0]["code"] == "partial"
+    assert lab.read(f"results/{result['id']}/")["partial"]
+    assert {one["version"]: one["partial"] for one in lab.read("results/")["results"]} == {
+        "tool@1": True,
+        "whole@1": False,
+    }
+    lab.patch("proteomes/cell/", size=200)
+    work()
+    assert [one["partial"] for one in lab.read("results/")["results"]] == [True, True]
+
+
+def test_a_coarse_rule_that_contradicts_the_matrixs_scheme_stops_that_result(lab):
+    lab.create("proteomes/", slug="human", name="Human", organism="human")
+    number = lab.add_set(calls_table(Nucleus=30, Cytoplasm=70), proteome="human", version="loctree@2")
+    rule = {"version": "loctree@2", "scheme": "cytoplasm-or-not", "label": "Nucleus"}
+    added = lab.create("label-rules/", **rule, classes=["Cytoplasm"])
+    waiting = lab.get(f"prediction-sets/{number}/result/", scheme="cytoplasm-or-not")
+    assert (
+        waiting.status_code == 409 and "'Nucleus' means in 'cytoplasm-or-not' contradicts" in waiting.json()["detail"]
+    )
+    lab.patch(f"label-rules/{added['id']}/", classes=["other"])
+    work()
+    assert lab.result(number, scheme="cytoplasm-or-not")["estimates"]["raw"]["Cytoplasm"]["fraction"] == 0.7
+
+
 def test_a_set_is_partial_beside_a_larger_one_that_is_not_being_compared(lab):
     lab.add_set(calls_table(membrane=20, other=20), **HERE)
     lab.add_set("class,count\nSP,10\nother,90\n", proteome="cell", version="signalp@6.0")

@@ -2,7 +2,9 @@
 
 import pytest
 
+from predictors.models import Organism
 from tests.lab import PAPER, attached
+from tests.visitor import Visitor
 
 FACTS = {"version": "tool@1", "benchmark": "simulated", "source": "a test"}
 
@@ -112,7 +114,15 @@ def test_what_another_entry_lists_cannot_be_deleted(lab):
     needed = [f"organisms/{slug}" for slug in ("algae", "amoebae", "ciliates", "diatoms")]
     for path in (*needed, "schemes/fine", "schemes/coarse"):
         assert "needs it" in lab.client.delete(f"/api/v1/{path}/").json()["detail"]
+    algae = Organism.objects.get(slug="algae").pk
+    assert "Confusion matrix: matrix" in Visitor(lab).read(f"predictors/organism/{algae}/delete/")
     assert lab.client.delete("/api/v1/organisms/unused/").status_code == 204
+
+
+def test_a_default_mode_must_be_one_that_the_tool_has(lab):
+    assert "has no mode 'acurate'" in lab.patch("versions/deeploc@2.1/", default_mode="acurate").json()["detail"]
+    assert lab.patch("versions/signalp@5.0/", default_mode="Gram+").json()["default_mode"] == "gram-positive"
+    assert lab.patch("versions/tool@1/", default_mode="any word").status_code == 200
 
 
 def test_an_edit_is_logged_with_its_author_and_both_values(lab):

@@ -3,7 +3,7 @@
 from typing import Any
 
 import django_filters
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
@@ -17,6 +17,8 @@ from distributions.api.shapes import CorrectionSerializer
 from distributions.models import Proteome, Result
 from distributions.services.reports.archive import result_archive
 from distributions.services.reports.record import result_record
+from distributions.services.selection import largest_sets
+from distributions.stats.overlap import is_part
 from predictors.api.base import AsOf, BySlug, Readable
 from predictors.models import EVER, Scheme, Version
 
@@ -30,12 +32,13 @@ class ListedResultSerializer(serializers.ModelSerializer):
     version = BySlug(Version, read_only=True)
     scheme = BySlug(Scheme, read_only=True)
     summary = NumbersSerializer(allow_null=True, help_text="Null while `problem` says why there are no numbers.")
+    partial = serializers.BooleanField(source="is_partial", help_text="If so, these are not the proteome's shares.")  # type: ignore[assignment]
 
     class Meta:
         model = Result
         fields = [
             *("id", "proteome", "version", "scheme", "prediction_set", "matrix"),
-            *("event", "created", "ended", "problem", "summary"),
+            *("event", "created", "ended", "problem", "partial", "summary"),
         ]
 
     def to_representation(self, result: Result) -> dict[str, Any]:
@@ -67,8 +70,16 @@ class ResultViewSet(Readable):
     def filter_queryset(self, queryset: QuerySet) -> QuerySet:
         if self.detail:
             return queryset
-        results = super().filter_queryset(queryset).defer("inputs")
-        return results if self.query(ResultsQuery)["past"] else results.in_force(self.as_of)  # type: ignore[attr-defined]
+        results = super().filter_queryset(queryset).defer("inputs").annotate(size=F("inputs__size"))
+        return results if self.query(ResultsQuery)["past"] else results.in_force(self.as_of)
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        page: Any = super().paginate_queryset(queryset)
+        largest = largest_sets(self.as_of, proteome__in={result.proteome_id for result in page})
+        for result in page:
+            whole = result.size or largest.get(result.proteome_id, 0)
+            result.is_partial = bool(result.summary) and is_part(result.summary["proteins"], whole)
+        return page
 
     @extend_schema(parameters=[ResultQuery], responses=ResultRecordSerializer)
     def retrieve(self, request: Request, pk: str) -> Response:

@@ -2,7 +2,7 @@
 
 from rest_framework import serializers as s
 
-from distributions.api.shapes import ComparedResultSerializer, ShareSerializer, WaitingSerializer, distribution
+from distributions.api.shapes import ResultSerializer, ShareSerializer, WaitingSerializer, distribution
 from predictors.api.matrices import HistoryRowSerializer, PerformanceSerializer
 
 
@@ -24,7 +24,7 @@ class UploadedFileSerializer(s.Serializer):
     bytes = s.IntegerField()
 
 
-class ResultRecordSerializer(ComparedResultSerializer):
+class ResultRecordSerializer(ResultSerializer):
     proteome = s.CharField()
     classes = texts()
     cause = CauseSerializer()

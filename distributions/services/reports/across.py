@@ -14,7 +14,7 @@ from distributions.models import Result
 from distributions.services.reports.clustering import clustered
 from distributions.services.results import check_method
 from distributions.services.selection import largest_sets
-from distributions.stats.overlap import MOST
+from distributions.stats.overlap import is_part
 from predictors.domain.errors import InputError
 from predictors.models import Event
 from predictors.services.snapshot import Registry, registry
@@ -74,7 +74,7 @@ def _across(
             "result": pk,
             "matrix": matrix,
             "proteins": proteins,
-            "partial": proteins < MOST * (size or largest.get(proteome, 0)),
+            "partial": is_part(proteins, size or largest.get(proteome, 0)),
             "method": method if shares else "raw",
             "shares": shares or raw,
         }

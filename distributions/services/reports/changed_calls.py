@@ -5,12 +5,12 @@ from datetime import datetime
 from typing import Any
 
 from distributions.models import PredictionSet, Proteome
-from distributions.services.comparisons import MAX_JOINED
 from distributions.services.proteomes import id_map_of
 from distributions.services.results import Answer, Waiting
 from distributions.services.selection import choose_answers, in_full, standing
 from distributions.services.sets import opened
 from distributions.stats.joins import match, require_overlap
+from distributions.stats.overlap import MAX_JOINED
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL
 from predictors.services.past import as_it_was

@@ -6,8 +6,8 @@ from typing import Any
 from django.http import Http404
 
 from distributions.models import PredictionSet, Result, Upload
-from distributions.services.results import Waiting, answer_from, results_json
-from distributions.services.selection import largest_sets, mark_partial
+from distributions.services.results import Waiting, answer_from
+from distributions.services.selection import result_in_context
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix
 from predictors.models import Event, Predictor, Version
@@ -28,10 +28,8 @@ def result_record(result: Result, *, scheme: str = "", as_of: datetime | None = 
     answer = answer_from([result], known.schemes[known.find_scheme(scheme)] if scheme else None, known)
     if answer is None:
         raise InputError(f"this result does not answer the scheme '{scheme}'")
-    (row,) = results_json([answer], as_of)
+    row = result_in_context(answer, as_of)
     ended = result.ended if result.ended and (as_of is None or result.ended <= as_of) else None
-    largest = largest_sets(result.created if ended else as_of, proteome=result.proteome_id)
-    mark_partial([row], largest.get(result.proteome_id, 0))
     events = Event.objects.select_related("actor").in_bulk([result.event_id, result.ended_by_id])
     same_place = Result.objects.filter(proteome=result.proteome_id, version=result.version_id, scheme=result.scheme_id)
     successor = same_place.in_force(as_of).values_list("pk", flat=True).first() if ended else None

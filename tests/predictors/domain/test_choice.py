@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -5,7 +6,7 @@ import pytest
 from predictors.catalogue import shipped
 from predictors.domain.choice import Candidate, choose_matrix
 from predictors.domain.matrix import Matrix
-from predictors.domain.organisms import could_be
+from predictors.domain.organisms import Organism, could_be
 
 TREE = shipped().organisms
 
@@ -76,3 +77,17 @@ def test_a_stated_mode_excludes_other_modes():
     both = candidate("fast", mode="fast"), candidate("accurate", mode="accurate")
     assert choose(*both, mode="fast") == "fast"
     assert choose(*both, mode="slow") == "no-matrix"
+
+
+@pytest.mark.parametrize("lines", [["hela"], ["hela", "hek"]])
+def test_a_cell_lines_matrix_does_not_displace_that_of_its_species(lines):
+    below = [Organism(slug, (*TREE["human"].lineage, slug)) for slug in lines]
+    choice = choose_matrix(
+        [candidate("human", "human"), replace(candidate("hela"), organisms=(below[0],))],
+        version="tool@2",
+        mode="",
+        organism=TREE["human"],
+        possible=could_be(TREE["human"], [*TREE.values(), *below]),
+        observed_share=lambda one: 1,
+    )
+    assert choice.candidate.key == "human"

@@ -2,7 +2,7 @@ import pytest
 
 from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
-from predictors.domain.organisms import could_be, find_organism
+from predictors.domain.organisms import Organism, could_be, find_organism
 from predictors.domain.schemes import Scheme, SchemeClass
 
 TREE = shipped().organisms
@@ -29,8 +29,16 @@ def test_organisms_rule_out_classes_for_all_below_them():
     assert not schemes["localization"].suits(TREE["e-coli"])
 
 
-def test_a_group_could_be_any_of_its_tips():
-    assert [one.slug for one in could_be(TREE["bacteria"], TREE.values())] == ["b-subtilis", "s-pyogenes", "e-coli"]
+def test_a_group_could_be_a_member_of_any_group_in_it():
+    members = could_be(TREE["gram-positive"], TREE.values())
+    assert [one.lineage[-2] for one in members] == ["gram-positive", "b-subtilis", "s-pyogenes"]
+
+
+def test_a_slug_beats_a_synonym_and_a_shared_name_is_refused():
+    insects, twin = Organism("Insecta", (*TREE["animals"].lineage, "insects")), Organism("Insecta", ("bugs",))
+    assert find_organism("Insects", [*TREE.values(), insects]) is insects
+    with pytest.raises(InputError, match="could be insects or bugs"):
+        find_organism("insecta", [insects, twin])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,72 @@
+"""A measured matrix is in doubt once what it was measured from has been corrected."""
+
+import pytest
+
+from tests.lab import attached, ok, work
+from tests.studies import CLASSES, add, done, edit, refusal, simulated
+
+TRUTH, CALLS = simulated(120)
+GOOD = CALLS["good@1"]
+
+
+@pytest.fixture
+def sets(lab):
+    edit(lab, "proteomes/cell/", organism="animals")
+    return {"name": "Simulated", "predictions": add(lab, "good@1", GOOD), "reference": add(lab, "ref@1", TRUTH)}
+
+
+def doubts(lab):
+    """The benchmark's flags. The result that its matrix corrects, and the home page, must agree."""
+    (benchmark,) = lab.read("benchmarks/")["results"]
+    (result,) = lab.read("proteomes/cell/comparison/")["results"]
+    assert ("matrix-in-doubt" in [note["code"] for note in result["notes"]]) == bool(benchmark["flags"])
+    assert lab.read("attention/")["doubts"]["count"] == len(benchmark["flags"])
+    return " ".join(benchmark["flags"])
+
+
+def relabelled(calls, how_many):
+    return calls | {protein: CLASSES[CLASSES.index(calls[protein]) - 1] for protein in list(calls)[:how_many]}
+
+
+def set_id_map(lab, shift):
+    rows = "".join(f"P{number},Q{number + shift}\n" for number in range(120))
+    ok(lab.client.post("/api/v1/proteomes/cell/id-map/", {"file": attached("ids.csv", rows)}, format="multipart"))
+    work()
+
+
+@pytest.mark.parametrize(("ref", "calls"), [("ref@1", TRUTH), ("good@1", GOOD)])
+def test_a_set_that_is_corrected_but_not_one_that_is_updated(lab, sets, ref, calls):
+    done(lab, "benchmarks/", **sets)
+    add(lab, ref, relabelled(calls, 6))
+    add(lab, ref, {f"R{number}": CLASSES[0] for number in range(20)}, existing="add")
+    assert not doubts(lab)
+    corrected = add(lab, ref, relabelled(calls, 20))
+    assert "replaced by other calls" in doubts(lab)
+    lab.create(f"prediction-sets/{corrected}/withdraw/", reason="it was right before")
+    assert not doubts(lab)
+
+
+def test_an_id_map_that_is_replaced(lab, sets):
+    set_id_map(lab, 1)
+    done(lab, "benchmarks/", **sets)
+    set_id_map(lab, 0)
+    assert "id map of A cell that has been replaced" in doubts(lab)
+    set_id_map(lab, 1)
+    assert not doubts(lab)
+
+
+def test_an_organism_that_is_changed_but_not_one_that_is_narrowed(lab, sets):
+    done(lab, "benchmarks/", **sets)
+    edit(lab, "proteomes/cell/", organism="human")
+    set_id_map(lab, 0)
+    assert not doubts(lab)
+    edit(lab, "proteomes/cell/", organism="yeast")
+    assert "took A cell to be 'animals'" in doubts(lab)
+
+
+def test_two_kinds_of_organism_are_joined_only_through_an_id_map(lab, sets):
+    lab.create("proteomes/", slug="yeast", name="Yeast", organism="yeast")
+    sets["predictions"] = add(lab, "good@1", GOOD, "yeast")
+    assert "is each proteome's organism right?" in refusal(lab, "benchmarks/", **sets)
+    set_id_map(lab, 0)
+    assert done(lab, "benchmarks/", **sets)["tally"]["used"] == 120
