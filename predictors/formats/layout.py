@@ -11,8 +11,17 @@ from predictors.formats.reader import CERTAIN, Call, Chunk, Run
 from predictors.formats.source import Source
 from predictors.formats.tables import Header, find_header, plain, shown
 
-# Pieces of patterns. Pasting turns tabs into spaces, and an id may be a whole FASTA header.
-ID = r" *+(?P<id>[^\s#]\S*+(?:|(?: ++\S++)+?))"  # the empty choice is quicker than a lazy loop
+
+def id_without(results: str) -> str:
+    """A pattern for an id, which may be a whole FASTA header.
+
+    No later word of it starts `results`, or a record without its line feed would be part of the next one's id.
+    """
+    return rf" *+(?P<id>[^\s#]\S*+(?:|(?: ++(?!{results})\S++)+?))"  # the empty choice is quicker than a lazy loop
+
+
+# Pieces of patterns. Pasting turns tabs into spaces.
+ID = id_without(r"\d[.,]\d{3,}+ ++\d")
 GAP = r"[ \t]++"
 SCORE = r"[-\d][-+\d.,eE]*+"
 END = r"[ \t]*+\n"
@@ -33,7 +42,7 @@ class Layout:
     # The group `id` is the id. The other named groups, unless they start with "_", are the arguments of `call`.
     record: str | Callable[[str], str]
     call: Callable[..., Call]
-    # Found only in records. A comment, title or web page's text that has it is a broken record, and an error.
+    # Found only in records. Any line between records that has it is a broken record, and an error.
     clue: str
     # The first line of a record that has several.
     starts: str | None = None

@@ -141,11 +141,20 @@ class Scanner:
                 self._is_open = True
             elif layout.brackets and re.search(layout.brackets[1], text):
                 self._is_open = False
-            elif text and not (layout.other and re.fullmatch(layout.other, text)):
-                is_aside = text.startswith(("#", "```")) or self._is_web_page or self._in_title(line)
-                if not is_aside or re.search(layout.clue, text):
-                    cause = f"{shown(text)} is not a whole record of {self._tool}; is the file cut short or edited?"
-                    raise InputError(cause, line=number)
+            elif text and not self._is_aside(line):
+                raise self._broken_record(text, number)
+            # A record may have been joined to the end of a header or a closing line.
+            if re.search(layout.clue, text):
+                raise self._broken_record(text, number)
+
+    def _broken_record(self, text: str, line: int) -> InputError:
+        cause = "is the file cut short, edited, or joined to another without a line break?"
+        return InputError(f"{shown(text)} is not a whole record of {self._tool}; {cause}", line=line)
+
+    def _is_aside(self, line: str) -> bool:
+        text, other = line.strip(), self._layout.other
+        is_other = bool(other and re.fullmatch(other, text))
+        return is_other or text.startswith(("#", "```")) or self._is_web_page or self._in_title(line)
 
     def _in_title(self, line: str) -> bool:
         return line in self._title or any(self._plain(title + "\n") == line + "\n" for title in self._title)

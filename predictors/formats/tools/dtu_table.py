@@ -8,6 +8,8 @@ from predictors.formats.layout import END, GAP, ID, SCORE, Columns, Facts, Layou
 from predictors.formats.tables import plain
 
 HEADER = r'(?i:^["# \t]*ID\W+Prediction\W+)'
+# Scores after the cleavage site are those of a further record on the line. The usual form is spared that slow search.
+_SITE = rf"CS(?: pos: [-0-9]++\. (?:[-A-Z]++\. |)Pr: [.0-9]++\n|(?!.*[ \t]{SCORE}{GAP}\d).*\n)"
 
 
 def score_headings(head: str) -> list[str]:
@@ -23,7 +25,7 @@ def prediction_table(
     return Layout(
         mark=rf"{HEADER}(?i:.*(?:{heading}))",
         record=lambda head: (
-            rf"{ID}{GAP}(?P<label>[A-Za-z]\S*+){(GAP + SCORE) * len(score_headings(head))}(?:{END}|{GAP}CS.*\n)"
+            rf"{ID}{GAP}(?P<label>[A-Za-z]\S*+){(GAP + SCORE) * len(score_headings(head))}(?:{END}|{GAP}{_SITE})"
         ),
         call=one_of(labels),
         clue=r"\s\d[.,]\d{4,}\s+\d[.,]\d{4,}",

@@ -9,6 +9,8 @@ from predictors.formats.reader import Call
 # Anyone's table may be headed 'Protein ID, Localization, Score', but LocTree2's header is a comment.
 _HEADER = r'(?i:^"?# ?Protein Id\W+Localization\W+Score\W*?$|^["# ]*Protein Id\W+Score\W.*Localization\W+Gene Ontology)'
 _ID = r"(?P<id>[^\s#]\S*+)"
+_LABEL = r"[A-Za-z]++(?: [A-Za-z]++)*+"
+_LABEL_END = r"(?: ?\t|  )"  # only a tab, or several spaces, show where a label ends
 
 
 def _score_is_last(head: str) -> bool:
@@ -17,9 +19,11 @@ def _score_is_last(head: str) -> bool:
 
 def _record(head: str) -> str:
     if _score_is_last(head):
-        return rf"{_ID}{GAP}(?P<label>[A-Za-z]++(?: [A-Za-z]++)*+){GAP}{SCORE}{END}"
-    # The web server adds an expected accuracy. Only a tab, or several spaces, show where a label ends.
-    return rf"{_ID}(?:{GAP}{SCORE}%?)++{GAP}(?P<label>[A-Za-z]++(?: [A-Za-z]++)*+)(?: ?\t|  ).*\n"
+        return rf"{_ID}{GAP}(?P<label>{_LABEL}){GAP}{SCORE}{END}"
+    # After the label, a second score and label are those of a further record. One last cell is spared that slow search.
+    terms = rf"(?:\t(?!.*\t).*\n|{_LABEL_END}(?!.*[ \t]\d++%?{GAP}{_LABEL}{_LABEL_END}).*\n)"
+    # The web server adds an expected accuracy.
+    return rf"{_ID}(?:{GAP}{SCORE}%?)++{GAP}(?P<label>{_LABEL}){terms}"
 
 
 TABLE = Layout(

@@ -10,6 +10,8 @@ from predictors.formats.tables import shown
 
 
 def _call(scores: str, called: str) -> Call:
+    if ">" in scores:
+        raise InputError("two records are on one line; were files joined without a line break between them?")
     labels, calls = _choices(called)
     if len(labels) < 2:
         return calls[0]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from predictors.domain.modes import mode_named
-from predictors.formats.layout import END, ID, SCORE, Facts, Layout, Tool
+from predictors.formats.layout import END, SCORE, Facts, Layout, Tool, id_without
 from predictors.formats.reader import Call
 
 _LABELS = (
@@ -18,7 +18,7 @@ def _record(head: str) -> str:
     """Every row has as many classes as the first."""
     first = re.search(rf"{_SCORED}.*", head)
     others = r"[^:\n]*+:" * max(first[0].count(":") - 1 if first else 0, 3)
-    return rf"{ID}(?: *\t| +(?={_SCORED}))(?P<label>[A-Za-z ]++):{others} {SCORE}{END}"
+    return rf"{id_without(_SCORED)}(?: *\t| +(?={_SCORED}))(?P<label>[A-Za-z ]++):{others} {SCORE}{END}"
 
 
 def _tool(name: str, origin: str, facts: Callable[[re.Match[str]], Facts]) -> Tool:

@@ -1,14 +1,15 @@
 """Phobius, short and long."""
 
-from predictors.formats.layout import END, GAP, ID, Layout, Tool
+from predictors.formats.layout import END, GAP, Layout, Tool, id_without
 from predictors.formats.tools.topology import topology
 
 _HEADER = r"SEQU?ENCE ID\W+TM\W+SP\W+PREDICTION"
+_ID = id_without(r"\d++ ++[Y0] ++(?:n\d|[io])")
 _TOPOLOGY = r"(?:n\d+-\d+c\d+/\d+)?[io](?:\d+-\d+[io])*"
 
 SHORT = Layout(
     mark=rf"{_HEADER}|^\S+[ \t]+\d+[ \t]+[Y0][ \t]+{_TOPOLOGY}[ \t]*$",
-    record=rf"{ID}{GAP}(?P<counts>\d++{GAP}[Y0]){GAP}[nio][-\dcio/]*+(?<=[io]){END}",
+    record=rf"{_ID}{GAP}(?P<counts>\d++{GAP}[Y0]){GAP}[nio][-\dcio/]*+(?<=[io]){END}",
     call=lambda counts: topology(counts.endswith("Y"), counts.split()[0].strip("0")),
     clue=r"\s\d+\s+[Y0]\s+[nio]",
     other=rf"{_HEADER}|Phobius (?:ver|prediction).*",

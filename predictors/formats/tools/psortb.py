@@ -3,10 +3,11 @@
 import re
 from dataclasses import replace
 
-from predictors.formats.layout import END, GAP, ID, SCORE, Columns, Facts, Layout, Tool, line_with
+from predictors.formats.layout import END, GAP, SCORE, Columns, Facts, Layout, Tool, id_without, line_with
 from predictors.formats.reader import Call
 
 MODES = {"-": "gram-negative", "+": "gram-positive", "_a": "archaea"}
+_ID = id_without(r"(?:Cytoplasmic|Periplasmic|Outer|Extracellular|Cellwall|Unknown)\w*+ ++(?:\d++[.,]\d|\(This )")
 _LONG_HEADER = r'^["# \t]*SeqID\W.*Final_Localization'
 
 
@@ -20,12 +21,12 @@ def _long_record(head: str) -> str:
     headings = re.findall(r"[^\s,;\"#]+", line_with(_LONG_HEADER, head))
     final = next(at for at, heading in enumerate(headings) if "Final_Localization" in heading)
     cell = r"\t[^\t\n]*+"
-    return rf"{ID} *+{cell * (final - 1)}\t(?P<label>[A-Za-z]++){cell * (len(headings) - final - 1)}{END}"
+    return rf"{_ID} *+{cell * (final - 1)}\t(?P<label>[A-Za-z]++){cell * (len(headings) - final - 1)}{END}"
 
 
 TERSE = Layout(
     mark=r'(?i:^["# \t]*SeqID\W+Localization\W+Score\W*$)',
-    record=rf"{ID}{GAP}(?P<label>[A-Za-z]++)(?: \(This [^)]*\))?{GAP}{SCORE}{END}",
+    record=rf"{_ID}{GAP}(?P<label>[A-Za-z]++)(?: \(This [^)]*\))?{GAP}{SCORE}{END}",
     call=Call.of,
     clue=r"[a-z]\s+\d+\.\d\d\b|SeqID:|Final Prediction",
     other=r"(?i:SeqID\s+Localization\s+Score)",

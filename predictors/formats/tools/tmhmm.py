@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from predictors.formats.layout import END, GAP, ID, Layout, Tool
+from predictors.formats.layout import END, GAP, Layout, Tool, id_without
 from predictors.formats.tools.topology import CUT_LENGTH_LINE, topology
 
 SHORT = Layout(
     mark=r"len=\d+\W+ExpAA=",
     record=(
-        rf"{ID}{GAP}len=\d++{GAP}ExpAA=\S++{GAP}First\d++=\S++{GAP}"
+        rf"{id_without('ExpAA=')}{GAP}len=\d++{GAP}ExpAA=\S++{GAP}First\d++=\S++{GAP}"
         rf"PredHel=(?P<helices>\d++){GAP}Topology=[io][-\dio]*+(?<=[io]){END}"
     ),
     call=lambda helices: topology(False, helices.strip("0")),

@@ -3,12 +3,13 @@
 import re
 from functools import lru_cache
 
-from predictors.formats.layout import END, GAP, ID, SCORE, Layout, Tool
+from predictors.formats.layout import END, GAP, SCORE, Layout, Tool, id_without
 from predictors.formats.reader import Call
 
 _KNOWN = r"(?:chlo|cyto|cysk|E\.R\.|extr|golg|lyso|mito|nucl|pero|plas|vacu)"
 _SITE = r"[a-zE][a-z.][a-zR][a-z.]"
 _RANKED = r"[A-Za-z._]{4,9}+:? [\d.]++"
+_ID = id_without(rf"{_KNOWN}(?:_{_KNOWN})?:? \d")
 _SITES = re.compile(rf"{_SITE}(?:_{_SITE})?")
 
 
@@ -29,7 +30,7 @@ SUMMARY = Layout(
     ),
     # Copied from the web page, the first record follows the warnings on their line.
     record=(
-        rf"(?:#(?:(?! details ).)* (?=\S+ details ))?{ID}{GAP}(?:(?:details|WoLFPSORT prediction){GAP})?"
+        rf"(?:#(?:(?! details ).)* (?=\S+ details ))?{_ID}{GAP}(?:(?:details|WoLFPSORT prediction){GAP})?"
         rf"(?=(?P<ranking>{_SITE}(?=:? )|{_SITE}_(?:.*?, {_SITE}(?=:? )|.*))){_RANKED}(?:, {_RANKED})*+{END}"
     ),
     call=_call,

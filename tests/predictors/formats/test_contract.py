@@ -80,6 +80,21 @@ def test_runs_may_be_joined_with_their_headers(layout, simulate, read):
 
 
 @every_layout
+@pytest.mark.parametrize("gap", ["\t", "    "])
+@pytest.mark.parametrize("with_header", [False, True])
+def test_runs_joined_without_a_line_feed_lose_no_protein(layout, gap, with_header, simulate, read):
+    for seed in range(8):
+        (first, some), (second, more) = simulate(layout, 2, seed=seed), simulate(layout, 2, seed=seed + 1, first=2)
+        second = second if with_header else second.removeprefix(LAYOUTS[layout].header)
+        try:
+            calls = read((first.rstrip("\n") + second).replace("\t", gap))
+        except InputError as error:
+            assert error.line
+        else:
+            assert (calls.proteins, calls.label_counts) == (4, some.main + more.main)
+
+
+@every_layout
 def test_a_repeated_record_counts_once_with_a_note(layout, simulate, read):
     text, _ = simulate(layout)
     twice = read(text + text)
