@@ -1,26 +1,18 @@
 """A table with a column of ids and a column of labels for each method."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import MAX_CLASSES, spelling
 from predictors.domain.notes import Note
-from predictors.formats.ids import id_column, id_header, id_rank
+from predictors.formats.headings import COUNT_HEADING, LABEL_HEADING, OTHER_HEADING
+from predictors.formats.ids import has_row_names, id_column, id_header, id_rank
 from predictors.formats.labels import MAX_LABEL_LENGTH, PLACEHOLDERS, cell_call
-from predictors.formats.numbers import NUMBER
+from predictors.formats.numbers import are_numbers
 from predictors.formats.reader import POSSIBLE, Chunk, Run
 from predictors.formats.source import Source
-from predictors.formats.tables import Header, find_header, plain, sample, shown
-
-LABEL_HEADING = re.compile(
-    r"(?:main|predicted|subcellular)*(?:locations?|locali[sz]ations?|labels?|class|calls?|predictions?|compartment)"
-)
-OTHER_HEADING = re.compile(
-    r".*(?:description|score|probability|confidence|length|comments?|remarks?|notes?|evidence|reliability|position)"
-    r"|(?:aa|aminoacid|protein)?(?:seq|sequence)|desc|product|annotation|function|organism|species|taxon|taxonomy"
-    r"|split|set|fold|partition|source|date|reviewed|index|row|rank|votes|unnamed\d+"
-)
+from predictors.formats.tables import Header, find_header, plain, sample_columns, shown
+from predictors.formats.tools import deeploc
 
 
 class CallsTable:
@@ -35,26 +27,30 @@ class CallsTable:
         header = _header(source.head)
         if header is None:
             raise InputError("the table has no header with a column of ids; start it with a line such as 'id,location'")
-        ids = _id_column(header)
+        ids, early = _id_column(source.head, header), sample_columns(source.head, header)
         if run.columns is None:
-            columns = _label_columns(source.head, header, ids, run)
+            columns = _label_columns(early, header, ids, run)
+            _refuse_counts(early, header, ids, columns[0])
             run.methods = [header.names[column] for column in columns]
         else:
             columns = _named_columns(header, ids, run.columns)
             run.methods = list(run.columns)
+        if any(deeploc.is_its_column(header.names[column], early[column]) for column in columns):
+            run.notes.append(deeploc.NO_SCORES)
+        is_numbered = not header.names[0] and not has_row_names(source.head, header)  # by pandas or R
         for cells in read_cells(source, header, ids, columns):
             calls = [cells.calls(cells.columns[column], cell_call) for column in columns]
-            yield cells.chunk(calls, unread=None if header.names[0] else 0)  # pandas and R number the rows
+            yield cells.chunk(calls, unread=0 if is_numbered else None)
 
 
 def _header(head: str) -> Header | None:
     return id_header(head) or find_header(head, lambda names: any(map(LABEL_HEADING.fullmatch, names[1:])))
 
 
-def _id_column(header: Header) -> int:
+def _id_column(head: str, header: Header) -> int:
     """Where no heading says which it is, the first, unless that is an unnamed margin or row number."""
-    column = id_column(header)
-    if not id_rank(plain(header.names[column])):
+    column = id_column(head, header)
+    if not id_rank(plain(header.names[column])) and not has_row_names(head, header):
         return next(
             at for at, name in enumerate(header.names[1:]) if header.names[at] or LABEL_HEADING.match(plain(name))
         )
@@ -75,11 +71,26 @@ def _named_columns(header: Header, ids: int, wanted: Collection[str]) -> list[in
     return columns
 
 
-def _label_columns(head: str, header: Header, ids: int, run: Run) -> list[int]:
-    rows = [row.cells for row in sample(head, header.delimiter) if row.line > header.line]
-    columns, ignored = [], []
+def _refuse_counts(early: Sequence[Sequence[str]], header: Header, ids: int, labels: int) -> None:
+    """Read as calls, a table of counts under unknown headings would have one protein in each class."""
+    if len(early[labels]) < 2 or len(set(early[labels])) < len(early[labels]):
+        return
     for column, name in enumerate(header.names):
-        cells = [row[column] for row in rows if column < len(row) and row[column] and row[column] != name]
+        heading = plain(name)
+        if column == labels or not name or OTHER_HEADING.fullmatch(heading) or not are_numbers(early[column]):
+            continue
+        # Counts follow their classes, and what passes for ids is then the counts themselves or the rows' numbers.
+        if COUNT_HEADING.fullmatch(heading) or (column > labels and are_numbers(early[ids])):
+            raise InputError(
+                f"each label occurs once, so {shown(name)} may hold counts. If it does, keep two columns, headed "
+                "'class,count'; if each row is one protein, choose the column of labels by name",
+                line=header.line,
+            )
+
+
+def _label_columns(early: Sequence[Sequence[str]], header: Header, ids: int, run: Run) -> list[int]:
+    columns, ignored = [], []
+    for column, (name, cells) in enumerate(zip(header.names, early, strict=True)):
         if column != ids and name and _holds_labels(plain(name), cells):
             columns.append(column)
         elif column != ids and (name or cells):
@@ -99,7 +110,7 @@ def _holds_labels(heading: str, cells: Sequence[str]) -> bool:
     if id_rank(heading) or OTHER_HEADING.fullmatch(heading):
         return False
     labels = {label for cell in set(cells) for label in cell.split("|") if spelling(label) not in PLACEHOLDERS}
-    if labels and sum(bool(NUMBER.fullmatch(label)) for label in labels) > len(labels) / 2:
+    if are_numbers(labels):
         return labels <= {"0", "1"}
     is_free_text = len(labels) > MAX_CLASSES or (len(cells) >= 30 and len(labels) > 0.8 * len(cells))
     return not is_free_text and not any(len(label) > MAX_LABEL_LENGTH or _is_sequence(label) for label in labels)

@@ -20,7 +20,8 @@ from predictors.domain.errors import InputError
 from predictors.formats.arrays import numbers, strings
 from predictors.formats.reader import Call, Calls, Chunk, Record
 from predictors.formats.source import Block, Source
-from predictors.formats.tables import TOTALS, Header, OpenQuoteError, Row, check_title, lines_of, plain, split_rows
+from predictors.formats.tables import TOTALS, Header, OpenQuoteError, Row, lines_of, plain, split_rows
+from predictors.formats.titles import check_title
 
 Value = TypeVar("Value")
 
@@ -71,7 +72,7 @@ class Cells:
 
 
 def read_cells(source: Source, header: Header, id_column: int, columns: Sequence[int]) -> Iterator[Cells]:
-    check_title(source.head, header)
+    check_title(source.head, header, id_column)
     table = _Table(header, id_column, sorted({id_column, *columns}))
     blocks = (_from_line(block, header.line + 1) for block in source.blocks())
     unfinished: Block | None = None

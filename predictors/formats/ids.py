@@ -5,8 +5,9 @@ from collections import Counter
 from pathlib import Path
 
 from predictors.domain.errors import InputError
+from predictors.formats.numbers import are_numbers
 from predictors.formats.source import Source, naming
-from predictors.formats.tables import DELIMITERS, Header, Row, all_rows, plain, possible_headers, sample
+from predictors.formats.tables import DELIMITERS, Header, Row, all_rows, plain, possible_headers, sample, sample_columns
 
 _UNIPROT = r"(?:[OPQ][0-9][A-Z0-9]{3}[0-9]|[A-NR-Z][0-9](?:[A-Z][A-Z0-9]{2}[0-9]){1,2})(?:-[0-9]+)?"
 # One of the groups is the accession. Python and Arrow (RE2) both run this pattern.
@@ -56,9 +57,18 @@ def _rank(header: Header) -> int:
     return 1 if any(map(str.isdigit, names)) else max(map(id_rank, names))
 
 
-def id_column(header: Header) -> int:
+def id_column(head: str, header: Header) -> int:
+    """R and pandas keep ids as row names, which outrank a column such as 'gene' that isoforms share."""
     ranks = [id_rank(plain(name)) for name in header.names]
-    return ranks.index(max(ranks))
+    return 0 if max(ranks) < 2 and has_row_names(head, header) else ranks.index(max(ranks))
+
+
+def has_row_names(head: str, header: Header) -> bool:
+    """Whether the first column has no heading, and holds names rather than row numbers or a margin's few words."""
+    if header.names[0]:
+        return False
+    columns = sample_columns(head, header)
+    return len(columns[0]) > max(map(len, columns)) / 2 and not are_numbers(columns[0])
 
 
 def read_id_list(path: Path, *, name: str | None = None) -> set[str]:
@@ -100,7 +110,7 @@ def _is_id(text: str) -> bool:
 def _id_rows(source: Source) -> tuple[int, list[Row]]:
     """The column of ids and the rows, of a table that may have no header."""
     if header := id_header(source.head):
-        return id_column(header), list(header.body(all_rows(source, header.delimiter), pad=True))
+        return id_column(source.head, header), list(header.body(all_rows(source, header.delimiter), pad=True))
     delimiter = max(DELIMITERS, key=lambda mark: sum(len(row.cells) > 1 for row in sample(source.head, mark)))
     rows = [row for row in all_rows(source, delimiter) if not row.cells[0].startswith("#")]
     if rows and not rows[0].cells[0] and all(row.cells[0].isdigit() for row in rows[1:]):  # numbered by R or pandas

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 
 from predictors.domain.errors import InputError
@@ -19,8 +19,10 @@ class Numbers:
     """Reads the numbers of one table, whose other cells show what `1,234` means."""
 
     def __init__(self, cells: Iterable[str], delimiter: str) -> None:
-        clear = (_DECIMAL.fullmatch(text) for text in map(_bare, cells) if not _EITHER.fullmatch(text))
+        texts = list(map(_bare, cells))
+        clear = (_DECIMAL.fullmatch(text) for text in texts if not _EITHER.fullmatch(text))
         self._points = {match[1] for match in clear if match and match[1]}
+        self._pads_counts = any(re.fullmatch(r"\d{4,}[.,]000", text) for text in texts)
         self._delimiter = delimiter
 
     def number(self, cell: str, line: int) -> Decimal:
@@ -31,9 +33,7 @@ class Numbers:
                 return Decimal(text.replace(",", "."))
             # Semicolons separate cells in the countries where the comma is the decimal mark.
             if not self._points and (either[1] == "." or self._delimiter == ";"):
-                raise InputError(
-                    f"{shown(cell)} could have decimals or thousands; write it without a thousands separator", line=line
-                )
+                raise _unclear_mark(cell, line)
         if grouped := _GROUPED.fullmatch(text):
             text = text.replace(grouped[1], "")
         if len(text) > 40 or not _DECIMAL.fullmatch(text):
@@ -47,9 +47,23 @@ class Numbers:
 
     def count(self, cell: str, line: int) -> int:
         number = self.number(cell, line)
+        # The decimals of a rate say nothing of a count, which has no use for three of them.
+        if "%" not in cell and _EITHER.fullmatch(_bare(cell)) and number < 1000 and not self._pads_counts:
+            raise _unclear_mark(cell, line)
         if "%" in cell or number != int(number):
             raise InputError(f"{shown(cell)} is not a whole number of proteins; give counts, not shares", line=line)
         return int(number)
+
+
+def are_numbers(cells: Collection[str]) -> bool:
+    """Most of them, since a column of numbers may have a gap or a slip."""
+    return sum(bool(NUMBER.fullmatch(cell)) for cell in cells) > len(cells) / 2
+
+
+def _unclear_mark(cell: str, line: int) -> InputError:
+    return InputError(
+        f"{shown(cell)} could have decimals or thousands; write it without a thousands separator", line=line
+    )
 
 
 def _bare(cell: str) -> str:

@@ -16,8 +16,8 @@ DELIMITERS = "\t;,"
 TITLE_LINES = 60
 TOTALS = frozenset({"total", "totals", "sum", "grandtotal", "\u03c3", "\u2211"})
 _TOTAL = re.compile(
-    r"(?:row|column|col|predicted|observed|true|actual|n)?(?:totals?|sum|all|overall)"
-    r"(?:predicted|observed|n|count|number|no)?(?:of)?(?:proteins|sequences|classes)?"
+    r"(?:row|column|col|predicted|observed|true|actual|n)?(?:tot|totals?|sum|all|overall)"
+    r"(?:predicted|observed|n|count|number|no)?(?:of)?(?:proteins|proteome|genes|sequences|classes)?"
 )
 
 
@@ -151,23 +151,22 @@ def possible_headers(head: str) -> list[tuple[Header, list[str]]]:
 
 def _lacks_corner(head: str, delimiter: str, width: int) -> bool:
     """R's write.table numbers the rows, and leaves that column out of the header."""
-    if not re.match(rf'.*\n"?1"?{delimiter}', head):
+    # Sorted or filtered rows do not start at 1, and only R's quotes tell their numbers from ids.
+    if not re.match(rf'.*\n(?:1|"\d+"){delimiter}', head):
         return False
     rows = [row.cells for row in sample(head, delimiter)[1:]]
     return all(len(cells) == width + 1 and cells[0].isdigit() for cells in rows) and any(cells[-1] for cells in rows)
 
 
+def sample_columns(head: str, header: Header) -> list[list[str]]:
+    """For each column, the filled cells below the header in the head of a file."""
+    rows = [row.cells for row in sample(head, header.delimiter) if row.line > header.line]
+    return [
+        [row[column] for row in rows if column < len(row) and row[column] and row[column] != name]
+        for column, name in enumerate(header.names)
+    ]
+
+
 def find_header(head: str, fits: Callable[[Sequence[str]], object]) -> Header | None:
     """The first line whose plain headings fit."""
     return next((header for header, names in possible_headers(head) if fits(names)), None)
-
-
-def check_title(head: str, header: Header) -> None:
-    """What stands above the header is skipped as a title, so it must not be data, as it is in a sorted file."""
-    if header.line == 1:
-        return
-    rows = [row for row in sample(head, header.delimiter) if len(row.cells) == len(header.names)]
-    below = {cell for row in rows if row.line > header.line for cell in enumerate(row.cells) if cell[1]}
-    for row in rows:
-        if row.line < header.line and sum(map(bool, row.cells)) > 1 and below.intersection(enumerate(row.cells)):
-            raise InputError(f"this row of data is above the header, which is on line {header.line}", line=row.line)

@@ -1,10 +1,13 @@
 """DeepLoc 1.0, 2.0 and 2.1."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from predictors.domain.errors import InputError
+from predictors.domain.matrix import spelling
 from predictors.domain.notes import Note
+from predictors.formats.ids import id_column
+from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.reader import CERTAIN, Call, Chunk, Run
 from predictors.formats.source import Source
 from predictors.formats.tables import find_header, plain, shown
@@ -16,6 +19,7 @@ LABELS = {
         *("Endoplasmic reticulum", "Lysosome/Vacuole", "Golgi apparatus", "Peroxisome"),
     )
 }
+NO_SCORES = Note("no-scores", "Without DeepLoc's scores, a protein with several locations counts under the first.")
 
 
 class DeepLoc:
@@ -32,7 +36,8 @@ class DeepLoc:
         if header is None:
             raise InputError("DeepLoc's header, such as 'Protein_ID,Localizations,Signals,...', is missing")
         run.version = _version(list(map(plain, header.names)))
-        ids = header.require("Protein_ID", "ID", "Entry ID")
+        if (ids := header.find("proteinid", "id", "entryid")) is None:
+            ids = id_column(source.head, header)
         called = header.require("Localizations", "Location", "Localization")
         if run.version == "1.0":
             for cells in read_cells(source, header, ids, [called]):
@@ -40,8 +45,7 @@ class DeepLoc:
             return
         scores = {label: at for heading, label in LABELS.items() if (at := header.find(heading)) is not None}
         if not scores:
-            message = "The scores are missing, so a protein with several locations counts under the first."
-            run.notes.append(Note("no-scores", message))
+            run.notes.append(NO_SCORES)
         elif missing := [label for label in LABELS.values() if label not in scores]:
             raise InputError(f"the table has no column of scores for {', '.join(missing)}", line=header.line)
         for cells in read_cells(source, header, ids, [called, *scores.values()]):
@@ -51,10 +55,17 @@ class DeepLoc:
                 yield cells.chunk([cells.calls(cells.columns[called], lambda cell: Call.of(*_labels(cell)))])
 
 
+def is_its_column(heading: str, cells: Iterable[str]) -> bool:
+    """Whether a column of a plain table holds DeepLoc 2's calls, whose order says nothing of which is the best."""
+    labels = {plain(label) for cell in set(cells) for label in cell.split("|") if spelling(label) not in PLACEHOLDERS}
+    return "localizations" in plain(heading) and bool(labels) and labels <= LABELS.keys()
+
+
 def _version(headings: Sequence[str]) -> str | None:
     names = set(headings)
     scores = len(names.intersection(LABELS))
-    if {"proteinid", "localizations"} <= names and ("signals" in names or scores > 2):
+    is_cut_down = "proteinid" in names and ("signals" in names or scores > 2)
+    if "localizations" in names and (is_cut_down or scores == len(LABELS)):
         return "2.1" if names & {"membranetypes", "lipidanchor"} else "2.0"
     if names & {"id", "entryid"} and names & {"location", "localization"} and names & {"membrane", "type"}:
         return "1.0" if scores > 7 else None

@@ -45,6 +45,7 @@ SAVED = {
     "title": "Table S1, our calls\n,\n" + CALLS,
     "title like a header": "Protein,calls for yeast\n" + CALLS,
     "facts above": "Name,Alice\nDate,2024-05-01\n\n" + CALLS,
+    "title with a comma": "Results, yeast\n" + CALLS,
     "empty rows": CALLS.replace("\n", "\n,\n\n"),
     "margins": "".join(f",{line},\n" for line in CALLS.splitlines()),
     "other case": CALLS.replace("id,location", "ID,Location").replace("P1,Nucleus", "P1,NUCLEUS"),
@@ -76,6 +77,16 @@ def test_a_table_saved_another_way_has_the_same_calls(read, form):
         (CALLS + 'P5,"Nucleus\nP6,Nucleus"\n', "stray quotation mark", 6),
         (CALLS + "P1,Cytoplasm\n", "line 2 and on line 6", 6),
         ("A1,Nucleus\n" + CALLS, "above the header", 1),
+        ("A1,Golgi\n" + CALLS, "above the header", 1),
+        ("A1,\n\n" + CALLS, "above the header", 1),
+        ("ACTB,Golgi\nid,location\nTP53,Nucleus\n", "above the header", 1),
+        ('Golgi,"4,877"\n\nclass,count\nNucleus,5\n', "above the header", 1),
+        ("Localizations,Protein_ID\na,500\nb,300\n", "'Protein_ID' may hold counts", 1),
+        (",Location,Anzahl\n0,a,500\n1,b,300\n", "'Anzahl' may hold counts", 1),
+        ("ID,Location,Count\nGO:1,a,500\nGO:2,b,300\n", "'Count' may hold counts", 1),
+        ("Location,Predicted,Total\na,5,9\nb,4,9\n", "both 'Predicted' and 'Total'", 1),
+        ("Location,Proteins (%)\na,60\nb,40\n", "give counts, not shares", 1),
+        (",id,location\nP1-1,P1,a\nP1-2,P1,a\n", "line 2 and on line 3", 3),
         ("P1,Nucleus\nP2,Nucleus\n", "id,location", 1),
         ("id,score\nP1,0.5\n", "no column of labels", 1),
         ("id,tool,Tool\nP1,a,b\n", "2 columns", 1),
@@ -161,9 +172,15 @@ def test_a_stray_cell_in_the_far_corner_of_a_sheet_is_refused(refusal):
         "class,count\nNucleus,1234\nCell membrane,56\n",
         'Yeast\n\nCLASS,COUNT\r\nNucleus,"1,234"\r\n,\r\nCell membrane,56.0\r\nTotal,1290\r\n',
         "Count;Location;Share\n1 234;Nucleus;95,7%\n56,0;Cell membrane;4,3%\n",
-        workbook(Counts=[["class", "count"], *map(list, COUNTS.items())]),
+        "Year,2024\nclass,count\nNucleus,1234\nCell membrane,56\n",
+        "Subcellular location,Proteins\nNucleus,1234\nCell membrane,56\n",
+        "Location,Genes\nNucleus,1234\nCell membrane,56\n",
+        "ID,Location,Count\n1,Nucleus,1234\n2,Cell membrane,56\n",
+        ",Localizations,count\n0,Nucleus,1234\n1,Cell membrane,56\n",
+        "Location,Proteins (%),Number of proteins\nNucleus,96,1234\nCell membrane,4,56\n",
+        "Location,freq,n\nNucleus,0.957,1234\nCell membrane,0.043,56\n",
+        pytest.param(workbook(Counts=[["class", "count"], *map(list, COUNTS.items())]), id="workbook"),
     ],
-    ids=["clean", "titled", "european", "workbook"],
 )
 def test_counts(read, content):
     calls = read(content)
@@ -199,6 +216,10 @@ def test_pasted_counts(text):
         ("a;12,000\nb;5", "decimals or thousands"),
         ("a,5\nA,6", "line 1 and on line 2"),
         ("a,5\nb,6\nTotal,12", "add up to 11"),
+        ("a,500\nb,300\nc,200\nKaikki,1000", "line 4: 'Kaikki' may be a sum"),
+        ("Yeast,10087\na,5210\nb,4877", "line 1: 'Yeast' may be a sum"),
+        ("a,5\nb,6\nWhole proteome,12", "'Whole proteome' may be a sum"),
+        ("a,5\nb,6\nTotal membrane,11\nc,40", "'Total membrane' may be a sum"),
         ("Type 1 200", "not a class and its count"),
         ("a\t5\t6", "not a class and its count"),
         ("class,count\na,", "line 2: a number is missing"),
@@ -210,15 +231,45 @@ def test_unclear_counts_are_refused(text, cause):
         parse_counts(text)
 
 
-@pytest.mark.parametrize("name", ["All", "Total proteins", "Total (n)", "Overall"])
+@pytest.mark.parametrize("name", ["All", "Total proteins", "Total (n)", "Overall", "Total proteome"])
 def test_a_total_of_counts_is_no_class_whatever_it_is_called(saved, name):
     (calls,) = read_file(saved(f"class,count\na,3\nb,4\n{name},7\n"))
     assert calls.label_counts == {"a": 3, "b": 4}
 
 
+@pytest.mark.parametrize("counts", [(517, 517), (50, 30, 20), (300, 200, 500), (500, 300, 100, 100)])
+def test_a_class_may_hold_half_of_the_proteins(counts):
+    expected = dict(zip("abcd", counts, strict=False))
+    assert parse_counts("".join(f"{name},{count}\n" for name, count in expected.items())) == expected
+
+
+def test_a_total_shows_that_a_row_like_a_sum_is_a_class():
+    assert parse_counts("a,101\nb,202\nc,303\ntotal,606") == {"a": 101, "b": 202, "c": 303}
+
+
 @pytest.mark.parametrize(
     "text",
     [
+        "Proteins,Location\nP1,a\nP2,a\nP3,b\nP4,b\n",
+        "Genes,Location\n7157,a\n60,a\n672,b\n1956,b\n",
+        "id,location,count\n1,a,7\n2,a,9\n3,b,2\n4,b,5\n",
+        ",Localizations,n\nP1,a,7\nP2,a,9\nP3,b,2\nP4,b,5\n",
+    ],
+)
+def test_calls_may_have_a_heading_that_counts_have_too(read, text):
+    assert read(text).label_counts == {"a": 2, "b": 2}
+
+
+@pytest.mark.parametrize("heading", ["Gene", "Name", "Product"])
+def test_row_names_are_the_ids(read, heading):
+    calls = read(f'"","{heading}","location"\n"P1-1","TP53","a"\n"P1-2","TP53","a"\n')
+    assert calls.table()["id"].to_pylist() == ["P1-1", "P1-2"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"id"\t"location"\n"5"\t"P1"\t"a"\n"2"\t"P2"\tNA\n"9"\t"P3"\t"b"\n',
         '"id"\t"location"\n"1"\t"P1"\t"a"\n"2"\t"P2"\tNA\n"3"\t"P3"\t"b"\n',
         '"","Var1","Freq"\n"1","a",1\n"2","b",1\n"3",NA,1\n',
         "class\tcount\n1\ta\t1\n2\tb\t1\n3\tNA\t1\n",

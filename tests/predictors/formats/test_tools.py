@@ -56,6 +56,22 @@ def test_deeploc_without_its_scores_says_so(read):
     assert (calls.label_counts, calls.notes[0].code) == ({"Nucleus": 1}, "no-scores")
 
 
+def test_deeploc_cut_down_to_its_calls_says_so_too(read):
+    calls = read("Protein_ID,Localizations\nP1,Cytoplasm|Nucleus\n")
+    assert (calls.label_counts, [note.code for note in calls.notes]) == ({"Cytoplasm": 1}, ["no-scores"])
+    assert not read("Protein_ID,Localizations\nP1,inside|outside\n").notes
+
+
+def test_deeploc_with_its_ids_renamed_keeps_its_scores(read):
+    calls = read(f"Accession,Localizations,{','.join(LOCATIONS)}\nP1,Cytoplasm|Nucleus,0.6,0.9{',0.1' * 8}\n")
+    assert (calls.predictor, calls.label_counts) == ("deeploc", {"Nucleus": 1})
+
+
+def test_a_record_joined_to_a_header_is_refused(refusal):
+    header, record = "# ID\tPrediction\tOTHER\tSP(Sec/SPI)\tCS Position", "\tOTHER\t0.9000\t0.1000\t\n"
+    assert refusal(f"{header}\nP1{record}{header}P2{record}").line == 3
+
+
 def test_deeploc_1_from_the_web_has_a_type_that_is_not_a_location(read):
     calls = read(f"Entry ID,Localization,Type,{','.join(LOCATIONS)}\nP1,Cell membrane,Membrane{',0.1' * 10}\n")
     assert (calls.version, calls.label_counts) == ("1.0", {"Cell membrane": 1})
