@@ -9,6 +9,7 @@ from typing import NamedTuple
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL, Matrix, spelling
 from predictors.formats.matrix_binary import binary_matrix
+from predictors.formats.matrix_figures import names_figure, refuse_hidden_figures
 from predictors.formats.matrix_grid import DASHES, Grid, cells_of, find_grid
 from predictors.formats.matrix_orientation import Axis, row_axis
 from predictors.formats.numbers import Numbers
@@ -17,10 +18,8 @@ from predictors.formats.tables import names_total, plain, shown
 
 MAX_BYTES = 500_000
 SIZES = {"n", "size", "classsize", "support", "count", "proteins", "number", "numberofproteins"}
-_FIGURE = re.compile(
-    r"precision|recall|sensitivity|specificity|accuracy|coverage|f1|f1score|mcc|ppv|npv|remarks|notes?"
-    r"|[tf][pn]r|qpred|qobs|(?:percent)?(?:correct|wrong|misclassified)|(?:class)?errors?(?:rate)?"
-)
+# What caret prints under its matrix, up to any second one.
+_CARET_STATISTICS = re.compile(r"\n *(?:Overall Statistics|Accuracy :).*?(?=\n *Reference\s|\Z)", re.DOTALL)
 _SHARE_AFTER_COUNT = re.compile(r"(?<=\d) ?\(\d+(?:[.,]\d+)? ?%\)")
 _SIZE_IN_NAME = re.compile(r"(.*?)\s*[(\[]\s*[nN]\s*=\s*([\d,. ]+)[)\]]")
 
@@ -59,20 +58,32 @@ def _read(source: Source, given: Axis | None) -> Matrix:
     if not text.strip():
         raise InputError("the matrix is empty")
     text = _SHARE_AFTER_COUNT.sub("", text)
+    if "Confusion Matrix and Statistics" in text:
+        text = _CARET_STATISTICS.sub("\n", text)
     delimiter, lines = cells_of(text)
     if binary := binary_matrix(text, delimiter, lines):
         return binary
     grid = find_grid(delimiter, lines)
     axis = row_axis(grid, given)
-    rows, columns, counts = _counts(grid)
+    rows, columns, grand_total = _strips(grid)
+    counts = _counts(grid, rows, columns, grand_total)
     # Headings are often set in another case than the rows' names.
-    as_in_rows = {spelling(name): name for name in rows}
-    columns = [as_in_rows.get(spelling(name), name) for name in columns]
-    _refuse_hidden_totals(rows, counts, columns)
-    _refuse_hidden_totals(columns, list(zip(*counts, strict=True)), rows)
+    row_names = [row.name for row in rows]
+    as_in_rows = {spelling(name): name for name in row_names}
+    column_names = [as_in_rows.get(spelling(column.name), column.name) for column in columns]
     if axis == "predicted":
-        return _matrix(rows, columns, counts)
-    return _matrix(columns, rows, zip(*counts, strict=True))
+        matrix = _matrix(row_names, column_names, counts)
+    else:
+        matrix = _matrix(column_names, row_names, zip(*counts, strict=True))
+    # The sizes of the columns add up only if every row is a class, and the other way round.
+    counted = [
+        name
+        for names, across in ((row_names, columns), (column_names, rows))
+        if all(strip.size for strip in across)
+        for name in names
+    ]
+    refuse_hidden_figures(matrix, counted)
+    return matrix
 
 
 def _matrix(predicted: Sequence[str], observed: Sequence[str], counts: Iterable[Iterable[int]]) -> Matrix:
@@ -83,28 +94,24 @@ def _matrix(predicted: Sequence[str], observed: Sequence[str], counts: Iterable[
     return Matrix.of([NO_CALL if name in missing else name for name in predicted], observed, counts)
 
 
-def _refuse_hidden_totals(names: Sequence[str], strips: Sequence[Sequence[int]], across: Sequence[str]) -> None:
-    """Totals under a name of the author's own would pass for a class that holds half of all proteins."""
-    sums = list(map(sum, zip(*strips, strict=True)))
-    for name, strip in zip(names, strips, strict=True):
-        if len(strips) > 2 and name not in across and any(strip) and [2 * count for count in strip] == sums:
-            raise InputError(f"the counts of {shown(name)} are the sums of the others; name it 'total', or remove it")
-
-
-def _counts(grid: Grid) -> tuple[list[str], list[str], list[list[int]]]:
-    rows, columns, grand_total = _strips(grid)
+def _counts(grid: Grid, rows: list[_Strip], columns: list[_Strip], grand_total: _Cell | None) -> list[list[int]]:
     cells = [cell for row in rows for cell in row.cells]
     sizes = [strip.size for strip in rows + columns if strip.size]
     numbers = Numbers((cell.text for cell in cells + sizes), grid.delimiter)
-    for cell in cells:
-        if not cell.text and not sizes:
-            raise InputError("a cell is empty; write 0 if no protein was counted there", line=cell.line)
+    for row in rows:
+        for cell, column in zip(row.cells, columns, strict=True):
+            # Only a total that includes an empty cell shows it to be 0.
+            if not (cell.text or row.size or column.size):
+                raise InputError(
+                    f"a cell of {shown(row.name)} is empty, under {shown(column.name)}; write 0 if no protein was "
+                    "counted there, or remove what is not a class",
+                    line=cell.line,
+                )
 
     def value(cell: _Cell) -> Decimal:
         return Decimal(0) if not cell.text or cell.text in DASHES else numbers.number(*cell)
 
     values = {cell: value(cell) for cell in cells + sizes}
-    names = [row.name for row in rows], [column.name for column in columns]
     said_rates = any("%" in cell.text for cell in cells) or any(
         _are_percentages(grid, [sum(map(values.__getitem__, strip.cells), Decimal()) for strip in strips], bool(sizes))
         for strips in (rows, columns)
@@ -112,13 +119,13 @@ def _counts(grid: Grid) -> tuple[list[str], list[str], list[list[int]]]:
     mismatch = _wrong_total(rows + columns, values, grand_total and _Strip("the matrix", cells, grand_total), numbers)
     is_whole = not said_rates and all(values[cell] % 1 == 0 for cell in cells)
     if is_whole and not mismatch:
-        return *names, [[int(values[cell]) for cell in row.cells] for row in rows]
+        return [[int(values[cell]) for cell in row.cells] for row in rows]
     # Whole percentages look like counts, but their sizes disagree with nearly all of them.
     by_row, by_column = (_from_rates(strips, values, numbers, is_whole) for strips in (rows, columns))
     if by_row and by_column and by_row != [list(row) for row in zip(*by_column, strict=True)]:
         raise InputError("both the rows and the columns could be rates; keep only the sizes that they were divided by")
     if by_row or by_column:
-        return *names, by_row or [list(row) for row in zip(*by_column or (), strict=True)]
+        return by_row or [list(row) for row in zip(*by_column or (), strict=True)]
     if is_whole and mismatch:
         raise mismatch
     odd = next((cell for cell in cells if values[cell] % 1 or "%" in cell.text), cells[0])
@@ -140,7 +147,7 @@ def _are_percentages(grid: Grid, sums: Sequence[Decimal], has_sizes: bool) -> bo
 def _strips(grid: Grid) -> tuple[list[_Strip], list[_Strip], _Cell | None]:
     header = grid.header
     for line, cells in grid.body:
-        if len(cells) != len(header.cells) and not _FIGURE.fullmatch(plain(cells[0])):
+        if len(cells) != len(header.cells) and not names_figure(cells[0], header.cells):
             is_totals = _is_size(cells[0]) and len(cells) < len(header.cells)
             if not is_totals:
                 raise InputError(f"the row has {len(cells) - 1} counts for {len(header.cells) - 1} columns", line=line)
@@ -150,8 +157,9 @@ def _strips(grid: Grid) -> tuple[list[_Strip], list[_Strip], _Cell | None]:
     row_names = [row[0] for row in table]
     column_names = [_Cell(text, header.line) for text in header.cells]
     used = [at for at in range(1, len(column_names)) if column_names[at].text or any(row[at].text for row in table)]
-    rows, size_row = _classes(row_names, range(len(table)), "rows")
-    columns, size_column = _classes(column_names, used, "columns")
+    n_is_class = _n_is_class(header.cells, [row.cells for row in grid.body])
+    rows, size_row = _classes(row_names, range(len(table)), column_names, n_is_class, "rows")
+    columns, size_column = _classes(column_names, used, row_names, n_is_class, "columns")
     if not rows or not columns:
         raise InputError("the matrix has totals but no classes", line=header.line)
     down = list(zip(*table, strict=True))
@@ -162,11 +170,26 @@ def _strips(grid: Grid) -> tuple[list[_Strip], list[_Strip], _Cell | None]:
     )
 
 
-def _classes(names: Sequence[_Cell], places: Sequence[int], what: str) -> tuple[list[int], int | None]:
+def _n_is_class(header: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
+    """As for the nucleus: N is on both axes, and on each it is somewhere below a count, which a total never is."""
+    counts = {
+        (row[0], column): int(cell.replace(",", ""))
+        for row in body
+        for column, cell in zip(header[1:], row[1:], strict=False)
+        if re.fullmatch(r"\d{1,12}(?:,\d{3}){0,3}", cell) and not any(map(names_total, (row[0], column)))
+    }
+    return any(counts.get((row, "N"), count) < count for (row, _), count in counts.items()) and any(
+        counts.get(("N", column), count) < count for (_, column), count in counts.items()
+    )
+
+
+def _classes(
+    names: Sequence[_Cell], places: Sequence[int], across: Sequence[_Cell], n_is_class: bool, what: str
+) -> tuple[list[int], int | None]:
     """The places of the classes and of their totals. Figures such as precision follow from the counts, and go."""
-    places = [at for at in places if not _FIGURE.fullmatch(plain(names[at].text))]
-    sizes = [at for at in places if _is_size(names[at].text)]
-    # A class may be called N, as in Y and N.
+    places = [at for at in places if not names_figure(names[at].text, [name.text for name in across])]
+    sizes = [at for at in places if _is_size(names[at].text) and not (n_is_class and names[at].text == "N")]
+    # With one other class, N is a class, as in Y and N.
     if len(places) - len(sizes) < 2:
         sizes = [at for at in sizes if plain(names[at].text) != "n"]
     if len(sizes) > 1:

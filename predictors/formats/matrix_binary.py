@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix
+from predictors.formats.matrix_grid import is_data
 from predictors.formats.numbers import NUMBER, Numbers
 from predictors.formats.tables import TOTALS, Row, plain
 
@@ -24,14 +25,18 @@ _SPELLINGS = {
 _FIGURES = {spelled: figure for figure, spellings in _SPELLINGS.items() for spelled in spellings}
 _COUNTS = ("TP", "FP", "FN", "TN")
 _RATES = ("sensitivity", "specificity", "positives", "negatives")
-_PAIR = re.compile(r"([A-Za-z][A-Za-z ]{0,30}?) *[=:] *(\d+(?:[.,]\d+)* ?%?|[A-Za-z][\w+/-]*)")
+# All that could belong to the number, so that one in an unknown notation is refused rather than cut short.
+_VALUE = r"\.?\d(?:\w|(?:[^\w\n=:;()]| x){1,3}(?=\d)| (?:k|thousand|million)\b)*+(?: ?%)?"
+_PAIR = re.compile(rf"([A-Za-z][A-Za-z ]{{0,30}}?) *[=:] *({_VALUE}|[A-Za-z][\w+/-]*)")
 
 
 def binary_matrix(text: str, delimiter: str, rows: Sequence[Row]) -> Matrix | None:
     """None if the text is not in this form."""
     for given in (_across(rows, delimiter), _down(rows), _in_a_sentence(text)):
         names = {figure for figure, _, _ in given}
-        if len(names & {"TP", "FP", "TN", "FN"}) >= 2 or {"sensitivity", "specificity"} <= names:
+        # Rates with no sizes, under rows of counts, are only the figures of a full matrix.
+        are_figures = names.isdisjoint(_RATES[2:]) and sum(is_data(row.cells) for row in rows) > 1
+        if len(names.intersection(_COUNTS)) >= 2 or (names.issuperset(_RATES[:2]) and not are_figures):
             return _matrix(given, delimiter)
     return None
 

@@ -37,7 +37,7 @@ def cells_of(text: str) -> tuple[str, list[Row]]:
 
 
 def find_grid(delimiter: str, rows: list[Row]) -> Grid:
-    first = next((at for at, row in enumerate(rows) if _is_data(row.cells) and not _is_corner(row.cells)), None)
+    first = next((at for at, row in enumerate(rows) if is_data(row.cells) and not _is_corner(row.cells)), None)
     if first is None:
         raise InputError("no matrix was found: it needs a row of class names, then for each class its name and counts")
     if not first:
@@ -54,7 +54,10 @@ def find_grid(delimiter: str, rows: list[Row]) -> Grid:
         last += 1
     header, body = rows[corner], rows[corner + 1 : last + 1]
     if delimiter == " ":
-        return Grid(delimiter, rows[:corner], _spaced_header(header, body), body, [])
+        above, header = rows[:corner], _spaced_header(header, body)
+        if above and header.cells[0].isalpha():  # R prints what the rows are in the corner, and the columns above
+            above[-1] = Row(above[-1].line, ["", *above[-1].cells])
+        return Grid(delimiter, above, header, body, [])
     start = min(
         next(at for at, cell in enumerate(row.cells) if is_value(cell)) for row in body if _has_numbers(row.cells)
     )
@@ -62,7 +65,7 @@ def find_grid(delimiter: str, rows: list[Row]) -> Grid:
     end = max(at for row in (header, *body) for at, cell in enumerate(row.cells) if cell) + 1
     if len(header.cells) == end - 1 and all(header.cells) and not _is_corner(header.cells):  # R leaves the corner out
         header = Row(header.line, ["", *header.cells])
-    margin = [cell for row in (header, *body) for cell in row.cells[:start] if cell]
+    margin = [cell for row in body for cell in row.cells[:start] if cell]
     above, (header,), body = (
         [Row(line, cells[start:end] or [""]) for line, cells in part] for part in (rows[:corner], [header], body)
     )
@@ -77,7 +80,7 @@ def _has_numbers(cells: Sequence[str]) -> bool:
     return any(map(NUMBER.fullmatch, cells[1:]))
 
 
-def _is_data(cells: Sequence[str]) -> bool:
+def is_data(cells: Sequence[str]) -> bool:
     return sum(map(is_value, cells[1:])) >= 2 and _has_numbers(cells)
 
 
@@ -108,7 +111,10 @@ def _spaced_header(header: Row, body: Sequence[Row]) -> Row:
     if (found := CORNER.fullmatch(text)) and re.search(r"(?i)pred", found[1]):
         corner, text = found.groups()
     names = sorted((re.escape(row.cells[0]) for row in body), key=len, reverse=True)
-    for cells in (re.split(r"\s{2,}", text.strip()), re.findall(rf"(?i)(?:{'|'.join(names)})(?!\S)|\S+", text)):
+    words = re.findall(rf"(?i)(?:{'|'.join(names)})(?!\S)|\S+", text)
+    if not corner and len(words) == width + 1 and words[1:] == [row.cells[0] for row in body]:
+        return Row(header.line, words)
+    for cells in (re.split(r"\s{2,}", text.strip()), words):
         if len(cells) == width:
             return Row(header.line, [corner, *cells])
     raise InputError(

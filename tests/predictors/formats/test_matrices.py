@@ -17,6 +17,16 @@ PRINTED = {
     "other words": "True/Pred.;Cell membrane;other\nCell membrane;150;50\nother;200;1 800",
     "rows and columns": CLEAN.replace("predicted\\observed", "Observed (columns) / Predicted (rows)"),
     "arrows": CLEAN.replace("predicted\\observed", "Actual \u2192 Predicted \u2193"),
+    "arrows first": CLEAN.replace("predicted\\observed", "\u2192Observed \u2193Predicted"),
+    "sides": CLEAN.replace("predicted\\observed", "Observed (top) / Predicted (left)"),
+    "sources in the corner": CLEAN.replace("predicted\\observed", "Predicted (DeepLoc) \\ Observed (Swiss-Prot)"),
+    "R": "     obs\npred  Cell membrane other\n  Cell membrane 150 200\n  other 50 1800",
+    "caret": "Confusion Matrix and Statistics\n\n   Reference\nPrediction Cell membrane other\n"
+    "  Cell membrane 150 200\n  other 50 1800\n  \n   Accuracy : 0.8864\n   95% CI : (0.87, 0.9)\n"
+    "  Sensitivity : 0.75\n  Specificity : 0.90\n",
+    "abbreviated figures": f"{HEADER},Acc (%),F-score\nCell membrane,150,200,43,55\nother,50,1800,97,94\nSn (%),75,90",
+    "accuracy under totals": f"{HEADER},Tot.\nCell membrane,150,200,350\nother,50,1800,1850\nOverall accuracy,89,,",
+    "rates under the counts": CLEAN + "sensitivity,0.75,\nspecificity,0.9,",
     "title and footnote": f"Table 2, 2019,\n,,\n{CLEAN}\nSource: the authors,,",
     "caption": "Rows: predicted\n" + CLEAN.replace("predicted\\observed", ""),
     "headings in capitals": CLEAN.replace(HEADER, HEADER.upper()),
@@ -47,6 +57,57 @@ PRINTED = {
 @pytest.mark.parametrize("form", PRINTED)
 def test_a_matrix_as_papers_print_it(form):
     assert parse_matrix(PRINTED[form]) == MATRIX
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Table 2. Observed in rows, predicted in columns",
+        "Observed (rows), predicted (columns)",
+        "Observed (rows) vs predicted (columns)",
+        "Predicted classes are in columns, observed classes in rows",
+        "Predicted and observed locations (rows: observed, columns: predicted)",
+        "Predicted vs observed. Rows are the true classes",
+        "rows observed columns predicted",
+        "Rows,Observed\nColumns,Predicted",
+    ],
+)
+def test_a_title_states_the_orientation(title):
+    assert parse_matrix(f"{title}\n,Cell membrane,other\nCell membrane,150,50\nother,200,1800") == MATRIX
+
+
+@pytest.mark.parametrize(
+    ("title", "corner"),
+    [
+        ("Predicted and observed in rows and columns", ""),
+        ("Predicted vs observed (row percentages in brackets)", ""),
+        ("Swiss-Prot in rows, predicted horizontally", ""),
+        ("", "Predicted -> Observed"),
+        ("", "Predicted \u2192 Observed"),
+        ("", "Predicted (oben) / Observed (links)"),
+        ("", "Predicted \u25b6 \\ Observed \u25bc"),
+    ],
+)
+def test_an_orientation_in_unclear_words_is_not_guessed(title, corner):
+    with pytest.raises(InputError, match="which way round"):
+        parse_matrix(f"{title}\n{corner},a,b\na,150,50\nb,200,1800")
+
+
+@pytest.mark.parametrize("number", ["100 000", "100'000", "100,000", "100\u202f000", "1e+05"])
+def test_a_number_in_a_sentence_is_read_to_its_end(number):
+    assert parse_matrix(f"TP = 1, FP = 2, TN = {number}, FN = 3.").counts == ((1, 2), (3, 100_000))
+
+
+def test_a_class_may_be_on_one_axis_only():
+    assert parse_matrix(CLEAN + "Plastid,12,90").counts[2] == (12, 90)
+    assert parse_matrix(CLEAN + "no call,75,90").counts[2] == (75, 90)
+    assert parse_matrix(CLEAN + "Plastid,75,90\nTotal,275,2090").counts[2] == (75, 90)
+    assert parse_matrix(CLEAN + "Plastid,,9\nTotal,200,2009").counts[2] == (0, 9)
+
+
+def test_n_is_a_class_only_where_it_cannot_be_the_totals():
+    assert parse_matrix("predicted\\observed,C,M,N\nC,9,2,3\nM,4,8,1\nN,5,6,7").counts[2] == (5, 6, 7)
+    assert parse_matrix("predicted\\observed,C,M,N\nC,9,2,11\nM,4,8,12\nN,13,10,23").counts == ((9, 2), (4, 8))
 
 
 def test_a_workbook(saved):
@@ -106,6 +167,19 @@ def test_rounded_rates_add_up_to_their_class_size():
         (f"{HEADER},NA\nCell membrane,150,200,9\nother,50,1800,7", "no known class", None),
         (CLEAN + "Gesamt,200,2000", "'Gesamt' are the sums", None),
         (f"{HEADER},Both\nCell membrane,150,200,350\nother,50,1800,1850", "'Both' are the sums", None),
+        (f"{HEADER},Both\nCell membrane,1,2,3\nother,3,4,7\nBoth,4,6,10", "'Both' are the sums", None),
+        (f"{HEADER},Both\nCell membrane,1,2,3\nother,3,4,7\nAlle,4,6,-", "'Alle' are the sums", None),
+        (CLEAN + "Benchmark,210,2020", "as class sizes would", None),
+        (CLEAN + "Sp (%),12,34", "holds percentages", None),
+        (CLEAN + "Found,75,90\nRight,43,97", "'Found' are percentages", None),
+        (CLEAN + "Missed,50,200", "'Missed' repeat those", None),
+        (CLEAN + "Q,89,-", "'Q' are percentages", None),
+        (f"{HEADER},F\nmem,150,200,55\noth,50,1800,94", "'F' are percentages", None),
+        (f"{HEADER},Total\nCell membrane,150,200,350\nother,50,1800,1850\nSmith,2018,,", "'Smith' is empty", 4),
+        (f"{HEADER}\nCell membrane,0.75,0.1\nother,0.25,0.9\nn,200,2.000", "decimals or thousands", 4),
+        ("sensitivity,0.9\nspecificity,0.8\npositives,20\nnegatives,2.000", "decimals or thousands", 4),
+        ("TP = 1, FP = 2, TN = 2k, FN = 3", "'2k' is not a number", 1),
+        ("TP = 1, FP = 2, TN = 1 x 10^5, FN = 3", "is not a number", 1),
         (CLEAN.replace("200", ""), "empty", 2),
         (CLEAN.replace("200", "n/a"), "'n/a' is not a number", 2),
         (CLEAN.replace("1800", "-3"), "negative", 3),
