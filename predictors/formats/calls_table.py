@@ -1,6 +1,7 @@
 """A table with a column of ids and a column of labels for each method."""
 
 from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import MAX_CLASSES, spelling
@@ -11,8 +12,11 @@ from predictors.formats.labels import MAX_LABEL_LENGTH, PLACEHOLDERS, cell_call
 from predictors.formats.numbers import are_numbers
 from predictors.formats.reader import POSSIBLE, Chunk, Run
 from predictors.formats.source import Source
-from predictors.formats.tables import Header, find_header, plain, sample_columns, shown
+from predictors.formats.tables import Header, find_header, names_total, plain, sample, sample_columns, shown
 from predictors.formats.tools import deeploc
+
+if TYPE_CHECKING:
+    from predictors.formats.columns import Cells
 
 
 class CallsTable:
@@ -38,7 +42,9 @@ class CallsTable:
         if any(deeploc.is_its_column(header.names[column], early[column]) for column in columns):
             run.notes.append(deeploc.NO_SCORES)
         is_numbered = not header.names[0] and not has_row_names(source.head, header)  # by pandas or R
+        one_word = _ids_are_words(source.head, header, ids)
         for cells in read_cells(source, header, ids, columns):
+            _refuse_other_rows(cells, ids, columns, one_word)
             calls = [cells.calls(cells.columns[column], cell_call) for column in columns]
             yield cells.chunk(calls, unread=0 if is_numbered else None)
 
@@ -86,6 +92,28 @@ def _refuse_counts(early: Sequence[Sequence[str]], header: Header, ids: int, lab
                 "'class,count'; if each row is one protein, choose the column of labels by name",
                 line=header.line,
             )
+
+
+def _ids_are_words(head: str, header: Header, ids: int) -> bool:
+    """Where those of the called proteins are single words, a phrase with nothing beside it is no protein."""
+    rows = (cells for line, cells in sample(head, header.delimiter) if line > header.line and len(cells) > ids)
+    called = [cells[ids] for cells in rows if sum(map(bool, cells)) > 1 and not names_total(cells[ids])]
+    return bool(called) and not any(" " in id for id in called)
+
+
+def _refuse_other_rows(cells: "Cells", ids: int, columns: Sequence[int], one_word: bool) -> None:
+    """A footer, a chunk's title or a second header under other names would be counted as a protein."""
+    import pyarrow.compute as pc
+
+    phrases = one_word and pc.match_substring(cells.ids, " ").true_count
+    labels = pc.unique(cells.columns[columns[0]]).to_pylist()
+    if not phrases and not any(LABEL_HEADING.fullmatch(plain(label or "")) for label in labels):
+        return
+    for line, row in cells.rows():
+        if id_rank(plain(row[ids])) and LABEL_HEADING.fullmatch(plain(row[columns[0]])):
+            raise InputError("a second header starts a table with other columns; split the file", line=line)
+        if one_word and " " in row[ids] and (names_total(row[ids]) or sum(map(bool, row)) == 1):
+            raise InputError(f"{shown(row[ids])} is not a protein's id; remove the row, or start it with #", line=line)
 
 
 def _label_columns(early: Sequence[Sequence[str]], header: Header, ids: int, run: Run) -> list[int]:

@@ -66,7 +66,7 @@ def _read(source: Source, given: Axis | None) -> Matrix:
     grid = find_grid(delimiter, lines)
     axis = row_axis(grid, given)
     rows, columns, grand_total = _strips(grid)
-    counts = _counts(grid, rows, columns, grand_total)
+    counts = _counts(grid, rows, columns, grand_total, _mentions_percent(grid, text))
     # Headings are often set in another case than the rows' names.
     row_names = [row.name for row in rows]
     as_in_rows = {spelling(name): name for name in row_names}
@@ -94,7 +94,15 @@ def _matrix(predicted: Sequence[str], observed: Sequence[str], counts: Iterable[
     return Matrix.of([NO_CALL if name in missing else name for name in predicted], observed, counts)
 
 
-def _counts(grid: Grid, rows: list[_Strip], columns: list[_Strip], grand_total: _Cell | None) -> list[list[int]]:
+def _mentions_percent(grid: Grid, text: str) -> bool:
+    """In a heading other than a figure's or, in words, anywhere."""
+    headings = (cell for row in (*grid.above, grid.header) for cell in row.cells if not names_figure(cell, ()))
+    return "%" in " ".join(headings) or bool(re.search(r"(?i)per ?cent", text))
+
+
+def _counts(
+    grid: Grid, rows: list[_Strip], columns: list[_Strip], grand_total: _Cell | None, in_percent: bool
+) -> list[list[int]]:
     cells = [cell for row in rows for cell in row.cells]
     sizes = [strip.size for strip in rows + columns if strip.size]
     numbers = Numbers((cell.text for cell in cells + sizes), grid.delimiter)
@@ -113,8 +121,8 @@ def _counts(grid: Grid, rows: list[_Strip], columns: list[_Strip], grand_total: 
 
     values = {cell: value(cell) for cell in cells + sizes}
     said_rates = any("%" in cell.text for cell in cells) or any(
-        _are_percentages(grid, [sum(map(values.__getitem__, strip.cells), Decimal()) for strip in strips], bool(sizes))
-        for strips in (rows, columns)
+        _are_percentages([sum(map(values.__getitem__, part), Decimal()) for part in parts], in_percent, bool(sizes))
+        for parts in ([row.cells for row in rows], [column.cells for column in columns], [cells])
     )
     mismatch = _wrong_total(rows + columns, values, grand_total and _Strip("the matrix", cells, grand_total), numbers)
     is_whole = not said_rates and all(values[cell] % 1 == 0 for cell in cells)
@@ -136,12 +144,11 @@ def _counts(grid: Grid, rows: list[_Strip], columns: list[_Strip], grand_total: 
     )
 
 
-def _are_percentages(grid: Grid, sums: Sequence[Decimal], has_sizes: bool) -> bool:
-    """A benchmark may have 100 proteins of each class, but hardly 99, 100 and 101, or under a heading that says %."""
+def _are_percentages(sums: Sequence[Decimal], in_percent: bool, has_sizes: bool) -> bool:
+    """A benchmark may have 100 proteins of each class, but hardly 99, 100 and 101, or where the table says %."""
     if any(abs(total - 100) > max(1, len(sums) // 2) for total in sums):
         return False
-    headings = " ".join(cell for row in (*grid.above, grid.header) for cell in row.cells)
-    return bool(re.search(r"(?i)%|per ?cent", headings)) or (not has_sizes and len(sums) > 2 and set(sums) != {100})
+    return in_percent or (not has_sizes and len(sums) > 2 and set(sums) != {100})
 
 
 def _strips(grid: Grid) -> tuple[list[_Strip], list[_Strip], _Cell | None]:

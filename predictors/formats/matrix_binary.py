@@ -37,6 +37,8 @@ def binary_matrix(text: str, delimiter: str, rows: Sequence[Row]) -> Matrix | No
         # Rates with no sizes, under rows of counts, are only the figures of a full matrix.
         are_figures = names.isdisjoint(_RATES[2:]) and sum(is_data(row.cells) for row in rows) > 1
         if len(names.intersection(_COUNTS)) >= 2 or (names.issuperset(_RATES[:2]) and not are_figures):
+            if re.search(r"(?i)\b(?:[TF][PN]|(?:true|false)\W(?:posi|nega)tives?)\W{0,3}(?:%|per ?cent)", text):
+                raise InputError("TP, FP, TN and FN are given in percent; give the numbers of proteins")
             return _matrix(given, delimiter)
     return None
 

@@ -8,6 +8,7 @@ import numpy as np
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
 from predictors.formats.arrays import among, arrow, hashes
+from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.reader import Chunk
 from predictors.formats.tables import shown
 
@@ -51,6 +52,7 @@ def _suspects(chunks: Iterable[Chunk], repeated: np.ndarray, cuts_ids_at: int | 
         hashed = hashes(chunk.ids)
         if len(rows := np.flatnonzero(among(hashed, repeated))):
             ids, records = chunk.ids.take(arrow(rows)).to_pylist(), chunk.records()
+            _refuse_missing(ids, [records[row].line for row in rows.tolist()])
             some = np.zeros(len(rows), _SUSPECT)
             # Python's hash is a second, unrelated one: two ids that agree in both are the same id.
             some["hash"], some["id"], some["place"] = hashed[rows], list(map(hash, ids)), rows + start
@@ -59,6 +61,13 @@ def _suspects(chunks: Iterable[Chunk], repeated: np.ndarray, cuts_ids_at: int | 
             found.append(some)
         start += len(hashed)
     return np.concatenate(found)
+
+
+def _refuse_missing(ids: list[str], lines: list[int | None]) -> None:
+    """One NA may be the gene of that name. Several are proteins whose ids were lost, and must not count as one."""
+    for id, line in zip(ids, lines, strict=True):
+        if line and id.lower() in PLACEHOLDERS:
+            raise InputError(f"several rows have {shown(id)} in place of an id; give each protein its own", line=line)
 
 
 def _conflict(chunks: Iterable[Chunk], places: list[int]) -> InputError:

@@ -207,3 +207,21 @@ def test_published_matrices_keep_their_counts():
     for path in paths:
         counts = tuple(tuple(map(int, line.split(",")[1:])) for line in path.read_text().splitlines()[1:])
         assert read_matrix(path).counts == counts, path.name
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Percent of all proteins\nobserved\\predicted,a,b\na,7,2\nb,9,82\n",
+        "observed\\predicted (%),a,b,Total\na,7,2,9\nb,9,82,91\nTotal,16,84,100\n",
+        "observed\\predicted,a,b\na,75,25\nb,10,90\nValues are percentages of each row\n",
+        "TP (%),FP (%),TN (%),FN (%)\n75,10,90,25\n",
+    ],
+)
+def test_whole_numbers_that_are_said_to_be_percentages_are_not_counts(text):
+    with pytest.raises(InputError, match=r"numbers? of (benchmark )?proteins"):
+        parse_matrix(text)
+
+
+def test_a_hundred_proteins_beside_a_figure_in_percent_are_counts():
+    assert parse_matrix("observed\\predicted,a,b,Recall (%)\na,7,2,78\nb,9,82,90\n").total == 100

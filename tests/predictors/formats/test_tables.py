@@ -282,3 +282,26 @@ def test_tables_as_r_writes_them(read, text):
 
 def test_numbers_for_ids_and_a_trailing_separator_are_no_row_numbers(read):
     assert read("id,location\n1,a,\n2,b,\n").table()["id"].to_pylist() == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("Source: our lab,", "is not a protein's id"),
+        ("Chunk 2,", "is not a protein's id"),
+        ("Total proteins,4", "is not a protein's id"),
+        ("accession,prediction", "a second header"),
+        ("NA,Nucleus", "in place of an id"),
+    ],
+)
+def test_a_row_that_is_not_one_protein_is_refused(refusal, row, cause):
+    assert cause in refusal(f"{CALLS}{row}\n").cause
+
+
+def test_an_uncalled_protein_may_have_a_description_like_the_others(read):
+    calls = read("id,location\nP1 a kinase,Nucleus\nP2 a porin,\n")
+    assert (calls.proteins, calls.uncalled) == (2, 1)
+    assert (
+        read("id,location\n" + "".join(f"P{n} a porin,\n" for n in range(9000)) + "Q a kinase,Nucleus\n").uncalled
+        == 9000
+    )
