@@ -22,6 +22,14 @@ def test_help_lists_every_command_and_loads_nothing_heavy():
     assert not modules_loaded_by("--help") & {"numpy", "django", "httpx"}
 
 
+def test_a_letter_that_the_terminal_lacks_is_escaped(tmp_path):
+    path = write(tmp_path, "counts.csv", "class,count", "\N{GREEK SMALL LETTER BETA}-barrel,3")
+    done = subprocess.run(
+        [COMMAND, "inspect", path], env={"PYTHONIOENCODING": "ascii"}, capture_output=True, check=True
+    )
+    assert rb"\u03b2-barrel" in done.stdout
+
+
 def test_version():
     assert printed("--version").startswith("protcensus 0.")
 
