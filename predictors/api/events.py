@@ -6,7 +6,7 @@ import django_filters
 from django.db.models import QuerySet
 from rest_framework import serializers
 
-from predictors.api.base import Readable
+from predictors.api.base import Moment, Readable
 from predictors.models import Event
 
 
@@ -20,11 +20,15 @@ class EventSerializer(serializers.ModelSerializer):
 
 class EventFilter(django_filters.FilterSet):
     actor = django_filters.CharFilter("actor__username")
-    since = django_filters.IsoDateTimeFilter("at", lookup_expr="gte")
+    since = django_filters.IsoDateTimeFilter(method="from_then")
 
     class Meta:
         model = Event
         fields = ["action", "subject_type", "subject_id"]
+
+    def from_then(self, events: QuerySet, name: str, since: datetime) -> QuerySet:
+        # In UTC, since PostgreSQL takes fewer offsets than ISO 8601 has.
+        return events.filter(at__gte=Moment().run_validation(since.isoformat()))
 
 
 class EventViewSet(Readable):

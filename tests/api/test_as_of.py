@@ -206,3 +206,9 @@ def test_before_anything_was_there(lab):
     assert lab.read("versions/", as_of="2001-01-01")["count"] == 0
     assert "is not a date" in lab.get("versions/", as_of="soon").json()["detail"]
     assert "is it 'as_of'" in lab.get("matrices/", asof="2001-01-01").json()["detail"]
+
+
+@pytest.mark.parametrize("name", ["since", "as_of"])
+def test_any_offset_from_utc_is_taken(lab, name):
+    assert lab.get("events/", **{name: "2001-01-01T00:00:00+22:58"}).status_code == 200
+    assert lab.get("events/", **{name: "0001-01-01T00:00:00+22:58"}).status_code == 400

@@ -40,14 +40,8 @@ def test_generated_requests_find_no_server_error_and_no_mismatch(tmp_path):
         (tmp_path / "schemathesis.toml").write_text(SETTINGS)
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{service.url}/api/v1/schema/"]
         command += ["--header", f"Authorization: Token {token}", "--checks", CHECKS, "--phases", "coverage,fuzzing"]
-        command += [
-            "--max-examples",
-            os.environ.get("TEST_EXAMPLES", "10"),
-            "--seed",
-            "1",
-            "--generation-database",
-            "none",
-        ]
+        command += ["--max-examples", os.environ.get("TEST_EXAMPLES", "10"), "--seed", os.environ.get("TEST_SEED", "1")]
+        command += ["--generation-database", "none"]
         command += ["--suppress-health-check", "all", "--continue-on-failure", "--no-shrink", "--warnings", "off"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=900)
     assert done.returncode == 0, f"{done.stdout[-20000:]}{done.stderr}\n{service.log.read_text()[-5000:]}"
