@@ -1,5 +1,6 @@
 """The web application, for any WSGI server."""
 
+import gc
 import os
 from importlib import import_module
 
@@ -10,3 +11,5 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 application = get_wsgi_application()
 # Django would load the views during the first request.
 import_module(settings.ROOT_URLCONF)
+# All that is loaded by now stays, and the collector would spend a tenth of a second of some request looking it over.
+gc.freeze()

@@ -26,7 +26,7 @@ def _long_record(head: str) -> str:
 
 TERSE = Layout(
     mark=r'(?i:^["# \t]*SeqID\W+Localization\W+Score\W*$)',
-    record=rf"{_ID}{GAP}(?P<label>[A-Za-z]++)(?: \(This [^)]*\))?{GAP}{SCORE}{END}",
+    record=rf"{_ID}{GAP}(?P<label>[A-Za-z]++)(?:| \(This [^)]*\)){GAP}{SCORE}{END}",
     call=Call.of,
     clue=r"[a-z]\s+\d+\.\d\d\b|SeqID:|Final Prediction",
     other=r"(?i:SeqID\s+Localization\s+Score)",
