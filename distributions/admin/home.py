@@ -21,7 +21,7 @@ def home(request: HttpRequest) -> HttpResponse:
     queues = attention(SHOWN)
     for failure in queues["failed_uploads"].first:
         failure["question"] = question_in(failure["error"], failure["filename"])
-    current = PredictionSet.objects.filter(status=PredictionSet.Status.CURRENT)
+    current = PredictionSet.objects.current()
     events = Event.objects.exclude(actor=None).select_related("actor").defer("changes")[:EVENTS_SHOWN]
     context = {
         **queues,

@@ -29,7 +29,7 @@ class ProteomeAdmin(EntryAdmin):
     fields = ["name", "slug", "organism", "size"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Proteome]:
-        current = PredictionSet.objects.filter(proteome=OuterRef("pk"), status=PredictionSet.Status.CURRENT)
+        current = PredictionSet.objects.current().filter(proteome=OuterRef("pk"))
         return Proteome.objects.annotate(run=Subquery(current.values("proteome").annotate(n=Count("pk")).values("n")))
 
     @admin.display(description="stated size", ordering="size")

@@ -34,7 +34,7 @@ INDEPENDENCE = {None: "Not known", True: "Yes: none was used in training", False
 def set_menu(label: str, *, experimental: bool, **options: Any) -> forms.TypedChoiceField:
     """The current sets that list proteins."""
     versions, titles = registry().versions, Titles(registry())
-    sets = PredictionSet.objects.filter(status=PredictionSet.Status.CURRENT, has_ids=True)
+    sets = PredictionSet.objects.current().filter(has_ids=True)
     kind = {"version__predictor__kind": Kind.EXPERIMENTAL}
     rows = (sets.filter(**kind) if experimental else sets.exclude(**kind)).order_by("proteome__name", "version__ref")
     choices = [

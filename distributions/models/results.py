@@ -6,7 +6,7 @@ from django.db import models
 
 from distributions.models.proteomes import Proteome
 from distributions.models.sets import PredictionSet
-from predictors.models import ConfusionMatrix, Event, Scheme, Version
+from predictors.models import EVER, ConfusionMatrix, Event, Scheme, Version
 
 
 class Series(models.Model):
@@ -73,6 +73,10 @@ class Result(models.Model):
 
     def __str__(self) -> str:
         return f"result {self.pk} ({self.version} on {self.proteome})"
+
+    def ended_as_of(self, as_of: datetime | None) -> datetime | None:
+        """None if it was still in force then."""
+        return self.ended if self.ended and self.ended <= (as_of or EVER) else None
 
 
 class Draws(models.Model):

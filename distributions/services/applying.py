@@ -115,7 +115,7 @@ def settle(ensemble: Ensemble, panel: Panel, made: PredictionSet | None, event: 
     applications.filter(prediction_set=None).update(ended=timezone.now())
     own = panel.proteome.sets.filter(version=ensemble.version).exclude(status=Status.WITHDRAWN)
     if made:
-        current = own.filter(status=Status.CURRENT, file__sha256=made.file.sha256).first()
+        current = own.current().filter(file__sha256=made.file.sha256).first()
         if not current:
             made.version = ensemble.version
             accept_set(made, event)

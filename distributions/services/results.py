@@ -98,7 +98,7 @@ def result_json(
     result, inputs = answer.result, answer.result.inputs
     numbers = numbers or _in_order(result.summary or {}, answer.scheme)
     version, facts = known.versions[result.version_id], matrix_facts(inputs)
-    replaced = result.ended is not None and (as_of is None or result.ended <= as_of)
+    replaced = result.ended_as_of(as_of)
     notice = Note("not-current", "This result is no longer in force: its set, matrix or other inputs have changed.")
     return {
         "id": result.pk,

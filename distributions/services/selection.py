@@ -15,7 +15,7 @@ from distributions.stats.overlap import is_part
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
 from predictors.domain.schemes import Scheme
-from predictors.models import EVER, Predictor, Version
+from predictors.models import Predictor, Version
 from predictors.models.predictors import oldest_first
 from predictors.services.snapshot import Registry, registry
 
@@ -113,8 +113,7 @@ def mark_partial(rows: Sequence[dict[str, Any]], largest: int = 0) -> None:
 def result_in_context(answer: Answer, as_of: datetime | None) -> dict[str, Any]:
     """One result as JSON, marked if it is partial beside the sets of its time."""
     result, (row,) = answer.result, results_json([answer], as_of)
-    ended = result.ended and result.ended <= (as_of or EVER)
-    largest = largest_sets(result.created if ended else as_of, proteome=result.proteome_id)
+    largest = largest_sets(result.created if result.ended_as_of(as_of) else as_of, proteome=result.proteome_id)
     mark_partial([row], largest.get(result.proteome_id, 0))
     return row
 

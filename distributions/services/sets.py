@@ -58,7 +58,7 @@ def opened(row: Calls) -> Iterator[CallSet]:
 
 def current_sets(proteome: str) -> dict[int, PredictionSet]:
     """By version id."""
-    return {row.version_id: row for row in PredictionSet.objects.filter(proteome__slug=proteome, status=Status.CURRENT)}
+    return {row.version_id: row for row in PredictionSet.objects.current().filter(proteome__slug=proteome)}
 
 
 def check_made_by(calls: CallSet, version: Version) -> None:
@@ -98,7 +98,7 @@ def accept_set(row: PredictionSet, event: Event) -> None:
     if row.file.pk is None:
         row.file.save()
     siblings = PredictionSet.objects.filter(proteome=row.proteome, version=row.version_id)
-    siblings.filter(status=Status.CURRENT).update(status=Status.SUPERSEDED)
+    siblings.current().update(status=Status.SUPERSEDED)
     row.event = event
     row.save()
     _changed(row, event)

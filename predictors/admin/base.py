@@ -30,7 +30,7 @@ from unfold.admin import ModelAdmin
 from predictors.domain.errors import InputError
 from predictors.models import Role, User
 from predictors.services.accounts import require
-from predictors.services.entries import delete_entry, naming, save_entry
+from predictors.services.entries import delete_entry, rows_listing, save_entry
 
 View = Callable[..., HttpResponseBase]
 Crumbs = Sequence[tuple[str, str]]
@@ -269,7 +269,7 @@ class RoleAdmin(ModelAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, ...]:
         """Whoever may delete a row may delete what belongs to it."""
         deleted, counts, _, protected = super().get_deleted_objects(objs, request)
-        listing = [f"{capfirst(one._meta.verbose_name)}: {one}" for row in objs for one in naming(row)]
+        listing = [f"{capfirst(one._meta.verbose_name)}: {one}" for row in objs for one in rows_listing(row)]
         return deleted, counts, set(), [*protected, *sorted(listing)]
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:

@@ -70,7 +70,7 @@ def delete_logged(row: models.Model, *, actor: User | None) -> Event:
     require(actor, Role.CURATOR, f"delete this {kind}")
     event = record("deleted", row, f"Deleted the {kind} {row}", actor=actor)
     try:
-        if users := naming(row):
+        if users := rows_listing(row):
             raise models.ProtectedError("", users)
         row.delete()
     except models.ProtectedError as error:
@@ -81,7 +81,7 @@ def delete_logged(row: models.Model, *, actor: User | None) -> Event:
     return event
 
 
-def naming(row: models.Model) -> set[models.Model]:
+def rows_listing(row: models.Model) -> set[models.Model]:
     """The rows that list it, which no foreign key protects. A matrix that lost its organism would be for any."""
     found: set[models.Model] = set()
     for relation in row._meta.related_objects:

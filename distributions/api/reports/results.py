@@ -1,5 +1,6 @@
 """Results by their permanent ids."""
 
+from datetime import datetime
 from typing import Any
 
 import django_filters
@@ -20,7 +21,7 @@ from distributions.services.reports.record import result_record
 from distributions.services.selection import largest_sets
 from distributions.stats.overlap import is_part
 from predictors.api.base import AsOf, BySlug, Readable
-from predictors.models import EVER, Scheme, Version
+from predictors.models import Scheme, Version
 
 
 class NumbersSerializer(CorrectionSerializer):
@@ -42,8 +43,8 @@ class ListedResultSerializer(serializers.ModelSerializer):
         ]
 
     def to_representation(self, result: Result) -> dict[str, Any]:
-        later = result.ended and result.ended > (self.context["view"].as_of or EVER)
-        return super().to_representation(result) | ({"ended": None} if later else {})
+        ended = result.ended_as_of(self.context["view"].as_of)
+        return super().to_representation(result) | ({} if ended else {"ended": None})
 
 
 class ResultsQuery(AsOf):
@@ -64,8 +65,8 @@ class ResultViewSet(Readable):
     serializer_class = ListedResultSerializer
     filterset_class = ResultFilter
 
-    def get_queryset(self) -> QuerySet:
-        return self.queryset.filter(created__lte=self.as_of or EVER)
+    def held_at(self, moment: datetime) -> QuerySet:
+        return self.queryset.filter(created__lte=moment)
 
     def filter_queryset(self, queryset: QuerySet) -> QuerySet:
         if self.detail:

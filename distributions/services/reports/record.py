@@ -29,7 +29,7 @@ def result_record(result: Result, *, scheme: str = "", as_of: datetime | None = 
     if answer is None:
         raise InputError(f"this result does not answer the scheme '{scheme}'")
     row = result_in_context(answer, as_of)
-    ended = result.ended if result.ended and (as_of is None or result.ended <= as_of) else None
+    ended = result.ended_as_of(as_of)
     events = Event.objects.select_related("actor").in_bulk([result.event_id, result.ended_by_id])
     same_place = Result.objects.filter(proteome=result.proteome_id, version=result.version_id, scheme=result.scheme_id)
     successor = same_place.in_force(as_of).values_list("pk", flat=True).first() if ended else None

@@ -45,7 +45,7 @@ def timeline(
     results = list(stored.filter(created__lte=as_of) if as_of else stored)
     if as_of and not results:
         raise Http404("The registry held no result for this proteome then.")
-    current = [one for one in results if not _ended(one, as_of)]
+    current = [one for one in results if not one.ended_as_of(as_of)]
     question = choose_answers(current, known, scheme)[0] or choose_answers(results, known)[0]
     followed, left_out = _followed(results, current, question, known) if question else ([], 0)
     steps = list(islice(_newest_first(followed, question, known, as_of), STEPS + 1))[::-1] if question else []
@@ -83,10 +83,6 @@ def last_change(proteome: Proteome) -> dict[str, Any] | None:
     return cause(event) if event else None
 
 
-def _ended(result: Result, as_of: datetime | None) -> datetime | None:
-    return result.ended if result.ended and not (as_of and result.ended > as_of) else None
-
-
 def _followed(
     results: Sequence[Result], current: Sequence[Result], scheme: Scheme, known: Registry
 ) -> tuple[list[Result], int]:
@@ -106,9 +102,9 @@ def _followed(
 def _newest_first(results: Sequence[Result], scheme: Scheme, known: Registry, as_of: datetime | None) -> Iterator[Step]:
     """Undoes one event after another. Events that left the comparison as it was are no steps."""
     moves = [(one.created, one.event_id, True, one) for one in results]
-    moves += [(ended, one.ended_by_id or 0, False, one) for one in results if (ended := _ended(one, as_of))]
+    moves += [(ended, one.ended_by_id or 0, False, one) for one in results if (ended := one.ended_as_of(as_of))]
     moves.sort(key=lambda move: move[:2], reverse=True)
-    in_force = {one for one in results if not _ended(one, as_of)}
+    in_force = {one for one in results if not one.ended_as_of(as_of)}
 
     def compared() -> dict[str, Answer]:
         answers = choose_answers(list(in_force), known, scheme.slug)[1]
