@@ -27,7 +27,7 @@ from predictors.formats.matrices import MAX_BYTES, parse_matrix
 from predictors.formats.source import Source, naming
 from predictors.models import ConfusionMatrix, Organism, Role, Scheme, User
 from predictors.services.accounts import require
-from predictors.services.matrices import scheme_of, submit_matrix
+from predictors.services.matrices import inherit, scheme_of, submit_matrix
 from predictors.services.snapshot import registry
 
 Status = ConfusionMatrix.Status
@@ -102,9 +102,10 @@ class MatrixForm(forms.Form):
         values, known = self.cleaned_data, self.known
         self.version = known.find_version(values["version"])
         self.earlier = ConfusionMatrix.objects.filter(pk=values.get("supersedes") or 0).first()
-        organisms = list(Organism.objects.filter(slug__in=values.get("organisms", ())))
-        organisms = self.organisms = organisms or list(self.earlier.organisms.all() if self.earlier else ())
-        self.scheme = scheme_of(
+        details = {name: values[name] for name in DETAILS if name in values}
+        self.row = ConfusionMatrix(version=self.version, supersedes=self.earlier, status=Status.DRAFT, **details)
+        organisms = self.organisms = inherit(self.row, Organism.objects.filter(slug__in=values.get("organisms", ())))
+        self.scheme = self.row.scheme = scheme_of(
             self.matrix, self.version, Scheme.objects.filter(slug=values.get("scheme")).first(), organisms
         )
         organism = known.organisms[organisms[0].pk] if organisms else None
@@ -127,22 +128,17 @@ class MatrixForm(forms.Form):
 
     def unsaved(self) -> tuple[ConfusionMatrix, Candidate]:
         """As a draft, and as the choice of a matrix would see it."""
-        details = {name: self.cleaned_data[name] for name in DETAILS if name in self.cleaned_data}
-        row = ConfusionMatrix(
-            version=self.version, scheme=self.scheme, supersedes=self.earlier, status=Status.DRAFT, **details
-        )
-        row.mode = row.mode.lower() or (self.earlier.mode if self.earlier else "")
-        return row, Candidate(
+        return self.row, Candidate(
             key=UNSAVED,
             version=self.version.ref,
             scheme=self.known.schemes[self.scheme.pk],
             matrix=self.matrix,
             organisms=tuple(self.known.organisms[organism.pk] for organism in self.organisms),
-            **{name: getattr(row, name) for name in DETAILS},
+            **{name: getattr(self.row, name) for name in DETAILS},
         )
 
     def save(self, user: User) -> ConfusionMatrix:
-        return submit_matrix(self.unsaved()[0], self.matrix, organisms=self.organisms, actor=user)
+        return submit_matrix(self.row, self.matrix, organisms=self.organisms, actor=user)
 
 
 def add_matrix(request: HttpRequest) -> HttpResponseBase:

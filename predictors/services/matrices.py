@@ -27,12 +27,7 @@ def submit_matrix(
     """
     require(actor, Role.CONTRIBUTOR, "add a matrix")
     with writing():
-        earlier = row.supersedes
-        # A correction that does not name its organisms or mode is for those of the matrix that it corrects.
-        organisms = list(organisms) or list(earlier.organisms.all() if earlier else ())
-        row.mode = row.mode.lower() or (earlier.mode if earlier else "")
-        if earlier and row.independent is None and row.benchmark == earlier.benchmark:
-            row.independent = earlier.independent
+        earlier, organisms = row.supersedes, inherit(row, organisms)
         row.scheme = scheme_of(matrix, row.version, row.scheme if row.scheme_id else None, organisms)
         if earlier and (earlier.version_id, earlier.scheme_id) != (row.version_id, row.scheme_id):
             raise InputError(f"{earlier} is for another version or scheme, so this one cannot supersede it")
@@ -47,6 +42,15 @@ def submit_matrix(
             _set_status(row, Status.DRAFT, event)
             announce(event, ())
     return row
+
+
+def inherit(row: ConfusionMatrix, organisms: Iterable[Organism]) -> list[Organism]:
+    """Gives a correction what it does not state from the matrix that it corrects, and returns its organisms."""
+    earlier = row.supersedes
+    row.mode = row.mode.lower() or (earlier.mode if earlier else "")
+    if earlier and row.independent is None and row.benchmark == earlier.benchmark:
+        row.independent = earlier.independent
+    return list(organisms) or list(earlier.organisms.all() if earlier else ())
 
 
 def scheme_of(matrix: Matrix, version: Version, scheme: Scheme | None, organisms: Sequence[Organism] = ()) -> Scheme:

@@ -123,6 +123,16 @@ def test_a_curator_sees_what_would_move_before_saving(lab, number):
         assert {row["Class"]: float(row[f"Share {when} (fraction)"]) for row in foretold} == expected
 
 
+def test_the_preview_of_a_correction_inherits_what_the_saved_one_will(lab, number):
+    lab.add_matrix("tool@1", benchmark="older", independent=True)
+    corrected = lab.add_matrix("tool@1", independent=True, counts=BETTER)["id"]
+    visitor, fields = Visitor(lab), FORM | {"text": BARE, "rows": "observed", "supersedes": corrected}
+    preview = visitor.post(ADD, **fields).context
+    assert {row[3] for row in preview["moves"].rows} == {"this one"}
+    visitor.do(ADD, **fields, save=preview["previewed"])
+    assert lab.result(number)["matrix"] == ConfusionMatrix.objects.last().pk
+
+
 def test_the_csv_of_moves_covers_every_page(lab, contributor):
     files = {f"p{n}.csv": calls_table(membrane=3, other=7 + n) for n in range(SETS_PER_PAGE + 2)}
     lab.upload(files, proteome_per_file=True, version="tool@1")
