@@ -9,10 +9,10 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from config.commands.terminal import printable
+from config.terminal import printable
 from predictors.domain.errors import InputError
 
-# Each is a module of config.commands, with add_arguments(parser) and run(options), and needs no Django.
+# Each is a module of distributions.cli, with add_arguments(parser) and run(options), and needs no Django.
 PLAIN_COMMANDS = {
     "inspect": "Say what a file holds.",
     "correct": "Correct and compare predictors' files, with no database.",
@@ -66,7 +66,7 @@ def _dispatch(arguments: list[str]) -> int:
         # These are short runs. Looking for cycles among the modules, as they load and at exit, is a tenth of one.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
-        command = import_module(f"config.commands.{name}")
+        command = import_module(f"distributions.cli.{name}")
         parser = argparse.ArgumentParser(f"protcensus {name}", description=PLAIN_COMMANDS[name], allow_abbrev=False)
         command.add_arguments(parser)
         return command.run(parser.parse_intermixed_args(arguments[1:]))

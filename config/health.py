@@ -7,7 +7,7 @@ from django.core.files.storage import default_storage
 from django.http import HttpRequest, JsonResponse
 
 from config.celery import app
-from distributions.jobs.sweeper import living_workers
+from distributions.queue.sweeper import living_workers
 from predictors.models import Ledger
 
 log = logging.getLogger(__name__)

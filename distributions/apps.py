@@ -6,10 +6,10 @@ class DistributionsConfig(AppConfig):
     name = "distributions"
 
     def ready(self) -> None:
-        from distributions.services.applying import follow_labels, follow_proteome, follow_set
-        from distributions.services.flags import follow_organism, follow_rules
-        from distributions.services.sets import current_set_changed
-        from distributions.services.staleness import follow_registry
+        from distributions.services.results.staleness import follow_registry
+        from distributions.services.studies.applying import follow_labels, follow_proteome, follow_set
+        from distributions.services.studies.flags import follow_organism, follow_rules
+        from distributions.services.uploads.sets import current_set_changed
         from predictors.signals import registry_changed
 
         registry_changed.connect(follow_registry)

@@ -4,8 +4,8 @@ import numpy as np
 from django.utils import timezone
 
 from distributions.models import Batch, Draws, Job, PredictionSet, Proteome, Result, Upload
+from predictors.history.change_log import announce
 from predictors.models import ConfusionMatrix, Event, Predictor, StatusChange, Version
-from predictors.services.ledger import announce
 
 
 def copy(row, **changes):

@@ -3,9 +3,9 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 from rest_framework.test import APIClient
 
-from distributions.jobs.running import claim, run
+from distributions.queue.running import claim, run
+from predictors.accounts.access import ensure_user, issue_token
 from predictors.models import Role
-from predictors.services.accounts import ensure_user, issue_token
 
 # The 2018 paper's example: 1% of membrane proteins are missed, and 10% of the others are wrongly called.
 PAPER = {"predicted": ["membrane", "other"], "observed": ["membrane", "other"], "counts": [[4950, 1500], [50, 13500]]}

@@ -1,13 +1,13 @@
 """Importing a module registers its pages."""
 
 from distributions.admin import (  # noqa: F401
-    answers,
     benchmarks,
     ensembles,
     home,
     jobs,
     lists,
     matrices,
+    missing_facts,
     pins,
     proteomes,
     reports,

@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 
-from distributions.admin.matrix_exhibits import heatmap, performance_tables
+from distributions.admin.matrix_figures import heatmap, performance_tables
 from distributions.admin.studies import (
     StudyAdmin,
     StudyForm,
@@ -17,8 +17,8 @@ from distributions.admin.studies import (
     tally_table,
 )
 from distributions.models import Benchmark
-from distributions.services.benchmarks import request_benchmark
-from predictors.services.snapshot import registry
+from distributions.services.studies.benchmarks import request_benchmark
+from predictors.services.snapshot import load_registry
 
 
 class BenchmarkForm(StudyForm):
@@ -57,7 +57,7 @@ class BenchmarkAdmin(StudyAdmin):
         return {**matrix_facts(study), "Predictions": set_link(study.predictions)}
 
     def findings(self, request: HttpRequest, study: Benchmark) -> dict[str, Any]:
-        matrix = registry().in_classes(study.matrix_id or 0)
+        matrix = load_registry().in_classes(study.matrix_id or 0)
         overall, by_class = performance_tables(matrix)
         return {"exhibits": [overall, tally_table(study.report["tally"]), heatmap(matrix), by_class]}
 

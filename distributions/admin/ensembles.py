@@ -15,11 +15,11 @@ from distributions.charts import COUNT, DECIMAL, PERCENT, TEXT, Figure, Link, Ta
 from distributions.charts.ensembles import gain_dots, weight_heatmap
 from distributions.charts.tables import percent
 from distributions.models import Ensemble, PredictionSet, Proteome
-from distributions.services.ensembles import applications_of, may_retire, request_ensemble, retire_ensemble
+from distributions.services.studies.ensembles import applications_of, may_retire, request_ensemble, retire_ensemble
 from distributions.stats.ensembles.tree import rules
 from predictors.admin.base import actor, badge, bound, form_page, link, page, url_of
 from predictors.models import Predictor, Role, Version
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 
 @admin.register(Ensemble)
@@ -35,7 +35,7 @@ class EnsembleAdmin(ComparingAdmin):
         return study.name
 
     def facts(self, study: Ensemble) -> dict[str, Any]:
-        titles = Titles(registry())
+        titles = Titles(load_registry())
         links = ([link(url_of(Version, one.pk), titles(one.ref))] for one in study.member_versions)
         return {
             "Retired": study.retirement and f"{study.retirement.at:%Y-%m-%d}: {study.retirement.reason}",
@@ -46,7 +46,7 @@ class EnsembleAdmin(ComparingAdmin):
         }
 
     def findings(self, request: HttpRequest, study: Ensemble) -> dict[str, Any]:
-        titles = Titles(registry())
+        titles = Titles(load_registry())
         exhibits: list[Figure | Table] = [_applied(study), *_workings(study, titles)]
         found = {"exhibits": exhibits, "may_retire": not study.retirement_id and may_retire(study, actor(request))}
         if "gain" not in (report := study.report):
@@ -152,13 +152,13 @@ def retire(request: HttpRequest, pk: int) -> HttpResponse:
 
 @page("distributions/ensemble/vote/", "vote_from_matrices", Role.CONTRIBUTOR)
 def vote_from_matrices(request: HttpRequest) -> HttpResponse:
-    known = registry()
+    registry = load_registry()
     measured = sorted(
         (", ".join(dict.fromkeys(one.scheme.name for one in method.matrices)), method.ref)
-        for pk, method in known.methods.items()
-        if method.matrices and known.versions[pk].predictor.kind == Predictor.Kind.COMPUTATIONAL
+        for pk, method in registry.methods.items()
+        if method.matrices and registry.versions[pk].predictor.kind == Predictor.Kind.COMPUTATIONAL
     )
-    titles = Titles(known)
+    titles = Titles(registry)
     form = bound(MembersForm, request, candidates=[(ref, f"{titles(ref)} ({schemes})") for schemes, ref in measured])
 
     def act(**values: Any) -> str:

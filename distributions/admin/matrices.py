@@ -6,7 +6,7 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
-from distributions.admin.matrix_exhibits import counts_table, difference_table, heatmap, performance_tables
+from distributions.admin.matrix_figures import counts_table, difference_table, heatmap, performance_tables
 from distributions.admin.moves import at_stake, moves_csv
 from distributions.admin.new_matrix import add_matrix
 from distributions.charts import MOMENT, TEXT, Table, download
@@ -19,7 +19,7 @@ from predictors.domain.errors import InputError
 from predictors.domain.performance import accuracy
 from predictors.models import ConfusionMatrix, Role
 from predictors.services.matrices import approve_matrix, retract_matrix
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 Status = ConfusionMatrix.Status
 MATRICES = ConfusionMatrix.objects.select_related("version__predictor", "scheme")
@@ -42,16 +42,16 @@ class MatrixAdmin(ReadOnlyAdmin):
     ordering = ["-id"]
 
     def get_list_display(self, request: HttpRequest) -> list[Any]:
-        known = registry()
+        registry = load_registry()
 
         def organisms(row: ConfusionMatrix) -> str:
-            scope = known.candidates[row.pk].organisms if row.pk in known.candidates else ()
+            scope = registry.candidates[row.pk].organisms if row.pk in registry.candidates else ()
             return ", ".join(organism.name for organism in scope) or "any"
 
         @admin.display(description="accuracy")
         def right(row: ConfusionMatrix) -> str:
             try:
-                share = accuracy(known.in_classes(row.pk))
+                share = accuracy(registry.in_classes(row.pk))
             except (InputError, KeyError):  # Its labels have lost their meaning, or it was added a moment ago.
                 return ""
             return "" if share is None else f"{share:.1%}"
@@ -82,7 +82,7 @@ class MatrixAdmin(ReadOnlyAdmin):
         ]
         context = {
             "row": row,
-            "organisms": registry().candidates[pk].organisms,
+            "organisms": load_registry().candidates[pk].organisms,
             "successors": row.successors.all(),
             "pins": row.pins.select_related("proteome", "version")[:PINS_SHOWN],
             "in_use": Result.objects.in_force().filter(matrix=row).count(),
@@ -98,10 +98,10 @@ class MatrixAdmin(ReadOnlyAdmin):
 
 
 def _exhibits(row: ConfusionMatrix) -> dict[str, Any]:
-    known = registry()
+    registry = load_registry()
     try:
-        matrix, earlier = known.in_classes(row.pk), row.supersedes_id
-        difference = earlier and difference_table(known.in_classes(earlier), matrix, earlier)
+        matrix, earlier = registry.in_classes(row.pk), row.supersedes_id
+        difference = earlier and difference_table(registry.in_classes(earlier), matrix, earlier)
     except InputError as error:
         return {"problem": cause_of(error)}
     return {"heatmap": heatmap(matrix), "performance": performance_tables(matrix), "difference": difference}

@@ -14,10 +14,10 @@ from distributions.admin.studies import RATE, StudyAdmin, StudyForm, independenc
 from distributions.charts import COUNT, PERCENT, SPREAD, TEXT, Figure, Table
 from distributions.charts.ensembles import ERRORS, correlation_heatmap, error_lines
 from distributions.models import Ensemble, MemberChoice, Series, Status
-from distributions.services.ensembles import request_ensemble, request_member_choice
+from distributions.services.studies.ensembles import request_ensemble, request_member_choice
 from predictors.admin.base import actor, bound, form_page, url_of
 from predictors.models import Predictor, Version
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 METHODS = {
     "stack": "Stacked regression: learns whom to trust on each class",
@@ -38,7 +38,7 @@ class CandidatesForm(StudyForm):
             widget=forms.CheckboxSelectMultiple,
             help_text="Tick none to compare the newest version of every predictor on the proteome.",
         )
-        titles = Titles(registry())
+        titles = Titles(load_registry())
         members.label_from_instance = lambda version: titles(version.ref)  # type: ignore[method-assign, assignment]
         return super().more_fields() | {"members": members}
 
@@ -56,7 +56,7 @@ class MembersForm(forms.Form):
         self.fields["members"].choices = candidates  # type: ignore[attr-defined]
 
     def clean_members(self) -> list[Version]:
-        return list(map(registry().find_version, self.cleaned_data["members"]))
+        return list(map(load_registry().find_version, self.cleaned_data["members"]))
 
     def clean_name(self) -> str:
         self.cleaned_data["slug"] = slugify(self.cleaned_data["name"])[:100]
@@ -100,7 +100,7 @@ class MemberChoiceAdmin(ComparingAdmin):
     def study_page(self, request: HttpRequest, study: MemberChoice) -> Any:
         if study.status != Status.DONE or "download" in request.GET:
             return super().study_page(request, study)
-        suggested, titles = study.report["suggested"], Titles(registry())
+        suggested, titles = study.report["suggested"], Titles(load_registry())
         candidates = [
             (one["name"], titles(one["name"]) + " (suggested)" * (one["name"] in suggested)) for one in _ranked(study)
         ]
@@ -124,7 +124,7 @@ class MemberChoiceAdmin(ComparingAdmin):
         )
 
     def findings(self, request: HttpRequest, study: MemberChoice) -> dict[str, Any]:
-        report, categories, titles = study.report, dict(Predictor.Category.choices), Titles(registry())
+        report, categories, titles = study.report, dict(Predictor.Category.choices), Titles(load_registry())
         candidates = Table(
             "candidates",
             "Candidates",

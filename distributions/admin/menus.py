@@ -14,6 +14,8 @@ def proteome_choices() -> list[tuple[str, str]]:
     return [(slug, name if name.lower() == slug else f"{name} ({slug})") for slug, name in rows]
 
 
-def matrix_choices(known: Registry, statuses: Collection[str]) -> list[tuple[int, str]]:
-    found = sorted((known.candidates[pk].version, pk) for pk, row in known.matrices.items() if row.status in statuses)
-    return [(pk, f"{ref}: matrix {pk}, on {known.matrices[pk].benchmark}") for ref, pk in found]
+def matrix_choices(registry: Registry, statuses: Collection[str]) -> list[tuple[int, str]]:
+    found = sorted(
+        (registry.candidates[pk].version, pk) for pk, row in registry.matrices.items() if row.status in statuses
+    )
+    return [(pk, f"{ref}: matrix {pk}, on {registry.matrices[pk].benchmark}") for ref, pk in found]

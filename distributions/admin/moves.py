@@ -12,11 +12,11 @@ from django.urls import reverse
 from distributions.admin.reports.viewing import Titles
 from distributions.charts import PERCENT, POINTS, TEXT, Link, Table
 from distributions.services.downloads import csv_response
-from distributions.services.review import SETS_PER_PAGE, UNSAVED, moves, sets_at_stake
+from distributions.services.results.review import SETS_PER_PAGE, UNSAVED, moves, sets_at_stake
 from predictors.admin.base import url_of
 from predictors.domain.choice import Candidate
 from predictors.models import ConfusionMatrix
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 
 def at_stake(request: HttpRequest, row: ConfusionMatrix, unsaved: Candidate | None = None) -> dict[str, Any]:
@@ -44,13 +44,13 @@ def moves_csv(request: HttpRequest, row: ConfusionMatrix, unsaved: Candidate | N
 
 def _table(found: list[dict[str, Any]]) -> Table:
     """A row for each class of each result, the largest change first."""
-    known, rows = registry(), []
-    titles = Titles(known)
+    registry, rows = load_registry(), []
+    titles = Titles(registry)
     for move in found:
         address = reverse("admin:set_result", args=[move["prediction_set"]])
         start = [
             Link(f"{titles(move['version'])} on {move['proteome']}", address),
-            known.schemes[known.scheme_ids[move["scheme"]]].name,
+            registry.schemes[registry.scheme_ids[move["scheme"]]].name,
             _matrix(move["matrix_before"]),
             move["problem"] or _matrix(move["matrix_after"]),
         ]

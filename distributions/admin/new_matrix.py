@@ -11,11 +11,12 @@ from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
-from distributions.admin.matrix_exhibits import counts_table, difference_table, heatmap, performance_tables
+from distributions.admin.matrix_figures import counts_table, difference_table, heatmap, performance_tables
 from distributions.admin.menus import ROWS, matrix_choices
 from distributions.admin.moves import at_stake, moves_csv
 from distributions.charts import download
-from distributions.services.review import UNSAVED
+from distributions.services.results.review import UNSAVED
+from predictors.accounts.access import require
 from predictors.admin.base import actor, allowed, cause_of, refusals_on, render_page, url_of
 from predictors.admin.fields import menu, organism_choices, version_choices
 from predictors.api.base import path_of
@@ -23,12 +24,11 @@ from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.labels import UnmappedLabels
 from predictors.domain.matrix import Matrix
-from predictors.formats.matrices import MAX_BYTES, parse_matrix
+from predictors.formats.matrices.reading import MAX_BYTES, parse_matrix
 from predictors.formats.source import Source, naming
 from predictors.models import ConfusionMatrix, Organism, Role, Scheme, User
-from predictors.services.accounts import require
 from predictors.services.matrices import inherit, scheme_of, submit_matrix
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 Status = ConfusionMatrix.Status
 DETAILS = ("benchmark", "source", "origin", "mode", "independent", "measured", "note")
@@ -64,15 +64,15 @@ class MatrixForm(forms.Form):
 
     def __init__(self, *args: Any, saving: bool = False, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        known = self.known = registry()
-        schemes = [(scheme.slug, scheme.name) for scheme in known.schemes.values()]
+        registry = self.registry = load_registry()
+        schemes = [(scheme.slug, scheme.name) for scheme in registry.schemes.values()]
         self.fields |= {
-            "version": menu("Which predictor was tested?", version_choices(known, ensembles=True)),
-            "supersedes": menu("It replaces", matrix_choices(known, [Status.APPROVED]), "No other", required=False),
+            "version": menu("Which predictor was tested?", version_choices(registry, ensembles=True)),
+            "supersedes": menu("It replaces", matrix_choices(registry, [Status.APPROVED]), "No other", required=False),
             "scheme": menu("Scheme", schemes, "The one that has these classes", required=False),
             "organisms": forms.MultipleChoiceField(
                 label="Organisms in the test set",
-                choices=[(slug, name.strip()) for slug, name in organism_choices(known)],
+                choices=[(slug, name.strip()) for slug, name in organism_choices(registry)],
                 required=False,
                 widget=forms.CheckboxSelectMultiple,
                 help_text="It will be used for these and their relatives. With none ticked, it is used for any.",
@@ -99,8 +99,8 @@ class MatrixForm(forms.Form):
             self.add_error("text", cause_of(error))
 
     def _place(self) -> None:
-        values, known = self.cleaned_data, self.known
-        self.version = known.find_version(values["version"])
+        values, registry = self.cleaned_data, self.registry
+        self.version = registry.find_version(values["version"])
         self.earlier = ConfusionMatrix.objects.filter(pk=values.get("supersedes") or 0).first()
         details = {name: values[name] for name in DETAILS if name in values}
         self.row = ConfusionMatrix(version=self.version, supersedes=self.earlier, status=Status.DRAFT, **details)
@@ -108,8 +108,8 @@ class MatrixForm(forms.Form):
         self.scheme = self.row.scheme = scheme_of(
             self.matrix, self.version, Scheme.objects.filter(slug=values.get("scheme")).first(), organisms
         )
-        organism = known.organisms[organisms[0].pk] if organisms else None
-        labels = known.methods[self.version.pk].label_map(known.schemes[self.scheme.pk], organism)
+        organism = registry.organisms[organisms[0].pk] if organisms else None
+        labels = registry.methods[self.version.pk].label_map(registry.schemes[self.scheme.pk], organism)
         self.in_classes: Matrix = labels.matrix(self.matrix)
 
     def preview(self, request: HttpRequest) -> dict[str, Any]:
@@ -117,7 +117,9 @@ class MatrixForm(forms.Form):
             return {}
         exhibits = [heatmap(self.in_classes), performance_tables(self.in_classes)[0]]
         if self.earlier:
-            exhibits.append(difference_table(self.known.in_classes(self.earlier.pk), self.in_classes, self.earlier.pk))
+            exhibits.append(
+                difference_table(self.registry.in_classes(self.earlier.pk), self.in_classes, self.earlier.pk)
+            )
         row, candidate = self.unsaved()
         context = {"exhibits": exhibits, "scheme": self.scheme, "row": row, **at_stake(request, row, candidate)}
         shown: list[Any] = [self.version.ref, self.scheme.slug, self.in_classes]
@@ -131,9 +133,9 @@ class MatrixForm(forms.Form):
         return self.row, Candidate(
             key=UNSAVED,
             version=self.version.ref,
-            scheme=self.known.schemes[self.scheme.pk],
+            scheme=self.registry.schemes[self.scheme.pk],
             matrix=self.matrix,
-            organisms=tuple(self.known.organisms[organism.pk] for organism in self.organisms),
+            organisms=tuple(self.registry.organisms[organism.pk] for organism in self.organisms),
             **{name: getattr(self.row, name) for name in DETAILS},
         )
 
@@ -195,11 +197,11 @@ def _paste_file(request: HttpRequest) -> str:
 
 def _correction_of(pk: str) -> dict[str, Any]:
     """A correction starts from the matrix that it replaces."""
-    known = registry()
-    row = known.matrices.get(int(pk)) if pk.isdecimal() else None
+    registry = load_registry()
+    row = registry.matrices.get(int(pk)) if pk.isdecimal() else None
     if row is None:
         return {}
-    table, text, candidate = counts_table(row.value()), io.StringIO(), known.candidates[row.pk]
+    table, text, candidate = counts_table(row.value()), io.StringIO(), registry.candidates[row.pk]
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(table.csv_rows())
     return {name: getattr(row, name) for name in DETAILS} | {
         "text": text.getvalue(),

@@ -10,11 +10,11 @@ from django.urls import reverse
 from distributions.admin.menus import matrix_choices, proteome_choices
 from distributions.models import Pin, Proteome
 from distributions.services.proteomes import pin_matrix, unpin
+from predictors.accounts.access import require
 from predictors.admin.base import ReadOnlyAdmin, actor, allowed, badge, bound, form_page, link, page, url_of
 from predictors.admin.fields import OptionalReasonForm, menu, version_choices
 from predictors.models import ConfusionMatrix, Role
-from predictors.services.accounts import require
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 Status = ConfusionMatrix.Status
 
@@ -22,13 +22,13 @@ Status = ConfusionMatrix.Status
 class PinForm(OptionalReasonForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        known = registry()
+        registry = load_registry()
         self.fields |= {
-            "matrix": menu("Matrix", matrix_choices(known, [Status.APPROVED])),
+            "matrix": menu("Matrix", matrix_choices(registry, [Status.APPROVED])),
             "proteome": menu("Proteome", proteome_choices()),
             "version": menu(
                 "To correct the calls of",
-                version_choices(known, ensembles=True),
+                version_choices(registry, ensembles=True),
                 "The version that the matrix was measured on",
                 required=False,
             ),
@@ -69,7 +69,7 @@ class PinAdmin(ReadOnlyAdmin):
 
         def act(matrix: str, proteome: str, version: str, reason: str) -> str:
             row, place = ConfusionMatrix.objects.get(pk=matrix), Proteome.objects.get(slug=proteome)
-            tool = registry().find_version(version) if version else None
+            tool = load_registry().find_version(version) if version else None
             pin_matrix(row, place, version=tool, actor=actor(request), reason=reason)
             return url_of(ConfusionMatrix, row.pk)
 

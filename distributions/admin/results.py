@@ -13,10 +13,10 @@ from distributions.charts import Figure, matrix_heatmap
 from distributions.models import PredictionSet, Proteome, Result
 from distributions.services.reports.archive import result_archive
 from distributions.services.reports.record import matrix_in, result_record, title_of
-from distributions.services.results import Waiting, answer_for
+from distributions.services.results.stored import Waiting, answer_for
 from predictors.admin.base import ReadOnlyAdmin, badge, page, render_page, url_of
 from predictors.models import ConfusionMatrix
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 
 class StandingFilter(admin.SimpleListFilter):
@@ -88,8 +88,8 @@ def set_result(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 
 def result_page(request: HttpRequest, result: Result) -> HttpResponseBase:
-    known, proteome = registry(), result.proteome
-    version, scheme = known.versions[result.version_id], known.schemes[result.scheme_id]
+    registry, proteome = load_registry(), result.proteome
+    version, scheme = registry.versions[result.version_id], registry.schemes[result.scheme_id]
     comparison = address("distributions_proteome_change", proteome.pk, scheme=scheme.slug)
     crumbs = [("Proteomes", url_of(Proteome)), (proteome.name, comparison)]
     view = View(request, f"{title_of(version)}, result {result.pk}", crumbs=crumbs, stem=f"{proteome.slug}-{version}")
@@ -102,7 +102,7 @@ def result_page(request: HttpRequest, result: Result) -> HttpResponseBase:
         comparison=comparison,
         permalink=request.build_absolute_uri(url_of(Result, result.pk)),
         tabs=[
-            (known.schemes[other].name, url_of(Result, pk), pk == result.pk)
+            (registry.schemes[other].name, url_of(Result, pk), pk == result.pk)
             for pk, other in siblings.values_list("pk", "scheme")
         ],
     )

@@ -14,9 +14,9 @@ from django.views.decorators.http import require_POST
 from distributions.admin.upload_form import OPTIONS, RunForm
 from distributions.models import Batch, Upload
 from distributions.services.attention import dismiss_failure
-from distributions.services.resending import failed_run, label_columns, resend, retry_upload, surely_one_run
-from distributions.services.routing import Routing
-from distributions.services.sets import HOW_TO_INSIST
+from distributions.services.uploads.resending import failed_run, label_columns, resend, retry_upload, surely_one_run
+from distributions.services.uploads.routing import Routing
+from distributions.services.uploads.sets import HOW_TO_INSIST
 from predictors.admin.base import actor, bound, form_page, page, url_of
 from predictors.admin.fields import menu
 from predictors.domain.errors import InputError
@@ -54,7 +54,7 @@ def question_in(error: str, filename: str) -> Question:
     return Question(cause if not cause or cause.endswith((".", "?")) else f"{cause}.")
 
 
-def likely_version(name: str, known: Registry) -> str:
+def likely_version(name: str, registry: Registry) -> str:
     """The version that a heading such as 'LocTree2' names, if it can be only one."""
 
     def plain(text: str) -> str:
@@ -62,7 +62,7 @@ def likely_version(name: str, known: Registry) -> str:
 
     found = [
         version.ref
-        for version in known.versions.values()
+        for version in registry.versions.values()
         for tool in (version.predictor.slug, version.predictor.name)
         if plain(name) in (plain(tool), plain(tool + version.version))
     ]
@@ -82,14 +82,14 @@ class RetryForm(RunForm):
             **batch.options,
         }
         with suppress(InputError):
-            self.initial["organism"] = self.known.organisms[self.known.find_organism(upload.organism)].slug
+            self.initial["organism"] = self.registry.organisms[self.registry.find_organism(upload.organism)].slug
         new = [(upload.proteome, upload.proteome_name)] * (upload.proteome not in {"", *dict(self.proteomes)})
         self.fields["proteome"] = menu("Proteome", new + self.proteomes)
         headings = label_columns(upload)
         self.columns = self._ask_for_columns(headings if len(headings) > 1 else list(batch.columns))
         if self.question.field == "version":
             self.fields["version"] = menu("Which predictor made this file?", self.versions)
-            self.initial["version"] = likely_version(PurePosixPath(upload.filename).stem, self.known)
+            self.initial["version"] = likely_version(PurePosixPath(upload.filename).stem, self.registry)
         if self.question.field == "existing":
             self.fields["existing"] = forms.ChoiceField(
                 label="What should become of these calls?",
@@ -107,7 +107,7 @@ class RetryForm(RunForm):
         given = self.upload.batch.columns
         for name, heading in columns.items():
             self.fields[name] = menu(f"Column “{heading}”", self.versions, "Leave it out", required=False)
-            self.initial[name] = given.get(heading, "") if given else likely_version(heading, self.known)
+            self.initial[name] = given.get(heading, "") if given else likely_version(heading, self.registry)
         if columns:
             del self.fields["version"]
         return columns

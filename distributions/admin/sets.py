@@ -14,15 +14,15 @@ from distributions.charts import COUNT, TEXT, Table, download
 from distributions.models import PredictionSet, Proteome
 from distributions.services.downloads import calls_csv
 from distributions.services.reports import record
-from distributions.services.results import answer_for
-from distributions.services.sets import current_sets, may_withdraw, move_set, withdraw_set
+from distributions.services.results.stored import answer_for
+from distributions.services.uploads.sets import current_sets, may_withdraw, move_set, withdraw_set
 from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, form_page, link, page, render_page, url_of, utc
 from predictors.admin.events import author
 from predictors.admin.fields import ReasonForm, menu, version_choices
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL
 from predictors.models import Predictor, Role
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 SETS = PredictionSet.objects.select_related("proteome", "version__predictor", "event__actor", "withdrawal__actor")
 
@@ -114,7 +114,7 @@ class MoveForm(ReasonForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["proteome"] = menu("Proteome", proteome_choices(), help_text="Not listed? Add it under Proteomes.")
-        self.fields["version"] = menu("Made by", version_choices(registry()))
+        self.fields["version"] = menu("Made by", version_choices(load_registry()))
         self.order_fields(["proteome", "version", "replace"])
 
 
@@ -123,7 +123,7 @@ def move(request: HttpRequest, pk: int) -> HttpResponse:
     row = _own_set(request, pk)
 
     def act(proteome: str, version: str, replace: bool, reason: str) -> str:
-        target, tool = Proteome.objects.get(slug=proteome), registry().find_version(version)
+        target, tool = Proteome.objects.get(slug=proteome), load_registry().find_version(version)
         if not replace and current_sets(proteome).get(tool.pk, row) != row:
             raise InputError(f"{target} already has calls of {tool}. Tick the box to replace them.")
         moved = move_set(row, proteome=target, version=tool, replace=replace, actor=actor(request), reason=reason)

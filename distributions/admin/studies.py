@@ -12,19 +12,19 @@ from django.utils.text import capfirst
 
 from distributions.admin.menus import proteome_choices
 from distributions.admin.reports.viewing import Titles
+from distributions.analysis.reference import REASONS
 from distributions.charts import COUNT, PERCENT, SHARE, TEXT, Table, download
 from distributions.models import PredictionSet, Proteome, Status
 from distributions.models.jobs import UNFINISHED
 from distributions.models.studies import Measurement, Study
-from distributions.services.measuring import proteins_csv
-from distributions.services.studies import Kind, exclusions
-from distributions.stats.reference import REASONS
+from distributions.services.studies.common import Kind, exclusions
+from distributions.services.studies.measuring import proteins_csv
+from predictors.accounts.access import require
 from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, form_page, link, render_page, url_of, utc
 from predictors.admin.fields import Menu, menu
 from predictors.api.base import path_of
 from predictors.models import ConfusionMatrix, Role
-from predictors.services.accounts import require
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 # A performance figure, in percent.
 RATE = replace(SHARE, show=lambda cell: SHARE.show({"fraction": cell["value"], **cell}), parts=("value", "low", "high"))
@@ -33,7 +33,7 @@ INDEPENDENCE = {None: "Not known", True: "Yes: none was used in training", False
 
 def set_menu(label: str, *, experimental: bool, **options: Any) -> forms.TypedChoiceField:
     """The current sets that list proteins."""
-    versions, titles = registry().versions, Titles(registry())
+    versions, titles = load_registry().versions, Titles(load_registry())
     sets = PredictionSet.objects.current().filter(has_ids=True)
     kind = {"version__predictor__kind": Kind.EXPERIMENTAL}
     rows = (sets.filter(**kind) if experimental else sets.exclude(**kind)).order_by("proteome__name", "version__ref")
@@ -76,7 +76,7 @@ class StudyForm(forms.Form):
             experimental=True,
             help_text="Observed classes: an upload of an experimental source, such as UniProt.",
         )
-        schemes = ((scheme.slug, scheme.name) for scheme in registry().schemes.values())
+        schemes = ((scheme.slug, scheme.name) for scheme in load_registry().schemes.values())
         self.fields["scheme"] = menu("Classes", schemes, "The finest that both sides share", required=False)
         self.fields |= self.more_fields()
         self.order_fields(self.field_order)
@@ -189,7 +189,7 @@ class StudyAdmin(ReadOnlyAdmin):
 
 
 def set_link(row: PredictionSet) -> str:
-    return link(url_of(PredictionSet, row.pk), f"{Titles(registry())(row.version.ref)} on {row.proteome}")
+    return link(url_of(PredictionSet, row.pk), f"{Titles(load_registry())(row.version.ref)} on {row.proteome}")
 
 
 def matrix_facts(study: Measurement) -> dict[str, Any]:

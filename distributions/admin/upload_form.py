@@ -6,16 +6,16 @@ from django import forms
 
 from distributions.admin.menus import proteome_choices
 from distributions.models import Batch, Proteome
-from distributions.services.batches import create_batch
 from distributions.services.proteomes import save_proteome
-from distributions.services.routing import Routing, slug_for
+from distributions.services.uploads.batches import create_batch
+from distributions.services.uploads.routing import Routing, slug_for
 from predictors.admin.fields import menu, organism_choices, version_choices
 from predictors.api.base import path_of
 from predictors.domain.errors import InputError
 from predictors.formats.manifests import read_manifest
 from predictors.formats.reading import reader_names
 from predictors.models import User
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 PLACES = {
     "new": "A new proteome",
@@ -73,11 +73,11 @@ class RunForm(forms.Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.known = registry()
-        self.versions, self.proteomes = version_choices(self.known), proteome_choices()
+        self.registry = load_registry()
+        self.versions, self.proteomes = version_choices(self.registry), proteome_choices()
         self.fields |= {
             "proteome": menu("Proteome", self.proteomes, required=False),
-            "organism": menu("Organism", organism_choices(self.known), required=False),
+            "organism": menu("Organism", organism_choices(self.registry), required=False),
             "version": menu("Made by", self.versions, "Detect it from the file", required=False),
             "format": menu(
                 "File format", zip(reader_names(), reader_names(), strict=True), "Detect it", required=False
@@ -134,7 +134,7 @@ class UploadForm(RunForm):
         values = self.cleaned_data
         place, where = values["place"], {name: values[name] for name in ("version", "organism", "mode")}
         if place == "new":
-            organism = self.known.find_organism(values["organism"])
+            organism = self.registry.find_organism(values["organism"])
             new = Proteome(slug=values["slug"], name=values["name"], organism_id=organism, size=values["size"])
             where["proteome"] = save_proteome(new, actor=user).slug
         elif place == "existing":

@@ -17,8 +17,8 @@ from distributions.admin.upload_form import UploadForm
 from distributions.models import Batch, PredictionSet, Result, Series, Upload, Worker
 from distributions.models.jobs import UNFINISHED
 from distributions.services.attention import NEEDS_ORGANISM, open_failures, unmapped_labels
-from distributions.services.batches import MAX_FILES
 from distributions.services.downloads import original_file
+from distributions.services.uploads.batches import MAX_FILES
 from predictors.admin.base import (
     ReadOnlyAdmin,
     actor,

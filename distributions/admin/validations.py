@@ -9,15 +9,15 @@ from django.http import HttpRequest
 
 from distributions.admin.reports.viewing import Titles
 from distributions.admin.studies import StudyAdmin, StudyForm
+from distributions.analysis.reference import explained
 from distributions.charts import COUNT, PERCENT, SHARE, SPREAD, TEXT, Figure, Link, Table
 from distributions.charts.validation import estimates_in, validation_chart
 from distributions.models import Proteome, Validation
-from distributions.services.validations import request_validation
+from distributions.services.studies.validations import request_validation
 from distributions.stats.distances import METRICS
-from distributions.stats.reference import explained
 from predictors.admin.base import link, url_of
 from predictors.models import ConfusionMatrix
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 
 class ValidationForm(StudyForm):
@@ -46,7 +46,7 @@ class ValidationAdmin(StudyAdmin):
         return {"Proteome": link(url_of(Proteome, study.proteome_id), study.proteome), "Distance": study.metric}
 
     def findings(self, request: HttpRequest, study: Validation) -> dict[str, Any]:
-        titles = Titles(registry())
+        titles = Titles(load_registry())
         rows = titles.in_rows(study.rows)
         estimates = estimates_in(rows)
         figure = Figure(

@@ -14,10 +14,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from distributions.models import Batch, PredictionSet, Status, Upload
-from distributions.services.batches import create_batch
 from distributions.services.downloads import original_file
-from distributions.services.resending import retry_upload
-from distributions.services.routing import Routing
+from distributions.services.uploads.batches import create_batch
+from distributions.services.uploads.resending import retry_upload
+from distributions.services.uploads.routing import Routing
 from predictors.api.base import AsOf, Readable, TextMap, path_of
 from predictors.api.past import StatusFilter
 from predictors.formats.manifests import read_manifest

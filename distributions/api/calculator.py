@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from distributions.api.shapes import CorrectionSerializer
-from distributions.services.calculator import calculate
+from distributions.services.results.calculator import calculate
 from predictors.api.base import Base
 from predictors.api.matrices import MatrixValueSerializer
 from predictors.domain.matrix import Matrix

@@ -30,7 +30,12 @@ from distributions.api.study_shapes import (
     TallySerializer,
 )
 from distributions.models import Application, Ensemble, MemberChoice, Proteome
-from distributions.services.ensembles import applications_of, request_ensemble, request_member_choice, retire_ensemble
+from distributions.services.studies.ensembles import (
+    applications_of,
+    request_ensemble,
+    request_member_choice,
+    retire_ensemble,
+)
 from distributions.stats.ensembles.tree import rules
 from predictors.api.base import BySlug, Reason
 from predictors.models import EVER, Version

@@ -14,19 +14,19 @@ from rest_framework.response import Response
 from distributions.api.sets import ResultQuery
 from distributions.api.shapes import ComparisonSerializer
 from distributions.models import Pin, Proteome
-from distributions.services.comparisons import comparison
 from distributions.services.proteomes import delete_proteome, pin_matrix, save_proteome, set_id_map, unpin
+from distributions.services.results.comparisons import comparison
 from distributions.stats.distances import METRICS
 from predictors.api.base import BySlug, path_of
 from predictors.api.editable import Editable
 from predictors.api.past import Remembering
 from predictors.models import Organism, Role, Version
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 
 class OrganismField(BySlug):
     def to_internal_value(self, data: Any) -> Organism:
-        return Organism.objects.get(pk=registry().find_organism(serializers.CharField().run_validation(data)))
+        return Organism.objects.get(pk=load_registry().find_organism(serializers.CharField().run_validation(data)))
 
 
 class ProteomeSerializer(serializers.ModelSerializer):

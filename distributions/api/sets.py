@@ -14,9 +14,9 @@ from rest_framework.response import Response
 from distributions.api.shapes import NoteSerializer, ResultSerializer
 from distributions.models import PredictionSet, Proteome, Upload
 from distributions.services.downloads import calls_csv
-from distributions.services.results import answer_for
-from distributions.services.selection import result_in_context
-from distributions.services.sets import move_set, withdraw_set
+from distributions.services.results.selection import result_in_context
+from distributions.services.results.stored import answer_for
+from distributions.services.uploads.sets import move_set, withdraw_set
 from predictors.api.base import AsOf, BySlug, Readable, Reason
 from predictors.api.past import StatusField, StatusFilter
 from predictors.models import Version

@@ -14,10 +14,10 @@ from rest_framework.response import Response
 from distributions.api.jobs import JobSerializer, accepted
 from distributions.api.study_shapes import SkippedSerializer, TallySerializer, ValidationRowSerializer
 from distributions.models import Benchmark, PredictionSet, Proteome, Validation
-from distributions.services.benchmarks import request_benchmark
-from distributions.services.measuring import proteins_csv
-from distributions.services.studies import exclusions
-from distributions.services.validations import request_validation
+from distributions.services.studies.benchmarks import request_benchmark
+from distributions.services.studies.common import exclusions
+from distributions.services.studies.measuring import proteins_csv
+from distributions.services.studies.validations import request_validation
 from distributions.stats.distances import METRICS
 from predictors.api.base import AsOf, BySlug, Readable, path_of
 from predictors.models import Scheme, Version

@@ -2,8 +2,8 @@
 
 from rest_framework import serializers as s
 
+from distributions.analysis.reference import REASONS
 from distributions.api.shapes import NoteSerializer, SpreadSerializer, distribution
-from distributions.stats.reference import REASONS
 
 
 class TallySerializer(s.Serializer):

@@ -20,7 +20,7 @@ In a spec:
 """
 
 from distributions.charts.encodings import class_colour, named
-from distributions.charts.exhibits import Figure, Spec, download
+from distributions.charts.figures import Figure, Spec, download
 from distributions.charts.heatmaps import matrix_heatmap
 from distributions.charts.tables import COUNT, DECIMAL, MOMENT, PERCENT, POINTS, SHARE, SPREAD, TEXT, Link, Table
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from distributions.charts.encodings import GREY, PALETTE, named, tooltip, values
-from distributions.charts.exhibits import Spec
+from distributions.charts.figures import Spec
 from distributions.charts.heatmaps import heatmap
 from distributions.charts.intervals import WHISKER
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from distributions.charts.encodings import named, tooltip, two_lines
-from distributions.charts.exhibits import Spec
+from distributions.charts.figures import Spec
 from predictors.domain.matrix import Matrix
 
 # Past this many columns there is no room for text in the cells.

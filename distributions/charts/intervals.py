@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from distributions.charts.encodings import GREY, class_colour, named, tooltip, two_lines, values
-from distributions.charts.exhibits import Spec
+from distributions.charts.figures import Spec
 from distributions.charts.shares import step_axis
 
 WHISKER: Spec = {

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from distributions.charts.encodings import class_colour, class_colours, named, tooltip, values
-from distributions.charts.exhibits import Spec
+from distributions.charts.figures import Spec
 from distributions.charts.tables import percent
 
 RAW, INTERVAL = "Raw calls, before correction", "95% interval"

@@ -1,16 +1,16 @@
 """Brings every ensemble's calls on one proteome up to date."""
 
-from distributions.jobs.kinds import Commit, Outdated
 from distributions.models import Ensemble, Job, PredictionSet, Proteome
-from distributions.services.applying import Panel, active_ensembles, is_settled, settle
+from distributions.queue.kinds import Commit, Outdated
+from distributions.services.studies.applying import Panel, active_ensembles, is_settled, settle
 from distributions.stats.ensembles.training import Model
 from predictors.domain.errors import InputError
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 
 def run(job: Job) -> Commit:
     def panel_of(ensemble: Ensemble) -> Panel:
-        return Panel.of(ensemble.member_versions, ensemble.scheme_id, job.arguments["proteome"], registry())
+        return Panel.of(ensemble.member_versions, ensemble.scheme_id, job.arguments["proteome"], load_registry())
 
     outcomes = {}
     if Proteome.objects.filter(pk=job.arguments["proteome"]).exists():

@@ -1,21 +1,23 @@
 """Joins a prediction set with a reference into a confusion matrix."""
 
-from distributions.jobs.kinds import Commit
+from distributions.analysis.reference import called_classes
 from distributions.models import Benchmark, Job
-from distributions.services.measuring import submit_measured
-from distributions.services.studies import finish, label_map, reference_of, stored_json, table_of, trained_on
-from distributions.stats.reference import called_classes
+from distributions.queue.kinds import Commit
+from distributions.services.studies.common import finish, label_map, reference_of, stored_json, table_of, trained_on
+from distributions.services.studies.measuring import submit_measured
 from predictors.domain.labels import LabelMap
 from predictors.domain.matrix import Matrix
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 
 def run(job: Job) -> Commit:
-    benchmark, known = Benchmark.objects.get(job=job), registry()
+    benchmark, registry = Benchmark.objects.get(job=job), load_registry()
     row = benchmark.predictions
-    labels = label_map(row, known.schemes[benchmark.scheme_id], known)
+    labels = label_map(row, registry.schemes[benchmark.scheme_id], registry)
     table = table_of(row)
-    sample = reference_of(benchmark, known).sample(table, row.version.ref, {"trained_on": trained_on(row.version_id)})
+    sample = reference_of(benchmark, registry).sample(
+        table, row.version.ref, {"trained_on": trained_on(row.version_id)}
+    )
     # A protein counts under its main label, as it does in the results that this matrix will correct.
     called = called_classes(table["label"], labels)[sample.rows]
     matrix = _readable_by(labels, sample.matrix(called), row.label_counts)
@@ -25,7 +27,7 @@ def run(job: Job) -> Commit:
         how = f"{row.version} on {row.proteome}"
         submit_measured(benchmark, row.version, matrix, sample, name=benchmark.name, how=how, mode=row.mode)
         benchmark.proteins, benchmark.report = proteins, {"tally": sample.tally}
-        finish(benchmark, [row], known)
+        finish(benchmark, [row], registry)
         return {"benchmark": benchmark.pk, "matrix": benchmark.matrix_id, **benchmark.report}
 
     return commit

@@ -1,8 +1,8 @@
 """Keeps a proteome's default comparison ready."""
 
-from distributions.jobs.kinds import Commit
 from distributions.models import Job, Proteome
-from distributions.services.comparisons import comparison
+from distributions.queue.kinds import Commit
+from distributions.services.results.comparisons import comparison
 
 
 def run(job: Job) -> Commit:

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from distributions.jobs.kinds import Commit, Outdated
 from distributions.models import Ensemble, Job
-from distributions.services.applying import Panel, apply_where_used, settle
-from distributions.services.ensembles import ranking_matrices, training_panel
-from distributions.services.measuring import submit_measured
-from distributions.services.studies import finish, reference_of, stored_json
+from distributions.queue.kinds import Commit, Outdated
+from distributions.services.studies.applying import Panel, apply_where_used, settle
+from distributions.services.studies.common import finish, reference_of, stored_json
+from distributions.services.studies.ensembles import ranking_matrices, training_panel
+from distributions.services.studies.measuring import submit_measured
 from distributions.stats.ensembles import vote
 from distributions.stats.ensembles.training import FOLDS, Model, gain, train
 from predictors.domain.choice import Candidate
@@ -17,7 +17,7 @@ from predictors.domain.performance import accuracy, performance
 from predictors.domain.schemes import Scheme
 from predictors.models import Predictor, Version
 from predictors.services.entries import save_entry
-from predictors.services.snapshot import Registry, registry
+from predictors.services.snapshot import Registry, load_registry
 
 NO_MATRIX = Note(
     "no-matrix",
@@ -33,14 +33,14 @@ AT_CHANCE = Note(
 
 def run(job: Job) -> Commit:
     ensemble = Ensemble.objects.get(job=job)
-    return (_from_reference if ensemble.reference else _from_matrices)(ensemble, registry())
+    return (_from_reference if ensemble.reference else _from_matrices)(ensemble, load_registry())
 
 
-def _from_reference(ensemble: Ensemble, known: Registry) -> Commit:
+def _from_reference(ensemble: Ensemble, registry: Registry) -> Commit:
     members = ensemble.member_versions
-    panel = training_panel(ensemble, members, known)
+    panel = training_panel(ensemble, members, registry)
     ballots = panel.ballots()
-    sample = reference_of(ensemble, known).sample(ballots.proteins, "the members' calls")
+    sample = reference_of(ensemble, registry).sample(ballots.proteins, "the members' calls")
     votes = ballots.votes[sample.rows]
     model, called = train(ensemble.method, votes, sample.truth, sample.classes, panel.ruled_out)
     matrix, made = sample.matrix(called), panel.derive(ensemble, model, ballots)
@@ -62,25 +62,30 @@ def _from_reference(ensemble: Ensemble, known: Registry) -> Commit:
     }
 
     def commit() -> dict[str, Any]:
-        if Panel.of(members, ensemble.scheme_id, panel.proteome.pk, registry()).fingerprint() != panel.fingerprint():
+        if (
+            Panel.of(members, ensemble.scheme_id, panel.proteome.pk, load_registry()).fingerprint()
+            != panel.fingerprint()
+        ):
             raise Outdated
         version = _register(ensemble, model)
         assert ensemble.reference
         name = f"{ensemble.reference.version.predictor.name[:180]}, out of fold"
         submit_measured(ensemble, version, matrix, sample, name=name, how=f"{FOLDS}-fold cross-validation of {version}")
-        finish(ensemble, panel.sets, known)
+        finish(ensemble, panel.sets, registry)
         settle(ensemble, panel, made, ensemble.job.event)
         return _put_to_use(ensemble, made.pk)
 
     return commit
 
 
-def _from_matrices(ensemble: Ensemble, known: Registry) -> Commit:
-    members, scheme = ensemble.member_versions, known.schemes[ensemble.scheme_id]
-    chosen = ranking_matrices(members, scheme, known)
+def _from_matrices(ensemble: Ensemble, registry: Registry) -> Commit:
+    members, scheme = ensemble.member_versions, registry.schemes[ensemble.scheme_id]
+    chosen = ranking_matrices(members, scheme, registry)
     accuracies = [
         accuracy(
-            known.methods[version.pk].label_map(scheme, next(iter(one.organisms), None)).matrix(_grouped(one, scheme))
+            registry.methods[version.pk]
+            .label_map(scheme, next(iter(one.organisms), None))
+            .matrix(_grouped(one, scheme))
         )
         or 0
         for version, one in zip(members, chosen, strict=True)
@@ -93,7 +98,7 @@ def _from_matrices(ensemble: Ensemble, known: Registry) -> Commit:
 
     def commit() -> dict[str, Any]:
         _register(ensemble, Model("vote", vote.ranked(accuracies)))
-        finish(ensemble, (), known)
+        finish(ensemble, (), registry)
         ensemble.matrices.set(ensemble.report["ranked_by"])
         return _put_to_use(ensemble, None)
 

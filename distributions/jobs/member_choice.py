@@ -2,20 +2,20 @@
 
 from typing import Any
 
-from distributions.jobs.kinds import Commit
 from distributions.models import Job, MemberChoice
-from distributions.services.ensembles import training_panel
-from distributions.services.studies import finish, reference_of
+from distributions.queue.kinds import Commit
+from distributions.services.studies.common import finish, reference_of
+from distributions.services.studies.ensembles import training_panel
 from distributions.stats.ensembles.members import survey
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 
 def run(job: Job) -> Commit:
-    choice, known = MemberChoice.objects.get(job=job), registry()
-    members = [known.find_version(ref) for ref in choice.versions]
-    panel = training_panel(choice, members, known)
+    choice, registry = MemberChoice.objects.get(job=job), load_registry()
+    members = [registry.find_version(ref) for ref in choice.versions]
+    panel = training_panel(choice, members, registry)
     ballots = panel.ballots()
-    sample = reference_of(choice, known).sample(ballots.proteins, "the members' calls")
+    sample = reference_of(choice, registry).sample(ballots.proteins, "the members' calls")
     categories = [version.predictor.category for version in members]
     choice.report = {
         "tally": sample.tally,
@@ -24,7 +24,7 @@ def run(job: Job) -> Commit:
     }
 
     def commit() -> dict[str, Any]:
-        finish(choice, panel.sets, known)
+        finish(choice, panel.sets, registry)
         return {"member_choice": choice.pk, **choice.report}
 
     return commit

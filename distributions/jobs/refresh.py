@@ -3,12 +3,12 @@
 from django.db.models import F
 from django.utils import timezone
 
-from distributions.jobs.kinds import Commit, Outdated
-from distributions.jobs.queue import enqueue
 from distributions.models import Draws, Job, PredictionSet, Proteome, Result, Series
-from distributions.services.planning import draft_results, pinned_candidates
-from distributions.services.sets import current_sets
-from predictors.services.snapshot import registry
+from distributions.queue.enqueuing import enqueue
+from distributions.queue.kinds import Commit, Outdated
+from distributions.services.results.planning import draft_results, pinned_candidates
+from distributions.services.uploads.sets import current_sets
+from predictors.services.snapshot import load_registry
 
 IDENTITY = ("prediction_set", "scheme", "fingerprint")
 Computed = list[tuple[Result, bytes | None]]
@@ -20,15 +20,15 @@ def run(job: Job) -> Commit:
     if not stale:
         return lambda: None
     proteome = Proteome.objects.get(pk=job.arguments["proteome"])
-    current, known = current_sets(proteome.slug), registry()
-    pinned = pinned_candidates(proteome, known)
+    current, registry = current_sets(proteome.slug), load_registry()
+    pinned = pinned_candidates(proteome, registry)
     wanted: dict[Series, Computed] = {series: [] for series in stale}
     standing = set(proteome.results.in_force().values_list(*IDENTITY))
     # A set that was superseded before its first refresh still owes its uploader a result.
     overtaken = list(proteome.sets.filter(status=PredictionSet.Status.SUPERSEDED, results=None).order_by("pk"))
     for series in stale:
         for row in (row for row in [*overtaken, *current.values()] if row.version_id == series.version_id):
-            for draft in draft_results(row, proteome, known, pinned.get(row.version_id, ())):
+            for draft in draft_results(row, proteome, registry, pinned.get(row.version_id, ())):
                 draft.result.prediction_set, draft.result.proteome = row, proteome
                 correction = None if _identity(draft.result) in standing else draft.compute()
                 wanted[series].append((draft.result, correction.to_bytes() if correction else None))

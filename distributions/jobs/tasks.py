@@ -9,10 +9,10 @@ from celery.signals import worker_process_init
 from django.db import Error, close_old_connections
 
 from config.celery import app
-from distributions.jobs.queue import wake
-from distributions.jobs.running import claim, hand_back, run_in_worker
-from distributions.jobs.stopping import stop_requested
-from distributions.services.upgrades import estimators_differ
+from distributions.queue.enqueuing import wake
+from distributions.queue.running import claim, hand_back, run_in_worker
+from distributions.queue.stopping import stop_requested
+from distributions.services.results.upgrades import estimators_differ
 
 log = logging.getLogger(__name__)
 

@@ -3,12 +3,12 @@
 import shutil
 from pathlib import PurePosixPath
 
-from distributions.jobs.kinds import Commit
-from distributions.jobs.running import storable
 from distributions.models import Job, Upload
-from distributions.services.batches import admit, limits
+from distributions.queue.kinds import Commit
+from distributions.queue.running import storable
 from distributions.services.files import local_copy, scratch_file, store
-from distributions.services.filing_order import release
+from distributions.services.uploads.batches import admit, limits
+from distributions.services.uploads.filing_order import release
 from predictors.formats.archives import unpack
 
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from distributions.jobs.kinds import Commit
+from distributions.analysis.reference import Reference
+from distributions.analysis.validation import validate
 from distributions.models import Job, PredictionSet, Validation
-from distributions.services.basis import organism_of
-from distributions.services.planning import draft_result, measurement_of, pinned_candidates
-from distributions.services.studies import (
+from distributions.queue.kinds import Commit
+from distributions.services.results.planning import draft_result, measurement_of, pinned_candidates
+from distributions.services.studies.common import (
     answers,
     finish,
     ids_behind,
@@ -18,14 +19,13 @@ from distributions.services.studies import (
     table_of,
     trained_on,
 )
-from distributions.stats.reference import Reference
-from distributions.stats.validation import validate
+from distributions.services.studies.inputs import organism_of
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL
 from predictors.domain.notes import Note
 from predictors.formats.arrays import arrow
-from predictors.services.snapshot import Registry, registry
+from predictors.services.snapshot import Registry, load_registry
 
 UNKNOWN_OVERLAP = Note(
     "unknown-overlap",
@@ -35,13 +35,13 @@ UNKNOWN_OVERLAP = Note(
 
 
 def run(job: Job) -> Commit:
-    validation, known = Validation.objects.get(job=job), registry()
+    validation, registry = Validation.objects.get(job=job), load_registry()
     assert validation.proteome
-    reference, pinned = reference_of(validation, known), pinned_candidates(validation.proteome, known)
+    reference, pinned = reference_of(validation, registry), pinned_candidates(validation.proteome, registry)
     rows, skipped = {}, []
-    for row in predictions_on(validation.proteome, validation.versions, known):
+    for row in predictions_on(validation.proteome, validation.versions, registry):
         try:
-            rows[row] = _validated(validation, row, reference, pinned.get(row.version_id, ()), known)
+            rows[row] = _validated(validation, row, reference, pinned.get(row.version_id, ()), registry)
         except InputError as error:
             skipped.append({"name": row.version.ref, "problem": str(error)})
     if not rows:
@@ -50,7 +50,7 @@ def run(job: Job) -> Commit:
 
     def commit() -> dict[str, Any]:
         validation.report = {"classes": reference.classes, "rows": list(rows.values()), "skipped": skipped}
-        finish(validation, rows, known)
+        finish(validation, rows, registry)
         validation.matrices.set(filter(None, (row["matrix"] for row in rows.values())))
         return {"validation": validation.pk, "metric": validation.metric, **validation.report}
 
@@ -58,13 +58,13 @@ def run(job: Job) -> Commit:
 
 
 def _validated(
-    validation: Validation, row: PredictionSet, reference: Reference, pinned: Sequence[Candidate], known: Registry
+    validation: Validation, row: PredictionSet, reference: Reference, pinned: Sequence[Candidate], registry: Registry
 ) -> dict[str, Any]:
     """With the matrix that the whole set's result uses."""
-    scheme, method = known.schemes[validation.scheme_id], known.methods[row.version_id]
-    if not answers(row, scheme, known):
+    scheme, method = registry.schemes[validation.scheme_id], registry.methods[row.version_id]
+    if not answers(row, scheme, registry):
         raise InputError(f"it does not answer the scheme '{scheme.slug}' for this proteome")
-    draft = draft_result(row, row.proteome, scheme, known, pinned, method)
+    draft = draft_result(row, row.proteome, scheme, registry, pinned, method)
     if draft.plan is None:
         raise InputError(draft.result.problem)
     matrix = draft.result.matrix_id
@@ -75,7 +75,7 @@ def _validated(
 
     labels = Counter(table["label"].take(arrow(sample.rows)).to_pylist())
     uncalled = labels.pop(None, 0)
-    counts = method.label_map(draft.plan.fine, organism_of(row, known)).count(labels)
+    counts = method.label_map(draft.plan.fine, organism_of(row, registry)).count(labels)
     uncalled += counts.pop(NO_CALL, 0)
     correction = replace(draft.plan, counts=dict(sorted(counts.items())), uncalled=uncalled).run()
     notes = [*([UNKNOWN_OVERLAP] if matrix and not origin else []), *correction.notes]

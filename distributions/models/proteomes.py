@@ -4,10 +4,10 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from distributions.models.files import StoredFile
-from predictors.models import ConfusionMatrix, Organism, Remembered, Version
+from predictors.models import ConfusionMatrix, KeepsHistory, Organism, Version
 
 
-class Proteome(Remembered):
+class Proteome(KeepsHistory):
     slug = models.SlugField(max_length=100, unique=True)
     name = models.CharField(max_length=200)
     organism = models.ForeignKey(
@@ -29,7 +29,7 @@ class Proteome(Remembered):
         return self.name
 
 
-class Pin(Remembered):
+class Pin(KeepsHistory):
     """A curator's choice of matrix for one version on one proteome. It lapses if the matrix is retracted."""
 
     proteome = models.ForeignKey(Proteome, models.CASCADE, related_name="pins")

@@ -8,12 +8,12 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 
 from distributions.models import Result, Upload
-from distributions.services.flags import needs_attention
+from distributions.services.studies.flags import needs_attention
+from predictors.accounts.access import require
 from predictors.domain.errors import InputError
+from predictors.history.change_log import record, writing
 from predictors.models import EVER, ConfusionMatrix, Event, Predictor, Role, User
-from predictors.services.accounts import require
-from predictors.services.ledger import record, writing
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 Step = Upload.Step
 Rows = list[dict[str, Any]]
@@ -31,16 +31,16 @@ class Queue:
 def attention(limit: int, as_of: datetime | None = None) -> dict[str, Queue]:
     if as_of and not Event.objects.filter(at__lte=as_of).exists():
         raise Http404("The registry held nothing then.")
-    known = registry(as_of)
+    registry = load_registry(as_of)
     drafts = [
-        {"matrix": pk, "version": known.versions[row.version_id].ref, "benchmark": row.benchmark}
-        for pk, row in known.matrices.items()
+        {"matrix": pk, "version": registry.versions[row.version_id].ref, "benchmark": row.benchmark}
+        for pk, row in registry.matrices.items()
         if row.status == ConfusionMatrix.Status.DRAFT
     ]
     waiting = Result.objects.in_force(as_of).exclude(problem="")
     uncorrected = Result.objects.in_force(as_of).filter(matrix=None, problem="")
     # Only a proteome with no organism, or with a whole group for one, can need a narrower one now.
-    groups = {slug for organism in known.organisms.values() for slug in organism.lineage[:-1]}
+    groups = {slug for organism in registry.organisms.values() for slug in organism.lineage[:-1]}
     candidates = Q() if as_of else Q(proteome__organism=None) | Q(proteome__organism__slug__in=groups)
     needs_organism = candidates & NEEDS_ORGANISM
     vague = uncorrected.filter(needs_organism).order_by("-proteome").values_list("proteome__slug", "proteome__name")

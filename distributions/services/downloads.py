@@ -11,8 +11,8 @@ from django.http import FileResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from distributions.models import Upload
-from distributions.services.results import Answer
-from distributions.services.sets import opened
+from distributions.services.results.stored import ResultInScheme
+from distributions.services.uploads.sets import opened
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL
 
@@ -41,7 +41,7 @@ def csv_response(rows: Iterable[Sequence[Any]], filename: str) -> StreamingHttpR
     )
 
 
-def calls_csv(answer: Answer) -> StreamingHttpResponse:
+def calls_csv(answer: ResultInScheme) -> StreamingHttpResponse:
     row = answer.result.prediction_set
     if not row.has_ids:
         raise InputError("this set was uploaded as a table of counts, so it has no proteins to list")
@@ -56,7 +56,7 @@ def original_file(upload: Upload) -> FileResponse:
     return FileResponse(content, as_attachment=True, filename=name, content_type="application/octet-stream")
 
 
-def _calls(answer: Answer) -> Iterator[Sequence[Any]]:
+def _calls(answer: ResultInScheme) -> Iterator[Sequence[Any]]:
     """An ensemble's further columns, such as its confidence, follow the tool's own labels."""
     classes = {label: name for label, name in answer.classes_of_labels().items() if name != NO_CALL}
     with opened(answer.result.prediction_set) as calls:

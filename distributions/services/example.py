@@ -6,15 +6,15 @@ Of 20,000 proteins 5,000 are in membranes. The predictor misses 1% of those, and
 from django.db.models import ProtectedError
 
 from distributions.models import Batch, PredictionSet, Proteome, Result
-from distributions.services.batches import create_batch
 from distributions.services.files import scratch_file
-from distributions.services.routing import Routing
+from distributions.services.uploads.batches import create_batch
+from distributions.services.uploads.routing import Routing
+from predictors.accounts.access import require
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix
+from predictors.history.change_log import announce, record, writing
 from predictors.models import ConfusionMatrix, Event, Predictor, Role, Scheme, User, Version
-from predictors.services.accounts import require
 from predictors.services.entries import save_entry, save_logged
-from predictors.services.ledger import announce, record, writing
 from predictors.services.matrices import submit_matrix
 
 SOURCE = (

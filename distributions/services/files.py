@@ -21,9 +21,9 @@ from django.utils import timezone
 from config.celery import TIME_LIMIT
 from distributions.models import Proteome, StoredFile
 from predictors.domain.errors import InputError
+from predictors.history.change_log import writing
 from predictors.models import EarlierState
 from predictors.services.database import database_identity
-from predictors.services.ledger import writing
 
 # Longer than any job, so a file this old with no row is not about to get one, and no scratch file is still in use.
 LEFTOVER_AGE = timedelta(seconds=2 * TIME_LIMIT)

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from distributions.models import Pin, Proteome, Series
 from distributions.services.files import local_copy, store
-from distributions.services.staleness import mark_stale
+from distributions.services.results.staleness import mark_stale
+from predictors.accounts.access import require
 from predictors.domain.errors import InputError
 from predictors.formats.ids import read_id_map
+from predictors.history.change_log import record, writing
 from predictors.models import ConfusionMatrix, Event, Role, User, Version
-from predictors.services.accounts import require
 from predictors.services.entries import delete_logged, save_logged
-from predictors.services.ledger import record, writing
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 
 def save_proteome(proteome: Proteome, *, actor: User | None) -> Proteome:
@@ -30,13 +30,13 @@ def delete_proteome(proteome: Proteome, *, actor: User | None) -> None:
 
 def stated_organism(proteome: Proteome | None, stated: Iterable[str]) -> int | None:
     """The narrowest of the organisms that a proteome and its files state. They must not contradict each other."""
-    known = registry()
-    found = {known.find_organism(text) for text in set(stated) if text}
+    registry = load_registry()
+    found = {registry.find_organism(text) for text in set(stated) if text}
     found |= {proteome.organism_id} if proteome and proteome.organism_id else set()
-    ordered = sorted(found, key=lambda pk: -len(known.organisms[pk].lineage))
+    ordered = sorted(found, key=lambda pk: -len(registry.organisms[pk].lineage))
     for other in ordered[1:]:
-        if not known.organisms[ordered[0]].overlaps(known.organisms[other]):
-            names = known.organisms[ordered[0]].name, known.organisms[other].name
+        if not registry.organisms[ordered[0]].overlaps(registry.organisms[other]):
+            names = registry.organisms[ordered[0]].name, registry.organisms[other].name
             raise InputError(f"the proteome cannot be both {names[0]} and {names[1]}")
     return next(iter(ordered), None)
 
@@ -46,7 +46,7 @@ def proteome_for(slug: str, name: str, organism: int | None, event: Event) -> Pr
     proteome, created = Proteome.objects.get_or_create(slug=slug, defaults={"name": name, "organism_id": organism})
     if created:
         record("added", proteome, f"Added the proteome {proteome}", actor=event.actor)
-    narrowest = stated_organism(proteome, [registry().organisms[organism].slug] if organism else [])
+    narrowest = stated_organism(proteome, [load_registry().organisms[organism].slug] if organism else [])
     if narrowest != proteome.organism_id:
         proteome.organism_id = narrowest
         proteome.save(update_fields=["organism"])
@@ -85,11 +85,11 @@ def pin_matrix(
         matrix.refresh_from_db()
         if matrix.status != ConfusionMatrix.Status.APPROVED:
             raise InputError(f"only an approved matrix can be pinned, and {matrix} is {matrix.status}")
-        known = registry()
-        candidate, method = known.candidates[matrix.pk], known.methods[version.pk]
-        if not method.answers(candidate.scheme, known.organism(proteome.organism_id)):
+        registry = load_registry()
+        candidate, method = registry.candidates[matrix.pk], registry.methods[version.pk]
+        if not method.answers(candidate.scheme, registry.organism(proteome.organism_id)):
             raise InputError(f"{version} does not answer '{candidate.scheme.slug}', which {matrix} is for")
-        method.label_map(candidate.scheme, known.organism(proteome.organism_id)).matrix(candidate.matrix)
+        method.label_map(candidate.scheme, registry.organism(proteome.organism_id)).matrix(candidate.matrix)
         Pin.objects.filter(proteome=proteome, version=version, matrix__scheme=matrix.scheme_id).delete()
         pin = Pin.objects.create(proteome=proteome, version=version, matrix=matrix)
         _pin_changed(pin, record("pinned", matrix, f"Pinned {pin}", actor=actor, reason=reason))

@@ -15,6 +15,8 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from unfold.widgets import UnfoldAdminPasswordWidget
 
+from predictors.accounts.access import issue_token, revoke_token
+from predictors.accounts.people import DETAILS, save_user
 from predictors.admin.base import (
     ReadOnlyAdmin,
     RoleAdmin,
@@ -28,8 +30,6 @@ from predictors.admin.base import (
     url_of,
 )
 from predictors.models import ApiToken, Role, User
-from predictors.services.accounts import issue_token, revoke_token
-from predictors.services.people import DETAILS, save_user
 
 # Roles take the place of Django's groups, which importing its own admin module registers.
 import_module("django.contrib.auth.admin")

@@ -27,9 +27,9 @@ from django.utils.safestring import SafeString
 from django.utils.text import capfirst
 from unfold.admin import ModelAdmin
 
+from predictors.accounts.access import require
 from predictors.domain.errors import InputError
 from predictors.models import Role, User
-from predictors.services.accounts import require
 from predictors.services.entries import delete_entry, rows_listing, save_entry
 
 View = Callable[..., HttpResponseBase]

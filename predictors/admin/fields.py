@@ -31,18 +31,18 @@ def menu(label: str, choices: Iterable[tuple[Any, str]], blank: str = "Choose…
     return forms.ChoiceField(label=label, choices=[("", blank), *choices], widget=Menu, **options)
 
 
-def version_choices(known: Registry, *, ensembles: bool = False) -> list[tuple[str, str]]:
+def version_choices(registry: Registry, *, ensembles: bool = False) -> list[tuple[str, str]]:
     """Names need not be unique, so each also shows its ref."""
     return [
         (version.ref, f"{version.predictor.name} {version.version} ({version.ref})")
-        for version in known.versions.values()
+        for version in registry.versions.values()
         if ensembles or version.predictor.kind != Predictor.Kind.ENSEMBLE
     ]
 
 
-def organism_choices(known: Registry) -> list[tuple[str, str]]:
+def organism_choices(registry: Registry) -> list[tuple[str, str]]:
     """Each group is followed by its members, indented."""
-    tree = sorted(known.organisms.values(), key=lambda organism: organism.lineage)
+    tree = sorted(registry.organisms.values(), key=lambda organism: organism.lineage)
     return [(organism.slug, "\N{EM SPACE}" * (len(organism.lineage) - 1) + organism.name) for organism in tree]
 
 

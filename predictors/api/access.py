@@ -6,8 +6,8 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions, permissions
 from rest_framework.request import Request
 
+from predictors.accounts.access import find_token
 from predictors.models import ApiToken, Role, User
-from predictors.services.accounts import find_token
 
 
 class TokenAuthentication(authentication.TokenAuthentication):

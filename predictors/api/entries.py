@@ -12,9 +12,9 @@ from rest_framework.response import Response
 from predictors.api.base import AsOf, BySlug, TextMap
 from predictors.api.editable import Editable
 from predictors.api.matrices import HistorySerializer
+from predictors.history.past import Past, set_list
 from predictors.models import LabelRule, Organism, Predictor, Scheme, Version
-from predictors.services.history import predictor_history
-from predictors.services.past import Past, set_list
+from predictors.services.accuracy_history import predictor_history
 
 
 def names(**options: Any) -> serializers.ListField:

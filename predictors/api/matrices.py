@@ -15,10 +15,10 @@ from predictors.api.base import AsOf, BySlug, Readable, Reason, path_of
 from predictors.api.past import StatusField, StatusFilter
 from predictors.domain.matrix import Matrix
 from predictors.domain.performance import performance
-from predictors.formats.matrices import read_matrix
+from predictors.formats.matrices.reading import read_matrix
 from predictors.models import ConfusionMatrix, Organism, Role, Scheme, Version
 from predictors.services.matrices import approve_matrix, retract_matrix, submit_matrix
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 ARRAYS = ("predicted", "observed", "counts")
 
@@ -148,7 +148,7 @@ class MatrixViewSet(Readable):
     def performance(self, request: Request, pk: str) -> Response:
         """Proteins with no call count only against coverage and reliability. An undefined figure is null."""
         number = self.get_object().pk
-        return Response(performance(registry(self.as_of).in_classes(number)))
+        return Response(performance(load_registry(self.as_of).in_classes(number)))
 
     @extend_schema(request=OptionalReason)
     @action(detail=True, methods=["post"])

@@ -13,7 +13,7 @@ from django_filters.rest_framework import DjangoFilterBackend
 from rest_framework import serializers
 
 from predictors.api.base import Readable
-from predictors.services.past import Past
+from predictors.history.past import Past
 
 LOOKUPS: dict[str, Callable[[str, str], bool]] = {
     "exact": operator.eq,
@@ -34,7 +34,7 @@ class StatusFilter(django_filters.ChoiceFilter):
 
 
 class Remembering(Readable):
-    """Of a `Remembered` model. Its past rows are not in its table, so they are filtered here."""
+    """Of a `KeepsHistory` model. Its past rows are not in its table, so they are filtered here."""
 
     def held_at(self, moment: datetime) -> QuerySet:
         return self.queryset.filter(created__lte=moment)

@@ -9,9 +9,9 @@ from predictors.catalogue.entries import MatrixEntry, PredictorEntry, VersionEnt
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.labels import UnmappedLabels
-from predictors.domain.methods import Method
 from predictors.domain.organisms import Organism, find_organism
 from predictors.domain.schemes import Scheme
+from predictors.domain.tools import ToolVersion
 
 
 @dataclass(frozen=True)
@@ -69,11 +69,11 @@ class Catalogue:
         measured = (entry.mode for entry in self.matrices.values() if entry.version.partition("@")[0] == slug)
         return {*predictor.mode_organisms, *(one.default_mode for one in predictor.versions), *measured} - {""}
 
-    def method(self, ref: str) -> Method:
+    def method(self, ref: str) -> ToolVersion:
         predictor, version = self.version(ref)
         usable = [entry.name for entry in self.matrices.values() if entry.version in (ref, version.linked_to)]
         siblings = [name for name, entry in self.matrices.items() if entry.version.partition("@")[0] == predictor.slug]
-        return Method(
+        return ToolVersion(
             ref=ref,
             schemes=tuple(self.schemes[slug] for slug in version.schemes),
             rules=version.rules,

@@ -5,14 +5,18 @@ from collections.abc import Collection, Iterable, Mapping
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, LabelRule, listed
 from predictors.domain.matrix import NO_CALL, Matrix, spelling
-from predictors.domain.methods import Method
 from predictors.domain.organisms import Organism
 from predictors.domain.schemes import ONE_OF, Scheme, SchemeClass
+from predictors.domain.tools import ToolVersion
 
 
 def method_for(
-    matrix: Matrix, labels: Collection[str], tool: Method | None, known: Iterable[Scheme], organism: Organism | None
-) -> Method:
+    matrix: Matrix,
+    labels: Collection[str],
+    tool: ToolVersion | None,
+    known: Iterable[Scheme],
+    organism: Organism | None,
+) -> ToolVersion:
     """A method whose one scheme is the matrix's classes, with a rule for every label that names none of them.
 
     Such rules come through a known scheme that has all the matrix's observed classes, so that 'TM' reaches
@@ -32,7 +36,7 @@ def method_for(
         except InputError as fault:
             faults.append(fault)
         else:
-            return Method(tool.ref if tool else "", (scheme,), {scheme.slug: rules})
+            return ToolVersion(tool.ref if tool else "", (scheme,), {scheme.slug: rules})
     raise faults[0]
 
 

@@ -13,7 +13,7 @@ from typing import IO, Any, BinaryIO, NamedTuple, cast
 from predictors.domain.errors import InputError
 from predictors.formats.limits import DEFAULT_LIMITS, Limits
 from predictors.formats.source import naming, unzipped
-from predictors.formats.workbooks import DAMAGE, ZIP, is_workbook, starts_with
+from predictors.formats.tables.workbooks import DAMAGE, ZIP, is_workbook, starts_with
 
 EMPTY_ZIP = b"PK\x05\x06"
 # Folders and the litter of macOS and Office are not counted as files, but listing them must end too.

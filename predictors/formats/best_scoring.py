@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from predictors.formats.arrays import arrow, numbers
-from predictors.formats.columns import Cells
 from predictors.formats.reader import Call, Calls
-from predictors.formats.tables import shown
+from predictors.formats.tables.columns import Cells
+from predictors.formats.tables.table import shown
 
 
 def best_scoring(

@@ -5,9 +5,18 @@ from collections import Counter
 from pathlib import Path
 
 from predictors.domain.errors import InputError
-from predictors.formats.numbers import are_numbers
 from predictors.formats.source import Source, naming
-from predictors.formats.tables import DELIMITERS, Header, Row, all_rows, plain, possible_headers, sample, sample_columns
+from predictors.formats.tables.numbers import are_numbers
+from predictors.formats.tables.table import (
+    DELIMITERS,
+    Header,
+    Row,
+    all_rows,
+    plain,
+    possible_headers,
+    sample,
+    sample_columns,
+)
 
 _UNIPROT = r"(?:[OPQ][0-9][A-Z0-9]{3}[0-9]|[A-NR-Z][0-9](?:[A-Z][A-Z0-9]{2}[0-9]){1,2})(?:-[0-9]+)?"
 # One of the groups is the accession. Python and Arrow (RE2) both run this pattern.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL, spelling
 from predictors.formats.reader import Call
-from predictors.formats.tables import shown
+from predictors.formats.tables.table import shown
 
 PLACEHOLDERS = frozenset({"none", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "--", "\u2013", "\u2014"})
 TOPOLOGY_LABELS = ("none", "SP", "TM", "SP+TM", "BETA", "SP+BETA")

@@ -9,7 +9,7 @@ from predictors.domain.matrix import spelling
 from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.reader import CERTAIN, Call, Chunk, Run
 from predictors.formats.source import Source
-from predictors.formats.tables import Header, find_header, plain, shown
+from predictors.formats.tables.table import Header, find_header, plain, shown
 
 
 def id_without(results: str) -> str:
@@ -76,7 +76,7 @@ class Columns:
         return find_header(head, self._fits)
 
     def read(self, source: Source, header: Header, run: Run) -> Iterator[Chunk]:
-        from predictors.formats.columns import read_cells
+        from predictors.formats.tables.columns import read_cells
 
         above = "\n".join(source.head.split("\n", header.line)[: header.line - 1])
         for pattern, facts in self.layout.banners.items():

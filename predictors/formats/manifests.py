@@ -7,7 +7,7 @@ from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
 from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.source import Source, naming
-from predictors.formats.tables import all_rows, find_header, plain, shown
+from predictors.formats.tables.table import all_rows, find_header, plain, shown
 
 FILE_HEADINGS = ("file", "filename", "files", "path", "filepath")
 OPTIONAL_HEADINGS = {"version": ("version", "predictorversion"), "organism": ("organism",), "mode": ("mode",)}

@@ -14,7 +14,7 @@ from predictors.formats.labels import cell_call, is_topology
 from predictors.formats.limits import DEFAULT_LIMITS, Limits
 from predictors.formats.reader import Call, Chunk, Reader, Run
 from predictors.formats.source import Source, naming
-from predictors.formats.tables import shown
+from predictors.formats.tables.table import shown
 
 GROUP = "protcensus.readers"
 

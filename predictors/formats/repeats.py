@@ -10,7 +10,7 @@ from predictors.domain.notes import Note
 from predictors.formats.arrays import among, arrow, hashes
 from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.reader import Chunk
-from predictors.formats.tables import shown
+from predictors.formats.tables.table import shown
 
 _SUSPECT = np.dtype([("hash", "u8"), ("id", "i8"), ("values", "i8"), ("place", "i8"), ("cut", "?")])
 

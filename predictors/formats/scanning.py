@@ -16,7 +16,7 @@ from predictors.formats.arrays import strings
 from predictors.formats.layout import Layout
 from predictors.formats.reader import Call, Calls, Chunk, Record, Run
 from predictors.formats.source import Source
-from predictors.formats.tables import shown
+from predictors.formats.tables.table import shown
 
 Value = TypeVar("Value")
 

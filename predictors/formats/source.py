@@ -12,7 +12,7 @@ from typing import BinaryIO, NamedTuple, cast
 
 from predictors.domain.errors import InputError
 from predictors.formats.limits import DEFAULT_LIMITS, Limits
-from predictors.formats.workbooks import ZIP, is_workbook, sheet_as_text, starts_with
+from predictors.formats.tables.workbooks import ZIP, is_workbook, sheet_as_text, starts_with
 
 GZIP = b"\x1f\x8b"
 BLOCK_BYTES = 1 << 22

@@ -1,7 +1,7 @@
 from predictors.models.accounts import ApiToken, Role, User
 from predictors.models.events import Event, Ledger
 from predictors.models.matrices import ConfusionMatrix, StatusChange
-from predictors.models.past import EVER, EarlierState, Remembered
+from predictors.models.past import EVER, EarlierState, KeepsHistory
 from predictors.models.predictors import LabelRule, Predictor, Version
 from predictors.models.schemes import Organism, Scheme
 from predictors.models.shipped import ShippedEntry
@@ -12,11 +12,11 @@ __all__ = [
     "ConfusionMatrix",
     "EarlierState",
     "Event",
+    "KeepsHistory",
     "LabelRule",
     "Ledger",
     "Organism",
     "Predictor",
-    "Remembered",
     "Role",
     "Scheme",
     "ShippedEntry",

@@ -30,7 +30,7 @@ class EarlierState(models.Model):
         return f"{self.table} {self.row} until {self.ended}"
 
 
-class Remembered(models.Model):
+class KeepsHistory(models.Model):
     """Each save and delete keeps the state before it. So save a row before changing its lists, and never `update`."""
 
     created = models.DateTimeField(auto_now_add=True)
@@ -43,7 +43,7 @@ class Remembered(models.Model):
         pre_delete.connect(_keep_state, cls)
 
 
-def _keep_state(sender: Any, instance: Remembered, **_: Any) -> None:
+def _keep_state(sender: Any, instance: KeepsHistory, **_: Any) -> None:
     if instance.pk and (stored := sender.objects.filter(pk=instance.pk).first()):
         (state,) = serializers.serialize("python", [stored])
         EarlierState.objects.create(table=state["model"], row=stored.pk, created=stored.created, fields=state["fields"])

@@ -8,11 +8,11 @@ from django.core.validators import RegexValidator
 from django.db import models
 
 from predictors.domain.matrix import spelling
-from predictors.models.past import Remembered
+from predictors.models.past import KeepsHistory
 from predictors.models.schemes import Organism, Scheme
 
 
-class Predictor(Remembered):
+class Predictor(KeepsHistory):
     """Experimental references and ensembles are predictors too, so there is one pipeline for all three."""
 
     class Kind(models.TextChoices):
@@ -45,7 +45,7 @@ class Predictor(Remembered):
         return self.name
 
 
-class Version(Remembered):
+class Version(KeepsHistory):
     predictor = models.ForeignKey(Predictor, models.PROTECT, related_name="versions")
     version = models.CharField(
         max_length=50,
@@ -98,7 +98,7 @@ def oldest_first(versions: Iterable[Version]) -> list[Version]:
     return ordered
 
 
-class LabelRule(Remembered):
+class LabelRule(KeepsHistory):
     """One line of a version's label map. Labels that match a class's name or synonym need none."""
 
     version = models.ForeignKey(Version, models.CASCADE, related_name="rules")

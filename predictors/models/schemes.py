@@ -8,10 +8,10 @@ from django.db import models
 from predictors.domain import schemes
 from predictors.domain.errors import InputError
 from predictors.domain.organisms import Organism as OrganismValue
-from predictors.models.past import Remembered
+from predictors.models.past import KeepsHistory
 
 
-class Organism(Remembered):
+class Organism(KeepsHistory):
     slug = models.SlugField(max_length=100, unique=True)
     name = models.CharField(max_length=200)
     synonyms = models.JSONField(default=list, blank=True)
@@ -37,7 +37,7 @@ class Organism(Remembered):
             ancestor = ancestor.parent
 
 
-class Scheme(Remembered):
+class Scheme(KeepsHistory):
     slug = models.SlugField(max_length=100, unique=True)
     name = models.CharField(max_length=200)
     classes = models.JSONField(help_text="Each with a name and, if it has them, synonyms, go_term and absent_from.")

@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 from django.db import models
 from django.forms.models import model_to_dict
 
+from predictors.accounts.access import require
 from predictors.domain.errors import InputError
 from predictors.domain.modes import run_mode
+from predictors.history.change_log import announce, record, writing
 from predictors.models import Event, LabelRule, Organism, Predictor, Role, Scheme, User, Version
-from predictors.services.accounts import require
-from predictors.services.ledger import announce, record, writing
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 Entry = Organism | Scheme | Predictor | Version | LabelRule
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
@@ -30,7 +30,7 @@ def save_entry(
         if adding and isinstance(entry, LabelRule) and _has_meaning(entry):
             require(actor, Role.CURATOR, f"change what the label '{entry.label}' already means")
         if isinstance(entry, Version) and entry.default_mode:
-            entry.default_mode = run_mode(None, entry.default_mode, entry.predictor.name, registry().modes(entry))
+            entry.default_mode = run_mode(None, entry.default_mode, entry.predictor.name, load_registry().modes(entry))
         if event := save_logged(entry, actor=actor, relations=relations, reason=reason):
             announce(event, () if adding and not isinstance(entry, LabelRule | Organism) else _affected(entry))
     return entry
@@ -104,8 +104,10 @@ def _fields(row: models.Model) -> dict[str, Any]:
 
 
 def _has_meaning(rule: LabelRule) -> bool:
-    known = registry()
-    labels = known.methods[rule.version_id].label_map(known.schemes[rule.scheme_id], known.organism(rule.organism_id))
+    registry = load_registry()
+    labels = registry.methods[rule.version_id].label_map(
+        registry.schemes[rule.scheme_id], registry.organism(rule.organism_id)
+    )
     return labels.classes(rule.label) is not None
 
 

@@ -10,15 +10,15 @@ from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
 from predictors.domain.schemes import Scheme
+from predictors.history.change_log import writing
 from predictors.models import ConfusionMatrix, Predictor, Version
-from predictors.services.ledger import writing
-from predictors.services.snapshot import Registry, registry
+from predictors.services.snapshot import Registry, load_registry
 
 
 def export_registry() -> tuple[Catalogue, list[str]]:
     """Also says what is left out. Of the matrices, only the approved ones are exported."""
     with writing():
-        whole, known = whole_registry(), registry()
+        whole, registry = whole_registry(), load_registry()
         # An ensemble's calls come from what it learnt here, so its matrices mean nothing without it.
         local = Predictor.objects.filter(example=True) | Predictor.objects.filter(kind=Predictor.Kind.ENSEMBLE)
         unshared = set(local.values_list("slug", flat=True))
@@ -35,8 +35,8 @@ def export_registry() -> tuple[Catalogue, list[str]]:
         if slug not in unshared
     }
     catalogue, matrices = replace(whole, predictors=predictors), {}
-    for pk, row in known.matrices.items():
-        entry = matrix_entry(pk, known)
+    for pk, row in registry.matrices.items():
+        entry = matrix_entry(pk, registry)
         if row.status == ConfusionMatrix.Status.APPROVED and shared(entry.version):
             try:
                 catalogue.method(entry.version).label_map(catalogue.schemes[entry.scheme], None).matrix(entry.matrix)
@@ -49,15 +49,15 @@ def export_registry() -> tuple[Catalogue, list[str]]:
 
 def whole_registry() -> Catalogue:
     """All but the matrices. Call it under the write lock."""
-    known = registry()
-    tree = sorted(known.organisms.values(), key=lambda organism: len(organism.lineage))
+    registry = load_registry()
+    tree = sorted(registry.organisms.values(), key=lambda organism: len(organism.lineage))
     organisms = {organism.slug: organism for organism in tree}
-    predictors = {row.slug: _predictor(row, known) for row in Predictor.objects.prefetch_related("organisms")}
-    return Catalogue(organisms, _schemes(known), predictors)
+    predictors = {row.slug: _predictor(row, registry) for row in Predictor.objects.prefetch_related("organisms")}
+    return Catalogue(organisms, _schemes(registry), predictors)
 
 
-def matrix_entry(pk: int, known: Registry) -> MatrixEntry:
-    row, candidate = known.matrices[pk], known.candidates[pk]
+def matrix_entry(pk: int, registry: Registry) -> MatrixEntry:
+    row, candidate = registry.matrices[pk], registry.candidates[pk]
     entry = MatrixEntry(
         name=row.catalogue_name,
         version=candidate.version,
@@ -83,14 +83,14 @@ def content_of(entry: MatrixEntry) -> str:
     return json_digest(facts)
 
 
-def _schemes(known: Registry) -> dict[str, Scheme]:
+def _schemes(registry: Registry) -> dict[str, Scheme]:
     """Finer ones first, and without the slugs of organisms and schemes that have been deleted."""
-    organisms, schemes = {organism.slug for organism in known.organisms.values()}, {}
-    for scheme in known.schemes.values():
+    organisms, schemes = {organism.slug for organism in registry.organisms.values()}, {}
+    for scheme in registry.schemes.values():
         classes = [
             replace(one, absent_from=tuple(filter(organisms.__contains__, one.absent_from))) for one in scheme.classes
         ]
-        groups = {slug: places for slug, places in scheme.groups.items() if slug in known.scheme_ids}
+        groups = {slug: places for slug, places in scheme.groups.items() if slug in registry.scheme_ids}
         schemes[scheme.slug] = replace(scheme, classes=tuple(classes), groups=groups)
     try:
         order = list(TopologicalSorter({slug: scheme.groups for slug, scheme in schemes.items()}).static_order())
@@ -101,14 +101,16 @@ def _schemes(known: Registry) -> dict[str, Scheme]:
     return {slug: schemes[slug] for slug in order}
 
 
-def _predictor(row: Predictor, known: Registry) -> PredictorEntry:
-    versions = tuple(_version(version, known) for version in known.versions.values() if version.predictor_id == row.pk)
-    organisms = {organism.slug for organism in known.organisms.values()}
+def _predictor(row: Predictor, registry: Registry) -> PredictorEntry:
+    versions = tuple(
+        _version(version, registry) for version in registry.versions.values() if version.predictor_id == row.pk
+    )
+    organisms = {organism.slug for organism in registry.organisms.values()}
     return PredictorEntry(
         slug=row.slug,
         name=row.name,
         kind=row.kind,
-        scheme=known.schemes[row.scheme_id].slug,
+        scheme=registry.schemes[row.scheme_id].slug,
         category=row.category,
         citation=row.citation,
         organisms=tuple(organism.slug for organism in row.organisms.all()),
@@ -118,7 +120,7 @@ def _predictor(row: Predictor, known: Registry) -> PredictorEntry:
     )
 
 
-def _version(row: Version, known: Registry) -> VersionEntry:
+def _version(row: Version, registry: Registry) -> VersionEntry:
     main = row.predictor.scheme_id
     schemes = sorted([scheme.pk for scheme in row.schemes.all()] or [main], key=lambda pk: pk != main)
     return VersionEntry(
@@ -126,7 +128,7 @@ def _version(row: Version, known: Registry) -> VersionEntry:
         released=row.released,
         citation=row.citation,
         default_mode=row.default_mode,
-        linked_to=known.versions[row.linked_to_id].ref if row.linked_to_id else None,
-        schemes=tuple(known.schemes[pk].slug for pk in schemes),
-        rules={slug: tuple(rules) for slug, rules in known.methods[row.pk].rules.items()},
+        linked_to=registry.versions[row.linked_to_id].ref if row.linked_to_id else None,
+        schemes=tuple(registry.schemes[pk].slug for pk in schemes),
+        rules={slug: tuple(rules) for slug, rules in registry.methods[row.pk].rules.items()},
     )

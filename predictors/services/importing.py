@@ -6,14 +6,14 @@ from functools import cached_property
 
 from django.core.exceptions import ValidationError
 
+from predictors.accounts.access import require
 from predictors.catalogue import Catalogue, MatrixEntry
 from predictors.domain.errors import InputError
+from predictors.history.change_log import announce, record, writing
 from predictors.models import ConfusionMatrix, Event, LabelRule, Role, ShippedEntry, User, Version
-from predictors.services.accounts import require
 from predictors.services.catalogue_rows import Entry, Rows, add_matrices, entries_of, key_of
 from predictors.services.exporting import content_of, matrix_entry, whole_registry
-from predictors.services.ledger import announce, record, writing
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 ACTION = "imported"
 Status = ConfusionMatrix.Status
@@ -84,8 +84,8 @@ class _Importer:
 
     def matrices(self) -> None:
         """One for a version that was here before is a draft: approved, it could change this lab's numbers."""
-        known = registry()
-        held = [matrix_entry(pk, known) for pk in known.matrices]
+        registry = load_registry()
+        held = [matrix_entry(pk, registry) for pk in registry.matrices]
         names, contents = {entry.name for entry in held}, set(map(content_of, held))
         new = []
         for entry in self.theirs.matrices.values():
@@ -107,8 +107,8 @@ class _Importer:
         self.outcome.drafts = [row for row, _ in new if row.status == Status.DRAFT]
 
     def means_the_same(self, entry: MatrixEntry) -> bool:
-        known = registry()
-        here = known.methods[known.find_version(entry.version).pk]
+        registry = load_registry()
+        here = registry.methods[registry.find_version(entry.version).pk]
         scheme = self.theirs.schemes[entry.scheme]
         organisms = [self.theirs.organisms[slug] for slug in entry.organisms]
         try:

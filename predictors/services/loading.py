@@ -8,9 +8,9 @@ from functools import cached_property
 
 from predictors.catalogue import Catalogue, MatrixEntry
 from predictors.domain.errors import InputError
+from predictors.history.change_log import announce, record, writing
 from predictors.models import ConfusionMatrix, Event, LabelRule, Organism, Predictor, Scheme, ShippedEntry
 from predictors.services.catalogue_rows import Entry, Rows, add_matrices, entries_of
-from predictors.services.ledger import announce, record, writing
 from predictors.services.matrices import retract_matrix, submit_matrix
 
 log = logging.getLogger(__name__)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from predictors.accounts.access import require
 from predictors.domain.errors import InputError
 from predictors.domain.labels import UnmappedLabels
 from predictors.domain.matrix import Matrix
+from predictors.history.change_log import announce, record, writing
 from predictors.models import ConfusionMatrix, Event, Organism, Role, Scheme, StatusChange, User, Version
-from predictors.services.accounts import require
-from predictors.services.ledger import announce, record, writing
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 Status = ConfusionMatrix.Status
 
@@ -55,13 +55,13 @@ def inherit(row: ConfusionMatrix, organisms: Iterable[Organism]) -> list[Organis
 
 def scheme_of(matrix: Matrix, version: Version, scheme: Scheme | None, organisms: Sequence[Organism] = ()) -> Scheme:
     """Checks the matrix's names against `scheme`, or finds the first of the version's schemes that has them all."""
-    known = registry()
-    method = known.methods[version.pk]
-    organism = known.organisms[organisms[0].pk] if organisms else None
+    registry = load_registry()
+    method = registry.methods[version.pk]
+    organism = registry.organisms[organisms[0].pk] if organisms else None
     own = method.schemes_for(organism) or list(method.schemes)
-    coarser = [other for other in known.schemes.values() if other not in own and method.answers(other, organism)]
+    coarser = [other for other in registry.schemes.values() if other not in own and method.answers(other, organism)]
     faults = []
-    for option in [known.schemes[scheme.pk]] if scheme else own + coarser:
+    for option in [registry.schemes[scheme.pk]] if scheme else own + coarser:
         try:
             method.label_map(option, organism).matrix(matrix)
         except UnmappedLabels as fault:

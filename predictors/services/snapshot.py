@@ -13,11 +13,11 @@ from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelRule
 from predictors.domain.matrix import Matrix
-from predictors.domain.methods import Method
 from predictors.domain.organisms import Organism, find_organism
+from predictors.domain.tools import ToolVersion
 from predictors.domain.versions import same_version
-from predictors.services.ledger import writing
-from predictors.services.past import Past
+from predictors.history.change_log import writing
+from predictors.history.past import Past
 
 Status = models.ConfusionMatrix.Status
 Value = TypeVar("Value")
@@ -33,7 +33,7 @@ class _ById(dict[int, Value]):
         self.name = name
 
     def __missing__(self, pk: int) -> Value:
-        if pk not in (latest := getattr(registry(), self.name)):
+        if pk not in (latest := getattr(load_registry(), self.name)):
             raise KeyError(pk)
         return latest[pk]
 
@@ -127,7 +127,7 @@ class Registry:
             note=row.note,
         )
 
-    def _method(self, row: models.Version) -> Method:
+    def _method(self, row: models.Version) -> ToolVersion:
         predictor = row.predictor
         approved = [
             matrix
@@ -139,7 +139,7 @@ class Registry:
         ruled = [self.scheme_ids[slug] for slug in self._rules[row.pk]]
         own = dict.fromkeys([*declared, *ruled, *(matrix.scheme_id for matrix in approved)])
         by_slug = {organism.slug: organism for organism in self.organisms.values()}
-        return Method(
+        return ToolVersion(
             ref=row.ref,
             schemes=tuple(self.schemes[pk] for pk in own),
             rules=dict(self._rules[row.pk]),
@@ -151,7 +151,7 @@ class Registry:
         )
 
 
-def registry(as_of: datetime | None = None) -> Registry:
+def load_registry(as_of: datetime | None = None) -> Registry:
     """The registry as it is now, or as it was then."""
     stamp, stamped = models.Ledger.objects.values_list("stamp", "stamped").first() or (None, None)
     return _read_past(stamp, as_of) if as_of and stamped and as_of < stamped else _read(stamp)

@@ -6,8 +6,8 @@ import pytest
 from drf_spectacular.generators import SchemaGenerator
 from rest_framework.test import APIClient
 
+from predictors.accounts.access import revoke_token
 from predictors.models import ApiToken
-from predictors.services.accounts import revoke_token
 
 CURATORS_ONLY = re.compile(r"/(approve|retract|pins)/")
 

@@ -3,7 +3,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from config.commands.client import Client, Unreachable
+from distributions.cli.client import Client, Unreachable
 from predictors.domain.errors import InputError
 
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from config.commands import packing
-from config.commands.packing import named_files, packed
+from distributions.cli import packing
+from distributions.cli.packing import named_files, packed
 from predictors.domain.errors import InputError
 from tests.config.running import write
 

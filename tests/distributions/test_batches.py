@@ -8,8 +8,8 @@ import zipfile
 
 import pytest
 
-from distributions.jobs.running import claim, run
 from distributions.models import Part, PredictionSet, Proteome
+from distributions.queue.running import claim, run
 from tests.lab import calls_table, ok, work
 
 HERE = {"proteome": "cell", "version": "tool@1"}

@@ -5,9 +5,9 @@ import random
 import pytest
 
 from distributions.models import PredictionSet, Result
-from distributions.services.planning import draft_results, pinned_candidates
+from distributions.services.results.planning import draft_results, pinned_candidates
 from predictors.models import ConfusionMatrix, LabelRule, Organism
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 from tests.lab import PAPER, calls_table, work
 
 VERSIONS = ["tool@1", "tool@2", "rival@1", "tmhmm@2.0", "psortb@3.0"]
@@ -51,10 +51,10 @@ def an_edit(pick):
 
 
 def stale_results():
-    known, wanted = registry(), set()
+    registry, wanted = load_registry(), set()
     for row in PredictionSet.objects.current().select_related("proteome"):
-        pinned = pinned_candidates(row.proteome, known).get(row.version_id, ())
-        wanted |= {(row.pk, draft.result.fingerprint) for draft in draft_results(row, row.proteome, known, pinned)}
+        pinned = pinned_candidates(row.proteome, registry).get(row.version_id, ())
+        wanted |= {(row.pk, draft.result.fingerprint) for draft in draft_results(row, row.proteome, registry, pinned)}
     return wanted ^ set(Result.objects.in_force().values_list("prediction_set", "fingerprint"))
 
 

@@ -5,8 +5,8 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from distributions.jobs import refresh
-from distributions.jobs.running import claim
 from distributions.models import Result
+from distributions.queue.running import claim
 from tests.lab import PAPER, calls_table, work
 
 HERE = {"proteome": "cell", "version": "tool@1"}

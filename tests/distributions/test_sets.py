@@ -6,10 +6,10 @@ import io
 import pytest
 from django.utils import timezone
 
-from distributions.jobs import file
-from distributions.jobs.kinds import Outdated
-from distributions.jobs.running import claim, run
+from distributions.jobs import assemble as file
 from distributions.models import PredictionSet
+from distributions.queue.kinds import Outdated
+from distributions.queue.running import claim, run
 from tests.lab import Member, calls_table, work
 
 HERE = {"proteome": "cell", "version": "tool@1"}

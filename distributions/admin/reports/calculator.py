@@ -9,14 +9,14 @@ from distributions.admin.menus import ROWS
 from distributions.admin.reports.estimates import estimate_exhibits
 from distributions.admin.reports.viewing import View, address
 from distributions.charts import Figure, matrix_heatmap
-from distributions.services.calculator import calculate
 from distributions.services.downloads import csv_text
 from distributions.services.example import MATRIX, SOURCE
 from distributions.services.reports.archive import matrix_csv
+from distributions.services.results.calculator import calculate
 from predictors.admin.base import cause_of, page, refusals_on
 from predictors.domain.errors import InputError
-from predictors.formats.counts_table import parse_counts
-from predictors.formats.matrices import parse_matrix
+from predictors.formats.matrices.reading import parse_matrix
+from predictors.formats.tables.counts import parse_counts
 
 
 def _pasted(placeholder: str) -> forms.Textarea:

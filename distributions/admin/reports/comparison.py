@@ -15,14 +15,14 @@ from distributions.charts.heatmaps import heatmap
 from distributions.charts.shares import SHARE_A_SCALE, bar, share_panels
 from distributions.charts.validation import validation_chart
 from distributions.models import Proteome
-from distributions.services.comparisons import comparison
 from distributions.services.reports.timeline import last_change
-from distributions.services.results import estimate_used, is_measured
-from distributions.services.selection import choose_answers, questions_of, shortlist, standing
-from distributions.services.validations import latest_validation
+from distributions.services.results.comparisons import comparison
+from distributions.services.results.selection import choose_answers, questions_of, shortlist, standing
+from distributions.services.results.stored import estimate_used, is_measured
+from distributions.services.studies.validations import latest_validation
 from predictors.admin.base import url_of
 from predictors.models import ConfusionMatrix
-from predictors.services.history import matrix_accuracy
+from predictors.services.accuracy_history import matrix_accuracy
 from predictors.services.snapshot import Registry
 
 Compared = dict[str, Any]
@@ -35,8 +35,8 @@ def comparison_page(request: HttpRequest, pk: int) -> HttpResponseBase:
     view.choose_metric()
     view.choose_date()
     with view.explaining():
-        query, known, titles = view.asked(ComparisonQuery), view.known, view.titles
-        if not _settle_versions(view, proteome, query, known):
+        query, registry, titles = view.asked(ComparisonQuery), view.registry, view.titles
+        if not _settle_versions(view, proteome, query, registry):
             return view.answer("reports/comparison.html")
         compared = comparison(proteome, **query)
         rows, view["waiting"] = compared["results"], compared["waiting"]
@@ -46,18 +46,18 @@ def comparison_page(request: HttpRequest, pk: int) -> HttpResponseBase:
             partial=[titles(row["name"]) for row in rows if row["partial"]],
         )
         if rows:
-            view.show(*_shares(compared, query["method"], query["shared"], titles), _methods(rows, known, titles))
+            view.show(*_shares(compared, query["method"], query["shared"], titles), _methods(rows, registry, titles))
         if compared["distances"]:
             view["distances"] = _distances(compared, proteome, query, titles)
         view["last_change"] = None if "as_of" in query else last_change(proteome)
-        _validation(view, proteome, query.get("as_of"), known)
+        _validation(view, proteome, query.get("as_of"), registry)
     return view.answer("reports/comparison.html")
 
 
-def _settle_versions(view: View, proteome: Proteome, query: dict[str, Any], known: Registry) -> bool:
+def _settle_versions(view: View, proteome: Proteome, query: dict[str, Any], registry: Registry) -> bool:
     """Offers the schemes and versions that there are, and puts the chosen ones in `query`. False if there are none."""
     results = standing(proteome, query.get("as_of"))
-    questions = questions_of(results, known)
+    questions = questions_of(results, registry)
     if not questions:
         return False
     kept = {name: view.request.GET.get(name) for name in ("method", "metric", "as_of")}
@@ -67,10 +67,10 @@ def _settle_versions(view: View, proteome: Proteome, query: dict[str, Any], know
         | {"derived": one["derived"] or _adds_nothing(one, questions, view)}
         for one in questions
     ]
-    scheme, answers = choose_answers(results, known, query.get("scheme", ""), query.get("versions", ()))
+    scheme, answers = choose_answers(results, registry, query.get("scheme", ""), query.get("versions", ()))
     slug = view["scheme"] = scheme.slug if scheme else questions[0]["scheme"]
     offered = [version for one in questions if one["scheme"] == slug for version in one["versions"]]
-    shown = [known.versions[answer.result.version_id].ref for answer in shortlist(answers)]
+    shown = [registry.versions[answer.result.version_id].ref for answer in shortlist(answers)]
     view["left_out"] = len(answers) - len(shown)
     # With no prediction, the experimental sets are all there is to show.
     query.update(scheme=slug, versions=shown or [one["name"] for one in offered[:1]])
@@ -92,11 +92,11 @@ def _settle_versions(view: View, proteome: Proteome, query: dict[str, Any], know
 
 def _adds_nothing(question: dict[str, Any], questions: Sequence[dict[str, Any]], view: View) -> bool:
     """It is no tool's main question, and the same tools answer a finer one, as with plastids in human."""
-    known, own = view.known, view.known.scheme_ids[question["scheme"]]
+    registry, own = view.registry, view.registry.scheme_ids[question["scheme"]]
     finer = (one for one in questions if one is not question and one["versions"] == question["versions"])
-    return any(known.schemes[own].covers(known.schemes[known.scheme_ids[one["scheme"]]]) for one in finer) and all(
-        view.titles.versions[version["name"]].predictor.scheme_id != own for version in question["versions"]
-    )
+    return any(
+        registry.schemes[own].covers(registry.schemes[registry.scheme_ids[one["scheme"]]]) for one in finer
+    ) and all(view.titles.versions[version["name"]].predictor.scheme_id != own for version in question["versions"])
 
 
 def _label(row: dict[str, Any], method: str, titles: Titles) -> str:
@@ -141,12 +141,12 @@ def _shares(compared: Compared, method: str, shared: bool, titles: Titles) -> tu
     )
 
 
-def _methods(rows: Sequence[dict[str, Any]], known: Registry, titles: Titles) -> Table:
+def _methods(rows: Sequence[dict[str, Any]], registry: Registry, titles: Titles) -> Table:
     def benchmark(used: dict[str, Any] | None) -> list[Any]:
         if not used:
             return ["No matrix", None, None]
         name = Link(used["benchmark"], url_of(ConfusionMatrix, used["id"]))
-        return [name, matrix_accuracy(used["id"], known), TRAINING[used["independent"]]]
+        return [name, matrix_accuracy(used["id"], registry), TRAINING[used["independent"]]]
 
     coverage = PERCENT if any(row["coverage"] for row in rows) else replace(PERCENT, on_page=False)
     return Table(
@@ -245,18 +245,18 @@ def _notes(rows: Sequence[dict[str, Any]], titles: Titles) -> list[tuple[str, li
     return list(about.items())
 
 
-def _validation(view: View, proteome: Proteome, as_of: datetime | None, known: Registry) -> None:
+def _validation(view: View, proteome: Proteome, as_of: datetime | None, registry: Registry) -> None:
     view["validation"] = study = latest_validation(proteome, as_of)
     if study and study.reference:
         reference = view.titles(study.reference.version.ref)
-        title = f"Validation against {reference}: {known.schemes[study.scheme_id].name}"
+        title = f"Validation against {reference}: {registry.schemes[study.scheme_id].name}"
         caption = (
             f"{study.metric.capitalize()} distance from each method's shares to the observed ones. "
             f"It used the sets and matrices of {study.job.finished:%Y-%m-%d}, whatever is chosen above."
         )
         rows = view.titles.in_rows(study.rows)
         corrected = [row for row in rows if row["matrix"]]
-        if corrected and known.schemes[study.scheme_id].slug == view["scheme"]:
+        if corrected and registry.schemes[study.scheme_id].slug == view["scheme"]:
             best = min(corrected, key=lambda row: row["distance"]["robust"])
             view["closest"] = {"name": best["name"], "reference": reference, **best["intervals"]["robust"]}
         view["validation_figure"] = Figure("validation", title, validation_chart(rows), caption)

@@ -5,7 +5,7 @@ from typing import Any
 
 from distributions.charts import SHARE, TEXT, Figure, Table
 from distributions.charts.shares import bar, share_bars
-from distributions.services.results import is_measured
+from distributions.services.results.stored import is_measured
 
 MEANINGS = {
     "raw": "raw is the plain count of calls.",

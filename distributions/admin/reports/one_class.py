@@ -8,7 +8,7 @@ from distributions.api.reports.queries import OneClassQuery
 from distributions.charts import COUNT, PERCENT, SHARE, TEXT, Figure, Table
 from distributions.charts.shares import bar, share_bars
 from distributions.services.reports.one_class import one_class, widest_schemes
-from distributions.services.selection import questions
+from distributions.services.results.selection import questions
 from predictors.admin.base import page
 from predictors.api.base import AsOf
 
@@ -39,7 +39,7 @@ def one_class_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         if blind := ", ".join(map(view.titles, found["blind"])):
             view["remarks"] = [f"No share from {blind}: the organism lacks this class, or the method cannot see it."]
         view.update(left_out=found["left_out"], waiting=found["waiting"])
-        classes = view.known.schemes[view.known.find_scheme(found["scheme"])].names
+        classes = view.registry.schemes[view.registry.find_scheme(found["scheme"])].names
         if bars:
             columns = {"Result": TEXT, "Proteins": COUNT, "Raw": PERCENT, "Estimate": TEXT, "Share": SHARE}
             view.show(

@@ -13,7 +13,7 @@ from distributions.charts.shares import share_steps
 from distributions.charts.tables import percent
 from distributions.models import Proteome
 from distributions.services.reports.timeline import timeline
-from distributions.services.selection import questions
+from distributions.services.results.selection import questions
 from predictors.admin.base import page
 
 CHANGES = {

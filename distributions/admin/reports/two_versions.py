@@ -14,10 +14,10 @@ from distributions.charts import COUNT, POINTS, SHARE, TEXT, Figure, Table
 from distributions.charts.heatmaps import heatmap
 from distributions.charts.intervals import difference_dots
 from distributions.models import Proteome
-from distributions.services.comparisons import comparison
 from distributions.services.reports.changed_calls import changed_calls
-from distributions.services.results import check_method, is_measured
-from distributions.services.selection import questions
+from distributions.services.results.comparisons import comparison
+from distributions.services.results.selection import questions
+from distributions.services.results.stored import check_method, is_measured
 from predictors.admin.base import cause_of, page
 from predictors.api.base import AsOf
 from predictors.domain.errors import InputError

@@ -20,7 +20,7 @@ from distributions.stats.estimators import estimators
 from predictors.admin.base import Crumbs, cause_of, render_page, url_of
 from predictors.domain.errors import InputError
 from predictors.models import Predictor
-from predictors.services.snapshot import Registry, registry
+from predictors.services.snapshot import Registry, load_registry
 
 METHOD_NAMES = {"robust": "robust (recommended)", "raw": "raw (not corrected)"}
 TRAINING = {True: "Independent of training", False: "Overlaps training", None: "Not known"}
@@ -40,8 +40,8 @@ class View(dict[str, Any]):
         self.request, self.title, self.crumbs, self.stem = request, title, crumbs, stem
         self.form = self["choices"] = forms.Form()
         self.status = 200
-        self.known = registry()
-        self.titles = Titles(self.known)
+        self.registry = load_registry()
+        self.titles = Titles(self.registry)
 
     def asked(self, serializer: type[Serializer], **defaults: Any) -> dict[str, Any]:
         """The query string, read as REST reads it."""
@@ -52,7 +52,7 @@ class View(dict[str, Any]):
         if not query.is_valid():
             raise InputError(" ".join(f"{name}: {causes[0]}" for name, causes in _flat(query.errors)))
         if as_of := query.validated_data.get("as_of"):
-            self.known = registry(as_of)
+            self.registry = load_registry(as_of)
         return dict(query.validated_data)
 
     def choose(self, name: str, label: str, options: Iterable[tuple[str, str]], chosen: object = None) -> None:
@@ -73,7 +73,7 @@ class View(dict[str, Any]):
         self.form.fields["as_of"] = forms.CharField(label="As of (UTC)", required=False, widget=widget, initial=given)
 
     def choose_scheme(self, slugs: Iterable[str], chosen: str | None) -> None:
-        names = {scheme.slug: scheme.name for scheme in self.known.schemes.values()}
+        names = {scheme.slug: scheme.name for scheme in self.registry.schemes.values()}
         self.choose("scheme", "Scheme", ((slug, names.get(slug, slug)) for slug in slugs), chosen)
 
     def show(self, *exhibits: Any) -> None:
@@ -120,10 +120,10 @@ def result_link(row: Mapping[str, Any], text: str) -> Link | str:
 class Titles:
     """Versions and predictors as a paper names them, such as LocTree 2. Two that read alike keep their refs."""
 
-    def __init__(self, known: Registry) -> None:
-        self.versions = {version.ref: version for version in known.versions.values()}
+    def __init__(self, registry: Registry) -> None:
+        self.versions = {version.ref: version for version in registry.versions.values()}
         written = {ref: title_of(version) for ref, version in self.versions.items()}
-        predictors = {version.predictor.slug: version.predictor.name for version in known.versions.values()}
+        predictors = {version.predictor.slug: version.predictor.name for version in registry.versions.values()}
         self.unique = _unique(written) | _unique(predictors)
 
     def __call__(self, ref: str) -> str:

@@ -12,14 +12,14 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from distributions.analysis.overlap import is_part
 from distributions.api.reports.shapes import ResultRecordSerializer
 from distributions.api.sets import ResultQuery
 from distributions.api.shapes import CorrectionSerializer
 from distributions.models import Proteome, Result
 from distributions.services.reports.archive import result_archive
 from distributions.services.reports.record import result_record
-from distributions.services.selection import largest_sets
-from distributions.stats.overlap import is_part
+from distributions.services.results.selection import largest_sets
 from predictors.api.base import AsOf, BySlug, Readable
 from predictors.models import Scheme, Version
 

@@ -8,10 +8,10 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from distributions.services.review import DECISIONS, SETS_PER_PAGE, changed_cells, moves, sets_at_stake
+from distributions.services.results.review import DECISIONS, SETS_PER_PAGE, changed_cells, moves, sets_at_stake
 from predictors.api.base import AsOf, Base
 from predictors.models import ConfusionMatrix
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 
 class ReviewQuery(AsOf):
@@ -61,11 +61,11 @@ class MatrixReviewViewSet(Base):
         """How it differs from the matrix that it supersedes, and the results that would move if it were approved
         (a draft) or retracted (any other)."""
         number, query = self.get_object().pk, self.query(ReviewQuery)
-        known = registry(self.as_of)
-        if not (row := known.matrices.get(number)):
+        registry = load_registry(self.as_of)
+        if not (row := registry.matrices.get(number)):
             raise Http404("The registry did not hold this matrix then.")
         sets = Paginator(sets_at_stake(row, self.as_of), SETS_PER_PAGE).get_page(query["page"])
-        pair = row.supersedes_id and [known.in_classes(number) for number in (row.supersedes_id, row.pk)]
+        pair = row.supersedes_id and [registry.in_classes(number) for number in (row.supersedes_id, row.pk)]
         return Response(
             {
                 "decision": DECISIONS.get(row.status),

@@ -15,7 +15,7 @@ from distributions.services.reports.changed_calls import changed_calls
 from distributions.services.reports.one_class import one_class
 from distributions.services.reports.performance import leaderboard, leaderboards, predictor_performance
 from distributions.services.reports.timeline import timeline
-from distributions.services.selection import questions
+from distributions.services.results.selection import questions
 from predictors.api.base import AsOf, Base
 from predictors.models import ConfusionMatrix, Predictor, Version
 

@@ -11,7 +11,7 @@ from distributions.management.commands.web import add_address, gunicorn, listen
 from distributions.models import Batch, PredictionSet
 from distributions.models.jobs import UNFINISHED
 from distributions.services.example import add_example, registry_is_new
-from distributions.services.results import answer_for, results_json
+from distributions.services.results.stored import answer_for, results_json
 
 
 class Command(BaseCommand):

@@ -3,12 +3,12 @@ from typing import Any
 
 from django.core.management import BaseCommand, call_command
 
-from distributions.services.upgrades import follow_release
+from distributions.services.results.upgrades import follow_release
+from predictors.accounts.access import ensure_user
 from predictors.catalogue import shipped
+from predictors.history.change_log import writing
 from predictors.models import Role, User
-from predictors.services.accounts import ensure_user
 from predictors.services.database import is_migrated
-from predictors.services.ledger import writing
 
 FIRST_CURATOR = "curator"
 

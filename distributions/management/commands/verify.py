@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from config.commands.terminal import printable
+from config.terminal import printable
 from distributions.models import StoredFile
 from distributions.services.verifying import faulty_files
 from predictors.domain.errors import InputError

@@ -16,10 +16,10 @@ from django.db import Error, connections
 
 from config.celery import app
 from config.supervisor import STOP_SIGNALS, end_with_parent
-from distributions.jobs.kinds import HANDLERS, handler
-from distributions.jobs.stopping import request_stop, stop_requested
-from distributions.jobs.sweeper import SWEEP_SECONDS, Sweeper, living_workers
-from distributions.services.upgrades import estimators_differ
+from distributions.queue.kinds import HANDLERS, handler
+from distributions.queue.stopping import request_stop, stop_requested
+from distributions.queue.sweeper import SWEEP_SECONDS, Sweeper, living_workers
+from distributions.services.results.upgrades import estimators_differ
 from predictors.domain.errors import InputError
 from predictors.services.database import require_migrated
 

@@ -14,8 +14,8 @@ from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, OperationalError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
-from distributions.jobs.sweeper import living_workers
 from distributions.models import Proteome
+from distributions.queue.sweeper import living_workers
 from distributions.services.backups import tables
 from distributions.services.files import scratch_file, store
 from predictors.domain.errors import InputError

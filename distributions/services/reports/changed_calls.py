@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
+from distributions.analysis.joins import match, require_overlap
+from distributions.analysis.overlap import MAX_JOINED
 from distributions.models import PredictionSet, Proteome
 from distributions.services.proteomes import id_map_of
-from distributions.services.results import Answer, Waiting
-from distributions.services.selection import choose_answers, in_full, standing
-from distributions.services.sets import opened
-from distributions.stats.joins import match, require_overlap
-from distributions.stats.overlap import MAX_JOINED
+from distributions.services.results.selection import choose_answers, in_full, standing
+from distributions.services.results.stored import ResultInScheme, Waiting
+from distributions.services.uploads.sets import opened
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL
-from predictors.services.past import as_it_was
-from predictors.services.snapshot import registry
+from predictors.history.past import as_it_was
+from predictors.services.snapshot import load_registry
 
 Row = tuple[Any, ...]
 
@@ -46,7 +46,7 @@ def changed_calls(
 
     if a == b:
         raise InputError("choose two different versions")
-    answers = in_full(choose_answers(standing(proteome, as_of), registry(as_of), scheme, [a, b])[1])
+    answers = in_full(choose_answers(standing(proteome, as_of), load_registry(as_of), scheme, [a, b])[1])
     if waiting := [answer.result.problem for answer in answers if answer.result.problem]:
         raise Waiting(waiting[0])
     stored = PredictionSet.objects.select_related("file").in_bulk([one.result.prediction_set_id for one in answers])
@@ -74,7 +74,9 @@ def changed_calls(
     }
 
 
-def _joined(proteome: Proteome, sets: Sequence[PredictionSet], answers: Sequence[Answer], refs: tuple[str, str]) -> Any:
+def _joined(
+    proteome: Proteome, sets: Sequence[PredictionSet], answers: Sequence[ResultInScheme], refs: tuple[str, str]
+) -> Any:
     """The proteins that both have, as columns `id`, `a` and `b`."""
     import pyarrow as pa
 
@@ -88,7 +90,7 @@ def _joined(proteome: Proteome, sets: Sequence[PredictionSet], answers: Sequence
     return pa.table({"id": ours["id"], "a": _classes(ours, answers[0]), "b": _classes(theirs, answers[1])})
 
 
-def _classes(calls: Any, answer: Answer) -> Any:
+def _classes(calls: Any, answer: ResultInScheme) -> Any:
     import pyarrow as pa
     import pyarrow.compute as pc
 

@@ -5,13 +5,13 @@ from datetime import datetime
 from typing import Any
 
 from distributions.models import Proteome
-from distributions.services.comparisons import comparison
-from distributions.services.results import check_method, estimate_used, is_measured
-from distributions.services.selection import MAX_SHOWN, choose_answers, questions_of, shortlist, standing
+from distributions.services.results.comparisons import comparison
+from distributions.services.results.selection import MAX_SHOWN, choose_answers, questions_of, shortlist, standing
+from distributions.services.results.stored import check_method, estimate_used, is_measured
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
 from predictors.models import Predictor
-from predictors.services.snapshot import registry
+from predictors.services.snapshot import load_registry
 
 # What a scheme calls everything that it does not ask about, which differs from scheme to scheme.
 REST = "other"
@@ -32,15 +32,15 @@ def one_class(
 ) -> dict[str, Any]:
     """Each predictor's newest version, and the experimental references."""
     check_method(method)
-    known, results = registry(as_of), standing(proteome, as_of)
-    widest = widest_schemes(questions_of(results, known))
+    registry, results = load_registry(as_of), standing(proteome, as_of)
+    widest = widest_schemes(questions_of(results, registry))
     found = next((own for own in widest if spelling(own) == spelling(name)), None) if name not in widest else name
     if found is None:
         raise InputError(f"no method on this proteome speaks to '{name}'; they do to {', '.join(widest) or 'nothing'}")
     scheme = widest[found]["scheme"]
     references = [one["name"] for one in widest[found]["versions"] if one["kind"] == Predictor.Kind.EXPERIMENTAL]
-    answers = choose_answers(results, known, scheme)[1]
-    refs = [known.versions[answer.result.version_id].ref for answer in shortlist(answers)]
+    answers = choose_answers(results, registry, scheme)[1]
+    refs = [registry.versions[answer.result.version_id].ref for answer in shortlist(answers)]
     compared = comparison(proteome, scheme=scheme, as_of=as_of, versions=[*refs, *references[-MAX_SHOWN:]])
     rows = [row for row in compared["results"] if is_measured(row, found)]
     pooled = compared["pooled"] if method == "robust" and rows else None

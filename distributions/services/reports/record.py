@@ -6,12 +6,12 @@ from typing import Any
 from django.http import Http404
 
 from distributions.models import PredictionSet, Result, Upload
-from distributions.services.results import Waiting, answer_from
-from distributions.services.selection import result_in_context
+from distributions.services.results.selection import result_in_context
+from distributions.services.results.stored import Waiting, answer_from
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix
 from predictors.models import Event, Predictor, Version
-from predictors.services.snapshot import Registry, registry
+from predictors.services.snapshot import Registry, load_registry
 
 CORRECTION_PAPER = (
     "Marot-Lassauzaie, Bernhofer and Rost (“Correcting mistakes in predicting distributions”, Bioinformatics, 2018)"
@@ -24,8 +24,8 @@ def result_record(result: Result, *, scheme: str = "", as_of: datetime | None = 
         raise Http404("The registry did not hold this result then.")
     if result.problem:
         raise Waiting(result.problem)
-    known = registry()
-    answer = answer_from([result], known.schemes[known.find_scheme(scheme)] if scheme else None, known)
+    registry = load_registry()
+    answer = answer_from([result], registry.schemes[registry.find_scheme(scheme)] if scheme else None, registry)
     if answer is None:
         raise InputError(f"this result does not answer the scheme '{scheme}'")
     row = result_in_context(answer, as_of)
@@ -45,7 +45,7 @@ def result_record(result: Result, *, scheme: str = "", as_of: datetime | None = 
         "calls_digest": result.prediction_set.digest,
         "files": _files(result.prediction_set),
     }
-    return record | {"methods": _methods(record, result, known)}
+    return record | {"methods": _methods(record, result, registry)}
 
 
 def title_of(version: Version) -> str:
@@ -75,9 +75,9 @@ def _files(row: PredictionSet) -> list[dict[str, Any]]:
     return [{"filename": name, "sha256": sha256, "bytes": size} for name, sha256, size in dict.fromkeys(found)]
 
 
-def _methods(record: dict[str, Any], result: Result, known: Registry) -> str:
+def _methods(record: dict[str, Any], result: Result, registry: Registry) -> str:
     """A paragraph for a paper's methods section. It cites only what the registry was told."""
-    version, inputs = known.versions[result.version_id], result.inputs
+    version, inputs = registry.versions[result.version_id], result.inputs
     tool, used, matrix = version.predictor, record["matrix_used"], matrix_in(inputs)
     details = [text for text in (inputs["mode"] and f"{inputs['mode']} mode", version.cited_as.rstrip(".")) if text]
     named = title_of(version) + (f" ({'; '.join(details)})" if details else "")
@@ -112,6 +112,6 @@ def _methods(record: dict[str, Any], result: Result, known: Registry) -> str:
         f"correction of {CORRECTION_PAPER}, and also allows for a class mix and error rates that differ from the "
         "benchmark's.",
     ]
-    if inputs["groups"] or record["scheme"] != known.schemes[result.scheme_id].slug:
+    if inputs["groups"] or record["scheme"] != registry.schemes[result.scheme_id].slug:
         sentences.append("Shares were corrected in the matrix's own classes, and then added up.")
     return " ".join(sentences)

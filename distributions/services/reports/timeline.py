@@ -12,12 +12,20 @@ from django.http import Http404
 
 from distributions.models import Proteome, Result
 from distributions.services.reports.record import cause
-from distributions.services.results import Answer, check_method, estimate_used, is_measured, results_json
-from distributions.services.selection import MAX_SHOWN, OUTLINE, Kind, choose_answers, in_full, mark_partial, shortlist
+from distributions.services.results.selection import (
+    MAX_SHOWN,
+    OUTLINE,
+    Kind,
+    choose_answers,
+    in_full,
+    mark_partial,
+    shortlist,
+)
+from distributions.services.results.stored import ResultInScheme, check_method, estimate_used, is_measured, results_json
 from distributions.stats.distances import metric_named
 from predictors.domain.schemes import Scheme
 from predictors.models import Event, Predictor
-from predictors.services.snapshot import Registry, registry
+from predictors.services.snapshot import Registry, load_registry
 
 STEPS = 20
 
@@ -27,7 +35,7 @@ class Step(NamedTuple):
 
     at: datetime
     event: int
-    answers: dict[str, Answer]
+    answers: dict[str, ResultInScheme]
 
 
 def timeline(
@@ -40,15 +48,15 @@ def timeline(
 ) -> dict[str, Any]:
     """The last steps up to `as_of`, oldest first. Each is the default comparison as one event left it."""
     check_method(method)
-    known = registry(as_of)
+    registry = load_registry(as_of)
     stored = Result.objects.filter(proteome=proteome).only(*OUTLINE, "created", "ended", "event", "ended_by")
     results = list(stored.filter(created__lte=as_of) if as_of else stored)
     if as_of and not results:
         raise Http404("The registry held no result for this proteome then.")
     current = [one for one in results if not one.ended_as_of(as_of)]
-    question = choose_answers(current, known, scheme)[0] or choose_answers(results, known)[0]
-    followed, left_out = _followed(results, current, question, known) if question else ([], 0)
-    steps = list(islice(_newest_first(followed, question, known, as_of), STEPS + 1))[::-1] if question else []
+    question = choose_answers(current, registry, scheme)[0] or choose_answers(results, registry)[0]
+    followed, left_out = _followed(results, current, question, registry) if question else ([], 0)
+    steps = list(islice(_newest_first(followed, question, registry, as_of), STEPS + 1))[::-1] if question else []
     before = steps.pop(0) if len(steps) > STEPS else None
     states = [before.answers if before else {}, *(step.answers for step in steps)]
     used = in_full(list({answer.result: answer for state in states for answer in state.values()}.values()))
@@ -84,31 +92,35 @@ def last_change(proteome: Proteome) -> dict[str, Any] | None:
 
 
 def _followed(
-    results: Sequence[Result], current: Sequence[Result], scheme: Scheme, known: Registry
+    results: Sequence[Result], current: Sequence[Result], scheme: Scheme, registry: Registry
 ) -> tuple[list[Result], int]:
     """The results of as many predictors as fit, those compared now first, and how many others there are."""
 
     def predictor(result: Result) -> Predictor:
-        return known.versions[result.version_id].predictor
+        return registry.versions[result.version_id].predictor
 
     # One that was overtaken before it was computed was never in force.
-    fitting = [one for one in results if scheme.covers(known.schemes[one.scheme_id]) and one.created != one.ended]
-    compared = [answer.result for answer in shortlist(choose_answers(current, known, scheme.slug)[1])]
+    fitting = [one for one in results if scheme.covers(registry.schemes[one.scheme_id]) and one.created != one.ended]
+    compared = [answer.result for answer in shortlist(choose_answers(current, registry, scheme.slug)[1])]
     tools = [tool for tool in dict.fromkeys(map(predictor, [*compared, *fitting])) if tool.kind != Kind.EXPERIMENTAL]
     kept = set(tools[:MAX_SHOWN])
     return [one for one in fitting if predictor(one) in kept], len(tools) - len(kept)
 
 
-def _newest_first(results: Sequence[Result], scheme: Scheme, known: Registry, as_of: datetime | None) -> Iterator[Step]:
+def _newest_first(
+    results: Sequence[Result], scheme: Scheme, registry: Registry, as_of: datetime | None
+) -> Iterator[Step]:
     """Undoes one event after another. Events that left the comparison as it was are no steps."""
     moves = [(one.created, one.event_id, True, one) for one in results]
     moves += [(ended, one.ended_by_id or 0, False, one) for one in results if (ended := one.ended_as_of(as_of))]
     moves.sort(key=lambda move: move[:2], reverse=True)
     in_force = {one for one in results if not one.ended_as_of(as_of)}
 
-    def compared() -> dict[str, Answer]:
-        answers = choose_answers(list(in_force), known, scheme.slug)[1]
-        return {known.versions[one.result.version_id].predictor.slug: one for one in answers if not one.result.problem}
+    def compared() -> dict[str, ResultInScheme]:
+        answers = choose_answers(list(in_force), registry, scheme.slug)[1]
+        return {
+            registry.versions[one.result.version_id].predictor.slug: one for one in answers if not one.result.problem
+        }
 
     after = compared()
     for event, group in groupby(moves, key=lambda move: move[1]):

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from distributions.stats.joins import IdMap, match, require_overlap
-from distributions.stats.reference import call_name, called_classes, distinct_rows
+from distributions.analysis.joins import IdMap, match, require_overlap
+from distributions.analysis.reference import call_name, called_classes, distinct_rows
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
 from predictors.domain.notes import Note

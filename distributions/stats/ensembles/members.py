@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from distributions.analysis.reference import Sample
 from distributions.stats.ensembles import vote
 from distributions.stats.ensembles.ballots import credit, spread
 from distributions.stats.ensembles.training import Model
-from distributions.stats.reference import Sample
 from predictors.domain.performance import label_precision, performance
 
 FIGURES = ("accuracy", "coverage", "reliability")

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from distributions.analysis.reference import distinct_rows
 from distributions.stats.ensembles.ballots import spread
-from distributions.stats.reference import distinct_rows
 
 # scikit-learn's C: the smaller, the stronger the penalty.
 SETTINGS = (0.03, 0.3, 3.0)

@@ -6,8 +6,8 @@ import numpy as np
 
 from distributions.stats.estimate import DRAWS
 from distributions.stats.estimators import FunctionEstimator, Shares
-from distributions.stats.lacking import keeping_lacking
 from distributions.stats.problem import Problem
+from distributions.stats.unbenchmarked import keeping_lacking
 from distributions.stats.unmixing import Unmixing
 
 

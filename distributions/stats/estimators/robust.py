@@ -7,10 +7,10 @@ import numpy as np
 from distributions.stats.drift import prior_for
 from distributions.stats.estimate import DRAWS
 from distributions.stats.estimators import FunctionEstimator, Shares
-from distributions.stats.lacking import keeping_lacking
 from distributions.stats.posterior import Posterior
 from distributions.stats.problem import Problem
 from distributions.stats.sampling import normalised, scatter
+from distributions.stats.unbenchmarked import keeping_lacking
 
 # The regimes are rough pictures of real drift, so a good fit counts for less than it would if one of them were true.
 EVIDENCE_POWER = 0.5

@@ -10,7 +10,7 @@ from predictors.formats.ids import id_column
 from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.reader import CERTAIN, Call, Chunk, Run
 from predictors.formats.source import Source
-from predictors.formats.tables import find_header, plain, shown
+from predictors.formats.tables.table import find_header, plain, shown
 
 LABELS = {
     plain(label): label
@@ -30,7 +30,7 @@ class DeepLoc:
 
     def read(self, source: Source, run: Run) -> Iterator[Chunk]:
         from predictors.formats.best_scoring import best_scoring
-        from predictors.formats.columns import read_cells
+        from predictors.formats.tables.columns import read_cells
 
         header = find_header(source.head, _version)
         if header is None:

@@ -3,7 +3,7 @@
 from predictors.domain.errors import InputError
 from predictors.formats.layout import END, GAP, Layout, Tool
 from predictors.formats.reader import Call
-from predictors.formats.tables import shown
+from predictors.formats.tables.table import shown
 from predictors.formats.tools.topology import CUT_LENGTH_LINE, check_lengths, topology
 
 TYPES = {

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from predictors.domain.modes import mode_named
 from predictors.formats.layout import END, GAP, ID, SCORE, Columns, Facts, Layout, line_with, one_of
-from predictors.formats.tables import plain
+from predictors.formats.tables.table import plain
 
 HEADER = r'(?i:^["# \t]*ID\W+Prediction\W+)'
 # Scores after the cleavage site are those of a further record on the line. The usual form is spared that slow search.

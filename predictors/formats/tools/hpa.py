@@ -7,7 +7,7 @@ from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
 from predictors.formats.reader import CERTAIN, Call, Chunk, Run
 from predictors.formats.source import Source
-from predictors.formats.tables import find_header, plain, shown
+from predictors.formats.tables.table import find_header, plain, shown
 
 # From the most reliable. Older releases wrote Validated and Supportive.
 LEVELS = {"enhanced": 0, "validated": 0, "supported": 1, "supportive": 1, "approved": 2, "uncertain": 3}
@@ -22,7 +22,7 @@ class Atlas:
         return CERTAIN if find_header(head, _is_header) else 0
 
     def read(self, source: Source, run: Run) -> Iterator[Chunk]:
-        from predictors.formats.columns import read_cells
+        from predictors.formats.tables.columns import read_cells
 
         header = find_header(source.head, _is_header)
         if header is None:

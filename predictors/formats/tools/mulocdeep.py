@@ -6,7 +6,7 @@ from functools import lru_cache
 from predictors.domain.errors import InputError
 from predictors.formats.layout import END, GAP, Layout, Tool
 from predictors.formats.reader import Call
-from predictors.formats.tables import shown
+from predictors.formats.tables.table import shown
 
 
 def _call(scores: str, called: str) -> Call:

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from config.commands.terminal import printable
+from config.terminal import printable
 from predictors.catalogue import Catalogue
 from predictors.domain.errors import InputError
 from predictors.services.database import require_migrated

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from distributions.models import Pin
-from distributions.services.review import SETS_PER_PAGE
+from distributions.services.results.review import SETS_PER_PAGE
 from predictors.models import ConfusionMatrix
 from tests.lab import PAPER, attached, calls_table
 from tests.visitor import Visitor, text_of

@@ -4,8 +4,8 @@ import pytest
 from django.utils import timezone
 
 from distributions.models import Result
-from distributions.services.planning import software
-from distributions.services.upgrades import follow_release
+from distributions.services.results.planning import software
+from distributions.services.results.upgrades import follow_release
 from distributions.stats.estimators import estimators, raw
 from predictors.catalogue import Catalogue, shipped
 from tests.lab import PAPER, calls_table, work

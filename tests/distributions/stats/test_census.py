@@ -1,6 +1,6 @@
 import pytest
 
-from distributions.stats.census import plan_census
+from distributions.analysis.census import plan_census
 from predictors.catalogue import shipped
 from predictors.domain.labels import UnmappedLabels
 

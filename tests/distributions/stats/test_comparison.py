@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import jensenshannon
 
-from distributions.stats.comparison import Entry, compare
+from distributions.analysis.comparison import Entry, compare
 from distributions.stats.correction import correct
 from distributions.stats.distances import METRICS, differences, distance
 from distributions.stats.pooled import pool

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
+from distributions.analysis.reference import Sample, call_names
 from distributions.stats.ensembles import stack, tree, vote
 from distributions.stats.ensembles.ballots import credit
 from distributions.stats.ensembles.members import binomial_error, error_correlation, survey
 from distributions.stats.ensembles.training import LEARNERS, Model, train
-from distributions.stats.reference import Sample, call_names
 from predictors.domain.performance import accuracy
 
 CLASSES = ("a", "b", "c", "d")

@@ -4,8 +4,8 @@ import sys
 import pyarrow as pa
 import pytest
 
-from distributions.stats.joins import listed, match, require_overlap
-from distributions.stats.overlap import on_shared_proteins, paired_labels
+from distributions.analysis.joins import listed, match, require_overlap
+from distributions.analysis.overlap import on_shared_proteins, paired_labels
 from predictors.domain.errors import InputError
 from predictors.formats.callset import CallSet
 
@@ -68,5 +68,5 @@ def test_overlaps_go_through_the_id_map_and_aliases():
 
 
 def test_importing_needs_neither_pandas_nor_pyarrow():
-    code = "import sys, distributions.stats.overlap; assert not {'pandas', 'pyarrow'} & set(sys.modules)"
+    code = "import sys, distributions.analysis.overlap; assert not {'pandas', 'pyarrow'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

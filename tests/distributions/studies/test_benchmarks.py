@@ -1,6 +1,6 @@
 import pytest
 
-from distributions.services.flags import needs_attention
+from distributions.services.studies.flags import needs_attention
 from tests.lab import attached, ok, work
 from tests.studies import add, cells, done, edit, ended, refusal, rows_of, simulated
 

@@ -4,9 +4,9 @@ import json
 import pytest
 
 from distributions.jobs import ensemble as training
-from distributions.jobs.kinds import Outdated
 from distributions.models import Job
-from distributions.services.flags import needs_attention
+from distributions.queue.kinds import Outdated
+from distributions.services.studies.flags import needs_attention
 from tests.lab import attached, ok, work
 from tests.shared_data import SHARED, needs_shared
 from tests.studies import CLASSES, MEMBERS, add, cells, done, edit, ended, refusal, rows_of, simulated

@@ -5,8 +5,8 @@ import pytest
 from django.utils import timezone
 
 from distributions.models import Proteome
-from distributions.services.flags import needs_attention
-from distributions.services.validations import latest_validation
+from distributions.services.studies.flags import needs_attention
+from distributions.services.studies.validations import latest_validation
 from tests.studies import CLASSES, add, cells, done, ended, refusal, simulated
 
 TRUTH, CALLS = simulated(300)

@@ -2,8 +2,8 @@ import re
 
 from django.test import Client
 
+from predictors.accounts.access import find_token
 from predictors.models import ApiToken, Event, User
-from predictors.services.accounts import find_token
 from tests.visitor import Visitor
 
 PASSWORD = "a long phrase for a test"

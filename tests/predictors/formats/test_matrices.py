@@ -2,7 +2,7 @@ import pytest
 
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL, Matrix
-from predictors.formats.matrices import parse_matrix, read_matrix
+from predictors.formats.matrices.reading import parse_matrix, read_matrix
 from tests.predictors.formats.test_tables import workbook
 from tests.shared_data import SHARED, needs_shared
 

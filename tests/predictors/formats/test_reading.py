@@ -9,12 +9,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from predictors.domain.errors import InputError
-from predictors.formats.counts_table import parse_counts
 from predictors.formats.ids import read_id_list, read_id_map
 from predictors.formats.limits import Limits
 from predictors.formats.manifests import read_manifest
-from predictors.formats.matrices import read_matrix
+from predictors.formats.matrices.reading import read_matrix
 from predictors.formats.reading import read_file, reader_names
+from predictors.formats.tables.counts import parse_counts
 from tests.predictors.formats.simulated import write
 from tests.shared_data import SHARED, needs_shared
 
@@ -111,7 +111,8 @@ def test_pandas_is_never_imported_and_pyarrow_only_for_rows(tmp_path):
     script = """
 import sys
 from pathlib import Path
-from predictors.formats import archives, ids, manifests, matrices, merge, reading
+from predictors.formats import archives, ids, manifests, merge, reading
+from predictors.formats.matrices import reading as matrices
 from predictors.formats.callset import CallSet
 merge.merge(reading.read_file(Path("counts")) * 2)
 matrices.parse_matrix("TP=1 FP=2 TN=3 FN=4")

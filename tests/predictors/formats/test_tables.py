@@ -8,9 +8,9 @@ import pytest
 
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL
-from predictors.formats import columns
-from predictors.formats.counts_table import parse_counts
 from predictors.formats.reading import read_file
+from predictors.formats.tables import columns
+from predictors.formats.tables.counts import parse_counts
 
 CALLS = "id,location\nP1,Nucleus\nP2,Cytoplasm|Nucleus\nP3,\nNA,Nucleus\n"
 COUNTS = {"Nucleus": 1234, "Cell membrane": 56}

@@ -1,0 +1,65 @@
+"""The figures and tables that show a matrix, saved or not."""
+
+from distributions.charts import COUNT, SHARE, SPREAD, TEXT, Figure, Table, matrix_heatmap
+from distributions.charts.tables import Column
+from distributions.services.results.review import changed_cells
+from predictors.domain.matrix import NO_CALL, Matrix
+from predictors.domain.performance import performance
+from predictors.domain.schemes import ONE_OF
+
+SIGNED = Column("{:+,}".format)
+
+
+def heatmap(matrix: Matrix) -> Figure:
+    """Its caption reads one cell aloud, which shows at once if the matrix is the wrong way round."""
+    mistakes = {
+        (predicted, observed): count
+        for (predicted, observed), count in matrix.cells().items()
+        if count and predicted != NO_CALL and observed not in predicted.split(ONE_OF)
+    }
+    caption = f"{matrix.total:,} benchmark proteins."
+    if mistakes:
+        (predicted, observed), count = max(mistakes.items(), key=lambda cell: cell[1])
+        caption += f" The commonest mistake: {count:,} that are truly “{observed}” were predicted as “{predicted}”."
+    return Figure("matrix", "Confusion matrix", matrix_heatmap(matrix), caption)
+
+
+def counts_table(matrix: Matrix) -> Table:
+    columns = [("predicted\\observed", TEXT), *((name, COUNT) for name in matrix.observed)]
+    rows = [[name, *counts] for name, counts in zip(matrix.predicted, matrix.counts, strict=True)]
+    return Table("counts", "Counts as they were entered", columns, rows, "Rows are predicted, and columns observed.")
+
+
+def performance_tables(matrix: Matrix) -> list[Table]:
+    figures = performance(matrix)
+    overall = [_share(figures["accuracy"]), figures["mcc"], _share(figures["coverage"]), figures["reliability"]]
+    by_class = [
+        [name, one["proteins"], _share(one["precision"]), _share(one["recall"]), one["f1"]]
+        for name, one in figures["classes"].items()
+    ]
+    return [
+        Table(
+            "performance",
+            "Performance",
+            {"Accuracy": SHARE, "MCC": SPREAD, "Proteins with a call": SHARE, "Reliability": SPREAD},
+            [overall],
+            "With 95% intervals. MCC and reliability (Cohen's kappa times the share with a call) are 0 for guessing.",
+        ),
+        Table(
+            "classes",
+            "By class",
+            {"Class": TEXT, "Proteins": COUNT, "Precision": SHARE, "Recall": SHARE, "F1": SPREAD},
+            by_class,
+            "Precision: how often this call is right. Recall: how much of this class is found.",
+        ),
+    ]
+
+
+def difference_table(before: Matrix, after: Matrix, earlier: int) -> Table:
+    rows = [[*cell.values(), cell["after"] - cell["before"]] for cell in changed_cells(before, after)]
+    columns = {"Predicted": TEXT, "Observed": TEXT, "Before": COUNT, "Now": COUNT, "Change": SIGNED}
+    return Table("difference", f"Counts that differ from matrix {earlier}", columns, rows)
+
+
+def _share(figure: dict[str, float] | None) -> dict[str, float] | None:
+    return figure and figure | {"fraction": figure["value"]}

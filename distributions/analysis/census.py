@@ -1,0 +1,187 @@
+"""From a method's label counts to its corrected view of a proteome.
+
+Planning is cheap and settles every input, so the service can tell whether a stored result still holds.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from distributions.stats.correction import Correction, correct
+from predictors.domain.choice import Candidate, Choice, choose_matrix
+from predictors.domain.digests import json_digest
+from predictors.domain.errors import InputError
+from predictors.domain.labels import LabelMap, listed
+from predictors.domain.matrix import NO_CALL, Matrix
+from predictors.domain.notes import Note
+from predictors.domain.organisms import Organism, could_be
+from predictors.domain.schemes import ONE_OF, Scheme
+from predictors.domain.tools import ToolVersion
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`counts` and `matrix` are in the classes of `fine`, which is `scheme` itself or one that it groups."""
+
+    scheme: Scheme
+    fine: Scheme
+    counts: dict[str, int]
+    uncalled: int
+    matrix: Matrix | None
+    candidate: Candidate | None
+    reason: str
+    ruled_out: tuple[str, ...]
+    other_organisms: bool
+    notes: tuple[Note, ...]
+
+    def run(self) -> Correction:
+        rows = [*self.counts, *(self.matrix.predicted if self.matrix else ())]
+        correction = correct(
+            self.counts,
+            self.matrix,
+            uncalled=self.uncalled,
+            classes=self.fine.names,
+            shared={name: name.split(ONE_OF) for name in rows if ONE_OF in name},
+            ruled_out=self.ruled_out,
+            overlaps_training=self.candidate is not None and self.candidate.independent is False,
+            other_organisms=self.other_organisms,
+        )
+        if self.fine.slug != self.scheme.slug:
+            correction = correction.regroup(self.scheme.groups[self.fine.slug], self.scheme.names)
+        return replace(correction, notes=(*self.notes, *correction.notes))
+
+    def inputs(self) -> dict[str, Any]:
+        """All that the numbers depend on, as JSON."""
+        chosen = self.candidate
+        return {
+            "classes": list(self.fine.names),
+            "groups": dict(self.scheme.groups.get(self.fine.slug, {})),
+            "counts": self.counts,
+            "uncalled": self.uncalled,
+            "ruled_out": list(self.ruled_out),
+            "matrix": chosen
+            and self.matrix
+            and {
+                "id": chosen.key,
+                "version": chosen.version,
+                "benchmark": chosen.benchmark,
+                "source": chosen.source,
+                "origin": chosen.origin,
+                "organisms": [organism.name for organism in chosen.organisms],
+                "other_organisms": self.other_organisms,
+                "independent": chosen.independent,
+                "note": chosen.note,
+                **self.matrix.to_json(),
+            },
+        }
+
+    def fingerprint(self, *more: object) -> str:
+        parts = [self.inputs(), self.scheme.names, [note.code for note in self.notes], *more]
+        return json_digest(parts)
+
+
+def matrix_facts(inputs: Mapping[str, Any]) -> dict[str, Any] | None:
+    """What a plan's inputs say of its matrix, less the table itself."""
+    used = inputs["matrix"]
+    return used and {name: value for name, value in used.items() if name not in ("predicted", "observed", "counts")}
+
+
+def plan_census(
+    label_counts: Mapping[str, int],
+    *,
+    uncalled: int,
+    method: ToolVersion,
+    scheme: Scheme,
+    mode: str = "",
+    organism: Organism | None = None,
+    tree: Sequence[Organism] = (),
+    pinned: Candidate | None = None,
+) -> Plan:
+    """Raises `UnmappedLabels` rather than leave a protein out. `tree` holds every known organism."""
+    organism = method.organism(organism, mode)
+
+    def observed_share(candidate: Candidate) -> float:
+        labels = method.label_map(candidate.scheme, organism)
+        totals = zip(candidate.matrix.observed, zip(*candidate.matrix.counts, strict=True), strict=True)
+        observed = {candidate.scheme.find(name) for name, column in totals if any(column)}
+        seen = sum(count for label, count in label_counts.items() if observed.intersection(labels.classes(label) or ()))
+        return seen / (sum(label_counts.values()) or 1)
+
+    if pinned and scheme.covers(pinned.scheme):
+        choice = Choice(pinned, "it is pinned for this proteome")
+    else:
+        choice = choose_matrix(
+            [candidate for candidate in method.matrices if scheme.covers(candidate.scheme)],
+            version=method.ref,
+            mode=mode or method.default_mode,
+            organism=organism,
+            possible=[one for one in could_be(organism, tree) if scheme.suits(one)],
+            observed_share=observed_share,
+        )
+    chosen = choice.candidate
+    fine = chosen.scheme if chosen else scheme
+    labels = method.label_map(fine, organism)
+    counts = labels.count(label_counts)
+    if fine.slug != scheme.slug:
+        _check_agree(method.label_map(scheme, organism), labels, [label for label, n in label_counts.items() if n])
+    uncalled += counts.pop(NO_CALL, 0)
+    return Plan(
+        scheme=scheme,
+        fine=fine,
+        counts=dict(sorted(counts.items())),
+        uncalled=uncalled,
+        matrix=labels.matrix(chosen.matrix) if chosen else None,
+        candidate=chosen,
+        reason=choice.reason,
+        ruled_out=fine.ruled_out(organism),
+        other_organisms=chosen is not None and chosen.from_other_organisms(organism),
+        notes=(*_notes(choice, method, mode, organism), *(() if chosen else _unused(method, scheme, mode, organism))),
+    )
+
+
+def _check_agree(coarse: LabelMap, fine: LabelMap, labels: Sequence[str]) -> None:
+    """The shares are added up from the matrix's finer classes, which would pass over a rule for the coarse scheme."""
+    added_up = LabelMap(coarse.scheme, finer=fine)
+    if odd := [label for label in labels if coarse.classes(label) not in (None, added_up.classes(label))]:
+        raise InputError(
+            f"what {listed(odd)} means in '{coarse.scheme.slug}' contradicts what it means in '{fine.scheme.slug}', "
+            "which the matrix is for; change one of the label rules"
+        )
+
+
+def _unused(method: ToolVersion, scheme: Scheme, mode: str, organism: Organism | None) -> Iterator[Note]:
+    """Whoever has seen a tool's matrix in the catalogue should learn why it was not used."""
+    fitting = [
+        one
+        for one in method.unlinked
+        if scheme.covers(one.scheme) and not one.from_other_organisms(organism) and (not mode or one.mode in ("", mode))
+    ]
+    if fitting and not method.matrices:
+        first = fitting[0]
+        yield Note(
+            "unused-matrix",
+            f"The catalogue's matrix for {first.version} is used only when named or pinned, since {method.ref} is not "
+            f"linked to that version. {first.note}".strip(),
+        )
+
+
+def _notes(choice: Choice, method: ToolVersion, mode: str, organism: Organism | None) -> tuple[Note, ...]:
+    chosen = choice.candidate
+    if chosen is None:
+        return () if method.experimental else choice.notes
+    notes = list(choice.notes)
+    counts = chosen.matrix.counts
+    if chosen.origin != "derived" and {100} in ({*map(sum, counts)}, {*map(sum, zip(*counts, strict=True))}):
+        message = "Each class of the matrix adds up to 100. If those are percentages, enter it again with class sizes."
+        notes.append(Note("maybe-percentages", message))
+    if chosen.version != method.ref:
+        notes.append(Note("other-version", f"The matrix was measured on {chosen.version}, not on {method.ref}."))
+    # People run a tool in the mode for their organism, so that much goes without saying.
+    implied = method.mode_organisms.get(chosen.mode)
+    if chosen.mode and not mode and not (organism and implied and organism.within([implied.slug])):
+        notes.append(Note("assumed-mode", f"The run's mode is not stated; the matrix is for the {chosen.mode} mode."))
+    vague = organism is None or (len(organism.lineage) == 1 and not chosen.made_for(organism))
+    if vague and chosen.organisms and not chosen.from_other_organisms(organism):
+        names = ", ".join(own.name for own in chosen.organisms)
+        notes.append(Note("assumed-organism", f"The matrix was measured on {names}. State the organism to check it."))
+    return tuple(notes)

@@ -1,0 +1,85 @@
+"""The proteins that sets of calls have in common. pyarrow is imported only when there are ids to join."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from distributions.analysis.joins import IdMap, match
+from predictors.domain.errors import InputError
+from predictors.domain.matrix import NO_CALL
+from predictors.domain.notes import Note
+from predictors.domain.schemes import ONE_OF
+from predictors.formats.callset import CallSet
+
+# Two sets are of the same proteins from this overlap up. A set below this share of another is only a part.
+MOST = 0.8
+# Joins are done in memory, some of them while a page waits.
+MAX_JOINED = 2_000_000
+FACTS = ("format", "name", "predictor", "version", "mode", "experimental", "file")
+
+Pairs = Counter[tuple[str | None, str | None]]
+
+
+def is_part(proteins: int, whole: int) -> bool:
+    return proteins < MOST * whole
+
+
+def paired_labels(a: CallSet, b: CallSet, id_map: IdMap = ()) -> Pairs:
+    """How many shared proteins have each pair of labels. None is no call."""
+    from predictors.formats.arrays import arrow, coded_pairs
+
+    ours, theirs = a.table(), b.table()
+    joined = match(ours, theirs, id_map)
+    if not joined.found.any():
+        return Counter()
+    shared = ours["label"].filter(arrow(joined.found)), theirs["label"].take(arrow(joined.places[joined.found]))
+    codes, pairs = coded_pairs(*(labels.combine_chunks() for labels in shared))
+    return Counter(dict(zip(pairs, np.bincount(codes).tolist(), strict=True)))
+
+
+def agreement(pairs: Pairs, first: Mapping[str, str], second: Mapping[str, str]) -> dict[str, float] | None:
+    """Among the proteins that both put in one class. `first` and `second` give each label's class."""
+    agreed: Counter[bool] = Counter()
+    for (ours, theirs), count in pairs.items():
+        classes = first.get(ours or "", NO_CALL), second.get(theirs or "", NO_CALL)
+        if not any(name == NO_CALL or ONE_OF in name for name in classes):
+            agreed[classes[0] == classes[1]] += count
+    return {"proteins": agreed.total(), "fraction": agreed[True] / agreed.total()} if agreed else None
+
+
+def on_shared_proteins(sets: Sequence[CallSet], id_map: IdMap = ()) -> list[CallSet]:
+    """Each set, cut down to the proteins that all of them list and every reference among them locates."""
+    import pyarrow.compute as pc
+
+    from predictors.formats.arrays import arrow
+
+    if not sets:
+        return []
+    for calls in sets:
+        if not calls.has_ids:
+            raise InputError("shared proteins are found by their ids, and a table of counts has none", file=calls.file)
+    tables = [calls.table() for calls in sets]
+    # A set with aliases can link two others that have no id in common.
+    hub = max(tables, key=lambda table: len(table) - table["aliases"].null_count)
+    places = [match(hub, table, id_map).places for table in tables]
+    shared = np.ones(len(hub), dtype=bool)
+    for calls, table, rows in zip(sets, tables, places, strict=True):
+        shared &= rows >= 0
+        if calls.experimental:
+            shared[shared] = pc.is_valid(table["label"].take(arrow(rows[shared]))).to_pylist()
+        if not shared.any():
+            raise InputError("none of its ids is in all the other files, so no protein is shared", file=calls.file)
+
+    count = np.count_nonzero(shared)
+    return [
+        CallSet.from_table(
+            table.take(arrow(np.sort(rows[shared]))),
+            notes=[
+                *calls.notes,
+                Note("shared-only", f"Only the {count:,} shared proteins count, of {calls.proteins:,} in the file."),
+            ],
+            **{fact: getattr(calls, fact) for fact in FACTS},
+        )
+        for calls, table, rows in zip(sets, tables, places, strict=True)
+    ]

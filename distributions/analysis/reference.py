@@ -1,0 +1,155 @@
+"""Calls beside an experimental reference: the proteins that can be scored, and why the others cannot."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+from itertools import compress
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from distributions.analysis.joins import SHOWN, IdMap, examples, listed, match, require_overlap
+from predictors.domain.errors import InputError
+from predictors.domain.labels import LabelMap, UnmappedLabels
+from predictors.domain.matrix import NO_CALL, Matrix
+from predictors.domain.schemes import ONE_OF
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+# A reference protein that is left out is counted once, under the first of these that applies.
+REASONS = {
+    "no_label": "no label",
+    "several_classes": "several classes",
+    "ambiguous_id": "an id that fits more than one protein",
+    "not_predicted": "not among the predictions",
+    "excluded": "on the list to exclude",
+    "trained_on": "used to train the ensemble",
+    "in_matrix": "used to build the matrix",
+}
+
+
+def called_classes(column: "pa.ChunkedArray", labels: LabelMap) -> np.ndarray:
+    """Proteins by the scheme's classes: true where any of a protein's labels stands for the class."""
+    import pyarrow.compute as pc
+
+    from predictors.formats.arrays import numbers
+
+    encoded = pc.dictionary_encode(column.combine_chunks(), null_encoding="encode")
+    cells: list[list[str]] = [cell.split(ONE_OF) if cell else [] for cell in encoded.dictionary.to_pylist()]
+    meanings = {label: labels.classes(label) for cell in cells for label in cell}
+    if unmapped := [label for label, classes in meanings.items() if classes is None]:
+        raise UnmappedLabels(unmapped, labels.scheme)
+    meant = [{name for label in cell for name in meanings[label] or ()} for cell in cells]
+    distinct = np.array([[name in names for name in labels.scheme.names] for names in meant], dtype=bool)
+    return distinct[numbers(encoded.indices)]
+
+
+def distinct_rows(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of a boolean table: the first place of each distinct row, and each row's number among those."""
+    packed = np.packbits(table, axis=1)
+    if packed.shape[1] <= 8:
+        rows = np.pad(packed, [(0, 0), (0, 8 - packed.shape[1])]).view(">u8")  # numbers sort much faster than bytes
+    else:
+        rows = packed.view(f"V{packed.shape[1]}")
+    _, firsts, codes = np.unique(rows.ravel(), return_index=True, return_inverse=True)
+    return firsts, codes
+
+
+def call_name(called: np.ndarray, classes: Sequence[str]) -> str:
+    """One protein's row in a matrix: a class, several joined by `ONE_OF`, or `NO_CALL`."""
+    return ONE_OF.join(compress(classes, called)) or NO_CALL
+
+
+def call_names(called: np.ndarray, classes: Sequence[str]) -> list[str]:
+    firsts, codes = distinct_rows(called)
+    names = [call_name(row, classes) for row in called[firsts]]
+    return [names[code] for code in codes.tolist()]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The proteins that are scored, in the order of their ids, so that the order of a file changes nothing.
+
+    `rows` are their places among the predictions, `truth` their observed classes' places in `classes`, and `keys` what
+    the reference and the predictions call them.
+    """
+
+    classes: tuple[str, ...]
+    rows: np.ndarray
+    truth: np.ndarray
+    keys: list[tuple[str, str]]
+    tally: dict[str, Any]
+
+    @property
+    def observed(self) -> list[str]:
+        return [self.classes[place] for place in self.truth.tolist()]
+
+    def matrix(self, called: np.ndarray) -> Matrix:
+        """`called` is for the sample's proteins. Classes that are neither called nor observed are left out."""
+        if len(seen := set(self.observed)) < 2:
+            raise InputError(f"all {len(self.rows):,} usable proteins are {seen.pop()}, and a matrix needs two classes")
+        cells = Counter(zip(call_names(called, self.classes), self.observed, strict=True))
+        predicted = {row for row, _ in cells}
+        classes = [name for name in self.classes if name in seen | predicted]
+        return Matrix.from_cells(cells, [*classes, *sorted(predicted - {*classes, NO_CALL}), NO_CALL], classes)
+
+    def listing(self, called: np.ndarray) -> list[list[str]]:
+        """For each protein: both its ids, its call and its observed class."""
+        rows = zip(self.keys, call_names(called, self.classes), self.observed, strict=True)
+        return [[*keys, predicted, observed] for keys, predicted, observed in rows]
+
+
+class Reference:
+    """`excluded` are ids that the user wants left out."""
+
+    def __init__(self, table: "pa.Table", labels: LabelMap, id_map: IdMap = (), excluded: Set[str] = frozenset()):
+        self.table, self.id_map, self.excluded = table, id_map, excluded
+        self.classes = labels.scheme.names
+        self.observed = called_classes(table["labels"], labels)
+
+    def sample(self, predictions: "pa.Table", name: str, known: Mapping[str, Set[str]] | None = None) -> Sample:
+        """`known` holds further ids to leave out, under one of the `REASONS`."""
+        joined = match(self.table, predictions, self.id_map)
+        require_overlap(joined, self.table, predictions, ("The reference", name))
+        keys, classes = self.table["key"].to_pylist(), self.observed.sum(axis=1)
+        out = {
+            "no_label": classes == 0,
+            "several_classes": classes > 1,
+            "ambiguous_id": joined.ambiguous | np.array([key is None for key in keys]),
+            "not_predicted": ~joined.found,
+        }
+        for reason, ids in {"excluded": self.excluded, **(known or {})}.items():
+            if ids:
+                ours, theirs = listed(self.table, ids, self.id_map), listed(predictions, ids, self.id_map)
+                if reason == "excluded" and not (ours.any() or theirs.any()):
+                    raise self._nothing_excluded()
+                out[reason] = ours | (joined.found & theirs[joined.places])
+        usable, left_out = np.ones(len(keys), dtype=bool), {}
+        for reason, proteins in out.items():
+            left_out[reason] = int(np.count_nonzero(usable & proteins))
+            usable &= ~proteins
+        if not usable.any():
+            raise InputError(f"none of the reference's proteins is left to score ({explained(left_out)})")
+        used = sorted(np.flatnonzero(usable).tolist(), key=keys.__getitem__)
+        rows, their_keys = joined.places[used], predictions["key"].to_pylist()
+        tally = {
+            "reference": len(keys),
+            "predictions": len(predictions),
+            "matched": int(joined.found.sum()),
+            "used": len(used),
+            "left_out": left_out,
+        }
+        both = [(keys[place], their_keys[row]) for place, row in zip(used, rows.tolist(), strict=True)]
+        return Sample(self.classes, rows, self.observed[used].argmax(axis=1), both, tally)
+
+    def _nothing_excluded(self) -> InputError:
+        some = ", ".join(f"'{name[:40]}'" for name in sorted(self.excluded)[:SHOWN])
+        return InputError(
+            f"none of the ids to exclude, such as {some}, is in the predictions or in the reference, which has "
+            f"{examples(self.table)}. Give the proteome an id map, or leave the list out if there is no overlap"
+        )
+
+
+def explained(left_out: Mapping[str, int]) -> str:
+    return "; ".join(f"{words}: {left_out[reason]:,}" for reason, words in REASONS.items() if left_out.get(reason))

@@ -1,0 +1,239 @@
+"""One set of calls, corrected with no database: its version, its scheme and its matrix are settled here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from distributions.analysis.census import Plan, matrix_facts, plan_census
+from distributions.cli.files import Named
+from distributions.stats.correction import Correction, correct
+from predictors.catalogue import Catalogue
+from predictors.domain.choice import Candidate
+from predictors.domain.errors import InputError
+from predictors.domain.labels import UnmappedLabels
+from predictors.domain.matrix import NO_CALL, Matrix
+from predictors.domain.modes import run_mode
+from predictors.domain.notes import Note
+from predictors.domain.organisms import Organism
+from predictors.domain.own_matrix import method_for
+from predictors.domain.schemes import Scheme
+from predictors.domain.tools import ToolVersion
+from predictors.domain.versions import same_version
+from predictors.formats.callset import CallSet
+from predictors.formats.source import naming
+
+NO_TOOL = Note(
+    "no-matrix",
+    "The file does not say which tool made it, so these shares are not corrected. Give a --matrix, or name a "
+    "version from `protcensus catalogue` with --version.",
+)
+OPTIONS = {
+    "no-matrix": "--matrix",
+    "organism-needed": "--organism",
+    "assumed-organism": "--organism",
+    "assumed-mode": "--mode",
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user said of one set. `matrix` is a catalogue name, or with `own`, the path of that matrix."""
+
+    version: str = ""
+    mode: str = ""
+    organism: Organism | None = None
+    scheme: Scheme | None = None
+    matrix: str = ""
+    own: Matrix | None = None
+    independent: bool | None = None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """`scheme` is None where the classes are the user's own. `classes` gives each label's class, or `NO_CALL`."""
+
+    name: str
+    calls: CallSet
+    correction: Correction
+    classes: dict[str, str]
+    organism: Organism | None
+    version: str = ""
+    scheme: Scheme | None = None
+    matrix_used: dict[str, Any] | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "version": self.version or None,
+            "scheme": self.scheme and self.scheme.slug,
+            "matrix": self.matrix_used and self.matrix_used["id"],
+            "matrix_used": self.matrix_used,
+            **self.correction.to_json(),
+        }
+
+
+def analyse(one: Named, request: Request, catalogue: Catalogue) -> Analysis:
+    with naming(one.calls.file):
+        tool, notes = _tool(one.calls, request, catalogue)
+        mode = _mode(one.calls, request.mode, tool, catalogue)
+        organism = request.organism or _benchmark_organism(request, catalogue)
+        organism = tool.organism(organism, mode) if tool else organism
+        calls = one.calls.with_own_labels(_own_labels(tool, request))
+        notes = [*calls.notes, *notes]
+        if organism and request.matrix and not (request.own or request.organism):
+            notes.append(Note("assumed-organism", f"No organism is stated, so {organism.name} is assumed."))
+        if not (tool or request.matrix or request.scheme):
+            correction = correct(calls.label_counts, None, uncalled=calls.uncalled)
+            correction = replace(correction, notes=(*notes, NO_TOOL, *correction.notes))
+            return Analysis(
+                one.name, calls, correction, {label: label for label in calls.label_counts}, request.organism
+            )
+
+        method, scheme, pinned = _question(calls, tool, request, organism, catalogue)
+        if pinned and request.own:
+            pinned = replace(pinned, independent=request.independent)
+        plan = plan_census(
+            calls.label_counts,
+            uncalled=calls.uncalled,
+            method=method,
+            scheme=scheme,
+            mode=mode,
+            organism=organism,
+            tree=list(catalogue.organisms.values()),
+            pinned=pinned,
+        )
+        plan = replace(plan, notes=(*notes, *(map(_with_option, plan.notes) if tool or pinned else [NO_TOOL])))
+        labels = [label for label, count in calls.label_counts.items() if count]
+        return Analysis(
+            name=one.name,
+            calls=calls,
+            correction=plan.run(),
+            classes=method.label_map(scheme, organism).predicted(labels),
+            organism=request.organism,
+            version=tool.ref if tool else "",
+            scheme=scheme if scheme.slug else None,
+            matrix_used=_matrix_used(plan, request),
+        )
+
+
+def _tool(calls: CallSet, request: Request, catalogue: Catalogue) -> tuple[ToolVersion | None, list[Note]]:
+    """A table is taken to come from the version that the user names, or whose matrix they name."""
+    slug, _, number = request.version.lower().rpartition("@")
+    if number in catalogue.predictors and not slug:
+        slug, number = number, ""
+    if not calls.predictor and not request.version and request.matrix and not request.own:
+        slug, _, number = catalogue.matrices[request.matrix].version.partition("@")
+    if slug and calls.predictor and slug != calls.predictor:
+        raise InputError(f"this is a {calls.name} file, but --version says {request.version}")
+    if number and calls.version and not same_version(number, calls.version):
+        raise InputError(f"the file says that it is from version {calls.version}, but --version says {number}")
+    slug = slug or calls.predictor or ""
+    if slug not in catalogue.predictors:
+        if request.version:
+            raise InputError(
+                f"--version {request.version} names no predictor of `protcensus catalogue`; write NAME@VERSION"
+            )
+        return None, []
+    predictor, number = catalogue.predictors[slug], calls.version or number
+    usual = catalogue.method(predictor.ref(predictor.default_version))
+    if not number:
+        doubt = Note("assumed-version", f"No version is stated, so {usual.ref} is assumed. Say which with --version.")
+        return usual, [doubt] if usual.matrices and len(predictor.versions) > 1 else []
+    known = next((one.version for one in predictor.versions if same_version(one.version, number)), None)
+    if known is None and calls.version:
+        return replace(usual, ref=predictor.ref(number), matrices=()), []
+    return catalogue.method(predictor.ref(known or number)), []
+
+
+def _mode(calls: CallSet, given: str, tool: ToolVersion | None, catalogue: Catalogue) -> str:
+    if given and not (tool or calls.mode):
+        raise InputError("--mode needs a known tool; name it with --version")
+    ref = tool.ref if tool else ""
+    return run_mode(calls.mode, given, ref, catalogue.modes(ref.partition("@")[0]))
+
+
+def _benchmark_organism(request: Request, catalogue: Catalogue) -> Organism | None:
+    """Labels can mean different things in different organisms, and must mean what the matrix's rows do."""
+    slugs = catalogue.matrices[request.matrix].organisms if request.matrix and not request.own else ()
+    return catalogue.organisms[slugs[0]] if slugs else None
+
+
+def _own_labels(tool: ToolVersion | None, request: Request) -> list[str]:
+    known = tool.own_labels() if tool else []
+    return [*known, *([*request.own.predicted, *request.own.observed] if request.own else [])]
+
+
+def _question(
+    calls: CallSet, tool: ToolVersion | None, request: Request, organism: Organism | None, catalogue: Catalogue
+) -> tuple[ToolVersion, Scheme, Candidate | None]:
+    """Who answers, in which scheme, and with which matrix if the user chose one."""
+    scheme, own = request.scheme, request.own
+    labels = [label for label, count in calls.label_counts.items() if count]
+    if own and not scheme:
+        try:
+            method = method_for(own, labels, tool, catalogue.schemes.values(), organism)
+        except InputError as error:
+            raise InputError(f"with {request.matrix}, {error.cause}") from error
+        return method, method.schemes[0], _candidate(request.matrix, own, method, method.schemes[0])
+
+    pinned = catalogue.candidate(request.matrix) if request.matrix and not own else None
+    scheme = scheme or (pinned.scheme if pinned else None)
+    if scheme is None:
+        assert tool
+        return tool, _main_scheme(calls, tool, organism), None
+    if pinned and not scheme.covers(pinned.scheme):
+        raise InputError(f"the matrix {pinned.key} is for the scheme '{pinned.scheme.slug}', not for '{scheme.slug}'")
+    if organism and not scheme.suits(organism):
+        raise InputError(f"the scheme '{scheme.slug}' does not apply to {organism.name}")
+    if tool and not tool.answers(scheme, organism):
+        answered = ", ".join(one.slug for one in tool.schemes_for(organism)) or "none"
+        raise InputError(f"{tool.ref} does not answer '{scheme.slug}' here; it answers: {answered}")
+    # A table's labels, and a matrix's classes, may be those of a finer scheme.
+    fitting = [scheme, *(catalogue.schemes[slug] for slug in scheme.groups)]
+    method = tool or ToolVersion("", (_first_that_reads(fitting, labels),))
+    if own:
+        pinned = _candidate(request.matrix, own, method, _first_that_reads(fitting, own.observed))
+    return method, scheme, pinned
+
+
+def _candidate(path: str, matrix: Matrix, method: ToolVersion, scheme: Scheme) -> Candidate:
+    return Candidate(path, method.ref, scheme, matrix, benchmark="", source=path, origin="")
+
+
+def _first_that_reads(schemes: Sequence[Scheme], names: Sequence[str]) -> Scheme:
+    """Failing that, the first, in which the error will then be reported."""
+    return next((scheme for scheme in schemes if all(map(scheme.find, names))), schemes[0])
+
+
+def _main_scheme(calls: CallSet, tool: ToolVersion, organism: Organism | None) -> Scheme:
+    """Of the tool's schemes for the organism, the first that makes sense of the most calls."""
+    if organism and not tool.schemes_for(organism):
+        raise InputError(f"{tool.ref} is not made for {organism.name}; is the organism right?")
+    schemes = tool.schemes_for(organism)
+
+    def understood(scheme: Scheme) -> int:
+        try:
+            return -tool.label_map(scheme, organism).count(calls.label_counts)[NO_CALL]
+        except UnmappedLabels:
+            return -calls.proteins - 1
+
+    # Only a scheme for other organisms may stand in for the main one. The rest answer other questions.
+    rivals = [
+        scheme for scheme in schemes[1:] if schemes[0].organisms and not any(map(scheme.suits, schemes[0].organisms))
+    ]
+    return max([schemes[0], *rivals], key=understood)
+
+
+def _with_option(note: Note) -> Note:
+    return (
+        Note(note.code, f"{note.message.removesuffix('.')} ({OPTIONS[note.code]}).") if note.code in OPTIONS else note
+    )
+
+
+def _matrix_used(plan: Plan, request: Request) -> dict[str, Any] | None:
+    if not (facts := matrix_facts(plan.inputs())):
+        return None
+    return facts | {
+        "version": facts["version"] or None,
+        "reason": "it was given with --matrix" if request.matrix else plan.reason,
+    }

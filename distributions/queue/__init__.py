@@ -1,0 +1,1 @@
+"""Claiming jobs, keeping them alive and sweeping up after dead workers. It imports no service."""

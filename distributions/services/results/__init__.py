@@ -1,0 +1,1 @@
+"""Storing, finding and refreshing results."""

@@ -1,0 +1,171 @@
+"""What a set's results should be, given the registry as it is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.metadata import version as installed_version
+
+from distributions.analysis.census import Plan, plan_census
+from distributions.analysis.overlap import is_part
+from distributions.models import Benchmark, Ensemble, Pin, Proteome, Result
+from distributions.models.sets import Calls
+from distributions.models.studies import Measurement
+from distributions.stats.correction import Correction, estimator_versions
+from predictors.domain.choice import Candidate
+from predictors.domain.digests import json_digest
+from predictors.domain.errors import InputError
+from predictors.domain.labels import LabelMap, UnmappedLabels, listed
+from predictors.domain.matrix import spelling
+from predictors.domain.notes import Note
+from predictors.domain.schemes import Scheme
+from predictors.domain.tools import ToolVersion
+from predictors.models import ConfusionMatrix
+from predictors.services.snapshot import Registry
+
+# Calls that come to this many times the proteome's size are not of that proteome alone.
+OVERSIZE = 1.5
+
+
+@dataclass(frozen=True)
+class Draft:
+    """An unsaved result, complete but for its numbers. It has no plan if it has a problem."""
+
+    result: Result
+    plan: Plan | None = None
+
+    def compute(self) -> Correction | None:
+        try:
+            correction = self.plan.run() if self.plan else None
+        except InputError as error:
+            self.result.problem = str(error)
+            return None
+        self.result.summary = correction and correction.to_json()
+        return correction
+
+
+@cache
+def software() -> dict[str, object]:
+    return {"protcensus": installed_version("protcensus"), "estimators": estimator_versions()}
+
+
+def pinned_candidates(proteome: Proteome, registry: Registry) -> dict[int, list[Candidate]]:
+    """By version id."""
+    pinned: dict[int, list[Candidate]] = {}
+    for version, matrix in Pin.objects.filter(proteome=proteome).values_list("version", "matrix"):
+        # One that the snapshot lacks was pinned a moment ago, and another refresh is on its way.
+        if matrix in registry.matrices and registry.matrices[matrix].status != ConfusionMatrix.Status.RETRACTED:
+            pinned.setdefault(version, []).append(registry.candidates[matrix])
+    return pinned
+
+
+def draft_results(
+    calls: Calls,
+    proteome: Proteome,
+    registry: Registry,
+    pinned: Sequence[Candidate] = (),
+    method: ToolVersion | None = None,
+) -> list[Draft]:
+    """One for each scheme that the version answers for this organism, the main one first."""
+    method = method or registry.methods[calls.version_id]
+    organism = method.organism(registry.organism(proteome.organism_id), calls.mode)
+    schemes = {scheme.slug: scheme for scheme in [*method.schemes_for(organism), *(pin.scheme for pin in pinned)]}
+    if organism and not schemes:
+        placed = ", and is that under its group" * (len(organism.lineage) == 1)
+        problem = f"{method.ref} is not made for {organism.name}; is the proteome's organism right{placed}?"
+        return [_waiting(calls, method.schemes[0], registry, InputError(problem))]
+    drafts = [draft_result(calls, proteome, scheme, registry, pinned, method) for scheme in schemes.values()]
+    for position, draft in enumerate(drafts):
+        draft.result.position = position
+        draft.result.fingerprint = json_digest([draft.result.fingerprint, position])
+    return drafts
+
+
+def draft_result(
+    calls: Calls,
+    proteome: Proteome,
+    scheme: Scheme,
+    registry: Registry,
+    pinned: Sequence[Candidate],
+    method: ToolVersion,
+) -> Draft:
+    stated = registry.organism(proteome.organism_id)
+    organism = method.organism(stated, calls.mode)
+    exact_first = sorted(pinned, key=lambda pin: pin.scheme.slug != scheme.slug)
+    try:
+        label_map = method.label_map(scheme, organism)
+        check_placeholders(calls, method, label_map)
+        plan = plan_census(
+            calls.label_counts,
+            uncalled=calls.uncalled,
+            method=method,
+            scheme=scheme,
+            mode=calls.mode,
+            organism=stated,
+            tree=list(registry.organisms.values()),
+            pinned=next((pin for pin in exact_first if scheme.covers(pin.scheme)), None),
+        )
+        present = [label for label, count in calls.label_counts.items() if count]
+        labels = label_map.predicted(present)
+    except InputError as error:
+        return _waiting(calls, scheme, registry, error)
+    plan = replace(plan, notes=(*_set_notes(calls, proteome), *_doubts(plan.candidate, registry), *plan.notes))
+    facts = {"labels": labels, "organism": organism and organism.name, "mode": calls.mode, "size": proteome.size}
+    result = _blank(calls, scheme, registry)
+    result.matrix_id = int(plan.candidate.key) if plan.candidate else None
+    result.reason = plan.reason
+    result.inputs = plan.inputs() | facts
+    result.fingerprint = plan.fingerprint(facts, estimator_versions())
+    return Draft(result, plan)
+
+
+def check_placeholders(calls: Calls, method: ToolVersion, labels: LabelMap) -> None:
+    """Whether 'none' is a label is settled when a file is read, so a later rule for it cannot reach those proteins."""
+    own = set(map(spelling, method.own_labels())) if calls.placeholders else set()
+    if words := [word for word in calls.placeholders if spelling(word) in own and labels.classes(word)]:
+        raise InputError(
+            f"{listed(words)} was read as no call, but is now a label of {method.ref}; upload the calls again"
+        )
+
+
+def _set_notes(calls: Calls, proteome: Proteome) -> list[Note]:
+    notes = [Note(**note) for note in calls.notes]
+    if proteome.size and is_part(calls.proteins, proteome.size):
+        covered = f"{calls.proteins:,} of the proteome's {proteome.size:,} proteins"
+        notes.insert(0, Note("partial", f"This set has only {covered}, so these are not the proteome's shares."))
+    if proteome.size and calls.proteins > OVERSIZE * proteome.size:
+        sizes = f"This set has {calls.proteins:,} proteins and the proteome {proteome.size:,}"
+        notes.insert(0, Note("oversize", f"{sizes}. Is it another proteome's, or does it count isoforms?"))
+    return notes
+
+
+def _doubts(candidate: Candidate | None, registry: Registry) -> list[Note]:
+    """A matrix stays in use until a curator acts, and meanwhile its results say what speaks against it."""
+    row = registry.matrices.get(int(candidate.key)) if candidate else None
+    if row is None:
+        return []
+    notes = []
+    if row.status == ConfusionMatrix.Status.SUPERSEDED:
+        notes.append(Note("superseded-matrix", "The pinned matrix has been superseded. Unpin it, or pin the new one."))
+    if row.origin == ConfusionMatrix.Origin.DERIVED and not row.catalogue_name:
+        study = measurement_of(row.pk)
+        if study and (flags := study.flags):
+            message = f"The matrix is in doubt, and so are the corrected shares. {flags[0]}"
+            notes.append(Note("matrix-in-doubt", message))
+    return notes
+
+
+def measurement_of(matrix: int) -> Measurement | None:
+    """The benchmark or training that a matrix came from."""
+    return Benchmark.objects.filter(matrix=matrix).first() or Ensemble.objects.filter(matrix=matrix).first()
+
+
+def _waiting(calls: Calls, scheme: Scheme, registry: Registry, error: InputError) -> Draft:
+    result = _blank(calls, scheme, registry)
+    result.problem, result.fingerprint = str(error), json_digest([str(error)])
+    result.unmapped = error.labels if isinstance(error, UnmappedLabels) else []
+    return Draft(result)
+
+
+def _blank(calls: Calls, scheme: Scheme, registry: Registry) -> Result:
+    scheme_id = registry.scheme_ids[scheme.slug]
+    return Result(version_id=calls.version_id, scheme_id=scheme_id, position=0, software=software(), inputs={})

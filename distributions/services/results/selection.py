@@ -1,0 +1,140 @@
+"""Which of a proteome's results answer a question."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Max
+from django.http import Http404
+
+from distributions.analysis.overlap import is_part
+from distributions.models import Proteome, Result
+from distributions.services.results.stored import ResultInScheme, answer_from, results_json
+from predictors.domain.errors import InputError
+from predictors.domain.notes import Note
+from predictors.domain.schemes import Scheme
+from predictors.models import Predictor, Version
+from predictors.models.predictors import oldest_first
+from predictors.services.snapshot import Registry, load_registry
+
+Kind = Predictor.Kind
+# A proteome may have hundreds of results, of which few are shown. Choosing among them needs only these fields.
+OUTLINE = ("prediction_set", "proteome", "version", "scheme", "matrix", "position", "problem")
+# More methods than this do not fit in one figure.
+MAX_SHOWN = 16
+
+
+def standing(proteome: Proteome, as_of: datetime | None) -> list[Result]:
+    """The results in force then, in outline."""
+    results = list(Result.objects.in_force(as_of).filter(proteome=proteome).only(*OUTLINE))
+    if as_of and not results:
+        raise Http404("The registry held no result for this proteome then.")
+    return results
+
+
+def in_full(answers: Sequence[ResultInScheme]) -> list[ResultInScheme]:
+    whole = Result.objects.in_bulk([answer.result.pk for answer in answers])
+    return [replace(answer, result=whole[answer.result.pk]) for answer in answers]
+
+
+def choose_answers(
+    results: Sequence[Result], registry: Registry, scheme: str = "", refs: Collection[str] = ()
+) -> tuple[Scheme | None, list[ResultInScheme]]:
+    """With no scheme named, the one that is the main scheme of the most versions."""
+    by_version = _by_version(results, registry)
+    named = [registry.find_version(ref) for ref in dict.fromkeys(refs)]
+    if absent := [version for version in named if version not in by_version]:
+        raise InputError(f"{absent[0]} has no result on this proteome")
+    predictions = [version for version in by_version if version.predictor.kind != Kind.EXPERIMENTAL]
+    considered = named or predictions
+    if scheme:
+        question = registry.schemes[registry.find_scheme(scheme)]
+    elif not considered:
+        return None, []
+    else:
+        mains = Counter(one.scheme_id for version in considered for one in by_version[version] if not one.position)
+        question = registry.schemes[max(sorted(mains), key=mains.__getitem__)]
+    found = {version: answer_from(by_version[version], question, registry) for version in considered}
+    answers = {version: answer for version, answer in found.items() if answer}
+    if mute := [version for version in named if version not in answers]:
+        raise InputError(f"{mute[0]} does not answer the scheme '{question.slug}'; name one that all answer")
+    return question, [answers[version] for version in named or newest(answers)]
+
+
+def shortlist(answers: Sequence[ResultInScheme]) -> list[ResultInScheme]:
+    """As many as fit in a figure, in their order: corrected ones before others, and then the latest uploads."""
+    ranked = sorted(answers, key=lambda answer: (not answer.result.matrix_id, -answer.result.prediction_set_id))
+    kept = {answer.result for answer in ranked[:MAX_SHOWN]}
+    return [answer for answer in answers if answer.result in kept]
+
+
+def newest(versions: Iterable[Version]) -> list[Version]:
+    return [of_one[-1] for of_one in _by_predictor(versions)]
+
+
+def questions(proteome: Proteome, as_of: datetime | None = None) -> list[dict[str, Any]]:
+    return questions_of(standing(proteome, as_of), load_registry(as_of))
+
+
+def questions_of(results: Sequence[Result], registry: Registry) -> list[dict[str, Any]]:
+    """Each scheme that some version answers, the most answered first. A `derived` one only adds up finer classes."""
+    answering: dict[int, set[int]] = defaultdict(set)
+    for result in results:
+        answering[result.scheme_id].add(result.version_id)
+    found: list[dict[str, Any]] = []
+    for pk, scheme in registry.schemes.items():
+        ids = {version for own in answering if scheme.covers(registry.schemes[own]) for version in answering[own]}
+        if ids:
+            ordered = [version for of_one in _by_predictor(registry.versions[one] for one in ids) for version in of_one]
+            found.append(
+                {
+                    "scheme": scheme.slug,
+                    "name": scheme.name,
+                    "classes": list(scheme.names),
+                    "derived": pk not in answering,
+                    "versions": [{"name": version.ref, "kind": version.predictor.kind} for version in ordered],
+                }
+            )
+    return sorted(found, key=lambda question: -len(question["versions"]))
+
+
+def mark_partial(rows: Sequence[dict[str, Any]], largest: int = 0) -> None:
+    """Where the proteome's size is not stated, the largest prediction set stands for it: of these, or `largest`."""
+    largest = max([largest, *(row["proteins"] for row in rows if row["kind"] != Kind.EXPERIMENTAL)])
+    for row in rows:
+        row["partial"] = is_part(row["proteins"], row["proteome_size"] or largest)
+        if row["partial"] and not row["proteome_size"]:
+            sizes = f"This set has {row['proteins']:,} proteins and the largest has {largest:,}"
+            row["notes"].insert(0, Note("partial", f"{sizes}, so these are not the proteome's shares.").to_json())
+
+
+def result_in_context(answer: ResultInScheme, as_of: datetime | None) -> dict[str, Any]:
+    """One result as JSON, marked if it is partial beside the sets of its time."""
+    result, (row,) = answer.result, results_json([answer], as_of)
+    largest = largest_sets(result.created if result.ended_as_of(as_of) else as_of, proteome=result.proteome_id)
+    mark_partial([row], largest.get(result.proteome_id, 0))
+    return row
+
+
+def largest_sets(as_of: datetime | None, **which: Any) -> dict[int, int]:
+    """By proteome id, the proteins of its largest prediction set in any scheme. `which` filters the results."""
+    results = Result.objects.in_force(as_of).filter(position=0, **which)
+    predictions = results.exclude(version__predictor__kind=Kind.EXPERIMENTAL)
+    return dict(predictions.values_list("proteome").annotate(Max("prediction_set__proteins")).order_by())
+
+
+def _by_version(results: Iterable[Result], registry: Registry) -> dict[Version, list[Result]]:
+    by_version = defaultdict(list)
+    for result in results:
+        by_version[registry.versions[result.version_id]].append(result)
+    return by_version
+
+
+def _by_predictor(versions: Iterable[Version]) -> list[list[Version]]:
+    """Each predictor's versions, oldest first."""
+    by_predictor = defaultdict(list)
+    for version in versions:
+        by_predictor[version.predictor.slug].append(version)
+    return [oldest_first(by_predictor[slug]) for slug in sorted(by_predictor)]

@@ -1,0 +1,1 @@
+"""Benchmarks, validations and ensembles: work that sets predictions beside a reference."""

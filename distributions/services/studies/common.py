@@ -1,0 +1,194 @@
+"""What benchmarks, validations, ensembles and member choices share: checking a request, and reading its inputs."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from django.db.models import Q
+
+from distributions.analysis.overlap import MAX_JOINED
+from distributions.analysis.reference import Reference
+from distributions.models import Ensemble, PredictionSet, Proteome, StoredFile
+from distributions.models.studies import Measurement, Study
+from distributions.queue.enqueuing import enqueue
+from distributions.queue.kinds import Outdated
+from distributions.services.files import local_copy, scratch_file, store
+from distributions.services.proteomes import id_map_of
+from distributions.services.results.planning import check_placeholders
+from distributions.services.results.selection import newest
+from distributions.services.studies.inputs import basis_of, organism_of, recheck
+from distributions.services.uploads.sets import current_sets, opened
+from predictors.domain.errors import InputError
+from predictors.domain.labels import LabelMap, UnmappedLabels
+from predictors.domain.schemes import Scheme
+from predictors.formats.ids import read_id_list
+from predictors.history.change_log import name_subject, record
+from predictors.models import Predictor, User
+from predictors.services.snapshot import Registry, load_registry
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+AnyStudy = TypeVar("AnyStudy", bound=Study)
+Kind = Predictor.Kind
+
+
+def start(study: AnyStudy, kind: str, summary: str, actor: User | None) -> AnyStudy:
+    """Saves a checked request with its job. Call it under the write lock."""
+    _check_organisms(study)
+    event = record("started", None, summary, actor=actor)
+    if study.excluded:
+        study.excluded.save()
+    study.job = enqueue(kind, event)
+    study.save()
+    name_subject(event, study)
+    return study
+
+
+def _check_organisms(study: Study) -> None:
+    """Only an id map, as of orthologues, can join the proteins of two kinds of organism."""
+    if study.reference and study.proteome and not (study.proteome.id_map_id or study.reference.proteome.id_map_id):
+        ours, theirs = (load_registry().organism(one.organism_id) for one in (study.proteome, study.reference.proteome))
+        if ours and theirs and not ours.overlaps(theirs):
+            raise InputError(
+                f"the predictions are for {ours.name} and the reference for {theirs.name}; is each proteome's "
+                "organism right?"
+            )
+
+
+def finish(study: Study, sets: Iterable[PredictionSet], registry: Registry) -> None:
+    """Saves what its job found, and what from. `registry` is the registry that the job used. Needs the write lock."""
+    built_from = [row for row in (study.reference, *sets) if row]
+    now = PredictionSet.objects.filter(pk__in=[row.pk for row in built_from]).select_related("proteome")
+    study.basis, fresh = basis_of(study, built_from, registry), type(study)._default_manager.get(pk=study.pk)
+    if study.basis != basis_of(fresh, now.exclude(status=PredictionSet.Status.WITHDRAWN), load_registry()):
+        raise Outdated
+    if isinstance(study, Measurement) and study.proteins:
+        study.proteins.save()
+    study.save()
+    study.sets.set(built_from)
+    recheck(Q(job=study.job_id), study.job.event)  # A set may have been replaced while it ran.
+
+
+def check_joinable(row: PredictionSet) -> None:
+    if row.status == PredictionSet.Status.WITHDRAWN:
+        raise InputError(f"{row} is withdrawn")
+    if not row.has_ids:
+        raise InputError(f"{row} is a table of counts, and proteins are joined by their ids")
+    if row.proteins > MAX_JOINED:
+        raise InputError(f"{row} has {row.proteins:,} proteins, and the limit for a join is {MAX_JOINED:,}")
+
+
+def check_reference(row: PredictionSet) -> None:
+    check_joinable(row)
+    if row.version.predictor.kind != Kind.EXPERIMENTAL:
+        raise InputError(f"the reference must be from an experimental source, and {row} holds predictions")
+
+
+def label_map(row: PredictionSet, scheme: Scheme, registry: Registry) -> LabelMap:
+    """Refuses a set with a label that it does not cover."""
+    method = registry.methods[row.version_id]
+    labels = method.label_map(scheme, organism_of(row, registry))
+    check_placeholders(row, method, labels)
+    try:
+        labels.count(row.label_counts)
+    except UnmappedLabels as error:
+        raise InputError(f"{method.ref}: {error}; add a label rule") from error
+    return labels
+
+
+def answers(row: PredictionSet, scheme: Scheme, registry: Registry) -> bool:
+    return registry.methods[row.version_id].answers(scheme, organism_of(row, registry))
+
+
+def schemes_in_order(version: int, registry: Registry) -> list[Scheme]:
+    """The version's own schemes first, and then the others from the finest down."""
+    own = registry.methods[version].schemes
+    return [
+        *own,
+        *sorted((one for one in registry.schemes.values() if one not in own), key=lambda one: -len(one.names)),
+    ]
+
+
+def predictions_on(proteome: Proteome, refs: Sequence[str], registry: Registry) -> list[PredictionSet]:
+    """The current sets of these versions or, with none named, of each predictor's newest one, references aside."""
+    current = {registry.versions[pk]: row for pk, row in current_sets(proteome.slug).items() if pk in registry.versions}
+    named = [registry.find_version(ref) for ref in refs]
+    for version in named:
+        if version.predictor.kind == Kind.EXPERIMENTAL:
+            raise InputError(f"{version} is experimental, not a predictor")
+        if version not in current:
+            raise InputError(f"{version} has no calls on the proteome {proteome}")
+    chosen = named or newest([version for version in current if version.predictor.kind != Kind.EXPERIMENTAL])
+    if not chosen:
+        raise InputError(f"the proteome {proteome} has no predictions; upload some, or name the proteome that has them")
+    return [current[version] for version in chosen]
+
+
+def scheme_for(reference: PredictionSet, sets: Sequence[PredictionSet], slug: str, registry: Registry) -> int:
+    """The one named, or else the finest of those that the reference and the most sets answer."""
+    options = (
+        [registry.schemes[registry.find_scheme(slug)]] if slug else schemes_in_order(reference.version_id, registry)
+    )
+    speakers = [
+        sum(answers(row, scheme, registry) for row in sets) if answers(reference, scheme, registry) else 0
+        for scheme in options
+    ]
+    if not any(speakers):
+        names = ", ".join(registry.versions[row.version_id].ref for row in sets)
+        question = f"do not both answer the scheme '{slug}'" if slug else "answer no scheme in common"
+        raise InputError(f"the reference ({reference.version}) and the predictions ({names}) {question}")
+    scheme = options[speakers.index(max(speakers))]
+    label_map(reference, scheme, registry)
+    return registry.scheme_ids[scheme.slug]
+
+
+def table_of(row: PredictionSet) -> "pa.Table":
+    check_joinable(row)
+    with opened(row) as calls:
+        return calls.table()
+
+
+def reference_of(study: Study, registry: Registry) -> Reference:
+    """Joined through the id maps of its own proteome and of the predictions'."""
+    assert study.reference and study.proteome
+    id_map = [row for proteome in {study.reference.proteome, study.proteome} for row in id_map_of(proteome)]
+    labels = label_map(study.reference, registry.schemes[study.scheme_id], registry)
+    try:
+        return Reference(table_of(study.reference), labels, id_map, set(read_json(study.excluded)))
+    except UnmappedLabels as error:
+        raise InputError(f"{study.reference.version}: {error}; add a label rule") from error
+
+
+def exclusions(ids: Sequence[str] = (), file: Path | None = None, name: str | None = None) -> StoredFile | None:
+    """Stores the proteins to leave out: `ids`, and those in a list, table or FASTA file."""
+    keys = read_id_list(file, name=name) if file else set()
+    if ids:
+        with scratch_file() as path:
+            # As FASTA headers, each is one id whatever it holds.
+            path.write_text("".join(f">{' '.join(one.lstrip('>').split())}\n" for one in ids), encoding="utf-8")
+            keys |= read_id_list(path, name="exclude")
+    return stored_json(sorted(keys)) if keys else None
+
+
+def stored_json(rows: list[Any]) -> StoredFile:
+    with scratch_file() as path:
+        path.write_text(json.dumps(rows))
+        return store(path)
+
+
+def read_json(file: StoredFile | None) -> list[Any]:
+    if file is None:
+        return []
+    with local_copy(file) as path:
+        return json.loads(path.read_bytes())
+
+
+def ids_behind(study: Measurement | None) -> set[str]:
+    return {key for row in read_json(study.proteins if study else None) for key in row[:2]}
+
+
+def trained_on(version: int) -> set[str]:
+    """The ids that an ensemble learned from. Scoring it on those would flatter it."""
+    return ids_behind(Ensemble.objects.filter(version=version).first())

@@ -1,0 +1,193 @@
+"""Asking for an ensemble or for advice on its members, and retiring one."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.db.models import Q, QuerySet
+
+from distributions.models import Application, Ensemble, Member, MemberChoice, PredictionSet, Proteome, StoredFile
+from distributions.models.jobs import UNFINISHED
+from distributions.models.studies import Study
+from distributions.services.studies.applying import FEWEST_MEMBERS, Panel
+from distributions.services.studies.common import (
+    Kind,
+    answers,
+    check_joinable,
+    check_reference,
+    label_map,
+    predictions_on,
+    scheme_for,
+    schemes_in_order,
+    start,
+)
+from distributions.services.uploads.sets import retire_set
+from predictors.accounts.access import require
+from predictors.domain.choice import Candidate
+from predictors.domain.errors import InputError
+from predictors.domain.schemes import Scheme
+from predictors.history.change_log import record, writing
+from predictors.models import Predictor, Role, User, Version
+from predictors.services.snapshot import Registry, load_registry
+
+MOST_MEMBERS = 50
+
+
+def request_ensemble(
+    *,
+    slug: str,
+    name: str,
+    method: str,
+    members: Sequence[Version],
+    reference: PredictionSet | None = None,
+    proteome: Proteome | None = None,
+    scheme: str = "",
+    excluded: StoredFile | None = None,
+    independent: bool | None = None,
+    actor: User | None,
+) -> Ensemble:
+    """`proteome` has the members' calls to train on, and is by default the reference's."""
+    require(actor, Role.CONTRIBUTOR, "build an ensemble")
+    registry = load_registry()
+    _check_members(members)
+    if reference:
+        check_reference(reference)
+    elif method != Ensemble.Method.VOTE:
+        raise InputError(f"a {method} is learned from a reference, so name one; only a vote needs none")
+    elif proteome or excluded or independent is not None:
+        raise InputError("`proteome`, `exclude` and `independent` are about training, which needs a reference")
+    ensemble = Ensemble(
+        slug=slug,
+        name=name,
+        method=method,
+        reference=reference,
+        proteome=proteome or (reference.proteome if reference else None),
+        scheme_id=_shared_scheme(members, reference, scheme, registry),
+        excluded=excluded,
+        independent=independent,
+    )
+    if reference:
+        training_panel(ensemble, members, registry)
+    else:
+        ranking_matrices(members, registry.schemes[ensemble.scheme_id], registry)
+    with writing():
+        queued = Ensemble.objects.filter(slug=slug, job__status__in=UNFINISHED)
+        if queued.exists() or Predictor.objects.filter(slug=slug).exists():
+            raise InputError(f"there is already a predictor or ensemble with the short name '{slug}'; choose another")
+        start(ensemble, "ensemble", f"Started to build the {ensemble}", actor)
+        Member.objects.bulk_create(Member(ensemble=ensemble, version=version) for version in members)
+    return ensemble
+
+
+def training_panel(study: Study, members: Sequence[Version], registry: Registry) -> Panel:
+    assert study.proteome
+    panel = Panel.of(members, study.scheme_id, study.proteome.pk, registry)
+    if panel.missing:
+        names = ", ".join(version.ref for version in panel.missing)
+        raise InputError(f"the proteome {panel.proteome} has no calls by protein from {names}; upload them first")
+    if not panel.complete:
+        raise InputError(f"fewer than {FEWEST_MEMBERS} of the members are made for the organism of {panel.proteome}")
+    for row in panel.sets:
+        check_joinable(row)
+        label_map(row, panel.scheme, registry)
+    return panel
+
+
+def ranking_matrices(members: Sequence[Version], scheme: Scheme, registry: Registry) -> list[Candidate]:
+    """For each member, a matrix of the benchmark that the most members share; then the independent, then the newest."""
+    options = [
+        [one for one in registry.methods[version.pk].matrices if scheme.covers(one.scheme)] for version in members
+    ]
+    if bare := [version.ref for version, own in zip(members, options, strict=True) if not own]:
+        raise InputError(
+            f"without a reference, members are ranked by their matrices, and there is no approved one for "
+            f"{', '.join(bare)} in the scheme '{scheme.slug}'"
+        )
+    shared = Counter(name for own in options for name in {one.benchmark for one in own})
+    return [max(reversed(own), key=lambda one: (shared[one.benchmark], bool(one.independent))) for own in options]
+
+
+def applications_of(ensemble: Ensemble, as_of: datetime | None = None) -> QuerySet[Application]:
+    """The proteomes that have its calls, or would but for a problem."""
+    current = PredictionSet.objects.filter(version=ensemble.version_id).current(as_of)
+    standing = Q(prediction_set__in=current) | Q(pk__in=Application.objects.filter(ensemble=ensemble).stuck(as_of))
+    return ensemble.applications.filter(standing).select_related("proteome", "prediction_set").order_by("proteome")
+
+
+def may_retire(ensemble: Ensemble, actor: User | None) -> bool:
+    return actor is None or actor.has_role(
+        Role.CONTRIBUTOR if ensemble.job.event.actor_id == actor.pk else Role.CURATOR
+    )
+
+
+def retire_ensemble(ensemble: Ensemble, *, actor: User | None, reason: str) -> None:
+    """Withdraws its calls everywhere, and makes no more. Its past results stay."""
+    if not may_retire(ensemble, actor):
+        require(actor, Role.CURATOR, "retire someone else's ensemble")
+    if not reason.strip():
+        raise InputError("give a reason, for the change log")
+    with writing():
+        ensemble.refresh_from_db()
+        if ensemble.retirement_id or not ensemble.version_id:
+            raise InputError(f"the {ensemble} is not in use")
+        ensemble.retirement = record("retired", ensemble, f"Retired the {ensemble}", actor=actor, reason=reason)
+        ensemble.save(update_fields=["retirement"])
+        own = PredictionSet.objects.filter(version=ensemble.version_id).exclude(status=PredictionSet.Status.WITHDRAWN)
+        for row in own.order_by("pk"):
+            retire_set(row, ensemble.retirement)
+
+
+def request_member_choice(
+    *,
+    reference: PredictionSet,
+    members: Sequence[Version] = (),
+    proteome: Proteome | None = None,
+    scheme: str = "",
+    excluded: StoredFile | None = None,
+    actor: User | None,
+) -> MemberChoice:
+    """With no `members`, the candidates are each predictor's newest version on the proteome."""
+    require(actor, Role.CONTRIBUTOR, "compare members")
+    check_reference(reference)
+    proteome, registry = proteome or reference.proteome, load_registry()
+    sets = predictions_on(proteome, [version.ref for version in members], registry)
+    if not members:
+        sets = [row for row in sets if row.has_ids and row.version.predictor.kind == Kind.COMPUTATIONAL]
+        question = registry.schemes[scheme_for(reference, sets, scheme, registry)]
+        members = [row.version for row in sets if answers(row, question, registry)]
+    _check_members(members)
+    choice = MemberChoice(
+        reference=reference,
+        proteome=proteome,
+        scheme_id=_shared_scheme(members, reference, scheme, registry),
+        versions=[version.ref for version in members],
+        excluded=excluded,
+    )
+    training_panel(choice, members, registry)
+    with writing():
+        return start(choice, "member-choice", f"Started to compare ensemble members on {proteome}", actor)
+
+
+def _check_members(members: Sequence[Version]) -> None:
+    if not FEWEST_MEMBERS <= len(members) <= MOST_MEMBERS:
+        raise InputError(f"an ensemble takes {FEWEST_MEMBERS} to {MOST_MEMBERS} members, not {len(members)}")
+    for version, times in Counter(members).items():
+        if times > 1:
+            raise InputError(f"{version} is named twice among the members")
+        if version.predictor.kind != Kind.COMPUTATIONAL:
+            raise InputError(
+                f"members are computational predictors, and {version} is of the kind {version.predictor.kind}"
+            )
+
+
+def _shared_scheme(members: Sequence[Version], reference: PredictionSet | None, slug: str, registry: Registry) -> int:
+    """The one named, or else the first that the reference and every member answer."""
+    speakers = [*([reference.version] if reference else []), *members]
+    options = [registry.schemes[registry.find_scheme(slug)]] if slug else schemes_in_order(speakers[0].pk, registry)
+    mute = [[one.ref for one in speakers if not registry.methods[one.pk].answers(scheme)] for scheme in options]
+    scheme, silent = min(zip(options, mute, strict=True), key=lambda option: len(option[1]))
+    if silent:
+        raise InputError(f"all must answer one scheme, and '{scheme.slug}' is not answered by {', '.join(silent)}")
+    if reference:
+        label_map(reference, scheme, registry)
+    return registry.scheme_ids[scheme.slug]

@@ -1,0 +1,71 @@
+"""What a benchmark, validation or ensemble rested on when it ran, and whether that still stands."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from django.db.models import Q
+
+from distributions.models import Benchmark, Ensemble, MemberChoice, PredictionSet, Proteome, Validation
+from distributions.models.studies import CLEARED, DOUBTED, Study
+from distributions.services.results.staleness import follow_studies
+from predictors.domain.digests import json_digest
+from predictors.domain.organisms import Organism
+from predictors.history.change_log import record
+from predictors.models import Event
+from predictors.services.snapshot import Registry, load_registry
+
+
+def organism_of(row: PredictionSet, registry: Registry) -> Organism | None:
+    return registry.methods[row.version_id].organism(registry.organism(row.proteome.organism_id), row.mode)
+
+
+def basis_of(study: Study, sets: Iterable[PredictionSet], registry: Registry) -> dict[str, Any]:
+    """A checksum of what the sets' labels mean, and the id map and organism of each proteome that has one."""
+    proteomes = _proteomes(study)
+    return {
+        "meanings": _meanings(sets, study.scheme_id, registry),
+        "id_maps": {one.slug: one.id_map.sha256 for one in proteomes if one.id_map},
+        "organisms": {one.slug: registry.organisms[one.organism_id].slug for one in proteomes if one.organism_id},
+    }
+
+
+def recheck(which: Q, event: Event) -> None:
+    """Logs each of these studies that has come into doubt, or out of it. Call it under the write lock."""
+    for model in (Benchmark, Validation, Ensemble, MemberChoice):
+        touched = model.objects.with_doubt().filter(which).defer("report").distinct()
+        for study in touched.select_related("job").prefetch_related("sets__proteome"):
+            if (doubt := _doubt(study, load_registry())) != study.doubt:
+                action, state = (DOUBTED, "is in doubt") if doubt else (CLEARED, "is no longer in doubt")
+                record(action, study, f"The {study} {state}", actor=None, reason=doubt)
+                follow_studies(Q(job=study.job_id), event)
+
+
+def _doubt(study: Study, registry: Registry) -> str:
+    """A first id map, or a narrower organism, only adds to what was known."""
+    sets = study.sets.all()
+    for proteome in _proteomes(study):
+        id_map, stated = (study.basis[part].get(proteome.slug) for part in ("id_maps", "organisms"))
+        organism = registry.organism(proteome.organism_id)
+        if id_map and id_map != (proteome.id_map and proteome.id_map.sha256):
+            return f"Its proteins were joined through an id map of {proteome} that has been replaced since."
+        if stated and not (organism and organism.within([stated])):
+            return f"It took {proteome} to be '{stated}', and that organism has been changed since."
+    if study.basis["meanings"] != _meanings(sets, study.scheme_id, registry):
+        return "Labels that it was built from have been mapped to other classes since."
+    revisions = PredictionSet.objects.filter(revises=True, withdrawal=None, created__gt=study.job.created)
+    for row in sets:
+        if revisions.filter(proteome=row.proteome_id, version=row.version_id, pk__gt=row.pk).exists():
+            return f"It was built from {row}, which has been replaced by other calls since."
+    return ""
+
+
+def _proteomes(study: Study) -> Collection[Proteome]:
+    return dict.fromkeys(filter(None, [study.proteome, study.reference.proteome if study.reference else None]))
+
+
+def _meanings(sets: Iterable[PredictionSet], scheme: int, registry: Registry) -> str:
+    meant = {}
+    for row in sets:
+        labels = registry.methods[row.version_id].label_map(registry.schemes[scheme], organism_of(row, registry))
+        meant[row.pk] = {label: labels.classes(label) for label in row.label_counts}
+    return json_digest(meant)

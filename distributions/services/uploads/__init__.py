@@ -1,0 +1,1 @@
+"""From files as they were sent to the runs that a proteome holds."""

@@ -1,0 +1,65 @@
+"""One version of a predictor, with all that is needed to make sense of its calls."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from predictors.domain.choice import Candidate
+from predictors.domain.labels import LabelMap, LabelRule
+from predictors.domain.organisms import Organism
+from predictors.domain.schemes import Scheme
+
+
+@dataclass(frozen=True)
+class ToolVersion:
+    """The catalogue and the database both build this, so the offline commands and the workers agree.
+
+    `schemes` are those that it answers in its own right, the main one first; `rules` go by scheme slug. `matrices`
+    come oldest first, and include those of a version that this one is linked to. `mode_organisms` says which
+    organisms a mode implies, for runs that state no other. `unlinked` are the shipped matrices of its other versions,
+    which apply only when asked for.
+    """
+
+    ref: str
+    schemes: tuple[Scheme, ...]
+    rules: Mapping[str, Sequence[LabelRule]] = field(default_factory=dict)
+    matrices: tuple[Candidate, ...] = ()
+    experimental: bool = False
+    default_mode: str = ""
+    mode_organisms: Mapping[str, Organism] = field(default_factory=dict)
+    unlinked: tuple[Candidate, ...] = ()
+
+    def organism(self, stated: Organism | None, mode: str) -> Organism | None:
+        return stated or self.mode_organisms.get(mode or self.default_mode)
+
+    def schemes_for(self, organism: Organism | None) -> list[Scheme]:
+        return [scheme for scheme in self.schemes if scheme.suits(organism) and self._holds(scheme, organism)]
+
+    def answers(self, scheme: Scheme, organism: Organism | None = None) -> bool:
+        return any(scheme.covers(own) for own in self.schemes_for(organism))
+
+    def own_labels(self) -> list[str]:
+        """Where one of these is a word such as 'None', it is a label and does not mean no call."""
+        ruled = [rule.label for rules in self.rules.values() for rule in rules]
+        members = [member for scheme in self.schemes for member in scheme.classes]
+        return [*ruled, *(name for member in members for name in (member.name, *member.synonyms))]
+
+    def label_map(self, scheme: Scheme, organism: Organism | None) -> LabelMap:
+        finer = next((own for own in self.schemes_for(organism) if own.slug in scheme.groups), None)
+        return LabelMap(
+            scheme,
+            self.rules.get(scheme.slug, ()),
+            organism,
+            LabelMap(finer, self.rules.get(finer.slug, ()), organism) if finer else None,
+        )
+
+    def _holds(self, scheme: Scheme, organism: Organism | None) -> bool:
+        """A side question whose rules are all for certain organisms is not answered for others.
+
+        So a transit peptide stands for a location only where a benchmark has measured that link.
+        """
+        limits = {rule.organism for rule in self.rules.get(scheme.slug, ())}
+        if organism is None or scheme is self.schemes[0] or not limits or None in limits:
+            return True
+        if not limits.isdisjoint(organism.lineage):
+            return True
+        return any(one.scheme.slug == scheme.slug and one.made_for(organism) for one in self.matrices)

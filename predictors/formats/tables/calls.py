@@ -1,0 +1,151 @@
+"""A table with a column of ids and a column of labels for each method."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from predictors.domain.errors import InputError
+from predictors.domain.matrix import MAX_CLASSES, spelling
+from predictors.domain.notes import Note
+from predictors.formats.ids import has_row_names, id_column, id_header, id_rank
+from predictors.formats.labels import MAX_LABEL_LENGTH, PLACEHOLDERS, cell_call
+from predictors.formats.reader import POSSIBLE, Chunk, Run
+from predictors.formats.source import Source
+from predictors.formats.tables.headings import COUNT_HEADING, LABEL_HEADING, OTHER_HEADING
+from predictors.formats.tables.numbers import are_numbers
+from predictors.formats.tables.table import Header, find_header, names_total, plain, sample, sample_columns, shown
+from predictors.formats.tools import deeploc
+
+if TYPE_CHECKING:
+    from predictors.formats.tables.columns import Cells
+
+
+class CallsTable:
+    name = "Table"
+
+    def score(self, head: str) -> int:
+        return POSSIBLE if _header(head) else 0
+
+    def read(self, source: Source, run: Run) -> Iterator[Chunk]:
+        from predictors.formats.tables.columns import read_cells
+
+        header = _header(source.head)
+        if header is None:
+            raise InputError("the table has no header with a column of ids; start it with a line such as 'id,location'")
+        ids, early = _id_column(source.head, header), sample_columns(source.head, header)
+        if run.columns is None:
+            columns = _label_columns(early, header, ids, run)
+            _refuse_counts(early, header, ids, columns[0])
+            run.methods = [header.names[column] for column in columns]
+        else:
+            columns = _named_columns(header, ids, run.columns)
+            run.methods = list(run.columns)
+        if any(deeploc.is_its_column(header.names[column], early[column]) for column in columns):
+            run.notes.append(deeploc.NO_SCORES)
+        is_numbered = not header.names[0] and not has_row_names(source.head, header)  # by pandas or R
+        one_word = _ids_are_words(source.head, header, ids)
+        for cells in read_cells(source, header, ids, columns):
+            _refuse_other_rows(cells, ids, columns, one_word)
+            calls = [cells.calls(cells.columns[column], cell_call) for column in columns]
+            yield cells.chunk(calls, unread=0 if is_numbered else None)
+
+
+def _header(head: str) -> Header | None:
+    return id_header(head) or find_header(head, lambda names: any(map(LABEL_HEADING.fullmatch, names[1:])))
+
+
+def _id_column(head: str, header: Header) -> int:
+    """Where no heading says which it is, the first, unless that is an unnamed margin or row number."""
+    column = id_column(head, header)
+    if not id_rank(plain(header.names[column])) and not has_row_names(head, header):
+        return next(
+            at for at, name in enumerate(header.names[1:]) if header.names[at] or LABEL_HEADING.match(plain(name))
+        )
+    return column
+
+
+def _named_columns(header: Header, ids: int, wanted: Collection[str]) -> list[int]:
+    others = {column: name for column, name in enumerate(header.names) if name and column != ids}
+    if not wanted:
+        raise InputError(f"no column was chosen; the table has {', '.join(others.values())}")
+    columns = []
+    for name in wanted:
+        found = [column for column, heading in others.items() if spelling(heading) == spelling(name)]
+        if len(found) != 1:
+            cause = f"has {len(found) or 'no'} columns named {shown(name)}" if found else f"has no column {shown(name)}"
+            raise InputError(f"the table {cause}; it has {', '.join(others.values())}", line=header.line)
+        columns += found
+    return columns
+
+
+def _refuse_counts(early: Sequence[Sequence[str]], header: Header, ids: int, labels: int) -> None:
+    """Read as calls, a table of counts under unknown headings would have one protein in each class."""
+    if len(early[labels]) < 2 or len(set(early[labels])) < len(early[labels]):
+        return
+    for column, name in enumerate(header.names):
+        heading = plain(name)
+        if column == labels or not name or OTHER_HEADING.fullmatch(heading) or not are_numbers(early[column]):
+            continue
+        # Counts follow their classes, and what passes for ids is then the counts themselves or the rows' numbers.
+        if COUNT_HEADING.fullmatch(heading) or (column > labels and are_numbers(early[ids])):
+            raise InputError(
+                f"each label occurs once, so {shown(name)} may hold counts. If it does, keep two columns, headed "
+                "'class,count'; if each row is one protein, choose the column of labels by name",
+                line=header.line,
+            )
+
+
+def _ids_are_words(head: str, header: Header, ids: int) -> bool:
+    """Where those of the called proteins are single words, a phrase with nothing beside it is no protein."""
+    rows = (cells for line, cells in sample(head, header.delimiter) if line > header.line and len(cells) > ids)
+    called = [cells[ids] for cells in rows if sum(map(bool, cells)) > 1 and not names_total(cells[ids])]
+    return bool(called) and not any(" " in id for id in called)
+
+
+def _refuse_other_rows(cells: "Cells", ids: int, columns: Sequence[int], one_word: bool) -> None:
+    """A footer, a chunk's title or a second header under other names would be counted as a protein."""
+    import pyarrow.compute as pc
+
+    phrases = one_word and pc.match_substring(cells.ids, " ").true_count
+    labels = pc.unique(cells.columns[columns[0]]).to_pylist()
+    if not phrases and not any(LABEL_HEADING.fullmatch(plain(label or "")) for label in labels):
+        return
+    for line, row in cells.rows():
+        if id_rank(plain(row[ids])) and LABEL_HEADING.fullmatch(plain(row[columns[0]])):
+            raise InputError("a second header starts a table with other columns; split the file", line=line)
+        if one_word and " " in row[ids] and (names_total(row[ids]) or sum(map(bool, row)) == 1):
+            raise InputError(f"{shown(row[ids])} is not a protein's id; remove the row, or start it with #", line=line)
+
+
+def _label_columns(early: Sequence[Sequence[str]], header: Header, ids: int, run: Run) -> list[int]:
+    columns, ignored = [], []
+    for column, (name, cells) in enumerate(zip(header.names, early, strict=True)):
+        if column != ids and name and _holds_labels(plain(name), cells):
+            columns.append(column)
+        elif column != ids and (name or cells):
+            ignored.append(shown(name) if name else f"column {column + 1}")
+    if not columns:
+        found = f": {', '.join(ignored)} did not look like labels; choose the columns by name" if ignored else ""
+        raise InputError(f"the table has no column of labels{found}", line=header.line)
+    _named_columns(header, ids, [header.names[column] for column in columns])  # refuses two of one name
+    if ignored:
+        run.notes.append(Note("ignored-columns", f"Not read as labels: {', '.join(ignored)}."))
+    return columns
+
+
+def _holds_labels(heading: str, cells: Sequence[str]) -> bool:
+    if LABEL_HEADING.fullmatch(heading):
+        return True
+    if id_rank(heading) or OTHER_HEADING.fullmatch(heading):
+        return False
+    labels = {label for cell in set(cells) for label in cell.split("|") if spelling(label) not in PLACEHOLDERS}
+    if are_numbers(labels):
+        return labels <= {"0", "1"}
+    is_free_text = len(labels) > MAX_CLASSES or (len(cells) >= 30 and len(labels) > 0.8 * len(cells))
+    return not is_free_text and not any(len(label) > MAX_LABEL_LENGTH or _is_sequence(label) for label in labels)
+
+
+def _is_sequence(text: str) -> bool:
+    return len(text) >= 25 and text.isalpha() and text.isupper()
+
+
+reader = CallsTable()

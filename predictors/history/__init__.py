@@ -1,0 +1,1 @@
+"""The change log, the write lock and the registry's past."""
