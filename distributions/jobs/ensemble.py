@@ -4,7 +4,8 @@ from typing import Any
 
 from distributions.models import Ensemble, Job
 from distributions.queue.kinds import Commit, Outdated
-from distributions.services.studies.applying import Panel, apply_where_used, settle
+from distributions.services.results.staleness import apply_ensembles
+from distributions.services.studies.applying import Panel, settle
 from distributions.services.studies.common import finish, reference_of, stored_json
 from distributions.services.studies.ensembles import ranking_matrices, training_panel
 from distributions.services.studies.measuring import submit_measured
@@ -120,6 +121,6 @@ def _register(ensemble: Ensemble, model: Model) -> Version:
 
 
 def _put_to_use(ensemble: Ensemble, prediction_set: int | None) -> dict[str, Any]:
-    apply_where_used([version.pk for version in ensemble.member_versions], ensemble.job.event)
+    apply_ensembles([version.pk for version in ensemble.member_versions], ensemble.job.event)
     made = {"version": str(ensemble.version), "matrix": ensemble.matrix_id, "prediction_set": prediction_set}
     return {"ensemble": ensemble.pk, **made, **ensemble.report}

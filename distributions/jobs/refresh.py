@@ -1,15 +1,15 @@
 """Brings one proteome's stale results up to date. It reads no file."""
 
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from distributions.models import Draws, Job, PredictionSet, Proteome, Result, Series
 from distributions.queue.enqueuing import enqueue
 from distributions.queue.kinds import Commit, Outdated
 from distributions.services.results.planning import draft_results, pinned_candidates
-from distributions.services.uploads.sets import current_sets
 from predictors.services.snapshot import load_registry
 
+Status = PredictionSet.Status
 IDENTITY = ("prediction_set", "scheme", "fingerprint")
 Computed = list[tuple[Result, bytes | None]]
 
@@ -20,14 +20,16 @@ def run(job: Job) -> Commit:
     if not stale:
         return lambda: None
     proteome = Proteome.objects.get(pk=job.arguments["proteome"])
-    current, registry = current_sets(proteome.slug), load_registry()
+    registry = load_registry()
     pinned = pinned_candidates(proteome, registry)
     wanted: dict[Series, Computed] = {series: [] for series in stale}
     standing = set(proteome.results.in_force().values_list(*IDENTITY))
+    own_results = Result.objects.filter(prediction_set=OuterRef("pk"))
     # A set that was superseded before its first refresh still owes its uploader a result.
-    overtaken = list(proteome.sets.filter(status=PredictionSet.Status.SUPERSEDED, results=None).order_by("pk"))
+    owed = proteome.sets.filter(Q(status=Status.CURRENT) | Q(status=Status.SUPERSEDED) & ~Exists(own_results))
+    sets = list(owed.order_by("pk"))
     for series in stale:
-        for row in (row for row in [*overtaken, *current.values()] if row.version_id == series.version_id):
+        for row in (row for row in sets if row.version_id == series.version_id):
             for draft in draft_results(row, proteome, registry, pinned.get(row.version_id, ())):
                 draft.result.prediction_set, draft.result.proteome = row, proteome
                 correction = None if _identity(draft.result) in standing else draft.compute()
@@ -38,7 +40,7 @@ def run(job: Job) -> Commit:
             # Another worker may have stored a newer revision meanwhile.
             if Series.objects.filter(pk=series.pk, refreshed__lt=series.wanted).update(refreshed=series.wanted):
                 _replace(series, results)
-        if len(current) > 1:
+        if sum(row.status == Status.CURRENT for row in sets) > 1:
             enqueue("compare", job.event, proteome=proteome.pk)
 
     return commit
@@ -49,7 +51,9 @@ def _replace(series: Series, results: Computed) -> None:
     now = timezone.now()
     in_force = Result.objects.in_force().filter(proteome=series.proteome_id, version=series.version_id)
     standing = {tuple(identity): pk for pk, *identity in in_force.values_list("pk", *IDENTITY)}
-    kept = [standing[_identity(result)] for result, _ in results if _identity(result) in standing]
+    # Another worker may have put a result in force for a set that has been superseded since. That one ends too.
+    current = [_identity(result) for result, _ in results if result.prediction_set.status == Status.CURRENT]
+    kept = [standing[identity] for identity in current if identity in standing]
     in_force.exclude(pk__in=kept).update(ended=now, ended_by=series.cause_id)
     for result, correction in results:
         if _identity(result) in standing:
@@ -57,7 +61,7 @@ def _replace(series: Series, results: Computed) -> None:
         if correction is None and not result.problem:
             raise Outdated  # it was in force, and so not computed, until another worker ended it
         result.created, result.event_id = now, series.cause_id
-        if result.prediction_set.status == PredictionSet.Status.SUPERSEDED:
+        if result.prediction_set.status == Status.SUPERSEDED:
             result.event_id, result.ended, result.ended_by_id = result.prediction_set.event_id, now, series.cause_id
         result.save()
         if correction:

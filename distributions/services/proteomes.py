@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from distributions.models import Pin, Proteome, Series
+from distributions.models import Pin, Proteome
 from distributions.services.files import local_copy, store
-from distributions.services.results.staleness import mark_stale
+from distributions.services.results.staleness import pin_changed, proteome_changed
 from predictors.accounts.access import require
 from predictors.domain.errors import InputError
 from predictors.formats.ids import read_id_map
@@ -18,7 +18,7 @@ from predictors.services.snapshot import load_registry
 def save_proteome(proteome: Proteome, *, actor: User | None) -> Proteome:
     with writing():
         if event := save_logged(proteome, actor=actor):
-            mark_stale(proteome.series.all(), event)
+            proteome_changed(proteome, event)
     return proteome
 
 
@@ -51,7 +51,7 @@ def proteome_for(slug: str, name: str, organism: int | None, event: Event) -> Pr
         proteome.organism_id = narrowest
         proteome.save(update_fields=["organism"])
         record("edited", proteome, f"Set the organism of {proteome} to {proteome.organism}", actor=event.actor)
-        mark_stale(proteome.series.all(), event)
+        proteome_changed(proteome, event)
     return proteome
 
 
@@ -65,7 +65,7 @@ def set_id_map(proteome: Proteome, path: Path, *, name: str, actor: User | None)
         proteome.id_map = file
         proteome.save(update_fields=["id_map"])
         summary = f"Gave {proteome} the id map {name}, of {proteins:,} proteins"
-        mark_stale(proteome.series.all(), record("edited", proteome, summary, actor=actor))
+        proteome_changed(proteome, record("edited", proteome, summary, actor=actor))
 
 
 def id_map_of(proteome: Proteome) -> list[tuple[str, ...]]:
@@ -92,16 +92,12 @@ def pin_matrix(
         method.label_map(candidate.scheme, registry.organism(proteome.organism_id)).matrix(candidate.matrix)
         Pin.objects.filter(proteome=proteome, version=version, matrix__scheme=matrix.scheme_id).delete()
         pin = Pin.objects.create(proteome=proteome, version=version, matrix=matrix)
-        _pin_changed(pin, record("pinned", matrix, f"Pinned {pin}", actor=actor, reason=reason))
+        pin_changed(pin, record("pinned", matrix, f"Pinned {pin}", actor=actor, reason=reason))
     return pin
 
 
 def unpin(pin: Pin, *, actor: User | None, reason: str = "") -> None:
     require(actor, Role.CURATOR, "unpin a matrix")
     with writing():
-        _pin_changed(pin, record("unpinned", pin.matrix, f"Unpinned {pin}", actor=actor, reason=reason))
+        pin_changed(pin, record("unpinned", pin.matrix, f"Unpinned {pin}", actor=actor, reason=reason))
         pin.delete()
-
-
-def _pin_changed(pin: Pin, event: Event) -> None:
-    mark_stale(Series.objects.filter(proteome=pin.proteome, version=pin.version), event)

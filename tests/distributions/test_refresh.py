@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from distributions.jobs import refresh
 from distributions.models import Result
-from distributions.queue.running import claim
+from distributions.queue.running import claim, run
 from tests.lab import PAPER, calls_table, work
 
 HERE = {"proteome": "cell", "version": "tool@1"}
@@ -69,6 +69,21 @@ def test_each_result_names_its_cause_and_an_idle_change_adds_none(lab):
     work()
     causes = Result.objects.filter(prediction_set=number).order_by("pk").values_list("event__subject_type", flat=True)
     assert list(causes) == ["batch", "confusionmatrix"]
+
+
+def test_two_batches_back_to_back_leave_the_second_ones_result(lab):
+    """The second refresh starts before the first has committed, and so computes both sets' results."""
+    commits = []
+    for counts in (COUNTS, "class,count\nmembrane,5000\nother,15000\n"):
+        lab.send({"counts.csv": counts}, **HERE)
+        while (job := claim()).kind != "refresh":
+            run(job)
+        commits.append(refresh.run(job))
+    for commit in commits:
+        commit()
+    (in_force,) = Result.objects.in_force()
+    assert in_force.prediction_set.status == "current" and membrane(in_force.summary, "raw") == 0.25
+    assert Result.objects.count() == 2
 
 
 def test_a_slow_refresh_cannot_overwrite_a_newer_one(lab):

@@ -1,35 +1,110 @@
-"""Marking results as out of date, in the transaction of the change that makes them so."""
+"""The one place that decides what a change makes stale: results, ensembles' calls, and studies.
+
+A service that changes something calls the function for that thing, under the write lock and with its event.
+"""
 
 from collections.abc import Collection
 from typing import Any
 
 from django.db.models import F, Q, QuerySet
 
-from distributions.models import Benchmark, Ensemble, Pin, Series
+from distributions.models import (
+    Benchmark,
+    Ensemble,
+    Member,
+    MemberChoice,
+    Pin,
+    PredictionSet,
+    Proteome,
+    Series,
+    Validation,
+)
+from distributions.models.studies import CLEARED, DOUBTED
 from distributions.queue.enqueuing import enqueue_many
+from distributions.services.studies.inputs import doubt_about
+from predictors.history.change_log import record
 from predictors.models import Event, Version
+from predictors.services.snapshot import load_registry
+
+
+def registry_changed(*, event: Event, versions: Collection[int] | None, **_: Any) -> None:
+    """Follows a change to these versions' matrices or labels, or with None, to anything. It receives the signal."""
+    if versions is None:
+        mark_stale(Series.objects.all(), event)
+        apply_ensembles(None, event)
+        recheck_studies(Q(sets__isnull=False), event)
+    elif versions:
+        mark_stale(_corrected_by(versions), event)
+        apply_ensembles(versions, event)
+        if event.subject_type != "confusionmatrix":
+            recheck_studies(Q(sets__version__in=versions), event)
+
+
+def proteome_changed(proteome: Proteome, event: Event) -> None:
+    """Follows a change to anything of a proteome's own, such as its organism, size or id map."""
+    mark_stale(proteome.series.all(), event)
+    apply_ensembles(None, event, proteome.pk)
+    recheck_studies(Q(sets__proteome=proteome), event)
+
+
+def pin_changed(pin: Pin, event: Event) -> None:
+    """Follows a pin that is made or removed."""
+    mark_stale(Series.objects.filter(proteome=pin.proteome, version=pin.version), event)
+
+
+def set_changed(row: PredictionSet, event: Event, *, was_current: bool = True) -> None:
+    """Follows a set that has just been accepted or withdrawn."""
+    if was_current:
+        place = {"proteome_id": row.proteome_id, "version_id": row.version_id}
+        Series.objects.get_or_create(**place, defaults={"cause": event})
+        mark_stale(Series.objects.filter(**place), event)
+        apply_ensembles([row.version_id], event, row.proteome_id)
+    if row.status == PredictionSet.Status.WITHDRAWN:
+        _mark_measured_stale(Q(sets=row), event)
+    if row.revises:
+        recheck_studies(Q(sets__proteome=row.proteome_id, sets__version=row.version_id), event)
 
 
 def mark_stale(series: QuerySet[Series], event: Event) -> None:
+    """Queues new results for these series."""
     proteomes = sorted(set(series.values_list("proteome", flat=True)))
     if proteomes:
         series.update(wanted=F("wanted") + 1, cause=event)
         enqueue_many("refresh", event, [{"proteome": proteome} for proteome in proteomes])
 
 
-def follow_registry(*, event: Event, versions: Collection[int] | None, **_: Any) -> None:
-    if versions is None:
-        mark_stale(Series.objects.all(), event)
-    elif versions:
-        borrowing = Pin.objects.filter(matrix__version__in=versions).values("version")
-        mark_stale(Series.objects.filter(Q(version__in=versions) | Q(version__in=borrowing)), event)
+def apply_ensembles(versions: Collection[int] | None, event: Event, proteome: int | None = None) -> None:
+    """Queues a look at each proteome that has ever had calls of a member: of these versions, or with None, of any."""
+    members = Member.objects.filter(ensemble__version__isnull=False, ensemble__retirement=None)
+    if versions is not None:
+        members = members.filter(ensemble__members__version__in=versions)
+    sets = PredictionSet.objects.filter(version__in=members.values("version"))
+    proteomes = (sets.filter(proteome=proteome) if proteome else sets).order_by("proteome").distinct()
+    if found := [{"proteome": pk} for pk in proteomes.values_list("proteome", flat=True)]:
+        enqueue_many("apply", event, found)
 
 
-def follow_studies(which: Q, event: Event) -> None:
-    """The results of the matrices that these benchmarks and trainings measured say whether those still stand."""
+def recheck_studies(which: Q, event: Event) -> None:
+    """Logs each of these studies that has come into doubt, or out of it."""
+    for model in (Benchmark, Validation, Ensemble, MemberChoice):
+        touched = model.objects.with_doubt().filter(which).defer("report").distinct()
+        for study in touched.select_related("job").prefetch_related("sets__proteome"):
+            if (doubt := doubt_about(study, load_registry())) != study.doubt:
+                action, state = (DOUBTED, "is in doubt") if doubt else (CLEARED, "is no longer in doubt")
+                record(action, study, f"The {study} {state}", actor=None, reason=doubt)
+                _mark_measured_stale(Q(job=study.job_id), event)
+
+
+def _mark_measured_stale(studies: Q, event: Event) -> None:
+    """Marks the results that these studies' matrices may correct, since they say whether the study still stands."""
     measured = [
-        model.objects.filter(which).values_list("matrix__version", flat=True) for model in (Benchmark, Ensemble)
+        model.objects.filter(studies).values_list("matrix__version", flat=True) for model in (Benchmark, Ensemble)
     ]
     if versions := {version for found in measured for version in found if version}:
         versions.update(Version.objects.filter(linked_to__in=versions).values_list("pk", flat=True))
-        follow_registry(event=event, versions=versions)
+        mark_stale(_corrected_by(versions), event)
+
+
+def _corrected_by(versions: Collection[int]) -> QuerySet[Series]:
+    borrowing = Pin.objects.filter(matrix__version__in=versions).values("version")
+    return Series.objects.filter(Q(version__in=versions) | Q(version__in=borrowing))

@@ -1,16 +1,15 @@
 """An ensemble's calls on a proteome, and keeping them in step with all that they depend on."""
 
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from distributions.models import Application, Ensemble, Member, PredictionSet, Proteome
-from distributions.queue.enqueuing import enqueue_many
+from distributions.models import Application, Ensemble, PredictionSet, Proteome
 from distributions.services.proteomes import id_map_of
 from distributions.services.studies.common import label_map, table_of
 from distributions.services.uploads.sets import accept_set, current_sets, retire_set, stored_calls
@@ -137,33 +136,3 @@ def is_settled(ensemble: Ensemble, panel: Panel) -> bool:
 
 def active_ensembles() -> QuerySet[Ensemble]:
     return Ensemble.objects.filter(version__isnull=False, retirement=None)
-
-
-def apply_where_used(versions: Collection[int] | None, event: Event, proteome: int | None = None) -> None:
-    """Queues a look at each proteome that has ever had calls of a member: of these versions, or with None, of any."""
-    members = Member.objects.filter(ensemble__in=active_ensembles())
-    if versions is not None:
-        members = members.filter(ensemble__members__version__in=versions)
-    sets = PredictionSet.objects.filter(version__in=members.values("version"))
-    proteomes = (sets.filter(proteome=proteome) if proteome else sets).order_by("proteome").distinct()
-    if found := [{"proteome": pk} for pk in proteomes.values_list("proteome", flat=True)]:
-        enqueue_many("apply", event, found)
-
-
-def follow_set(*, proteome: Proteome, version: Version, event: Event, **_: Any) -> None:
-    apply_where_used([version.pk], event, proteome.pk)
-
-
-def follow_labels(*, event: Event, versions: Collection[int] | None, **_: Any) -> None:
-    if versions is None or versions:
-        apply_where_used(versions, event)
-
-
-def follow_proteome(*, instance: Event, **_: Any) -> None:
-    if proteome := edited_proteome(instance):
-        apply_where_used(None, instance, proteome)
-
-
-def edited_proteome(event: Event) -> int | None:
-    """Every change of a proteome's organism or id map is logged as an edit, once it is saved."""
-    return event.subject_id if (event.subject_type, event.action) == ("proteome", "edited") else None

@@ -17,7 +17,8 @@ from distributions.services.files import local_copy, scratch_file, store
 from distributions.services.proteomes import id_map_of
 from distributions.services.results.planning import check_placeholders
 from distributions.services.results.selection import newest
-from distributions.services.studies.inputs import basis_of, organism_of, recheck
+from distributions.services.results.staleness import recheck_studies
+from distributions.services.studies.inputs import basis_of, organism_of
 from distributions.services.uploads.sets import current_sets, opened
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
@@ -68,7 +69,7 @@ def finish(study: Study, sets: Iterable[PredictionSet], registry: Registry) -> N
         study.proteins.save()
     study.save()
     study.sets.set(built_from)
-    recheck(Q(job=study.job_id), study.job.event)  # A set may have been replaced while it ran.
+    recheck_studies(Q(job=study.job_id), study.job.event)  # A set may have been replaced while it ran.
 
 
 def check_joinable(row: PredictionSet) -> None:

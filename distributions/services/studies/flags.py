@@ -1,6 +1,5 @@
 """Benchmarks, validations and ensembles that are in use, although what they were built from no longer stands."""
 
-from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
@@ -8,9 +7,7 @@ from django.db.models import Max, Q
 from django.urls import reverse
 
 from distributions.models import Application, Benchmark, Ensemble, Status, Validation
-from distributions.services.studies.applying import edited_proteome
-from distributions.services.studies.inputs import recheck
-from predictors.models import EVER, ConfusionMatrix, Event
+from predictors.models import EVER, ConfusionMatrix
 
 IN_USE = (ConfusionMatrix.Status.DRAFT, ConfusionMatrix.Status.APPROVED)
 
@@ -35,19 +32,6 @@ def needs_attention(as_of: datetime | None = None) -> list[tuple[str, str]]:
         (f"The {one.ensemble} has no calls on {one.proteome}: {one.problem}", _page(one.ensemble))
         for one in Application.objects.stuck(as_of).select_related("ensemble", "proteome")
     ]
-
-
-def follow_rules(*, event: Event, versions: Collection[int] | None, **_: Any) -> None:
-    """A matrix that was counted under one label map is wrong for calls that are read under another."""
-    if versions is None:
-        recheck(Q(sets__isnull=False), event)
-    elif versions and event.subject_type != "confusionmatrix":
-        recheck(Q(sets__version__in=versions), event)
-
-
-def follow_organism(*, instance: Event, **_: Any) -> None:
-    if proteome := edited_proteome(instance):
-        recheck(Q(sets__proteome=proteome), instance)
 
 
 def _page(study: Any) -> str:

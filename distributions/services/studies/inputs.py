@@ -3,16 +3,11 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from django.db.models import Q
-
-from distributions.models import Benchmark, Ensemble, MemberChoice, PredictionSet, Proteome, Validation
-from distributions.models.studies import CLEARED, DOUBTED, Study
-from distributions.services.results.staleness import follow_studies
+from distributions.models import PredictionSet, Proteome
+from distributions.models.studies import Study
 from predictors.domain.digests import json_digest
 from predictors.domain.organisms import Organism
-from predictors.history.change_log import record
-from predictors.models import Event
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Registry
 
 
 def organism_of(row: PredictionSet, registry: Registry) -> Organism | None:
@@ -29,19 +24,8 @@ def basis_of(study: Study, sets: Iterable[PredictionSet], registry: Registry) ->
     }
 
 
-def recheck(which: Q, event: Event) -> None:
-    """Logs each of these studies that has come into doubt, or out of it. Call it under the write lock."""
-    for model in (Benchmark, Validation, Ensemble, MemberChoice):
-        touched = model.objects.with_doubt().filter(which).defer("report").distinct()
-        for study in touched.select_related("job").prefetch_related("sets__proteome"):
-            if (doubt := _doubt(study, load_registry())) != study.doubt:
-                action, state = (DOUBTED, "is in doubt") if doubt else (CLEARED, "is no longer in doubt")
-                record(action, study, f"The {study} {state}", actor=None, reason=doubt)
-                follow_studies(Q(job=study.job_id), event)
-
-
-def _doubt(study: Study, registry: Registry) -> str:
-    """A first id map, or a narrower organism, only adds to what was known."""
+def doubt_about(study: Study, registry: Registry) -> str:
+    """Why a study no longer stands, if it does not. A first id map or a narrower organism is no reason."""
     sets = study.sets.all()
     for proteome in _proteomes(study):
         id_map, stated = (study.basis[part].get(proteome.slug) for part in ("id_maps", "organisms"))

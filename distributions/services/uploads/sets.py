@@ -4,15 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.db.models import Q
-from django.dispatch import Signal
-
 from distributions.analysis.overlap import MAX_JOINED, is_part, paired_labels
-from distributions.models import PredictionSet, Proteome, Series
+from distributions.models import PredictionSet, Proteome
 from distributions.models.sets import Calls
 from distributions.services.files import local_copy, scratch_file, store
-from distributions.services.results.staleness import follow_studies, mark_stale
-from distributions.services.studies.inputs import recheck
+from distributions.services.results.staleness import set_changed
 from predictors.accounts.access import require
 from predictors.domain.errors import InputError
 from predictors.domain.versions import same_version
@@ -26,9 +22,6 @@ Status = PredictionSet.Status
 HOW_TO_INSIST = "Say `add` to join them to it, or `replace` to put them in its place"
 # A new release of a reference or a proteome may change a few proteins. More than this share is a correction.
 REVISED = 0.05
-
-# Sent inside the transaction, with `proteome`, `version` and `event`, when another set, or none, becomes current.
-current_set_changed = Signal()
 
 
 def stored_calls(calls: CallSet) -> dict[str, Any]:
@@ -101,8 +94,7 @@ def accept_set(row: PredictionSet, event: Event) -> None:
     siblings.current().update(status=Status.SUPERSEDED)
     row.event = event
     row.save()
-    _changed(row, event)
-    _follow_revision(row, event)
+    set_changed(row, event)
 
 
 def withdraw_set(row: PredictionSet, *, actor: User | None, reason: str) -> None:
@@ -160,12 +152,10 @@ def retire_set(row: PredictionSet, event: Event) -> None:
         PredictionSet.objects.filter(pk__in=list(earlier.values_list("pk", flat=True)[:1])).update(
             status=Status.CURRENT
         )
-        _changed(row, event)
     # An ensemble's current set is left to the job that makes its successor.
     for derived in PredictionSet.objects.filter(application__sources=row, status=Status.SUPERSEDED):
         retire_set(derived, event)
-    follow_studies(Q(sets=row), event)
-    _follow_revision(row, event)
+    set_changed(row, event, was_current=was_current)
 
 
 def may_withdraw(row: PredictionSet, actor: User | None) -> bool:
@@ -186,15 +176,3 @@ def _check_may_withdraw(row: PredictionSet, actor: User | None, reason: str) -> 
         raise InputError("an ensemble's calls follow its members' sets, so withdraw or move those")
     if later := row.extensions.exclude(status=Status.WITHDRAWN).first():
         raise InputError(f"{later} holds these calls too, with more added; withdraw that one first")
-
-
-def _follow_revision(row: PredictionSet, event: Event) -> None:
-    if row.revises:
-        recheck(Q(sets__proteome=row.proteome_id, sets__version=row.version_id), event)
-
-
-def _changed(row: PredictionSet, event: Event) -> None:
-    place = {"proteome": row.proteome, "version": row.version}
-    Series.objects.get_or_create(**place, defaults={"cause": event})
-    mark_stale(Series.objects.filter(**place), event)
-    current_set_changed.send(PredictionSet, **place, event=event)
