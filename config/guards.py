@@ -1,5 +1,6 @@
 """What every request passes through before it reaches a view."""
 
+import logging
 import socket
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,8 +10,15 @@ from typing import Any
 
 from django.conf import settings
 from django.core.files.uploadhandler import StopUpload, TemporaryFileUploadHandler
-from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.http.request import split_domain_port, validate_host
+from django.template import loader
+from django.utils.deprecation import MiddlewareMixin
+
+from predictors.history.locking import was_locked_out
+
+log = logging.getLogger(__name__)
 
 View = Callable[[HttpRequest], HttpResponseBase]
 
@@ -74,6 +82,20 @@ def content_policy(view: View) -> View:
         return response
 
     return guarded
+
+
+class DatabaseOutages(MiddlewareMixin):
+    """Answers 503, to a page or a REST call, when the database is down, full or locked for too long."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:
+        if not isinstance(error, OperationalError | InterfaceError):
+            return None
+        log.warning("the database failed: %s", error)
+        state = "is busy with another change" if was_locked_out(error) else "cannot be reached or is full"
+        cause = f"the database {state}; try again shortly"
+        if request.path.startswith("/api/"):
+            return JsonResponse({"detail": cause}, status=503)
+        return HttpResponse(loader.render_to_string("503.html", {"cause": cause}), status=503)
 
 
 class MembersUploads(TemporaryFileUploadHandler):

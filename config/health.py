@@ -8,7 +8,7 @@ from django.http import HttpRequest, JsonResponse
 
 from config.celery import app
 from distributions.queue.sweeper import living_workers
-from predictors.models import Ledger
+from predictors.models import WriteLock
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def _report(**probes: Callable[[], None]) -> JsonResponse:
 
 
 def _database() -> None:
-    Ledger.objects.exists()
+    WriteLock.objects.exists()
 
 
 def _storage() -> None:

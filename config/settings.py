@@ -57,6 +57,7 @@ MIDDLEWARE = [
     "config.guards.content_policy",
     "config.guards.size_limit",
     "config.guards.closing_uploads",
+    "config.guards.DatabaseOutages",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -110,7 +111,7 @@ DATABASES: dict[str, dict[str, Any]] = {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": private_file(HOME / "registry.sqlite3"),
         # Without IMMEDIATE, a transaction that reads and then writes fails at once if another is writing.
-        "OPTIONS": {"init_command": "PRAGMA journal_mode=WAL", "transaction_mode": "IMMEDIATE", "timeout": 60},
+        "OPTIONS": {"init_command": "PRAGMA journal_mode=WAL", "transaction_mode": "IMMEDIATE", "timeout": 15},
     }
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.core import exceptions as django_errors
-from django.db import InterfaceError, OperationalError
 from rest_framework import exceptions, views
 from rest_framework.response import Response
 from rest_framework.serializers import as_serializer_error
@@ -41,9 +40,6 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, OSError):
         log.exception("could not store or read a file")
         return Response({"detail": f"the server could not store or read a file: {error.strerror or error}"}, 507)
-    if isinstance(error, OperationalError | InterfaceError):
-        log.exception("the database failed")
-        return Response({"detail": "the database cannot be reached or is full; try again shortly"}, 503)
     return views.exception_handler(error, context)
 
 

@@ -1,27 +1,15 @@
-"""The write lock and the change log."""
+"""The change log."""
 
 import uuid
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from typing import Any
 
-from django.db import models, transaction
+from django.db import models
 from django.utils import timezone
 
-from predictors.models import Event, Ledger, User
+from predictors.history.locking import writing as writing
+from predictors.models import Event, User, WriteLock
 from predictors.signals import registry_changed
-
-
-@contextmanager
-def writing() -> Iterator[None]:
-    """A transaction that waits for every other write.
-
-    Writes are short, since files are read and numbers computed beforehand. Taking turns gives the history one order,
-    and rules out deadlocks and a change that misses a row being added beside it.
-    """
-    with transaction.atomic():
-        Ledger.objects.select_for_update().get_or_create(pk=1)
-        yield
 
 
 def record(
@@ -53,5 +41,5 @@ def name_subject(event: Event, subject: models.Model) -> None:
 
 def announce(event: Event, versions: Collection[int] | None) -> None:
     """Says that the registry changed for these versions, or with None, for all."""
-    Ledger.objects.update(stamp=uuid.uuid4(), stamped=timezone.now())
+    WriteLock.objects.update(stamp=uuid.uuid4(), stamped=timezone.now())
     registry_changed.send(Event, event=event, versions=versions)

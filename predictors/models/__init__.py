@@ -1,5 +1,5 @@
 from predictors.models.accounts import ApiToken, Role, User
-from predictors.models.events import Event, Ledger
+from predictors.models.events import Event, WriteLock
 from predictors.models.matrices import ConfusionMatrix, StatusChange
 from predictors.models.past import EVER, EarlierState, KeepsHistory
 from predictors.models.predictors import LabelRule, Predictor, Version
@@ -14,7 +14,6 @@ __all__ = [
     "Event",
     "KeepsHistory",
     "LabelRule",
-    "Ledger",
     "Organism",
     "Predictor",
     "Role",
@@ -23,4 +22,5 @@ __all__ = [
     "StatusChange",
     "User",
     "Version",
+    "WriteLock",
 ]

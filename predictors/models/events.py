@@ -27,7 +27,7 @@ class Event(models.Model):
         return self.summary
 
 
-class Ledger(models.Model):
+class WriteLock(models.Model):
     """One row, which every write locks. Its stamp changes whenever the registry does."""
 
     stamp = models.UUIDField(default=uuid.uuid4)

@@ -10,14 +10,14 @@ from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
 from predictors.domain.schemes import Scheme
-from predictors.history.change_log import writing
+from predictors.history.locking import reading
 from predictors.models import ConfusionMatrix, Predictor, Version
 from predictors.services.snapshot import Registry, load_registry
 
 
 def export_registry() -> tuple[Catalogue, list[str]]:
     """Also says what is left out. Of the matrices, only the approved ones are exported."""
-    with writing():
+    with reading():
         whole, registry = whole_registry(), load_registry()
         # An ensemble's calls come from what it learnt here, so its matrices mean nothing without it.
         local = Predictor.objects.filter(example=True) | Predictor.objects.filter(kind=Predictor.Kind.ENSEMBLE)

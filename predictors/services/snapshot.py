@@ -16,7 +16,7 @@ from predictors.domain.matrix import Matrix
 from predictors.domain.organisms import Organism, find_organism
 from predictors.domain.tools import ToolVersion
 from predictors.domain.versions import same_version
-from predictors.history.change_log import writing
+from predictors.history.locking import reading
 from predictors.history.past import Past
 
 Status = models.ConfusionMatrix.Status
@@ -153,15 +153,14 @@ class Registry:
 
 def load_registry(as_of: datetime | None = None) -> Registry:
     """The registry as it is now, or as it was then."""
-    stamp, stamped = models.Ledger.objects.values_list("stamp", "stamped").first() or (None, None)
+    stamp, stamped = models.WriteLock.objects.values_list("stamp", "stamped").first() or (None, None)
     return _read_past(stamp, as_of) if as_of and stamped and as_of < stamped else _read(stamp)
 
 
 @lru_cache(maxsize=1)
 def _read(stamp: UUID | None) -> Registry:
     related = {models.Scheme: ["organisms"], models.Version: ["schemes", "predictor__organisms"]}
-    # It takes many queries, and the lock keeps a change from landing between them.
-    with writing():
+    with reading():
         return Registry(
             lambda model: model.objects.prefetch_related(*related.get(model, ())),
             models.ConfusionMatrix.objects.prefetch_related("organisms"),
@@ -170,7 +169,7 @@ def _read(stamp: UUID | None) -> Registry:
 
 @lru_cache(maxsize=4)
 def _read_past(stamp: UUID, moment: datetime) -> Registry:
-    with writing():
+    with reading():
         matrices: list[Any] = list(models.ConfusionMatrix.objects.held_at(moment).prefetch_related("organisms"))
         for row in matrices:
             row.status = row.status_then

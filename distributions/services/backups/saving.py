@@ -3,12 +3,10 @@
 import json
 import tempfile
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
-from django.db import connection
 from django.utils import timezone
 
 from config.home import private_file
@@ -17,10 +15,8 @@ from distributions.models import StoredFile
 from distributions.services.backups import tables
 from distributions.services.files import local_copy
 from predictors.domain.errors import InputError
+from predictors.history.locking import reading
 from predictors.services.database import migrations
-
-# Both see the database as it was at their first query, and hold up no writer.
-SNAPSHOT = {"sqlite": "BEGIN DEFERRED", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
 
 
 class _Swept(Exception):
@@ -51,7 +47,7 @@ def _write(archive: zipfile.ZipFile) -> list[str]:
     if tables.STORED_FILE not in models:
         raise InputError("there is no registry here to back up; are PROTCENSUS_HOME and DATABASE_URL right?")
     stored = models[tables.STORED_FILE].objects
-    with _snapshot():
+    with reading():
         made = timezone.now()
         files = list(stored.all())
         for label, model in tables.lasting(models).items():
@@ -75,13 +71,3 @@ def _write(archive: zipfile.ZipFile) -> list[str]:
     }
     archive.writestr(tables.MANIFEST, json.dumps(manifest, indent=1))
     return list(lost.values())
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    with connection.cursor() as cursor:
-        cursor.execute(SNAPSHOT[connection.vendor])
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
