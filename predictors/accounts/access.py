@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterable
 
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
@@ -11,9 +12,25 @@ from predictors.models import ApiToken, Role, User
 
 
 def require(actor: User | None, role: Role, to: str) -> None:
-    """With no actor it is protcensus itself, or someone at the server's own command line."""
+    """Refuses an actor who lacks the role. None is protcensus itself, or someone at the server's own command line."""
     if actor and not actor.has_role(role):
         raise PermissionDenied(f"Only a {role} can {to}.")
+
+
+def may_move_numbers(actor: User | None, owners: Iterable[int | None]) -> bool:
+    """Whether the actor may change numbers that belong to these people's ids: a curator anyone's, others their own.
+
+    An owner of None stands for the whole lab.
+    """
+    if actor is None or actor.has_role(Role.CURATOR):
+        return True
+    return actor.has_role(Role.CONTRIBUTOR) and all(owner == actor.pk for owner in owners)
+
+
+def require_own_numbers(actor: User | None, owners: Iterable[int | None], to: str) -> None:
+    """Refuses, with the cause, a change that `may_move_numbers` does not allow."""
+    if not may_move_numbers(actor, owners):
+        raise PermissionDenied(f"Only a curator can {to}, because that can change other people's results.")
 
 
 def ensure_user(username: str, role: Role | None = None) -> User:
