@@ -1,14 +1,20 @@
 """A whole registry as one value."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from predictors.catalogue import parsing, writing
-from predictors.catalogue.entries import MatrixEntry, PredictorEntry, VersionEntry
+import msgspec
+
+from predictors.catalogue.entries import (
+    ClassEntry,
+    MatrixEntry,
+    OrganismEntry,
+    PredictorEntry,
+    SchemeEntry,
+    VersionEntry,
+)
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
-from predictors.domain.labels import UnmappedLabels
 from predictors.domain.organisms import Organism, find_organism
 from predictors.domain.schemes import Scheme
 from predictors.domain.tools import ToolVersion
@@ -16,33 +22,28 @@ from predictors.domain.tools import ToolVersion
 
 @dataclass(frozen=True)
 class Catalogue:
-    """Parents come before their organisms, finer schemes before coarser, and older matrices before newer."""
+    """A registry by names. Parents come before children, finer schemes before coarser, older matrices before newer."""
 
-    organisms: Mapping[str, Organism] = field(default_factory=dict)
-    schemes: Mapping[str, Scheme] = field(default_factory=dict)
-    predictors: Mapping[str, PredictorEntry] = field(default_factory=dict)
-    matrices: Mapping[str, MatrixEntry] = field(default_factory=dict)
-
-    @classmethod
-    def parse(cls, document: object) -> "Catalogue":
-        """From what a JSON or TOML file holds. Everything that the document names must be in it."""
-        catalogue = cls(*parsing.parse(document))
-        for entry in catalogue.matrices.values():
-            scheme = catalogue.schemes[entry.scheme]
-            try:
-                catalogue.method(entry.version).label_map(scheme, None).matrix(entry.matrix)
-            except UnmappedLabels as error:
-                raise InputError(f"matrix '{entry.name}': {error.cause}") from error
-        return catalogue
+    organisms: dict[str, Organism] = field(default_factory=dict)
+    schemes: dict[str, Scheme] = field(default_factory=dict)
+    predictors: dict[str, PredictorEntry] = field(default_factory=dict)
+    matrices: dict[str, MatrixEntry] = field(default_factory=dict)
 
     def document(self) -> dict[str, Any]:
-        """Lists, tables, text, whole numbers and booleans only, so it suits JSON and TOML alike."""
-        return {
-            "organisms": [writing.organism(entry) for entry in self.organisms.values()],
-            "schemes": [writing.scheme(entry) for entry in self.schemes.values()],
-            "predictors": [writing.predictor(entry) for entry in self.predictors.values()],
-            "matrices": [writing.matrix(entry) for entry in self.matrices.values()],
-        }
+        """The catalogue as lists, tables, text, whole numbers and booleans, which suit JSON and TOML alike."""
+        organisms = [OrganismEntry(one.slug, one.name, one.parent, one.synonyms) for one in self.organisms.values()]
+        schemes = [
+            SchemeEntry(
+                one.slug,
+                one.name,
+                tuple(ClassEntry(**asdict(member)) for member in one.classes),
+                tuple(organism.slug for organism in one.organisms),
+                {finer: dict(places) for finer, places in one.groups.items()},
+            )
+            for one in self.schemes.values()
+        ]
+        lists = {"predictors": list(self.predictors.values()), "matrices": list(self.matrices.values())}
+        return msgspec.json.decode(msgspec.json.encode({"organisms": organisms, "schemes": schemes} | lists))
 
     def organism(self, text: str) -> Organism:
         """By slug, name or synonym, in any letter case."""

@@ -1,65 +1,132 @@
-"""What a catalogue says of predictors and matrices. Entries name each other by slug or ref."""
+"""The tables of a catalogue document, which name each other by slug or ref. msgspec reads and writes them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
 from datetime import date
+from functools import cached_property
+from itertools import groupby
+from typing import Annotated, Literal
 
+from msgspec import Meta, Struct, field
+
+from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelRule
-from predictors.domain.matrix import Matrix
+from predictors.domain.matrix import Matrix, spelling
 
-KINDS = ("computational", "experimental")
-CATEGORIES = ("", "composition", "sorting-signals", "homology", "hybrid", "language-model")
-ORIGINS = ("published", "derived", "reconstructed")
+Slug = Annotated[str, Meta(pattern=r"^[-A-Za-z0-9_]+\Z")]
+Name = Annotated[str, Meta(pattern=r"\S")]
 
 
-@dataclass(frozen=True)
-class VersionEntry:
-    """`schemes` are those that it answers in its own right, the main one first. `rules` go by scheme slug.
+class Table(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """One table. A misspelt field would be lost, so it is refused; defaults are not written, as TOML has no null."""
 
-    `linked_to` is the ref of a version whose matrices this one may use.
-    """
 
-    version: str
+class OrganismEntry(Table):
+    slug: Slug
+    name: Name
+    parent: str | None = None
+    synonyms: tuple[str, ...] = ()
+
+
+class ClassEntry(Table):
+    name: Name
+    synonyms: tuple[str, ...] = ()
+    go_term: str = ""
+    absent_from: tuple[str, ...] = ()
+
+
+class SchemeEntry(Table):
+    """A scheme. A finer class that `groups` leaves out keeps its name, or else falls in `rest`."""
+
+    slug: Slug
+    name: Name
+    classes: tuple[ClassEntry, ...]
+    organisms: tuple[str, ...] = ()
+    groups: dict[str, dict[str, str]] = {}
+    rest: str = ""
+
+
+class RuleEntry(Table):
+    """Labels that share a meaning: one class, one of several, or with none, no call."""
+
+    scheme: str
+    labels: tuple[str, ...]
+    classes: tuple[str, ...]
+    organism: str | None = None
+
+    @classmethod
+    def grouping(cls, rules: Mapping[str, Iterable[LabelRule]]) -> tuple["RuleEntry", ...]:
+        """The entries for rules that are given by scheme slug."""
+        return tuple(
+            cls(slug, tuple(rule.label for rule in alike), classes, organism)
+            for slug, listed in rules.items()
+            for (classes, organism), alike in groupby(listed, lambda rule: (rule.classes, rule.organism))
+        )
+
+
+class VersionEntry(Table):
+    """A version. It answers `schemes` in its own right, the main one first, and may use the matrices of `linked_to`."""
+
+    version: Name
     released: date | None = None
     citation: str = ""
     default_mode: str = ""
     linked_to: str | None = None
     schemes: tuple[str, ...] = ()
-    rules: Mapping[str, tuple[LabelRule, ...]] = field(default_factory=dict)
+    rule_entries: tuple[RuleEntry, ...] = field(default=(), name="rules")
+
+    @property
+    def rules(self) -> dict[str, tuple[LabelRule, ...]]:
+        """One rule for each label, by scheme slug."""
+        found: dict[str, dict[tuple[str, str | None], LabelRule]] = {}
+        for entry in self.rule_entries:
+            for label in entry.labels:
+                rules, rule = found.setdefault(entry.scheme, {}), LabelRule(label, entry.classes, entry.organism)
+                if rules.setdefault((spelling(label), entry.organism), rule).classes != entry.classes:
+                    raise InputError(f"the label '{label}' is given two meanings")
+        return {slug: tuple(rules.values()) for slug, rules in found.items()}
 
 
-@dataclass(frozen=True)
-class PredictorEntry:
-    """`organisms` are those that it is made for; none means any. `default_version` is for files that state none."""
+class PredictorEntry(Table):
+    """A predictor, made for `organisms` or, with none, for any. Parsing hands its `rules` down to each version."""
 
-    slug: str
-    name: str
-    kind: str
+    slug: Slug
+    name: Name
     scheme: str
-    category: str = ""
+    kind: Literal["", "computational", "experimental"] = ""
+    category: Literal["", "composition", "sorting-signals", "homology", "hybrid", "language-model"] = ""
     citation: str = ""
     organisms: tuple[str, ...] = ()
     default_version: str = ""
-    mode_organisms: Mapping[str, str] = field(default_factory=dict)
+    mode_organisms: dict[str, str] = {}
     versions: tuple[VersionEntry, ...] = ()
+    rules: tuple[RuleEntry, ...] = ()
+
+    def __post_init__(self) -> None:
+        # Not the field's default, which would be left out of what is written.
+        self.kind = self.kind or "computational"
 
     def ref(self, version: str) -> str:
         return f"{self.slug}@{version}"
 
 
-@dataclass(frozen=True)
-class MatrixEntry:
-    """`version` is a ref. `independent` (of the tool's training set) is None where nobody has checked."""
+class MatrixEntry(Table, dict=True):
+    """A matrix of the version with this ref. `independent` (of the training set) is None where nobody has checked."""
 
-    name: str
+    name: Name
     version: str
     scheme: str
-    matrix: Matrix
-    benchmark: str
-    source: str
-    origin: str
+    benchmark: Name
+    predicted: tuple[str, ...]
+    observed: tuple[str, ...]
+    counts: tuple[tuple[int, ...], ...]
+    source: str = ""
+    origin: Literal["", "published", "derived", "reconstructed"] = ""
     organisms: tuple[str, ...] = ()
     mode: str = ""
     independent: bool | None = None
     measured: date | None = None
     note: str = ""
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        return Matrix.of(self.predicted, self.observed, self.counts)

@@ -1,153 +1,114 @@
-"""From a catalogue document to its entries."""
+"""Reads a catalogue document into a `Catalogue`, and checks that all that an entry names is there."""
 
-from collections.abc import Collection, Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, TypeVar
 
-from predictors.catalogue.entries import CATEGORIES, KINDS, ORIGINS, MatrixEntry, PredictorEntry, VersionEntry
-from predictors.catalogue.fields import Fields, known, reading, typed
+import msgspec
+from msgspec.structs import astuple, replace
+
+from predictors.catalogue.catalogue import Catalogue
+from predictors.catalogue.entries import MatrixEntry, OrganismEntry, PredictorEntry, SchemeEntry, Table
 from predictors.domain.errors import InputError
-from predictors.domain.labels import LabelRule
-from predictors.domain.matrix import Matrix, spelling
 from predictors.domain.organisms import Organism
 from predictors.domain.schemes import Scheme, SchemeClass
 
-Organisms = Mapping[str, Organism]
-Schemes = Mapping[str, Scheme]
-Rules = dict[str, tuple[LabelRule, ...]]
+Entry = TypeVar("Entry", bound=Table)
 
 
-def parse(document: object) -> tuple[Organisms, Schemes, dict[str, PredictorEntry], dict[str, MatrixEntry]]:
-    with reading(document, "the catalogue") as top:
-        tables = {section: top.items(section, dict) for section in ("organisms", "schemes", "predictors", "matrices")}
-    organisms: dict[str, Organism] = {}
-    schemes: dict[str, Scheme] = {}
-    predictors: dict[str, PredictorEntry] = {}
-    matrices: dict[str, MatrixEntry] = {}
-    for table in tables["organisms"]:
-        with reading(table, "organism", "slug") as fields:
-            slug = _new(fields.slug(), organisms)
-            organisms[slug] = _organism(slug, fields, organisms)
-    for table in tables["schemes"]:
-        with reading(table, "scheme", "slug") as fields:
-            slug = _new(fields.slug(), schemes)
-            schemes[slug] = _scheme(slug, fields, organisms, schemes)
-    for table in tables["predictors"]:
-        with reading(table, "predictor", "slug") as fields:
-            slug = _new(fields.slug(), predictors)
-            predictors[slug] = _predictor(slug, fields, organisms, schemes)
-    versions = {entry.ref(version.version): version for entry in predictors.values() for version in entry.versions}
+class _Document(Table):
+    """The four lists. Their tables are converted one by one, so that a fault is named after its entry."""
+
+    organisms: list[dict[str, Any]] = []
+    schemes: list[dict[str, Any]] = []
+    predictors: list[dict[str, Any]] = []
+    matrices: list[dict[str, Any]] = []
+
+
+def parse(document: object) -> Catalogue:
+    """The catalogue that a JSON or TOML file holds."""
+    try:
+        lists = msgspec.convert(document, _Document)
+    except msgspec.ValidationError as error:
+        raise InputError(f"the catalogue: {error}") from error
+    catalogue = Catalogue()
+
+    def add(
+        what: str, tables: list[Any], kind: type[Entry], build: Callable[[Entry, Catalogue], Any], to: dict[str, Any]
+    ) -> None:
+        for place, table in enumerate(tables, 1):
+            name = table.get(kind.__struct_fields__[0])
+            try:
+                entry = msgspec.convert(table, kind)
+                if name in to:
+                    raise InputError("it is listed twice")
+                to[name] = build(entry, catalogue)
+            except (msgspec.ValidationError, InputError) as error:
+                raise InputError(f"{what} {repr(name)[:80] if name else place}: {error}") from error
+
+    add("organism", lists.organisms, OrganismEntry, _organism, catalogue.organisms)
+    add("scheme", lists.schemes, SchemeEntry, _scheme, catalogue.schemes)
+    add("predictor", lists.predictors, PredictorEntry, _predictor, catalogue.predictors)
+    versions = {one.ref(version.version): version for one in catalogue.predictors.values() for version in one.versions}
     for ref, version in versions.items():
         if version.linked_to and version.linked_to not in versions:
             raise InputError(f"{ref} is linked to '{version.linked_to}', which is not a known version")
-    for table in tables["matrices"]:
-        with reading(table, "matrix", "name") as fields:
-            name = _new(fields.required("name"), matrices)
-            matrices[name] = _matrix(name, fields, organisms, schemes, versions)
-    return organisms, schemes, predictors, matrices
+    add("matrix", lists.matrices, MatrixEntry, _matrix, catalogue.matrices)
+    for name, entry in catalogue.matrices.items():
+        try:
+            catalogue.method(entry.version).label_map(catalogue.schemes[entry.scheme], None).matrix(entry.matrix)
+        except InputError as error:
+            raise InputError(f"matrix '{name}': {error}") from error
+    return catalogue
 
 
-def _new(name: str, taken: Collection[str]) -> str:
-    if name in taken:
-        raise InputError("it is listed twice")
-    return name
+def _require(names: Iterable[str | None], among: Collection[str], what: str) -> None:
+    for name in names:
+        if name is not None and name not in among:
+            raise InputError(f"'{name}' is not a known {what}")
 
 
-def _organism(slug: str, fields: Fields, organisms: Organisms) -> Organism:
-    parent = fields.text("parent")
-    above = organisms[known(parent, organisms, "organism (parents come first)")].lineage if parent else ()
-    return Organism(fields.required("name"), (*above, slug), fields.items("synonyms", str))
+def _organism(entry: OrganismEntry, catalogue: Catalogue) -> Organism:
+    _require([entry.parent or None], catalogue.organisms, "organism (parents come first)")
+    above = catalogue.organisms[entry.parent].lineage if entry.parent else ()
+    return Organism(entry.name, (*above, entry.slug), entry.synonyms)
 
 
-def _scheme(slug: str, fields: Fields, organisms: Organisms, schemes: Schemes) -> Scheme:
-    classes = tuple(_scheme_class(table, organisms) for table in fields.items("classes", dict))
-    names = [member.name for member in classes]
-    rest = fields.text("rest")
-    groups: dict[str, dict[str, str]] = {}
-    for finer, places in fields.mapping("groups", dict).items():
-        fine = schemes[known(finer, schemes, "scheme (finer ones come first)")].names
-        for name in places:
-            known(name, fine, f"class of '{finer}'")
-        groups[finer] = {}
-        for name in fine:
-            if (place := places.get(name, name if name in names else rest)) not in names:
-                raise InputError(f"the class '{name}' of '{finer}' falls in none of its classes")
-            groups[finer][name] = place
-    suited = tuple(organisms[name] for name in fields.names("organisms", organisms, "organism"))
-    return Scheme(slug, fields.required("name"), classes, suited, groups)
+def _scheme(entry: SchemeEntry, catalogue: Catalogue) -> Scheme:
+    absent = [slug for member in entry.classes for slug in member.absent_from]
+    _require([*entry.organisms, *absent], catalogue.organisms, "organism")
+    _require(entry.groups, catalogue.schemes, "scheme (finer ones come first)")
+    names = [member.name for member in entry.classes]
+    groups = {}
+    for finer, places in entry.groups.items():
+        fine = catalogue.schemes[finer].names
+        _require(places, fine, f"class of '{finer}'")
+        groups[finer] = {name: places.get(name, name if name in names else entry.rest) for name in fine}
+        if lost := [name for name in fine if groups[finer][name] not in names]:
+            raise InputError(f"the class '{lost[0]}' of '{finer}' falls in none of its classes")
+    classes = tuple(SchemeClass(*astuple(member)) for member in entry.classes)
+    return Scheme(entry.slug, entry.name, classes, tuple(catalogue.organisms[slug] for slug in entry.organisms), groups)
 
 
-def _scheme_class(table: object, organisms: Organisms) -> SchemeClass:
-    with reading(table, "class", "name") as fields:
-        return SchemeClass(
-            name=fields.required("name"),
-            synonyms=fields.items("synonyms", str),
-            go_term=fields.text("go_term"),
-            absent_from=fields.names("absent_from", organisms, "organism"),
-        )
+def _predictor(entry: PredictorEntry, catalogue: Catalogue) -> PredictorEntry:
+    versions = {}
+    for own in entry.versions:
+        if own.version in versions:
+            raise InputError(f"the version '{own.version}' is listed twice")
+        version = replace(own, schemes=own.schemes or (entry.scheme,), rule_entries=entry.rules + own.rule_entries)
+        _require([*version.schemes, *version.rules], catalogue.schemes, "scheme")
+        for rule in version.rule_entries:
+            _require([rule.scheme], catalogue.schemes, "scheme")
+            _require(rule.classes, catalogue.schemes[rule.scheme].names, f"class of '{rule.scheme}'")
+            _require([rule.organism], catalogue.organisms, "organism")
+        versions[own.version] = version
+    _require([entry.scheme], catalogue.schemes, "scheme")
+    _require([*entry.organisms, *entry.mode_organisms.values()], catalogue.organisms, "organism")
+    _require([entry.default_version or None], versions, "version")
+    return replace(entry, versions=tuple(versions.values()), rules=())
 
 
-def _predictor(slug: str, fields: Fields, organisms: Organisms, schemes: Schemes) -> PredictorEntry:
-    main = known(fields.required("scheme"), schemes, "scheme")
-    common_rules = fields.items("rules", dict)
-    versions: dict[str, VersionEntry] = {}
-    for table in fields.items("versions", dict):
-        with reading(table, "version", "version") as own:
-            number = _new(own.required("version"), versions)
-            versions[number] = VersionEntry(
-                version=number,
-                released=own.day("released"),
-                citation=own.text("citation"),
-                default_mode=own.text("default_mode"),
-                linked_to=own.text("linked_to") or None,
-                schemes=own.names("schemes", schemes, "scheme") or (main,),
-                rules=_rules((*common_rules, *own.items("rules", dict)), organisms, schemes),
-            )
-    default = fields.text("default_version")
-    modes = fields.mapping("mode_organisms", str)
-    return PredictorEntry(
-        slug=slug,
-        name=fields.required("name"),
-        kind=fields.choice("kind", KINDS),
-        scheme=main,
-        category=fields.choice("category", CATEGORIES),
-        citation=fields.text("citation"),
-        organisms=fields.names("organisms", organisms, "organism"),
-        default_version=default and known(default, versions, "version"),
-        mode_organisms={mode: known(name, organisms, "organism") for mode, name in modes.items()},
-        versions=tuple(versions.values()),
-    )
-
-
-def _rules(tables: tuple[Any, ...], organisms: Organisms, schemes: Schemes) -> Rules:
-    found: dict[str, dict[tuple[str, str], LabelRule]] = {}
-    for table in tables:
-        with reading(table, "a rule for", "scheme") as fields:
-            scheme = schemes[known(fields.required("scheme"), schemes, "scheme")]
-            if "classes" not in fields.left:
-                raise InputError("'classes' is missing; an empty list means no call")
-            classes = fields.names("classes", scheme.names, "class")
-            organism = fields.text("organism")
-            limit = known(organism, organisms, "organism") if organism else None
-            rules = found.setdefault(scheme.slug, {})
-            for label in fields.items("labels", str):
-                if rules.setdefault((spelling(label), organism), LabelRule(label, classes, limit)).classes != classes:
-                    raise InputError(f"the label '{label}' is given two meanings")
-    return {slug: tuple(rules.values()) for slug, rules in found.items() if rules}
-
-
-def _matrix(name: str, fields: Fields, organisms: Organisms, schemes: Schemes, refs: Collection[str]) -> MatrixEntry:
-    counts = [[typed(count, int, "each count") for count in row] for row in fields.items("counts", list)]
-    return MatrixEntry(
-        name=name,
-        version=known(fields.required("version"), refs, "version"),
-        scheme=known(fields.required("scheme"), schemes, "scheme"),
-        matrix=Matrix.of(fields.items("predicted", str), fields.items("observed", str), counts),
-        benchmark=fields.required("benchmark"),
-        source=fields.text("source"),
-        origin=fields.choice("origin", ORIGINS),
-        organisms=fields.names("organisms", organisms, "organism"),
-        mode=fields.text("mode"),
-        independent=fields.optional("independent", bool),
-        measured=fields.day("measured"),
-        note=fields.text("note"),
-    )
+def _matrix(entry: MatrixEntry, catalogue: Catalogue) -> MatrixEntry:
+    catalogue.version(entry.version)
+    _require([entry.scheme], catalogue.schemes, "scheme")
+    _require(entry.organisms, catalogue.organisms, "organism")
+    return entry

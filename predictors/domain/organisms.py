@@ -20,6 +20,10 @@ class Organism:
     def slug(self) -> str:
         return self.lineage[-1]
 
+    @property
+    def parent(self) -> str | None:
+        return self.lineage[-2] if len(self.lineage) > 1 else None
+
     def within(self, groups: Collection[str]) -> bool:
         return any(slug in groups for slug in self.lineage)
 

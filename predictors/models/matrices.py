@@ -36,7 +36,7 @@ class ConfusionMatrix(models.Model):
     scheme = models.ForeignKey(Scheme, models.PROTECT, related_name="matrices")
     benchmark = models.CharField(max_length=200, help_text="The name of the test set.")
     source = models.TextField(help_text="A citation for these counts.")
-    origin = models.CharField(max_length=20, choices=Origin, default=Origin.PUBLISHED)
+    origin = models.CharField(max_length=20, choices=Origin, blank=True, help_text="Leave empty if you do not know.")
     organisms = models.ManyToManyField(Organism, blank=True, help_text="Of the benchmark. Leave empty for any.")
     mode = models.CharField(max_length=50, blank=True, help_text="Such as fast or gram-positive. Leave empty for any.")
     independent = models.BooleanField(null=True, blank=True, help_text="Is it free of the tool's training proteins?")

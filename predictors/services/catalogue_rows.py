@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from django.db import models
+from msgspec import structs
 
 from predictors.catalogue import Catalogue, MatrixEntry
 from predictors.domain.errors import InputError
@@ -36,8 +37,7 @@ class Entry:
 
     @classmethod
     def of_matrix(cls, entry: MatrixEntry) -> "Entry":
-        facts = {name: value for name, value in vars(entry).items() if name not in ("name", "matrix")}
-        return cls(ConfusionMatrix, {"catalogue_name": entry.name}, facts | entry.matrix.to_json())
+        return cls(ConfusionMatrix, {"catalogue_name": entry.name}, _fields(entry, "name") | entry.matrix.to_json())
 
     @property
     def key(self) -> str:
@@ -67,16 +67,15 @@ def key_of(model: Any, *names: str | None) -> str:
 def entries_of(catalogue: Catalogue) -> Iterator[Entry]:
     """All but the matrices, each after those that it needs."""
     for slug, organism in catalogue.organisms.items():
-        parent = organism.lineage[-2] if len(organism.lineage) > 1 else None
-        yield Entry(Organism, {"slug": slug}, {"name": organism.name, "synonyms": organism.synonyms, "parent": parent})
+        fields: Fields = {"name": organism.name, "synonyms": organism.synonyms, "parent": organism.parent}
+        yield Entry(Organism, {"slug": slug}, fields)
     for slug, scheme in catalogue.schemes.items():
         classes = [{key: value for key, value in asdict(one).items() if value} for one in scheme.classes]
         scope = [organism.slug for organism in scheme.organisms]
         fields = {"name": scheme.name, "classes": classes, "groups": scheme.groups, "organisms": scope}
         yield Entry(Scheme, {"slug": slug}, fields)
     for slug, predictor in catalogue.predictors.items():
-        fields = {name: value for name, value in vars(predictor).items() if name not in ("slug", "versions")}
-        yield Entry(Predictor, {"slug": slug}, fields)
+        yield Entry(Predictor, {"slug": slug}, _fields(predictor, "slug", "versions", "rules"))
     versions = {one.ref(version.version): version for one in catalogue.predictors.values() for version in one.versions}
 
     def links(ref: str, seen: tuple[str, ...] = ()) -> int:
@@ -86,8 +85,9 @@ def entries_of(catalogue: Catalogue) -> Iterator[Entry]:
         return 1 + links(linked, (*seen, ref)) if linked else 0
 
     for ref in sorted(versions, key=links):
-        fields = {name: value for name, value in vars(versions[ref]).items() if name != "rules"}
-        yield Entry(Version, {"ref": ref}, {"predictor": ref.partition("@")[0]} | fields)
+        yield Entry(
+            Version, {"ref": ref}, {"predictor": ref.partition("@")[0]} | _fields(versions[ref], "rule_entries")
+        )
         for slug, rules in versions[ref].rules.items():
             for rule in rules:
                 identity = {"version": ref, "scheme": slug, "label": rule.label, "organism": rule.organism}
@@ -153,6 +153,10 @@ def add_matrices(checked: Sequence[tuple[ConfusionMatrix, list[Organism]]], even
         row.save()
         row.organisms.set(organisms)
     StatusChange.objects.bulk_create(StatusChange(matrix=row, status=row.status, event=event) for row, _ in checked)
+
+
+def _fields(entry: Any, *but: str) -> Fields:
+    return {name: value for name, value in structs.asdict(entry).items() if name not in but}
 
 
 def _name(row: Any) -> str:

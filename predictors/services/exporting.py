@@ -1,11 +1,13 @@
 """The registry in the catalogue's format, to share with another lab."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from graphlib import CycleError, TopologicalSorter
 
 from django.utils.text import slugify
+from msgspec import structs
 
-from predictors.catalogue import Catalogue, MatrixEntry, PredictorEntry, VersionEntry
+from predictors.catalogue import Catalogue, MatrixEntry, PredictorEntry, VersionEntry, parse
+from predictors.catalogue.entries import RuleEntry
 from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
@@ -28,8 +30,11 @@ def export_registry() -> tuple[Catalogue, list[str]]:
         return ref is not None and ref.partition("@")[0] not in unshared
 
     predictors = {
-        slug: replace(
-            one, versions=tuple(own if shared(own.linked_to) else replace(own, linked_to=None) for own in one.versions)
+        slug: structs.replace(
+            one,
+            versions=tuple(
+                own if shared(own.linked_to) else structs.replace(own, linked_to=None) for own in one.versions
+            ),
         )
         for slug, one in whole.predictors.items()
         if slug not in unshared
@@ -44,7 +49,7 @@ def export_registry() -> tuple[Catalogue, list[str]]:
             except InputError as error:
                 left_out.append(f"matrix {pk}: {error}")
     # Parsed as the other lab will, so that a file that cannot be imported is never written.
-    return Catalogue.parse(replace(catalogue, matrices=matrices).document()), left_out
+    return parse(replace(catalogue, matrices=matrices).document()), left_out
 
 
 def whole_registry() -> Catalogue:
@@ -62,7 +67,7 @@ def matrix_entry(pk: int, registry: Registry) -> MatrixEntry:
         name=row.catalogue_name,
         version=candidate.version,
         scheme=candidate.scheme.slug,
-        matrix=candidate.matrix,
+        **asdict(candidate.matrix),
         organisms=tuple(organism.slug for organism in candidate.organisms),
         **{
             name: getattr(row, name)
@@ -72,7 +77,7 @@ def matrix_entry(pk: int, registry: Registry) -> MatrixEntry:
     return (
         entry
         if entry.name
-        else replace(entry, name=f"{entry.version}-{slugify(row.benchmark)}-{content_of(entry)[:8]}")
+        else structs.replace(entry, name=f"{entry.version}-{slugify(row.benchmark)}-{content_of(entry)[:8]}")
     )
 
 
@@ -109,9 +114,9 @@ def _predictor(row: Predictor, registry: Registry) -> PredictorEntry:
     return PredictorEntry(
         slug=row.slug,
         name=row.name,
-        kind=row.kind,
+        kind=row.kind,  # type: ignore[arg-type]
         scheme=registry.schemes[row.scheme_id].slug,
-        category=row.category,
+        category=row.category,  # type: ignore[arg-type]
         citation=row.citation,
         organisms=tuple(organism.slug for organism in row.organisms.all()),
         default_version=row.default_version if any(one.version == row.default_version for one in versions) else "",
@@ -130,5 +135,5 @@ def _version(row: Version, registry: Registry) -> VersionEntry:
         default_mode=row.default_mode,
         linked_to=registry.versions[row.linked_to_id].ref if row.linked_to_id else None,
         schemes=tuple(registry.schemes[pk].slug for pk in schemes),
-        rules={slug: tuple(rules) for slug, rules in registry.methods[row.pk].rules.items()},
+        rule_entries=RuleEntry.grouping(registry.methods[row.pk].rules),
     )

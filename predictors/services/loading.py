@@ -10,7 +10,7 @@ from predictors.catalogue import Catalogue, MatrixEntry
 from predictors.domain.errors import InputError
 from predictors.history.change_log import announce, record, writing
 from predictors.models import ConfusionMatrix, Event, LabelRule, Organism, Predictor, Scheme, ShippedEntry
-from predictors.services.catalogue_rows import Entry, Rows, add_matrices, entries_of
+from predictors.services.catalogue_rows import Entry, Fields, Rows, add_matrices, entries_of
 from predictors.services.matrices import retract_matrix, submit_matrix
 
 log = logging.getLogger(__name__)
@@ -116,7 +116,7 @@ class _Loader:
 
     def is_due(self, entry: Entry) -> bool:
         """Whether it is new or changed, and all that it needs is there and is the catalogue's."""
-        if entry.fields == self.before.get(entry.key):
+        if entry.key in self.before and _stated(entry.fields) == _stated(self.before[entry.key]):
             return False
         if entry.needs & self.foreign:
             self.foreign.add(entry.key)
@@ -124,3 +124,8 @@ class _Loader:
 
     def remember(self, entry: Entry) -> None:
         self.loaded.append(ShippedEntry(key=entry.key, fields=entry.fields))
+
+
+def _stated(fields: Fields) -> Fields:
+    """The fields that say something, so that one which a release adds and leaves empty changes no entry."""
+    return {name: value for name, value in fields.items() if value or value is False}

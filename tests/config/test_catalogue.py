@@ -1,4 +1,4 @@
-from predictors.catalogue import Catalogue, shipped
+from predictors.catalogue import parse, shipped
 from tests.config.running import answer, printed, refusal
 
 
@@ -19,7 +19,7 @@ def test_a_matrix_is_shown_with_its_source_and_counts():
 
 
 def test_json_is_the_catalogue_format():
-    assert Catalogue.parse(answer("catalogue")) == shipped()
+    assert parse(answer("catalogue")) == shipped()
     assert list(answer("catalogue", "schemes")) == ["schemes"]
     assert answer("catalogue", "tmhmm2-human")["counts"] == [[147, 33], [5, 571]]
 

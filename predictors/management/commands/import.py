@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from config.terminal import printable
-from predictors.catalogue import Catalogue
+from predictors.catalogue import Catalogue, parse
 from predictors.domain.errors import InputError
 from predictors.services.database import require_migrated
 from predictors.services.importing import import_registry
@@ -43,7 +43,7 @@ def _read(file: Path) -> Catalogue:
         document = (tomllib if file.suffix.lower() == ".toml" else json).loads(file.read_text(encoding="utf-8-sig"))
         if b"\\u0000" in json.dumps(document, ensure_ascii=False, default=str).encode():
             raise InputError("its text holds a NUL character")
-        return Catalogue.parse(document)
+        return parse(document)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", file=str(file)) from error
     except (ValueError, RecursionError) as error:

@@ -7,7 +7,7 @@ from distributions.models import Result
 from distributions.services.results.planning import software
 from distributions.services.results.upgrades import follow_release
 from distributions.stats.estimators import estimators, raw
-from predictors.catalogue import Catalogue, shipped
+from predictors.catalogue import parse, shipped
 from tests.lab import PAPER, calls_table, work
 
 
@@ -19,7 +19,7 @@ def release(counts):
     )
     facts = {"name": "tool-1", "version": "tool@1", "scheme": "membrane", "benchmark": "simulated", "source": "a test"}
     document["matrices"].append(facts | PAPER | {"counts": counts})
-    return Catalogue.parse(document)
+    return parse(document)
 
 
 @pytest.fixture

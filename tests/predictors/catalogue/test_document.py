@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from predictors.catalogue import Catalogue, shipped
+from predictors.catalogue import parse, shipped
 from predictors.domain.errors import InputError
 
 DOCUMENT = {
@@ -63,7 +63,7 @@ def paths(value, path=()):
 
 
 def test_shorthands_are_filled_in():
-    catalogue = Catalogue.parse(DOCUMENT)
+    catalogue = parse(DOCUMENT)
     assert catalogue.schemes["coarse"].groups == {"fine": {"a": "a", "b": "other"}}
     method = catalogue.method("tool@2")
     assert [matrix.key for matrix in method.matrices] == ["first"]
@@ -71,11 +71,11 @@ def test_shorthands_are_filled_in():
     assert catalogue.version("tool@1")[1].released == date(2020, 2, 29)
 
 
-@pytest.mark.parametrize("catalogue", [Catalogue.parse(DOCUMENT), shipped()], ids=["small", "shipped"])
+@pytest.mark.parametrize("catalogue", [parse(DOCUMENT), shipped()], ids=["small", "shipped"])
 def test_a_catalogue_survives_json_even_with_sorted_keys(catalogue):
     text = json.dumps(catalogue.document(), sort_keys=True)
     assert "null" not in text
-    again = Catalogue.parse(json.loads(text))
+    again = parse(json.loads(text))
     assert again == catalogue
     assert again.document() == catalogue.document()
 
@@ -85,23 +85,23 @@ def test_a_catalogue_survives_json_even_with_sorted_keys(catalogue):
     [
         (("organisms", 1, "parent"), "mars", "organism 'moss': 'mars' is not a known organism"),
         (("organisms", 1, "slug"), "life", "listed twice"),
-        (("organisms", 1, "slug"), "a b", "a slug has only"),
+        (("organisms", 1, "slug"), "a b", "organism 'a b': .* matching regex .*slug"),
         (("schemes", 1, "rest"), "c", "the class 'b' of 'fine' falls in none"),
-        (("predictors", 0, "kind"), "magic", "'kind' must be one of"),
+        (("predictors", 0, "kind"), "magic", "predictor 'tool': .*'magic' .*kind"),
         (("predictors", 0, "default_version"), "3", "'3' is not a known version"),
         (("predictors", 0, "rules", 0, "classes"), ["c"], "'c' is not a known class"),
-        (("predictors", 0, "rules", 0, "classes"), None, "'classes' is missing"),
+        (("predictors", 0, "rules", 0, "classes"), None, r"Expected `array`.*rules\[0\].classes"),
         (("predictors", 0, "versions", 1, "linked_to"), "tool@0", "linked to 'tool@0'"),
-        (("predictors", 0, "versions", 0, "released"), "May", "must be a date"),
-        (("matrices", 0, "counts", 0, 0), 0.5, "matrix 'first': each count must be a whole number"),
-        (("matrices", 0, "counts", 0, 0), True, "whole number"),
+        (("predictors", 0, "versions", 0, "released"), "May", r"date .*versions\[0\].released"),
+        (("matrices", 0, "counts", 0, 0), 0.5, r"matrix 'first': Expected `int`.*counts\[0\]\[0\]"),
+        (("matrices", 0, "counts", 0, 0), True, "Expected `int`"),
         (("matrices", 0, "predicted", 2), "c", "matrix 'first': no class .* matches 'c'"),
-        (("matrices", 0, "independant"), True, "'independant' is not a known field"),
+        (("matrices", 0, "independant"), True, "matrix 'first': .*unknown field `independant`"),
     ],
 )
 def test_a_fault_is_named_with_its_place(path, value, message):
     with pytest.raises(InputError, match=message):
-        Catalogue.parse(changed(path, value))
+        parse(changed(path, value))
 
 
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
@@ -115,8 +115,8 @@ def test_a_fault_is_named_with_its_place(path, value, message):
 )
 def test_any_damage_gives_a_clean_error_or_a_catalogue_that_round_trips(path, value):
     try:
-        catalogue = Catalogue.parse(changed(path, value))
+        catalogue = parse(changed(path, value))
     except InputError as error:
         assert error.cause
     else:
-        assert Catalogue.parse(catalogue.document()) == catalogue
+        assert parse(catalogue.document()) == catalogue

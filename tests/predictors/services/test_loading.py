@@ -4,7 +4,7 @@ from copy import deepcopy
 
 import pytest
 
-from predictors.catalogue import Catalogue, shipped
+from predictors.catalogue import parse, shipped
 from predictors.models import ConfusionMatrix, Event, LabelRule, Predictor, Version
 from predictors.services.entries import delete_entry, save_entry
 from predictors.services.loading import load_catalogue
@@ -27,7 +27,7 @@ def release():
 
 
 def load(document):
-    return dict(load_catalogue(Catalogue.parse(document)))
+    return dict(load_catalogue(parse(document)))
 
 
 def statuses():

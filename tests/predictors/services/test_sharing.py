@@ -6,7 +6,7 @@ import pytest
 from django.core.management import call_command
 from django.db import transaction
 
-from predictors.catalogue import Catalogue, shipped
+from predictors.catalogue import parse, shipped
 from predictors.domain.errors import InputError
 from predictors.models import ConfusionMatrix, Event, Predictor
 from predictors.services.catalogue_rows import entries_of
@@ -47,7 +47,7 @@ def matrices(ref):
 
 def test_a_new_registry_exports_the_shipped_catalogue(db, capsys):
     call_command("export")
-    exported = Catalogue.parse(json.loads(capsys.readouterr().out))
+    exported = parse(json.loads(capsys.readouterr().out))
     assert {e.key: e.fields for e in entries_of(exported)} == {e.key: e.fields for e in entries_of(shipped())}
     assert {name: entry.matrix for name, entry in exported.matrices.items()} == {
         name: entry.matrix for name, entry in shipped().matrices.items()
