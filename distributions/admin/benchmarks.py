@@ -59,7 +59,7 @@ class BenchmarkAdmin(StudyAdmin):
     def findings(self, request: HttpRequest, study: Benchmark) -> dict[str, Any]:
         matrix = load_registry().in_classes(study.matrix_id or 0)
         overall, by_class = performance_tables(matrix)
-        return {"exhibits": [overall, tally_table(study.report["tally"]), heatmap(matrix), by_class]}
+        return {"charts": [overall, tally_table(study.report["tally"]), heatmap(matrix), by_class]}
 
     @admin.display(description="Tool", ordering="predictions__version__ref")
     def tool(self, study: Benchmark) -> str:

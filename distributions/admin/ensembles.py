@@ -47,14 +47,14 @@ class EnsembleAdmin(ComparingAdmin):
 
     def findings(self, request: HttpRequest, study: Ensemble) -> dict[str, Any]:
         titles = Titles(load_registry())
-        exhibits: list[Figure | Table] = [_applied(study), *_workings(study, titles)]
-        found = {"exhibits": exhibits, "may_retire": not study.retirement_id and may_retire(study, actor(request))}
+        charts: list[Figure | Table] = [_applied(study), *_workings(study, titles)]
+        found = {"charts": charts, "may_retire": not study.retirement_id and may_retire(study, actor(request))}
         if "gain" not in (report := study.report):
             return found
         caption = "Each protein was called by a model trained without it. No call counts as wrong."
         dots = gain_dots(titles(str(study.version)), report | {"members": titles.in_rows(report["members"])})
-        exhibits.insert(0, Figure("gain", "The ensemble and its members", dots, caption))
-        exhibits.append(tally_table(report["tally"]))
+        charts.insert(0, Figure("gain", "The ensemble and its members", dots, caption))
+        charts.append(tally_table(report["tally"]))
         gain, low, high = (percent(report["gain"][part], "+") for part in ("value", "low", "high"))
         headline = (
             f"It calls {percent(report['right']['value'])}% of the reference's proteins right: {gain} points "

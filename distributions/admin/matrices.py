@@ -6,10 +6,11 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
+from distributions.admin.charts import download
 from distributions.admin.matrix_figures import counts_table, difference_table, heatmap, performance_tables
 from distributions.admin.moves import at_stake, moves_csv
 from distributions.admin.new_matrix import add_matrix
-from distributions.charts import MOMENT, TEXT, Table, download
+from distributions.charts import MOMENT, TEXT, Table
 from distributions.models import Result
 from distributions.services.reports.record import title_of
 from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, cause_of, form_page, page, render_page, url_of
@@ -88,7 +89,7 @@ class MatrixAdmin(ReadOnlyAdmin):
             "in_use": Result.objects.in_force().filter(matrix=row).count(),
             "counts": counts_table(row.value()),
             "history": Table("history", "History", {"When": MOMENT, "Status": TEXT, "Who": TEXT, "Why": TEXT}, changes),
-            **_exhibits(row),
+            **_charts(row),
             **(at_stake(request, row) if row.status == Status.DRAFT else {}),
         }
         crumbs = [("Confusion matrices", url_of(ConfusionMatrix))]
@@ -97,7 +98,7 @@ class MatrixAdmin(ReadOnlyAdmin):
         )
 
 
-def _exhibits(row: ConfusionMatrix) -> dict[str, Any]:
+def _charts(row: ConfusionMatrix) -> dict[str, Any]:
     registry = load_registry()
     try:
         matrix, earlier = registry.in_classes(row.pk), row.supersedes_id

@@ -183,7 +183,7 @@ class MemberChoiceAdmin(ComparingAdmin):
         )
         return {
             "headline": headline,
-            "exhibits": [candidates, correlation, errors, subsets, tally_table(report["tally"])],
+            "charts": [candidates, correlation, errors, subsets, tally_table(report["tally"])],
         }
 
 

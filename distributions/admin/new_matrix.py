@@ -11,10 +11,10 @@ from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
+from distributions.admin.charts import download
 from distributions.admin.matrix_figures import counts_table, difference_table, heatmap, performance_tables
 from distributions.admin.menus import ROWS, matrix_choices
 from distributions.admin.moves import at_stake, moves_csv
-from distributions.charts import download
 from distributions.services.results.review import UNSAVED
 from predictors.accounts.access import require
 from predictors.admin.base import actor, allowed, cause_of, refusals_on, render_page, url_of
@@ -115,13 +115,11 @@ class MatrixForm(forms.Form):
     def preview(self, request: HttpRequest) -> dict[str, Any]:
         if not hasattr(self, "in_classes"):
             return {}
-        exhibits = [heatmap(self.in_classes), performance_tables(self.in_classes)[0]]
+        charts = [heatmap(self.in_classes), performance_tables(self.in_classes)[0]]
         if self.earlier:
-            exhibits.append(
-                difference_table(self.registry.in_classes(self.earlier.pk), self.in_classes, self.earlier.pk)
-            )
+            charts.append(difference_table(self.registry.in_classes(self.earlier.pk), self.in_classes, self.earlier.pk))
         row, candidate = self.unsaved()
-        context = {"exhibits": exhibits, "scheme": self.scheme, "row": row, **at_stake(request, row, candidate)}
+        context = {"charts": charts, "scheme": self.scheme, "row": row, **at_stake(request, row, candidate)}
         shown: list[Any] = [self.version.ref, self.scheme.slug, self.in_classes]
         # Nobody reviews a curator's matrix afterwards, and these decide where it is used.
         if context["sets"] and allowed(request, Role.CURATOR):

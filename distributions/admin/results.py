@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
-from distributions.admin.reports.estimates import estimate_exhibits
+from distributions.admin.reports.estimates import estimate_charts
 from distributions.admin.reports.viewing import TRAINING, View, address, row_id
 from distributions.charts import Figure, matrix_heatmap
 from distributions.models import PredictionSet, Proteome, Result
@@ -112,7 +112,7 @@ def result_page(request: HttpRequest, result: Result) -> HttpResponseBase:
     view["record"] = record = result_record(result)
     if request.GET.get("download") == "archive":
         return result_archive(record)
-    view.show(*estimate_exhibits(record, record["classes"]))
+    view.show(*estimate_charts(record, record["classes"]))
     if matrix := matrix_in(record["inputs"]):
         view["heatmap"] = Figure("matrix", "The confusion matrix as it was used", matrix_heatmap(matrix))
         view["matrix_url"] = url_of(ConfusionMatrix, result.matrix_id)

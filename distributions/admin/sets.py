@@ -9,8 +9,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
+from distributions.admin.charts import download
 from distributions.admin.menus import proteome_choices
-from distributions.charts import COUNT, TEXT, Table, download
+from distributions.charts import COUNT, TEXT, Table
 from distributions.models import PredictionSet, Proteome
 from distributions.services.downloads import calls_csv
 from distributions.services.reports import record

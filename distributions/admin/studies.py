@@ -10,10 +10,11 @@ from django.http import Http404, HttpRequest
 from django.utils.html import format_html
 from django.utils.text import capfirst
 
+from distributions.admin.charts import download
 from distributions.admin.menus import proteome_choices
 from distributions.admin.reports.viewing import Titles
 from distributions.analysis.reference import REASONS
-from distributions.charts import COUNT, PERCENT, SHARE, TEXT, Table, download
+from distributions.charts import COUNT, PERCENT, SHARE, TEXT, Table
 from distributions.models import PredictionSet, Proteome, Status
 from distributions.models.jobs import UNFINISHED
 from distributions.models.studies import Measurement, Study
@@ -113,7 +114,7 @@ class StudyAdmin(ReadOnlyAdmin):
         return {}
 
     def findings(self, request: HttpRequest, study: Any) -> dict[str, Any]:
-        """The context of a finished study: its `exhibits`, and any `headline` and `notes`."""
+        """The context of a finished study: its `charts`, and any `headline` and `notes`."""
         raise NotImplementedError
 
     def get_queryset(self, request: HttpRequest) -> Any:

@@ -81,7 +81,7 @@ class ValidationAdmin(StudyAdmin):
             [[row["name"], row["proteins"], explained(row["tally"]["left_out"])] for row in rows],
         )
         notes = _caveats(study, titles)
-        return {"exhibits": [figure, distances, left_out, shares], "notes": notes, "headline": _verdict(rows)}
+        return {"charts": [figure, distances, left_out, shares], "notes": notes, "headline": _verdict(rows)}
 
 
 def _matrix(row: dict[str, Any]) -> Link | str:

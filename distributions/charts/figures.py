@@ -1,47 +1,34 @@
-"""Figures, and the downloads of a page's figures and tables."""
+"""A figure: a Vega-Lite spec with its title, caption and caveats."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from textwrap import wrap
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.utils.http import content_disposition_header
-
-from distributions.charts.rendering import FORMATS, render
-from distributions.charts.tables import Table
-from distributions.services.downloads import csv_response
+from distributions.charts.rendering import render
+from distributions.charts.saving import Saveable
 
 Spec = dict[str, Any]
+LINE = 110  # characters
 
 
 @dataclass(frozen=True)
-class Figure:
-    """`name` is unique among the page's figures and names the download. `spec` is Vega-Lite, without `config`."""
+class Figure(Saveable):
+    """Shows in a notebook, and saves as SVG, PDF or PNG. `spec` is Vega-Lite, without `config`."""
 
-    name: str
-    title: str
-    spec: Spec
+    formats = ("svg", "png", "pdf")
+
+    spec: Spec = field(repr=False)
     caption: str = ""
 
+    def standalone(self) -> Spec:
+        """The spec with the title above it, and the caption and caveats below, for use away from its page."""
+        lines = [line for text in (self.caption, *self.caveats) for line in wrap(text, LINE)]
+        below = {"text": lines, "orient": "bottom", "fontSize": 11, "fontWeight": "normal", "offset": 14}
+        above = {"text": wrap(self.title, LINE * 3 // 4), "offset": 12}
+        return {"title": above, "vconcat": [{"title": below, "vconcat": [self.spec]} if lines else self.spec]}
 
-def download(request: HttpRequest, context: Mapping[str, Any], stem: str = "") -> HttpResponseBase | None:
-    """The file that the request asks for, if it asks for one. `stem` starts the file's name."""
-    if not (wanted := request.GET.get("download")):
-        return None
-    name, _, suffix = wanted.rpartition(".")
-    filename = f"{stem}-{wanted}" if stem else wanted
-    for exhibit in _exhibits(context.values()):
-        if exhibit.name == name and isinstance(exhibit, Table) and suffix == "csv":
-            return csv_response(exhibit.csv_rows(), filename)
-        if exhibit.name == name and isinstance(exhibit, Figure) and suffix in FORMATS:
-            headers = {"Content-Disposition": content_disposition_header(True, filename)}
-            return HttpResponse(render(exhibit.spec, suffix), content_type=FORMATS[suffix], headers=headers)
-    raise Http404("This page has no such figure or table.")
+    def _content(self, suffix: str) -> bytes:
+        return render(self.standalone(), suffix)
 
-
-def _exhibits(things: Iterable[Any]) -> Iterator[Figure | Table]:
-    for thing in things:
-        if isinstance(thing, Figure | Table):
-            yield thing
-        elif isinstance(thing, list | tuple):
-            yield from _exhibits(thing)
+    def _repr_svg_(self) -> str:
+        return self.to_bytes("svg").decode()

@@ -1,6 +1,9 @@
 """Figures other than shares: differences, accuracies and distances."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from statistics import fmean
 from typing import Any
 
@@ -14,24 +17,56 @@ WHISKER: Spec = {
 }
 
 
-def difference_dots(differences: Mapping[str, Mapping[str, float]], classes: Sequence[str], title: str) -> Spec:
-    """Each class's signed difference in percentage points, against a line at zero."""
-    points = [
-        {"class": name} | {part: 100 * value for part, value in spread.items()} for name, spread in differences.items()
-    ]
-    y = named("class", differences, domain=False)
-    dots = {
-        "mark": {"type": "circle", "size": 130, "opacity": 1},
-        "encoding": {
-            "x": values("value", title, "~f"),
-            "y": y,
-            "color": class_colour(classes),
-            "tooltip": tooltip("class", value="+.1f", low="+.1f", high="+.1f"),
+@dataclass(frozen=True)
+class Dot:
+    """A value with its interval. `group` gives its colour, and a `hollow` one is in doubt."""
+
+    row: str
+    value: float
+    low: float
+    high: float
+    group: str = ""
+    hollow: bool = False
+
+
+def interval_dots(
+    dots: Sequence[Dot],
+    title: str,
+    *,
+    groups: Sequence[str] = (),
+    legend: bool = False,
+    form: str = ".1%",
+    line_at: float | None = None,
+    log: bool = False,
+) -> Spec:
+    """Dots with whiskers, in rows, along an axis called `title`. Dots of one row stand side by side.
+
+    `groups` are all that there could be, such as a scheme's classes, so that each keeps its colour. `form` is a d3
+    format, and `line_at` draws a dashed line, as at no difference. A `log` axis needs values above 0.
+    """
+    rows = [dot.row for dot in dots]
+    crowd = max(Counter(rows).values(), default=1)
+    places: dict[str, Any] = {"y": named("row", rows, domain=False, **two_lines(rows))}
+    names = list(dict.fromkeys([*groups, *(dot.group for dot in dots)]))
+    if crowd > 1:
+        places["yOffset"] = {"field": "group", "type": "nominal", "scale": {"domain": names}}
+    colour = class_colour(names, "group", legend=legend)
+    x = values("value", title, "~g" if log else re.sub(r"\.\d", "~", form), **({"type": "log"} if log else {}))
+    solid = {"condition": {"test": {"field": "hollow", "equal": True}, "value": 0}, "value": 1}
+    layers = [
+        {"mark": WHISKER["mark"], "encoding": WHISKER["encoding"] | places},
+        {
+            "mark": {"type": "point", "size": 90 if crowd == 1 else 55, "opacity": 1, "strokeWidth": 1.8},
+            "encoding": places
+            | {"x": x, "fill": colour, "stroke": colour, "fillOpacity": solid}
+            | {"tooltip": tooltip("row", "group", value=form, low=form, high=form)},
         },
-    }
-    zero = {"data": {"values": [{}]}, "mark": {"type": "rule", "strokeDash": [3, 3]}, "encoding": {"x": {"datum": 0}}}
-    whisker = {"mark": WHISKER["mark"], "encoding": {**WHISKER["encoding"], "y": y}}
-    return {"data": {"values": points}, "width": 480, "height": {"step": 24}, "layer": [whisker, dots, zero]}
+    ]
+    if line_at is not None:
+        mark = {"type": "rule", "strokeDash": [3, 3]}
+        layers.insert(0, {"data": {"values": [{}]}, "mark": mark, "encoding": {"x": {"datum": line_at}}})
+    step = 12 if crowd > 1 else 36 if two_lines(rows) else 24
+    return {"data": {"values": list(map(asdict, dots))}, "width": 480, "height": {"step": step}, "layer": layers}
 
 
 def accuracy_dots(points: Sequence[dict[str, Any]]) -> Spec:

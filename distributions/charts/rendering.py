@@ -7,15 +7,8 @@ import json
 import re
 from functools import cache
 from importlib.metadata import version
-from tempfile import NamedTemporaryFile
 from typing import Any
 
-from django.conf import settings
-from django.http import HttpRequest, HttpResponse
-from django.views.decorators.cache import cache_control
-from django.views.decorators.gzip import gzip_page
-
-FORMATS = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
 PRINT_DPI = 300
 # XML cannot hold these, and vl-convert ends the whole process when it meets one.
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -47,6 +40,11 @@ THEMES = {
 }
 
 
+@cache
+def bundle_version() -> str:
+    return version("vl-convert-python")
+
+
 def render(spec: dict[str, Any], suffix: str) -> bytes:
     import vl_convert
 
@@ -65,24 +63,3 @@ def _drawable(part: Any) -> Any:
     if isinstance(part, list | tuple):
         return list(map(_drawable, part))
     return NOT_XML.sub(lambda found: ascii(found[0])[1:-1], part) if isinstance(part, str) else part
-
-
-@cache
-def bundle_version() -> str:
-    return version("vl-convert-python")
-
-
-@gzip_page
-@cache_control(public=True, max_age=365 * 24 * 3600, immutable=True)
-def bundle(request: HttpRequest) -> HttpResponse:
-    """Vega, Vega-Lite and Vega-Embed as one script. Bundling takes seconds, so it is kept in the data folder."""
-    kept = settings.HOME / f"vega-{bundle_version()}.js"
-    if not kept.exists():
-        import vl_convert
-
-        # Outside a function, its many short names would become globals.
-        script = f"(function () {{\n{vl_convert.javascript_bundle()}\n}})();"  # type: ignore[call-arg]
-        with NamedTemporaryFile(dir=settings.HOME, delete=False) as whole:
-            whole.write(script.encode())
-        (settings.HOME / whole.name).replace(kept)
-    return HttpResponse(kept.read_bytes(), content_type="text/javascript; charset=utf-8")

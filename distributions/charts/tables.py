@@ -1,11 +1,25 @@
 """Tables that are rounded on the page and written in full in their CSV."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import csv
+import io
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from html import escape
 from typing import Any
 
-from django.utils.html import conditional_escape, format_html
-from django.utils.safestring import mark_safe
+from distributions.charts.saving import Saveable
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def csv_text(rows: Iterable[Sequence[Any]]) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe. Numbers are written in full."""
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS) else cell for cell in row]
+        for row in rows
+    )
+    return text.getvalue()
 
 
 @dataclass(frozen=True)
@@ -18,48 +32,55 @@ class Link:
 
 @dataclass(frozen=True)
 class Column:
-    """A cell with `parts` is a mapping, and takes that many columns in the CSV. A cell of None is left empty."""
+    """How one kind of cell is shown and written. A cell of None is left empty.
+
+    `show` gives plain text. A cell with `parts` has an interval, as keys or attributes, and takes that many columns in
+    the CSV.
+    """
 
     show: Callable[[Any], str]
     numeric: bool = True
     parts: tuple[str, ...] = ()
     unit: str = ""
     on_page: bool = True
+    interval: Callable[[float, float], str] | None = None
 
     def headings(self, heading: str) -> list[str]:
         return [heading + self.unit, *(f"{heading} (95% {part})" for part in self.parts[1:])]
 
     def html(self, cell: Any) -> str:
-        if not self.on_page:
+        if cell is None:
             return ""
-        start = '<td class="number">' if self.numeric else "<td>"
-        return f"{start}{'' if cell is None else conditional_escape(self.show(cell))}</td>"
+        if self.interval:
+            value, low, high = self.written(cell)
+            return self.show(value) + (f" <small>{self.interval(low, high)}</small>" if low != high else "")
+        if isinstance(cell, Link):
+            return f'<a href="{escape(cell.url)}">{escape(cell.text)}</a>'
+        return escape(self.show(cell))
 
     def written(self, cell: Any) -> list[Any]:
         if self.parts:
-            return [cell and cell[part] for part in self.parts]
+            return [cell and (cell[part] if isinstance(cell, Mapping) else getattr(cell, part)) for part in self.parts]
         return [cell.text if isinstance(cell, Link) else cell]
 
 
 def percent(fraction: float, sign: str = "") -> str:
-    """One decimal, or two where one would show a rare class as absent."""
-    return f"{100 * fraction:{sign}z.{2 if 0.00005 <= abs(fraction) < 0.001 else 1}f}"
-
-
-def _text(cell: Any) -> str:
-    return format_html('<a href="{}">{}</a>', cell.url, cell.text) if isinstance(cell, Link) else str(cell)
+    """A fraction in percent: one decimal, or two where one would hide a rare class or round an exact half."""
+    rare, halfway = 0.00005 <= abs(fraction) < 0.001, round(abs(fraction) * 1000 % 1, 9) == 0.5
+    return f"{100 * fraction:{sign}z.{2 if rare or halfway else 1}f}"
 
 
 def _with_interval(point: str, write: Callable[[float], str], unit: str = "", to: str = "\N{EN DASH}") -> Column:
-    def show(cell: Mapping[str, float]) -> str:
-        value, low, high = write(cell[point]) + unit, write(cell["low"]), write(cell["high"])
-        return value if cell["low"] == cell["high"] else format_html("{} <small>{}{}{}</small>", value, low, to, high)
-
-    return Column(show, parts=(point, "low", "high"), unit=FRACTION if unit else "")
+    return Column(
+        lambda value: write(value) + unit,
+        parts=(point, "low", "high"),
+        unit=FRACTION if unit else "",
+        interval=lambda low, high: f"({write(low)}{to}{write(high)})",
+    )
 
 
 FRACTION = " (fraction)"
-TEXT = Column(_text, numeric=False)
+TEXT = Column(str, numeric=False)
 CSV_ONLY = Column(str, on_page=False)
 MOMENT = Column("{:%Y-%m-%d %H:%M} UTC".format, numeric=False)
 COUNT = Column("{:,}".format)
@@ -87,14 +108,14 @@ class Lazily(Sequence[Any]):
 
 
 @dataclass(frozen=True)
-class Table:
-    """`columns` are headings with their kinds, as a mapping or as pairs.
+class Table(Saveable):
+    """Shows in a notebook, and saves as CSV. `columns` are headings with their kinds, as a mapping or as pairs.
 
     The page shows only the first `shown` rows, and those of a `folded` table only when asked.
     """
 
-    name: str
-    title: str
+    formats = ("csv",)
+
     columns: Mapping[str, Column] | Sequence[tuple[str, Column]]
     rows: Sequence[Sequence[Any]]
     caption: str = ""
@@ -105,14 +126,36 @@ class Table:
     def heads(self) -> list[tuple[str, Column]]:
         return list(self.columns.items() if isinstance(self.columns, Mapping) else self.columns)
 
-    def body(self) -> str:
-        """As HTML. A template's loop is slow over thousands of cells."""
-        kinds = [kind for _, kind in self.heads]
-        rows = (zip(kinds, row, strict=True) for row in self.rows[: self.shown])
-        return mark_safe("".join(f"<tr>{''.join(kind.html(cell) for kind, cell in row)}</tr>" for row in rows))
+    def html(self) -> str:
+        """The <table> element, with the first `shown` rows. A template's loop is slow over thousands of cells."""
+        kept = [
+            (place, heading, kind, ' class="number"' * kind.numeric)
+            for place, (heading, kind) in enumerate(self.heads)
+            if kind.on_page
+        ]
+        head = "".join(f'<th scope="col"{style}>{escape(heading)}</th>' for _, heading, _, style in kept)
+        rows = (
+            "".join(f"<td{style}>{kind.html(row[place])}</td>" for place, _, kind, style in kept)
+            for row in self.rows[: self.shown]
+        )
+        return (
+            f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(f'<tr>{row}</tr>' for row in rows)}</tbody></table>"
+        )
 
     def csv_rows(self) -> Iterator[list[Any]]:
+        """Every row in full. Each ends with the estimate and the caveats, so that filtering cannot lose them."""
         heads = self.heads
-        yield [text for heading, kind in heads for text in kind.headings(heading)]
+        last = {"Estimate": self.estimate, "Caveats": " ".join(self.caveats)}
+        last = {heading: text for heading, text in last.items() if text and heading not in dict(heads)}
+        yield [*(text for heading, kind in heads for text in kind.headings(heading)), *last]
         for row in self.rows:
-            yield [value for (_, kind), cell in zip(heads, row, strict=True) for value in kind.written(cell)]
+            cells = (value for (_, kind), cell in zip(heads, row, strict=True) for value in kind.written(cell))
+            yield [*cells, *last.values()]
+
+    def _content(self, suffix: str) -> bytes:
+        return csv_text(self.csv_rows()).encode()
+
+    def _repr_html_(self) -> str:
+        more = f"These are the first {self.shown:,} of {len(self.rows):,} rows." * (len(self.rows) > self.shown)
+        below = "".join(f"<p>{escape(text)}</p>" for text in (more, self.caption, *self.caveats) if text)
+        return f"<p><strong>{escape(self.title)}</strong></p>{self.html()}{below}"

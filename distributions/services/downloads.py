@@ -1,33 +1,32 @@
 """Tables and files as downloads."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
 from django.core.files.storage import default_storage
-from django.http import FileResponse, StreamingHttpResponse
+from django.http import FileResponse, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from distributions.charts import Chart, Table
+from distributions.charts.saving import MEDIA_TYPES
+from distributions.charts.tables import csv_text
 from distributions.models import Upload
 from distributions.services.results.stored import ResultInScheme
 from distributions.services.uploads.sets import opened
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 OWN_COLUMNS = ("id", "key", "label", "labels", "aliases", "placeholder")
 
 
-def csv_text(rows: Iterable[Sequence[Any]]) -> str:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe. Numbers are written in full."""
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS) else cell for cell in row]
-        for row in rows
-    )
-    return text.getvalue()
+def chart_response(chart: Chart, suffix: str, stem: str = "") -> HttpResponseBase:
+    """A figure or a table as a file, whose name starts with `stem`."""
+    filename = chart.filename(suffix, stem)
+    if isinstance(chart, Table):
+        return csv_response(chart.csv_rows(), filename)
+    headers = {"Content-Disposition": content_disposition_header(True, filename)}
+    return HttpResponse(chart.to_bytes(suffix), content_type=MEDIA_TYPES[suffix], headers=headers)
 
 
 def csv_response(rows: Iterable[Sequence[Any]], filename: str) -> StreamingHttpResponse:
@@ -36,9 +35,7 @@ def csv_response(rows: Iterable[Sequence[Any]], filename: str) -> StreamingHttpR
     # The first block is made now, so that a failure is an error and not a download that stops short.
     content = chain([next(blocks, "")], blocks)
     disposition = content_disposition_header(True, filename) or ""
-    return StreamingHttpResponse(
-        content, content_type="text/csv; charset=utf-8", headers={"Content-Disposition": disposition}
-    )
+    return StreamingHttpResponse(content, content_type=MEDIA_TYPES["csv"], headers={"Content-Disposition": disposition})
 
 
 def calls_csv(answer: ResultInScheme) -> StreamingHttpResponse:

@@ -60,7 +60,7 @@ def test_an_installed_package_serves_its_admin_charts_and_catalogue(source, embe
         assert home.url.path == "/admin/"
         assert "DeepLoc" in browser.get("/admin/predictors/predictor/").text
         page = browser.get("/admin/distributions/proteome/1/change/").raise_for_status()
-        assert "charts/vega.js" in page.text and "32.2" in page.text
+        assert "charts/vega.js" in page.text and "32.25" in page.text
         for address in set(re.findall(r'<(?:script|link)[^>]*(?:src|href)="([^"]+)"', home.text + page.text)):
             assert address.startswith(("/", "data:"))
             assert address.startswith("data:") or browser.get(address).raise_for_status().content

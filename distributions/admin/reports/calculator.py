@@ -6,7 +6,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponseBase
 
 from distributions.admin.menus import ROWS
-from distributions.admin.reports.estimates import estimate_exhibits
+from distributions.admin.reports.estimates import estimate_charts
 from distributions.admin.reports.viewing import View, address
 from distributions.charts import Figure, matrix_heatmap
 from distributions.services.downloads import csv_text
@@ -64,5 +64,5 @@ def calculator_page(request: HttpRequest) -> HttpResponseBase:
             view["result"] = correction.to_json()
             caption = "Check that the axes are the right way round: swapping them changes every number."
             heatmap = Figure("matrix", "The matrix as it was read", matrix_heatmap(matrix), caption)
-            view.show(*estimate_exhibits(view["result"], correction.classes), heatmap)
+            view.show(*estimate_charts(view["result"], correction.classes), heatmap)
     return view.answer("reports/calculator.html")

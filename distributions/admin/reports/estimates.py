@@ -15,7 +15,7 @@ MEANINGS = {
 }
 
 
-def estimate_exhibits(row: Mapping[str, Any], classes: Sequence[str]) -> list[Figure | Table]:
+def estimate_charts(row: Mapping[str, Any], classes: Sequence[str]) -> list[Figure | Table]:
     estimates, default = row["estimates"], row["default"]
     raw, corrected = estimates["raw"], default != "raw"
     # A class that the organism lacks is shown only if the tool called it all the same.

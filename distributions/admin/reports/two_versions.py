@@ -12,7 +12,7 @@ from distributions.admin.reports.viewing import Titles, proteome_view
 from distributions.api.reports.queries import AcrossQuery, ChangedCallsQuery
 from distributions.charts import COUNT, POINTS, SHARE, TEXT, Figure, Table
 from distributions.charts.heatmaps import heatmap
-from distributions.charts.intervals import difference_dots
+from distributions.charts.intervals import Dot, interval_dots
 from distributions.models import Proteome
 from distributions.services.reports.changed_calls import changed_calls
 from distributions.services.results.comparisons import comparison
@@ -89,7 +89,9 @@ def _shares(proteome: Proteome, query: dict[str, Any], method: str, titles: Titl
     ]
     caption = "With 95% intervals. One that crosses 0 may be noise."
     caption += " These are raw shares, because one of the two has no matrix." * (pair["method"] != method)
-    dots = difference_dots(both, compared["classes"], f"{b} less {a}, in percentage points")
+    points = [Dot(name, 100 * gap["value"], 100 * gap["low"], 100 * gap["high"], name) for name, gap in both.items()]
+    axis = f"{b} less {a}, in percentage points"
+    dots = interval_dots(points, axis, groups=compared["classes"], form="+.1f", line_at=0)
     return [
         Figure("difference", f"Difference in shares ({pair['method']}){where}", dots, caption),
         Table(

@@ -12,7 +12,8 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from rest_framework.serializers import Serializer
 
-from distributions.charts import Link, download
+from distributions.admin.charts import download
+from distributions.charts import Link
 from distributions.models import Proteome, Result
 from distributions.services.reports.record import title_of
 from distributions.stats.distances import METRICS
@@ -36,7 +37,7 @@ class View(dict[str, Any]):
     """A page's context as it is built. After a refusal, the page keeps its choices and gives the cause."""
 
     def __init__(self, request: HttpRequest, title: str, *, crumbs: Crumbs = (), stem: str = "") -> None:
-        super().__init__(exhibits=[])
+        super().__init__(charts=[])
         self.request, self.title, self.crumbs, self.stem = request, title, crumbs, stem
         self.form = self["choices"] = forms.Form()
         self.status = 200
@@ -76,8 +77,8 @@ class View(dict[str, Any]):
         names = {scheme.slug: scheme.name for scheme in self.registry.schemes.values()}
         self.choose("scheme", "Scheme", ((slug, names.get(slug, slug)) for slug in slugs), chosen)
 
-    def show(self, *exhibits: Any) -> None:
-        self["exhibits"] += exhibits
+    def show(self, *charts: Any) -> None:
+        self["charts"] += charts
 
     @contextmanager
     def explaining(self) -> Iterator[None]:

@@ -1,8 +1,8 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
+from distributions.admin.charts import bundle
 from distributions.api.reports import attention, results, review, views
-from distributions.charts.rendering import bundle
 
 router = SimpleRouter()
 router.register("attention", attention.AttentionViewSet, basename="attention")

@@ -12,7 +12,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.http import FileResponse
 from django.template.loader import render_to_string
 
-from distributions.services.downloads import csv_text
+from distributions.charts.tables import csv_text
 from distributions.services.reports.record import matrix_in
 from distributions.services.results.calculator import calculate
 from predictors.domain.errors import InputError
