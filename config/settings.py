@@ -58,6 +58,7 @@ MIDDLEWARE = [
     "config.guards.size_limit",
     "config.guards.closing_uploads",
     "config.guards.DatabaseOutages",
+    "config.guards.NotFoundPage",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

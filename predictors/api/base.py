@@ -14,6 +14,7 @@ from drf_spectacular.utils import extend_schema, extend_schema_field, extend_sch
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.permissions import SAFE_METHODS
 
+from predictors.api.structs import StructRenderer
 from predictors.domain.errors import InputError
 from predictors.models import User, Version
 
@@ -35,6 +36,7 @@ class Base(viewsets.GenericViewSet):
     # Refs hold dots, which the router would take for a format suffix.
     lookup_value_regex = "[^/]+"
     http_method_names = ["get", "post", "patch", "delete", "head"]
+    renderer_classes = [StructRenderer]
 
     @property
     def actor(self) -> User:

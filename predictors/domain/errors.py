@@ -13,3 +13,9 @@ class InputError(Exception):
     def __str__(self) -> str:
         place = ", ".join(part for part in (self.file, self.line and f"line {self.line}") if part)
         return f"{place}: {self.cause}" if place else self.cause
+
+
+class NotFound(InputError):
+    """There is no such thing, or there was none at the moment asked about."""
+
+    http_status = 404

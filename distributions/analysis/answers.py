@@ -1,0 +1,170 @@
+"""The answers that every interface gives. Their JSON, their OpenAPI schema and their tables follow from these types."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+import msgspec
+
+from predictors.domain.notes import Note
+
+Kind = Literal["computational", "experimental", "ensemble"]
+
+
+class Answer(msgspec.Struct, kw_only=True):
+    def to_json(self) -> dict[str, Any]:
+        """As the command prints it with `--json`."""
+        return msgspec.json.decode(msgspec.json.encode(self))
+
+
+class Share(msgspec.Struct):
+    """A class's share of the proteins, with its 95% interval."""
+
+    fraction: float
+    low: float
+    high: float
+
+
+class Spread(msgspec.Struct):
+    """A distance, a difference or a rate, with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+Distribution = dict[str, Share]
+
+
+class Anywhere(msgspec.Struct):
+    """The share of proteins that are in each class at all. These need not add up to 1."""
+
+    raw: Distribution
+    corrected: Distribution | None
+
+
+class MatrixUsed(msgspec.Struct, kw_only=True):
+    """A result's confusion matrix, and the `reason` why it was chosen. `proteins` is the size of its benchmark.
+
+    `id` is a number in the service, and otherwise a catalogue name or a path.
+    """
+
+    id: int | str
+    version: str | None
+    benchmark: str
+    source: str
+    origin: str
+    organisms: list[str]
+    other_organisms: bool
+    independent: bool | None
+    note: str = ""
+    proteins: int
+    reason: str
+
+
+class Result(Answer, kw_only=True):
+    """One method's raw and corrected shares. `default` names the estimate to report.
+
+    `version` is the predictor's ref, and `title` its name in a paper. `several` proteins have more than one label.
+    A `partial` result is of only part of the proteome, and is neither compared nor pooled.
+    """
+
+    name: str
+    version: str | None = None
+    title: str = ""
+    citation: str = ""
+    kind: Kind = "computational"
+    mode: str = ""
+    organism: str | None = None
+    scheme: str | None = None
+    proteins: int
+    uncalled: int
+    several: int = 0
+    partial: bool = False
+    matrix: int | str | None = None
+    matrix_used: MatrixUsed | None = None
+    default: str
+    estimates: dict[str, Distribution]
+    anywhere: Anywhere | None = None
+    notes: list[Note]
+
+    @property
+    def shares(self) -> Distribution:
+        """The estimate to report."""
+        return self.estimates[self.default]
+
+    def estimate_used(self, wanted: str) -> str:
+        """The estimate that stands for `wanted`: a result with no matrix has only its raw shares."""
+        return wanted if wanted in self.estimates else "raw"
+
+    def measures(self, name: str) -> bool:
+        """Whether the share of this class was measured, and is not 0 because the method or the organism lacks it."""
+        return name in self.shares and (self.default == "raw" or self.shares[name].high > 0)
+
+
+class Software(msgspec.Struct):
+    """The versions that computed a result."""
+
+    protcensus: str
+    estimators: dict[str, str]
+
+
+class StoredResult(Result, kw_only=True):
+    """A result that the service holds. `id` is permanent, and null for figures on shared proteins.
+
+    `proteome_size` is as it was stated when this was computed, and `coverage` is `proteins` over that size.
+    """
+
+    id: int | None
+    prediction_set: int
+    proteome_size: int | None
+    coverage: float | None
+    created: datetime
+    software: Software
+
+
+class Agreement(msgspec.Struct):
+    """The share of proteins that two methods give the same class, among those that both put in a single one."""
+
+    proteins: int
+    fraction: float
+
+
+class Distance(Spread, kw_only=True):
+    """How far apart two results are under the estimate `method`. `differences` are `a` less `b`, for each class."""
+
+    a: str
+    b: str
+    method: str
+    metric: str
+    differences: dict[str, Spread]
+    agreement: Agreement | None
+
+
+class Comparison(Answer, kw_only=True):
+    """Results side by side. `best` is the one distribution to report, and is null for sets of different proteins."""
+
+    classes: list[str] = []
+    best: Distribution | None = None
+    best_from: list[str] = []
+    pooled: Distribution | None = None
+    pooled_from: list[str] = []
+    distances: list[Distance] = []
+    results: list[Result] = []
+    notes: list[Note] = []
+
+
+class WaitingSet(msgspec.Struct):
+    """A set of calls that has no numbers yet."""
+
+    name: str
+    prediction_set: int
+    problem: str
+
+
+class ProteomeComparison(Comparison, kw_only=True):
+    """A proteome's stored results side by side. `best` is the one distribution to report."""
+
+    proteome: str
+    scheme: str | None
+    results: list[StoredResult]  # type: ignore[assignment]
+    waiting: list[WaitingSet]

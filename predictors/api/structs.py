@@ -1,0 +1,54 @@
+"""Typed answers in REST: a view returns `Response(a_struct)` and declares `extend_schema(responses=TheStruct)`."""
+
+from typing import Any
+
+import msgspec
+from drf_spectacular.extensions import OpenApiSerializerExtension
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.plumbing import ComponentIdentity, ResolvedComponent
+from rest_framework.renderers import JSONRenderer
+from rest_framework.utils.encoders import JSONEncoder
+
+NULL = {"type": "null"}
+
+
+class _Encoder(JSONEncoder):
+    def default(self, obj: Any) -> Any:
+        return msgspec.to_builtins(obj) if isinstance(obj, msgspec.Struct) else super().default(obj)
+
+
+class StructRenderer(JSONRenderer):
+    encoder_class = _Encoder
+
+
+class StructSchema(OpenApiSerializerExtension):
+    """Describes a Struct wherever drf-spectacular takes a serializer. Defining the class registers it."""
+
+    target_class = "msgspec.Struct"
+    match_subclasses = True
+
+    def get_name(self, auto_schema: AutoSchema, direction: str) -> str:
+        return self.target.__name__
+
+    def get_identity(self, auto_schema: AutoSchema, direction: str) -> ComponentIdentity:
+        return ComponentIdentity(self.target.__name__)
+
+    def map_serializer(self, auto_schema: AutoSchema, direction: str) -> dict[str, Any]:
+        _, schemas = msgspec.json.schema_components([self.target], ref_template="#/components/schemas/{name}")
+        for name, schema in schemas.items():
+            part = ResolvedComponent(name, ResolvedComponent.SCHEMA, _in_openapi(schema), ComponentIdentity(name))
+            auto_schema.registry.register_on_missing(part)
+        return _in_openapi(schemas[self.target.__name__])
+
+
+def _in_openapi(schema: Any) -> Any:
+    """A JSON Schema in the dialect of OpenAPI 3.0, which has `nullable` in place of a null type."""
+    if isinstance(schema, list):
+        return list(map(_in_openapi, schema))
+    if not isinstance(schema, dict):
+        return schema
+    if NULL in schema.get("anyOf", ()):
+        first, *others = kinds = [one for one in schema["anyOf"] if one != NULL]
+        kind = {"anyOf": kinds} if others else {"allOf": kinds} if "$ref" in first else first
+        schema = {key: value for key, value in schema.items() if key != "anyOf"} | kind | {"nullable": True}
+    return {key: _in_openapi(value) for key, value in schema.items()}
