@@ -1,7 +1,8 @@
 """A UniProtKB download in TSV with the column `Subcellular location [CC]`. A label is a location's top-level term."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
@@ -12,7 +13,7 @@ from predictors.formats.tables.table import find_header, plain, shown
 EXPERIMENTAL = "ECO:0000269"
 TOPIC = "SUBCELLULAR LOCATION:"
 ALIAS_HEADING = re.compile(r"entryname|genenames.*|from|ensembl|ensembltranscript|refseq|sgd|tair|araport")
-_MOLECULE = re.compile(r"\s*\[.*?\]:|\s*Isoform [^:]*:")
+WALL = "Secreted, cell wall"  # the one lower-level term that a scheme has a class for
 _EVIDENCE = re.compile(r"\{[^{}]*+\}")
 
 
@@ -52,11 +53,24 @@ def _is_header(names: Sequence[str]) -> bool:
 
 
 def _experimental(cell: str) -> Call:
-    return Call.of(*(term for term, is_experimental in _locations(cell) if is_experimental))
+    return _call(term for term, is_experimental in _locations(cell) if is_experimental)
 
 
 def _any(cell: str) -> Call:
-    return Call.of(*(term for term, _ in _locations(cell)))
+    return _call(term for term, _ in _locations(cell))
+
+
+def _call(terms: Iterable[str]) -> Call:
+    """The main label is the first term that names a compartment, which `Membrane` does not."""
+    return Call.of(*sorted(terms, key=_is_vague))
+
+
+@cache
+def _is_vague(term: str) -> bool:
+    from predictors.catalogue import shipped
+
+    tool = shipped(frozenset({"uniprot"})).method("uniprot@unversioned")
+    return not any(tool.label_map(scheme, None).classes(term) for scheme in tool.schemes)
 
 
 def _locations(cell: str) -> Iterator[tuple[str, bool]]:
@@ -66,15 +80,14 @@ def _locations(cell: str) -> Iterator[tuple[str, bool]]:
         raise InputError(f"{shown(cell)} does not start with '{TOPIC}'")
     for block in blocks:
         text, note, _ = block.partition("Note=")
-        if molecule := _MOLECULE.match(text):
-            text = text[molecule.end() :]
+        text = text.rpartition(": ")[2]  # a chain's name has had brackets only since release 2019_11
         if not (note or text.rstrip("; ").endswith(".")):
             raise InputError(f"{shown(block)} does not end in a full stop; is the file cut short?")
         # Evidence can hold dots and commas of its own. That of a topology is not evidence of the location.
         text = _EVIDENCE.sub(lambda found: "\1" if EXPERIMENTAL in found[0] else "", text)
         for sentence in text.split("."):
             place = sentence.partition(";")[0]
-            if term := place.partition(",")[0].strip(" \1"):
+            if term := WALL if WALL in place else place.partition(",")[0].strip(" \1"):
                 yield term, "\1" in place
 
 

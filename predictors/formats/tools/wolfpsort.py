@@ -14,13 +14,13 @@ _SITES = re.compile(rf"{_SITE}(?:_{_SITE})?")
 
 
 def _call(ranking: str) -> Call:
-    """A dual site such as `cyto_nucl` is counted under the first single site in the ranking."""
+    """A dual site such as `cyto_nucl` is counted under whichever of its two sites ranks higher on its own."""
     return _of_sites(*_SITES.findall(ranking))
 
 
 @lru_cache(maxsize=4096)
 def _of_sites(first: str, *others: str) -> Call:
-    return Call(next((site for site in (first, *others) if "_" not in site), first[:4]), first)
+    return Call(next((site for site in others if site in first.split("_")), first[:4]), first)
 
 
 SUMMARY = Layout(
@@ -31,7 +31,7 @@ SUMMARY = Layout(
     # Copied from the web page, the first record follows the warnings on their line.
     record=(
         rf"(?:#(?:(?! details ).)* (?=\S+ details ))?{_ID}{GAP}(?:(?:details|WoLFPSORT prediction){GAP})?"
-        rf"(?=(?P<ranking>{_SITE}(?=:? )|{_SITE}_(?:.*?, {_SITE}(?=:? )|.*))){_RANKED}(?:, {_RANKED})*+{END}"
+        rf"(?=(?P<ranking>{_SITE}(?=:? )|{_SITE}_.*)){_RANKED}(?:, {_RANKED})*+{END}"
     ),
     call=_call,
     clue=rf"\sdetails\s+{_SITE}|\s{_KNOWN}:? \d",

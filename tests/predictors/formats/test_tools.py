@@ -2,6 +2,7 @@
 
 import pytest
 
+from predictors.catalogue import shipped
 from tests.predictors.formats.simulated import (
     DEEPLOC20_HEADER,
     DEEPLOC21_HEADER,
@@ -14,6 +15,7 @@ from tests.predictors.formats.simulated import (
 SIGNALP6 = "# ID\tPrediction\tOTHER\tSP(Sec/SPI)\tCS Position\n"
 SIGNALP5 = "# ID\tPrediction\tSP(Sec/SPI)\tOTHER\tCS Position\n"
 UNIPROT = "Entry\tEntry Name\tGene Names\tSubcellular location [CC]\n"
+WALL = "Secreted, cell wall"
 SEEN, GUESSED = "{ECO:0000269|PubMed:1, ECO:0000305|Ref.2}", "{ECO:0000250|UniProtKB:P1}"
 
 
@@ -152,6 +154,14 @@ def test_wolfpsort_dual_sites_and_warnings(read):
     assert (column(calls, "label"), column(calls, "labels")) == (["nucl", "E.R."], ["cyto_nucl", "E.R._plas"])
 
 
+def test_a_dual_site_counts_under_one_of_its_two_sites(read):
+    text = "a cyto_nucl 10.5, mito 9, nucl 8.5, cyto 8.5\nb cyto_nucl 10.5, mito 9\n"
+    assert column(read(text), "label") == ["nucl", "cyto"]
+    rows = [("cyto_nucl", 10.5), ("mito", 9), ("nucl", 8.5)]
+    text = "".join(f"a\t{site}\t{score}\t{rank}\n" for rank, (site, score) in enumerate(rows, 1))
+    assert read("#ID\tCompartment\tScore\tRank\n" + text).label_counts == {"nucl": 1}
+
+
 def test_wolfpsort_as_a_web_page(read):
     page = '<HTML><BODY>a <A href="x#a">details</A> extr: 31, lyso: 1<BR>b <A href="x#b">details</A> plas: 32<BR>'
     assert read(page).label_counts == {"extr": 1, "plas": 1}
@@ -186,6 +196,9 @@ def test_cello_as_a_table_in_a_web_page(read):
             "Nucleus|Secreted",
         ),
         (f"Note=Unclear. {SEEN}.", None, None),
+        ("[Isoform 2]: Note=Unclear.", None, None),
+        (f"Processed factor 1.2, long: Secreted {SEEN}.", "Secreted", "Secreted"),
+        (f"Secreted, cell wall, S-layer {SEEN}. Secreted, capsule.", WALL, f"Secreted|{WALL}"),
     ],
 )
 def test_uniprot_locations(read, cell, experimental, any_evidence):
@@ -202,3 +215,35 @@ def test_the_atlas_keeps_reliable_main_locations(read, refusal):
     assert read(text, options={"reliability": "approved"}).label_counts == {"Cytosol": 5}
     assert "must be one of" in refusal(text, options={"reliability": "good"}).cause
     assert refusal(text.replace("\tApproved", "\tGreat")).line == 6
+
+
+def test_the_atlas_rates_each_location_where_the_file_does(read):
+    header = "Gene\tReliability\tMain location\tEnhanced\tSupported\tApproved\tUncertain\n"
+    text = header + "E1\tEnhanced\tCytosol;Nucleoplasm\tNucleoplasm\tVesicles\t\tCytosol\n"
+    assert read(text).combination_counts == {"Nucleoplasm": 1}
+    assert read(text, options={"reliability": "uncertain"}).combination_counts == {"Cytosol|Nucleoplasm": 1}
+
+
+def test_the_atlas_of_2017_has_no_main_locations(read):
+    header = "Gene\tGene name\tReliability\tValidated\tSupported\tApproved\tUncertain\n"
+    calls = read(header + "E1\tG\tValidated\tVesicles\tCytosol\tNucleus\t\nE2\tH\tApproved\t\t\tNucleus\t\n")
+    assert (calls.format, calls.uncalled, calls.combination_counts) == ("hpa", 1, {"Cytosol|Vesicles": 1})
+
+
+def test_a_vague_uniprot_term_is_not_the_main_one(read):
+    calls = read(f"{UNIPROT}P1\tA\tB\tSUBCELLULAR LOCATION: Membrane {SEEN}. Nucleus {SEEN}. Cytoplasm {SEEN}.\n")
+    assert (calls.label_counts, calls.combination_counts) == ({"Nucleus": 1}, {"Cytoplasm|Membrane|Nucleus": 1})
+
+
+@pytest.mark.parametrize(
+    ("term", "in_eukaryotes", "in_bacteria"),
+    [
+        (WALL, ("Extracellular",), ("Cell wall",)),
+        ("Spore coat", (), ()),
+        ("Host vacuole", (), ()),
+        ("Presynaptic active zone membrane", ("Cell membrane",), None),
+    ],
+)
+def test_uniprots_terms_have_classes(term, in_eukaryotes, in_bacteria):
+    tool = shipped().method("uniprot@unversioned")
+    assert [tool.label_map(scheme, None).classes(term) for scheme in tool.schemes] == [in_eukaryotes, in_bacteria]
