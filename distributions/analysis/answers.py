@@ -45,7 +45,8 @@ class Anywhere(msgspec.Struct):
 class MatrixUsed(msgspec.Struct, kw_only=True):
     """A result's confusion matrix, and the `reason` why it was chosen. `proteins` is the size of its benchmark.
 
-    `id` is a number in the service, and otherwise a catalogue name or a path.
+    `id` is a number in the service, and otherwise a catalogue name or a path. The benchmark has no protein of the
+    `unbenchmarked` classes.
     """
 
     id: int | str
@@ -58,6 +59,7 @@ class MatrixUsed(msgspec.Struct, kw_only=True):
     independent: bool | None
     note: str = ""
     proteins: int
+    unbenchmarked: list[str] = []
     reason: str
 
 
@@ -91,6 +93,11 @@ class Result(Answer, kw_only=True):
     def shares(self) -> Distribution:
         """The estimate to report."""
         return self.estimates[self.default]
+
+    @property
+    def uncorrected(self) -> list[str]:
+        """The classes that stay as counted in a corrected result, because the benchmark has no protein of them."""
+        return [name for name in self.matrix_used.unbenchmarked if self.measures(name)] if self.matrix_used else []
 
     def estimate_used(self, wanted: str) -> str:
         """The estimate that stands for `wanted`: a result with no matrix has only its raw shares."""

@@ -82,8 +82,12 @@ class Plan:
 
 def matrix_facts(inputs: Mapping[str, Any]) -> dict[str, Any] | None:
     """What a plan's inputs say of its matrix, less the table itself."""
-    used = inputs["matrix"]
-    return used and {name: value for name, value in used.items() if name not in ("predicted", "observed", "counts")}
+    if not (used := inputs["matrix"]):
+        return None
+    sizes = dict(zip(used["observed"], map(sum, zip(*used["counts"], strict=True)), strict=True))
+    facts = {name: value for name, value in used.items() if name not in ("predicted", "observed", "counts")}
+    unbenchmarked = [name for name in inputs["classes"] if not sizes.get(name)]
+    return facts | {"proteins": sum(sizes.values()), "unbenchmarked": unbenchmarked}
 
 
 def plan_census(

@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from msgspec import to_builtins
+
+from distributions.analysis.answers import Share
 from distributions.charts.encodings import class_colour, class_colours, named, tooltip, values
 from distributions.charts.figures import Spec
 from distributions.charts.tables import percent
@@ -14,15 +17,18 @@ SHARE_A_SCALE = 3
 Bar = dict[str, Any]
 
 
-def bar(row: str, name: str, share: Mapping[str, float], raw: float | None = None, *, pale: bool = False) -> Bar:
+def bar(
+    row: str, name: str, share: Share | Mapping[str, float], raw: float | None = None, *, pale: bool = False
+) -> Bar:
     """`row` labels it and the class `name` colours it. Give `raw` only beside a corrected share."""
+    numbers = to_builtins(share)
     return {
         "row": row,
         "class": name,
-        **share,
+        **numbers,
         "raw": raw,
         "pale": pale,
-        "text": f"{percent(share['fraction'])}%",
+        "text": f"{percent(numbers['fraction'])}%",
         "raw_text": "" if raw is None else f"raw {percent(raw)}%",
     }
 

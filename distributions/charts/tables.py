@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+from distributions.analysis.wording import percent
 from distributions.charts.saving import Saveable
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -62,12 +63,6 @@ class Column:
         if self.parts:
             return [cell and (cell[part] if isinstance(cell, Mapping) else getattr(cell, part)) for part in self.parts]
         return [cell.text if isinstance(cell, Link) else cell]
-
-
-def percent(fraction: float, sign: str = "") -> str:
-    """A fraction in percent: one decimal, or two where one would hide a rare class or round an exact half."""
-    rare, halfway = 0.00005 <= abs(fraction) < 0.001, round(abs(fraction) * 1000 % 1, 9) == 0.5
-    return f"{100 * fraction:{sign}z.{2 if rare or halfway else 1}f}"
 
 
 def _with_interval(point: str, write: Callable[[float], str], unit: str = "", to: str = "\N{EN DASH}") -> Column:

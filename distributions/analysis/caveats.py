@@ -1,0 +1,71 @@
+"""Which of a result's notes could change a conclusion, and those as sentences that travel with its numbers."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from distributions.analysis.answers import Result
+from distributions.analysis.wording import series, titles_of
+from predictors.domain.notes import Note
+
+# A note about a smaller share of the proteins than this is minor.
+SMALL = 0.01
+# These tell how a file was read, or what the default estimate's interval allows for. Any other note is serious.
+MINOR = {
+    *("assumed-mode", "assumed-organism", "empty-row", "evidence", "ignored-columns", "other-organisms"),
+    *("other-version", "repeated-records", "shared-label", "thin-class", "uncalled-corrected", "unexplained-counts"),
+    *("separate-runs", "unseen-class"),
+}
+NOT_CORRECTED = "The shares are not corrected for the tool's errors."
+# In the words of a paper. The other notes' messages serve as they are.
+SENTENCES = {
+    "no-matrix": NOT_CORRECTED,
+    "organism-needed": NOT_CORRECTED,
+    "unused-matrix": NOT_CORRECTED,
+    "partial": "These proteins are only part of the proteome.",
+    "training-overlap": "The benchmark overlaps the tool's training set, so some errors may remain uncorrected.",
+    "singular-matrix": "The confusion matrix cannot tell some classes apart.",
+    "maybe-percentages": "The confusion matrix may hold percentages in place of counts.",
+    "assumed-version": "The tool's version was assumed.",
+    "superseded-matrix": "The confusion matrix has been superseded.",
+}
+
+
+def is_serious(note: Note, result: Result | None = None) -> bool:
+    """Whether a note could change a conclusion. That may depend on how many of the result's proteins it is about."""
+    if result is None:
+        return note.code not in MINOR
+    raw = result.estimates["raw"]
+    affected = {
+        "uncalled-left-out": result.uncalled / result.proteins,
+        "ruled-out": sum(share.fraction for name, share in raw.items() if not result.measures(name)),
+    }
+    return note.code not in MINOR and affected.get(note.code, 1) >= SMALL
+
+
+def caveats_of(result: Result) -> list[str]:
+    """A sentence for each note that could change a conclusion."""
+    sentences = SENTENCES | {
+        "uncalled-left-out": f"The shares leave out {result.uncalled:,} proteins with no call.",
+        "ruled-out": "Some calls name a class that the organism lacks.",
+    }
+    if result.uncorrected:
+        sentences["missing-class"] = (
+            f"The share of {series(result.uncorrected)} is not corrected, because the benchmark has no such protein."
+        )
+    serious = (note for note in result.notes if is_serious(note, result))
+    return list(dict.fromkeys(sentences.get(note.code, note.message) for note in serious))
+
+
+def caveats_among(results: Sequence[Result]) -> list[str]:
+    """Each caveat of several results once, after the titles of those that it is about."""
+    titles = titles_of(results)
+    return by_sentence([(titles[result.name], caveats_of(result)) for result in results])
+
+
+def by_sentence(sentences: Sequence[tuple[str, Sequence[str]]]) -> list[str]:
+    """Of titles with their sentences: each sentence once, after the titles that have it."""
+    about = defaultdict(list)
+    for title, own in sentences:
+        for sentence in own:
+            about[sentence].append(title)
+    return [f"{series(titles, 6)}: {sentence}" for sentence, titles in about.items()]

@@ -1,0 +1,137 @@
+"""Text for a paper's methods section. It cites only what the registry was told, and gives no paths or checksums."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from importlib.metadata import version
+from types import MappingProxyType
+
+from distributions.analysis.answers import Comparison, MatrixUsed, Result, StoredResult
+from distributions.analysis.caveats import caveats_of
+from distributions.analysis.summary import reported
+from distributions.analysis.wording import series, titles_of
+
+# What the text cites, with its entry in the list of references.
+REFERENCES = {
+    "Marot-Lassauzaie et al., 2018": "Marot-Lassauzaie, Bernhofer and Rost (2018). Correcting mistakes in predicting "
+    "distributions. Bioinformatics.",
+    "Rogan and Gladen, 1978": "Rogan and Gladen (1978). Estimating prevalence from the results of a screening test. "
+    "American Journal of Epidemiology 107(1), 71-76. doi:10.1093/oxfordjournals.aje.a112510",
+}
+CHANCE = "Its 95% intervals cover the benchmark's limited size and chance in which proteins were miscalled"
+ESTIMATES = {
+    "robust": "We report its 'robust' estimate. Like earlier corrections (Rogan and Gladen, 1978; Marot-Lassauzaie et "
+    "al., 2018), it works back from the calls to the true shares through a confusion matrix. Unlike them, it is a "
+    "Bayesian model in which both the mix of classes and the tool's error rates may differ from the benchmark's. Each "
+    "95% interval is the central range of the model's draws for the true share among these proteins. It covers the "
+    "benchmark's limited size, chance in which proteins were miscalled, and drift in the error rates.",
+    "ratio": "We report its 'ratio' estimate, which shares out each label's proteins as in the benchmark "
+    f"(Marot-Lassauzaie et al., 2018). {CHANCE}, and hold only if these proteins have the benchmark's mix of classes.",
+    "inverse": "We report its 'inverse' estimate, the mix of classes that would give these calls at the benchmark's "
+    f"error rates (Rogan and Gladen, 1978). {CHANCE}, and hold only if those rates apply to these proteins.",
+}
+INDEPENDENCE = {
+    True: "The benchmark is independent of the tool's training set.",
+    None: "Whether the benchmark overlaps the tool's training set is not known.",
+}
+DOI = re.compile(r"(?:doi:|https?://doi\.org/)(10\.[^\s;,]*[^\s;,.])")
+NONE: Mapping[str, str] = MappingProxyType({})
+
+
+def result_methods(result: Result, *, proteome: str = "", ensembles: Mapping[str, str] = NONE) -> str:
+    """`ensembles` say what each ensemble is, by its result's name, such as 'a weighted vote of A, B and C'."""
+    return with_references(
+        describe(result, proteome=proteome, ensembles=ensembles),
+        explain([result], result.default),
+    )
+
+
+def comparison_methods(
+    comparison: Comparison, estimate: str = "robust", *, proteome: str = "", ensembles: Mapping[str, str] = NONE
+) -> str:
+    """A paragraph for each result, and one on how they were corrected, combined and compared."""
+    return with_references(
+        *(describe(result, proteome=proteome, ensembles=ensembles) for result in comparison.results),
+        explain(comparison.results, estimate),
+        " ".join([*_combined(comparison), *_compared(comparison)]),
+    )
+
+
+def with_references(*paragraphs: str) -> str:
+    """The paragraphs as one text, followed by those of the `REFERENCES` that they cite."""
+    text = "\n\n".join(filter(None, paragraphs))
+    cited = [entry for citation, entry in REFERENCES.items() if citation in text]
+    return "\n".join([f"{text}\n\nReferences", *cited]) if cited else text
+
+
+def describe(result: Result, *, proteome: str = "", ensembles: Mapping[str, str] = NONE) -> str:
+    """A paragraph on one result's calls, its matrix and its caveats."""
+    details = [text for text in (result.mode and f"{result.mode} mode", result.citation.rstrip(".")) if text]
+    tool = (result.title or result.name) + (f" ({'; '.join(details)})" if details else "")
+    tool += f", {ensembles[result.name]}" if result.name in ensembles else ""
+    size = result.proteome_size if isinstance(result, StoredResult) else None
+    proteins = f"{result.proteins:,}" + (f" of the {size:,}" if size and size > result.proteins else "")
+    how = "taken from" if result.kind == "experimental" else "predicted with"
+    sentences = [f"Classes for {proteins} proteins{f' of {proteome}' * bool(proteome)} were {how} {tool}."]
+    if result.several:
+        sentences.append(f"The {result.several:,} with several classes were counted once, under the main one.")
+    if result.anywhere:
+        sentences.append(
+            "Shares given as 'anywhere' count a protein in each of its classes, so they need not add to 1."
+        )
+    caveats = caveats_of(result)
+    if result.uncalled and not any("no call" in caveat for caveat in caveats):
+        sentences.append(f"There was no call for {result.uncalled:,} of the proteins.")
+    if result.matrix_used:
+        sentences += _matrix(result.matrix_used, result)
+    return " ".join([*sentences, *caveats])
+
+
+def explain(results: Iterable[Result], estimate: str) -> str:
+    """A paragraph on the software, the estimate and its intervals."""
+    results = list(results)
+    versions = (one.software.protcensus if isinstance(one, StoredResult) else version("protcensus") for one in results)
+    software = f"protcensus {series(sorted(set(versions)))}"
+    if all(result.estimate_used(estimate) == "raw" for result in results):
+        return f"Class shares were counted over the called proteins with {software}, and not corrected."
+    meaning = ESTIMATES.get(estimate, f"We report its '{estimate}' estimate with 95% intervals.")
+    return f"Class shares were corrected for prediction errors with {software}. {meaning}"
+
+
+def _matrix(used: MatrixUsed, result: Result) -> Iterator[str]:
+    facts = "; ".join(filter(None, [series(used.organisms), f"{used.proteins:,} proteins", _cited(used.source)]))
+    benchmark = f"the benchmark “{used.benchmark}”" if used.origin and used.benchmark else "a benchmark"
+    yield f"Its error rates were taken from a confusion matrix on {benchmark} ({facts})."
+    if used.version and result.version and used.version != result.version:
+        yield f"That matrix was measured on {used.version.replace('@', ' ')}."
+    if used.other_organisms:
+        yield "The benchmark is from other organisms."
+    if used.independent in INDEPENDENCE:
+        yield INDEPENDENCE[used.independent]
+    if any(note.code == "thin-class" for note in result.notes):
+        yield "It has few proteins of some classes, whose error rates are therefore rough."
+
+
+def _cited(source: str) -> str:
+    """A source as a paper can cite it: one that holds paths or commits gives only its DOIs."""
+    if re.search(r"[/\\@]|\b[0-9a-f]{12,}\b", DOI.sub("", source)):
+        return ", ".join(f"doi:{doi}" for doi in DOI.findall(source))
+    return " ".join(source.split()).rstrip(".")
+
+
+def _combined(comparison: Comparison) -> Iterator[str]:
+    shares, names = reported(comparison)
+    if shares and len(names) > 1:
+        titles = titles_of(comparison.results)
+        yield (
+            f"The best estimate pools the 'robust' estimates of {series(titles.get(name, name) for name in names)}. "
+            "Predictors err on the same proteins, so its interval does not treat them as independent evidence."
+        )
+
+
+def _compared(comparison: Comparison) -> Iterator[str]:
+    if comparison.distances:
+        yield (
+            f"Methods were compared by the {comparison.distances[0].metric} distance between their shares, and by the "
+            "difference for each class. Two were taken to differ on a class if they were at least one percentage point "
+            "apart and the 95% interval of the difference excluded 0, with no allowance for the number of comparisons."
+        )

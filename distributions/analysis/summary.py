@@ -1,0 +1,135 @@
+"""What to say first of a result or a comparison: the answer, how far to trust it, and the notes that matter."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from distributions.analysis.answers import Comparison, Distance, Distribution, Result, Spread
+from distributions.analysis.caveats import SMALL, by_sentence, is_serious
+from distributions.analysis.wording import percent, series, share_text, titles_of
+
+LEADING = 3  # classes in an answer's sentence
+CHECKING = "checking a random sample of these proteins"
+# The first that applies is what would help most, beside a checked sample.
+REMEDIES = {
+    "missing-class": "a benchmark that has every class",
+    "training-overlap": "a benchmark that the tool was not trained on",
+    "other-organisms": "a benchmark from this organism",
+    "thin-class": "a larger benchmark",
+}
+
+
+@dataclass(frozen=True)
+class Summary:
+    """`notes` could change a conclusion, and `folded` are the others. `agreement` says where several methods differ."""
+
+    answer: str
+    trust: str
+    notes: list[str]
+    folded: list[str]
+    agreement: list[str] = field(default_factory=list)
+
+
+def summarise(result: Result) -> Summary:
+    if result.kind == "experimental":
+        trust = "These are experimental labels as counted, so they describe only the proteins that were studied."
+    elif result.default == "raw":
+        trust = (
+            "Do not take these for the true shares, since they include the tool's mistakes; a confusion matrix, or "
+            f"{CHECKING}, would correct them."
+        )
+    else:
+        trust = _trust(result.shares, [result])
+    return Summary(
+        answer=f"Of {result.proteins:,} proteins: {_leading(result.shares)}",
+        trust=trust,
+        notes=[note.message for note in result.notes if is_serious(note, result)],
+        folded=[note.message for note in result.notes if not is_serious(note, result)],
+    )
+
+
+def summarise_comparison(comparison: Comparison) -> Summary:
+    titles = titles_of(comparison.results)
+    shares, names = reported(comparison)
+    sources = [result for result in comparison.results if result.name in names]
+    if shares is None:
+        answer, trust = "There is no one estimate for these results, so report each by itself.", ""
+    else:
+        answer = f"Report the best estimate, from {series(titles[one.name] for one in sources)}: {_leading(shares)}"
+        exact = all(share.low == share.high for share in shares.values())
+        trust = summarise(sources[0]).trust if exact and sources else _trust(shares, sources)
+    own = [(titles[result.name], summarise(result)) for result in comparison.results]
+    return Summary(
+        answer=answer,
+        trust=trust,
+        notes=[note.message for note in comparison.notes if is_serious(note)]
+        + by_sentence([(title, summary.notes) for title, summary in own]),
+        folded=[note.message for note in comparison.notes if not is_serious(note)]
+        + by_sentence([(title, summary.folded) for title, summary in own]),
+        agreement=list(_agreement(comparison)),
+    )
+
+
+def reported(comparison: Comparison) -> tuple[Distribution | None, list[str]]:
+    """The one distribution to report, if there is one, and the names of the results that it is from."""
+    return (comparison.best, comparison.best_from) if comparison.best else (comparison.pooled, comparison.pooled_from)
+
+
+def _leading(shares: Distribution) -> str:
+    """The largest classes. What is left over, as 'other', is nobody's question."""
+    named = [name for name, share in shares.items() if name.lower() != "other" and share.fraction] or list(shares)
+    largest = sorted(named, key=lambda name: -shares[name].fraction)[:LEADING]
+    bounded = any(shares[name].low != shares[name].high for name in largest)
+    ending = ", with 95% intervals." if bounded else ", as counted."
+    return series(f"{name} {share_text(shares[name])}" for name in largest) + ending
+
+
+def _trust(shares: Distribution, sources: Sequence[Result]) -> str:
+    widest = max(share.high - share.low for share in shares.values())
+    codes = {note.code for result in sources for note in result.notes}
+    remedy = next((f", or {words}," for code, words in REMEDIES.items() if code in codes), "")
+    return (
+        f"Trust each share only as far as its interval, the widest of which spans {percent(widest)} points; "
+        f"{CHECKING}{remedy} would improve it."
+    )
+
+
+def _agreement(comparison: Comparison) -> Iterator[str]:
+    """Who agrees, and who differs on what. Two differ where the interval of a class's difference excludes 0."""
+    titles, results = titles_of(comparison.results), {result.name: result for result in comparison.results}
+    gaps = [
+        (name, pair, gap)
+        for pair in comparison.distances
+        for name, gap in pair.differences.items()
+        if results[pair.a].measures(name) and results[pair.b].measures(name)
+    ]
+    gaps.sort(key=lambda one: -abs(one[2].value))
+    real = [(name, pair, gap) for name, pair, gap in gaps if gap.low * gap.high > 0 and abs(gap.value) >= SMALL]
+
+    def between(pair: Distance, gap: Spread) -> str:
+        higher, lower = (pair.a, pair.b) if gap.value > 0 else (pair.b, pair.a)
+        raw = " (raw shares)" * (pair.method == "raw")
+        return f"{titles[higher]} gives {percent(abs(gap.value))} points more than {titles[lower]}{raw}"
+
+    agreeing = _agreeing(comparison.distances, [pair for _, pair, _ in real])
+    if among := [one for one in gaps if {one[1].a, one[1].b} <= set(agreeing)]:
+        name, pair, gap = among[0]
+        text = f"{series(map(titles.__getitem__, agreeing))} agree on every class, within their uncertainty."
+        if abs(gap.value) >= SMALL:
+            text += f" That allows for their widest gap, on {name}, where {between(pair, gap)}."
+        yield text
+    for name in dict.fromkeys(name for name, _, _ in real):
+        (pair, gap), *others = [(pair, gap) for own, pair, gap in real if own == name]
+        more = f"; {len(others)} more pair{'s differ' if len(others) > 1 else ' differs'} too" if others else ""
+        yield f"They differ on {name}: {between(pair, gap)}{more}."
+
+
+def _agreeing(pairs: Sequence[Distance], differing: Sequence[Distance]) -> list[str]:
+    """Methods of which no two differ, found by setting aside the one that differs most often until none does."""
+    names = list(dict.fromkeys(name for pair in pairs for name in (pair.a, pair.b)))
+    compared = {frozenset((pair.a, pair.b)) for pair in pairs} - {frozenset((pair.a, pair.b)) for pair in differing}
+    while names:
+        apart = {a: sum(frozenset((a, b)) not in compared for b in names if a != b) for a in names}
+        if not any(apart.values()):
+            break
+        names.remove(max(names, key=apart.__getitem__))
+    return names

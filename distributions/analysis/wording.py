@@ -1,0 +1,52 @@
+"""How numbers, estimates and results are put in words, wherever they are shown."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from distributions.analysis.answers import Result, Share
+
+RATIO = "the 2018 paper's correction"
+
+
+def percent(fraction: float, sign: str = "") -> str:
+    """A fraction in percent: one decimal, or two where one would hide a rare class or round an exact half."""
+    rare, halfway = 0.00005 <= abs(fraction) < 0.001, round(abs(fraction) * 1000 % 1, 9) == 0.5
+    return f"{100 * fraction:{sign}z.{2 if rare or halfway else 1}f}"
+
+
+def share_text(share: Share) -> str:
+    """Such as 25.0% (19.2 to 31.5). A plain count has no interval."""
+    interval = f" ({percent(share.low)} to {percent(share.high)})" if share.low != share.high else ""
+    return f"{percent(share.fraction)}%{interval}"
+
+
+def series(names: Iterable[str], most: int = 16) -> str:
+    """Such as A, B and C."""
+    names = list(names)
+    *first, last = (names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} more"]) or [""]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def estimate_title(name: str) -> str:
+    return f"ratio ({RATIO})" if name == "ratio" else name
+
+
+def shares_title(estimate: str) -> str:
+    """What a figure or a table of this estimate's shares is called."""
+    titles = {"raw": "Raw shares (not corrected)", "ratio": f"Corrected shares (ratio, {RATIO})"}
+    return titles.get(estimate, f"Corrected shares ({estimate})")
+
+
+def titles_of(results: Sequence[Result]) -> dict[str, str]:
+    """Each result's title, by its name. Results that share a title, such as two runs of one tool, keep their names."""
+    times = Counter(result.title for result in results)
+    return {one.name: one.title if one.title and times[one.title] == 1 else one.name for one in results}
+
+
+def marked(title: str, result: Result, estimate: str) -> str:
+    """A title that says so if its shares are experimental, partial, or raw in place of the estimate asked for."""
+    observed = result.kind == "experimental"
+    uncorrected = result.estimate_used(estimate) != estimate and not observed
+    marks = {"experimental": observed, "partial": result.partial, "not corrected": uncorrected}
+    stated = ", ".join(mark for mark, holds in marks.items() if holds)
+    return f"{title} ({stated})" if stated else title
