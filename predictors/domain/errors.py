@@ -2,13 +2,17 @@
 
 
 class InputError(Exception):
-    """Bad input. Its text names the file, the line where there is one, and the cause."""
+    """Bad input. Its text names the file, the line where there is one, and the cause.
 
-    def __init__(self, cause: str, *, file: str | None = None, line: int | None = None) -> None:
+    `asks` names the option that would settle it, such as `sheet`, so that a form can ask for just that.
+    """
+
+    def __init__(self, cause: str, *, file: str | None = None, line: int | None = None, asks: str = "") -> None:
         super().__init__(cause)
         self.cause = cause
         self.file = file
         self.line = line
+        self.asks = asks
 
     def __str__(self) -> str:
         place = ", ".join(part for part in (self.file, self.line and f"line {self.line}") if part)

@@ -92,7 +92,9 @@ def _choose(sheets: dict[str, list[list[Any]]], wanted: str | None) -> list[list
     for width in (2, 1):
         found = [name for name, rows in sheets.items() if any(len(row) - row.count("") >= width for row in rows)]
         if len(found) > 1:
-            raise InputError(f"the workbook has several sheets with data ({', '.join(found)}); keep only one")
+            raise InputError(
+                f"the workbook has several sheets with data ({', '.join(found)}); keep only one", asks="sheet"
+            )
         if found:
             return sheets[found[0]]
     return []
