@@ -38,6 +38,11 @@ class Visitor:
         work()
         return response.url
 
+    def opened(self, address):
+        """The hidden fields that a browser would send with this showing of the page's form."""
+        page = self.get(address).content.decode().partition('id="main"')[2]
+        return dict(re.findall(r'<input type="hidden" name="(csrfmiddlewaretoken|opened)" value="(\w+)"', page))
+
     def refused(self, address, **fields):
         """The form again, with its errors."""
         response = self.post(address, **fields)

@@ -76,6 +76,7 @@ def map_labels(request: HttpRequest, ref: str, scheme: str) -> HttpResponse:
         act,
         button="Save",
         intro=intro if labels else f"Every label of {version} has a meaning by now.",
+        about=version.rules.all(),
         done="Saved. The results follow in a moment.",
         context={"back": way_back(request)},
     )
@@ -101,6 +102,7 @@ def state_organism(request: HttpRequest, slug: str) -> HttpResponse:
         act,
         button="Save",
         intro="Predictors make different mistakes in different organisms, so this decides which matrix corrects them.",
+        about=proteome,
         done="Saved. The results follow in a moment.",
         context={"back": way_back(request)},
     )

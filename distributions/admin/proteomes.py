@@ -40,8 +40,8 @@ class ProteomeAdmin(EntryAdmin):
     def methods(self, proteome: Any) -> int:
         return proteome.run or 0
 
-    def save(self, row: Proteome, relations: Mapping[str, Any], user: User) -> None:
-        save_proteome(row, actor=user)
+    def save(self, row: Proteome, relations: Mapping[str, Any], user: User, reason: str) -> None:
+        save_proteome(row, actor=user, reason=reason)
 
     def remove(self, row: Proteome, user: User) -> None:
         delete_proteome(row, actor=user)

@@ -15,9 +15,9 @@ from predictors.services.entries import delete_logged, save_logged
 from predictors.services.snapshot import load_registry
 
 
-def save_proteome(proteome: Proteome, *, actor: User | None) -> Proteome:
+def save_proteome(proteome: Proteome, *, actor: User | None, reason: str = "") -> Proteome:
     with writing():
-        if event := save_logged(proteome, actor=actor):
+        if event := save_logged(proteome, actor=actor, reason=reason):
             proteome_changed(proteome, event)
     return proteome
 

@@ -6,7 +6,10 @@ from collections.abc import Iterable
 
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django.utils.http import urlsafe_base64_encode
 
+from predictors.domain.errors import InputError
 from predictors.history.change_log import record, writing
 from predictors.models import ApiToken, Role, User
 
@@ -34,7 +37,7 @@ def require_own_numbers(actor: User | None, owners: Iterable[int | None], to: st
 
 
 def ensure_user(username: str, role: Role | None = None) -> User:
-    """A new user is a contributor with no password. An existing user's role changes only if one is given."""
+    """The user of this name, who if new is a contributor with no password. A role that is given is set."""
     with writing():
         user = User.objects.filter(username=username).first()
         if user is None:
@@ -44,18 +47,23 @@ def ensure_user(username: str, role: Role | None = None) -> User:
             user.save()
             record("added", user, f"Added the {user.role} {user}", actor=None)
         elif role and role != user.role:
-            user.role = role
+            changes, user.role = {"role": [user.role, role]}, role
             user.save()
-            record("edited", user, f"Made {user} a {role}", actor=None)
+            record("edited", user, f"Made {user} a {role}", actor=None, changes=changes)
     return user
 
 
-def issue_token(user: User, *, name: str = "", actor: User | None) -> tuple[ApiToken, str]:
-    """Returns the secret too, which cannot be shown again."""
-    secret = "pc_" + secrets.token_urlsafe(32)
+def issue_token(user: User, *, name: str = "", actor: User | None, seed: str | None = None) -> tuple[ApiToken, str]:
+    """Makes a token, and returns it with its secret, which is not stored. The same `seed` gives the same token."""
+    random = salted_hmac("protcensus.token", seed, algorithm="sha256").digest() if seed else secrets.token_bytes(32)
+    secret = "pc_" + urlsafe_base64_encode(random)
     with writing():
-        token = ApiToken.objects.create(user=user, name=name, start=secret[:9], digest=_digest(secret))
-        record("added", token, f"Made an API token for {user}", actor=actor)
+        facts = {"name": name, "start": secret[:9]}
+        token, made = ApiToken.objects.get_or_create(user=user, digest=_digest(secret), defaults=facts)
+        if made:
+            record("added", token, f"Made an API token for {user}", actor=actor)
+    if token.revoked:
+        raise InputError("this token has been revoked; make a new one")
     return token, secret
 
 

@@ -16,7 +16,7 @@ from django.urls import reverse
 from unfold.widgets import UnfoldAdminPasswordWidget
 
 from predictors.accounts.access import issue_token, revoke_token
-from predictors.accounts.people import DETAILS, save_user
+from predictors.accounts.people import DETAILS, is_locked, password_changed, save_user, unlock
 from predictors.admin.base import (
     ReadOnlyAdmin,
     RoleAdmin,
@@ -29,6 +29,7 @@ from predictors.admin.base import (
     render_page,
     url_of,
 )
+from predictors.admin.submissions import submission_key
 from predictors.models import ApiToken, Role, User
 
 # Roles take the place of Django's groups, which importing its own admin module registers.
@@ -66,7 +67,7 @@ class UserAdmin(RoleAdmin):
     delete_role = None  # The change log names them.
     form = UserForm
     fields = [*DETAILS, "new_password"]
-    list_display = ["username", "first_name", "last_name", "role", "is_active", "last_login"]
+    list_display = ["username", "first_name", "last_name", "role", "is_active", "last_login", "lock"]
     list_filter = ["role", "is_active"]
     search_fields = ["username", "first_name", "last_name", "email"]
     ordering = ["username"]
@@ -77,13 +78,45 @@ class UserAdmin(RoleAdmin):
             user.role = Role.CURATOR  # which is what they are in effect
         return user
 
-    def save(self, row: User, relations: Mapping[str, Any], user: User) -> None:
-        save_user(row, actor=user)
+    def save(self, row: User, relations: Mapping[str, Any], user: User, reason: str) -> None:
+        save_user(row, actor=user, reason=reason)
+
+    @admin.display(description="")
+    def lock(self, user: User) -> str:
+        return link(reverse("admin:unlock", args=[user.pk]), "Locked: unlock") if is_locked(user) else ""
 
     def response_change(self, request: HttpRequest, obj: User) -> HttpResponse:
         if obj == request.user:
             update_session_auth_hash(request, obj)
         return super().response_change(request, obj)
+
+
+@page("predictors/user/<int:pk>/unlock/", "unlock", Role.CURATOR)
+def unlock_name(request: HttpRequest, pk: int) -> HttpResponse:
+    user = get_object_or_404(User, pk=pk)
+
+    def act() -> str:
+        unlock(user, actor=actor(request))
+        return url_of(User)
+
+    return form_page(
+        request,
+        f"Unlock {user}",
+        bound(forms.Form, request),
+        act,
+        button="Unlock",
+        intro="Too many wrong passwords were tried for this name. If it was not its owner, set a new password too.",
+        done=f"{user} can log in again.",
+        crumbs=[(UserAdmin.list_title, url_of(User))],
+    )
+
+
+@page("password_change/", "change_own_password")
+def change_own_password(request: HttpRequest) -> HttpResponse:
+    response = admin.site.password_change(request)
+    if "Location" in response:
+        password_changed(actor(request), actor=actor(request))
+    return response
 
 
 class TokenForm(forms.Form):
@@ -107,7 +140,8 @@ class TokenAdmin(ReadOnlyAdmin):
         if not form.is_valid():
             return form_page(request, "New API token", form, str, button="Make the token", crumbs=crumbs)
         # Shown in the answer itself, since a redirect would have to keep the secret somewhere.
-        _, secret = issue_token(actor(request), name=form.cleaned_data["name"], actor=actor(request))
+        user, name = actor(request), form.cleaned_data["name"]
+        _, secret = issue_token(user, name=name, actor=user, seed=submission_key(request))
         context = {"secret": secret, "address": request.build_absolute_uri("/").rstrip("/")}
         return render_page(request, "admin/new_token.html", "Your new token", context, crumbs=crumbs)
 

@@ -3,14 +3,15 @@
 - A model that people edit: subclass `RoleAdmin`, and override `save` and `remove` if it has services of its own.
 - A model that they only read: `ReadOnlyAdmin`. With a method `show(request, pk)`, that is a row's page.
 - Any other page: decorate a view with `@page`, and return `render_page`, or `form_page` for a form that does one thing.
+- A form that would overwrite rows names them in `form_page(about=...)`, and is refused if they change meanwhile.
 - A plain Django form in a template: `{% include "admin/form.html" %}`, or `"admin/field.html" with field=form.name`.
 - Classes for templates are listed at the top of static/protcensus/admin.css.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, cast
 
 from django import forms
@@ -28,6 +29,7 @@ from django.utils.text import capfirst
 from unfold.admin import ModelAdmin
 
 from predictors.accounts.access import require
+from predictors.admin.submissions import Rows, once, opened_at, unchanged
 from predictors.domain.errors import InputError
 from predictors.models import Role, User
 from predictors.services.entries import delete_entry, rows_listing, save_entry
@@ -60,7 +62,7 @@ def link(address: str, text: object) -> SafeString:
 
 
 def badge(status: str) -> SafeString:
-    """Coloured by the word: done, failed, draft and so on."""
+    """A status, coloured by its word: done, failed, draft and so on."""
     return format_html('<span class="pc-badge" data-status="{0}">{0}</span>', status)
 
 
@@ -75,7 +77,7 @@ def cause_of(error: Exception) -> str:
 
 
 def add_refusal(form: forms.BaseForm, error: Exception) -> None:
-    """Beside the field that it is about, if the form has that field."""
+    """Shows a refusal on the form, beside the field that it is about if the form has that field."""
     if hasattr(error, "error_dict"):
         for name, causes in error.error_dict.items():
             form.add_error(name if name in form.fields else None, causes)
@@ -92,8 +94,11 @@ def refusals_on(form: forms.BaseForm) -> Iterator[None]:
         add_refusal(form, error)
 
 
-def page(route: str, name: str, role: Role = Role.VIEWER) -> Callable[[View], View]:
-    """Serves a view at /admin/`route` as "admin:`name`". It comes before the models' own pages."""
+def page(route: str, name: str, role: Role = Role.VIEWER, *, writes: bool = True) -> Callable[[View], View]:
+    """Serves a view at /admin/`route` as "admin:`name`", ahead of the models' own pages.
+
+    One whose form never `writes` takes it as often as it is sent.
+    """
 
     def register(view: View) -> View:
         @wraps(view)
@@ -101,19 +106,20 @@ def page(route: str, name: str, role: Role = Role.VIEWER) -> Callable[[View], Vi
             require(actor(request), role, "do this")
             return view(request, *args, **kwargs)
 
-        _pages.append(path(route, admin.site.admin_view(explained(checked)), name=name))
+        _pages.append(path(route, admin.site.admin_view(explained(checked, writes)), name=name))
         return view
 
     return register
 
 
-def explained(view: View) -> Callable[..., Any]:
-    """A refusal that the view lets through becomes a page that gives the cause."""
+def explained(view: View, writes: bool = True) -> Callable[..., Any]:
+    """The view, with its forms taking effect once, and a page that gives the cause of any refusal."""
 
     @wraps(view)
     def explaining(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        answer = partial(view, request, *args, **kwargs)
         try:
-            return view(request, *args, **kwargs)
+            return once(request, answer) if writes else answer()
         except PermissionDenied as error:
             title, cause, status = "Not allowed", cause_of(error) or "Your role does not allow this.", 403
         except Http404 as error:
@@ -134,7 +140,7 @@ def render_page(
     crumbs: Crumbs = (),
     status: int = 200,
 ) -> TemplateResponse:
-    """`template` extends "admin/page.html". `crumbs` are the (text, address) of the pages above this one."""
+    """Renders a template that extends "admin/page.html". `crumbs` are the (text, address) of the pages above it."""
     # Unfold renders the header with nothing but the request.
     request.crumbs = crumbs  # type: ignore[attr-defined]
     request.current_app = admin.site.name
@@ -162,16 +168,22 @@ def form_page(
     crumbs: Crumbs = (),
     template: str = "admin/form_page.html",
     context: Mapping[str, Any] | None = None,
+    about: Rows | None = None,
 ) -> HttpResponse:
-    """`act` is called with the valid form's values as keywords, and returns where to go next. `done` is said there."""
+    """A page with one form. `act` gets its valid values as keywords, and returns where to go and say `done`.
+
+    With rows that it is `about`, `act` runs under the write lock, and only if they are as when the form was opened.
+    """
     if form.is_valid():
         with refusals_on(form):
-            address = act(**form.cleaned_data)
+            with nullcontext() if about is None else unchanged(request, about):
+                address = act(**form.cleaned_data)
             if done:
                 messages.success(request, done)
             return redirect(address)
     back = crumbs[-1][1] if crumbs else reverse("admin:index")
-    shown = {"form": form, "button": button, "intro": intro, "back": back, **(context or {})}
+    opened = "" if about is None else opened_at(request, about)
+    shown = {"form": form, "button": button, "intro": intro, "back": back, "opened": opened, **(context or {})}
     return render_page(request, template, title, shown, crumbs=crumbs)
 
 
@@ -187,12 +199,13 @@ class RoleAdmin(ModelAdmin):
     list_per_page = 50
     show_add_link = False  # Lists have a button in words instead.
     list_before_template = "admin/list_intro.html"
+    change_form_after_template = "admin/change_form_end.html"
     intro = ""  # What the list holds, in a sentence.
     list_title = ""  # In place of the model's name.
 
-    def save(self, row: Any, relations: Mapping[str, Any], user: User) -> None:
-        """`relations` holds the form's many-to-many values."""
-        save_entry(row, actor=user, relations=relations)
+    def save(self, row: Any, relations: Mapping[str, Any], user: User, reason: str) -> None:
+        """Saves a row through its service. `relations` holds the form's many-to-many values."""
+        save_entry(row, actor=user, relations=relations, reason=reason)
 
     def remove(self, row: Any, user: User) -> None:
         delete_entry(row, actor=user)
@@ -256,9 +269,16 @@ class RoleAdmin(ModelAdmin):
 
         return type(form.__name__, (form,), {"full_clean": full_clean})
 
+    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> HttpResponse:
+        if (row := kwargs.get("obj")) and self.has_change_permission(request, row):
+            context["opened"] = opened_at(request, row)
+        return super().render_change_form(request, context, *args, **kwargs)
+
     def save_model(self, request: HttpRequest, obj: Any, form: forms.ModelForm, change: bool) -> None:
         names = [field.name for field in self.opts.many_to_many if field.name in form.cleaned_data]
-        self.save(obj, {name: form.cleaned_data[name] for name in names}, actor(request))
+        reason = request.POST.get("reason", "").strip()
+        with unchanged(request, obj):
+            self.save(obj, {name: form.cleaned_data[name] for name in names}, actor(request), reason)
 
     def save_related(self, *args: Any) -> None:
         """`save` has set them, so that one event covers the whole edit."""

@@ -115,6 +115,10 @@ class Reason(serializers.Serializer):
     reason = serializers.CharField()
 
 
+class OptionalReason(serializers.Serializer):
+    reason = serializers.CharField(required=False, allow_blank=True)
+
+
 def moment(text: str) -> datetime:
     try:
         if len(text) <= len("2024-05-31"):

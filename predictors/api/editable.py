@@ -4,14 +4,25 @@ from collections.abc import Mapping
 from typing import Any
 
 from rest_framework import mixins
+from rest_framework.request import Request
+from rest_framework.response import Response
 
-from predictors.api.base import refuse_misspelt
+from predictors.api.base import OptionalReason, refuse_misspelt
 from predictors.api.past import Remembering
+from predictors.history.locking import writing
 from predictors.services.entries import delete_entry, save_entry
 
 
 class Editable(mixins.CreateModelMixin, mixins.UpdateModelMixin, mixins.DestroyModelMixin, Remembering):
     """Writes through the services, so that each one is checked and logged and results follow it."""
+
+    reason = ""
+
+    def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        # The row is read under the lock, so that saving it cannot undo an edit beside this one. The body comes first.
+        self.reason = self.body(OptionalReason).get("reason", "")
+        with writing():
+            return super().update(request, *args, **kwargs)
 
     def perform_create(self, serializer: Any) -> None:
         self.perform_update(serializer)
@@ -26,7 +37,7 @@ class Editable(mixins.CreateModelMixin, mixins.UpdateModelMixin, mixins.DestroyM
         self.save(serializer.instance, relations)
 
     def save(self, instance: Any, relations: Mapping[str, Any]) -> None:
-        save_entry(instance, actor=self.actor, relations=relations)
+        save_entry(instance, actor=self.actor, relations=relations, reason=self.reason)
 
     def perform_destroy(self, instance: Any) -> None:
         delete_entry(instance, actor=self.actor)

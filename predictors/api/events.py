@@ -1,6 +1,7 @@
 """The change log."""
 
 from datetime import datetime
+from typing import Any
 
 import django_filters
 from django.db.models import QuerySet
@@ -12,6 +13,7 @@ from predictors.models import Event
 
 class EventSerializer(serializers.ModelSerializer):
     actor = serializers.CharField(allow_null=True, help_text="Null where it was protcensus itself.")
+    changes = serializers.JSONField(source="shown_changes", help_text="Each edited field's old and new value.")
 
     class Meta:
         model = Event
@@ -35,6 +37,9 @@ class EventViewSet(Readable):
     queryset = Event.objects.select_related("actor")
     serializer_class = EventSerializer
     filterset_class = EventFilter
+
+    def filter_queryset(self, events: Any) -> QuerySet:
+        return super().filter_queryset(events.seen_by(self.actor))
 
     def held_at(self, moment: datetime) -> QuerySet:
         return self.queryset.filter(at__lte=moment)

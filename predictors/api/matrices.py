@@ -11,7 +11,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from predictors.api.base import AsOf, BySlug, Readable, Reason, path_of
+from predictors.api.base import AsOf, BySlug, OptionalReason, Readable, Reason, path_of
 from predictors.api.past import StatusField, StatusFilter
 from predictors.domain.matrix import Matrix
 from predictors.domain.performance import performance
@@ -70,10 +70,6 @@ class NewMatrixSerializer(MatrixSerializer):
         return attrs | {
             "matrix": read_matrix(path_of(file), name=file.name, rows=rows) if file else Matrix.of(**arrays)
         }
-
-
-class OptionalReason(serializers.Serializer):
-    reason = serializers.CharField(required=False, allow_blank=True)
 
 
 class HistoryRowSerializer(serializers.Serializer):

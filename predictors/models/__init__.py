@@ -1,4 +1,4 @@
-from predictors.models.accounts import ApiToken, Role, User
+from predictors.models.accounts import ApiToken, Role, SentForm, User
 from predictors.models.events import Event, WriteLock
 from predictors.models.matrices import ConfusionMatrix, StatusChange
 from predictors.models.past import EVER, EarlierState, KeepsHistory
@@ -18,6 +18,7 @@ __all__ = [
     "Predictor",
     "Role",
     "Scheme",
+    "SentForm",
     "ShippedEntry",
     "StatusChange",
     "User",

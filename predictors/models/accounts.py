@@ -1,6 +1,7 @@
 """People, their roles and their API tokens."""
 
 from django.contrib.auth.models import AbstractUser
+from django.core.exceptions import ValidationError
 from django.db import models
 
 
@@ -22,6 +23,15 @@ class User(AbstractUser):
     # The admin is the product's face, so everyone may log in to it. The role decides the rest.
     is_staff = models.BooleanField(default=True, editable=False)
 
+    def clean(self) -> None:
+        super().clean()
+        alike = {pk: name for pk, name in User.objects.values_list("pk", "username") if self.is_called(name)}
+        if alike and self.pk not in alike and self.username not in alike.values():
+            raise ValidationError({"username": f"There is someone called '{min(alike.values())}' already."})
+
+    def is_called(self, name: str) -> bool:
+        return name.casefold() == self.username.casefold()
+
     def has_role(self, role: Role) -> bool:
         return self.is_active and (self.is_superuser or Role.values.index(self.role) >= Role.values.index(role))
 
@@ -42,3 +52,14 @@ class ApiToken(models.Model):
 
     def __str__(self) -> str:
         return f"{self.start}…"
+
+
+class SentForm(models.Model):
+    """A form that is being saved or, once it has `led_to` an address, was. Sending it again does nothing more."""
+
+    key = models.CharField(max_length=64, unique=True)
+    led_to = models.TextField(blank=True)
+    at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    def __str__(self) -> str:
+        return self.led_to

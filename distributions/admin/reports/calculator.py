@@ -51,7 +51,7 @@ class CalculatorForm(forms.Form):
         return given
 
 
-@page("calculator/", "calculator")
+@page("calculator/", "calculator", writes=False)
 def calculator_page(request: HttpRequest) -> HttpResponseBase:
     view = View(request, "Calculator", stem="calculator")
     form = CalculatorForm(request.POST or (request.GET if "matrix" in request.GET else None))

@@ -23,7 +23,7 @@ def models_at(loader: MigrationLoader, applied: Iterable[tuple[str, str]]) -> di
 
 def lasting(models: dict[str, Any]) -> dict[str, Any]:
     """Without logins, failed logins and living workers, which belong to a running service."""
-    passing = ("sessions.session", "distributions.worker")
+    passing = ("sessions.session", "predictors.sentform", "distributions.worker")
     return {label: model for label, model in models.items() if label not in passing and not label.startswith("axes.")}
 
 

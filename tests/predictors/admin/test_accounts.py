@@ -1,10 +1,13 @@
 import re
 
+import pytest
+from django.core.management import call_command
 from django.test import Client
 
 from predictors.accounts.access import find_token
 from predictors.models import ApiToken, Event, User
-from tests.visitor import Visitor
+from tests.lab import Member
+from tests.visitor import Visitor, text_of
 
 PASSWORD = "a long phrase for a test"
 
@@ -66,3 +69,83 @@ def test_a_token_is_shown_once_and_only_its_owner_revokes_it(viewer, contributor
     visitor.do(f"predictors/apitoken/{token.pk}/revoke/")
     assert find_token(secret) is None
     assert ApiToken.objects.get(pk=token.pk).revoked
+
+
+def test_reloading_a_new_token_shows_the_same_one_until_it_is_revoked(viewer):
+    visitor, address = Visitor(viewer), "predictors/apitoken/add/"
+
+    def secret(hidden):
+        return re.search(r"pc_[\w-]{43}", visitor.post(address, name="mine", **hidden).content.decode())[0]
+
+    hidden = visitor.opened(address)
+    assert secret(hidden) == secret(hidden)
+    token = ApiToken.objects.get(name="mine")
+    assert find_token(secret(hidden)) == token
+    assert secret(visitor.opened(address)) != secret(hidden)
+    visitor.do(f"predictors/apitoken/{token.pk}/revoke/")
+    assert visitor.post(address, name="mine", **hidden).status_code == 400
+
+
+def test_a_form_opened_earlier_does_not_switch_an_account_back_on(curator, viewer):
+    visitor, fields = Visitor(curator), {"username": viewer.user.username, "role": "viewer"}
+    earlier = visitor.opened(edit(viewer))
+    Visitor(viewer)  # Logging in makes no form stale.
+    visitor.do(edit(viewer), **fields, **earlier | {"csrfmiddlewaretoken": "another"}, reason="left the lab")
+    assert Event.objects.first().reason == "left the lab"
+    response = visitor.post(edit(viewer), **fields, is_active="on", first_name="Vi", **earlier)
+    assert "changed after you opened the form" in text_of(response)
+    assert earlier["opened"] in response.content.decode()
+    assert viewer.get("proteomes/").status_code == 401
+
+
+def test_only_curators_read_addresses_in_the_change_log(curator, contributor):
+    fields = {"username": contributor.user.username, "role": "contributor", "is_active": "on", "first_name": "Con"}
+    Visitor(curator).do(edit(contributor), **fields, email="con@example.org")
+    number = Event.objects.first().pk
+    for member, sees in ((curator, True), (Member("viewer"), False)):
+        visitor = Visitor(member)
+        for shown in (
+            member.read("events/"),
+            member.read(f"events/{number}/", as_of="2999-01-01"),
+            visitor.read("predictors/event/"),
+            visitor.read(f"predictors/event/{number}/change/"),
+            visitor.table("csv/predictors.event/"),
+        ):
+            assert "Con" in str(shown)
+            assert ("con@example.org" in str(shown)) == sees
+
+
+def test_a_name_that_differs_only_in_case_is_refused(curator):
+    page = Visitor(curator).refused("predictors/user/add/", username="Test-Curator", role="viewer")
+    assert "someone called 'test-curator' already" in page
+
+
+@pytest.mark.parametrize("how", ["unlock", "new password"])
+def test_a_curator_lets_in_a_locked_name(curator, viewer, settings, how):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    visitor, name = Visitor(curator), viewer.user.username
+    fields = {"username": name, "role": "viewer", "is_active": "on", "new_password": PASSWORD}
+    visitor.do(edit(viewer), **fields)
+
+    def log_in(password):
+        return Client().post("/admin/login/", {"username": name, "password": password}).status_code
+
+    assert [log_in("wrong") for _ in range(5)][-1] == log_in(PASSWORD) == 429
+    assert "Locked" in visitor.read("predictors/user/")
+    if how == "unlock":
+        visitor.do(f"predictors/user/{viewer.user.pk}/unlock/")
+    else:
+        visitor.do(edit(viewer), **fields)
+    assert "Locked" not in visitor.read("predictors/user/")
+    assert log_in(PASSWORD) == 302
+
+
+def test_a_changed_password_is_logged(viewer, settings, monkeypatch):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    monkeypatch.setattr("getpass.getpass", lambda prompt: PASSWORD)
+    call_command("changepassword", viewer.user.username)
+    viewer.user.refresh_from_db()
+    new = {"new_password1": PASSWORD + "!", "new_password2": PASSWORD + "!"}
+    Visitor(viewer).refused("password_change/", old_password="wrong", **new)
+    Visitor(viewer).do("password_change/", old_password=PASSWORD, **new)
+    assert [event.actor for event in Event.objects.filter(summary__endswith="password")] == [viewer.user, None]
