@@ -7,6 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import msgspec
+
+from distributions.analysis.answers import MatrixUsed
 from distributions.stats.correction import Correction, correct
 from predictors.domain.choice import Candidate, Choice, choose_matrix
 from predictors.domain.digests import json_digest
@@ -80,14 +83,14 @@ class Plan:
         return json_digest(parts)
 
 
-def matrix_facts(inputs: Mapping[str, Any]) -> dict[str, Any] | None:
-    """What a plan's inputs say of its matrix, less the table itself."""
+def matrix_used(inputs: Mapping[str, Any], reason: str) -> MatrixUsed | None:
+    """What a plan's inputs say of its matrix."""
     if not (used := inputs["matrix"]):
         return None
     sizes = dict(zip(used["observed"], map(sum, zip(*used["counts"], strict=True)), strict=True))
-    facts = {name: value for name, value in used.items() if name not in ("predicted", "observed", "counts")}
     unbenchmarked = [name for name in inputs["classes"] if not sizes.get(name)]
-    return facts | {"proteins": sum(sizes.values()), "unbenchmarked": unbenchmarked}
+    more = {"version": used["version"] or None, "proteins": sum(sizes.values()), "unbenchmarked": unbenchmarked}
+    return msgspec.convert(used | more | {"reason": reason}, MatrixUsed)
 
 
 def plan_census(

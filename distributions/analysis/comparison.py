@@ -1,55 +1,125 @@
-"""Several methods' results on one proteome, side by side."""
+"""Results in the same classes, side by side: which are pooled, which give the best estimate, and how far apart."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import combinations
-from typing import Any
 
-from distributions.stats.correction import Correction
+import msgspec
+
+from distributions.analysis.answers import Comparison, Distance, Distribution
+from distributions.analysis.best import best_estimate
+from distributions.analysis.corrected import Corrected
+from distributions.analysis.overlap import Pairs, agreement
+from distributions.analysis.parts import MOST, is_oversize
 from distributions.stats.distances import differences, distance, metric_named
-from distributions.stats.estimate import all_classes
+from distributions.stats.estimate import Estimate, all_classes
 from distributions.stats.estimators import estimators
 from distributions.stats.pooled import pool
 from predictors.domain.errors import InputError
+from predictors.domain.notes import Note
+
+# By the names of two results, with the labels in that order. A pair is absent where either has no ids.
+Overlaps = Mapping[tuple[str, str], Pairs]
+SameProteins = Callable[[Corrected, Corrected], bool]
 
 
-@dataclass(frozen=True)
-class Entry:
-    """`pooled` lets a result into the pool, if it has a matrix; `compared` lets it into the distances."""
+def compare(
+    members: Sequence[Corrected],
+    overlaps: Overlaps,
+    *,
+    method: str = "robust",
+    metric: str = "euclidean",
+    one_proteome: bool = False,
+) -> Comparison:
+    """Pools and compares all but the partial results.
 
-    name: str
-    correction: Correction
-    pooled: bool = True
-    compared: bool = True
-
-
-def compare(entries: Sequence[Entry], method: str = "robust", metric: str = "euclidean") -> dict[str, Any]:
+    `overlaps` name each pair in the order of `members`. With `one_proteome`, someone has said that all are of one
+    proteome, so two sets that have no id in common merely name its proteins differently.
+    """
     metric_named(metric)
-    methods = all_classes([list(estimators()), *(list(entry.correction.estimates) for entry in entries)])
+    check_method(method, (name for one in members for name in one.result.estimates))
+
+    def same_proteins(a: Corrected, b: Corrected) -> bool:
+        pairs = overlaps.get((a.name, b.name), overlaps.get((b.name, a.name)))
+        if pairs is None and not one_proteome:
+            # Tables of counts are taken to be of the same proteins, unless they are two runs of one tool.
+            one_run_each = not a.same_predictor(b) or a.result.version != b.result.version
+            return one_run_each and not a.other_organism(b)
+        smaller, larger = sorted([a.result.proteins, b.result.proteins])
+        joined = pairs.total() >= MOST * smaller if pairs else one_proteome
+        return joined and not is_oversize(larger, smaller) and not a.other_organism(b)
+
+    wholes = [one for one in members if not one.result.partial]
+    # An ensemble says nothing that its members do not.
+    eligible = [one for one in wholes if one.correction.matrix and one.result.kind == "computational"]
+    pooled_from = _largest_pool(eligible, same_proteins)
+    pooled = pool([one.correction for one in pooled_from]) if pooled_from else None
+    predictions = [one for one in wholes if one.result.kind != "experimental"] or wholes
+    best_from = []
+    if one_proteome or all(same_proteins(a, b) for a, b in combinations(predictions, 2)):
+        best_from = pooled_from or _only_predictor(
+            eligible or [one for one in predictions if one.correction.matrix] or predictions
+        )
+    return Comparison(
+        classes=list(all_classes([one.correction.classes for one in wholes])),
+        best=distribution(best_estimate(best_from, pooled)) if best_from else None,
+        best_from=[one.name for one in best_from],
+        pooled=distribution(pooled) if pooled else None,
+        pooled_from=[one.name for one in pooled_from],
+        distances=[_distance(a, b, overlaps.get((a.name, b.name)), method, metric) for a, b in combinations(wholes, 2)],
+        results=[one.result for one in members],
+        notes=_not_pooled(eligible, pooled_from),
+    )
+
+
+def check_method(method: str, stored: Iterable[str] = ()) -> None:
+    """Refuses an estimate that neither an installed estimator nor a `stored` result gives."""
+    methods = dict.fromkeys([*estimators(), *stored])
     if method not in methods:
         raise InputError(f"there is no method '{method}'; choose from {', '.join(methods)}")
-    members = [entry for entry in entries if entry.pooled and entry.correction.matrix]
-    if len(members) < 2:
-        members = []
-    return {
-        "classes": list(all_classes([entry.correction.classes for entry in entries])),
-        "pooled": pool([entry.correction for entry in members]).to_json() if members else None,
-        "pooled_from": [entry.name for entry in members],
-        "distances": [
-            _pair(a, b, method, metric) for a, b in combinations([entry for entry in entries if entry.compared], 2)
-        ],
-    }
 
 
-def _pair(a: Entry, b: Entry, method: str, metric: str) -> dict[str, Any]:
-    if method not in a.correction.estimates or method not in b.correction.estimates:
+def distribution(estimate: Estimate) -> Distribution:
+    return msgspec.convert(estimate.to_json(), Distribution)
+
+
+def _largest_pool(eligible: Sequence[Corrected], same_proteins: SameProteins) -> list[Corrected]:
+    """The most results that are from different predictors and of the same proteins, or none if no two are."""
+    ranked = sorted(eligible, key=lambda one: -one.recency)
+    largest: list[Corrected] = []
+    for start in range(len(ranked)):
+        if len(ranked) - start <= len(largest):
+            break
+        chosen: list[Corrected] = []
+        for one in ranked[start:]:
+            if all(not one.same_predictor(other) and same_proteins(one, other) for other in chosen):
+                chosen.append(one)
+        largest = max(largest, chosen, key=len)
+    return [one for one in eligible if one in largest] if len(largest) > 1 else []
+
+
+def _only_predictor(candidates: Sequence[Corrected]) -> list[Corrected]:
+    """The newest version, if all are of one predictor. Among several that cannot be pooled, nothing decides."""
+    alone = candidates and all(map(candidates[0].same_predictor, candidates[1:]))
+    return [max(candidates, key=lambda one: one.recency)] if alone else []
+
+
+def _not_pooled(eligible: Sequence[Corrected], pooled: Sequence[Corrected]) -> list[Note]:
+    left_out = [one.name for one in eligible if one not in pooled]
+    if not left_out or _only_predictor(eligible):
+        return []
+    rule = "Pooling needs different predictors on the same proteins, and files with ids must share them."
+    return [Note("not-pooled", f"Not pooled: {', '.join(left_out)}. {rule}")]
+
+
+def _distance(a: Corrected, b: Corrected, pairs: Pairs | None, method: str, metric: str) -> Distance:
+    # A reference needs no correction. A predictor that has none is set against the other's raw shares: like with like.
+    lacking = [one for one in (a, b) if method not in one.correction.estimates]
+    if len(lacking) == 2 or any(one.result.kind != "experimental" for one in lacking):
         method = "raw"
-    first, second = a.correction.estimates[method], b.correction.estimates[method]
-    return {
-        "a": a.name,
-        "b": b.name,
-        "method": method,
-        "metric": metric,
-        **distance(first, second, metric),
+    first, second = (one.correction.estimates[one.result.estimate_used(method)] for one in (a, b))
+    facts = {"a": a.name, "b": b.name, "method": method, "metric": metric}
+    figures = {
         "differences": differences(first, second),
+        "agreement": agreement(pairs or Pairs(), a.classes, b.classes),
     }
+    return msgspec.convert(facts | distance(first, second, metric) | figures, Distance)

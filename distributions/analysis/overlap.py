@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from distributions.analysis.answers import Agreement
 from distributions.analysis.joins import IdMap, match
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL
@@ -12,17 +13,11 @@ from predictors.domain.notes import Note
 from predictors.domain.schemes import ONE_OF
 from predictors.formats.callset import CallSet
 
-# Two sets are of the same proteins from this overlap up. A set below this share of another is only a part.
-MOST = 0.8
 # Joins are done in memory, some of them while a page waits.
 MAX_JOINED = 2_000_000
 FACTS = ("format", "name", "predictor", "version", "mode", "experimental", "file")
 
 Pairs = Counter[tuple[str | None, str | None]]
-
-
-def is_part(proteins: int, whole: int) -> bool:
-    return proteins < MOST * whole
 
 
 def paired_labels(a: CallSet, b: CallSet, id_map: IdMap = ()) -> Pairs:
@@ -38,14 +33,14 @@ def paired_labels(a: CallSet, b: CallSet, id_map: IdMap = ()) -> Pairs:
     return Counter(dict(zip(pairs, np.bincount(codes).tolist(), strict=True)))
 
 
-def agreement(pairs: Pairs, first: Mapping[str, str], second: Mapping[str, str]) -> dict[str, float] | None:
-    """Among the proteins that both put in one class. `first` and `second` give each label's class."""
+def agreement(pairs: Pairs, first: Mapping[str, str], second: Mapping[str, str]) -> Agreement | None:
+    """How often two methods give the same class. `first` and `second` give each label's class."""
     agreed: Counter[bool] = Counter()
     for (ours, theirs), count in pairs.items():
         classes = first.get(ours or "", NO_CALL), second.get(theirs or "", NO_CALL)
         if not any(name == NO_CALL or ONE_OF in name for name in classes):
             agreed[classes[0] == classes[1]] += count
-    return {"proteins": agreed.total(), "fraction": agreed[True] / agreed.total()} if agreed else None
+    return Agreement(agreed.total(), agreed[True] / agreed.total()) if agreed else None
 
 
 def on_shared_proteins(sets: Sequence[CallSet], id_map: IdMap = ()) -> list[CallSet]:

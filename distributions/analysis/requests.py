@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
-from distributions.analysis.census import Plan, matrix_facts, plan_census
-from distributions.cli.files import Named
-from distributions.stats.correction import Correction, correct
+import msgspec
+
+from distributions.analysis.answers import Result
+from distributions.analysis.census import Plan, matrix_used, plan_census
+from distributions.analysis.corrected import Corrected
+from distributions.analysis.files import Named
+from distributions.stats.correction import correct
 from predictors.catalogue import Catalogue
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
-from predictors.domain.labels import UnmappedLabels
+from predictors.domain.labels import LabelMap, UnmappedLabels
 from predictors.domain.matrix import NO_CALL, Matrix
 from predictors.domain.modes import run_mode
 from predictors.domain.notes import Note
@@ -18,7 +21,7 @@ from predictors.domain.organisms import Organism
 from predictors.domain.own_matrix import method_for
 from predictors.domain.schemes import Scheme
 from predictors.domain.tools import ToolVersion
-from predictors.domain.versions import same_version
+from predictors.domain.versions import same_version, title_of
 from predictors.formats.callset import CallSet
 from predictors.formats.source import naming
 
@@ -37,7 +40,10 @@ OPTIONS = {
 
 @dataclass(frozen=True)
 class Request:
-    """What the user said of one set. `matrix` is a catalogue name, or with `own`, the path of that matrix."""
+    """What the user said of one set. `matrix` is a catalogue name, or with `own`, the name of that matrix.
+
+    `predictor` is shared by sets that are known to come from one tool, which their files need not name.
+    """
 
     version: str = ""
     mode: str = ""
@@ -46,33 +52,23 @@ class Request:
     matrix: str = ""
     own: Matrix | None = None
     independent: bool | None = None
+    predictor: str = ""
 
 
-@dataclass(frozen=True)
-class Analysis:
-    """`scheme` is None where the classes are the user's own. `classes` gives each label's class, or `NO_CALL`."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class CorrectedSet(Corrected):
+    """A set of calls with its result, and all that is needed to correct other counts of it in the same way.
 
-    name: str
+    `labels` reads the tool's labels in the result's classes. It and `plan` are None if no tool, matrix or scheme is
+    known, so that the labels were only counted.
+    """
+
     calls: CallSet
-    correction: Correction
-    classes: dict[str, str]
-    organism: Organism | None
-    version: str = ""
-    scheme: Scheme | None = None
-    matrix_used: dict[str, Any] | None = None
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "version": self.version or None,
-            "scheme": self.scheme and self.scheme.slug,
-            "matrix": self.matrix_used and self.matrix_used["id"],
-            "matrix_used": self.matrix_used,
-            **self.correction.to_json(),
-        }
+    plan: Plan | None
+    labels: LabelMap | None
 
 
-def analyse(one: Named, request: Request, catalogue: Catalogue) -> Analysis:
+def correct_set(one: Named, request: Request, catalogue: Catalogue) -> CorrectedSet:
     with naming(one.calls.file):
         tool, notes = _tool(one.calls, request, catalogue)
         mode = _mode(one.calls, request.mode, tool, catalogue)
@@ -82,38 +78,58 @@ def analyse(one: Named, request: Request, catalogue: Catalogue) -> Analysis:
         notes = [*calls.notes, *notes]
         if organism and request.matrix and not (request.own or request.organism):
             notes.append(Note("assumed-organism", f"No organism is stated, so {organism.name} is assumed."))
-        if not (tool or request.matrix or request.scheme):
+        present = [label for label, count in calls.label_counts.items() if count]
+        plan, labels, used = None, None, None
+        if tool or request.matrix or request.scheme:
+            method, scheme, pinned = _question(calls, tool, request, organism, catalogue)
+            plan = plan_census(
+                calls.label_counts,
+                uncalled=calls.uncalled,
+                method=method,
+                scheme=scheme,
+                mode=mode,
+                organism=organism,
+                tree=list(catalogue.organisms.values()),
+                pinned=replace(pinned, independent=request.independent) if pinned and request.own else pinned,
+            )
+            plan = replace(plan, notes=(*notes, *(map(_with_option, plan.notes) if tool or pinned else [NO_TOOL])))
+            correction, labels = plan.run(), method.label_map(scheme, organism)
+            used = matrix_used(plan.inputs(), "it was given with --matrix" if request.matrix else plan.reason)
+        else:
             correction = correct(calls.label_counts, None, uncalled=calls.uncalled)
             correction = replace(correction, notes=(*notes, NO_TOOL, *correction.notes))
-            return Analysis(
-                one.name, calls, correction, {label: label for label in calls.label_counts}, request.organism
-            )
-
-        method, scheme, pinned = _question(calls, tool, request, organism, catalogue)
-        if pinned and request.own:
-            pinned = replace(pinned, independent=request.independent)
-        plan = plan_census(
-            calls.label_counts,
-            uncalled=calls.uncalled,
-            method=method,
-            scheme=scheme,
-            mode=mode,
-            organism=organism,
-            tree=list(catalogue.organisms.values()),
-            pinned=pinned,
-        )
-        plan = replace(plan, notes=(*notes, *(map(_with_option, plan.notes) if tool or pinned else [NO_TOOL])))
-        labels = [label for label, count in calls.label_counts.items() if count]
-        return Analysis(
-            name=one.name,
-            calls=calls,
-            correction=plan.run(),
-            classes=method.label_map(scheme, organism).predicted(labels),
+        slug, _, number = tool.ref.partition("@") if tool else ("", "", "")
+        facts = {
+            "name": one.name,
+            "kind": "experimental" if calls.experimental else "computational",
+            "mode": mode,
+            "organism": organism and organism.name,
+            "scheme": (plan and plan.scheme.slug) or None,
+            "matrix": used and used.id,
+            "matrix_used": used,
+        }
+        numbers = [version.version for version in catalogue.predictors[slug].versions] if tool else []
+        return CorrectedSet(
+            result=msgspec.convert(facts | _credit(slug, number, catalogue) | correction.to_json(), Result),
+            correction=correction,
+            classes=labels.predicted(present) if labels else {label: label for label in present},
+            predictor=slug or request.predictor,
+            recency=numbers.index(number) + 1 - len(numbers) if number in numbers else 0,
             organism=request.organism,
-            version=tool.ref if tool else "",
-            scheme=scheme if scheme.slug else None,
-            matrix_used=_matrix_used(plan, request),
+            calls=calls,
+            plan=plan,
+            labels=labels,
         )
+
+
+def _credit(slug: str, number: str, catalogue: Catalogue) -> dict[str, str]:
+    """The fields of a result that say which tool made the calls."""
+    if not slug:
+        return {}
+    predictor = catalogue.predictors[slug]
+    citation = next((one.citation for one in predictor.versions if one.version == number), "") or predictor.citation
+    title = title_of(predictor.name, number)
+    return {"version": predictor.ref(number), "title": title, "citation": citation, "kind": predictor.kind}
 
 
 def _tool(calls: CallSet, request: Request, catalogue: Catalogue) -> tuple[ToolVersion | None, list[Note]]:
@@ -228,12 +244,3 @@ def _with_option(note: Note) -> Note:
     return (
         Note(note.code, f"{note.message.removesuffix('.')} ({OPTIONS[note.code]}).") if note.code in OPTIONS else note
     )
-
-
-def _matrix_used(plan: Plan, request: Request) -> dict[str, Any] | None:
-    if not (facts := matrix_facts(plan.inputs())):
-        return None
-    return facts | {
-        "version": facts["version"] or None,
-        "reason": "it was given with --matrix" if request.matrix else plan.reason,
-    }

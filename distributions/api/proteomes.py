@@ -15,7 +15,7 @@ from distributions.api.sets import ResultQuery
 from distributions.api.shapes import ComparisonSerializer
 from distributions.models import Pin, Proteome
 from distributions.services.proteomes import delete_proteome, pin_matrix, save_proteome, set_id_map, unpin
-from distributions.services.results.comparisons import comparison
+from distributions.services.results.comparisons import compare_proteome
 from distributions.stats.distances import METRICS
 from predictors.api.base import BySlug, path_of
 from predictors.api.editable import Editable
@@ -78,7 +78,7 @@ class ProteomeViewSet(Editable):
     @action(detail=True)
     def comparison(self, request: Request, slug: str) -> Response:
         """Methods side by side: by default, each predictor's newest version."""
-        return Response(comparison(self.get_object(), **self.query(ComparisonQuery)))
+        return Response(compare_proteome(self.get_object(), **self.query(ComparisonQuery)))
 
     @extend_schema(request=IdMapSerializer)
     @action(detail=True, methods=["post"], url_path="id-map", parser_classes=[MultiPartParser])

@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from distributions.api.shapes import NoteSerializer, ResultSerializer
 from distributions.models import PredictionSet, Proteome, Upload
 from distributions.services.downloads import calls_csv
-from distributions.services.results.selection import result_in_context
+from distributions.services.results.selection import result_among_its_sets
 from distributions.services.results.stored import answer_for
 from distributions.services.uploads.sets import move_set, withdraw_set
 from predictors.api.base import AsOf, BySlug, Readable, Reason
@@ -67,7 +67,7 @@ class PredictionSetViewSet(Readable):
     @action(detail=True)
     def result(self, request: Request, pk: str) -> Response:
         """Raw and corrected shares, with the matrix that was used."""
-        return Response(result_in_context(answer_for(self.get_object(), **self.query(ResultQuery)), self.as_of))
+        return Response(result_among_its_sets(answer_for(self.get_object(), **self.query(ResultQuery)), self.as_of))
 
     @extend_schema(parameters=[ResultQuery], responses={(200, "text/csv"): str})
     @action(detail=True)

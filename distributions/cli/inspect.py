@@ -3,15 +3,16 @@
 from argparse import Namespace
 
 from config.terminal import print_json, print_table, print_text
-from distributions.cli.files import Named, read_sets
-from distributions.cli.files import add_reading_arguments as add_arguments
+from distributions.analysis.files import Named, read_paths
+from distributions.cli.arguments import add_reading_arguments as add_arguments
+from distributions.cli.arguments import reading_of
 from distributions.cli.results import count, print_notes
 
 __all__ = ["add_arguments", "run"]
 
 
 def run(options: Namespace) -> int:
-    with read_sets(options) as sets:
+    with read_paths(options.files, reading_of(options)) as sets:
         if options.json:
             print_json({"sets": [{"file": one.calls.file, **one.calls.to_json()} for one in sets]})
         else:
@@ -38,4 +39,4 @@ def _print_set(one: Named) -> None:
     print_table(["Label", "Proteins", "Share"], rows, numbers=(1, 2))
     if calls.notes:
         print()
-        print_notes(note.to_json() for note in calls.notes)
+        print_notes(calls.notes)

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 
-from distributions.cli.files import files_in
+from distributions.analysis.files import files_in
 from predictors.domain.errors import InputError
 from predictors.formats.archives import is_archive
 from predictors.formats.limits import DEFAULT_LIMITS

@@ -9,10 +9,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from tqdm import tqdm
 from tqdm.utils import CallbackIOWrapper
 
 from config.terminal import print_json, print_table, print_text
+from distributions.analysis.answers import Result
 from distributions.cli.client import Client, Refusal, Unreachable
 from distributions.cli.packing import named_files, packed
 from distributions.cli.results import count, print_result
@@ -144,4 +146,4 @@ def _print(batch: Mapping[str, Any], results: list[dict[str, Any]]) -> None:
         if "detail" in result:
             print_text(f"{title} has no result yet: {result['detail']}")
         else:
-            print_result({**result, "name": f"{title}, {result['name']}"})
+            print_result(msgspec.convert(result | {"name": f"{title}, {result['name']}"}, Result))

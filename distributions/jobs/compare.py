@@ -2,10 +2,10 @@
 
 from distributions.models import Job, Proteome
 from distributions.queue.kinds import Commit
-from distributions.services.results.comparisons import comparison
+from distributions.services.results.comparisons import compare_proteome
 
 
 def run(job: Job) -> Commit:
     for proteome in Proteome.objects.filter(pk=job.arguments["proteome"]):
-        comparison(proteome)
+        compare_proteome(proteome)
     return lambda: None

@@ -12,14 +12,14 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from distributions.analysis.overlap import is_part
+from distributions.analysis.parts import is_part
 from distributions.api.reports.shapes import ResultRecordSerializer
 from distributions.api.sets import ResultQuery
 from distributions.api.shapes import CorrectionSerializer
 from distributions.models import Proteome, Result
 from distributions.services.reports.archive import result_archive
 from distributions.services.reports.record import result_record
-from distributions.services.results.selection import largest_sets
+from distributions.services.results.selection import whole_sizes
 from predictors.api.base import AsOf, BySlug, Readable
 from predictors.models import Scheme, Version
 
@@ -76,7 +76,7 @@ class ResultViewSet(Readable):
 
     def paginate_queryset(self, queryset: Any) -> Any:
         page: Any = super().paginate_queryset(queryset)
-        largest = largest_sets(self.as_of, proteome__in={result.proteome_id for result in page})
+        largest = whole_sizes(self.as_of, proteome__in={result.proteome_id for result in page})
         for result in page:
             whole = result.size or largest.get(result.proteome_id, 0)
             result.is_partial = bool(result.summary) and is_part(result.summary["proteins"], whole)

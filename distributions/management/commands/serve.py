@@ -11,7 +11,7 @@ from distributions.management.commands.web import add_address, gunicorn, listen
 from distributions.models import Batch, PredictionSet
 from distributions.models.jobs import UNFINISHED
 from distributions.services.example import add_example, registry_is_new
-from distributions.services.results.stored import answer_for, results_json
+from distributions.services.results.stored import answer_for, stored_results
 
 
 class Command(BaseCommand):
@@ -39,14 +39,14 @@ class Command(BaseCommand):
                 pass
 
     def _show(self, example: Batch) -> None:
-        (result,) = results_json([answer_for(PredictionSet.objects.get(uploads__batch=example))])
-        raw, ratio, robust = (result["estimates"][method]["membrane"] for method in ("raw", "ratio", "robust"))
+        (result,) = stored_results([answer_for(PredictionSet.objects.get(uploads__batch=example))])
+        raw, ratio, robust = (result.estimates[method]["membrane"] for method in ("raw", "ratio", "robust"))
         self._say(
-            f"Example: membrane proteins among {result['proteins']:,}, as in the 2018 paper\n"
-            f"  {raw['fraction']:.2%} raw\n"
-            f"  {ratio['fraction']:.2%} corrected by the paper's method (ratio)\n"
-            f"  {robust['fraction']:.2%} corrected by the default (robust), "
-            f"95% interval {robust['low']:.1%} to {robust['high']:.1%}\n"
+            f"Example: membrane proteins among {result.proteins:,}, as in the 2018 paper\n"
+            f"  {raw.fraction:.2%} raw\n"
+            f"  {ratio.fraction:.2%} corrected by the paper's method (ratio)\n"
+            f"  {robust.fraction:.2%} corrected by the default (robust), "
+            f"95% interval {robust.low:.1%} to {robust.high:.1%}\n"
             "Remove it on the admin's home page, or with `protcensus remove_example`.\n\n"
         )
 

@@ -10,10 +10,10 @@ from django.db.models import Case, Count, When
 from django.db.models.fields.json import KeyTransform
 from django.http import Http404
 
-from distributions.analysis.overlap import is_part
+from distributions.analysis.parts import is_part
 from distributions.models import Result
 from distributions.services.reports.clustering import clustered
-from distributions.services.results.selection import largest_sets
+from distributions.services.results.selection import whole_sizes
 from distributions.services.results.stored import check_method
 from predictors.domain.errors import InputError
 from predictors.models import Event
@@ -67,7 +67,7 @@ def _across(
         Case(When(matrix=None, then=KeyTransform("raw", "summary__estimates"))),
         KeyTransform(method, "summary__estimates"),
     )
-    largest = largest_sets(as_of)
+    largest = whole_sizes(as_of)
     rows = [
         {
             "proteome": slug,

@@ -6,7 +6,8 @@ from functools import cache
 from importlib.metadata import version as installed_version
 
 from distributions.analysis.census import Plan, plan_census
-from distributions.analysis.overlap import is_part
+from distributions.analysis.parts import OVERSIZE as OVERSIZE
+from distributions.analysis.parts import size_notes
 from distributions.models import Benchmark, Ensemble, Pin, Proteome, Result
 from distributions.models.sets import Calls
 from distributions.models.studies import Measurement
@@ -21,9 +22,6 @@ from predictors.domain.schemes import Scheme
 from predictors.domain.tools import ToolVersion
 from predictors.models import ConfusionMatrix
 from predictors.services.snapshot import Registry
-
-# Calls that come to this many times the proteome's size are not of that proteome alone.
-OVERSIZE = 1.5
 
 
 @dataclass(frozen=True)
@@ -128,14 +126,8 @@ def check_placeholders(calls: Calls, method: ToolVersion, labels: LabelMap) -> N
 
 
 def _set_notes(calls: Calls, proteome: Proteome) -> list[Note]:
-    notes = [Note(**note) for note in calls.notes]
-    if proteome.size and is_part(calls.proteins, proteome.size):
-        covered = f"{calls.proteins:,} of the proteome's {proteome.size:,} proteins"
-        notes.insert(0, Note("partial", f"This set has only {covered}, so these are not the proteome's shares."))
-    if proteome.size and calls.proteins > OVERSIZE * proteome.size:
-        sizes = f"This set has {calls.proteins:,} proteins and the proteome {proteome.size:,}"
-        notes.insert(0, Note("oversize", f"{sizes}. Is it another proteome's, or does it count isoforms?"))
-    return notes
+    sizes = size_notes(calls.proteins, proteome.size, stated=True) if proteome.size else []
+    return [*sizes, *(Note(**note) for note in calls.notes)]
 
 
 def _doubts(candidate: Candidate | None, registry: Registry) -> list[Note]:

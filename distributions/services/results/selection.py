@@ -1,18 +1,18 @@
 """Which of a proteome's results answer a question."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Max
-from django.http import Http404
+import msgspec
 
-from distributions.analysis.overlap import is_part
-from distributions.models import Proteome, Result
-from distributions.services.results.stored import ResultInScheme, answer_from, results_json
-from predictors.domain.errors import InputError
+from distributions.analysis.answers import StoredResult
+from distributions.analysis.parts import beside, is_oversize, is_part, whole_size
+from distributions.models import PredictionSet, Proteome, Result
+from distributions.services.results.stored import ResultInScheme, answer_from, stored_results
+from predictors.domain.errors import InputError, NotFound
 from predictors.domain.notes import Note
 from predictors.domain.schemes import Scheme
 from predictors.models import Predictor, Version
@@ -30,7 +30,7 @@ def standing(proteome: Proteome, as_of: datetime | None) -> list[Result]:
     """The results in force then, in outline."""
     results = list(Result.objects.in_force(as_of).filter(proteome=proteome).only(*OUTLINE))
     if as_of and not results:
-        raise Http404("The registry held no result for this proteome then.")
+        raise NotFound("The registry held no result for this proteome then.")
     return results
 
 
@@ -60,7 +60,7 @@ def choose_answers(
     answers = {version: answer for version, answer in found.items() if answer}
     if mute := [version for version in named if version not in answers]:
         raise InputError(f"{mute[0]} does not answer the scheme '{question.slug}'; name one that all answer")
-    return question, [answers[version] for version in named or newest(answers)]
+    return question, [answers[version] for version in named or newest(answers, _sizes(answers, by_version))]
 
 
 def shortlist(answers: Sequence[ResultInScheme]) -> list[ResultInScheme]:
@@ -70,8 +70,20 @@ def shortlist(answers: Sequence[ResultInScheme]) -> list[ResultInScheme]:
     return [answer for answer in answers if answer.result in kept]
 
 
-def newest(versions: Iterable[Version]) -> list[Version]:
-    return [of_one[-1] for of_one in _by_predictor(versions)]
+def newest(versions: Iterable[Version], sizes: Mapping[Version, int]) -> list[Version]:
+    """Each predictor's newest version with a whole set, or with any. `sizes` are those of the proteome's sets."""
+    whole = whole_size(size for version, size in sizes.items() if version.predictor.kind != Kind.EXPERIMENTAL)
+    odd = {version for version, size in sizes.items() if is_part(size, whole) or is_oversize(size, whole)}
+    return [max(reversed(of_one), key=lambda version: version not in odd) for of_one in by_predictor(versions)]
+
+
+def _sizes(rivals: Collection[Version], results: Mapping[Version, Sequence[Result]]) -> dict[Version, int]:
+    """Each version's proteins, which are looked up only if there is a choice between versions."""
+    if len({version.predictor_id for version in rivals}) == len(rivals):
+        return {}
+    versions = {own[0].prediction_set_id: version for version, own in results.items()}
+    sets = PredictionSet.objects.filter(pk__in=versions).values_list("pk", "proteins")
+    return {versions[pk]: proteins for pk, proteins in sets}
 
 
 def questions(proteome: Proteome, as_of: datetime | None = None) -> list[dict[str, Any]]:
@@ -87,7 +99,7 @@ def questions_of(results: Sequence[Result], registry: Registry) -> list[dict[str
     for pk, scheme in registry.schemes.items():
         ids = {version for own in answering if scheme.covers(registry.schemes[own]) for version in answering[own]}
         if ids:
-            ordered = [version for of_one in _by_predictor(registry.versions[one] for one in ids) for version in of_one]
+            ordered = [version for of_one in by_predictor(registry.versions[one] for one in ids) for version in of_one]
             found.append(
                 {
                     "scheme": scheme.slug,
@@ -110,19 +122,30 @@ def mark_partial(rows: Sequence[dict[str, Any]], largest: int = 0) -> None:
             row["notes"].insert(0, Note("partial", f"{sizes}, so these are not the proteome's shares.").to_json())
 
 
+def marked(result: StoredResult, whole: int) -> StoredResult:
+    """Where the proteome's size was not stated, that of a `whole` set stands for it."""
+    return result if result.proteome_size else beside(result, whole)
+
+
+def result_among_its_sets(answer: ResultInScheme, as_of: datetime | None) -> StoredResult:
+    """One result, marked if it is partial beside the sets of its time."""
+    result = answer.result
+    wholes = whole_sizes(result.created if result.ended_as_of(as_of) else as_of, proteome=result.proteome_id)
+    return marked(stored_results([answer], as_of)[0], wholes.get(result.proteome_id, 0))
+
+
 def result_in_context(answer: ResultInScheme, as_of: datetime | None) -> dict[str, Any]:
-    """One result as JSON, marked if it is partial beside the sets of its time."""
-    result, (row,) = answer.result, results_json([answer], as_of)
-    largest = largest_sets(result.created if result.ended_as_of(as_of) else as_of, proteome=result.proteome_id)
-    mark_partial([row], largest.get(result.proteome_id, 0))
-    return row
+    return msgspec.to_builtins(result_among_its_sets(answer, as_of), builtin_types=[datetime])
 
 
-def largest_sets(as_of: datetime | None, **which: Any) -> dict[int, int]:
-    """By proteome id, the proteins of its largest prediction set in any scheme. `which` filters the results."""
+def whole_sizes(as_of: datetime | None, **which: Any) -> dict[int, int]:
+    """By proteome id, the size of a whole prediction set, in any scheme. `which` filters the results."""
     results = Result.objects.in_force(as_of).filter(position=0, **which)
-    predictions = results.exclude(version__predictor__kind=Kind.EXPERIMENTAL)
-    return dict(predictions.values_list("proteome").annotate(Max("prediction_set__proteins")).order_by())
+    predictions = results.exclude(version__predictor__kind=Kind.EXPERIMENTAL).order_by()
+    sizes = defaultdict(list)
+    for proteome, proteins in predictions.values_list("proteome", "prediction_set__proteins"):
+        sizes[proteome].append(proteins)
+    return {proteome: whole_size(own) for proteome, own in sizes.items()}
 
 
 def _by_version(results: Iterable[Result], registry: Registry) -> dict[Version, list[Result]]:
@@ -132,7 +155,7 @@ def _by_version(results: Iterable[Result], registry: Registry) -> dict[Version, 
     return by_version
 
 
-def _by_predictor(versions: Iterable[Version]) -> list[list[Version]]:
+def by_predictor(versions: Iterable[Version]) -> list[list[Version]]:
     """Each predictor's versions, oldest first."""
     by_predictor = defaultdict(list)
     for version in versions:

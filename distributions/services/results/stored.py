@@ -5,17 +5,21 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+import msgspec
 from django.db.models import F
-from django.http import Http404
 
-from distributions.analysis.census import matrix_facts
+from distributions.analysis.answers import StoredResult
+from distributions.analysis.census import matrix_used
+from distributions.analysis.comparison import check_method as check_method
+from distributions.analysis.parts import is_part
 from distributions.models import Draws, PredictionSet, Result, Series
 from distributions.stats.correction import Correction
 from distributions.stats.estimators import estimators
-from predictors.domain.errors import InputError
+from predictors.domain.errors import InputError, NotFound
 from predictors.domain.matrix import NO_CALL
 from predictors.domain.notes import Note
 from predictors.domain.schemes import ONE_OF, Scheme
+from predictors.domain.versions import title_of
 from predictors.services.snapshot import Registry, load_registry
 
 
@@ -67,7 +71,7 @@ def answer_for(row: PredictionSet, *, scheme: str = "", as_of: datetime | None =
             raise Waiting("this set's result is still being computed")
         latest = results.first()  # It may have been stored since the first look.
     if latest is None:
-        raise Http404("The registry held no result for this set then." if as_of else "This set never had a result.")
+        raise NotFound("The registry held no result for this set then." if as_of else "This set never had a result.")
     last = list(results.in_force(as_of)) or list(results.in_force(latest.created)) or results.filter(ended=latest.ended)
     registry = load_registry()
     answer = answer_from(last, registry.schemes[registry.find_scheme(scheme)] if scheme else None, registry)
@@ -84,37 +88,49 @@ def corrections(answers: Sequence[ResultInScheme]) -> list[Correction]:
     return [answer.regrouped(Correction.from_bytes(stored[answer.result.pk].correction)) for answer in answers]
 
 
-def results_json(answers: Sequence[ResultInScheme], as_of: datetime | None = None) -> list[dict[str, Any]]:
+def stored_results(answers: Sequence[ResultInScheme], as_of: datetime | None = None) -> list[StoredResult]:
+    """As answers. Only those in a coarser scheme need their draws."""
     coarse = [answer for answer in answers if answer.groups]
-    regrouped = {answer.result.pk: one.to_json() for answer, one in zip(coarse, corrections(coarse), strict=True)}
+    regrouped = {answer.result.pk: one for answer, one in zip(coarse, corrections(coarse), strict=True)}
     registry = load_registry(as_of)
-    return [result_json(answer, regrouped.get(answer.result.pk), registry, as_of) for answer in answers]
+    return [stored_result(answer, regrouped.get(answer.result.pk), registry, as_of) for answer in answers]
 
 
-def result_json(
-    answer: ResultInScheme, numbers: dict[str, Any] | None, registry: Registry, as_of: datetime | None = None
-) -> dict[str, Any]:
-    """`numbers` stand in for the stored ones."""
+def stored_result(
+    answer: ResultInScheme, correction: Correction | None, registry: Registry, as_of: datetime | None = None
+) -> StoredResult:
+    """One result as an answer, with the numbers of `correction` if given, and otherwise the stored ones."""
     result, inputs = answer.result, answer.result.inputs
-    numbers = numbers or _in_order(result.summary or {}, answer.scheme)
-    version, facts = registry.versions[result.version_id], matrix_facts(inputs)
-    replaced = result.ended_as_of(as_of)
-    notice = Note("not-current", "This result is no longer in force: its set, matrix or other inputs have changed.")
-    return {
+    numbers = correction.to_json() if correction else _in_order(result.summary or {}, answer.scheme)
+    version = registry.versions[result.version_id]
+    facts = {
         "id": result.pk,
         "name": version.ref,
-        "kind": version.predictor.kind,
+        "version": version.ref,
+        "title": title_of(version.predictor.name, version.version),
+        "citation": version.cited_as,
+        "kind": str(version.predictor.kind),
+        "mode": inputs["mode"],
+        "organism": inputs["organism"],
         "prediction_set": result.prediction_set_id,
         "scheme": answer.scheme.slug,
         "proteome_size": inputs["size"],
         "coverage": inputs["size"] and numbers["proteins"] / inputs["size"],
+        "partial": bool(inputs["size"]) and is_part(numbers["proteins"], inputs["size"]),
         "matrix": result.matrix_id,
-        "matrix_used": facts and facts | {"reason": result.reason},
-        **numbers,
-        "notes": [*([notice.to_json()] if replaced else []), *numbers["notes"]],
+        "matrix_used": matrix_used(inputs, result.reason),
         "created": result.created,
         "software": result.software,
     }
+    typed = msgspec.convert(facts | numbers, StoredResult)
+    if result.ended_as_of(as_of):
+        notice = "This result is no longer in force: its set, matrix or other inputs have changed."
+        typed.notes.insert(0, Note("not-current", notice))
+    return typed
+
+
+def results_json(answers: Sequence[ResultInScheme], as_of: datetime | None = None) -> list[dict[str, Any]]:
+    return msgspec.to_builtins(stored_results(answers, as_of), builtin_types=[datetime])
 
 
 def _in_order(summary: dict[str, Any], scheme: Scheme) -> dict[str, Any]:
@@ -134,8 +150,3 @@ def is_measured(row: Mapping[str, Any], name: str) -> bool:
     """False where the corrected share is 0 because the method cannot see the class, or the organism lacks it."""
     default = row["estimates"][row["default"]]
     return name in default and (row["default"] == "raw" or default[name]["high"] > 0)
-
-
-def check_method(method: str) -> None:
-    if method not in estimators():
-        raise InputError(f"there is no method '{method}'; choose from {', '.join(estimators())}")

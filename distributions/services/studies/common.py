@@ -121,7 +121,8 @@ def predictions_on(proteome: Proteome, refs: Sequence[str], registry: Registry) 
             raise InputError(f"{version} is experimental, not a predictor")
         if version not in current:
             raise InputError(f"{version} has no calls on the proteome {proteome}")
-    chosen = named or newest([version for version in current if version.predictor.kind != Kind.EXPERIMENTAL])
+    sizes = {version: row.proteins for version, row in current.items() if version.predictor.kind != Kind.EXPERIMENTAL}
+    chosen = named or newest(sizes, sizes)
     if not chosen:
         raise InputError(f"the proteome {proteome} has no predictions; upload some, or name the proteome that has them")
     return [current[version] for version in chosen]

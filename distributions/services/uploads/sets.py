@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from distributions.analysis.overlap import MAX_JOINED, is_part, paired_labels
+from distributions.analysis.overlap import MAX_JOINED, paired_labels
+from distributions.analysis.parts import is_part
 from distributions.models import PredictionSet, Proteome
 from distributions.models.sets import Calls
 from distributions.services.files import local_copy, scratch_file, store

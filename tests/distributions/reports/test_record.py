@@ -58,7 +58,7 @@ def test_a_part_is_marked_on_its_own_page_and_across_proteomes(two_tools, visito
     assert record["partial"]
     assert "only part of the proteome" in record["methods"]
     assert lab.read("across-proteomes/peptides@1/", method="raw")["proteomes"][0]["partial"]
-    assert "the largest has" in visitor.read(f"{cell}/change/", scheme="signal-peptide")
+    assert "and a whole set" in visitor.read(f"{cell}/change/", scheme="signal-peptide")
     assert not lab.read(f"results/{lab.result(lab.sets[0])['id']}/")["partial"]
 
 

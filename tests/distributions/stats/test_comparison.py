@@ -1,8 +1,11 @@
+import msgspec
 import numpy as np
 import pytest
 from scipy.spatial.distance import jensenshannon
 
-from distributions.analysis.comparison import Entry, compare
+from distributions.analysis.answers import Result
+from distributions.analysis.comparison import compare
+from distributions.analysis.corrected import Corrected
 from distributions.stats.correction import correct
 from distributions.stats.distances import METRICS, differences, distance
 from distributions.stats.pooled import pool
@@ -13,6 +16,12 @@ from predictors.domain.matrix import Matrix
 def corrected(right=900, **counts):
     cells = np.full((len(counts), len(counts)), 10) + right * np.eye(len(counts))
     return correct(counts, Matrix.of(counts, counts, cells))
+
+
+def member(name, correction, **facts):
+    return Corrected(
+        result=msgspec.convert({"name": name} | facts | correction.to_json(), Result), correction=correction
+    )
 
 
 def raw(**counts):
@@ -77,12 +86,12 @@ def test_a_method_that_cannot_see_a_class_has_no_say_on_it():
 
 def test_a_comparison_pools_the_corrected_and_falls_back_to_raw():
     entries = [
-        Entry("one", corrected(a=200, b=800)),
-        Entry("two", corrected(a=300, b=700)),
-        Entry("plain", correct({"a": 1, "c": 1}, None)),
-        Entry("partial", corrected(a=9, b=1), pooled=False, compared=False),
+        member("one", corrected(a=200, b=800)),
+        member("two", corrected(a=300, b=700)),
+        member("plain", correct({"a": 1, "c": 1}, None)),
+        member("partial", corrected(a=9, b=1), partial=True),
     ]
-    comparison = compare(entries, "ratio", "rms")
+    comparison = compare(entries, {}, method="ratio", metric="rms").to_json()
     assert (comparison["classes"], comparison["pooled_from"]) == (["a", "b", "c"], ["one", "two"])
     assert [(pair["a"], pair["b"], pair["method"], pair["metric"]) for pair in comparison["distances"]] == [
         ("one", "two", "ratio", "rms"),
@@ -90,10 +99,10 @@ def test_a_comparison_pools_the_corrected_and_falls_back_to_raw():
         ("two", "plain", "raw", "rms"),
     ]
     assert comparison["distances"][1]["differences"]["c"] == {"value": -0.5, "low": -0.5, "high": -0.5}
-    assert compare(entries[1:])["pooled"] is None
+    assert compare(entries[1:], {}).pooled is None
 
 
 @pytest.mark.parametrize("choice", [{"method": "best"}, {"metric": "best"}])
 def test_an_unknown_choice_is_refused_even_with_nothing_to_compare(choice):
     with pytest.raises(InputError, match="'best'; choose from"):
-        compare([], **choice)
+        compare([], {}, **choice)

@@ -1,13 +1,12 @@
-"""From the paths on a command line to sets of calls."""
+"""From files, folders and archives to sets of calls."""
 
 import os
 import shutil
 import tempfile
-from argparse import ArgumentParser, Namespace
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from predictors.domain.errors import InputError
@@ -19,22 +18,21 @@ from predictors.formats.reading import read_file
 
 
 @dataclass(frozen=True)
+class Reading:
+    """How to read files: the reader, the `columns` of a table, and the reader's own `options`."""
+
+    format: str | None = None
+    columns: Sequence[str] | None = None
+    options: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Named:
-    """`column` is set where the calls are one of several methods in a table."""
+    """A set of calls under the name that answers give it. `column` is set where it is one of a table's methods."""
 
     name: str
     calls: CallSet
     column: str = ""
-
-
-def add_reading_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a file, an archive or a folder")
-    parser.add_argument("--format", help="the reader to use, such as signalp or table (default: told from the content)")
-    parser.add_argument("--column", action="append", help="a column of labels to read from a table; repeat for more")
-    parser.add_argument(
-        "--option", action="append", default=[], metavar="NAME=VALUE", help="a reader's option, such as sheet=Calls"
-    )
-    parser.add_argument("--json", action="store_true", help="print one JSON document")
 
 
 def files_in(path: Path) -> list[Path]:
@@ -57,16 +55,13 @@ def files_in(path: Path) -> list[Path]:
 
 
 @contextmanager
-def read_sets(options: Namespace) -> Iterator[list[Named]]:
-    """In the order given. An archive's members are kept on disk meanwhile, since rows may be read again."""
-    if malformed := [option for option in options.option if "=" not in option]:
-        raise InputError(f"--option takes NAME=VALUE, not '{malformed[0]}'")
-    settings = dict(option.split("=", 1) for option in options.option)
+def read_paths(paths: Sequence[Path], reading: Reading) -> Iterator[list[Named]]:
+    """The sets in these files, in order. An archive's members stay on disk meanwhile, since rows may be read again."""
     with tempfile.TemporaryDirectory(prefix="protcensus-") as scratch:
-        files = list(_unpacked([file for path in options.files for file in files_in(path)], Path(scratch)))
+        files = list(_unpacked([file for path in paths for file in files_in(path)], Path(scratch)))
         sets = []
         for name, (shown, path) in zip(_short_names([shown for shown, _ in files]), files, strict=True):
-            read = read_file(path, name=shown, format=options.format, columns=options.column, options=settings)
+            read = read_file(path, name=shown, **vars(reading))
             if len(read) == 1:
                 sets.append(Named(name, read[0]))
             else:

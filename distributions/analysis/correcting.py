@@ -1,0 +1,80 @@
+"""`correct`: corrects sets of calls and compares them, where nobody has said which are of one proteome."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from distributions.analysis.answers import Comparison
+from distributions.analysis.comparison import Overlaps, compare
+from distributions.analysis.files import Named
+from distributions.analysis.inputs import Options, correct_sets
+from distributions.analysis.overlap import paired_labels
+from distributions.analysis.parts import beside, whole_size
+from distributions.analysis.questions import by_question
+from distributions.analysis.requests import CorrectedSet
+from distributions.stats.estimate import all_classes
+from predictors.domain.notes import Note
+
+# Runs of one tool that overlap less than this are of different proteomes.
+FEW = 0.1
+MAX_COMPARED = 40
+
+
+def correct_and_compare(
+    sets: Sequence[Named], options: Options, *, method: str = "robust", metric: str = "euclidean"
+) -> Comparison:
+    method, metric = method.lower(), metric.lower()
+    corrected, catalogue = correct_sets(sets, options)
+    groups = by_question(corrected, list(catalogue.schemes.values()))
+    compared = [_compare_group(group, method, metric) for group in groups]
+    notes = [note for one in compared for note in one.notes]
+    # One question is answered in full: the first that several predictors have a view on.
+    main = next((one for one in compared if one.pooled), compared[0] if len(groups) == 1 else Comparison())
+    if len(groups) > 1:
+        listed = "; ".join(", ".join(one.name for one in group) for group in groups)
+        notes.insert(0, Note("different-schemes", f"These answer different questions and are not compared: {listed}."))
+        others = [one for one in compared if one.pooled and one is not main]
+        notes += [Note("not-pooled", f"To pool {', '.join(one.pooled_from)}, give them alone.") for one in others]
+    results = {result.name: result for one in compared for result in one.results}
+    main.classes = list(all_classes([one.correction.classes for group in groups for one in group]))
+    main.distances = [pair for one in compared for pair in one.distances]
+    main.results, main.notes = [results[one.name] for one in corrected], notes
+    return main
+
+
+def _compare_group(group: Sequence[CorrectedSet], method: str, metric: str) -> Comparison:
+    if len(group) > MAX_COMPARED:
+        comparison = compare([], {}, method=method, metric=metric)
+        comparison.results = [one.result for one in group]
+        comparison.notes = [Note("too-many", f"More than {MAX_COMPARED} results are not compared or pooled.")]
+        return comparison
+    overlaps = {
+        (a.name, b.name): paired_labels(a.calls, b.calls)
+        for a, b in combinations(group, 2)
+        if a.calls.has_ids and b.calls.has_ids
+    }
+    group = [replace(one, result=beside(one.result, _whole_size(one, group, overlaps))) for one in group]
+    comparison = compare(group, overlaps, method=method, metric=metric)
+    if parts := ", ".join(one.name for one in group if one.result.partial):
+        advice = "Add --shared to compare the proteins that all have."
+        comparison.notes.insert(0, Note("partial", f"Too small a part to be compared or pooled: {parts}. {advice}"))
+    wholes = [one for one in group if not one.result.partial]
+    if any(_separate_runs(a, b, overlaps) and not a.other_organism(b) for a, b in combinations(wholes, 2)):
+        advice = "Runs of one tool on different proteins are shown apart. If they are chunks of one run, add --merge."
+        comparison.notes.append(Note("separate-runs", advice))
+    return comparison
+
+
+def _whole_size(one: CorrectedSet, group: Sequence[CorrectedSet], overlaps: Overlaps) -> int:
+    """The size of this set's proteome, from the predictions that may be of it. A table of counts may be of any."""
+    return whole_size(
+        other.calls.proteins
+        for other in group
+        if one.calls.has_ids and other.calls.has_ids and other.result.kind != "experimental"
+        if not (one.other_organism(other) or _separate_runs(one, other, overlaps))
+    )
+
+
+def _separate_runs(a: CorrectedSet, b: CorrectedSet, overlaps: Overlaps) -> bool:
+    pairs = overlaps.get((a.name, b.name), overlaps.get((b.name, a.name)))
+    return pairs is not None and a.same_predictor(b) and pairs.total() < FEW * min(a.calls.proteins, b.calls.proteins)

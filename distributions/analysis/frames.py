@@ -1,0 +1,215 @@
+"""Calls and matrices from pandas, numpy and plain Python. Only Python callers import this, since pandas is slow to."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from distributions.analysis.files import Named
+from predictors.domain.errors import InputError
+from predictors.domain.labels import listed
+from predictors.domain.matrix import MAX_COUNT, NO_CALL, Matrix
+from predictors.formats import storage
+from predictors.formats.callset import CallSet
+from predictors.formats.ids import id_rank
+from predictors.formats.keys import Keys
+from predictors.formats.labels import cell_call, is_topology, spelled_once
+from predictors.formats.reader import Call
+from predictors.formats.tables.table import names_total, plain
+
+AXES = ("predicted", "observed")
+# Under this key of `attrs`, a frame from `read` says which columns hold calls, and what the file said of each.
+READ = "protcensus"
+FACTS = ("format", "name", "predictor", "version", "mode", "experimental")
+
+
+def sets_in(calls: Any, columns: Sequence[str] | None = None) -> list[Named]:
+    """The sets in a DataFrame, a Series, an array of labels, a mapping of counts, or a list of those."""
+    if isinstance(calls, list | tuple) and calls and all(map(pd.api.types.is_list_like, calls)):
+        sets = [one for part in calls for one in sets_in(part, columns)]
+        names = Counter(one.name for one in sets)
+        return [
+            Named(f"{one.name} ({place})", one.calls, one.column) if names[one.name] > 1 else one
+            for place, one in enumerate(sets, 1)
+        ]
+    if isinstance(calls, Mapping):
+        are_counts = all(isinstance(value, Real) for value in calls.values())
+        is_table = calls and all(map(pd.api.types.is_list_like, calls.values()))
+        calls = pd.DataFrame(calls) if is_table else pd.Series(calls, name="count" if are_counts else None)
+    if not isinstance(calls, pd.Series | pd.DataFrame):
+        if not pd.api.types.is_list_like(calls) or getattr(calls, "ndim", 1) != 1:
+            raise InputError("calls are a path, a Series or DataFrame of labels, a flat array of labels, or counts")
+        calls = pd.Series(calls if hasattr(calls, "dtype") else list(calls))
+    if not len(calls):
+        raise InputError("there are no calls")
+    if isinstance(calls, pd.Series) and calls.name in ("count", "proportion"):  # as `value_counts` names them
+        return [Named("counts", _from_counts(calls))]
+    frame = calls if isinstance(calls, pd.DataFrame) else calls.to_frame("calls" if calls.name is None else calls.name)
+    return _from_frame(frame, calls.attrs.get(READ, {}), columns)
+
+
+def frame_of(sets: Sequence[Named]) -> pd.DataFrame:
+    """Sets of one file or one run, as `read` gives them."""
+    frames, facts = [], {}
+    for one in sets:
+        table, column = one.calls.table(), one.calls.name if len(sets) > 1 else "label"
+        columns = {column: table["label"]}
+        if one.calls.combination_counts != one.calls.label_counts:
+            columns[_all_labels(column)] = table["labels"]
+        if scores := getattr(one.calls, "scores", None):
+            prefix = f"{column}: " * (len(sets) > 1)
+            columns |= {prefix + name: scores[name] for name in scores.column_names}
+        frames.append(pa.table({"id": table["id"], **columns}).to_pandas().set_index("id"))
+        facts[column] = {fact: getattr(one.calls, fact) for fact in FACTS}
+        facts[column]["notes"] = list(one.calls.notes)
+    frame = pd.concat(frames, axis=1)
+    frame.attrs[READ] = facts
+    return frame
+
+
+def matrix_in(given: Any, rows: str | None = None) -> Matrix:
+    """A DataFrame of counts, a bare array whose classes are 0, 1, ..., or whatever has a `Matrix` as `matrix`."""
+    if isinstance(matrix := given if isinstance(given, pd.DataFrame) else getattr(given, "matrix", given), Matrix):
+        return matrix
+    if getattr(given, "ndim", 0) != 2:
+        raise InputError("a matrix is a path, a catalogue name, what `benchmark` returns, or a DataFrame of counts")
+    frame = pd.DataFrame(given)
+    down, across = (str(axis.name).lower() for axis in frame.axes)
+    said = {down, rows, dict(zip(AXES, AXES[::-1], strict=True)).get(across)}.intersection(AXES)
+    if len(said) != 1:
+        raise InputError(
+            "say once what the matrix's rows are: name its index 'predicted' or 'observed', or pass that as `rows`"
+        )
+    frame = frame if said == {"predicted"} else frame.T
+    predicted, observed = ([_text(name) or NO_CALL for name in axis] for axis in frame.axes)
+    counts = _whole_numbers(frame.to_numpy(), "the matrix")
+    # The margins of `pd.crosstab`.
+    if len(predicted) > 2 and _is_margin(predicted[-1]) and (counts[:-1].sum(axis=0) == counts[-1]).all():
+        predicted, counts = predicted[:-1], counts[:-1]
+    if len(observed) > 2 and _is_margin(observed[-1]) and (counts[:, :-1].sum(axis=1) == counts[:, -1]).all():
+        observed, counts = observed[:-1], counts[:, :-1]
+    return Matrix.of(predicted, observed, counts.tolist())
+
+
+def _is_margin(name: str) -> bool:
+    return name == "All" or names_total(name)
+
+
+def _text(value: Any) -> str:
+    """A label or an id as text. pandas makes floats of integers as soon as one is missing."""
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, float | np.floating):
+        if not float(value).is_integer():
+            raise InputError(f"{value:.3g} is a score, not a label; give only the columns that hold labels")
+        value = int(value)
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def _whole_numbers(values: np.ndarray, what: str) -> np.ndarray:
+    try:
+        numbers = values.astype(float)
+    except (TypeError, ValueError):
+        raise InputError(f"{what} must hold only counts") from None
+    if (odd := numbers[~((numbers >= 0) & (numbers <= MAX_COUNT) & (numbers == numbers.round()))]).size:
+        raise InputError(f"{what} must hold counts of proteins, whole numbers from 0 to {MAX_COUNT:,}, not {odd[0]:g}")
+    return numbers.astype(np.int64)
+
+
+def _counted(calls: Sequence[Call], numbers: Sequence[int], **facts: Any) -> CallSet:
+    counts: Counter[Call] = Counter()
+    for call, number in zip(calls, numbers, strict=True):
+        counts[call] += number
+    found = CallSet.counted(counts, **facts)
+    return found.with_own_labels(["none"]) if is_topology(found.label_counts) else found
+
+
+def _spelled_once(calls: Sequence[Call], numbers: Sequence[int]) -> list[Call]:
+    counts = dict(zip(calls, numbers, strict=True))
+    return list(map(dict(zip(counts, spelled_once(counts), strict=True)).__getitem__, calls))
+
+
+def _from_counts(counts: pd.Series) -> CallSet:
+    if counts.index.nlevels > 1:
+        raise InputError("the counts are of several columns together; count one column of labels")
+    numbers = _whole_numbers(counts.to_numpy(), "the counts").tolist()
+    calls = _spelled_once([cell_call(_text(label)) for label in counts.index], numbers)
+    return _counted(calls, numbers, format="counts", name="Counts", has_ids=False)
+
+
+def _all_labels(column: str) -> str:
+    return "labels" if column == "label" else f"{column}: labels"
+
+
+def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[str] | None) -> list[Named]:
+    if not frame.columns.is_unique:
+        raise InputError(f"two columns are named '{frame.columns[frame.columns.duplicated()][0]}'")
+    # A table that was read without `index_col` has its ids in a column.
+    headings = [name for name in frame if id_rank(plain(str(name)))]
+    if headings and frame.index.name is None and frame.index.dtype.kind in "iu" and frame.shape[1] > 1:
+        frame = frame.set_index(max(headings, key=lambda name: id_rank(plain(str(name)))))
+    if absent := [str(name) for name in chosen or () if name not in frame]:
+        raise InputError(f"there is no column {listed(absent)}; there are {listed(list(map(str, frame)))}")
+    methods = list(chosen or [name for name in frame if name in read] or frame)
+    if not methods:
+        raise InputError("the table has no column of labels")
+    if not frame.index.is_unique:
+        frame = _without_repeats(frame, methods)
+    index = frame.index
+    ids = cache(lambda: _ids_and_keys(index))
+    sets = []
+    for method in methods:
+        every = frame.get(_all_labels(method)) if method in read else None
+        cells = frame[method] if every is None else frame[method].where(every.isna(), frame[method] + "|" + every)
+        name = read[method]["name"] if method in read and read[method]["predictor"] else str(method)
+        facts = {"format": "table", "name": name} | read.get(method, {})
+        try:
+            sets.append(Named(name, _from_labels(cells, ids, facts), name if len(methods) > 1 else ""))
+        except InputError as error:
+            raise InputError(f"the column '{method}': {error.cause}") from None
+    return sets
+
+
+def _without_repeats(frame: pd.DataFrame, methods: Sequence[Any]) -> pd.DataFrame:
+    """As in a file, a protein that is listed twice with the same calls counts once."""
+    if frame.index.dtype.kind in "iu" and frame.index.name is None:
+        raise InputError("the index repeats row numbers, as after `concat`; index by protein id, or reset the index")
+    repeated = frame.index.duplicated()
+    calls = frame[list(methods)].reset_index(drop=True).set_axis(range(len(methods)), axis=1)
+    if (conflicts := frame.index[repeated & ~calls.assign(id=frame.index.to_flat_index()).duplicated()]).size:
+        raise InputError(f"the id '{conflicts[0]}' is listed twice, with different calls")
+    return frame[~repeated]
+
+
+def _ids_and_keys(index: pd.Index) -> tuple[pa.Array, pa.Array]:
+    is_plain = index.dtype.kind in "iu" or index.inferred_type == "string"
+    ids = pa.array(index if is_plain else list(map(_text, index.to_flat_index()))).cast(pa.string())
+    ids = (ids.combine_chunks() if isinstance(ids, pa.ChunkedArray) else ids).fill_null("")
+    return ids, next(iter(Keys([ids])))
+
+
+def _from_labels(cells: pd.Series, ids: Callable[[], tuple[pa.Array, pa.Array]], facts: Mapping[str, Any]) -> CallSet:
+    """The labels are counted at once. Ids are converted only if something is joined to them."""
+    try:
+        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    except TypeError:
+        raise InputError("a label is a text or an integer; join a protein's several labels with '|'") from None
+    numbers = np.bincount(codes).tolist()
+    calls = _spelled_once([cell_call(_text(label)) for label in distinct], numbers)
+
+    @cache
+    def batch() -> pa.RecordBatch:
+        parts = [(*call, None) if call.label else (None, None, call.labels) for call in calls]
+        label, labels, placeholder = (pa.array(part, pa.string()).take(codes) for part in zip(*parts, strict=True))
+        columns = [*ids(), label, labels, pa.nulls(len(codes), pa.string()), placeholder]
+        return pa.RecordBatch.from_arrays(columns, [*storage.SCHEMA.names, "placeholder"])
+
+    def rows() -> Iterator[pa.RecordBatch]:
+        yield batch()
+
+    return _counted(calls, numbers, rows=rows, **facts)

@@ -1,0 +1,160 @@
+"""From whatever `calls` and `matrix` can be, on the command line or in Python, to corrected sets.
+
+with open_calls(calls) as sets:
+    corrected, catalogue = correct_sets(sets, Options(matrix=..., organism=...))
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from distributions.analysis.files import Named, Reading, merged, read_paths
+from distributions.analysis.overlap import on_shared_proteins
+from distributions.analysis.requests import CorrectedSet, Request, correct_set
+from predictors.catalogue import Catalogue, shipped
+from predictors.domain.errors import InputError
+from predictors.domain.matrix import Matrix
+from predictors.domain.schemes import Scheme
+
+AUTO = "auto"
+INDEPENDENT = {"yes": True, "no": False, True: True, False: False}
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user said of the calls. All but `scheme` and `rows` are one value for all sets, or a list of one each.
+
+    None or 'auto' leaves a value open. `rows` says what a matrix's rows are, if it does not.
+    """
+
+    matrix: Any = None
+    version: Any = None
+    mode: Any = None
+    organism: Any = None
+    independent: Any = None
+    scheme: str | None = None
+    rows: Any = None
+
+
+@contextmanager
+def open_calls(
+    calls: Any, reading: Reading | None = None, *, merge: bool = False, shared: bool = False
+) -> Iterator[list[Named]]:
+    """The sets in a path or a list of paths, or in anything that `frames.sets_in` takes.
+
+    `merge` reads them as chunks of one run, and `shared` cuts them to the proteins that all have.
+    """
+    with _opened(calls, reading or Reading()) as sets:
+        sets = merged(sets) if merge else sets
+        if shared:
+            cut = on_shared_proteins([one.calls for one in sets])
+            sets = [replace(one, calls=calls) for one, calls in zip(sets, cut, strict=True)]
+        yield sets
+
+
+def correct_sets(sets: Sequence[Named], options: Options) -> tuple[list[CorrectedSet], Catalogue]:
+    """Each set's result, and as much of the catalogue as they needed."""
+    requests, catalogue = requests_for(sets, options)
+    return [correct_set(one, request, catalogue) for one, request in zip(sets, requests, strict=True)], catalogue
+
+
+def requests_for(sets: Sequence[Named], options: Options) -> tuple[list[Request], Catalogue]:
+    matrices, versions, modes, organisms, independence = (
+        _for_each(name, getattr(options, name), sets)
+        for name in ("matrix", "version", "mode", "organism", "independent")
+    )
+    versions = [str(version or "") for version in versions]
+    one_tool = len(_listed(options.matrix)) == 1 and matrices[0] is not None
+    if one_tool:
+        _check_one_tool(sets, versions)
+    read = {id(matrix): matrix for matrix in matrices}
+    read = {key: _matrix(matrix, options) for key, matrix in read.items()}
+    named = any(versions) or any(name and not own for name, own in read.values())
+    catalogue = shipped() if named else shipped(frozenset(one.calls.predictor or "" for one in sets))
+    scheme, requests = _scheme(options.scheme, catalogue), []
+    for matrix, version, mode, organism, said in zip(matrices, versions, modes, organisms, independence, strict=True):
+        name, own = read[id(matrix)]
+        if said is not None and not (own and said in INDEPENDENT):
+            raise InputError(f"--independent describes a --matrix file; say '{AUTO}' for calls that have none")
+        stated = catalogue.organism(str(organism)) if organism else None
+        independent = INDEPENDENT.get(said)
+        requests.append(Request(version, mode or "", stated, scheme, name, own, independent, name if one_tool else ""))
+    return requests, catalogue
+
+
+def is_path(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+@contextmanager
+def _opened(calls: Any, reading: Reading) -> Iterator[list[Named]]:
+    given = _listed(calls)
+    # A list of texts may as well be labels.
+    if given and all(map(is_path, given)) and (is_path(calls) or not _are_labels(given)):
+        with read_paths([Path(path).expanduser() for path in given], reading) as sets:
+            yield sets
+    else:
+        from distributions.analysis.frames import sets_in
+
+        yield sets_in(calls, reading.columns)
+
+
+def _are_labels(texts: Sequence[Any]) -> bool:
+    """Labels repeat, and name no file."""
+    distinct = set(texts)
+    return len(distinct) < len(texts) and not any(not isinstance(one, str) or os.path.lexists(one) for one in distinct)
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _for_each(option: str, values: Any, sets: Sequence[Named]) -> list[Any]:
+    given = [None if isinstance(value, str) and value in (AUTO, "") else value for value in _listed(values)]
+    if len(given) not in (1, len(sets)):
+        names = ", ".join(one.name for one in sets[:10]) + ", ..." * (len(sets) > 10)
+        raise InputError(
+            f"--{option} is given {len(given)} times for {len(sets):,} set{'s' * (len(sets) != 1)} of calls ({names}); "
+            f"give it once for all, or once for each with '{AUTO}' for those that need none"
+        )
+    return given * len(sets) if len(given) == 1 else given
+
+
+def _check_one_tool(sets: Sequence[Named], versions: Sequence[str]) -> None:
+    """A matrix holds one predictor's errors, so it cannot serve several."""
+    tools = {
+        f"{one.calls.predictor or one.column} {one.calls.version or version}".strip()
+        for one, version in zip(sets, versions, strict=True)
+    } - {""}
+    if len(tools) > 1:
+        raise InputError(
+            f"one --matrix cannot correct different methods ({', '.join(sorted(tools))}); "
+            f"give one for each, in order, with '{AUTO}' for the catalogue's choice"
+        )
+
+
+def _matrix(given: Any, options: Options) -> tuple[str, Matrix | None]:
+    """A matrix's name, and its counts unless it is one of the catalogue."""
+    if given is None:
+        return "", None
+    if not is_path(given):
+        from distributions.analysis.frames import matrix_in
+
+        return "your matrix", matrix_in(given, options.rows)
+    name = os.fspath(given)
+    if os.path.lexists(path := Path(name).expanduser()):
+        from predictors.formats.matrices.reading import read_matrix
+
+        return name, read_matrix(path, name=name, rows=options.rows)
+    if name not in shipped().matrices:
+        raise InputError("there is no such file, and `protcensus catalogue matrices` has no such name", file=name)
+    return name, None
+
+
+def _scheme(slug: str | None, catalogue: Catalogue) -> Scheme | None:
+    if slug and slug.lower() not in catalogue.schemes:
+        raise InputError(f"there is no scheme '{slug}'; choose from {', '.join(catalogue.schemes)}")
+    return catalogue.schemes[slug.lower()] if slug else None

@@ -1,0 +1,91 @@
+"""The protein table: each method's labels and any true labels, joined by id."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from distributions.analysis.joins import IdMap, Match, match, require_overlap
+from predictors.domain.errors import InputError
+from predictors.domain.notes import Note
+from predictors.formats.arrays import arrow, numbers
+
+IDS = ["id", "key", "aliases"]
+UNLISTED = -1
+
+
+@dataclass(frozen=True)
+class ProteinTable:
+    """A row for each protein that any method lists. `proteins` has their `id`, `key` and `aliases`.
+
+    `tables` are those of `CallSet.table`, by the name of a method or of a source of true labels, and `rows` gives each
+    protein's row in each of them, or `UNLISTED`.
+    """
+
+    proteins: pa.Table
+    tables: Mapping[str, pa.Table]
+    rows: Mapping[str, np.ndarray]
+    id_map: IdMap = ()
+    notes: Sequence[Note] = ()
+
+    def __len__(self) -> int:
+        return len(self.proteins)
+
+    @property
+    def ids(self) -> list[str]:
+        return self.proteins["id"].to_pylist()
+
+    def labels(self, name: str, column: str = "label") -> tuple[np.ndarray, list[str | None]]:
+        """Each protein's place among the distinct labels, and those. The last is None: no call, or not listed.
+
+        The column `label` has the main label, and `labels` all of them, joined by `ONE_OF`.
+        """
+        encoded = self.tables[name][column].combine_chunks().dictionary_encode()
+        distinct = [*encoded.dictionary.to_pylist(), None]
+        codes = np.full(len(encoded) + 1, len(distinct) - 1)
+        codes[:-1][numbers(pc.is_valid(encoded))] = numbers(encoded.indices.drop_null())
+        return codes[self.rows[name]], distinct
+
+    def with_labels(self, name: str, table: pa.Table) -> tuple["ProteinTable", Match]:
+        """The same proteins with true labels of some. The match says which of those labels found no protein."""
+        joined = match(table, self.proteins, self.id_map)
+        rows = _rows(joined.places, len(self))
+        return replace(self, tables={**self.tables, name: table}, rows={**self.rows, name: rows}), joined
+
+    def take(self, chosen: np.ndarray) -> "ProteinTable":
+        """Some of the proteins, by their places or by a mask."""
+        places = np.arange(len(self))[chosen]
+        rows = {name: rows[places] for name, rows in self.rows.items()}
+        return replace(self, proteins=self.proteins.take(arrow(places)), rows=rows)
+
+
+def line_up(tables: Mapping[str, pa.Table], id_map: IdMap = ()) -> ProteinTable:
+    """Joins methods' calls, in the order of the largest. A row whose id could be several proteins is left out."""
+    largest, *others = sorted(tables, key=lambda name: -len(tables[name]))
+    keyed = {name: table.filter(pc.is_valid(table["key"])) for name, table in tables.items()}
+    proteins = keyed[largest].select(IDS)
+    places = {largest: np.arange(len(proteins))}
+    for name in others:
+        joined = match(keyed[name], proteins, id_map)
+        require_overlap(joined, keyed[name], proteins, (name, largest))
+        # Where the sets name their proteins differently, one that is not found may be there under another name.
+        new = ~joined.found & ~joined.ambiguous & joined.by_keys_alone
+        places[name] = np.where(new, len(proteins) + np.cumsum(new) - 1, joined.places)
+        proteins = pa.concat_tables([proteins, keyed[name].select(IDS).filter(arrow(new))])
+    notes = []
+    for name, table in tables.items():
+        if not (placed := np.count_nonzero(places[name] >= 0)):
+            raise InputError(f"every id in the calls of {name} is repeated, so none can be joined")
+        if lost := len(table) - placed:
+            message = f"{lost:,} proteins of {name} are left out: their ids do not say which protein they are."
+            notes.append(Note("unjoined", message))
+    return ProteinTable(proteins, keyed, {name: _rows(places[name], len(proteins)) for name in tables}, id_map, notes)
+
+
+def _rows(places: np.ndarray, proteins: int) -> np.ndarray:
+    """From each row's protein to each protein's row."""
+    rows = np.full(proteins, UNLISTED)
+    rows[places[places >= 0]] = np.flatnonzero(places >= 0)
+    return rows

@@ -1,0 +1,23 @@
+"""The arguments that say which files to read, and how."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from distributions.analysis.files import Reading
+from predictors.domain.errors import InputError
+
+
+def add_reading_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a file, an archive or a folder")
+    parser.add_argument("--format", help="the reader to use, such as signalp or table (default: told from the content)")
+    parser.add_argument("--column", action="append", help="a column of labels to read from a table; repeat for more")
+    parser.add_argument(
+        "--option", action="append", default=[], metavar="NAME=VALUE", help="a reader's option, such as sheet=Calls"
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def reading_of(arguments: Namespace) -> Reading:
+    if malformed := [option for option in arguments.option if "=" not in option]:
+        raise InputError(f"--option takes NAME=VALUE, not '{malformed[0]}'")
+    return Reading(arguments.format, arguments.column, dict(option.split("=", 1) for option in arguments.option))

@@ -1,0 +1,47 @@
+"""Which labels stored sets give the proteins that they share. It is kept, so that a new matrix needs no file read."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from itertools import combinations
+
+from django.db.models import Q
+
+from distributions.analysis.comparison import Overlaps
+from distributions.analysis.overlap import MAX_JOINED, Pairs, paired_labels
+from distributions.models import Overlap, PredictionSet, Proteome
+from distributions.services.proteomes import id_map_of
+from distributions.services.uploads.sets import opened
+from predictors.history.locking import if_unlocked
+
+
+def overlaps_of(proteome: Proteome, sets: Mapping[str, int]) -> Overlaps:
+    """For each pair of these sets that can be joined, in their order. `sets` gives each name's id."""
+    if len(sets) < 2:
+        return {}
+    id_map = proteome.id_map.sha256 if proteome.id_map else ""
+    ids = list(sets.values())
+    stored = Overlap.objects.filter(first__in=ids, second__in=ids, id_map=id_map)
+    found = {(first, second): pairs for first, second, pairs in stored.values_list("first", "second", "pairs")}
+    joinable = PredictionSet.objects.filter(pk__in=ids, has_ids=True, proteins__lte=MAX_JOINED).order_by("pk")
+    if missing := [(a, b) for a, b in combinations(joinable, 2) if (a.pk, b.pk) not in found]:
+        aliases = id_map_of(proteome)
+        with ExitStack() as stack:
+            calls = {row: stack.enter_context(opened(row)) for row in {row for pair in missing for row in pair}}
+            joined = {(a.pk, b.pk): paired_labels(calls[a], calls[b], aliases) for a, b in missing}
+        new = {pair: [[*labels, count] for labels, count in pairs.items()] for pair, pairs in joined.items()}
+        _keep(proteome, [Overlap(first_id=a, second_id=b, id_map=id_map, pairs=rows) for (a, b), rows in new.items()])
+        found |= new
+    return {
+        (a, b): Pairs({(x, y) if sets[a] < sets[b] else (y, x): count for x, y, count in found[pair]})
+        for a, b in combinations(sets, 2)
+        if (pair := (min(sets[a], sets[b]), max(sets[a], sets[b]))) in found
+    }
+
+
+def _keep(proteome: Proteome, new: list[Overlap]) -> None:
+    """Only the pairs of current sets under one id map stay. Those of the past are joined again when asked for."""
+    current = proteome.sets.filter(status=PredictionSet.Status.CURRENT)
+    wanted = Q(first__in=current, second__in=current, id_map=new[0].id_map)
+    with if_unlocked():
+        Overlap.objects.bulk_create(new, ignore_conflicts=True)
+        Overlap.objects.filter(~wanted, first__proteome=proteome).delete()

@@ -1,0 +1,87 @@
+"""`protcensus.correct`."""
+
+from typing import Any
+
+import pandas as pd
+from msgspec.structs import asdict
+
+from distributions.analysis import answers
+from distributions.analysis.correcting import correct_and_compare
+from distributions.analysis.inputs import Options, open_calls
+from distributions.analysis.tidy import SHARES, share_rows
+
+
+class Comparison(answers.Comparison):
+    """What `correct` found: `best` is the distribution to report, and `results` has each method's estimates."""
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each method, estimate and class."""
+        return pd.DataFrame(share_rows(self), columns=SHARES)
+
+
+def correct(
+    calls: Any,
+    *,
+    matrix: Any = None,
+    version: str | list[str | None] | None = None,
+    organism: str | list[str | None] | None = None,
+    mode: str | list[str | None] | None = None,
+    scheme: str | None = None,
+    independent: bool | list[bool | None] | None = None,
+    rows: str | None = None,
+    merge: bool = False,
+    shared: bool = False,
+    method: str = "robust",
+    metric: str = "euclidean",
+) -> Comparison:
+    """Correct the class shares of predictors' calls for their errors, and compare the predictors.
+
+    `matrix`, `version`, `organism`, `mode` and `independent` take one value for all methods, or a list with one for
+    each, in which None leaves it open.
+
+    Parameters
+    ----------
+    calls : path, list of paths, Series, DataFrame, array or mapping
+        Files; labels indexed by protein id; a column of labels for each method; a bare array of labels; or counts, as
+        a mapping or from ``value_counts()``. A missing value is no call. Labels may be integers.
+    matrix : path, str, Benchmark or DataFrame, optional
+        A confusion matrix: a file, a name from ``protcensus catalogue matrices``, what `benchmark` returns, or counts
+        whose index is named ``predicted`` or ``observed``. By default the catalogue chooses one for the tool.
+    version : str, optional
+        The tool that made the calls, such as ``"loctree@2"``, if they do not say.
+    organism : str, optional
+        Such as ``"human"`` or ``"gram-negative"``. It picks the matrix and rules out classes.
+    mode : str, optional
+        How the tool was run, such as ``"accurate"``, if the calls do not say.
+    scheme : str, optional
+        The question to answer, such as ``"signal-peptide"``. By default, the tool's main one.
+    independent : bool, optional
+        Whether the proteins of your own matrix are free of the tool's training set.
+    rows : {"predicted", "observed"}, optional
+        What the rows of a matrix are, if it does not say. Those of scikit-learn's ``confusion_matrix`` are observed.
+    merge : bool
+        Take the calls as chunks of one run.
+    shared : bool
+        Count only the proteins that all methods list.
+    method, metric : str
+        The estimate that distances compare, and how they are measured.
+
+    Returns
+    -------
+    Comparison
+        With ``to_frame()``, ``figure()``, ``methods_text()`` and ``to_json()``.
+
+    Raises
+    ------
+    InputError
+        With the message that ``protcensus correct`` would print.
+
+    Examples
+    --------
+    >>> answer = protcensus.correct("deeploc.csv", organism="human")
+    >>> 0 < answer.best["Nucleus"].low < answer.best["Nucleus"].high < 1
+    True
+    """
+    options = Options(matrix, version, mode, organism, independent, scheme, rows)
+    with open_calls(calls, merge=merge, shared=shared) as sets:
+        return Comparison(**asdict(correct_and_compare(sets, options, method=method, metric=metric)))

@@ -1,0 +1,54 @@
+"""`protcensus.read`."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from distributions.analysis.files import Reading
+from distributions.analysis.frames import frame_of
+from distributions.analysis.inputs import open_calls
+from predictors.domain.errors import InputError
+
+Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+
+
+def read(
+    path: Paths,
+    *,
+    format: str | None = None,
+    columns: Sequence[str] | None = None,
+    options: Mapping[str, str] | None = None,
+) -> pd.DataFrame:
+    """Read a predictor's output, or a table of calls, as a DataFrame indexed by protein id.
+
+    Parameters
+    ----------
+    path : path or list of paths
+        A file, an archive or a folder. Several files are read as chunks of one run.
+    format : str, optional
+        The reader to use, such as ``"signalp"``. By default it is told from the content.
+    columns : list of str, optional
+        The columns of labels to read from a table.
+    options : dict, optional
+        The reader's own options, such as ``{"sheet": "Calls"}``.
+
+    Returns
+    -------
+    DataFrame
+        ``label`` is the tool's main label, or missing for no call. ``labels`` holds all of a protein's labels, if any
+        has several. Then come the tool's scores, if it gives one for each class. A table of several methods has a
+        column for each in place of ``label``. The frame remembers which tool made it, so `correct` takes it, or any
+        selection of its rows, as it would take the file.
+
+    Examples
+    --------
+    >>> calls = protcensus.read("deeploc.csv")
+    >>> confident = calls[calls["Nucleus"] > 0.9]
+    """
+    with open_calls(path, Reading(format, columns, options or {}), merge=True) as sets:
+        if not sets[0].calls.has_ids:
+            raise InputError(
+                "this holds only totals and no ids; give it to `correct` as it is", file=sets[0].calls.file
+            )
+        return frame_of(sets)
