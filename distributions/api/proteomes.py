@@ -11,8 +11,8 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from distributions.analysis.answers import ProteomeComparison
 from distributions.api.sets import ResultQuery
-from distributions.api.shapes import ComparisonSerializer
 from distributions.models import Pin, Proteome
 from distributions.services.proteomes import delete_proteome, pin_matrix, save_proteome, set_id_map, unpin
 from distributions.services.results.comparisons import compare_proteome
@@ -74,7 +74,7 @@ class ProteomeViewSet(Editable):
     def perform_destroy(self, instance: Proteome) -> None:
         delete_proteome(instance, actor=self.actor)
 
-    @extend_schema(parameters=[ComparisonQuery], responses=ComparisonSerializer)
+    @extend_schema(parameters=[ComparisonQuery], responses=ProteomeComparison)
     @action(detail=True)
     def comparison(self, request: Request, slug: str) -> Response:
         """Methods side by side: by default, each predictor's newest version."""

@@ -11,7 +11,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from distributions.api.shapes import NoteSerializer, ResultSerializer
+from distributions.analysis.answers import StoredResult
 from distributions.models import PredictionSet, Proteome, Upload
 from distributions.services.downloads import calls_csv
 from distributions.services.results.selection import result_among_its_sets
@@ -19,6 +19,8 @@ from distributions.services.results.stored import answer_for
 from distributions.services.uploads.sets import move_set, withdraw_set
 from predictors.api.base import AsOf, BySlug, Readable, Reason
 from predictors.api.past import StatusField, StatusFilter
+from predictors.api.structs import StructField
+from predictors.domain.notes import Note
 from predictors.models import Version
 
 
@@ -31,7 +33,7 @@ class PredictionSetSerializer(serializers.ModelSerializer):
     proteome = BySlug(Proteome, read_only=True)
     version = BySlug(Version, read_only=True)
     labels = serializers.DictField(source="label_counts", child=serializers.IntegerField())
-    notes = NoteSerializer(many=True)
+    notes = StructField(list[Note])
 
     class Meta:
         model = PredictionSet
@@ -63,7 +65,7 @@ class PredictionSetViewSet(Readable):
         uploads = Prefetch("uploads", Upload.objects.filter(ended__lte=moment))
         return self.queryset.held_at(moment).prefetch_related(None).prefetch_related(uploads)
 
-    @extend_schema(parameters=[ResultQuery], responses=ResultSerializer)
+    @extend_schema(parameters=[ResultQuery], responses=StoredResult)
     @action(detail=True)
     def result(self, request: Request, pk: str) -> Response:
         """Raw and corrected shares, with the matrix that was used."""

@@ -5,19 +5,24 @@ from typing import Any
 from rest_framework import serializers as s
 
 
-class ShareSerializer(s.Serializer):
+class Inline(s.Serializer):
+    class Meta:
+        ref_name = None
+
+
+class ShareSerializer(Inline):
     fraction = s.FloatField()
     low = s.FloatField()
     high = s.FloatField()
 
 
-class SpreadSerializer(s.Serializer):
+class SpreadSerializer(Inline):
     value = s.FloatField()
     low = s.FloatField()
     high = s.FloatField()
 
 
-class NoteSerializer(s.Serializer):
+class NoteSerializer(Inline):
     code = s.CharField()
     message = s.CharField()
 
@@ -36,7 +41,7 @@ class CorrectionSerializer(s.Serializer):
     notes = NoteSerializer(many=True)
 
 
-class MatrixUsedSerializer(s.Serializer):
+class MatrixUsedSerializer(Inline):
     id = s.IntegerField()
     version = s.CharField()
     benchmark = s.CharField()
@@ -62,32 +67,7 @@ class ResultSerializer(CorrectionSerializer):
     partial = s.BooleanField(help_text="A partial set stays out of `pooled` and the distances.")  # type: ignore[assignment]
 
 
-class AgreementSerializer(s.Serializer):
-    proteins = s.IntegerField()
-    fraction = s.FloatField()
-
-
-class DistanceSerializer(SpreadSerializer):
-    a = s.CharField()
-    b = s.CharField()
-    method = s.CharField()
-    metric = s.CharField()
-    differences = s.DictField(child=SpreadSerializer(), help_text="Per class, a less b.")
-    agreement = AgreementSerializer(allow_null=True, help_text="The share of proteins that both give the same class.")
-
-
-class WaitingSerializer(s.Serializer):
+class WaitingSerializer(Inline):
     name = s.CharField()
     prediction_set = s.IntegerField()
     problem = s.CharField()
-
-
-class ComparisonSerializer(s.Serializer):
-    proteome = s.CharField()
-    scheme = s.CharField(allow_null=True)
-    classes = s.ListField(child=s.CharField())
-    results = ResultSerializer(many=True)
-    waiting = WaitingSerializer(many=True)
-    pooled = distribution(allow_null=True)
-    pooled_from = s.ListField(child=s.CharField())
-    distances = DistanceSerializer(many=True)

@@ -3,9 +3,10 @@
 from typing import Any
 
 import msgspec
-from drf_spectacular.extensions import OpenApiSerializerExtension
+from drf_spectacular.extensions import OpenApiSerializerExtension, OpenApiSerializerFieldExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import ComponentIdentity, ResolvedComponent
+from rest_framework import serializers
 from rest_framework.renderers import JSONRenderer
 from rest_framework.utils.encoders import JSONEncoder
 
@@ -34,16 +35,36 @@ class StructSchema(OpenApiSerializerExtension):
         return ComponentIdentity(self.target.__name__)
 
     def map_serializer(self, auto_schema: AutoSchema, direction: str) -> dict[str, Any]:
-        _, schemas = msgspec.json.schema_components([self.target], ref_template="#/components/schemas/{name}")
-        for name, schema in schemas.items():
-            part = ResolvedComponent(name, ResolvedComponent.SCHEMA, _in_openapi(schema), ComponentIdentity(name))
-            auto_schema.registry.register_on_missing(part)
-        return _in_openapi(schemas[self.target.__name__])
+        return _registered(self.target, auto_schema)[1][self.target.__name__]
+
+
+class StructField(serializers.ReadOnlyField):
+    """Within a model's serializer, a value of a type such as `list[Note]`, or stored JSON of that shape."""
+
+    def __init__(self, kind: Any, **options: Any) -> None:
+        super().__init__(**options)
+        self.kind = kind
+
+
+class StructFieldSchema(OpenApiSerializerFieldExtension):
+    target_class = StructField
+
+    def map_serializer_field(self, auto_schema: AutoSchema, direction: str) -> dict[str, Any]:
+        return _registered(self.target.kind, auto_schema)[0]
+
+
+def _registered(kind: Any, auto_schema: AutoSchema) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A type's schema, and by name those of the Structs in it, which become components of the document."""
+    (own,), parts = _in_openapi(msgspec.json.schema_components([kind], ref_template="#/components/schemas/{name}"))
+    for name, schema in parts.items():
+        part = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, ComponentIdentity(name))
+        auto_schema.registry.register_on_missing(part)
+    return own, parts
 
 
 def _in_openapi(schema: Any) -> Any:
     """A JSON Schema in the dialect of OpenAPI 3.0, which has `nullable` in place of a null type."""
-    if isinstance(schema, list):
+    if isinstance(schema, list | tuple):
         return list(map(_in_openapi, schema))
     if not isinstance(schema, dict):
         return schema
