@@ -10,9 +10,10 @@ from django.http import HttpRequest
 from django.utils.text import slugify
 
 from distributions.admin.reports.viewing import Titles
-from distributions.admin.studies import RATE, StudyAdmin, StudyForm, independence, tally_table
+from distributions.admin.studies import StudyAdmin, StudyForm, independence, tally_table
 from distributions.charts import COUNT, PERCENT, SPREAD, TEXT, Figure, Table
 from distributions.charts.ensembles import ERRORS, correlation_heatmap, error_lines
+from distributions.charts.tables import RATE
 from distributions.models import Ensemble, MemberChoice, Series, Status
 from distributions.services.studies.ensembles import request_ensemble, request_member_choice
 from predictors.admin.base import actor, bound, form_page, url_of

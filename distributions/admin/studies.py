@@ -1,7 +1,6 @@
 """What benchmarks, validations and ensembles share: a form that starts the job, and a page that follows it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -14,7 +13,7 @@ from distributions.admin.charts import download
 from distributions.admin.menus import proteome_choices
 from distributions.admin.reports.viewing import Titles
 from distributions.analysis.reference import REASONS
-from distributions.charts import COUNT, PERCENT, SHARE, TEXT, Table
+from distributions.charts import COUNT, PERCENT, TEXT, Table
 from distributions.models import PredictionSet, Proteome, Status
 from distributions.models.jobs import UNFINISHED
 from distributions.models.studies import Measurement, Study
@@ -27,8 +26,6 @@ from predictors.api.base import path_of
 from predictors.models import ConfusionMatrix, Role
 from predictors.services.snapshot import load_registry
 
-# A performance figure, in percent.
-RATE = replace(SHARE, show=lambda cell: SHARE.show({"fraction": cell["value"], **cell}), parts=("value", "low", "high"))
 INDEPENDENCE = {None: "Not known", True: "Yes: none was used in training", False: "No: some were used in training"}
 
 

@@ -1,6 +1,5 @@
 """Checking raw and corrected shares against an experimental reference."""
 
-from collections import defaultdict
 from typing import Any
 
 from django import forms
@@ -10,10 +9,12 @@ from django.http import HttpRequest
 from distributions.admin.reports.viewing import Titles
 from distributions.admin.studies import StudyAdmin, StudyForm
 from distributions.analysis.reference import explained
-from distributions.charts import COUNT, PERCENT, SHARE, SPREAD, TEXT, Figure, Link, Table
-from distributions.charts.validation import estimates_in, validation_chart
+from distributions.analysis.validation import CIRCULAR, ValidationRow, verdict
+from distributions.analysis.wording import estimate_title
+from distributions.charts import COUNT, PERCENT, SHARE, SPREAD, TEXT, Link, Table
+from distributions.charts.validation import estimates_in, validation_figure
 from distributions.models import Proteome, Validation
-from distributions.services.studies.validations import request_validation
+from distributions.services.studies.validations import request_validation, rows_of, why_outdated
 from distributions.stats.distances import METRICS
 from predictors.admin.base import link, url_of
 from predictors.models import ConfusionMatrix
@@ -46,62 +47,51 @@ class ValidationAdmin(StudyAdmin):
         return {"Proteome": link(url_of(Proteome, study.proteome_id), study.proteome), "Distance": study.metric}
 
     def findings(self, request: HttpRequest, study: Validation) -> dict[str, Any]:
-        titles = Titles(load_registry())
-        rows = titles.in_rows(study.rows)
-        estimates = estimates_in(rows)
-        figure = Figure(
-            "distances",
-            "Distance to the observed shares",
-            validation_chart(rows),
-            "Raw is what the tool reports, and robust is the default correction. Only "
-            "proteins that the reference labels count, less those known to be behind the method's matrix.",
-        )
+        rows, named = rows_of(study), Titles(load_registry())
+        titles, estimates = {row.name: named.marked(row.name) for row in rows}, estimates_in(rows)
+        heads, outdated = list(map(estimate_title, estimates)), why_outdated(study)
+        figure = validation_figure(rows, titles, "Distance to the observed shares", study.metric, outdated)
         distances = Table(
             "distances",
             "Distances",
-            {"Method": TEXT, "Matrix": TEXT, "Proteins": COUNT, **dict.fromkeys(estimates, SPREAD)},
-            [[row["name"], _matrix(row), row["proteins"], *map(row["intervals"].get, estimates)] for row in rows],
+            {"Method": TEXT, "Matrix": TEXT, "Proteins": COUNT, **dict.fromkeys(heads, SPREAD), "Correcting": TEXT},
+            [
+                [titles[row.name], _matrix(row), row.proteins, *map(row.intervals.get, estimates), _outcome(row)]
+                for row in rows
+            ],
+            "Correcting counts as closer only if it takes a tenth or more off the raw distance, and more than chance.",
+            caveats=figure.caveats,
         )
         shares = Table(
             "shares",
             "Shares by class",
-            {"Method": TEXT, "Class": TEXT, "Observed": PERCENT, **dict.fromkeys(estimates, SHARE)},
+            {"Method": TEXT, "Class": TEXT, "Observed": PERCENT, **dict.fromkeys(heads, SHARE)},
             [
-                [row["name"], name, row["observed"][name]["fraction"]]
-                + [row["estimates"].get(estimate, {}).get(name) for estimate in estimates]
+                [titles[row.name], name, row.observed[name].fraction]
+                + [row.estimates.get(estimate, {}).get(name) for estimate in estimates]
                 for row in rows
                 for name in study.report["classes"]
             ],
-            shown=2 * len(study.report["classes"]),
+            folded=True,
+            caveats=figure.caveats,
         )
         left_out = Table(
             "left-out",
             "The reference's proteins",
             {"Method": TEXT, "Used": COUNT, "Left out": TEXT},
-            [[row["name"], row["proteins"], explained(row["tally"]["left_out"])] for row in rows],
+            [[titles[row.name], row.proteins, explained(row.tally.left_out)] for row in rows],
         )
-        notes = _caveats(study, titles)
-        return {"charts": [figure, distances, left_out, shares], "notes": notes, "headline": _verdict(rows)}
+        skipped = [f"{named(one['name'])} is left out: {one['problem']}." for one in study.report["skipped"]]
+        return {
+            "charts": [figure, distances, left_out, shares],
+            "notes": [*(() if study.flags else outdated), *skipped],
+            "headline": verdict(rows, titles),
+        }
 
 
-def _matrix(row: dict[str, Any]) -> Link | str:
-    return Link(f"Matrix {row['matrix']}", url_of(ConfusionMatrix, row["matrix"])) if row["matrix"] else "none"
+def _matrix(row: ValidationRow) -> Link | str:
+    return Link(f"Matrix {row.matrix}", url_of(ConfusionMatrix, row.matrix)) if row.matrix else "none"
 
 
-def _verdict(rows: list[dict[str, Any]]) -> str:
-    corrected = [row["distance"] for row in rows if row["matrix"]]
-    closer = sum(distance["robust"] < distance["raw"] for distance in corrected)
-    if not corrected:
-        return "No method has a matrix yet, so there are only raw shares to check."
-    return f"The default correction brings {closer} of {len(corrected)} corrected methods closer to the reference."
-
-
-def _caveats(study: Validation, titles: Titles) -> list[str]:
-    """Those that bear on the validation itself, each once."""
-    methods = defaultdict(list)
-    for row in study.rows:
-        for note in row["notes"]:
-            if note["code"] == "unknown-overlap" or not row["matrix"]:
-                methods[note["message"]].append(titles(row["name"]))
-    skipped = [f"{titles(one['name'])} is left out: {one['problem']}." for one in study.report["skipped"]]
-    return [*skipped, *(f"{', '.join(names)}: {message}" for message, names in methods.items())]
+def _outcome(row: ValidationRow) -> str:
+    return "circular" if CIRCULAR in row.notes else row.outcome

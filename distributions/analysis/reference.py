@@ -26,6 +26,7 @@ REASONS = {
     "excluded": "on the list to exclude",
     "trained_on": "used to train the ensemble",
     "in_matrix": "used to build the matrix",
+    "not_shared": "left out for another method",
 }
 
 

@@ -22,6 +22,7 @@ class ValidationRowSerializer(s.Serializer):
     uncalled = s.IntegerField()
     distance = s.DictField(child=s.FloatField(allow_null=True), help_text="By estimate. Null without a matrix.")
     intervals = s.DictField(child=SpreadSerializer())
+    gain = SpreadSerializer(required=False, allow_null=True)
     observed = distribution()
     estimates = s.DictField(child=distribution())
     tally = TallySerializer()

@@ -1,45 +1,36 @@
 """Figure 1 of Marot-Lassauzaie, Bernhofer and Rost (2018)."""
 
-from collections.abc import Sequence
-from itertools import cycle
-from typing import Any
+from collections.abc import Mapping, Sequence
 
-from distributions.charts.encodings import GREY, PALETTE, named, tooltip, values
+from distributions.analysis.caveats import by_sentence
+from distributions.analysis.validation import CIRCULAR, OTHER_PROTEINS, UNKNOWN_OVERLAP, ValidationRow
+from distributions.analysis.wording import estimate_title
+from distributions.charts import Figure
+from distributions.charts.intervals import Dot, interval_dots
 from distributions.stats.estimators import estimators
 
 
-def estimates_in(rows: Sequence[dict[str, Any]]) -> list[str]:
-    """In their usual order, which stored JSON does not keep."""
-    present = [name for row in rows for name in row["distance"]]
+def estimates_in(rows: Sequence[ValidationRow]) -> list[str]:
+    """The rows' estimates in their usual order, which stored JSON does not keep."""
+    present = [name for row in rows for name in row.intervals]
     return [name for name in dict.fromkeys([*estimators(), *present]) if name in present]
 
 
-def validation_chart(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """For each method, a bar for each estimate: its distance to the observed shares."""
-    estimates = estimates_in(rows)
-    bars = [
-        {"method": row["name"], "estimate": name, "proteins": row["proteins"], "distance": value}
+def validation_figure(
+    rows: Sequence[ValidationRow], titles: Mapping[str, str], title: str, metric: str, outdated: Sequence[str]
+) -> Figure:
+    """For each method and estimate, its distance to the observed shares. `outdated` says what has changed since."""
+    codes = {note.code for note in (CIRCULAR, OTHER_PROTEINS, UNKNOWN_OVERLAP)}
+    notes = [(titles[row.name], [note.message for note in row.notes if note.code in codes]) for row in rows]
+    dots = [
+        Dot(titles[row.name], spread.value, spread.low, spread.high, estimate_title(name), CIRCULAR in row.notes)
         for row in rows
-        for name, value in row["distance"].items()
-        if value is not None
+        for name, spread in row.intervals.items()
     ]
-    shades = cycle(PALETTE[1:])
-    colours = [{"raw": GREY, "robust": PALETTE[0]}.get(name) or next(shades) for name in estimates]
-    return {
-        "data": {"values": bars},
-        "width": 460,
-        "height": {"step": 11},
-        "mark": "bar",
-        "encoding": {
-            "x": values("distance", "Distance to the observed shares (shorter is better)", ".2f"),
-            "y": named("method", (row["name"] for row in rows)),
-            "yOffset": {"field": "estimate", "type": "nominal", "scale": {"domain": estimates}},
-            "color": {
-                "field": "estimate",
-                "type": "nominal",
-                "scale": {"domain": estimates, "range": colours},
-                "legend": {"title": "Estimate"},
-            },
-            "tooltip": tooltip("method", "estimate", distance=".3f", proteins=","),
-        },
-    }
+    groups = [estimate_title(name) for name in sorted(estimates_in(rows), key=lambda name: name != "robust")]
+    axis = f"{metric.capitalize()} distance to the observed shares (smaller is better)"
+    spec = interval_dots(dots, axis, groups=groups, legend=True, form=".3f")
+    caption = "Raw is what the tool reports, and robust is the default correction."
+    if any(row.gain for row in rows):
+        caption += " The 95% intervals cover chance in which proteins the reference has."
+    return Figure("validation", title, spec, caption, caveats=[*outdated, *by_sentence(notes)])

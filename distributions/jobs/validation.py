@@ -1,12 +1,23 @@
 """Corrects each method's calls on a reference's proteins, and measures the distance to what was observed."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from typing import Any
 
-from distributions.analysis.reference import Reference
-from distributions.analysis.validation import validate
+import msgspec
+import numpy as np
+
+from distributions.analysis.reference import Reference, Sample, called_classes
+from distributions.analysis.validation import (
+    CIRCULAR,
+    OTHER_PROTEINS,
+    UNKNOWN_OVERLAP,
+    ValidationRow,
+    measure,
+    repeats_matrix,
+    shared_proteins,
+)
 from distributions.models import Job, PredictionSet, Validation
 from distributions.queue.kinds import Commit
 from distributions.services.results.planning import draft_result, measurement_of, pinned_candidates
@@ -23,66 +34,85 @@ from distributions.services.studies.inputs import organism_of
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL
-from predictors.domain.notes import Note
 from predictors.formats.arrays import arrow
 from predictors.services.snapshot import Registry, load_registry
-
-UNKNOWN_OVERLAP = Note(
-    "unknown-overlap",
-    "The proteins behind its matrix are not known, so they could not be left out. If the reference shares some, the "
-    "corrected distances are too small.",
-)
 
 
 def run(job: Job) -> Commit:
     validation, registry = Validation.objects.get(job=job), load_registry()
     assert validation.proteome
     reference, pinned = reference_of(validation, registry), pinned_candidates(validation.proteome, registry)
-    rows, skipped = {}, []
+    methods, rows, problems = [], {}, {}
     for row in predictions_on(validation.proteome, validation.versions, registry):
         try:
-            rows[row] = _validated(validation, row, reference, pinned.get(row.version_id, ()), registry)
+            methods.append(_Method(validation, row, reference, pinned.get(row.version_id, ()), registry))
         except InputError as error:
-            skipped.append({"name": row.version.ref, "problem": str(error)})
+            problems[row.version.ref] = str(error)
+    shared = shared_proteins([method.usable for method in methods]) if methods else set()
+    circular = {method.benchmark for method in methods if method.overlap_unknown and method.repeats_matrix()}
+    for method in methods:
+        try:
+            rows[method.row] = method.scored(shared, method.benchmark in circular, validation.metric)
+        except InputError as error:
+            problems[method.tool.ref] = str(error)
     if not rows:
-        problems = "; ".join(f"{one['name']}: {one['problem']}" for one in skipped[:3])
-        raise InputError(f"no method could be validated. {problems}")
+        causes = "; ".join(f"{name}: {problem}" for name, problem in list(problems.items())[:3])
+        raise InputError(f"no method could be validated. {causes}")
 
     def commit() -> dict[str, Any]:
-        validation.report = {"classes": reference.classes, "rows": list(rows.values()), "skipped": skipped}
+        validation.report = {
+            "classes": reference.classes,
+            "rows": msgspec.to_builtins(list(rows.values())),
+            "skipped": [{"name": name, "problem": problem} for name, problem in problems.items()],
+        }
         finish(validation, rows, registry)
-        validation.matrices.set(filter(None, (row["matrix"] for row in rows.values())))
+        validation.matrices.set(filter(None, (row.matrix for row in rows.values())))
         return {"validation": validation.pk, "metric": validation.metric, **validation.report}
 
     return commit
 
 
-def _validated(
-    validation: Validation, row: PredictionSet, reference: Reference, pinned: Sequence[Candidate], registry: Registry
-) -> dict[str, Any]:
-    """With the matrix that the whole set's result uses."""
-    scheme, method = registry.schemes[validation.scheme_id], registry.methods[row.version_id]
-    if not answers(row, scheme, registry):
-        raise InputError(f"it does not answer the scheme '{scheme.slug}' for this proteome")
-    draft = draft_result(row, row.proteome, scheme, registry, pinned, method)
-    if draft.plan is None:
-        raise InputError(draft.result.problem)
-    matrix = draft.result.matrix_id
-    origin = measurement_of(matrix) if matrix else None
-    table = table_of(row)
-    seen = {"trained_on": trained_on(row.version_id), "in_matrix": ids_behind(origin)}
-    sample = reference.sample(table, method.ref, seen)
+class _Method:
+    """One set's calls on the reference's proteins, with the matrix that the whole set's result uses."""
 
-    labels = Counter(table["label"].take(arrow(sample.rows)).to_pylist())
-    uncalled = labels.pop(None, 0)
-    counts = method.label_map(draft.plan.fine, organism_of(row, registry)).count(labels)
-    uncalled += counts.pop(NO_CALL, 0)
-    correction = replace(draft.plan, counts=dict(sorted(counts.items())), uncalled=uncalled).run()
-    notes = [*([UNKNOWN_OVERLAP] if matrix and not origin else []), *correction.notes]
-    return {
-        "name": method.ref,
-        "prediction_set": row.pk,
-        "matrix": matrix,
-        **validate(correction, sample, validation.metric),
-        "notes": [note.to_json() for note in notes if note.code != "partial"],
-    }
+    def __init__(
+        self, study: Validation, row: PredictionSet, reference: Reference, pins: Sequence[Candidate], registry: Registry
+    ) -> None:
+        scheme, self.tool = registry.schemes[study.scheme_id], registry.methods[row.version_id]
+        if not answers(row, scheme, registry):
+            raise InputError(f"it does not answer the scheme '{scheme.slug}' for this proteome")
+        draft = draft_result(row, row.proteome, scheme, registry, pins, self.tool)
+        if draft.plan is None:
+            raise InputError(draft.result.problem)
+        self.row, self.reference, self.plan, self.matrix = row, reference, draft.plan, draft.result.matrix_id
+        self.organism, self.table = organism_of(row, registry), table_of(row)
+        origin, chosen = self.matrix and measurement_of(self.matrix), draft.plan.candidate
+        self.overlap_unknown = bool(self.matrix and not origin)
+        # Matrices of one benchmark are of the same proteins, so what shows for one holds for all.
+        self.benchmark = chosen and (chosen.benchmark, chosen.organisms)
+        self.left_out = {"trained_on": trained_on(row.version_id), "in_matrix": ids_behind(origin or None)}
+        self.sample = reference.sample(self.table, self.tool.ref, self.left_out)
+        self.usable = {key for key, _ in self.sample.keys}
+
+    def called(self, sample: Sample) -> np.ndarray:
+        labels = self.tool.label_map(self.plan.scheme, self.organism)
+        return called_classes(self.table["label"].take(arrow(sample.rows)), labels)
+
+    def repeats_matrix(self) -> bool:
+        return repeats_matrix(self.plan, self.sample, self.called(self.sample))
+
+    def scored(self, shared: Set[str], circular: bool, metric: str) -> ValidationRow:
+        """Its row: on the `shared` proteins if it has them all, and else on its own."""
+        sample, ranked = self.sample, shared <= self.usable
+        if ranked and (others := self.usable - shared):
+            sample = self.reference.sample(self.table, self.tool.ref, self.left_out | {"not_shared": others})
+        labels = Counter(self.table["label"].take(arrow(sample.rows)).to_pylist())
+        uncalled = labels.pop(None, 0)
+        counts = self.tool.label_map(self.plan.fine, self.organism).count(labels)
+        uncalled += counts.pop(NO_CALL, 0)
+        correction = replace(self.plan, counts=dict(sorted(counts.items())), uncalled=uncalled).run()
+        notes = [CIRCULAR if circular else UNKNOWN_OVERLAP] * self.overlap_unknown + [OTHER_PROTEINS] * (not ranked)
+        notes += [note for note in correction.notes if note.code != "partial"]
+        fields = {"name": self.tool.ref, "prediction_set": self.row.pk, "matrix": self.matrix, "notes": notes}
+        fields |= measure(correction, sample, self.called(sample), metric)
+        return msgspec.convert(msgspec.to_builtins(fields), ValidationRow)

@@ -91,7 +91,7 @@ def test_the_calculator_downloads_what_was_typed(viewer_page):
     page = viewer_page
     page.goto("/admin/calculator/")
     page.get_by_role("link", name="Try the example").click()
-    expect(drawn(page, "shares")).to_contain_text("raw 32.2%")
+    expect(drawn(page, "shares")).to_contain_text("raw 32.25%")
     page.get_by_label("Predicted counts").fill("membrane\t1,000\nother\t3,000")
     page.get_by_role("button", name="Correct").click()
     expect(page.locator("#figure-shares svg")).to_contain_text("raw 25.0%")

@@ -9,17 +9,18 @@ from django import forms
 from django.http import HttpRequest, HttpResponseBase
 
 from distributions.admin.reports.viewing import TRAINING, Titles, View, address, proteome_view, result_link
+from distributions.analysis.validation import closest
 from distributions.api.proteomes import ComparisonQuery
 from distributions.charts import COUNT, PERCENT, POINTS, SHARE, SPREAD, TEXT, Figure, Link, Table
 from distributions.charts.heatmaps import heatmap
 from distributions.charts.shares import SHARE_A_SCALE, bar, share_panels
-from distributions.charts.validation import validation_chart
+from distributions.charts.validation import validation_figure
 from distributions.models import Proteome
 from distributions.services.reports.timeline import last_change
 from distributions.services.results.comparisons import comparison
 from distributions.services.results.selection import choose_answers, questions_of, shortlist, standing
 from distributions.services.results.stored import estimate_used, is_measured
-from distributions.services.studies.validations import latest_validation
+from distributions.services.studies.validations import latest_validation, rows_of, why_outdated
 from predictors.admin.base import url_of
 from predictors.models import ConfusionMatrix
 from predictors.services.accuracy_history import matrix_accuracy
@@ -250,13 +251,8 @@ def _validation(view: View, proteome: Proteome, as_of: datetime | None, registry
     if study and study.reference:
         reference = view.titles(study.reference.version.ref)
         title = f"Validation against {reference}: {registry.schemes[study.scheme_id].name}"
-        caption = (
-            f"{study.metric.capitalize()} distance from each method's shares to the observed ones. "
-            f"It used the sets and matrices of {study.job.finished:%Y-%m-%d}, whatever is chosen above."
-        )
-        rows = view.titles.in_rows(study.rows)
-        corrected = [row for row in rows if row["matrix"]]
-        if corrected and registry.schemes[study.scheme_id].slug == view["scheme"]:
-            best = min(corrected, key=lambda row: row["distance"]["robust"])
-            view["closest"] = {"name": best["name"], "reference": reference, **best["intervals"]["robust"]}
-        view["validation_figure"] = Figure("validation", title, validation_chart(rows), caption)
+        rows, outdated = rows_of(study), why_outdated(study, as_of)
+        titles = {row.name: view.titles.marked(row.name) for row in rows}
+        if registry.schemes[study.scheme_id].slug == view["scheme"]:
+            view["closest"] = {"reference": reference, "text": "" if outdated else closest(rows, titles)}
+        view["validation_figure"] = validation_figure(rows, titles, title, study.metric, outdated)

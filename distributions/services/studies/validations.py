@@ -3,12 +3,17 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from distributions.models import PredictionSet, Proteome, Status, StoredFile, Validation
+import msgspec
+
+from distributions.analysis.validation import ValidationRow
+from distributions.analysis.wording import series
+from distributions.models import PredictionSet, Proteome, Result, Status, StoredFile, Validation
 from distributions.services.studies.common import check_reference, predictions_on, scheme_for, start
 from distributions.stats.distances import metric_named
 from predictors.accounts.access import require
+from predictors.domain.digests import json_digest
 from predictors.history.change_log import writing
-from predictors.models import EVER, Role, User, Version
+from predictors.models import Role, User, Version
 from predictors.services.snapshot import load_registry
 
 
@@ -41,7 +46,30 @@ def request_validation(
 
 
 def latest_validation(proteome: Proteome, as_of: datetime | None = None) -> Validation | None:
-    """The last one to have finished by then, of those whose sets had not been withdrawn."""
-    finished = Validation.objects.filter(proteome=proteome, job__status=Status.DONE)
-    standing = finished.exclude(sets__withdrawal__at__lte=as_of or EVER)
-    return standing.detailed(as_of).first()
+    """The last one to have finished by then, unless its reference had been withdrawn."""
+    latest = Validation.objects.filter(proteome=proteome, job__status=Status.DONE).detailed(as_of).first()
+    return None if latest is None or latest.reference in latest.withdrawn else latest
+
+
+def rows_of(validation: Validation) -> list[ValidationRow]:
+    return msgspec.convert(validation.rows, list[ValidationRow])
+
+
+def why_outdated(validation: Validation, as_of: datetime | None = None) -> list[str]:
+    """What makes its ranking unsafe to rely on then. Empty if nothing does."""
+    rows = rows_of(validation)
+    results = Result.objects.filter(prediction_set__in=[row.prediction_set for row in rows])
+
+    def corrections(moment: datetime | None) -> set[tuple[int, int | None, str]]:
+        found = results.in_force(moment).values_list("prediction_set", "matrix", "software")
+        return {(row, matrix, json_digest(software["estimators"])) for row, matrix, software in found}
+
+    changed = {row for row, *_ in corrections(validation.job.finished) ^ corrections(as_of)}
+    if validation.flags:
+        causes = validation.flags
+    elif any(row.matrix and not row.gain for row in rows):
+        causes = ["It is from an earlier protcensus, which did not rank methods on the same proteins."]
+    else:
+        names = series(row.name for row in rows if row.prediction_set in changed)
+        causes = [f"The calls or the correction of {names} have changed since."] if names else []
+    return [f"This validation is out of date. {' '.join(causes)}"] if causes else []

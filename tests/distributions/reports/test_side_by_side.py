@@ -124,7 +124,7 @@ def test_editing_a_proteome_is_for_curators(two_tools, visitor, viewer, cell):
 def test_the_calculator_gives_the_papers_numbers_and_stores_nothing(viewer):
     visitor, address = Visitor(viewer), "/admin/calculator/"
     example = visitor.get(address).context["example"]
-    assert "32.2%25.0%" in visitor.read(example)
+    assert "32.25%25.0%" in visitor.read(example)
     pasted = {"matrix": "\tmembrane\tother\nmembrane\t4950\t50\nother\t1500\t13500", "counts": "TM\t6450\nother\t13550"}
     assert "matrix" in visitor.post(address, **pasted).context["form"].errors
     answer = visitor.client.post(f"{address}?download=shares.csv", pasted | {"rows": "observed"})

@@ -46,8 +46,8 @@ def test_a_benchmark_and_a_validation(lab, sets):
 
     page, text = submitted(client, f"{ADMIN}/validation/add/", reference=sets["ref@1"], metric="hellinger")
     assert "used to build the matrix: 60" in text
-    assert [row["Proteins"] for row in rows_of(client.get(page, {"download": "distances.csv"}))] == ["120", "60", "120"]
-    assert b"good 1" in client.get(page, {"download": "distances.svg"}).content
+    assert [row["Proteins"] for row in rows_of(client.get(page, {"download": "distances.csv"}))] == ["60"] * 3
+    assert b"good 1" in client.get(page, {"download": "validation.svg"}).content
 
     lab.create(f"prediction-sets/{sets['ref@1']}/withdraw/", reason=NAME)
     assert "which was withdrawn: &lt;b&gt;" in client.get(address).text
