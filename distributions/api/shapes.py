@@ -2,27 +2,26 @@
 
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers as s
 
 
-class Inline(s.Serializer):
-    class Meta:
-        ref_name = None
-
-
-class ShareSerializer(Inline):
+@extend_schema_serializer(component_name="ReportShare")
+class ShareSerializer(s.Serializer):
     fraction = s.FloatField()
     low = s.FloatField()
     high = s.FloatField()
 
 
-class SpreadSerializer(Inline):
+@extend_schema_serializer(component_name="ReportSpread")
+class SpreadSerializer(s.Serializer):
     value = s.FloatField()
     low = s.FloatField()
     high = s.FloatField()
 
 
-class NoteSerializer(Inline):
+@extend_schema_serializer(component_name="ReportNote")
+class NoteSerializer(s.Serializer):
     code = s.CharField()
     message = s.CharField()
 
@@ -41,7 +40,8 @@ class CorrectionSerializer(s.Serializer):
     notes = NoteSerializer(many=True)
 
 
-class MatrixUsedSerializer(Inline):
+@extend_schema_serializer(component_name="ReportMatrixUsed")
+class MatrixUsedSerializer(s.Serializer):
     id = s.IntegerField()
     version = s.CharField()
     benchmark = s.CharField()
@@ -67,7 +67,8 @@ class ResultSerializer(CorrectionSerializer):
     partial = s.BooleanField(help_text="A partial set stays out of `pooled` and the distances.")  # type: ignore[assignment]
 
 
-class WaitingSerializer(Inline):
+@extend_schema_serializer(component_name="ReportWaiting")
+class WaitingSerializer(s.Serializer):
     name = s.CharField()
     prediction_set = s.IntegerField()
     problem = s.CharField()
