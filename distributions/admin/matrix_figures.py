@@ -1,7 +1,7 @@
 """The figures and tables that show a matrix, saved or not."""
 
-from distributions.charts import COUNT, SHARE, SPREAD, TEXT, Figure, Table, matrix_heatmap
-from distributions.charts.tables import Column
+from distributions.charts import COUNT, SPREAD, TEXT, Figure, Table, matrix_heatmap
+from distributions.charts.tables import RATE, Column
 from distributions.services.results.review import changed_cells
 from predictors.domain.matrix import NO_CALL, Matrix
 from predictors.domain.performance import performance
@@ -32,23 +32,20 @@ def counts_table(matrix: Matrix) -> Table:
 
 def performance_tables(matrix: Matrix) -> list[Table]:
     figures = performance(matrix)
-    overall = [_share(figures["accuracy"]), figures["mcc"], _share(figures["coverage"]), figures["reliability"]]
-    by_class = [
-        [name, one["proteins"], _share(one["precision"]), _share(one["recall"]), one["f1"]]
-        for name, one in figures["classes"].items()
-    ]
+    overall = [figures.accuracy, figures.mcc, figures.coverage, figures.reliability]
+    by_class = [[name, one.proteins, one.precision, one.recall, one.f1] for name, one in figures.classes.items()]
     return [
         Table(
             "performance",
             "Performance",
-            {"Accuracy": SHARE, "MCC": SPREAD, "Proteins with a call": SHARE, "Reliability": SPREAD},
+            {"Accuracy": RATE, "MCC": SPREAD, "Proteins with a call": RATE, "Reliability": SPREAD},
             [overall],
             "With 95% intervals. MCC and reliability (Cohen's kappa times the share with a call) are 0 for guessing.",
         ),
         Table(
             "classes",
             "By class",
-            {"Class": TEXT, "Proteins": COUNT, "Precision": SHARE, "Recall": SHARE, "F1": SPREAD},
+            {"Class": TEXT, "Proteins": COUNT, "Precision": RATE, "Recall": RATE, "F1": SPREAD},
             by_class,
             "Precision: how often this call is right. Recall: how much of this class is found.",
         ),
@@ -59,7 +56,3 @@ def difference_table(before: Matrix, after: Matrix, earlier: int) -> Table:
     rows = [[*cell.values(), cell["after"] - cell["before"]] for cell in changed_cells(before, after)]
     columns = {"Predicted": TEXT, "Observed": TEXT, "Before": COUNT, "Now": COUNT, "Change": SIGNED}
     return Table("difference", f"Counts that differ from matrix {earlier}", columns, rows)
-
-
-def _share(figure: dict[str, float] | None) -> dict[str, float] | None:
-    return figure and figure | {"fraction": figure["value"]}

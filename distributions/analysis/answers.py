@@ -6,6 +6,7 @@ from typing import Any, Literal
 import msgspec
 
 from predictors.domain.notes import Note
+from predictors.domain.performance import Spread
 
 Kind = Literal["computational", "experimental", "ensemble"]
 
@@ -20,14 +21,6 @@ class Share(msgspec.Struct):
     """A class's share of the proteins, with its 95% interval."""
 
     fraction: float
-    low: float
-    high: float
-
-
-class Spread(msgspec.Struct):
-    """A distance, a difference or a rate, with its 95% interval."""
-
-    value: float
     low: float
     high: float
 
@@ -136,7 +129,7 @@ class Agreement(msgspec.Struct):
     fraction: float
 
 
-class Distance(Spread, kw_only=True):
+class Distance(Spread, kw_only=True, frozen=True):
     """How far apart two results are under the estimate `method`. `differences` are `a` less `b`, for each class."""
 
     a: str

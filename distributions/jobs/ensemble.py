@@ -52,8 +52,8 @@ def _from_reference(ensemble: Ensemble, registry: Registry) -> Commit:
             f"The reference has no {' or '.join(lacking)} proteins to learn from; a majority of members calls those."
         )
         notes.append(Note("unlearned-class", message))
-    reliability = performance(matrix)["reliability"]
-    if not reliability or reliability["low"] <= 0:
+    reliability = performance(matrix).reliability
+    if not reliability or reliability.low <= 0:
         notes.insert(0, AT_CHANCE)
     ensemble.proteins = stored_json(sample.listing(called))
     ensemble.report = {

@@ -6,19 +6,48 @@ these n classes" counts as 1/n of a call of each, which is what guessing among t
 
 from functools import lru_cache
 from math import sqrt
-from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from predictors.domain.matrix import NO_CALL, Matrix
 from predictors.domain.schemes import ONE_OF
 
-Figure = dict[str, float] | None
 Floats = NDArray[np.float64]
 
 Z = 1.959964  # of a 95% interval
 DRAWS = 1000
+
+
+class Spread(msgspec.Struct, frozen=True):
+    """A distance, a difference or a rate, with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class ClassPerformance(msgspec.Struct, frozen=True):
+    """How well one class is called. `proteins` of the benchmark are observed in it, called or not."""
+
+    precision: Spread | None = None
+    recall: Spread | None = None
+    f1: Spread | None = None
+    proteins: int = 0
+
+
+class Performance(msgspec.Struct, frozen=True):
+    """A matrix's figures, each null if undefined.
+
+    `coverage` is the share of proteins that have a call, and `reliability` is Cohen's kappa times that.
+    """
+
+    accuracy: Spread | None = None
+    mcc: Spread | None = None
+    coverage: Spread | None = None
+    reliability: Spread | None = None
+    classes: dict[str, ClassPerformance] = {}
 
 
 @lru_cache(maxsize=4096)
@@ -29,8 +58,8 @@ def accuracy(matrix: Matrix) -> float | None:
 
 
 @lru_cache(maxsize=4096)
-def performance(matrix: Matrix) -> dict[str, Any]:
-    """Each figure is a value with a 95% interval, or None if undefined. The answer is shared: do not change it.
+def performance(matrix: Matrix) -> Performance:
+    """The figures of a matrix, with 95% intervals.
 
     Shares have Wilson intervals. Those of MCC and reliability come from seeded Dirichlet draws of the counts.
     """
@@ -38,16 +67,11 @@ def performance(matrix: Matrix) -> dict[str, Any]:
     called = round(square.sum())
     observed = dict(zip(matrix.observed, map(sum, zip(*matrix.counts, strict=True)), strict=True))
     mcc, reliability = _beyond_chance(square, matrix.total - called)
-    return {
-        "accuracy": share(square.trace(), called),
-        "mcc": mcc,
-        "coverage": share(called, matrix.total),
-        "reliability": reliability,
-        "classes": {name: _of_class(square, index, observed.get(name, 0)) for index, name in enumerate(names)},
-    }
+    classes = {name: _of_class(square, index, observed.get(name, 0)) for index, name in enumerate(names)}
+    return Performance(share(square.trace(), called), mcc, share(called, matrix.total), reliability, classes)
 
 
-def label_precision(matrix: Matrix) -> dict[str, Figure]:
+def label_precision(matrix: Matrix) -> dict[str, Spread | None]:
     """For each call, how often it holds: for "one of these", how often the protein is in any of them."""
     return {
         label: share(sum(n for name, n in zip(matrix.observed, row, strict=True) if name in label.split(ONE_OF)), total)
@@ -56,7 +80,7 @@ def label_precision(matrix: Matrix) -> dict[str, Figure]:
     }
 
 
-def share(hits: float, trials: float) -> Figure:
+def share(hits: float, trials: float) -> Spread | None:
     """A proportion with its Wilson interval."""
     if not trials:
         return None
@@ -77,22 +101,18 @@ def _square(matrix: Matrix) -> tuple[list[str], Floats]:
     return names, square
 
 
-def _of_class(square: Floats, index: int, proteins: int) -> dict[str, Any]:
+def _of_class(square: Floats, index: int, proteins: int) -> ClassPerformance:
     if not proteins:
         # Every call of a class that the benchmark lacks looks wrong, which says nothing of the tool.
-        return {"precision": None, "recall": None, "f1": None, "proteins": 0}
+        return ClassPerformance()
     right, predicted, observed = square[index, index], square[index].sum(), square[:, index].sum()
     # F1 rises with the share of right calls among proteins called or observed, and so takes its interval from that.
     overlap = share(right, predicted + observed - right)
-    return {
-        "precision": share(right, predicted),
-        "recall": share(right, observed),
-        "f1": {end: 2 * value / (1 + value) for end, value in overlap.items()} if overlap else None,
-        "proteins": proteins,
-    }
+    f1 = overlap and Spread(*(2 * end / (1 + end) for end in msgspec.structs.astuple(overlap)))
+    return ClassPerformance(share(right, predicted), share(right, observed), f1, proteins)
 
 
-def _beyond_chance(square: Floats, uncalled: int) -> tuple[Figure, Figure]:
+def _beyond_chance(square: Floats, uncalled: int) -> tuple[Spread | None, Spread | None]:
     """MCC, and the reliability index: Cohen's kappa times coverage."""
     size = len(square)
     if not square.any():
@@ -110,7 +130,7 @@ def _beyond_chance(square: Floats, uncalled: int) -> tuple[Figure, Figure]:
     return _drawn(gain, np.sqrt(spread.clip(0))), _drawn(gain * coverage, 1 - chance)
 
 
-def _drawn(above: Floats, below: Floats) -> Figure:
+def _drawn(above: Floats, below: Floats) -> Spread | None:
     """A ratio whose first entry is from the counts themselves, and the rest from draws."""
     defined = below > 1e-7
     if not defined[0]:
@@ -119,5 +139,5 @@ def _drawn(above: Floats, below: Floats) -> Figure:
     return _figure(values[0], *np.quantile(values, [0.025, 0.975]))
 
 
-def _figure(value: float, low: float, high: float) -> dict[str, float]:
-    return {"value": float(value), "low": float(min(low, value)), "high": float(max(high, value))}
+def _figure(value: float, low: float, high: float) -> Spread:
+    return Spread(float(value), float(min(low, value)), float(max(high, value)))

@@ -4,10 +4,11 @@ from collections import defaultdict
 from datetime import datetime
 from typing import Any
 
+import msgspec
 from django.http import Http404
 
 from predictors.domain.errors import InputError
-from predictors.domain.performance import performance
+from predictors.domain.performance import Performance, performance
 from predictors.models import ConfusionMatrix, Predictor
 from predictors.models.predictors import oldest_first
 from predictors.services.accuracy_history import matrix_accuracy, matrix_row, predictor_history
@@ -73,5 +74,9 @@ def _measured(row: dict[str, Any], registry: Registry) -> dict[str, Any]:
     try:
         figures = performance(registry.in_classes(row["id"]))
     except InputError:
-        figures = dict.fromkeys(("accuracy", "mcc", "coverage", "reliability")) | {"classes": {}}
-    return row | figures | {"mode": candidate.mode, "organisms": [one.name for one in candidate.organisms]}
+        figures = Performance()
+    return (
+        row
+        | msgspec.to_builtins(figures)
+        | {"mode": candidate.mode, "organisms": [one.name for one in candidate.organisms]}
+    )

@@ -5,6 +5,7 @@ from itertools import combinations
 from math import ceil, comb, sqrt
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from distributions.analysis.reference import Sample
@@ -63,13 +64,13 @@ def survey(votes: np.ndarray, sample: Sample, members: Sequence[str], categories
 
 def _merits(called: np.ndarray, sample: Sample) -> dict[str, Any]:
     matrix = sample.matrix(called)
-    figures = performance(matrix)
+    figures = msgspec.to_builtins(performance(matrix))
     right, mix = figures["accuracy"], np.bincount(sample.truth, minlength=len(sample.classes)) / len(called)
     # Its calls, dealt at random over the whole reference. So a tool that knows one class only can beat chance too.
     by_chance = (spread(called) @ mix).sum() / max(called.any(axis=1).sum(), 1)
     return {name: figures[name] for name in FIGURES} | {
         "beats_chance": bool(right and right["low"] > by_chance),
-        "label_precision": label_precision(matrix),
+        "label_precision": msgspec.to_builtins(label_precision(matrix)),
     }
 
 

@@ -4,12 +4,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from distributions.stats.ensembles import stack, tree, vote
 from distributions.stats.ensembles.ballots import credit
 from predictors.domain.errors import InputError
-from predictors.domain.performance import Z, share
+from predictors.domain.performance import Spread, Z, share
 
 LEARNERS: dict[str, Any] = {"vote": vote, "tree": tree, "stack": stack}
 FOLDS = 5
@@ -89,7 +90,7 @@ def gain(called: np.ndarray, votes: np.ndarray, truth: np.ndarray, members: Sequ
     best = int(theirs.sum(axis=0).argmax())
     ahead = ours - theirs[:, best]
     value, reach = float(ahead.mean()), float(Z * ahead.std(ddof=1) / np.sqrt(len(ahead)))
-    return {
+    figures = {
         "right": share(ours.sum(), len(truth)),
         "members": [
             {"name": name, "right": share(right, len(truth))}
@@ -97,8 +98,9 @@ def gain(called: np.ndarray, votes: np.ndarray, truth: np.ndarray, members: Sequ
         ],
         "guessing": share(np.bincount(truth).max(), len(truth)),
         "best_member": members[best],
-        "gain": {"value": value, "low": value - reach, "high": value + reach},
+        "gain": Spread(value, value - reach, value + reach),
     }
+    return msgspec.to_builtins(figures)
 
 
 def _folds(groups: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@ import pytest
 from sklearn import metrics
 
 from predictors.domain.matrix import NO_CALL, Matrix
-from predictors.domain.performance import accuracy, label_precision, performance
+from predictors.domain.performance import ClassPerformance, accuracy, label_precision, performance
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -18,22 +18,20 @@ def test_agrees_with_scikit_learn(seed):
     figures = performance(matrix)
 
     coverage = len(pairs) / counts.sum()
-    assert figures["coverage"]["value"] == pytest.approx(coverage)
-    assert (
-        figures["accuracy"]["value"] == accuracy(matrix) == pytest.approx(metrics.accuracy_score(observed, predicted))
-    )
-    assert figures["mcc"]["value"] == pytest.approx(metrics.matthews_corrcoef(observed, predicted))
-    assert figures["reliability"]["value"] == pytest.approx(metrics.cohen_kappa_score(observed, predicted) * coverage)
+    assert figures.coverage.value == pytest.approx(coverage)
+    assert figures.accuracy.value == accuracy(matrix) == pytest.approx(metrics.accuracy_score(observed, predicted))
+    assert figures.mcc.value == pytest.approx(metrics.matthews_corrcoef(observed, predicted))
+    assert figures.reliability.value == pytest.approx(metrics.cohen_kappa_score(observed, predicted) * coverage)
     theirs = metrics.precision_recall_fscore_support(observed, predicted, labels=names)
     for figure, values in zip(("precision", "recall", "f1"), theirs, strict=False):
-        assert [figures["classes"][name][figure]["value"] for name in names] == pytest.approx(values)
-    assert [figures["classes"][name]["proteins"] for name in names] == counts.sum(axis=0).tolist()
+        assert [getattr(figures.classes[name], figure).value for name in names] == pytest.approx(values)
+    assert [figures.classes[name].proteins for name in names] == counts.sum(axis=0).tolist()
 
 
 def test_intervals_cover_the_truth_about_as_often_as_they_say():
     def flat(figures):
-        return [figures[name] for name in ("accuracy", "mcc", "coverage", "reliability")] + [
-            figures["classes"]["b"][name] for name in ("precision", "recall", "f1")
+        return [getattr(figures, name) for name in ("accuracy", "mcc", "coverage", "reliability")] + [
+            getattr(figures.classes["b"], name) for name in ("precision", "recall", "f1")
         ]
 
     cells = np.array([[40, 4, 2], [6, 20, 3], [1, 2, 12], [4, 4, 2]])
@@ -42,7 +40,7 @@ def test_intervals_cover_the_truth_about_as_often_as_they_say():
     samples = random.multinomial(200, cells.ravel() / 100, 200).reshape(-1, 4, 3)
     covered = [
         [
-            figure["low"] <= true["value"] <= figure["high"]
+            figure.low <= true.value <= figure.high
             for figure, true in zip(flat(performance(Matrix.of(rows, "abc", sample))), truth, strict=True)
         ]
         for sample in samples
@@ -53,26 +51,26 @@ def test_intervals_cover_the_truth_about_as_often_as_they_say():
 def test_one_of_several_counts_as_a_guess_among_them():
     matrix = Matrix.of(["a", "b|c"], "abc", [[10, 0, 0], [2, 6, 2]])
     assert accuracy(matrix) == (10 + 8 / 2) / 20
-    assert performance(matrix)["classes"]["b"]["recall"]["value"] == 0.5
-    assert label_precision(matrix)["b|c"]["value"] == 0.8
+    assert performance(matrix).classes["b"].recall.value == 0.5
+    assert label_precision(matrix)["b|c"].value == 0.8
 
 
 def test_a_small_faultless_benchmark_is_not_certain():
     figures = performance(Matrix.of("ab", "ab", [[3, 0], [0, 3]]))
     for name in ("accuracy", "mcc", "reliability"):
-        assert figures[name]["value"] == figures[name]["high"] == 1
-        assert figures[name]["low"] < 0.7
+        assert getattr(figures, name).value == getattr(figures, name).high == 1
+        assert getattr(figures, name).low < 0.7
 
 
 def test_undefined_figures_are_none():
     figures = performance(Matrix.of("abx", "abc", [[5, 1, 1], [0, 0, 0], [0, 0, 0]]))
-    assert figures["mcc"] is None
-    assert figures["classes"]["b"]["precision"] is None
-    assert figures["classes"]["b"]["recall"]["value"] == 0
-    assert figures["classes"]["x"] == {"precision": None, "recall": None, "f1": None, "proteins": 0}
+    assert figures.mcc is None
+    assert figures.classes["b"].precision is None
+    assert figures.classes["b"].recall.value == 0
+    assert figures.classes["x"] == ClassPerformance(None, None, None, 0)
 
     silent = performance(Matrix.of(["a", "b", NO_CALL], "ab", [[0, 0], [0, 0], [4, 4]]))
-    assert (silent["accuracy"], silent["reliability"], silent["coverage"]["value"]) == (None, None, 0)
+    assert (silent.accuracy, silent.reliability, silent.coverage.value) == (None, None, 0)
 
 
 def test_rest_gives_the_figures_and_the_history_the_same_accuracy(lab):
