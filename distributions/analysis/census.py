@@ -24,7 +24,7 @@ from predictors.domain.tools import ToolVersion
 
 @dataclass(frozen=True)
 class Plan:
-    """`counts` and `matrix` are in the classes of `fine`, which is `scheme` itself or one that it groups."""
+    """`labels`, `counts` and `matrix` are in the classes of `fine`, which is `scheme` itself or one that it groups."""
 
     scheme: Scheme
     fine: Scheme
@@ -36,6 +36,7 @@ class Plan:
     ruled_out: tuple[str, ...]
     other_organisms: bool
     notes: tuple[Note, ...]
+    labels: LabelMap
 
     def run(self) -> Correction:
         rows = [*self.counts, *(self.matrix.predicted if self.matrix else ())]
@@ -135,6 +136,7 @@ def plan_census(
     return Plan(
         scheme=scheme,
         fine=fine,
+        labels=labels,
         counts=dict(sorted(counts.items())),
         uncalled=uncalled,
         matrix=labels.matrix(chosen.matrix) if chosen else None,

@@ -86,7 +86,7 @@ def matrix_in(given: Any, rows: str | None = None) -> Matrix:
             "say once what the matrix's rows are: name its index 'predicted' or 'observed', or pass that as `rows`"
         )
     frame = frame if said == {"predicted"} else frame.T
-    predicted, observed = ([_text(name) or NO_CALL for name in axis] for axis in frame.axes)
+    predicted, observed = ([text_of(name) or NO_CALL for name in axis] for axis in frame.axes)
     counts = _whole_numbers(frame.to_numpy(), "the matrix")
     # The margins of `pd.crosstab`.
     if len(predicted) > 2 and _is_margin(predicted[-1]) and (counts[:-1].sum(axis=0) == counts[-1]).all():
@@ -100,7 +100,7 @@ def _is_margin(name: str) -> bool:
     return name == "All" or names_total(name)
 
 
-def _text(value: Any) -> str:
+def text_of(value: Any) -> str:
     """A label or an id as text. pandas makes floats of integers as soon as one is missing."""
     if pd.isna(value) is True:
         return ""
@@ -138,7 +138,7 @@ def _from_counts(counts: pd.Series) -> CallSet:
     if counts.index.nlevels > 1:
         raise InputError("the counts are of several columns together; count one column of labels")
     numbers = _whole_numbers(counts.to_numpy(), "the counts").tolist()
-    calls = _spelled_once([cell_call(_text(label)) for label in counts.index], numbers)
+    calls = _spelled_once([cell_call(text_of(label)) for label in counts.index], numbers)
     return _counted(calls, numbers, format="counts", name="Counts", has_ids=False)
 
 
@@ -188,7 +188,7 @@ def _without_repeats(frame: pd.DataFrame, methods: Sequence[Any]) -> pd.DataFram
 
 def _ids_and_keys(index: pd.Index) -> tuple[pa.Array, pa.Array]:
     is_plain = index.dtype.kind in "iu" or index.inferred_type == "string"
-    ids = pa.array(index if is_plain else list(map(_text, index.to_flat_index()))).cast(pa.string())
+    ids = pa.array(index if is_plain else list(map(text_of, index.to_flat_index()))).cast(pa.string())
     ids = (ids.combine_chunks() if isinstance(ids, pa.ChunkedArray) else ids).fill_null("")
     return ids, next(iter(Keys([ids])))
 
@@ -200,7 +200,7 @@ def _from_labels(cells: pd.Series, ids: Callable[[], tuple[pa.Array, pa.Array]],
     except TypeError:
         raise InputError("a label is a text or an integer; join a protein's several labels with '|'") from None
     numbers = np.bincount(codes).tolist()
-    calls = _spelled_once([cell_call(_text(label)) for label in distinct], numbers)
+    calls = _spelled_once([cell_call(text_of(label)) for label in distinct], numbers)
 
     @cache
     def batch() -> pa.RecordBatch:

@@ -1,6 +1,6 @@
-"""A table that says which proteome, version and organism each file of a batch is for."""
+"""A table that says which proteome, version, organism and group each file of a batch is for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from predictors.domain.errors import InputError
@@ -10,7 +10,12 @@ from predictors.formats.source import Source, naming
 from predictors.formats.tables.table import all_rows, find_header, plain, shown
 
 FILE_HEADINGS = ("file", "filename", "files", "path", "filepath")
-OPTIONAL_HEADINGS = {"version": ("version", "predictorversion"), "organism": ("organism",), "mode": ("mode",)}
+OPTIONAL_HEADINGS = {
+    "version": ("version", "predictorversion"),
+    "organism": ("organism",),
+    "mode": ("mode",),
+    "group": ("group", "groups"),
+}
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,7 @@ class ManifestRow:
     organism: str | None
     mode: str | None
     line: int
+    group: str | None = None
 
 
 def read_manifest(path: Path, *, name: str | None = None) -> list[ManifestRow]:
@@ -31,25 +37,40 @@ def read_manifest(path: Path, *, name: str | None = None) -> list[ManifestRow]:
         )
         if header is None:
             raise InputError(
-                "a manifest needs a header with 'file' and 'proteome', and may add version, organism, mode"
+                "a manifest needs a header with 'file' and 'proteome', and may add version, organism, mode, group"
             )
         required = {"file": header.require(*FILE_HEADINGS), "proteome": header.require("proteome")}
         optional = {fact: header.find(*headings) for fact, headings in OPTIONAL_HEADINGS.items()}
-        _refuse_misspelt(header.names, [fact for fact, column in optional.items() if column is None], header.line)
+        # A missing group changes no number, and columns such as 'group_id' are the user's own.
+        missing = [fact for fact, column in optional.items() if column is None and fact != "group"]
+        _refuse_misspelt(header.names, missing, header.line)
         rows: dict[str, ManifestRow] = {}
         for line, cells in header.body(all_rows(source, header.delimiter), pad=True):
             for fact, column in required.items():
                 if not _given(cells[column]):
                     raise InputError(f"the row names no {fact}", line=line)
-            version, organism, mode = (None if at is None else _given(cells[at]) for at in optional.values())
+            version, organism, mode, group = (None if at is None else _given(cells[at]) for at in optional.values())
             file = cells[required["file"]].replace("\\", "/").removeprefix("./")
-            row = ManifestRow(file, cells[required["proteome"]], version, organism, mode, line)
+            row = ManifestRow(file, cells[required["proteome"]], version, organism, mode, line, group)
             earlier = rows.setdefault(file, row)
             if {**vars(earlier), "line": line} != vars(row):
                 raise InputError(f"{shown(file)} is on line {earlier.line} and on line {line}, differently", line=line)
         if not rows:
             raise InputError("the manifest lists no files")
-        return list(rows.values())
+        return _with_groups(list(rows.values()))
+
+
+def _with_groups(rows: list[ManifestRow]) -> list[ManifestRow]:
+    """A group is a proteome's, so one of its rows may state it for all. Groups that are spelled alike are one."""
+    names: dict[str, str] = {}
+    groups: dict[str, str] = {}
+    for row in rows:
+        if row.group:
+            name = names.setdefault(spelling(row.group), row.group)
+            if (earlier := groups.setdefault(row.proteome, name)) != name:
+                cause = f"{shown(row.proteome)} is in the groups {shown(earlier)} and {shown(name)}; choose one"
+                raise InputError(cause, line=row.line)
+    return [replace(row, group=groups.get(row.proteome)) for row in rows]
 
 
 def _given(cell: str) -> str | None:

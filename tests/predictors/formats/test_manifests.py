@@ -12,6 +12,11 @@ def test_a_manifest_as_a_spreadsheet_saves_it(saved):
     ]
 
 
+def test_one_row_states_the_group_of_its_proteome(saved):
+    text = "file,proteome,Group\na,x,Free living\nb,x,\nc,y,free_living\nd,z,NA\n"
+    assert [row.group for row in read_manifest(saved(text))] == ["Free living", "Free living", "Free living", None]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -19,6 +24,7 @@ def test_a_manifest_as_a_spreadsheet_saves_it(saved):
         ("file,proteome\n", "lists no files"),
         ("file,proteome\na,\n", "line 2: the row names no proteome"),
         ("file,proteome\na,yeast\na,human\n", "line 2 and on line 3"),
+        ("file,proteome,group\na,x,sick\nb,x,well\n", "line 3: 'x' is in the groups 'sick' and 'well'"),
         ("file,proteome,organsim\na,yeast,fungi\n", "is it 'organism'"),
     ],
 )
