@@ -1,5 +1,6 @@
 """Measuring a confusion matrix."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -7,6 +8,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from distributions.admin.matrix_figures import heatmap, performance_tables
+from distributions.admin.moves import whether_used
 from distributions.admin.studies import (
     StudyAdmin,
     StudyForm,
@@ -18,6 +20,8 @@ from distributions.admin.studies import (
 )
 from distributions.models import Benchmark
 from distributions.services.studies.benchmarks import request_benchmark
+from predictors.admin.base import allowed, link, url_of
+from predictors.models import ConfusionMatrix, Role
 from predictors.services.snapshot import load_registry
 
 
@@ -41,11 +45,11 @@ class BenchmarkAdmin(StudyAdmin):
     start_title = "Run a benchmark"
     start_button = "Run the benchmark"
     start_intro = (
-        "This measures a tool's confusion matrix on the proteins whose class is known. Once it is approved, the matrix "
-        "corrects that tool's shares."
+        "This measures a tool's confusion matrix on the proteins whose class is known. You then see what it would "
+        "move, and it corrects nothing until a curator approves it."
     )
     remedy = "Retract its matrix, or supersede it with a new one."
-    start = staticmethod(request_benchmark)
+    start = staticmethod(partial(request_benchmark, as_draft=True))
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return super().get_queryset(request).select_related("predictions__version")
@@ -57,9 +61,15 @@ class BenchmarkAdmin(StudyAdmin):
         return {**matrix_facts(study), "Predictions": set_link(study.predictions)}
 
     def findings(self, request: HttpRequest, study: Benchmark) -> dict[str, Any]:
-        matrix = load_registry().in_classes(study.matrix_id or 0)
+        registry = load_registry()
+        row, matrix = registry.matrices[study.matrix_id or 0], registry.in_classes(study.matrix_id or 0)
         overall, by_class = performance_tables(matrix)
-        return {"charts": [overall, tally_table(study.report["tally"]), heatmap(matrix), by_class]}
+        found: dict[str, Any] = {"charts": [overall, tally_table(study.report["tally"]), heatmap(matrix), by_class]}
+        if row.status in (row.Status.DRAFT, row.Status.APPROVED):
+            found["notes"] = whether_used(row)["verdicts"]
+        if row.status == row.Status.DRAFT and allowed(request, Role.CURATOR):
+            found["headline"] = link(url_of(ConfusionMatrix, row.pk), "See what its matrix would move, and approve it")
+        return found
 
     @admin.display(description="Tool", ordering="predictions__version__ref")
     def tool(self, study: Benchmark) -> str:

@@ -3,12 +3,13 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from distributions.admin.charts import download
 from distributions.admin.matrix_figures import counts_table, difference_table, heatmap, performance_tables
-from distributions.admin.moves import at_stake, moves_csv
+from distributions.admin.moves import at_stake, moves_csv, whether_used
 from distributions.admin.new_matrix import add_matrix
 from distributions.charts import MOMENT, TEXT, Table
 from distributions.models import Result
@@ -16,10 +17,11 @@ from distributions.services.reports.record import title_of
 from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, cause_of, form_page, page, render_page, url_of
 from predictors.admin.events import author
 from predictors.admin.fields import OptionalReasonForm, ReasonForm
+from predictors.admin.submissions import opened_at
 from predictors.domain.errors import InputError
 from predictors.domain.performance import accuracy
 from predictors.models import ConfusionMatrix, Role
-from predictors.services.matrices import approve_matrix, retract_matrix
+from predictors.services.matrices import approve_matrix, bar_to_approval, retract_matrix
 from predictors.services.snapshot import load_registry
 
 Status = ConfusionMatrix.Status
@@ -78,11 +80,20 @@ class MatrixAdmin(ReadOnlyAdmin):
         if row.status == Status.DRAFT and (file := moves_csv(request, row)):
             return file
         changes = [
-            [change.event.at, change.status, author(change.event), change.event.reason]
+            [
+                change.event.at,
+                "turned down" if change.event.action == "turned down" else change.status,
+                author(change.event),
+                change.event.reason,
+            ]
             for change in row.status_changes.select_related("event__actor")
         ]
+        bar = bar_to_approval(row) if row.status == Status.DRAFT else ""
         context = {
             "row": row,
+            "status": changes[-1][1],
+            "bar": bar,
+            "opened": opened_at(request, _with_rivals(row)),
             "organisms": load_registry().candidates[pk].organisms,
             "successors": row.successors.all(),
             "pins": row.pins.select_related("proteome", "version")[:PINS_SHOWN],
@@ -90,12 +101,19 @@ class MatrixAdmin(ReadOnlyAdmin):
             "counts": counts_table(row.value()),
             "history": Table("history", "History", {"When": MOMENT, "Status": TEXT, "Who": TEXT, "Why": TEXT}, changes),
             **_charts(row),
-            **(at_stake(request, row) if row.status == Status.DRAFT else {}),
+            **(at_stake(request, row) if row.status == Status.DRAFT and not bar else {}),
+            **(whether_used(row) if row.status in (Status.DRAFT, Status.APPROVED) and not bar else {}),
         }
         crumbs = [("Confusion matrices", url_of(ConfusionMatrix))]
         return download(request, context, f"matrix-{pk}") or render_page(
             request, "admin/matrix.html", heading(row), context, crumbs=crumbs
         )
+
+
+def _with_rivals(row: ConfusionMatrix) -> QuerySet[ConfusionMatrix]:
+    """The matrices on which the effect of approving or retracting this one depends."""
+    rivals = Q(version__in=[row.version_id, row.version.linked_to_id], status=Status.APPROVED)
+    return ConfusionMatrix.objects.filter(Q(pk=row.pk) | rivals)
 
 
 def _charts(row: ConfusionMatrix) -> dict[str, Any]:
@@ -110,7 +128,7 @@ def _charts(row: ConfusionMatrix) -> dict[str, Any]:
 
 @page("predictors/confusionmatrix/<int:pk>/approve/", "approve_matrix", Role.CURATOR)
 def approve(request: HttpRequest, pk: int) -> HttpResponseBase:
-    """The draft's own page posts here. This one shows only if the approval is refused."""
+    """Takes the form on a draft's page, and shows a page of its own only if the approval is refused."""
     row, address = get_object_or_404(MATRICES, pk=pk), url_of(ConfusionMatrix, pk)
 
     def act(reason: str) -> str:
@@ -118,7 +136,16 @@ def approve(request: HttpRequest, pk: int) -> HttpResponseBase:
         return address
 
     form, done = bound(OptionalReasonForm, request), "Approved. The results follow in a moment."
-    return form_page(request, "Approve", form, act, button="Approve", done=done, crumbs=[(heading(row), address)])
+    return form_page(
+        request,
+        "Approve",
+        form,
+        act,
+        button="Approve",
+        done=done,
+        crumbs=[(heading(row), address)],
+        about=_with_rivals(row),
+    )
 
 
 @page("predictors/confusionmatrix/<int:pk>/retract/", "retract_matrix", Role.CURATOR)
@@ -144,4 +171,5 @@ def retract(request: HttpRequest, pk: int) -> HttpResponseBase:
         crumbs=[(heading(row), address)],
         template="admin/retract.html",
         context=context,
+        about=_with_rivals(row),
     )

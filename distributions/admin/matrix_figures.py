@@ -1,8 +1,9 @@
 """The figures and tables that show a matrix, saved or not."""
 
+from msgspec.structs import astuple
+
 from distributions.charts import COUNT, SPREAD, TEXT, Figure, Table, matrix_heatmap
 from distributions.charts.tables import RATE, Column
-from distributions.services.results.review import changed_cells
 from predictors.domain.matrix import NO_CALL, Matrix
 from predictors.domain.performance import performance
 from predictors.domain.schemes import ONE_OF
@@ -53,6 +54,6 @@ def performance_tables(matrix: Matrix) -> list[Table]:
 
 
 def difference_table(before: Matrix, after: Matrix, earlier: int) -> Table:
-    rows = [[*cell.values(), cell["after"] - cell["before"]] for cell in changed_cells(before, after)]
+    rows = [[*astuple(cell), cell.after - cell.before] for cell in after.changed_from(before)]
     columns = {"Predicted": TEXT, "Observed": TEXT, "Before": COUNT, "Now": COUNT, "Change": SIGNED}
     return Table("difference", f"Counts that differ from matrix {earlier}", columns, rows)

@@ -1,4 +1,4 @@
-"""The results that a decision on a matrix would move: a few on the page, and all of them in the CSV."""
+"""Where a matrix is used, and the results that a decision on it would move: a few on the page, all in the CSV."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,15 +8,28 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse
+from django.utils.html import format_html
 
 from distributions.admin.reports.viewing import Titles
 from distributions.charts import PERCENT, POINTS, TEXT, Link, Table
 from distributions.services.downloads import csv_response
-from distributions.services.results.review import SETS_PER_PAGE, UNSAVED, moves, sets_at_stake
-from predictors.admin.base import url_of
+from distributions.services.results.review import (
+    SETS_PER_PAGE,
+    UNSAVED,
+    MovedResult,
+    moves,
+    pins_left_behind,
+    sets_at_stake,
+    sets_in_reach,
+    verdicts,
+)
+from predictors.admin.base import link, url_of
 from predictors.domain.choice import Candidate
 from predictors.models import ConfusionMatrix
 from predictors.services.snapshot import load_registry
+
+Status = ConfusionMatrix.Status
+CHANGE = replace(PERCENT, show=POINTS.show)
 
 
 def at_stake(request: HttpRequest, row: ConfusionMatrix, unsaved: Candidate | None = None) -> dict[str, Any]:
@@ -42,31 +55,44 @@ def moves_csv(request: HttpRequest, row: ConfusionMatrix, unsaved: Candidate | N
     return csv_response(rows(), f"matrix-{row.pk or 'unsaved'}-moves.csv") if wanted else None
 
 
-def _table(found: list[dict[str, Any]]) -> Table:
+def whether_used(row: ConfusionMatrix, unsaved: Candidate | None = None) -> dict[str, Any]:
+    """The context of admin/verdicts.html: in sentences, where an approved or draft matrix is used and why."""
+    is_draft, in_reach = row.status == Status.DRAFT, sets_in_reach(row)
+    # Some of each, if it is used for some sets and not for others.
+    sets = list(dict.fromkeys([*sets_at_stake(row)[:SETS_PER_PAGE], *in_reach[:SETS_PER_PAGE]]))
+    sentences: list[str] = []
+    for verdict, alike in verdicts(row, sets, unsaved).items():
+        names = ", ".join(dict.fromkeys(one.proteome.name for one in alike))
+        verb = ("would be" if verdict.used else "would not be") if is_draft else "is" if verdict.used else "is not"
+        start = f"It {verb} used for {names}"
+        if verdict.rival:
+            rival = link(url_of(ConfusionMatrix, verdict.rival), f"Matrix {verdict.rival}")
+            sentences.append(format_html("{}. {} goes first: {}.", start, rival, verdict.why))
+        else:
+            sentences.append(f"{start}: {verdict.why}.")
+    if (total := in_reach.count()) > len(sets):
+        sentences.append(f"Those are {len(sets)} of the {total:,} prediction sets that it could correct.")
+    nothing = f"It has nothing to correct yet: no result of {row.version} answers its question."
+    return {"verdicts": sentences or [nothing], "pins_left": list(pins_left_behind(row))}
+
+
+def _table(found: list[MovedResult]) -> Table:
     """A row for each class of each result, the largest change first."""
     registry, rows = load_registry(), []
     titles = Titles(registry)
     for move in found:
-        address = reverse("admin:set_result", args=[move["prediction_set"]])
         start = [
-            Link(f"{titles(move['version'])} on {move['proteome']}", address),
-            registry.schemes[registry.scheme_ids[move["scheme"]]].name,
-            _matrix(move["matrix_before"]),
-            move["problem"] or _matrix(move["matrix_after"]),
+            Link(f"{titles(move.version)} on {move.proteome}", reverse("admin:set_result", args=[move.prediction_set])),
+            registry.schemes[registry.scheme_ids[move.scheme]].name,
+            _matrix(move.matrix_before),
+            move.problem or _matrix(move.matrix_after),
         ]
-        shares = [share for share in move["shares"] if share["before"] or share["after"]]
-        for share in sorted(shares, key=lambda share: -abs(_change(share) or 0)):
-            change = _change(share)
-            points = None if change is None else dict.fromkeys(("value", "low", "high"), change)
-            rows.append([*start, share["name"], share["before"], share["after"], points])
+        shares = [share for share in move.shares if share.before or share.after]
+        for share in sorted(shares, key=lambda share: -abs(share.change or 0)):
+            rows.append([*start, share.name, share.before, share.after, share.change])
     columns = dict.fromkeys(["Result", "Scheme", "Matrix now", "Matrix afterwards", "Class"], TEXT)
-    # A change has no interval, so it takes one column of the CSV.
-    numbers = {"Share now": PERCENT, "Share afterwards": PERCENT, "Change": replace(POINTS, parts=("value",))}
+    numbers = {"Share now": PERCENT, "Share afterwards": PERCENT, "Change": CHANGE}
     return Table("moves", "Results that would move", columns | numbers, rows, shown=len(rows))
-
-
-def _change(share: dict[str, Any]) -> float | None:
-    return None if None in (share["before"], share["after"]) else share["after"] - share["before"]
 
 
 def _matrix(pk: int | None) -> Link | str:

@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import io
+import sys
 from typing import Any
 
 from django import forms
@@ -14,7 +15,7 @@ from django.shortcuts import redirect
 from distributions.admin.charts import download
 from distributions.admin.matrix_figures import counts_table, difference_table, heatmap, performance_tables
 from distributions.admin.menus import ROWS, matrix_choices
-from distributions.admin.moves import at_stake, moves_csv
+from distributions.admin.moves import at_stake, moves_csv, whether_used
 from distributions.services.results.review import UNSAVED
 from predictors.accounts.access import require
 from predictors.admin.base import actor, allowed, cause_of, refusals_on, render_page, url_of
@@ -23,22 +24,21 @@ from predictors.api.base import path_of
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.labels import UnmappedLabels
-from predictors.domain.matrix import Matrix
 from predictors.formats.matrices.reading import MAX_BYTES, parse_matrix
 from predictors.formats.source import Source, naming
 from predictors.models import ConfusionMatrix, Organism, Role, Scheme, User
-from predictors.services.matrices import inherit, scheme_of, submit_matrix
+from predictors.models.matrices import FACTS
+from predictors.services.matrices import fit_matrix, submit_matrix
 from predictors.services.snapshot import load_registry
 
 Status = ConfusionMatrix.Status
-DETAILS = ("benchmark", "source", "origin", "mode", "independent", "measured", "note")
 EXAMPLE = (
     "predicted\\observed  membrane  other\nmembrane            4950      1500\nother               50        13500"
 )
 
 
 class MatrixForm(forms.Form):
-    """The preview needs only the counts and the version. Where they come from is asked before saving."""
+    """A new matrix. Its preview needs only the counts and the version; where they come from is asked on saving."""
 
     use_required_attribute = False
 
@@ -53,7 +53,7 @@ class MatrixForm(forms.Form):
     rows = forms.ChoiceField(label="Its rows are", choices=ROWS, required=False)
     benchmark = forms.CharField(label="Name of the test set", max_length=200)
     source = forms.CharField(widget=forms.Textarea({"rows": 2}), help_text="A citation, down to the table.")
-    origin = forms.ChoiceField(label="The counts are", choices=ConfusionMatrix.Origin.choices)
+    origin = menu("The counts are", ConfusionMatrix.Origin.choices, "Not stated", required=False)
     independent = forms.NullBooleanField(
         label="Is the test set free of the tool's training proteins?",
         widget=forms.Select(choices=[("", "Not known"), (True, "Yes"), (False, "No")]),
@@ -61,6 +61,7 @@ class MatrixForm(forms.Form):
     mode = forms.CharField(max_length=50, required=False, help_text="Such as fast or plant. Leave it empty for any.")
     measured = forms.DateField(label="Measured on", required=False, widget=forms.DateInput({"type": "date"}))
     note = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}))
+    reason = forms.CharField(label="Why is it replaced?", required=False, help_text="For the change log.")
 
     def __init__(self, *args: Any, saving: bool = False, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -79,6 +80,7 @@ class MatrixForm(forms.Form):
             ),
         }
         self.fields["benchmark"].required = self.fields["source"].required = saving
+        self.fields["reason"].required = saving and bool(self.data.get("supersedes"))
 
     def clean(self) -> None:
         """Sets `matrix`, as it is written, and `in_classes`, if they can be had."""
@@ -96,49 +98,50 @@ class MatrixForm(forms.Form):
                 return self.add_error(
                     "rows", "The matrix does not say which way round it is. Look it up in its source."
                 )
-            self.add_error("text", cause_of(error))
+            self.add_error(error.asks if error.asks in self.fields else "text", cause_of(error))
 
     def _place(self) -> None:
         values, registry = self.cleaned_data, self.registry
-        self.version = registry.find_version(values["version"])
-        self.earlier = ConfusionMatrix.objects.filter(pk=values.get("supersedes") or 0).first()
-        details = {name: values[name] for name in DETAILS if name in values}
-        self.row = ConfusionMatrix(version=self.version, supersedes=self.earlier, status=Status.DRAFT, **details)
-        organisms = self.organisms = inherit(self.row, Organism.objects.filter(slug__in=values.get("organisms", ())))
-        self.scheme = self.row.scheme = scheme_of(
-            self.matrix, self.version, Scheme.objects.filter(slug=values.get("scheme")).first(), organisms
+        self.row = ConfusionMatrix(
+            version=registry.find_version(values["version"]),
+            supersedes=ConfusionMatrix.objects.filter(pk=values.get("supersedes") or 0).first(),
+            scheme=Scheme.objects.filter(slug=values.get("scheme")).first(),
+            **{name: values[name] for name in FACTS if name in values},
         )
-        organism = registry.organisms[organisms[0].pk] if organisms else None
-        labels = registry.methods[self.version.pk].label_map(registry.schemes[self.scheme.pk], organism)
-        self.in_classes: Matrix = labels.matrix(self.matrix)
+        self.organisms = list(Organism.objects.filter(slug__in=values.get("organisms", ())))
+        self.in_classes = fit_matrix(self.row, self.matrix, self.organisms, registry)
 
     def preview(self, request: HttpRequest) -> dict[str, Any]:
         if not hasattr(self, "in_classes"):
             return {}
-        charts = [heatmap(self.in_classes), performance_tables(self.in_classes)[0]]
-        if self.earlier:
-            charts.append(difference_table(self.registry.in_classes(self.earlier.pk), self.in_classes, self.earlier.pk))
         row, candidate = self.unsaved()
-        context = {"charts": charts, "scheme": self.scheme, "row": row, **at_stake(request, row, candidate)}
-        shown: list[Any] = [self.version.ref, self.scheme.slug, self.in_classes]
+        charts = [heatmap(self.in_classes), performance_tables(self.in_classes)[0]]
+        if earlier := row.supersedes_id:
+            charts.append(difference_table(self.registry.in_classes(earlier), self.in_classes, earlier))
+        context = {"charts": charts, "row": row, **at_stake(request, row, candidate), **whether_used(row, candidate)}
+        shown: list[Any] = [row.version_id, row.scheme_id, self.in_classes]
         # Nobody reviews a curator's matrix afterwards, and these decide where it is used.
         if context["sets"] and allowed(request, Role.CURATOR):
-            shown += [row.supersedes_id, candidate.organisms, candidate.mode, row.independent, row.measured]
+            rivals = [one.key for one in self.registry.methods[row.version_id].matrices]
+            shown += [earlier, candidate.organisms, row.mode, row.independent, row.measured, rivals]
         return context | {"previewed": hashlib.sha256(repr(shown).encode()).hexdigest()}
 
     def unsaved(self) -> tuple[ConfusionMatrix, Candidate]:
-        """As a draft, and as the choice of a matrix would see it."""
-        return self.row, Candidate(
+        """The matrix as a draft, and as the choice of a matrix would see it."""
+        row, registry = self.row, self.registry
+        return row, Candidate(
             key=UNSAVED,
-            version=self.version.ref,
-            scheme=self.registry.schemes[self.scheme.pk],
+            version=row.version.ref,
+            scheme=registry.schemes[row.scheme_id],
             matrix=self.matrix,
-            organisms=tuple(self.registry.organisms[organism.pk] for organism in self.organisms),
-            **{name: getattr(self.row, name) for name in DETAILS},
+            organisms=tuple(registry.organisms[organism.pk] for organism in self.organisms),
+            place=registry.candidates[row.supersedes_id].place if row.supersedes_id else sys.maxsize,
+            **{name: getattr(row, name) for name in FACTS},
         )
 
     def save(self, user: User) -> ConfusionMatrix:
-        return submit_matrix(self.row, self.matrix, organisms=self.organisms, actor=user)
+        reason = self.cleaned_data["reason"]
+        return submit_matrix(self.row, self.matrix, organisms=self.organisms, actor=user, reason=reason)
 
 
 def add_matrix(request: HttpRequest) -> HttpResponseBase:
@@ -160,7 +163,7 @@ def add_matrix(request: HttpRequest) -> HttpResponseBase:
             with refusals_on(form):
                 if request.POST["save"] != context["previewed"]:
                     raise InputError(
-                        "the matrix, or where it applies, has changed since its preview. Check it, then save"
+                        "the matrix, or where it would be used, has changed since its preview. Check it, then save"
                     )
                 row = form.save(actor(request))
                 is_draft = row.status == Status.DRAFT
@@ -194,14 +197,14 @@ def _paste_file(request: HttpRequest) -> str:
 
 
 def _correction_of(pk: str) -> dict[str, Any]:
-    """A correction starts from the matrix that it replaces."""
+    """The form's first values for a correction: those of the matrix that it replaces."""
     registry = load_registry()
     row = registry.matrices.get(int(pk)) if pk.isdecimal() else None
     if row is None:
         return {}
     table, text, candidate = counts_table(row.value()), io.StringIO(), registry.candidates[row.pk]
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(table.csv_rows())
-    return {name: getattr(row, name) for name in DETAILS} | {
+    return {name: getattr(row, name) for name in FACTS} | {
         "text": text.getvalue(),
         "version": candidate.version,
         "scheme": candidate.scheme.slug,

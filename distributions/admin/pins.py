@@ -55,7 +55,7 @@ class PinAdmin(ReadOnlyAdmin):
 
     @admin.display(description="status")
     def state(self, pin: Pin) -> str:
-        return badge("lapsed" if pin.matrix.status == Status.RETRACTED else "active")
+        return badge({"retracted": "lapsed", "superseded": "outdated"}.get(pin.matrix.status, "active"))
 
     @admin.display(description="")
     def action(self, pin: Pin) -> str:

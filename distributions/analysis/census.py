@@ -11,7 +11,7 @@ import msgspec
 
 from distributions.analysis.answers import MatrixUsed
 from distributions.stats.correction import Correction, correct
-from predictors.domain.choice import Candidate, Choice, choose_matrix
+from predictors.domain.choice import PINNED, Candidate, Choice, choose_matrix, evidence
 from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, listed
@@ -33,6 +33,7 @@ class Plan:
     matrix: Matrix | None
     candidate: Candidate | None
     reason: str
+    passed_over: Mapping[int | str, str]
     ruled_out: tuple[str, ...]
     other_organisms: bool
     notes: tuple[Note, ...]
@@ -108,15 +109,8 @@ def plan_census(
     """Raises `UnmappedLabels` rather than leave a protein out. `tree` holds every known organism."""
     organism = method.organism(organism, mode)
 
-    def observed_share(candidate: Candidate) -> float:
-        labels = method.label_map(candidate.scheme, organism)
-        totals = zip(candidate.matrix.observed, zip(*candidate.matrix.counts, strict=True), strict=True)
-        observed = {candidate.scheme.find(name) for name, column in totals if any(column)}
-        seen = sum(count for label, count in label_counts.items() if observed.intersection(labels.classes(label) or ()))
-        return seen / (sum(label_counts.values()) or 1)
-
     if pinned and scheme.covers(pinned.scheme):
-        choice = Choice(pinned, "it is pinned for this proteome")
+        choice = Choice(pinned, PINNED)
     else:
         choice = choose_matrix(
             [candidate for candidate in method.matrices if scheme.covers(candidate.scheme)],
@@ -124,7 +118,7 @@ def plan_census(
             mode=mode or method.default_mode,
             organism=organism,
             possible=[one for one in could_be(organism, tree) if scheme.suits(one)],
-            observed_share=observed_share,
+            weigh=lambda one: evidence(one, method.label_map(one.scheme, organism), label_counts),
         )
     chosen = choice.candidate
     fine = chosen.scheme if chosen else scheme
@@ -142,6 +136,7 @@ def plan_census(
         matrix=labels.matrix(chosen.matrix) if chosen else None,
         candidate=chosen,
         reason=choice.reason,
+        passed_over=choice.passed_over,
         ruled_out=fine.ruled_out(organism),
         other_organisms=chosen is not None and chosen.from_other_organisms(organism),
         notes=(*_notes(choice, method, mode, organism), *(() if chosen else _unused(method, scheme, mode, organism))),

@@ -5,13 +5,13 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
-from django.http import Http404
 
-from distributions.models import Result, Upload
+from distributions.models import Pin, Result, Upload
 from distributions.services.studies.flags import needs_attention
 from predictors.accounts.access import require
-from predictors.domain.errors import InputError
+from predictors.domain.errors import InputError, NotFound
 from predictors.history.change_log import record, writing
+from predictors.history.past import rows_at
 from predictors.models import EVER, ConfusionMatrix, Event, Predictor, Role, User
 from predictors.services.snapshot import load_registry
 
@@ -30,7 +30,7 @@ class Queue:
 
 def attention(limit: int, as_of: datetime | None = None) -> dict[str, Queue]:
     if as_of and not Event.objects.filter(at__lte=as_of).exists():
-        raise Http404("The registry held nothing then.")
+        raise NotFound("the registry held nothing then")
     registry = load_registry(as_of)
     drafts = [
         {"matrix": pk, "version": registry.versions[row.version_id].ref, "benchmark": row.benchmark}
@@ -59,17 +59,30 @@ def attention(limit: int, as_of: datetime | None = None) -> dict[str, Queue]:
         first = [dict(zip(names, row, strict=True)) for row in rows[:limit]]
         return Queue(len(first) if len(first) < limit else rows.count(), first)
 
-    unmapped = unmapped_labels(waiting)
+    unmapped, pins = unmapped_labels(waiting), outdated_pins(as_of)
     doubts = [{"problem": problem, "page": page} for problem, page in needs_attention(as_of)]
     return {
         "drafts": Queue(len(drafts), drafts[:limit]),
         "doubts": Queue(len(doubts), doubts[:limit]),
+        "outdated_pins": Queue(len(pins), pins[:limit]),
         "failed_uploads": queue(failed, "upload", "batch", "filename", "error"),
         "unmapped_labels": Queue(len(unmapped), unmapped[:limit]),
         "other_problems": queue(stuck, "prediction_set", "version", "proteome", "problem"),
         "need_organism": queue(vague.distinct(), "proteome", "name"),
         "need_matrix": queue(lacking, "version", "results"),
     }
+
+
+def outdated_pins(as_of: datetime | None) -> Rows:
+    """The pins that keep a matrix in use although it has been corrected."""
+    registry = load_registry(as_of)
+    superseded = {pk for pk, row in registry.matrices.items() if row.status == ConfusionMatrix.Status.SUPERSEDED}
+    pins = Pin.objects.filter(matrix__in=superseded).select_related("proteome")
+    return [
+        {"matrix": pin.matrix_id, "version": registry.versions[pin.version_id].ref, "proteome": pin.proteome.name}
+        for pin in (rows_at(pins, as_of).values() if as_of else pins)
+        if pin.matrix_id in superseded
+    ]
 
 
 def unmapped_labels(results: QuerySet[Result]) -> Rows:

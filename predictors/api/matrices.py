@@ -50,9 +50,10 @@ class NewMatrixSerializer(MatrixSerializer):
     rows = serializers.ChoiceField(
         ["predicted", "observed"], required=False, help_text="What the file's rows are, if its corner does not say."
     )
+    reason = serializers.CharField(required=False, allow_blank=True, help_text="For the change log.")
 
     class Meta(MatrixSerializer.Meta):
-        fields = [*MatrixSerializer.Meta.fields, "file", "rows"]
+        fields = [*MatrixSerializer.Meta.fields, "file", "rows", "reason"]
 
     def get_fields(self) -> dict[str, serializers.Field]:
         fields = super().get_fields()
@@ -67,6 +68,11 @@ class NewMatrixSerializer(MatrixSerializer):
             raise serializers.ValidationError("Send either `predicted`, `observed` and `counts`, or a `file`.")
         if rows == "observed" and not file:
             raise serializers.ValidationError("The rows of `counts` are always predicted; `rows` is for a file.")
+        if earlier := attrs.get("supersedes"):
+            kept = {"organisms": list(earlier.organisms.all()), "mode": earlier.mode}
+            if attrs["benchmark"] == earlier.benchmark:
+                kept |= {name: getattr(earlier, name) for name in ("independent", "origin", "measured")}
+            attrs |= {name: value for name, value in kept.items() if name not in self.initial_data}
         return attrs | {
             "matrix": read_matrix(path_of(file), name=file.name, rows=rows) if file else Matrix.of(**arrays)
         }
@@ -133,10 +139,15 @@ class MatrixViewSet(Readable):
 
     @extend_schema(request=NewMatrixSerializer, responses={201: MatrixSerializer})
     def create(self, request: Request) -> Response:
-        """A curator's matrix is approved at once; anyone else's is a draft. Counts never change afterwards."""
+        """A curator's matrix is approved at once; anyone else's is a draft. Counts never change afterwards.
+
+        One that `supersedes` another keeps the organisms and mode that it leaves out and, if its benchmark is the same,
+        the independence, origin and date. Send a field empty to clear it.
+        """
         fields = self.body(NewMatrixSerializer)
         matrix, organisms = fields.pop("matrix"), fields.pop("organisms", ())
-        row = submit_matrix(ConfusionMatrix(**fields), matrix, organisms=organisms, actor=self.actor)
+        reason = fields.pop("reason", "")
+        row = submit_matrix(ConfusionMatrix(**fields), matrix, organisms=organisms, actor=self.actor, reason=reason)
         return Response(MatrixSerializer(row).data, 201)
 
     @extend_schema(parameters=[AsOf], responses=PerformanceSerializer)

@@ -1,10 +1,12 @@
 """Which matrix corrects a set of calls, and why."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from itertools import accumulate
 
+from predictors.domain.labels import LabelMap
 from predictors.domain.matrix import Matrix
 from predictors.domain.notes import Note
 from predictors.domain.organisms import Organism
@@ -16,6 +18,7 @@ class Candidate:
     """An approved matrix with what is known of it. `key` is its id in the service and its name in the catalogue.
 
     No `organisms` means any. `independent` (of the tool's training set) is None where nobody has checked.
+    `place` is its turn among the matrices, which a correction takes over from the one that it corrects.
     """
 
     key: int | str
@@ -30,6 +33,7 @@ class Candidate:
     independent: bool | None = None
     measured: date | None = None
     note: str = ""
+    place: int = 0
 
     def nearness(self, organism: Organism | None) -> tuple[int, bool]:
         """Ranks in common with the organism, and whether the benchmark is of its kind rather than a sister group."""
@@ -47,14 +51,53 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Choice:
+    """The chosen matrix and why, or notes on why there is none. `passed_over` says, by key, why each other one lost."""
+
     candidate: Candidate | None
     reason: str
     notes: tuple[Note, ...] = ()
+    passed_over: Mapping[int | str, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Evidence:
+    """What a benchmark knows about one set of calls.
+
+    `observed` is the share of the calls whose class it has proteins of. `size` is the size of a benchmark that would
+    say as much if its calls were in the same proportions as the set's.
+    """
+
+    observed: float
+    size: float
+
+
+def evidence(candidate: Candidate, labels: LabelMap, label_counts: Mapping[str, int]) -> Evidence:
+    """Weighs a matrix against a set's calls. `labels` is the tool's label map in the matrix's scheme."""
+    matrix = candidate.matrix
+    columns = zip(matrix.observed, zip(*matrix.counts, strict=True), strict=True)
+    observed = {candidate.scheme.find(name) for name, column in columns if any(column)}
+    tested: Counter[tuple[str, ...] | None] = Counter()
+    for label, row in zip(matrix.predicted, matrix.counts, strict=True):
+        tested[labels.classes(label)] += sum(row)
+    called: Counter[tuple[str, ...]] = Counter()
+    for label, count in label_counts.items():
+        if count and (classes := labels.classes(label)):
+            called[classes] += count
+    seen = {classes for classes in called if observed.intersection(classes)}
+    # Kish's effective sample size. A call of a class that the benchmark lacks can only be wrong there, so says nothing.
+    variance = sum((count / called.total()) ** 2 / (1 + tested[one] * (one in seen)) for one, count in called.items())
+    share = sum(called[classes] for classes in seen) / (sum(label_counts.values()) or 1)
+    # Whole percentages, so that a few stray calls do not outweigh independence.
+    return Evidence(round(share, 2), 1 / variance if variance else matrix.total)
+
+
+# A matrix loses to any rival with this many times its evidence, unless it has enough to fix a share within 3 points.
+FAR_LARGER, ENOUGH = 5, 1000
 # A benchmark that misses this much more of what is predicted loses even to a linked version's.
 BLIND_SPOT = 0.05
+PINNED = "it is pinned for this proteome"
 CRITERIA = (
+    "its benchmark has far more proteins with the calls that are made here",
     "its organisms are the nearest",
     "its benchmark observes the most of what is predicted here",
     "it was measured on this very version",
@@ -70,50 +113,68 @@ def choose_matrix(
     mode: str,
     organism: Organism | None,
     possible: Sequence[Organism],
-    observed_share: Callable[[Candidate], float],
+    weigh: Callable[[Candidate], Evidence],
 ) -> Choice:
-    """`candidates` come oldest first. `possible` are the organisms that the proteome could be, given `organism`."""
+    """The matrix that fits best. `possible` are the organisms that the proteome could be, given `organism`."""
     if not candidates:
         return _none(
             "no-matrix", f"{version} has no approved confusion matrix for this question", "Add one, or run a benchmark."
         )
-    usable = [candidate for candidate in candidates if not mode or candidate.mode in ("", mode)]
+    usable = sorted((one for one in candidates if not mode or one.mode in ("", mode)), key=lambda one: one.place)
     if not usable:
         return _none("no-matrix", f"{version} has no matrix for its {mode} mode", "Add one, or run a benchmark.")
-    # Whole percentages, so that a few stray calls do not outweigh independence.
-    shares = {candidate.key: round(observed_share(candidate), 2) for candidate in usable}
+    weights = {one.key: weigh(one) for one in usable}
     # A matrix with no date is newer than those that were entered before it.
-    latest = accumulate((candidate.measured or date.min for candidate in usable), max)
-    dates = {candidate.key: candidate.measured or so_far for candidate, so_far in zip(usable, latest, strict=True)}
+    latest = accumulate((one.measured or date.min for one in usable), max)
+    dates = {one.key: one.measured or so_far for one, so_far in zip(usable, latest, strict=True)}
 
-    def merits(candidate: Candidate, target: Organism | None) -> tuple[object, ...]:
-        independence = {True: 2, None: 1, False: 0}[candidate.independent]
-        nearness, share = candidate.nearness(target), shares[candidate.key]
-        fullest = max(shares[rival.key] for rival in usable if rival.nearness(target) == nearness)
-        return nearness, fullest - share < BLIND_SPOT, candidate.version == version, share, independence
+    def ranked(target: Organism | None) -> list[tuple[Candidate, tuple[object, ...]]]:
+        """The matrices of the target's domain of life with their merits, in the order of `CRITERIA`, best first."""
+        nearness = {one.key: near for one in usable if (near := one.nearness(target)) != (0, False)}
+        # Both tests are needed: calls that no benchmark has would make a small one look as good as a large one.
+        not_thin = _comparable({key: weights[key].size for key in nearness})
+        informed = _comparable({one.key: one.matrix.total for one in usable if one.key in not_thin})
+        standing = {key: (key in informed, near) for key, near in nearness.items()}
 
-    def ranked(target: Organism | None) -> list[Candidate]:
-        related = [candidate for candidate in reversed(usable) if candidate.nearness(target) != (0, False)]
-        return sorted(related, key=lambda one: (merits(one, target), dates[one.key]), reverse=True)
+        def merits(one: Candidate) -> tuple[object, ...]:
+            share, independence = weights[one.key].observed, {True: 2, None: 1, False: 0}[one.independent]
+            fullest = max(weights[key].observed for key in standing if standing[key] == standing[one.key])
+            return *standing[one.key], fullest - share < BLIND_SPOT, one.version == version, share, independence
 
-    if len({next((best.key for best in ranked(target)), None) for target in possible}) > 1:
-        # A matrix for the whole stated group settles it: the species may well be none that the tree lists.
-        usable = [one for one in usable if organism and one.organisms and one.made_for(organism)]
-        if not usable:
+        related = [(one, merits(one)) for one in reversed(usable) if one.key in nearness]
+        return sorted(related, key=lambda pair: (pair[1], dates[pair[0].key]), reverse=True)
+
+    ranking = ranked(organism)
+    if len({next((best.key for best, _ in ranked(target)), None) for target in possible}) > 1:
+        # A well-informed matrix for the whole stated group settles it: the species may be none that the tree lists.
+        ranking = [
+            (one, merits)
+            for one, merits in ranking
+            if merits[0] and organism and one.organisms and one.made_for(organism)
+        ]
+        if not ranking:
             known = f"'{organism.slug}' is too wide a group" if organism else "none is stated"
             return _none("organism-needed", f"The right matrix depends on the organism, and {known}", "State it.")
-    if not (ranking := ranked(organism)):
+    if not ranking:
         return _none(
             "no-matrix",
             f"The matrices of {version} are all from another domain of life",
             "Add one for this organism, run a benchmark, or name one to use all the same.",
         )
-    best, *others = ranking
-    if not others:
+    (best, ours), *others = ranking
+    beaten = {
+        one.key: next((why for why, a, b in zip(CRITERIA, ours, theirs, strict=True) if a != b), "it is the newest")
+        for one, theirs in others
+    }
+    if not beaten:
         return Choice(best, "it is the only matrix that applies")
-    deciding = zip(CRITERIA, merits(best, organism), merits(others[0], organism), strict=True)
-    reason = next((criterion for criterion, ours, theirs in deciding if ours != theirs), "it is the newest")
-    return Choice(best, f"of the {len(ranking)} matrices that apply, {reason}")
+    return Choice(best, f"of the {len(ranking)} matrices that apply, {next(iter(beaten.values()))}", (), beaten)
+
+
+def _comparable(sizes: Mapping[int | str, float]) -> set[int | str]:
+    """The keys of the sizes that are not far below the largest."""
+    needed = min(ENOUGH, max(sizes.values(), default=0) / FAR_LARGER)
+    return {key for key, size in sizes.items() if size >= needed}
 
 
 def _none(code: str, cause: str, remedy: str) -> Choice:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
+
 from predictors.domain.errors import InputError
 
 NO_CALL = "no call"
@@ -15,6 +17,13 @@ MAX_COUNT = 10**12
 def spelling(name: str) -> str:
     """The form in which names are compared: letter case, spaces and underscores do not count."""
     return "".join(name.replace("_", " ").casefold().split())
+
+
+class ChangedCell(Struct):
+    predicted: str
+    observed: str
+    before: int
+    after: int
 
 
 @dataclass(frozen=True)
@@ -75,6 +84,11 @@ class Matrix:
             for predicted, row in zip(self.predicted, self.counts, strict=True)
             for observed, count in zip(self.observed, row, strict=True)
         }
+
+    def changed_from(self, earlier: "Matrix") -> list[ChangedCell]:
+        before, after = earlier.cells(), self.cells()
+        cells = (ChangedCell(*cell, before.get(cell, 0), after.get(cell, 0)) for cell in after | before)
+        return [cell for cell in cells if cell.before != cell.after]
 
     def renamed(self, row: Callable[[str], str], column: Callable[[str], str]) -> "Matrix":
         """Rows, or columns, that get the same name are added up."""

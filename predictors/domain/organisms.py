@@ -42,7 +42,8 @@ def could_be(organism: Organism | None, tree: Iterable[Organism]) -> list[Organi
     So the answer does not depend on which species a lab happens to have registered.
     """
     below = (other for other in tree if organism is None or organism.slug in other.lineage)
-    return [Organism(other.name, (*other.lineage, f"another {other.slug}")) for other in below]
+    unlisted = [Organism(other.name, (*other.lineage, f"another {other.slug}")) for other in below]
+    return unlisted if organism or not unlisted else [*unlisted, Organism("Other life", ("another domain",))]
 
 
 def find_organism(text: str, tree: Iterable[Organism]) -> Organism | None:

@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Collection
+from datetime import date
 from typing import Any
 
 from django.db import models
@@ -21,7 +22,7 @@ def record(
     reason: str = "",
     changes: dict[str, Any] | None = None,
 ) -> Event:
-    """With no actor, it was protcensus itself."""
+    """Adds a line to the change log. With no actor, it was protcensus itself."""
     return Event.objects.create(
         actor=actor,
         action=action,
@@ -33,8 +34,22 @@ def record(
     )
 
 
+def logged_fields(row: models.Model) -> dict[str, Any]:
+    """A row's editable values as JSON, with the rows that it names as their slugs or refs."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, models.Manager):
+            return sorted(map(plain, value.all()))
+        if isinstance(value, models.Model):
+            return getattr(value, "ref", None) or getattr(value, "slug", value.pk)
+        return value.isoformat() if isinstance(value, date) else value
+
+    fields = (field.name for field in (*row._meta.fields, *row._meta.many_to_many) if field.editable)
+    return {name: plain(getattr(row, name)) for name in fields}
+
+
 def name_subject(event: Event, subject: models.Model) -> None:
-    """For a row that needs its event before it can be saved, and so had no id when that was recorded."""
+    """Sets an event's subject to a row that needed the event before it could be saved."""
     event.subject_type, event.subject_id = subject._meta.model_name or "", subject.pk
     event.save()
 

@@ -9,17 +9,20 @@ from predictors.models.events import Event
 from predictors.models.predictors import Version
 from predictors.models.schemes import Organism, Scheme
 
+# What a matrix says of where it is from, beside its organisms.
+FACTS = ("benchmark", "source", "origin", "mode", "independent", "measured", "note")
+
 
 class MatrixQuerySet(models.QuerySet["ConfusionMatrix"]):
     def held_at(self, moment: datetime) -> "MatrixQuerySet":
-        """Those that there were, each with its `status_then`."""
+        """The matrices that there were, each with its `status_then`."""
         changes = StatusChange.objects.filter(matrix=models.OuterRef("pk"), event__at__lte=moment).reverse()
         dated = self.annotate(status_then=models.Subquery(changes.values("status")[:1]))
         return dated.filter(created__lte=moment, status_then__isnull=False)
 
 
 class ConfusionMatrix(models.Model):
-    """Names are kept as they were written, and counts never change: a correction is a new matrix."""
+    """A matrix under the names that it was entered with. It never changes: a correction is a new matrix."""
 
     class Status(models.TextChoices):
         DRAFT = "draft"
@@ -64,7 +67,7 @@ class ConfusionMatrix(models.Model):
 
 
 class StatusChange(models.Model):
-    """With these, a matrix's status is known for any past moment."""
+    """A step in a matrix's review, from which its status at any past moment is known."""
 
     matrix = models.ForeignKey(ConfusionMatrix, models.CASCADE, related_name="status_changes")
     status = models.CharField(max_length=20, choices=ConfusionMatrix.Status)

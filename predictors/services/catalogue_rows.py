@@ -13,6 +13,7 @@ from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
 from predictors.models import ConfusionMatrix, Event, LabelRule, Organism, Predictor, Scheme, StatusChange, Version
 from predictors.services.matrices import scheme_of
+from predictors.services.snapshot import load_registry
 
 Fields = dict[str, Any]
 
@@ -131,7 +132,7 @@ class Rows:
         row = ConfusionMatrix()
         organisms = self._fill(row, Entry.of_matrix(entry).fields)["organisms"]
         row.mode = row.mode.lower()
-        scheme_of(entry.matrix, row.version, row.scheme, organisms)
+        scheme_of(entry.matrix, row.version, row.scheme, organisms, load_registry())
         row.clean_fields(exclude=["version", "scheme"])
         return row, organisms
 

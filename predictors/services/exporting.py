@@ -40,7 +40,7 @@ def export_registry() -> tuple[Catalogue, list[str]]:
         if slug not in unshared
     }
     catalogue, matrices = replace(whole, predictors=predictors), {}
-    for pk, row in registry.matrices.items():
+    for pk, row in sorted(registry.matrices.items(), key=lambda item: registry.candidates[item[0]].place):
         entry = matrix_entry(pk, registry)
         if row.status == ConfusionMatrix.Status.APPROVED and shared(entry.version):
             try:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from predictors.accounts.access import require
+from predictors.accounts.access import may_move_numbers, require
 from predictors.domain.errors import InputError
 from predictors.domain.labels import UnmappedLabels
 from predictors.domain.matrix import Matrix
-from predictors.history.change_log import announce, record, writing
+from predictors.domain.modes import run_mode
+from predictors.history.change_log import announce, logged_fields, record, writing
 from predictors.models import ConfusionMatrix, Event, Organism, Role, Scheme, StatusChange, User, Version
-from predictors.services.snapshot import load_registry
+from predictors.models.matrices import FACTS
+from predictors.services.snapshot import Registry, read_registry
 
 Status = ConfusionMatrix.Status
 
@@ -19,24 +21,24 @@ def submit_matrix(
     *,
     organisms: Iterable[Organism] = (),
     actor: User | None,
+    reason: str = "",
     event: Event | None = None,
+    as_draft: bool = False,
 ) -> ConfusionMatrix:
-    """Saves `matrix` in the unsaved `row`, which says where it is from. A curator's is approved at once.
+    """Saves `matrix` in the unsaved `row`, which says where it is from. A curator's is approved, unless `as_draft`.
 
     `event` is the request that a job is making the matrix for.
     """
     require(actor, Role.CONTRIBUTOR, "add a matrix")
     with writing():
-        earlier, organisms = row.supersedes, inherit(row, organisms)
-        row.scheme = scheme_of(matrix, row.version, row.scheme if row.scheme_id else None, organisms)
-        if earlier and (earlier.version_id, earlier.scheme_id) != (row.version_id, row.scheme_id):
-            raise InputError(f"{earlier} is for another version or scheme, so this one cannot supersede it")
+        organisms = list(organisms)
+        fit_matrix(row, matrix, organisms, read_registry(row.version.predictor_id))
         row.predicted, row.observed, row.counts = matrix.to_json().values()
         row.full_clean()
         row.save()
         row.organisms.set(organisms)
-        event = event or record("added", row, f"Added {row}", actor=actor)
-        if actor is None or actor.has_role(Role.CURATOR):
+        event = event or _record_added(row, actor, reason)
+        if may_move_numbers(actor, [None]) and not as_draft:
             _approve(row, event)
         else:
             _set_status(row, Status.DRAFT, event)
@@ -44,18 +46,24 @@ def submit_matrix(
     return row
 
 
-def inherit(row: ConfusionMatrix, organisms: Iterable[Organism]) -> list[Organism]:
-    """Gives a correction what it does not state from the matrix that it corrects, and returns its organisms."""
-    earlier = row.supersedes
-    row.mode = row.mode.lower() or (earlier.mode if earlier else "")
-    if earlier and row.independent is None and row.benchmark == earlier.benchmark:
-        row.independent = earlier.independent
-    return list(organisms) or list(earlier.organisms.all() if earlier else ())
+def fit_matrix(row: ConfusionMatrix, matrix: Matrix, organisms: Sequence[Organism], registry: Registry) -> Matrix:
+    """Checks an unsaved matrix against its version, settles its mode and scheme, and returns it in those classes."""
+    version, earlier = row.version, row.supersedes
+    if row.mode and (modes := registry.modes(version)) is not None:
+        # A tool's own files may state a mode that nothing else lists.
+        run_in = Version.objects.filter(pk=version.pk).values_list("predictionsets__mode", flat=True)
+        row.mode = run_mode(None, row.mode, version.ref, modes | set(filter(None, run_in.distinct())))
+    row.mode = row.mode.lower()
+    row.scheme, in_classes = scheme_of(matrix, version, row.scheme if row.scheme_id else None, organisms, registry)
+    if earlier and (earlier.version_id, earlier.scheme_id) != (row.version_id, row.scheme_id):
+        raise InputError(f"{earlier} is for another version or scheme, so this one cannot supersede it")
+    return in_classes
 
 
-def scheme_of(matrix: Matrix, version: Version, scheme: Scheme | None, organisms: Sequence[Organism] = ()) -> Scheme:
-    """Checks the matrix's names against `scheme`, or finds the first of the version's schemes that has them all."""
-    registry = load_registry()
+def scheme_of(
+    matrix: Matrix, version: Version, scheme: Scheme | None, organisms: Sequence[Organism], registry: Registry
+) -> tuple[Scheme, Matrix]:
+    """`scheme`, or else the first of the version's that has all the matrix's names, and the matrix in its classes."""
     method = registry.methods[version.pk]
     organism = registry.organisms[organisms[0].pk] if organisms else None
     own = method.schemes_for(organism) or list(method.schemes)
@@ -63,12 +71,24 @@ def scheme_of(matrix: Matrix, version: Version, scheme: Scheme | None, organisms
     faults = []
     for option in [registry.schemes[scheme.pk]] if scheme else own + coarser:
         try:
-            method.label_map(option, organism).matrix(matrix)
+            in_classes = method.label_map(option, organism).matrix(matrix)
         except UnmappedLabels as fault:
             faults.append(fault)
         else:
-            return Scheme.objects.get(slug=option.slug)
+            return scheme or Scheme.objects.get(slug=option.slug), in_classes
     raise faults[0]
+
+
+def _record_added(row: ConfusionMatrix, actor: User | None, reason: str) -> Event:
+    """Logs a new matrix and, for a correction, the facts and counts that it changes."""
+    if not (earlier := row.supersedes):
+        return record("added", row, f"Added {row}", actor=actor, reason=reason)
+    before, after = logged_fields(earlier), logged_fields(row)
+    changes = {name: [before[name], after[name]] for name in (*FACTS, "organisms") if before[name] != after[name]}
+    for cell in row.value().changed_from(earlier.value()):
+        changes[f"{cell.observed} called {cell.predicted}"] = [cell.before, cell.after]
+    summary = f"Corrected matrix {earlier.pk} with {row}"
+    return record("added", row, summary, actor=actor, reason=reason, changes=changes)
 
 
 def approve_matrix(row: ConfusionMatrix, *, actor: User | None, reason: str = "") -> None:
@@ -83,7 +103,7 @@ def approve_matrix(row: ConfusionMatrix, *, actor: User | None, reason: str = ""
 
 
 def retract_matrix(row: ConfusionMatrix, *, actor: User | None, reason: str, event: Event | None = None) -> None:
-    """The matrix that it superseded is approved again. Retracting a draft turns it down."""
+    """Takes a matrix out of use, and approves again the one that it superseded. A draft is turned down."""
     require(actor, Role.CURATOR, "retract a matrix")
     if not reason.strip():
         raise InputError("a retraction needs a reason")
@@ -92,19 +112,28 @@ def retract_matrix(row: ConfusionMatrix, *, actor: User | None, reason: str, eve
         if row.status == Status.RETRACTED:
             raise InputError(f"{row} is already retracted")
         was_in_force = row.status == Status.APPROVED
-        event = event or record("retracted", row, f"Retracted {row}", actor=actor, reason=reason)
+        action = "turned down" if row.status == Status.DRAFT else "retracted"
+        event = event or record(action, row, f"{action.capitalize()} {row}", actor=actor, reason=reason)
         _set_status(row, Status.RETRACTED, event)
         if was_in_force and (earlier := standing_predecessor(row)) and earlier.status == Status.SUPERSEDED:
             _set_status(earlier, Status.APPROVED, event)
         announce(event, _users_of(row))
 
 
-def _approve(row: ConfusionMatrix, event: Event) -> None:
+def bar_to_approval(row: ConfusionMatrix) -> str:
+    """Why a draft cannot be approved now, or nothing if it can."""
     earlier = standing_predecessor(row)
     if earlier and earlier.status == Status.DRAFT:
-        raise InputError(f"{earlier} is still a draft: approve or retract it first")
+        return f"{earlier} is still a draft: approve or retract it first"
     if earlier and earlier.status == Status.SUPERSEDED:
-        raise InputError(f"{earlier} is already superseded: supersede the matrix that took its place")
+        return f"{earlier} is already superseded: supersede the matrix that took its place"
+    return ""
+
+
+def _approve(row: ConfusionMatrix, event: Event) -> None:
+    if bar := bar_to_approval(row):
+        raise InputError(bar)
+    earlier = standing_predecessor(row)
     if earlier:
         _set_status(earlier, Status.SUPERSEDED, event)
     _set_status(row, Status.APPROVED, event)

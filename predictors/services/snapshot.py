@@ -1,11 +1,13 @@
 """The registry as plain values, read once per change rather than once per result."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from functools import lru_cache
 from typing import Any, TypeVar
 from uuid import UUID
+
+from django.db.models import Q
 
 from predictors import models
 from predictors.catalogue import shipped
@@ -26,7 +28,7 @@ Tables = Callable[[Any], Iterable[Any]]
 
 
 class _ById(dict[int, Value]):
-    """A result that is read after the registry may name what was added in between. That is taken from the latest."""
+    """Values by id, which falls back on the latest registry: a result may name what was added a moment ago."""
 
     def __init__(self, name: str, values: dict[int, Value]) -> None:
         super().__init__(values)
@@ -39,7 +41,7 @@ class _ById(dict[int, Value]):
 
 
 class Registry:
-    """Everything goes by its row's id. It is shared between requests, so nothing in it may be changed."""
+    """The registry as plain values, by their rows' ids. Requests share it, so nothing in it may be changed."""
 
     def __init__(self, rows: Tables, matrices: Iterable[models.ConfusionMatrix]) -> None:
         self.organisms = _organisms({row.pk: row for row in rows(models.Organism)})
@@ -53,11 +55,17 @@ class Registry:
             organism = self.organism(rule.organism_id)
             value = LabelRule(rule.label, tuple(rule.classes), organism.slug if organism else None)
             self._rules[rule.version_id][self.schemes[rule.scheme_id].slug].append(value)
-        self._shipped: dict[int, list[models.ConfusionMatrix]] = defaultdict(list)
-        for matrix in self.matrices.values():
+        self._by_slug = {organism.slug: organism for organism in self.organisms.values()}
+        self._own: dict[int | None, list[int]] = defaultdict(list)
+        self._shipped: dict[int, list[Candidate]] = defaultdict(list)
+        for pk, matrix in self.matrices.items():
+            self._own[matrix.version_id].append(pk)
             if matrix.catalogue_name and matrix.status == Status.APPROVED:
-                self._shipped[self.versions[matrix.version_id].predictor_id].append(matrix)
-        self.methods = {pk: self._method(row) for pk, row in self.versions.items()}
+                self._shipped[self.versions[matrix.version_id].predictor_id].append(self.candidates[pk])
+        self.methods: dict[int, ToolVersion] = {}
+        for pk, row in self.versions.items():
+            approved = [one for one in self.matrices_of(row) if self.matrices[one].status == Status.APPROVED]
+            self.methods[pk] = self.method_with(row, [self.candidates[one] for one in approved])
         for name in ("organisms", "schemes", "versions", "matrices", "candidates", "methods"):
             setattr(self, name, _ById(name, getattr(self, name)))
 
@@ -65,7 +73,7 @@ class Registry:
         return None if pk is None else self.organisms[pk]
 
     def find_organism(self, text: str) -> int:
-        """By slug, name or synonym."""
+        """The id of the organism with this slug, name or synonym."""
         found = find_organism(text, self.organisms.values())
         for pk, organism in self.organisms.items():
             if organism is found:
@@ -79,7 +87,7 @@ class Registry:
         return self.scheme_ids[slug]
 
     def find_version(self, ref: str) -> models.Version:
-        """By its ref or, where that is unambiguous, as people write it: 'SignalP@6' is 'signalp@6.0'."""
+        """The version with this ref or, where that is unambiguous, as people write it: 'SignalP@6'."""
         for version in self.versions.values():
             if version.ref == ref:
                 return version
@@ -92,7 +100,7 @@ class Registry:
         raise InputError(f"there is no version '{ref}'; {hint}")
 
     def modes(self, version: models.Version) -> set[str] | None:
-        """A shipped tool's, with those that the lab has added. A lab's own predictor may be run in any mode."""
+        """A shipped tool's modes, with those that the lab has added. None for a lab's own, which may have any."""
         slug = version.predictor.slug
         if (modes := shipped(frozenset([slug])).modes(slug)) is None:
             return None
@@ -107,6 +115,12 @@ class Registry:
         candidate = self.candidates[matrix]
         method = self.methods[self.matrices[matrix].version_id]
         return method.label_map(candidate.scheme, next(iter(candidate.organisms), None)).matrix(candidate.matrix)
+
+    def first_of_line(self, row: models.ConfusionMatrix) -> int:
+        """The id of the matrix that this one's line of corrections began with."""
+        while row.supersedes_id:
+            row = self.matrices[row.supersedes_id]
+        return row.pk
 
     def _scope(self, rows: Iterable[models.Organism]) -> tuple[Organism, ...]:
         return tuple(self.organisms[row.pk] for row in rows)
@@ -125,29 +139,29 @@ class Registry:
             independent=row.independent,
             measured=row.measured,
             note=row.note,
+            place=self.first_of_line(row),
         )
 
-    def _method(self, row: models.Version) -> ToolVersion:
-        predictor = row.predictor
-        approved = [
-            matrix
-            for matrix in self.matrices.values()
-            if matrix.status == Status.APPROVED and matrix.version_id in (row.pk, row.linked_to_id)
-        ]
+    def matrices_of(self, version: models.Version) -> list[int]:
+        """The ids of a version's matrices and of its linked version's, whatever their status."""
+        return sorted({*self._own.get(version.pk, ()), *self._own.get(version.linked_to_id, ())})
+
+    def method_with(self, row: models.Version, matrices: Sequence[Candidate]) -> ToolVersion:
+        """A version as it is with these matrices approved."""
+        predictor, rules = row.predictor, dict(self._rules.get(row.pk, {}))
         declared = [scheme.pk for scheme in row.schemes.all()] or [predictor.scheme_id]
         declared.sort(key=lambda pk: pk != predictor.scheme_id)
-        ruled = [self.scheme_ids[slug] for slug in self._rules[row.pk]]
-        own = dict.fromkeys([*declared, *ruled, *(matrix.scheme_id for matrix in approved)])
-        by_slug = {organism.slug: organism for organism in self.organisms.values()}
+        further = [self.scheme_ids[slug] for slug in (*rules, *(matrix.scheme.slug for matrix in matrices))]
+        keys, implied = {matrix.key for matrix in matrices}, predictor.mode_organisms.items()
         return ToolVersion(
             ref=row.ref,
-            schemes=tuple(self.schemes[pk] for pk in own),
-            rules=dict(self._rules[row.pk]),
-            matrices=tuple(self.candidates[matrix.pk] for matrix in approved),
+            schemes=tuple(self.schemes[pk] for pk in dict.fromkeys([*declared, *further])),
+            rules=rules,
+            matrices=tuple(matrices),
             experimental=predictor.kind == models.Predictor.Kind.EXPERIMENTAL,
             default_mode=row.default_mode,
-            mode_organisms={mode: by_slug[slug] for mode, slug in predictor.mode_organisms.items() if slug in by_slug},
-            unlinked=tuple(self.candidates[one.pk] for one in self._shipped[predictor.pk] if one not in approved),
+            mode_organisms={mode: self._by_slug[slug] for mode, slug in implied if slug in self._by_slug},
+            unlinked=tuple(one for one in self._shipped.get(predictor.pk, ()) if one.key not in keys),
         )
 
 
@@ -157,14 +171,23 @@ def load_registry(as_of: datetime | None = None) -> Registry:
     return _read_past(stamp, as_of) if as_of and stamped and as_of < stamped else _read(stamp)
 
 
+def read_registry(predictor: int | None = None) -> Registry:
+    """The registry straight from its rows. With a predictor's id it holds only that one, which suits a write."""
+    related = {models.Scheme: ["organisms"], models.Version: ["schemes", "predictor__organisms"]}
+    versions = models.Version.objects.filter(Q(predictor=predictor) | Q(borrowers__predictor=predictor)).values("pk")
+    narrowed: dict[Any, str] = {models.Version: "pk", models.LabelRule: "version", models.ConfusionMatrix: "version"}
+
+    def rows(model: Any) -> Any:
+        wanted = {f"{narrowed[model]}__in": versions} if predictor and model in narrowed else {}
+        return model.objects.filter(**wanted).prefetch_related(*related.get(model, ()))
+
+    with reading():
+        return Registry(rows, rows(models.ConfusionMatrix).prefetch_related("organisms"))
+
+
 @lru_cache(maxsize=1)
 def _read(stamp: UUID | None) -> Registry:
-    related = {models.Scheme: ["organisms"], models.Version: ["schemes", "predictor__organisms"]}
-    with reading():
-        return Registry(
-            lambda model: model.objects.prefetch_related(*related.get(model, ())),
-            models.ConfusionMatrix.objects.prefetch_related("organisms"),
-        )
+    return read_registry()
 
 
 @lru_cache(maxsize=4)

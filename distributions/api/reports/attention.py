@@ -27,6 +27,7 @@ class QueueSerializer(serializers.Serializer):
 class AttentionSerializer(serializers.Serializer):
     drafts = QueueSerializer()
     doubts = QueueSerializer(help_text="Benchmarks, validations and ensembles whose inputs no longer stand.")
+    outdated_pins = QueueSerializer(help_text="Pins of matrices that have been corrected since.")
     failed_uploads = QueueSerializer()
     unmapped_labels = QueueSerializer()
     other_problems = QueueSerializer()

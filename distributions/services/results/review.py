@@ -1,16 +1,19 @@
-"""What a curator should see before approving or retracting a matrix. Nothing is stored."""
+"""What a curator should see before approving or retracting a matrix, and why it is used or not. Nothing is stored."""
 
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Any
 
+from django.core.paginator import Paginator
 from django.db.models import QuerySet
+from msgspec import Struct
 
+from distributions.analysis.census import Plan
 from distributions.models import Pin, PredictionSet, Result
-from distributions.services.results.planning import draft_results
-from predictors.domain.choice import Candidate
-from predictors.domain.matrix import Matrix
+from distributions.services.results.planning import Draft, draft_results
+from predictors.domain.choice import PINNED, Candidate
+from predictors.domain.errors import NotFound
+from predictors.domain.matrix import ChangedCell
 from predictors.history.past import as_it_was, rows_at
 from predictors.models import ConfusionMatrix
 from predictors.services.matrices import standing_predecessor
@@ -24,83 +27,174 @@ SETS_PER_PAGE = 10
 UNSAVED = -1
 
 
-def changed_cells(earlier: Matrix, later: Matrix) -> list[dict[str, Any]]:
-    """Both are under their scheme's class names."""
-    before, after = earlier.cells(), later.cells()
-    return [
-        {"predicted": cell[0], "observed": cell[1], "before": before.get(cell, 0), "after": after.get(cell, 0)}
-        for cell in after | before
-        if before.get(cell, 0) != after.get(cell, 0)
-    ]
+class MovedShare(Struct):
+    name: str
+    before: float | None
+    after: float | None
+
+    @property
+    def change(self) -> float | None:
+        return None if self.before is None or self.after is None else self.after - self.before
+
+
+class MovedResult(Struct):
+    """A result that would get another matrix. `problem` says why it would have no numbers."""
+
+    prediction_set: int
+    proteome: str
+    version: str
+    scheme: str
+    matrix_before: int | None
+    matrix_after: int | None
+    problem: str
+    shares: list[MovedShare]
+
+
+class Review(Struct):
+    """One page of the `moves` that follow from a `decision`, approve or retract. `sets` could be affected in all."""
+
+    decision: str | None
+    supersedes: int | None
+    changed_cells: list[ChangedCell]
+    sets: int
+    page: int
+    pages: int
+    moves: list[MovedResult]
+
+
+class Verdict(Struct, frozen=True):
+    """Whether a matrix is used, and why. Where it is not, `why` is about the `rival` that is, if there is one."""
+
+    used: bool
+    rival: int | None
+    why: str
+
+
+def review(matrix: int, page: int, as_of: datetime | None = None) -> Review:
+    registry = load_registry(as_of)
+    if not (row := registry.matrices.get(matrix)):
+        raise NotFound("the registry did not hold this matrix then")
+    sets, earlier = Paginator(sets_at_stake(row, as_of), SETS_PER_PAGE).get_page(page), row.supersedes_id
+    return Review(
+        decision=DECISIONS.get(row.status),
+        supersedes=earlier,
+        changed_cells=registry.in_classes(matrix).changed_from(registry.in_classes(earlier)) if earlier else [],
+        sets=sets.paginator.count,
+        page=sets.number,
+        pages=sets.paginator.num_pages,
+        moves=moves(row, list(sets), as_of=as_of),
+    )
+
+
+def sets_in_reach(row: ConfusionMatrix, as_of: datetime | None = None) -> QuerySet[PredictionSet]:
+    """The current sets of the matrix's version, and of those that are linked to it."""
+    versions = [pk for pk, one in load_registry(as_of).versions.items() if row.version_id in (pk, one.linked_to_id)]
+    return PredictionSet.objects.current(as_of).select_related("proteome").filter(version__in=versions)
 
 
 def sets_at_stake(row: ConfusionMatrix, as_of: datetime | None = None) -> QuerySet[PredictionSet]:
-    """A draft could come to correct any current set of its version. Another matrix matters where it is in use."""
-    current = PredictionSet.objects.current(as_of).select_related("proteome")
+    """The sets that a decision could move: for a draft any in its reach, and for another matrix those that use it."""
     if row.status == Status.DRAFT:
-        versions = load_registry(as_of).versions.items()
-        return current.filter(version__in=[pk for pk, one in versions if row.version_id in (pk, one.linked_to_id)])
-    return current.filter(pk__in=Result.objects.in_force(as_of).filter(matrix=row).values("prediction_set"))
+        return sets_in_reach(row, as_of)
+    using = Result.objects.in_force(as_of).filter(matrix=row).values("prediction_set")
+    return PredictionSet.objects.current(as_of).select_related("proteome").filter(pk__in=using)
 
 
 def moves(
     row: ConfusionMatrix, sets: list[PredictionSet], unsaved: Candidate | None = None, as_of: datetime | None = None
-) -> list[dict[str, Any]]:
+) -> list[MovedResult]:
     """The results of these sets that would get another matrix if a draft were approved, or any other retracted.
 
     `unsaved` is the draft itself, with the key `UNSAVED`, if `row` has not been saved. With `as_of`, `row` is the
     matrix as it was then.
     """
     registry = load_registry(as_of)
-    statuses = _statuses_after(row, registry)
+    in_force = Result.objects.in_force(as_of).filter(prediction_set__in=sets).defer("inputs")
+    standing = {(result.prediction_set_id, result.scheme_id): result for result in in_force}
+    found = []
+    for one, draft in _drafts(sets, _statuses_after(row, registry), unsaved, as_of):
+        before, after = standing.get((one.pk, draft.result.scheme_id)), draft.result
+        if after.matrix_id != (before and before.matrix_id):
+            draft.compute()
+            old, new = _shares(before), _shares(after)
+            found.append(
+                MovedResult(
+                    prediction_set=one.pk,
+                    proteome=one.proteome.slug,
+                    version=registry.versions[one.version_id].ref,
+                    scheme=registry.schemes[after.scheme_id].slug,
+                    matrix_before=before.matrix_id if before else None,
+                    matrix_after=after.matrix_id,
+                    problem=after.problem,
+                    shares=[MovedShare(name, old.get(name), new.get(name)) for name in new | old],
+                )
+            )
+    return found
+
+
+def verdicts(
+    row: ConfusionMatrix, sets: list[PredictionSet], unsaved: Candidate | None = None
+) -> dict[Verdict, list[PredictionSet]]:
+    """These sets, by whether an approved matrix corrects them and why. A draft is taken as approved."""
+    registry = load_registry()
+    statuses = _statuses_after(row, registry) if row.status == Status.DRAFT else _statuses(registry)
+    candidate = unsaved or registry.candidates[row.pk]
+    found: dict[Verdict, dict[PredictionSet, None]] = defaultdict(dict)
+    for one, draft in _drafts(sets, statuses, unsaved):
+        if draft.plan and draft.plan.scheme.covers(candidate.scheme):
+            found[_verdict(draft.plan, candidate)][one] = None
+    return {verdict: list(alike) for verdict, alike in found.items()}
+
+
+def pins_left_behind(row: ConfusionMatrix) -> QuerySet[Pin]:
+    """The pins of the matrices that this one corrects, which go on using those."""
+    matrices, earlier = load_registry().matrices, []
+    while row.supersedes_id:
+        row = matrices[row.supersedes_id]
+        earlier += [row.pk] * (row.status != Status.RETRACTED)
+    return Pin.objects.filter(matrix__in=earlier).select_related("proteome", "version")
+
+
+def _verdict(plan: Plan, candidate: Candidate) -> Verdict:
+    if plan.candidate is None:
+        return Verdict(False, None, "it does not fit the run's mode or the organism, as far as they are stated")
+    if plan.candidate.key == candidate.key:
+        return Verdict(True, None, plan.reason)
+    unranked = plan.reason if plan.reason == PINNED else "this one does not fit the run's mode or the organism"
+    return Verdict(False, int(plan.candidate.key), plan.passed_over.get(candidate.key, unranked))
+
+
+def _drafts(
+    sets: Sequence[PredictionSet], statuses: dict[int, str], unsaved: Candidate | None, as_of: datetime | None = None
+) -> Iterator[tuple[PredictionSet, Draft]]:
+    """The results that these sets would have if the matrices had these statuses."""
+    registry = load_registry(as_of)
     pins: dict[tuple[int, int], list[Candidate]] = defaultdict(list)
     own = Pin.objects.filter(proteome__in=[one.proteome_id for one in sets])
     for pin in rows_at(own, as_of).values() if as_of else own:
         if statuses.get(pin.matrix_id, Status.RETRACTED) != Status.RETRACTED:
             pins[pin.proteome_id, pin.version_id].append(registry.candidates[pin.matrix_id])
-    in_force = Result.objects.in_force(as_of).filter(prediction_set__in=sets).defer("inputs")
-    standing = {(result.prediction_set_id, result.scheme_id): result for result in in_force}
-    found = []
     for one in sets:
         version = registry.versions[one.version_id]
-        usable = tuple(
-            registry.candidates[pk]
-            for pk, matrix in registry.matrices.items()
-            if statuses[pk] == Status.APPROVED and matrix.version_id in (version.pk, version.linked_to_id)
-        ) + ((unsaved,) if unsaved else ())
-        method = registry.methods[version.pk]
-        schemes = {scheme.slug: scheme for scheme in (*method.schemes, *(matrix.scheme for matrix in usable))}
-        method = replace(method, matrices=usable, schemes=tuple(schemes.values()))
+        usable = [registry.candidates[pk] for pk in registry.matrices_of(version) if statuses[pk] == Status.APPROVED]
+        method = registry.method_with(version, [*usable, unsaved] if unsaved else usable)
         proteome = as_it_was(one.proteome, as_of)
         for draft in draft_results(one, proteome, registry, pins[one.proteome_id, version.pk], method):
-            before = standing.get((one.pk, draft.result.scheme_id))
-            if draft.result.matrix_id != (before and before.matrix_id):
-                draft.compute()
-                place = {"prediction_set": one.pk, "proteome": one.proteome.slug, "version": version.ref}
-                found.append(place | _move(before, draft.result, registry))
-    return found
+            yield one, draft
+
+
+def _statuses(registry: Registry) -> dict[int, str]:
+    return {pk: matrix.status for pk, matrix in registry.matrices.items()}
 
 
 def _statuses_after(row: ConfusionMatrix, registry: Registry) -> dict[int, str]:
-    statuses = {pk: matrix.status for pk, matrix in registry.matrices.items()}
-    statuses[row.pk] = Status.APPROVED if row.status == Status.DRAFT else Status.RETRACTED
+    statuses = _statuses(registry) | {row.pk: Status.APPROVED if row.status == Status.DRAFT else Status.RETRACTED}
     if earlier := standing_predecessor(row, registry.matrices):
         if row.status == Status.DRAFT:
             statuses[earlier.pk] = Status.SUPERSEDED
         elif (row.status, earlier.status) == (Status.APPROVED, Status.SUPERSEDED):
             statuses[earlier.pk] = Status.APPROVED
     return statuses
-
-
-def _move(before: Result | None, after: Result, registry: Registry) -> dict[str, Any]:
-    old, new = _shares(before), _shares(after)
-    return {
-        "scheme": registry.schemes[after.scheme_id].slug,
-        "matrix_before": before and before.matrix_id,
-        "matrix_after": after.matrix_id,
-        "problem": after.problem,
-        "shares": [{"name": name, "before": old.get(name), "after": new.get(name)} for name in new | old],
-    }
 
 
 def _shares(result: Result | None) -> dict[str, float]:

@@ -18,8 +18,9 @@ def request_benchmark(
     excluded: StoredFile | None = None,
     independent: bool | None = None,
     actor: User | None,
+    as_draft: bool = False,
 ) -> Benchmark:
-    """Only the user can know whether the proteins are `independent` of the tool's training set."""
+    """Queues a benchmark. With `as_draft` its matrix waits for review, even if a curator asks."""
     require(actor, Role.CONTRIBUTOR, "run a benchmark")
     check_reference(reference)
     check_joinable(predictions)
@@ -38,4 +39,8 @@ def request_benchmark(
         independent=independent,
     )
     with writing():
-        return start(benchmark, "benchmark", f"Started the benchmark {name} of {predictions.version}", actor)
+        start(benchmark, "benchmark", f"Started the benchmark {name} of {predictions.version}", actor)
+        if as_draft:
+            benchmark.job.arguments["as_draft"] = True
+            benchmark.job.save(update_fields=["arguments"])
+    return benchmark

@@ -31,7 +31,8 @@ def submit_measured(
         note=f"Of the reference's {sample.tally['reference']:,} proteins, {sample.tally['used']:,} were used."
         + (f" Left out: {reasons}." if (reasons := explained(sample.tally["left_out"])) else ""),
     )
-    study.matrix = submit_matrix(row, matrix, organisms=filter(None, [organism]), actor=event.actor, event=event)
+    organisms, as_draft = filter(None, [organism]), "as_draft" in study.job.arguments
+    study.matrix = submit_matrix(row, matrix, organisms=organisms, actor=event.actor, event=event, as_draft=as_draft)
 
 
 def proteins_csv(study: Measurement) -> StreamingHttpResponse:

@@ -3,15 +3,17 @@ import io
 
 import openpyxl
 import pytest
+from django.urls import reverse
 
 from distributions.models import Pin
 from distributions.services.results.review import SETS_PER_PAGE
 from predictors.models import ConfusionMatrix
+from predictors.services.exporting import export_registry
 from tests.lab import PAPER, attached, calls_table
 from tests.visitor import Visitor, text_of
 
 ADD = "predictors/confusionmatrix/add/"
-FORM = {"version": "tool@1", "benchmark": "simulated", "source": "a test", "origin": "published"}
+FORM = {"version": "tool@1", "benchmark": "simulated", "source": "a test", "reason": "a slip"}
 BARE = "\tmembrane\tother\nmembrane\t4950\t50\nother\t1500\t13500\n"
 BETTER = [[4950, 500], [50, 14500]]
 
@@ -123,14 +125,100 @@ def test_a_curator_sees_what_would_move_before_saving(lab, number):
         assert {row["Class"]: float(row[f"Share {when} (fraction)"]) for row in foretold} == expected
 
 
-def test_the_preview_of_a_correction_inherits_what_the_saved_one_will(lab, number):
-    lab.add_matrix("tool@1", benchmark="older", independent=True)
-    corrected = lab.add_matrix("tool@1", independent=True, counts=BETTER)["id"]
+def test_cleared_fields_stay_cleared_and_no_origin_is_claimed(lab, number):
+    facts = {"organisms": ["fungi"], "mode": "fast", "independent": True, "origin": "published"}
+    corrected = lab.add_matrix("tool@1", **facts)["id"]
     visitor, fields = Visitor(lab), FORM | {"text": BARE, "rows": "observed", "supersedes": corrected}
     preview = visitor.post(ADD, **fields).context
     assert {row[3] for row in preview["moves"].rows} == {"this one"}
+    assert "required" in visitor.refused(ADD, **fields | {"reason": ""}, save=preview["previewed"])
     visitor.do(ADD, **fields, save=preview["previewed"])
-    assert lab.result(number)["matrix"] == ConfusionMatrix.objects.last().pk
+    saved = lab.read(f"matrices/{lab.result(number)['matrix']}/")
+    assert [saved[name] for name in facts] == [[], "", None, ""]
+    assert not visitor.get(ADD).context["form"]["origin"].value()
+    assert "published" not in visitor.read(visitor.get(reverse("admin:set_result", args=[number])).url)
+
+
+def test_over_rest_a_correction_keeps_what_it_leaves_out_and_loses_what_it_empties(lab):
+    facts = {"organisms": ["fungi"], "mode": "fast", "independent": True, "measured": "2020-01-01"}
+    kept = lab.add_matrix("tool@1", supersedes=lab.add_matrix("tool@1", **facts)["id"])
+    assert {name: kept[name] for name in facts} == facts
+    empty = {"organisms": [], "mode": "", "independent": None, "measured": None}
+    cleared = lab.add_matrix("tool@1", supersedes=kept["id"], counts=BETTER, reason="a slip", **empty)
+    assert {name: cleared[name] for name in facts} == empty
+    event = lab.read("events/")["results"][0]
+    assert event["summary"].startswith(f"Corrected matrix {kept['id']} with matrix {cleared['id']}")
+    assert (event["reason"], event["changes"]["other called membrane"]) == ("a slip", [1500, 500])
+    assert event["changes"]["organisms"] == [["fungi"], []]
+
+
+def test_correcting_an_older_matrix_does_not_displace_a_newer(lab, number):
+    older, newer = lab.add_matrix("tool@1")["id"], lab.add_matrix("tool@1", counts=BETTER)["id"]
+    fields = FORM | {"text": BARE, "rows": "observed", "supersedes": older}
+    assert "No result would move" in text_of(Visitor(lab).post(ADD, **fields))
+    for source in ("a better citation", "the best citation"):
+        older = lab.add_matrix("tool@1", supersedes=older, source=source)["id"]
+        assert lab.result(number)["matrix"] == newer
+    assert f"It is not used for A cell. Matrix {newer} goes first: it is the newest" in Visitor(lab).read(
+        page_of(older)
+    )
+    exported = [entry.matrix.counts for entry in export_registry()[0].matrices.values() if entry.version == "tool@1"]
+    assert exported[-1] == tuple(map(tuple, BETTER))
+
+
+@pytest.mark.parametrize(
+    ("ref", "counts"),
+    [("yloc@1", [[10, 1, 1], [1, 10, 1], [1, 1, 10]]), ("loctree@2", [[0] * 3, [0] * 3, [20, 30, 50]])],
+)
+def test_a_small_or_one_sided_benchmark_leaves_the_shipped_matrix_in_use(curator, ref, counts):
+    curator.create("proteomes/", slug="man", name="Man", organism="human")
+    number = curator.add_set(calls_table(Cytoplasm=40, Nucleus=40, Extracellular=20), proteome="man", version=ref)
+    before, names = curator.result(number), ["Cytoplasm", "Nucleus", "Extracellular"]
+    facts = {"organisms": ["human"], "independent": True, "measured": "2026-01-01"}
+    small = curator.add_matrix(ref, predicted=names, observed=names, counts=counts, **facts)
+    assert (small["status"], curator.result(number)) == ("approved", before)
+    assert "goes first: its benchmark has far more proteins" in Visitor(curator).read(page_of(small["id"]))
+    assert "It is used for Man: of the 2 matrices" in Visitor(curator).read(page_of(before["matrix"]))
+
+
+def test_a_double_click_saves_one_matrix(lab, number):
+    visitor, fields = Visitor(lab), FORM | {"text": BARE, "rows": "observed"}
+    fields |= visitor.opened(ADD) | {"save": visitor.post(ADD, **fields).context["previewed"]}
+    assert visitor.do(ADD, **fields) == visitor.do(ADD, **fields)
+    assert lab.read("matrices/", version="tool@1")["count"] == 1
+
+
+def test_a_mode_that_the_tool_lacks_is_refused(curator):
+    fields = FORM | {"version": "tmhmm@2.0", "mode": "quick"}
+    assert "has no mode 'quick'" in Visitor(curator).refused(ADD, **fields, text=BARE, rows="observed")
+    assert "has no mode 'quick'" in curator.post("matrices/", **fields, **PAPER).json()["detail"]
+
+
+def test_a_draft_that_another_correction_overtook_can_only_be_turned_down(lab, contributor):
+    first, visitor = lab.add_matrix("tool@1")["id"], Visitor(lab)
+    draft = contributor.add_matrix("tool@1", counts=BETTER, supersedes=first)["id"]
+    unrelated = contributor.add_matrix("tool@1")["id"]
+    opened = visitor.opened(page_of(unrelated))
+    lab.add_matrix("tool@1", supersedes=first)
+    assert "changed after you opened" in visitor.refused(page_of(unrelated, "approve"), **opened)
+    page = visitor.read(page_of(draft))
+    assert "already superseded" in page
+    assert "Approve" not in page
+    assert visitor.get(visitor.do(page_of(draft, "retract"), reason="overtaken")).context["status"] == "turned down"
+    assert lab.read("events/")["results"][0]["summary"].startswith("Turned down matrix")
+
+
+def test_correcting_a_pinned_matrix_tells_of_the_pin(lab, number):
+    first, visitor = lab.add_matrix("tool@1")["id"], Visitor(lab)
+    visitor.do("distributions/pin/add/", matrix=first, proteome="cell")
+    fields = FORM | {"text": BARE, "rows": "observed", "supersedes": first}
+    assert "stays in use for tool@1 on A cell" in text_of(visitor.post(ADD, **fields))
+    assert "still uses matrix" not in visitor.read("")
+    correction = lab.add_matrix("tool@1", supersedes=first, counts=BETTER)["id"]
+    assert f"on A cell still uses matrix {first}" in visitor.read("")
+    assert "pin this one instead" in visitor.read(page_of(correction))
+    visitor.do("distributions/pin/add/", matrix=correction, proteome="cell")
+    assert lab.read("attention/")["outdated_pins"]["count"] == 0
 
 
 def test_the_csv_of_moves_covers_every_page(lab, contributor):

@@ -43,6 +43,12 @@ def test_a_benchmark_and_a_validation(lab, sets):
     )
     assert "Left out: on the list to exclude" in text and "Yes: none was used in training" in text
     assert len(rows_of(client.get(address, {"download": "proteins.csv"}))) == 60
+    # Even a curator's matrix waits here until they have seen what it would move.
+    assert "It would be used for" in text and lab.result(sets["good@1"])["matrix"] is None
+    matrix = lab.read("matrices/", status="draft")["results"][0]["id"]
+    assert "Results that would move" in client.get(f"/admin/predictors/confusionmatrix/{matrix}/change/").text
+    lab.create(f"matrices/{matrix}/approve/")
+    assert "It is used for" in client.get(address).text
 
     page, text = submitted(client, f"{ADMIN}/validation/add/", reference=sets["ref@1"], metric="hellinger")
     assert "used to build the matrix: 60" in text

@@ -4,7 +4,8 @@ from datetime import date
 import pytest
 
 from predictors.catalogue import shipped
-from predictors.domain.choice import Candidate, choose_matrix
+from predictors.domain.choice import Candidate, Evidence, choose_matrix, evidence
+from predictors.domain.labels import LabelMap
 from predictors.domain.matrix import Matrix
 from predictors.domain.organisms import Organism, could_be
 
@@ -17,7 +18,7 @@ def candidate(key, *organisms, version="tool@2", **more):
     return Candidate(key, version, shipped().schemes["membrane"], matrix, "set", "source", "derived", scope, **more)
 
 
-def choose(*candidates, organism="human", mode="", shares=None):
+def choose(*candidates, organism="human", mode="", shares=None, sizes=None):
     """The chosen key, or the code of the note that says why there is none."""
     choice = choose_matrix(
         candidates,
@@ -25,7 +26,7 @@ def choose(*candidates, organism="human", mode="", shares=None):
         mode=mode,
         organism=TREE.get(organism),
         possible=could_be(TREE.get(organism), TREE.values()),
-        observed_share=lambda one: (shares or {}).get(one.key, 1),
+        weigh=lambda one: Evidence((shares or {}).get(one.key, 1), (sizes or {}).get(one.key, 500)),
     )
     return choice.candidate.key if choice.candidate else choice.notes[0].code
 
@@ -58,7 +59,6 @@ def test_a_matrix_for_any_organism_needs_none():
 def test_observing_more_beats_independence_which_beats_age():
     old, new = candidate("independent", independent=True), candidate("trained", independent=False)
     assert choose(old, new) == "independent"
-    assert choose(old, new, shares={"independent": 0.999}) == "independent"
     assert choose(old, new, shares={"independent": 0.9}) == "trained"
 
 
@@ -88,6 +88,42 @@ def test_a_cell_lines_matrix_does_not_displace_that_of_its_species(lines):
         mode="",
         organism=TREE["human"],
         possible=could_be(TREE["human"], [*TREE.values(), *below]),
-        observed_share=lambda one: 1,
+        weigh=lambda one: Evidence(1, 500),
     )
     assert choice.candidate.key == "human"
+
+
+def test_a_far_smaller_matrix_loses_before_organism_independence_and_date():
+    both = candidate("large", "yeast", independent=False), candidate("small", "human", independent=True)
+    assert choose(*both, sizes={"large": 5000, "small": 900}) == "large"
+    assert choose(*both, sizes={"large": 4000, "small": 900}) == "small"
+    assert choose(*both, sizes={"large": 50_000, "small": 1000}) == "small"
+
+
+def test_a_large_matrix_from_another_domain_of_life_is_no_rival():
+    assert choose(candidate("large", "e-coli"), candidate("small", "human"), sizes={"small": 20}) == "small"
+
+
+def test_a_small_matrix_for_a_whole_group_does_not_settle_the_organism():
+    three = candidate("human", "human"), candidate("yeast", "yeast"), candidate("all", "eukaryotes")
+    assert choose(*three, organism="eukaryotes") == "all"
+    assert choose(*three, organism="eukaryotes", sizes={"all": 36}) == "organism-needed"
+
+
+def test_a_small_matrix_loses_even_where_both_lack_a_class_that_is_called():
+    large = replace(candidate("large"), matrix=Matrix.of("ab", "ab", [[900, 100], [100, 900]]))
+    assert choose(large, candidate("small"), sizes={"large": 44, "small": 15}) == "large"
+
+
+def test_a_correction_keeps_its_place():
+    assert choose(candidate("newer", place=2), candidate("correction", place=1)) == "newer"
+
+
+@pytest.mark.parametrize(
+    ("counts", "size"),
+    [([[200, 49], [50, 699]], 1000), ([[4000, 999], [0, 0]], 1 / (0.25**2 / 5000 + 0.75**2))],
+    ids=["in proportion", "only one call tested"],
+)
+def test_evidence_is_the_size_that_counts_for_these_calls(counts, size):
+    one = replace(candidate("one"), matrix=Matrix.of(["membrane", "other"], ["membrane", "other"], counts))
+    assert evidence(one, LabelMap(one.scheme), {"membrane": 25, "other": 75}).size == pytest.approx(size)
