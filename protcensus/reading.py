@@ -9,6 +9,7 @@ from distributions.analysis.files import Reading
 from distributions.analysis.frames import frame_of
 from distributions.analysis.inputs import open_calls
 from predictors.domain.errors import InputError
+from predictors.formats.hits import proteins_given
 
 Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
@@ -19,6 +20,7 @@ def read(
     format: str | None = None,
     columns: Sequence[str] | None = None,
     options: Mapping[str, str] | None = None,
+    proteins: str | os.PathLike[str] | None = None,
 ) -> pd.DataFrame:
     """Read a predictor's output, or a table of calls, as a DataFrame indexed by protein id.
 
@@ -32,6 +34,8 @@ def read(
         The columns of labels to read from a table.
     options : dict, optional
         The reader's own options, such as ``{"sheet": "Calls"}``.
+    proteins : path, optional
+        The FASTA file that was run, for a file that lists only hits, such as SignalP's GFF.
 
     Returns
     -------
@@ -46,7 +50,8 @@ def read(
     >>> calls = protcensus.read("deeploc.csv")
     >>> confident = calls[calls["Nucleus"] > 0.9]
     """
-    with open_calls(path, Reading(format, columns, options or {}), merge=True) as sets:
+    reading = Reading(format, columns, options or {}, proteins_given(proteins), scores=True)
+    with open_calls(path, reading, merge=True) as sets:
         if not sets[0].calls.has_ids:
             raise InputError(
                 "this holds only totals and no ids; give it to `correct` as it is", file=sets[0].calls.file

@@ -13,7 +13,7 @@ SMALL = 0.01
 MINOR = {
     *("assumed-mode", "assumed-organism", "empty-row", "evidence", "ignored-columns", "other-organisms"),
     *("other-version", "repeated-records", "shared-label", "thin-class", "uncalled-corrected", "unexplained-counts"),
-    *("separate-runs", "unseen-class"),
+    *("separate-runs", "unseen-class", "only-hits", "calls-from-scores"),
 }
 NOT_CORRECTED = "The shares are not corrected for the tool's errors."
 # In the words of a paper. The other notes' messages serve as they are.

@@ -13,17 +13,20 @@ from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
 from predictors.formats.archives import is_archive, unpack
 from predictors.formats.callset import CallSet
+from predictors.formats.hits import Proteins
 from predictors.formats.merge import merge
 from predictors.formats.reading import read_file
 
 
 @dataclass(frozen=True)
 class Reading:
-    """How to read files: the reader, the `columns` of a table, and the reader's own `options`."""
+    """How to read files. The fields are the arguments of `read_file`."""
 
     format: str | None = None
     columns: Sequence[str] | None = None
     options: Mapping[str, str] = field(default_factory=dict)
+    proteins: Proteins | None = None
+    scores: bool = False
 
 
 @dataclass(frozen=True)

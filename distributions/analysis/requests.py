@@ -70,6 +70,7 @@ class CorrectedSet(Corrected):
 
 def correct_set(one: Named, request: Request, catalogue: Catalogue) -> CorrectedSet:
     with naming(one.calls.file):
+        one = replace(one, calls=one.calls.as_version(request.version.rpartition("@")[2]))
         tool, notes = _tool(one.calls, request, catalogue)
         mode = _mode(one.calls, request.mode, tool, catalogue)
         organism = request.organism or _benchmark_organism(request, catalogue)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from distributions.analysis.files import Reading
 from predictors.domain.errors import InputError
+from predictors.formats.hits import proteins_given
 
 
 def add_reading_arguments(parser: ArgumentParser) -> None:
@@ -14,10 +15,17 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--option", action="append", default=[], metavar="NAME=VALUE", help="a reader's option, such as sheet=Calls"
     )
+    parser.add_argument(
+        "--proteins",
+        type=proteins_given,
+        metavar="FASTA|N",
+        help="the proteins that were run, if a file lists only hits",
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON document")
 
 
 def reading_of(arguments: Namespace) -> Reading:
     if malformed := [option for option in arguments.option if "=" not in option]:
         raise InputError(f"--option takes NAME=VALUE, not '{malformed[0]}'")
-    return Reading(arguments.format, arguments.column, dict(option.split("=", 1) for option in arguments.option))
+    options = dict(option.split("=", 1) for option in arguments.option)
+    return Reading(arguments.format, arguments.column, options, arguments.proteins)

@@ -6,8 +6,8 @@ from predictors.domain.errors import InputError
 
 _MODES = {
     "eukarya": ("euk", "euka", "eukaryote", "eukaryotes", "eukaryota"),
-    "gram-positive": ("gram+", "grampositive"),
-    "gram-negative": ("gram-", "gramnegative"),
+    "gram-positive": ("gram+", "grampositive", "positive"),
+    "gram-negative": ("gram-", "gramnegative", "negative"),
     "archaea": ("arch",),
     "bacteria": ("bact",),
     "fungi": ("fungal",),

@@ -1,9 +1,14 @@
 """Between Python, numpy and Arrow. pyarrow's own converters import pandas, which takes longer than most files do."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
+
+Value = TypeVar("Value")
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _TAIL_MASKS = np.array([(1 << 8 * size) - 1 for size in (8, 1, 2, 3, 4, 5, 6, 7)], dtype=np.uint64)
@@ -33,6 +38,12 @@ def numbers(values: pa.Array) -> np.ndarray:
     if values.type == pa.bool_():
         return np.from_dlpack(values.cast(pa.uint8())).view(bool)
     return np.from_dlpack(values)
+
+
+def coded(values: Sequence[Value]) -> tuple[np.ndarray, list[Value]]:
+    """For each value its place among the different ones, and those."""
+    places: defaultdict[Value, int] = defaultdict(count().__next__)
+    return np.fromiter(map(places.__getitem__, values), np.int32, len(values)), list(places)
 
 
 def coded_pairs(first: pa.Array, second: pa.Array) -> tuple[np.ndarray, list[tuple[str | None, str | None]]]:

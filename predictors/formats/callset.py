@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from predictors.domain.matrix import spelling
 from predictors.domain.notes import Note
+from predictors.domain.schemes import Scheme
 from predictors.formats.reader import Call
 
 if TYPE_CHECKING:
@@ -38,26 +39,22 @@ class CallSet:
     placeholders: dict[str, int] = field(default_factory=dict)  # words such as NA that were read as no call
     notes: list[Note] = field(default_factory=list)
     rows: Callable[[], Iterator["pa.RecordBatch"]] = field(default=lambda: iter(()), repr=False)
+    # By scheme: the `label_counts` and `combination_counts` of a question that the tool answers with other labels.
+    further: dict[str, dict[str, dict[str, int]]] = field(default_factory=dict)
+    scores: "pa.Table | None" = field(default=None, repr=False)  # row for row; only when asked for, and never stored
 
     @classmethod
     def counted(cls, counts: Mapping[Call, int], *, notes: Iterable[Note] = (), **facts: Any) -> "CallSet":
-        main: Counter[str] = Counter()
-        combinations: Counter[str] = Counter()
-        words: Counter[str] = Counter()
-        for (label, labels), count in counts.items():
-            if label:
-                main[label] += count
-                combinations[labels or label] += count
-            elif labels:
-                words[labels] += count
+        words = _largest_first({labels: count for (label, labels), count in counts.items() if labels and not label})
+        facts |= label_totals(counts)
         return cls(
-            proteins=sum(counts.values()),
-            label_counts=_largest_first(main),
-            combination_counts=_largest_first(combinations),
-            placeholders=_largest_first(words),
-            notes=_with_placeholder_note(notes, words),
-            **facts,
+            proteins=sum(counts.values()), placeholders=words, notes=_with_placeholder_note(notes, words), **facts
         )
+
+    @classmethod
+    def of_totals(cls, counts: Mapping[Call, int], **facts: Any) -> "CallSet":
+        """A set that has counts but no rows."""
+        return cls.counted(counts, has_ids=False, **facts)
 
     @classmethod
     def from_table(cls, table: "pa.Table", *, format: str, name: str, **facts: Any) -> "CallSet":
@@ -78,6 +75,27 @@ class CallSet:
     @property
     def uncalled(self) -> int:
         return self.proteins - sum(self.label_counts.values())
+
+    def as_version(self, number: str) -> "CallSet":
+        """These calls under the user's version, if the file's was only assumed and has the same first number."""
+        notes = [note for note in self.notes if note.code != "assumed-version"]
+        is_family = number.lstrip("vV").partition(".")[0] == (self.version or "").partition(".")[0]
+        return replace(self, version=number, notes=notes) if is_family and notes != self.notes else self
+
+    def answering(self, scheme: Scheme) -> "CallSet":
+        """The calls that answer a scheme: those of a further question that it covers, or else these."""
+        slug = next((slug for slug in self.further if slug == scheme.slug or slug in scheme.groups), None)
+        if slug is None:
+            return self
+
+        def rows() -> Iterator["pa.RecordBatch"]:
+            for batch in self.batches():
+                names = ["id", "key", "label", "labels", "aliases"]
+                yield batch.select(["id", "key", f"{slug}.label", f"{slug}.labels", "aliases"]).rename_columns(names)
+
+        totals: dict[str, Any] = self.further[slug]
+        notes = _with_placeholder_note(self.notes, {})
+        return replace(self, **totals, further={}, placeholders={}, notes=notes, rows=rows)
 
     def with_own_labels(self, labels: Iterable[str]) -> "CallSet":
         """`None`, `NA` and `-` mean no call, unless the method has such a label: this takes the method's labels."""
@@ -113,7 +131,7 @@ class CallSet:
     def write(self, file: Path | BinaryIO) -> None:
         from predictors.formats import storage
 
-        facts = {name: value for name, value in vars(self).items() if name != "rows"}
+        facts = {name: value for name, value in vars(self).items() if name not in ("rows", "scores")}
         storage.write(file, {**facts, "notes": [note.to_json() for note in self.notes]}, self.batches())
 
     def digest(self) -> str:
@@ -121,7 +139,7 @@ class CallSet:
         from predictors.formats import storage
 
         counts = sorted((spelling(label), count) for label, count in self.label_counts.items() if count)
-        return storage.digest([self.mode, self.proteins, counts], self.batches())
+        return storage.digest([self.mode, self.proteins, counts, *sorted(self.further)], self.batches())
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -134,6 +152,17 @@ class CallSet:
             "labels": dict(self.combination_counts),
             "notes": [note.to_json() for note in self.notes],
         }
+
+
+def label_totals(counts: Mapping[Call, int]) -> dict[str, dict[str, int]]:
+    """The called proteins by their main label, and by all their labels."""
+    main: Counter[str] = Counter()
+    combinations: Counter[str] = Counter()
+    for (label, labels), count in counts.items():
+        if label:
+            main[label] += count
+            combinations[labels or label] += count
+    return {"label_counts": _largest_first(main), "combination_counts": _largest_first(combinations)}
 
 
 def _largest_first(counts: Mapping[str, int]) -> dict[str, int]:

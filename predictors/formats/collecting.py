@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +12,10 @@ import pyarrow.compute as pc
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
 from predictors.formats.arrays import Hashes, among, arrow, hashes, optional_strings
+from predictors.formats.callset import CallSet, label_totals
 from predictors.formats.keys import Keys
 from predictors.formats.labels import spelled_once
+from predictors.formats.limits import Limits
 from predictors.formats.reader import Call, Chunk, Run
 from predictors.formats.repeats import settle
 from predictors.formats.spool import Spool
@@ -23,13 +26,17 @@ MAX_DISTINCT_CALLS = 50_000
 class Collected:
     """The proteins of one file or merge, with a column of calls for each method."""
 
-    def __init__(self, read: Callable[[Run], Iterable[Chunk]], chunks: Iterable[Chunk], run: Run, limit: int) -> None:
+    def __init__(
+        self, read: Callable[[Run], Iterable[Chunk]], chunks: Iterable[Chunk], run: Run, limits: Limits
+    ) -> None:
         """`read` gives the `chunks` again, which is needed only if an id repeats."""
         self.notes: list[Note] = []
+        self._run = run
         self._spool = Spool()
+        self._scores: list[pa.Table] = []
         self._codes: list[dict[Call, int]] = []
         self._dropped = np.zeros(0, dtype=np.int64)
-        repeated = self._gather(chunks, limit)
+        repeated = self._gather(chunks, limits)
         if len(repeated):
             self._dropped, self.notes = settle(lambda: read(Run(run.columns, run.options)), repeated, run.cuts_ids_at)
         self._totals = [np.zeros(len(codes), dtype=np.int64) for codes in self._codes]
@@ -43,25 +50,39 @@ class Collected:
             counts[call] += total
         return +counts
 
-    def batches(self, method: int) -> Iterator[pa.RecordBatch]:
+    def calls(self, method: int, **facts: Any) -> CallSet:
+        """One method's calls, with its answers to further questions and any scores."""
+        further = {slug: label_totals(self.counts(at)) for at, slug in enumerate(self._run.further, 1)}
+        scores = pa.concat_tables(self._scores, promote_options="default") if self._scores else None
+        if scores is not None and len(self._dropped):
+            scores = scores.filter(arrow(~among(np.arange(len(scores)), self._dropped)))
+        rows = partial(self._batches, method)
+        return CallSet.counted(self.counts(method), rows=rows, further=further, scores=scores, **facts)
+
+    def _columns(self, method: int) -> tuple[pa.Array, ...]:
+        """For each of a method's different calls: its main label, all its labels, and any word for no call."""
         calls = self._calls(method)
-        label = optional_strings([call.label for call in calls])
-        labels = optional_strings([call.label and call.labels for call in calls])
-        words = optional_strings([None if call.label else call.labels for call in calls])
+        cells = ((call.label, call.label and call.labels, None if call.label else call.labels) for call in calls)
+        return tuple(map(optional_strings, zip(*cells, strict=True)))
+
+    def _batches(self, method: int) -> Iterator[pa.RecordBatch]:
+        label, labels, words = self._columns(method)
+        further = [(slug, at, self._columns(at)) for at, slug in enumerate(self._run.further, 1)]
         for batch, keys in zip(self._kept(), self._keys, strict=True):
             codes = batch[str(method)]
             columns = {"id": batch["id"], "key": keys, "label": label.take(codes), "labels": labels.take(codes)}
             columns["aliases"] = _joined_by_bars(batch["aliases"])
             if words.null_count < len(words):
                 columns["placeholder"] = words.take(codes)
+            for slug, at, (main, called, _) in further:
+                columns |= {f"{slug}.label": main.take(batch[str(at)]), f"{slug}.labels": called.take(batch[str(at)])}
             yield pa.RecordBatch.from_arrays(list(columns.values()), list(columns))
 
-    def _gather(self, chunks: Iterable[Chunk], limit: int) -> np.ndarray:
+    def _gather(self, chunks: Iterable[Chunk], limits: Limits) -> np.ndarray:
         seen, proteins = Hashes(), 0
         for chunk in chunks:
             proteins += len(chunk.ids)
-            if proteins > limit:
-                raise InputError(f"there are more proteins than the limit of {limit:,}; split the file")
+            limits.check_proteins(proteins)
             if not len(chunk.ids):
                 continue
             self._codes = self._codes or [{} for _ in chunk.calls]
@@ -73,6 +94,8 @@ class Collected:
                     raise InputError(f"a column has over {MAX_DISTINCT_CALLS:,} different values, so it is not labels")
             self._spool.add(pa.RecordBatch.from_arrays(columns, ["id", "aliases", *map(str, range(len(chunk.calls)))]))
             seen.add(hashes(chunk.ids))
+            if self._run.wants_scores and chunk.scores:
+                self._scores.append(chunk.scores())
         if not proteins:
             raise InputError("the file holds no proteins")
         return seen.repeated()

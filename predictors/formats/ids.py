@@ -80,8 +80,8 @@ def has_row_names(head: str, header: Header) -> bool:
     return len(columns[0]) > max(map(len, columns)) / 2 and not are_numbers(columns[0])
 
 
-def read_id_list(path: Path, *, name: str | None = None) -> set[str]:
-    """The join keys of a list of ids, of a table's id column (else its first) or of a FASTA file's headers."""
+def read_ids(path: Path, *, name: str | None = None) -> list[str]:
+    """The ids in a list of them, in a table's id column (else its first) or in a FASTA file's headers."""
     with naming(name or path.name):
         source = Source(path)
         if re.search(r"^>", source.head, re.MULTILINE):
@@ -89,13 +89,17 @@ def read_id_list(path: Path, *, name: str | None = None) -> set[str]:
         else:
             column, rows = _id_rows(source)
             ids = [row.cells[column] for row in rows]
-        named = {id.strip(): accession(id) for id in ids if id.strip()}
-        uses = Counter(named.values())
-        # Where accessions collide, a set of calls is keyed by its whole ids.
-        keys = {*uses, *(id for id, key in named.items() if uses[key] > 1)}
-        if not keys:
+        if not (ids := list(filter(None, map(str.strip, ids)))):
             raise InputError("the file lists no ids")
-        return keys
+        return ids
+
+
+def read_id_list(path: Path, *, name: str | None = None) -> set[str]:
+    """The join keys of `read_ids`."""
+    named = {id: accession(id) for id in read_ids(path, name=name)}
+    uses = Counter(named.values())
+    # Where accessions collide, a set of calls is keyed by its whole ids.
+    return {*uses, *(id for id, key in named.items() if uses[key] > 1)}
 
 
 def read_id_map(path: Path, *, name: str | None = None) -> list[tuple[str, ...]]:

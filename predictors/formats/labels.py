@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL, spelling
 from predictors.formats.reader import Call
-from predictors.formats.tables.table import shown
+from predictors.formats.tables.table import refuse_formula_error, shown
 
-PLACEHOLDERS = frozenset({"none", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "--", "\u2013", "\u2014"})
+PLACEHOLDERS = frozenset({"none", "na", "n/a", "#n/a", "<na>", "nan", "null", "--", *"-\u2013\u2014.*?"})
 TOPOLOGY_LABELS = ("none", "SP", "TM", "SP+TM", "BETA", "SP+BETA")
 MAX_LABEL_LENGTH = 200
 
@@ -17,6 +17,7 @@ def cell_call(cell: str) -> Call:
     """`a|b|c` is several labels, of which the first is the main one."""
     labels = [label for part in cell.split("|") if (label := " ".join(part.split()))]
     for label in labels:
+        refuse_formula_error(label)
         if len(label) > MAX_LABEL_LENGTH:
             raise InputError(f"{shown(label)} is too long for a label (over {MAX_LABEL_LENGTH} characters)")
     if len(labels) == 1 and spelling(labels[0]) in PLACEHOLDERS:

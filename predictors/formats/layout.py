@@ -1,15 +1,16 @@
 """How a tool's text output is described: a pattern for a record, and what else may stand between records."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
 from predictors.formats.labels import PLACEHOLDERS
-from predictors.formats.reader import CERTAIN, Call, Chunk, Run
+from predictors.formats.reader import CERTAIN, Call, Chunk, Reader, Run
 from predictors.formats.source import Source
-from predictors.formats.tables.table import Header, find_header, plain, shown
+from predictors.formats.tables.table import find_header, plain, shown
 
 
 def id_without(results: str) -> str:
@@ -25,6 +26,8 @@ ID = id_without(r"\d[.,]\d{3,}+ ++\d")
 GAP = r"[ \t]++"
 SCORE = r"[-\d][-+\d.,eE]*+"
 END = r"[ \t]*+\n"
+# Before a label. Without it, the last word of a long id would pass for the label where that cell is empty.
+FILLED = r"(?!(?<= )[^\t\n]*+\t *\t)"
 
 Facts = Mapping[str, str | None]  # of "version" and "mode"
 
@@ -55,44 +58,54 @@ class Layout:
     cuts_ids_at: int | None = None
     # The mark is the header of a tab-separated table, which may have been saved again as CSV.
     is_table: bool = False
+    # Gives each class and its score, from the head and the text of a record after its id.
+    scores: Callable[[str, str], Iterable[tuple[str, str]]] | None = None
+    # The call on the proteins that were run but have no record, in a file that lists only hits.
+    unlisted: Call | None = None
 
 
 @dataclass(frozen=True)
 class Columns:
-    """A tool's table by its plain headings, for when a spreadsheet, R or pandas has moved or numbered its columns.
+    """A reader of a tool's table by its plain headings, wherever a spreadsheet, R or pandas has put its columns.
 
     With any further column it is the user's own table, and may hold several methods.
     """
 
-    layout: Layout
     id: str
     label: str
+    call: Callable[[str], Call]
     # A pattern for the heading that shows the table to be this tool's, and one for those that may stand beside it.
     telling: str
     others: str
+    banners: Mapping[str, Callable[[re.Match[str]], Facts]] = field(default_factory=dict)
     implies: Callable[[Sequence[str]], Facts] = lambda headings: {}
+    scores: Mapping[str, str] = field(default_factory=dict)  # the class under each plain heading
+    name: str = ""
 
-    def header(self, head: str) -> Header | None:
-        return find_header(head, self._fits)
+    def score(self, head: str) -> int:
+        return CERTAIN if find_header(head, self._fits) else 0
 
-    def read(self, source: Source, header: Header, run: Run) -> Iterator[Chunk]:
+    def read(self, source: Source, run: Run) -> Iterator[Chunk]:
         from predictors.formats.tables.columns import read_cells
 
+        header = find_header(source.head, self._fits)
+        assert header
         above = "\n".join(source.head.split("\n", header.line)[: header.line - 1])
-        for pattern, facts in self.layout.banners.items():
+        for pattern, facts in self.banners.items():
             if banner := re.search(pattern, above, re.MULTILINE):
                 run.state(**facts(banner))
         names = list(map(plain, header.names))
-        implied = self.implies(header.names)
-        run.version, run.mode = run.version or implied.get("version"), run.mode or implied.get("mode")
+        run.assume(self.implies(header.names))
         ids, labels = (self._places(pattern, names)[0] for pattern in (self.id, self.label))
-        for cells in read_cells(source, header, ids, [labels]):
-            yield cells.chunk([cells.calls(cells.columns[labels], self._call)], unread=None if names[0] else 0)
+        scores = {self.scores[name]: at for at, name in enumerate(names) if name in self.scores and run.wants_scores}
+        for cells in read_cells(source, header, ids, [labels, *scores.values()]):
+            calls = cells.calls(cells.columns[labels], self._call)
+            yield cells.chunk([calls], unread=None if names[0] else 0, scores=scores)
 
     def _call(self, cell: str) -> Call:
         if not cell or spelling(cell) in PLACEHOLDERS:
             raise InputError("the row has no prediction")
-        return self.layout.call(cell.partition(" (")[0])
+        return self.call(cell.partition(" (")[0])
 
     def _fits(self, names: Sequence[str]) -> bool:
         known = rf"{self.id}|{self.label}|{self.telling}|{self.others}|(?:unnamed\d+)?"
@@ -106,33 +119,37 @@ class Columns:
 
 @dataclass(frozen=True)
 class Tool:
-    """A reader for the first of its layouts whose mark the file has or, failing those, for its `columns`."""
+    """A reader for the first of its layouts whose mark the file has or, failing those, the first of its `others`."""
 
     name: str
     # Every file of the tool has one of these in its head, in lower case. They spare other files the patterns.
     words: Sequence[str]
     layouts: Sequence[Layout]
-    columns: Sequence[Columns] = ()
+    others: Sequence[Reader] = ()
 
     def score(self, head: str) -> int:
         lower = head.lower()
         if not any(word in lower for word in self.words):
             return 0
-        return CERTAIN if self._layout(head) or any(columns.header(head) for columns in self.columns) else 0
+        return CERTAIN if self._layout(head) or any(other.score(head) for other in self.others) else 0
 
-    def read(self, source: Source, run: Run) -> Iterator[Chunk]:
+    def read(self, source: Source, run: Run) -> Iterable[Chunk]:
         from predictors.formats.scanning import Scanner
 
-        layout = self._layout(source.head)
-        if layout is None:
-            for columns in self.columns:
-                if header := columns.header(source.head):
-                    return columns.read(source, header, run)
-            raise InputError(f"the file does not start as the output of {self.name} does")
-        return Scanner(self.name, layout, source, run).chunks()
+        if layout := self._layout(source.head):
+            return Scanner(self.name, layout, source, run).chunks()
+        for other in self.others:
+            if other.score(source.head):
+                return cast(Iterable[Chunk], other.read(source, run))
+        raise InputError(f"the file does not start as the output of {self.name} does")
 
     def _layout(self, head: str) -> Layout | None:
         return next((layout for layout in self.layouts if re.search(layout.mark, head, re.MULTILINE)), None)
+
+
+def named_scores(pattern: str) -> Callable[[str, str], list[tuple[str, str]]]:
+    """The `scores` of a layout whose records name their classes. The pattern's groups are a class and its score."""
+    return lambda head, record: re.findall(pattern, record, re.MULTILINE)
 
 
 def one_of(spellings: Mapping[str, str | None]) -> Callable[[str], Call]:

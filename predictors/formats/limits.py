@@ -15,5 +15,9 @@ class Limits:
         if size > self.unpacked_bytes:
             raise InputError(f"the file is over the limit of {self.unpacked_bytes:,} bytes, unpacked; split it")
 
+    def check_proteins(self, proteins: int) -> None:
+        if proteins > self.proteins:
+            raise InputError(f"there are more proteins than the limit of {self.proteins:,}; split the file")
+
 
 DEFAULT_LIMITS = Limits()

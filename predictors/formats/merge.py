@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from predictors.domain.errors import InputError
 from predictors.formats.callset import CallSet
+from predictors.formats.hits import UNLISTED_NOTE
 from predictors.formats.labels import spelled_once
+from predictors.formats.limits import Limits
 from predictors.formats.reader import Call, Chunk, Record, Run
 
 if TYPE_CHECKING:
@@ -25,15 +27,20 @@ def merge(sets: Sequence[CallSet]) -> CallSet:
     facts |= {"cuts_ids_at": first.cuts_ids_at, "file": f"{first.file} and {len(sets) - 1} more"}
     notes = list(dict.fromkeys(note for one in sets for note in one.notes))
     if not first.has_ids:
+        if any(note.code == UNLISTED_NOTE for note in notes):
+            raise InputError("files that list only hits cannot share one number of proteins; join them into one file")
         return _added_up(sets, notes=notes, **facts)
 
     from predictors.formats.collecting import Collected
 
-    run = Run(cuts_ids_at=first.cuts_ids_at)
-    collected = Collected(lambda _: _chunks(sets), _chunks(sets), run, sum(one.proteins for one in sets))
+    # A further question is answered only if every chunk answers it.
+    further = [slug for slug in first.further if all(slug in one.further for one in sets)]
+    run, chunks = Run(cuts_ids_at=first.cuts_ids_at, further=further), partial(_chunks, sets, further)
+    run.wants_scores = all(one.scores is not None for one in sets)
+    collected = Collected(lambda _: chunks(), chunks(), run, Limits(proteins=sum(one.proteins for one in sets)))
     # The count of cut ids is taken again over all the chunks.
     notes = [note for note in notes if note.code != "cut-ids"] + collected.notes
-    return CallSet.counted(collected.counts(0), notes=notes, rows=partial(collected.batches, 0), **facts)
+    return collected.calls(0, notes=notes, **facts)
 
 
 def shared_keys(a: CallSet, b: CallSet) -> int:
@@ -80,14 +87,16 @@ def _added_up(sets: Sequence[CallSet], **facts: Any) -> CallSet:
     return replace(merged, combination_counts=dict(combinations)) if "|" in "".join(combinations) else merged
 
 
-def _chunks(sets: Sequence[CallSet]) -> Iterator[Chunk]:
+def _chunks(sets: Sequence[CallSet], further: Sequence[str]) -> Iterator[Chunk]:
     from predictors.formats.storage import calls_in
 
     for one in sets:
         start = 0
         for batch in one.batches():
             records = partial(_records, one, batch, start)
-            yield Chunk(batch["id"], [calls_in(batch)], records, batch["aliases"], one.file or one.name)
+            calls = [calls_in(batch), *(calls_in(batch, f"{slug}.") for slug in further)]
+            scores = None if one.scores is None else partial(one.scores.slice, start, len(batch))
+            yield Chunk(batch["id"], calls, records, batch["aliases"], one.file or one.name, scores)
             start += len(batch)
 
 

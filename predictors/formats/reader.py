@@ -43,10 +43,29 @@ class Chunk:
     """Some consecutive proteins of a file."""
 
     ids: Any  # a pyarrow array of strings
-    calls: Sequence[Calls]  # one per method
+    calls: Sequence[Calls]  # one per method, then one per further question
     records: Callable[[], Sequence[Record]]  # slow, and asked for only to explain a fault or a repeated id
     aliases: Any = None  # a pyarrow array: each protein's other ids, separated by spaces, semicolons or bars
     file: str | None = None  # where chunks come from several files
+    scores: Callable[[], Any] | None = None  # makes a pyarrow table, with a column for each class
+
+    @classmethod
+    def of(cls, ids: Sequence[str], *methods: Sequence[Call]) -> "Chunk":
+        """A chunk from plain lists: the ids, and each method's calls."""
+        from predictors.formats.arrays import coded, strings
+
+        def records() -> list[Record]:
+            return [Record(None, repr(calls)) for calls in zip(*methods, strict=True)]
+
+        return cls(strings(ids), [Calls(*coded(calls)) for calls in methods], records)
+
+
+class MadeBy(NamedTuple):
+    """The tool behind one method of a pipeline's file."""
+
+    predictor: str
+    version: str | None = None
+    mode: str | None = None
 
 
 @dataclass
@@ -55,7 +74,11 @@ class Run:
 
     columns: Collection[str] | None = None
     options: Mapping[str, str] = field(default_factory=dict)
-    methods: Sequence[str] = ()  # the columns of a plain table; a tool's file leaves this empty
+    wants_scores: bool = False
+    methods: Sequence[str] = ()  # the columns of a plain table, or a pipeline's tools; one tool's file has none
+    made_by: Mapping[str, MadeBy] = field(default_factory=dict)  # by method
+    further: Sequence[str] = ()  # the slugs of the schemes that a tool answers with labels of their own
+    unlisted: Sequence[Call] = ()  # where only hits are listed, each method's call on the other proteins
     version: str | None = None
     mode: str | None = None
     experimental: bool = False
@@ -69,6 +92,16 @@ class Run:
                 raise InputError(f"the file joins runs of {what} {old} and {what} {new}; split it")
         self.version = self.version or version
         self.mode = self.mode or mode
+
+    def assume(self, implied: Mapping[str, str | None]) -> None:
+        """Takes the version and the mode that a file's layout implies, where no banner has stated them.
+
+        Under "or" is another version that writes the same layout.
+        """
+        if not self.version and (other := implied.get("or")):
+            message = f"The file does not state its version. {implied['version']} is assumed, though {other} fits too."
+            self.notes.append(Note("assumed-version", message))
+        self.version, self.mode = self.version or implied.get("version"), self.mode or implied.get("mode")
 
     def option(self, name: str, choices: Sequence[str]) -> str:
         """The first choice is the default."""

@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import cache, partial
+from dataclasses import replace
+from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, cast
 
 from predictors.domain.errors import InputError
+from predictors.domain.matrix import spelling
 from predictors.formats.callset import CallSet
+from predictors.formats.hits import Proteins, with_unlisted
 from predictors.formats.labels import cell_call, is_topology
 from predictors.formats.limits import DEFAULT_LIMITS, Limits
-from predictors.formats.reader import Call, Chunk, Reader, Run
+from predictors.formats.reader import Call, Chunk, MadeBy, Reader, Run
 from predictors.formats.source import Source, naming
 from predictors.formats.tables.table import shown
 
@@ -36,57 +39,82 @@ def read_file(
     format: str | None = None,
     columns: Collection[str] | None = None,
     options: Mapping[str, str] = MappingProxyType({}),
+    proteins: Proteins | None = None,
+    scores: bool = False,
     limits: Limits = DEFAULT_LIMITS,
     progress: Callable[[float], None] | None = None,
 ) -> list[CallSet]:
     """A set of calls for each method in the file.
 
-    `name` is the file's name in messages, `columns` picks the methods of a table, and `progress` is told the share
-    of the file that has been read.
+    `name` is the file's name in messages, and `columns` picks among several methods. `proteins` says which were run,
+    for a file that lists only hits. With `scores`, a set has the tool's. `progress` is told the share that is read.
     """
     name = name or path.name
     with naming(name):
         source = Source(path, limits=limits, sheet=options.get("sheet"), progress=progress)
         format = format.lower() if format else _detect(source.head)
-        reader = _reader(format)
-        run = Run(columns, options)
-        content = reader.read(source, run)
-        if isinstance(content, Mapping):
-            sets = [_from_totals(content, format=format, name=reader.name, file=name)]
-        else:
-            sets = _from_chunks(content, reader, source, run, format=format, file=name)
+        reader, run = _reader(format), Run(columns, options, scores)
+        with source.noticing_a_cut():
+            content = reader.read(source, run)
+            if isinstance(content, Mapping):
+                sets = [CallSet.of_totals(_totals(content), format=format, name=reader.name, file=name)]
+            else:
+                sets = _from_chunks(content, reader, source, run, proteins, format=format, file=name)
         if columns is not None and not run.methods:
             raise InputError(f"columns were chosen, but this is a {reader.name} file, not a table of several methods")
+        if run.made_by:
+            sets = _chosen([one for one in sets if one.label_counts], columns)
         return [one.with_own_labels(["none"]) if is_topology(one.label_counts) else one for one in sets]
 
 
-def _from_totals(totals: Mapping[str, int], **facts: Any) -> CallSet:
+def _totals(totals: Mapping[str, int]) -> Counter[Call]:
     counts: Counter[Call] = Counter()
     for label, count in totals.items():
         counts[cell_call(label)] += count
-    return CallSet.counted(counts, has_ids=False, **facts)
+    return counts
 
 
-def _from_chunks(chunks: Iterable[Chunk], reader: Reader, source: Source, run: Run, **facts: Any) -> list[CallSet]:
+def _from_chunks(
+    chunks: Iterable[Chunk], reader: Reader, source: Source, run: Run, proteins: Proteins | None, **file: Any
+) -> list[CallSet]:
     from predictors.formats.collecting import Collected
 
-    read_again = cast(Callable[[Run], Iterable[Chunk]], partial(reader.read, source))
-    collected = Collected(read_again, chunks, run, source.limits.proteins)
-    return [
-        CallSet.counted(
-            collected.counts(method),
-            name=name,
-            predictor=None if run.methods else facts["format"],
-            version=run.version,
-            mode=run.mode,
-            experimental=run.experimental,
-            cuts_ids_at=run.cuts_ids_at,
-            notes=run.notes + collected.notes,
-            rows=partial(collected.batches, method),
-            **facts,
+    def read_again(run: Run) -> Iterable[Chunk]:
+        return with_unlisted(cast(Iterable[Chunk], reader.read(source, run)), run, proteins)
+
+    collected = Collected(read_again, with_unlisted(chunks, run, proteins), run, source.limits)
+    sets = []
+    for method, name in enumerate(run.methods or [reader.name]):
+        facts = {"name": name, "experimental": run.experimental, "notes": run.notes + collected.notes, **file}
+        if run.made_by or not run.methods:
+            facts |= run.made_by.get(name, MadeBy(file["format"], run.version, run.mode))._asdict()
+        if run.unlisted and isinstance(proteins, int):
+            counts = collected.counts(method)
+            counts[run.unlisted[method]] += _unlisted(proteins, counts.total(), source.limits)
+            sets.append(CallSet.of_totals(+counts, **facts))
+        else:
+            sets.append(collected.calls(method, cuts_ids_at=run.cuts_ids_at, **facts))
+    return sets
+
+
+def _unlisted(proteins: int, listed: int, limits: Limits) -> int:
+    if proteins < listed:
+        raise InputError(
+            f"the file lists {listed:,} proteins, more than the {proteins:,} given as run", asks="proteins"
         )
-        for method, name in enumerate(run.methods or [reader.name])
-    ]
+    limits.check_proteins(proteins)
+    return proteins - listed
+
+
+def _chosen(sets: list[CallSet], columns: Collection[str] | None) -> list[CallSet]:
+    """Those of a pipeline's tools that the user named, under those names."""
+    named = {spelling(one.name): one for one in sets}
+    if not named:
+        raise InputError("the file holds no calls of a tool that protcensus knows")
+    for name in columns or ():
+        if spelling(name) not in named:
+            raise InputError(f"the file has no calls of {shown(name)}; it has {', '.join(one.name for one in sets)}")
+    return [replace(named[spelling(name)], name=name) for name in columns] if columns else sets
 
 
 def _detect(head: str) -> str:

@@ -3,22 +3,20 @@
 import csv
 import html
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import count, islice
-from typing import TypeVar
+from itertools import islice
 
 import numpy as np
+import pyarrow as pa
 
 from predictors.domain.errors import InputError
-from predictors.formats.arrays import strings
+from predictors.formats.arrays import coded, strings
 from predictors.formats.layout import Layout
 from predictors.formats.reader import Call, Calls, Chunk, Record, Run
 from predictors.formats.source import Source
+from predictors.formats.tables.numbers import lenient_number
 from predictors.formats.tables.table import shown
-
-Value = TypeVar("Value")
 
 MAX_RECORD_CHARACTERS = 1 << 24
 _WEB_PAGE = re.compile(r"<(?:html|head|body|pre|br|a href)\b[^<>]*>", re.IGNORECASE)
@@ -39,11 +37,12 @@ class Scanner:
         self._title = set(head.split("\n", above)[:above])
         self._delimiter = _delimiter(head.split("\n", above + 1)[above]) if layout.is_table else None
         self._is_web_page = bool(_WEB_PAGE.search(head, 0, mark.end() + 500 if mark else 0))
-        self._open_tags = 0
+        self._open_tags = self._proteins = 0
         self._is_open = False
 
     def chunks(self) -> Iterator[Chunk]:
         self._run.cuts_ids_at = self._layout.cuts_ids_at
+        self._run.unlisted = [self._layout.unlisted] if self._layout.unlisted else []
         text, line = "", 1
         for block in self._source.blocks():
             line = block.line - text.count("\n")
@@ -56,14 +55,12 @@ class Scanner:
                 line = max(block.line + block.lines - text.count("\n"), 1)
             if len(text) > MAX_RECORD_CHARACTERS:
                 raise InputError(f"this record of {self._tool} does not end", line=line)
-        yield self._chunk(text, line)
+        yield self._last_chunk(text, line)
         if self._is_open or self._open_tags > 0:
             raise InputError(
                 "the file ends before the results do: it is cut short", line=max(line + text.count("\n") - 1, 1)
             )
-        implied = self._layout.implies(self._source.head)
-        self._run.version = self._run.version or implied.get("version")
-        self._run.mode = self._run.mode or implied.get("mode")
+        self._run.assume(self._layout.implies(self._source.head))
 
     def _plain(self, text: str) -> str:
         """As the tool printed it, before a browser or a spreadsheet saved it."""
@@ -84,6 +81,13 @@ class Scanner:
             pass
         return at
 
+    def _last_chunk(self, text: str, line: int) -> Chunk:
+        """The last record of several lines. If it starts like the whole ones above and does not end, it is cut."""
+        starts = self._layout.starts
+        if self._proteins and starts and re.match(starts, text) and not self._record.match(text):
+            raise InputError(f"the last record of {self._tool} is not whole; is the file cut short?", line=line)
+        return self._chunk(text, line)
+
     def _chunk(self, text: str, line: int) -> Chunk:
         parts = self._record.split(text)
         step = self._record.groups + 1
@@ -92,13 +96,21 @@ class Scanner:
         if any(gaps):
             self._check_gaps(gaps, text, line)
         calls = self._calls([parts[at::step] for at in self._arguments], records)
-        return Chunk(strings(parts[self._record.groupindex["id"] :: step]), [calls], records)
+        ids = strings(parts[self._record.groupindex["id"] :: step])
+        self._proteins += len(ids)
+        return Chunk(ids, [calls], records, scores=partial(self._scores, text) if self._layout.scores else None)
+
+    def _scores(self, text: str) -> pa.Table:
+        assert self._layout.scores
+        records = (text[match.end("id") : match.end()] for match in self._record.finditer(text))
+        scored = (self._layout.scores(self._source.head, record) for record in records)
+        return pa.Table.from_pylist([{name: lenient_number(score) for name, score in pairs} for pairs in scored])
 
     def _calls(self, arguments: list[list[str]], records: Callable[[], list[Record]]) -> Calls:
         # A single argument is mostly a label, with few different values: each is read once.
         codes = None
         if len(arguments) == 1:
-            codes, values = _coded(arguments[0])
+            codes, values = coded(arguments[0])
             arguments = [values]
         calls: list[Call] = []
         try:
@@ -106,7 +118,7 @@ class Scanner:
         except InputError as error:
             row = len(calls) if codes is None else int(np.argmax(codes == len(calls)))
             raise InputError(error.cause, line=records()[row].line) from None
-        call_codes, distinct = _coded(calls)
+        call_codes, distinct = coded(calls)
         return Calls(call_codes if codes is None else call_codes[codes], distinct)
 
     def _records(self, text: str, line: int) -> list[Record]:
@@ -148,8 +160,8 @@ class Scanner:
                 raise self._broken_record(text, number)
 
     def _broken_record(self, text: str, line: int) -> InputError:
-        cause = "is the file cut short, edited, or joined to another without a line break?"
-        return InputError(f"{shown(text)} is not a whole record of {self._tool}; {cause}", line=line)
+        cause = f"{shown(text)} is not part of a whole record in a layout of {self._tool} that protcensus reads"
+        return InputError(f"{cause}; give the file as the tool wrote it", line=line)
 
     def _is_aside(self, line: str) -> bool:
         text, other = line.strip(), self._layout.other
@@ -158,12 +170,6 @@ class Scanner:
 
     def _in_title(self, line: str) -> bool:
         return line in self._title or any(self._plain(title + "\n") == line + "\n" for title in self._title)
-
-
-def _coded(values: list[Value]) -> tuple[np.ndarray, list[Value]]:
-    """For each value its place among the different ones, and those."""
-    places: defaultdict[Value, int] = defaultdict(count().__next__)
-    return np.fromiter(map(places.__getitem__, values), np.int32, len(values)), list(places)
 
 
 def _delimiter(header: str) -> str | None:

@@ -59,6 +59,7 @@ class Source:
         self._progress = progress
         self._reported = self._position = 0.0
         self._is_measured = False
+        self.unended_line: int | None = None  # the last line, once it is read, if no line break follows it
         # A pipe gives its bytes only once.
         self._content = content.read_bytes() if isinstance(content, Path) and content.is_fifo() else content
         with self._open() as file:
@@ -89,6 +90,16 @@ class Source:
                 self._reported = self._position
                 self._progress(self._position)
 
+    @contextmanager
+    def noticing_a_cut(self) -> Iterator[None]:
+        """Adds to an error in the very last line, if that has no line break, that the file may be cut short."""
+        try:
+            yield
+        except InputError as error:
+            if (error.line or 0) > 1 and error.line == self.unended_line and "cut short" not in error.cause:
+                error.cause += ". The file ends inside this line, so it may be cut short"
+            raise
+
     def _open(self) -> BinaryIO:
         return io.BytesIO(self._content) if isinstance(self._content, bytes) else self._content.open("rb")
 
@@ -109,8 +120,11 @@ class Source:
                 self.limits.check_size(unpacked)
                 if unpacked > max(HEAD_BYTES * 4, SUSPICIOUS_RATIO * file.tell()) and not self._is_measured:
                     self._measure()
+                is_ended = data.endswith((b"\n", b"\r"))
                 data = _clean(data, line)
                 lines = _count_lines(data)
+                if not is_ended:
+                    self.unended_line = line + lines - 1
                 if len(rest) > MAX_LINE_BYTES:
                     raise InputError(f"a line is over the limit of {MAX_LINE_BYTES:,} bytes", line=line + lines - 1)
                 self._position = min(file.tell() / self._size, 1.0)

@@ -30,7 +30,8 @@ def write(file: Path | BinaryIO, facts: dict[str, Any], batches: Iterator[pa.Rec
     first = next(batches, None)
     schema = SCHEMA if first is None else first.schema
     schema = schema.with_metadata({METADATA_KEY: json.dumps({"stored_format": STORED_FORMAT, **facts})})
-    with pq.ParquetWriter(file, schema, compression="zstd", use_dictionary=["label", "labels"]) as writer:
+    labels = [name for name in schema.names if "label" in name]
+    with pq.ParquetWriter(file, schema, compression="zstd", use_dictionary=labels) as writer:
         group: list[pa.RecordBatch] = []
         for batch in chain([] if first is None else [first], batches):
             group.append(batch)
@@ -75,11 +76,12 @@ def completed(table: pa.Table) -> pa.Table:
     return pa.Table.from_arrays(columns, SCHEMA.names + extra)
 
 
-def calls_in(batch: pa.RecordBatch) -> Calls:
-    labels = batch["labels"]
-    if "placeholder" in batch.schema.names:
+def calls_in(batch: pa.RecordBatch, prefix: str = "") -> Calls:
+    """A batch's calls, from the columns whose names have the prefix."""
+    labels = batch[f"{prefix}labels"]
+    if f"{prefix}placeholder" in batch.schema.names:
         labels = pc.coalesce(labels, batch["placeholder"])
-    codes, distinct = coded_pairs(batch["label"], labels)
+    codes, distinct = coded_pairs(batch[f"{prefix}label"], labels)
     return Calls(codes, [Call(*pair) for pair in distinct])
 
 

@@ -1,5 +1,6 @@
 """A table with a column of ids and a column of labels for each method."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -8,7 +9,7 @@ from predictors.domain.matrix import MAX_CLASSES, spelling
 from predictors.domain.notes import Note
 from predictors.formats.ids import has_row_names, id_column, id_header, id_rank
 from predictors.formats.labels import MAX_LABEL_LENGTH, PLACEHOLDERS, cell_call
-from predictors.formats.reader import POSSIBLE, Chunk, Run
+from predictors.formats.reader import POSSIBLE, Call, Chunk, Run
 from predictors.formats.source import Source
 from predictors.formats.tables.headings import COUNT_HEADING, LABEL_HEADING, OTHER_HEADING
 from predictors.formats.tables.numbers import are_numbers
@@ -17,6 +18,10 @@ from predictors.formats.tools import deeploc
 
 if TYPE_CHECKING:
     from predictors.formats.tables.columns import Cells
+
+MAX_LABEL_WORDS = 8
+# 0.93 and 1e-05, but not the class 1.0; 'i9-31o', 'SP(1-20)' and 'CS pos: 22-23.', but not the class '1-2 helices'.
+_SCORE_OR_POSITIONS = re.compile(r"-?\d*[.,]\d*[1-9]\d*%?|[-\d.,]+[eE]-\d+|.*\d(?:-|\.\.)\d++(?! [A-Za-z]).*")
 
 
 class CallsTable:
@@ -43,9 +48,11 @@ class CallsTable:
             run.notes.append(deeploc.NO_SCORES)
         is_numbered = not header.names[0] and not has_row_names(source.head, header)  # by pandas or R
         one_word = _ids_are_words(source.head, header, ids)
+        guessed = [at for at in columns if run.columns is None and not LABEL_HEADING.fullmatch(plain(header.names[at]))]
+        unseen = [at for at in guessed if PLACEHOLDERS.issuperset(map(spelling, early[at]))]
         for cells in read_cells(source, header, ids, columns):
             _refuse_other_rows(cells, ids, columns, one_word)
-            calls = [cells.calls(cells.columns[column], cell_call) for column in columns]
+            calls = [cells.calls(cells.columns[at], _call_of_unseen if at in unseen else cell_call) for at in columns]
             yield cells.chunk(calls, unread=0 if is_numbered else None)
 
 
@@ -133,19 +140,28 @@ def _label_columns(early: Sequence[Sequence[str]], header: Header, ids: int, run
 
 
 def _holds_labels(heading: str, cells: Sequence[str]) -> bool:
-    if LABEL_HEADING.fullmatch(heading):
-        return True
-    if id_rank(heading) or OTHER_HEADING.fullmatch(heading):
-        return False
     labels = {label for cell in set(cells) for label in cell.split("|") if spelling(label) not in PLACEHOLDERS}
+    if LABEL_HEADING.fullmatch(heading):
+        return not (labels and all(map(_SCORE_OR_POSITIONS.fullmatch, labels)))
+    if id_rank(heading) or OTHER_HEADING.fullmatch(heading) or any(map(_is_no_label, labels)):
+        return False
     if are_numbers(labels):
         return labels <= {"0", "1"}
-    is_free_text = len(labels) > MAX_CLASSES or (len(cells) >= 30 and len(labels) > 0.8 * len(cells))
-    return not is_free_text and not any(len(label) > MAX_LABEL_LENGTH or _is_sequence(label) for label in labels)
+    return len(labels) <= MAX_CLASSES and (len(cells) < 30 or len(labels) <= 0.8 * len(cells))
 
 
-def _is_sequence(text: str) -> bool:
-    return len(text) >= 25 and text.isalpha() and text.isupper()
+def _is_no_label(text: str) -> bool:
+    """Whether a cell holds a score, positions, a sequence or free text."""
+    is_sequence = len(text) >= 25 and text.isalpha() and text.isupper()
+    is_text = len(text) > MAX_LABEL_LENGTH or len(text.split()) > MAX_LABEL_WORDS
+    return is_sequence or is_text or bool(_SCORE_OR_POSITIONS.fullmatch(text))
+
+
+def _call_of_unseen(cell: str) -> Call:
+    """For a column that was taken for labels because the top of the file has nothing in it."""
+    if _is_no_label(cell) or (cell.isdigit() and cell not in "01"):
+        raise InputError(f"{shown(cell)} does not look like a label; choose the columns of labels by name")
+    return cell_call(cell)
 
 
 reader = CallsTable()

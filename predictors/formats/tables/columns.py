@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from typing import TypeVar
 
 import numpy as np
@@ -17,10 +18,20 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from predictors.domain.errors import InputError
-from predictors.formats.arrays import numbers, strings
+from predictors.formats.arrays import arrow, numbers, strings
 from predictors.formats.reader import Call, Calls, Chunk, Record
 from predictors.formats.source import Block, Source
-from predictors.formats.tables.table import TOTALS, Header, OpenQuoteError, Row, lines_of, plain, split_rows
+from predictors.formats.tables.numbers import lenient_number
+from predictors.formats.tables.table import (
+    TOTALS,
+    Header,
+    OpenQuoteError,
+    Row,
+    lines_of,
+    plain,
+    refuse_formula_error,
+    split_rows,
+)
 from predictors.formats.tables.titles import check_title
 
 Value = TypeVar("Value")
@@ -51,13 +62,39 @@ class Cells:
                 raise self.error(int(np.argmax(codes == code)), error.cause) from None
         return codes, distinct
 
+    def where(self, column: int, cell: str) -> "Cells":
+        """The rows that have this cell in a column."""
+        kept = pc.equal(self.columns[column], strings([cell])[0])
+        columns = {at: cells.filter(kept) for at, cells in self.columns.items()}
+        return Cells(self.ids.filter(kept), columns, lambda: list(compress(self.rows(), kept.to_pylist())))
+
     def having(self, column: int, text: str) -> pa.Array:
         """A column, without the cells that lack the text."""
         cells = self.columns[column]
         return pc.if_else(pc.match_substring_regex(cells, re.escape(text)), cells, pa.nulls(len(cells), pa.string()))
 
-    def chunk(self, calls: Sequence[Calls], aliases: Sequence[int] = (), unread: int | None = None) -> Chunk:
-        """Two rows of one id may differ in the column `unread`, as in a row number, and still be one record."""
+    def numbers(self, column: int, rows: np.ndarray | None = None) -> np.ndarray:
+        """A column's numbers, in all rows or in some. A cell that holds none gives NaN."""
+        texts = self.columns[column] if rows is None else self.columns[column].take(arrow(rows))
+        try:
+            return numbers(texts.cast(pa.float64()))
+        except pa.ArrowInvalid:
+            return np.array(list(map(lenient_number, texts.to_pylist())))
+
+    def chunk(
+        self,
+        calls: Sequence[Calls],
+        aliases: Sequence[int] = (),
+        unread: int | None = None,
+        scores: Mapping[str, int] | None = None,
+    ) -> Chunk:
+        """These rows with their calls. `scores` gives the column of each class's score.
+
+        Two rows of one id may differ in the column `unread`, as in a row number, and still be one record.
+        """
+
+        def table() -> pa.Table:
+            return pa.table({name: arrow(self.numbers(column)) for name, column in (scores or {}).items()})
 
         def records() -> list[Record]:
             return [
@@ -65,7 +102,9 @@ class Cells:
                 for line, cells in self.rows()
             ]
 
-        return Chunk(self.ids, calls, records, self.joined(aliases, " ") if aliases else None)
+        return Chunk(
+            self.ids, calls, records, self.joined(aliases, " ") if aliases else None, scores=table if scores else None
+        )
 
     def joined(self, columns: Sequence[int], separator: str) -> pa.Array:
         return pc.binary_join_element_wise(*(self.columns[column] for column in columns), strings([separator])[0])
@@ -120,6 +159,7 @@ class _Table:
             id = row.cells[self.id_column]
             if not id:
                 raise InputError("the row has no id", line=row.line)
+            refuse_formula_error(id, row.line)
             if id.lower() == "id":
                 raise InputError("a second header starts a table with other columns; split the file", line=row.line)
             if "\n" in id:

@@ -6,7 +6,8 @@ LABEL_HEADING = re.compile(
     r"(?:main|predicted|subcellular)*(?:locations?|locali[sz]ations?|labels?|class|calls?|predictions?|compartment)"
 )
 OTHER_HEADING = re.compile(
-    r".*(?:description|score|probability|confidence|length|comments?|remarks?|notes?|evidence|reliability|position)"
+    r".*(?:score|probabilit|confidence|position).*"
+    r"|.*(?:description|prob|pos|[pe]value|length|comments?|remarks?|notes?|evidence|reliability|start|stop|site)"
     r"|(?:aa|aminoacid|protein)?(?:seq|sequence)|desc|product|annotation|function|organism|species|taxon|taxonomy"
     r"|split|set|fold|partition|source|date|reviewed|index|row|rank|votes|unnamed\d+"
 )

@@ -1,5 +1,6 @@
 """Numbers as people type them. A mark that could be a decimal point or a thousands separator is never guessed."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
@@ -58,6 +59,14 @@ class Numbers:
 def are_numbers(cells: Collection[str]) -> bool:
     """Most of them, since a column of numbers may have a gap or a slip."""
     return sum(bool(NUMBER.fullmatch(cell)) for cell in cells) > len(cells) / 2
+
+
+def lenient_number(text: str) -> float:
+    """A tool's score, with a decimal point or comma, or NaN."""
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan
 
 
 def _unclear_mark(cell: str, line: int) -> InputError:

@@ -40,6 +40,12 @@ def names_total(name: str) -> bool:
     return plain(name) in TOTALS or bool(_TOTAL.fullmatch(plain(name)))
 
 
+def refuse_formula_error(cell: str, line: int | None = None) -> None:
+    """Refuses `#REF!` and the like, which stand where a spreadsheet has lost a value."""
+    if cell.startswith("#") and re.fullmatch(r"#\w[A-Z/0]+[!?]", cell):
+        raise InputError(f"{shown(cell)} is a spreadsheet's error; mend the formula, or empty the cell", line=line)
+
+
 def shown(text: str) -> str:
     """A user's text, quoted and cut to fit in a message."""
     text = " ".join(text.split())
@@ -80,8 +86,8 @@ class Header:
                 continue
             if len(cells) != width:
                 if any(cells[width:]) or (len(cells) < width and not pad and any(names[len(cells) :])):
-                    hint = "is the file cut short?" if len(cells) < width else "does a cell need quotes?"
-                    raise InputError(f"the row has {len(cells)} cells and the header {width}: {hint}", line=row.line)
+                    hint = "; does a cell need quotes?" if len(cells) > width else ""
+                    raise InputError(f"the row has {len(cells)} cells and the header {width}{hint}", line=row.line)
                 cells[:] = cells[:width] + [""] * (width - len(cells))
             if heading(cells[first]):
                 if list(map(plain, cells)) != names:

@@ -6,6 +6,7 @@ import lzma
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from predictors.domain.errors import InputError
@@ -16,6 +17,9 @@ XLS = b"\xd0\xcf\x11\xe0"
 # A workbook is read whole into memory, unlike text. A full sheet of a million rows takes about this much.
 MAX_UNPACKED_BYTES = 500 * 10**6
 MAX_CELLS = 50 * 10**6
+ALWAYS_READ_CELLS = 10**6
+SPARSEST = 50  # a larger sheet must have one in this many cells filled
+_PLACE = re.compile(rb' r="([A-Z]{1,4})(\d{1,12})"')
 DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, RuntimeError)
 
 
@@ -39,9 +43,8 @@ def sheet_as_text(file: BinaryIO, wanted: str | None, limits: Limits) -> str:
     limits.check_size(size)
     if size > MAX_UNPACKED_BYTES:
         raise InputError(f"a workbook may unpack to {MAX_UNPACKED_BYTES:,} bytes at most; save the sheet as CSV")
-    _check_extent(file)
     text = io.StringIO()
-    rows = _choose(_sheets(file), wanted)
+    rows = _choose(_sheets(_prepared(file)), wanted)
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_cell, row) for row in rows)
     return text.getvalue()
 
@@ -54,18 +57,68 @@ def _parts(file: BinaryIO) -> dict[str, int]:
         return {}
 
 
-def _check_extent(file: BinaryIO) -> None:
-    """calamine makes room for every cell up to the farthest one, and ends the process if it cannot."""
-    for part in (part for part in _parts(file) if part.startswith("xl/worksheets/")):
-        try:
-            cells = zipfile.ZipFile(file).read(part)
-        except DAMAGE as error:
-            raise InputError(f"the workbook is damaged ({error})") from error
-        columns = set(re.findall(rb'<c r="([A-Z]{1,4})\d+"[^>/]*>', cells))
-        rows = re.findall(rb'<row r="(\d{1,12})"[^>/]*>', cells)
-        width = max((sum(26**at * (letter - 64) for at, letter in enumerate(one[::-1])) for one in columns), default=0)
-        if width * max(map(int, rows), default=0) > MAX_CELLS:
-            raise InputError(f"a sheet spans over {MAX_CELLS:,} cells; delete stray cells far from the table")
+def _prepared(file: BinaryIO) -> BinaryIO:
+    """The workbook, checked for stray cells, and with formulas' errors as text: calamine reads those as empty."""
+    parts = _parts(file)
+    sheets = [part for part in parts if part.startswith("xl/worksheets/") or part == "content.xml"]
+    has_errors = False
+    try:
+        for part in sheets:
+            xml = zipfile.ZipFile(file).read(part)
+            _check_extent(xml)
+            has_errors |= b' t="e"' in xml
+        if not has_errors:
+            return file
+        copy = io.BytesIO()
+        with zipfile.ZipFile(file) as old, zipfile.ZipFile(copy, "w") as new:
+            for part in parts:
+                new.writestr(part, old.read(part).replace(b' t="e"', b' t="str"'))
+        return copy
+    except DAMAGE as error:
+        raise InputError(f"the workbook is damaged ({error})") from error
+
+
+def _check_extent(xml: bytes) -> None:
+    """Refuses a sheet that is nearly all empty: calamine makes room for every cell up to the farthest filled one."""
+    filled = height = width = 0
+    farthest = (0, 0)
+    for row, column, cells in _ods_cells(xml) if b"<table:table" in xml else _xlsx_cells(xml):
+        filled, height, width = filled + cells, max(height, row), max(width, column)
+        if row * column > farthest[0] * farthest[1]:
+            farthest = row, column
+    if filled > MAX_CELLS:
+        raise InputError(f"a sheet has over {MAX_CELLS:,} cells; save it as CSV")
+    if height * width > min(max(SPARSEST * filled, ALWAYS_READ_CELLS), MAX_CELLS):
+        raise InputError(f"the cell {_cell_name(*farthest)} is far from the table; delete it and any others like it")
+
+
+def _xlsx_cells(xml: bytes) -> Iterator[tuple[int, int, int]]:
+    """For each row that is not empty: its number, that of its last filled column, and how many cells are filled."""
+    for row in re.split(rb"<(?:\w+:)?row\b", xml):
+        if (end := row.rfind(b"c>")) > 0 and (place := _PLACE.match(row, row.rfind(b' r="', 0, end))):
+            column = sum(26**at * (letter - 64) for at, letter in enumerate(place[1][::-1]))
+            yield int(place[2]), column, row.count(b"c>")
+
+
+def _ods_cells(xml: bytes) -> Iterator[tuple[int, int, int]]:
+    """The same for each filled cell of an OpenDocument, which gives no places but counts of repeats."""
+    row = rows = column = 0
+    for kind, attributes in re.findall(rb"<table:(?:covered-)?table(-row|-cell|)((?:[ /][^>]*)?)>", xml):
+        repeats = int(found[1]) if (found := re.search(rb'-repeated="(\d{1,12})', attributes)) else 1
+        if kind == b"-cell":
+            column += repeats
+            if b"value-type" in attributes:
+                yield row, column, rows * repeats
+        else:
+            row, rows, column = row + repeats if kind else 0, repeats, 0
+
+
+def _cell_name(row: int, column: int) -> str:
+    letters = ""
+    while column:
+        column, letter = divmod(column - 1, 26)
+        letters = chr(65 + letter) + letters
+    return f"{letters}{row}"
 
 
 def _sheets(file: BinaryIO) -> dict[str, list[list[Any]]]:

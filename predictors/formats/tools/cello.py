@@ -3,7 +3,7 @@
 import re
 
 from predictors.domain.errors import InputError
-from predictors.formats.layout import END, Facts, Layout, Tool
+from predictors.formats.layout import END, Facts, Layout, Tool, named_scores
 from predictors.formats.reader import Call
 
 MODES = {"Nuclear": "eukarya", "Periplasmic": "gram-negative", "CellWall": "gram-positive"}
@@ -42,6 +42,7 @@ REPORT = Layout(
     starts=r"[ \t]*SeqID:",
     other=r"CELLO RESULTS|\[ Home \| Documentation ?\]",
     implies=_implied,
+    scores=named_scores(r"^[ \t]*(\w+)[ \t]+(\d+\.\d+)[ \t*]*$"),
 )
 
 reader = Tool("CELLO", words=("cello prediction",), layouts=[REPORT])

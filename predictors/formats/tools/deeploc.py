@@ -1,7 +1,8 @@
 """DeepLoc 1.0, 2.0 and 2.1."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
@@ -10,7 +11,12 @@ from predictors.formats.ids import id_column
 from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.reader import CERTAIN, Call, Chunk, Run
 from predictors.formats.source import Source
-from predictors.formats.tables.table import find_header, plain, shown
+from predictors.formats.tables.headings import LABEL_HEADING
+from predictors.formats.tables.numbers import lenient_number
+from predictors.formats.tables.table import Header, find_header, plain, sample_columns, shown
+
+if TYPE_CHECKING:
+    from predictors.formats.tables.columns import Cells
 
 LABELS = {
     plain(label): label
@@ -19,40 +25,70 @@ LABELS = {
         *("Endoplasmic reticulum", "Lysosome/Vacuole", "Golgi apparatus", "Peroxisome"),
     )
 }
+MEMBRANE_TYPES = {plain(label): label for label in ("Peripheral", "Transmembrane", "Lipid anchor", "Soluble")}
+MEMBRANE_SCHEME = "membrane-association"
 NO_SCORES = Note("no-scores", "Without DeepLoc's scores, a protein with several locations counts under the first.")
+_CALLED = ("localizations", "location", "localization")
 
 
 class DeepLoc:
     name = "DeepLoc"
 
     def score(self, head: str) -> int:
-        return CERTAIN if find_header(head, _version) else 0
+        return CERTAIN if _header(head) else 0
 
     def read(self, source: Source, run: Run) -> Iterator[Chunk]:
-        from predictors.formats.best_scoring import best_scoring
         from predictors.formats.tables.columns import read_cells
 
-        header = find_header(source.head, _version)
+        header = _header(source.head)
         if header is None:
             raise InputError("DeepLoc's header, such as 'Protein_ID,Localizations,Signals,...', is missing")
-        run.version = _version(list(map(plain, header.names)))
+        run.version = _version(set(map(plain, header.names)))
         if (ids := header.find("proteinid", "id", "entryid")) is None:
             ids = id_column(source.head, header)
-        called = header.require("Localizations", "Location", "Localization")
-        if run.version == "1.0":
-            for cells in read_cells(source, header, ids, [called]):
-                yield cells.chunk([cells.calls(cells.columns[called], _as_written)])
-            return
-        scores = {label: at for heading, label in LABELS.items() if (at := header.find(heading)) is not None}
-        if not scores:
-            run.notes.append(NO_SCORES)
-        elif missing := [label for label in LABELS.values() if label not in scores]:
-            raise InputError(f"the table has no column of scores for {', '.join(missing)}", line=header.line)
-        for cells in read_cells(source, header, ids, [called, *scores.values()]):
-            if scores:
-                yield cells.chunk([best_scoring(cells, called, _labels, scores)])
-            else:
-                yield cells.chunk([cells.calls(cells.columns[called], lambda cell: Call.of(*_labels(cell)))])
+        called, scores = header.find(*_CALLED), _columns(header, LABELS)
+        read = partial(read_cells, source, header, ids)
+        if called is None:
+            yield from _from_scores(read(list(scores.values())), scores, run)
+        elif run.version == "1.0":
+            scores = scores if run.wants_scores else {}
+            for cells in read([called, *scores.values()]):
+                yield cells.chunk([cells.calls(cells.columns[called], _as_written)], scores=scores)
+        else:
+            yield from _from_calls(read, header, called, scores, run)
+
+
+def _from_calls(
+    read: Callable[[list[int]], Iterator["Cells"]], header: Header, called: int, scores: Mapping[str, int], run: Run
+) -> Iterator[Chunk]:
+    from predictors.formats.best_scoring import best_scoring
+    from predictors.formats.tools.deeploc_models import Models
+
+    questions = [(called, _locations, scores)]
+    if (types := header.find("membranetypes")) is not None:
+        questions.append((types, _membrane_types, _columns(header, MEMBRANE_TYPES)))
+        run.further = [MEMBRANE_SCHEME]
+    every_score = {label: at for _, _, some in questions for label, at in some.items()}
+    models = Models(scores) if len(scores) == len(LABELS) else None
+    for cells in read([*(column for column, _, _ in questions), *every_score.values()]):
+        calls = [best_scoring(cells, *question) for question in questions]
+        if models:
+            models.see(cells, calls[0])
+        yield cells.chunk(calls, scores=every_score)
+    if models:
+        run.mode = models.mode()
+    else:
+        run.notes.append(NO_SCORES)
+
+
+def _from_scores(blocks: Iterable["Cells"], scores: Mapping[str, int], run: Run) -> Iterator[Chunk]:
+    from predictors.formats.tools.deeploc_models import THRESHOLDS, calls_from_scores
+
+    mode = run.option("thresholds", list(THRESHOLDS))
+    run.mode = mode if "thresholds" in run.options else None
+    message = f"The file has only scores, so the calls were made again with the {mode.capitalize()} model's thresholds."
+    run.notes.append(Note("calls-from-scores", message))
+    return (cells.chunk([calls_from_scores(cells, scores, mode)], scores=scores) for cells in blocks)
 
 
 def is_its_column(heading: str, cells: Iterable[str]) -> bool:
@@ -61,29 +97,66 @@ def is_its_column(heading: str, cells: Iterable[str]) -> bool:
     return "localizations" in plain(heading) and bool(labels) and labels <= LABELS.keys()
 
 
-def _version(headings: Sequence[str]) -> str | None:
+def _columns(header: Header, labels: Mapping[str, str]) -> dict[str, int]:
+    return {label: at for heading, label in labels.items() if (at := header.find(heading)) is not None}
+
+
+def _header(head: str) -> Header | None:
+    if header := find_header(head, _has_calls):
+        return header
+    if header := find_header(head, lambda names: list(filter(None, names)) == ["proteinid", "localizations"]):
+        called = header.require("localizations")
+        return header if is_its_column("localizations", sample_columns(head, header)[called]) else None
+    header = find_header(head, lambda names: LABELS.keys() <= set(names) and not any(map(LABEL_HEADING.match, names)))
+    return header if header and _holds_scores(head, header) else None
+
+
+def _has_calls(headings: Sequence[str]) -> bool:
     names = set(headings)
     scores = len(names.intersection(LABELS))
-    is_cut_down = "proteinid" in names and ("signals" in names or scores > 2)
-    if "localizations" in names and (is_cut_down or scores == len(LABELS)):
-        return "2.1" if names & {"membranetypes", "lipidanchor"} else "2.0"
-    if names & {"id", "entryid"} and names & {"location", "localization"} and names & {"membrane", "type"}:
-        return "1.0" if scores > 7 else None
-    return None
+    is_cut_down = bool(names & {"signals", "membranetypes"}) or ("proteinid" in names and scores > 0)
+    return ("localizations" in names and (is_cut_down or scores > 7)) or _version(names) == "1.0"
 
 
-@lru_cache(maxsize=1024)
-def _labels(cell: str) -> tuple[str, ...]:
-    written = cell.split("|") if cell else []
-    for label in written:
-        if plain(label) not in LABELS:
-            raise InputError(f"{shown(label)} is not one of DeepLoc's locations ({', '.join(LABELS.values())})")
-    return tuple(dict.fromkeys(LABELS[plain(label)] for label in written))
+def _version(names: Set[str]) -> str | None:
+    """None where the columns that would tell 2.0 from 2.1 may have been removed."""
+    scores = len(LABELS.keys() & names)
+    if names & {"membranetypes", *MEMBRANE_TYPES}:
+        return "2.1"
+    if "localizations" in names:
+        return "2.0" if "signals" in names and scores == len(LABELS) else None
+    is_first = names & {"id", "entryid"} and names & {"location", "localization"} and names & {"membrane", "type"}
+    return "1.0" if is_first and scores > 7 else None
+
+
+def _holds_scores(head: str, header: Header) -> bool:
+    """Other tables have the same ten columns: true labels as 0 and 1, or probabilities that add up to 1."""
+    early = sample_columns(head, header)
+    columns = [map(lenient_number, early[at]) for at, name in enumerate(header.names) if plain(name) in LABELS]
+    rows = list(zip(*columns, strict=False))
+    return any(0 < score < 1 for row in rows for score in row) and any(abs(sum(row) - 1) > 0.05 for row in rows)
+
+
+def _among(labels: Mapping[str, str], what: str) -> Callable[[str], tuple[str, ...]]:
+    """Reads a cell of labels from a vocabulary, joined by bars."""
+
+    @lru_cache(maxsize=1024)
+    def read(cell: str) -> tuple[str, ...]:
+        written = cell.split("|") if cell else []
+        for label in written:
+            if plain(label) not in labels:
+                raise InputError(f"{shown(label)} is not one of DeepLoc's {what} ({', '.join(labels.values())})")
+        return tuple(dict.fromkeys(labels[plain(label)] for label in written))
+
+    return read
+
+
+_locations, _membrane_types = _among(LABELS, "locations"), _among(MEMBRANE_TYPES, "membrane types")
 
 
 def _as_written(cell: str) -> Call:
     """The program joins a label's words by underscores and the web server does not."""
-    return Call.of(*(label.replace(" ", "_") if "_" in cell else label for label in _labels(cell)))
+    return Call.of(*(label.replace(" ", "_") if "_" in cell else label for label in _locations(cell)))
 
 
 reader = DeepLoc()

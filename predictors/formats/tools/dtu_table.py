@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 
 from predictors.domain.modes import mode_named
-from predictors.formats.layout import END, GAP, ID, SCORE, Columns, Facts, Layout, line_with, one_of
+from predictors.formats.layout import END, FILLED, GAP, ID, SCORE, Columns, Facts, Layout, line_with, one_of
 from predictors.formats.tables.table import plain
 
 HEADER = r'(?i:^["# \t]*ID\W+Prediction\W+)'
@@ -12,20 +13,27 @@ HEADER = r'(?i:^["# \t]*ID\W+Prediction\W+)'
 _SITE = rf"CS(?: pos: [-0-9]++\. (?:[-A-Z]++\. |)Pr: [.0-9]++\n|(?!.*[ \t]{SCORE}{GAP}\d).*\n)"
 
 
+@lru_cache(maxsize=1)
 def score_headings(head: str) -> list[str]:
     """In lower case."""
     headings = re.findall(r"[^\s,;\"]+", re.sub(HEADER, "", line_with(HEADER, head)).lower())
     return headings[: headings.index("cs")] if "cs" in headings else headings
 
 
+def by_plain_heading(labels: Mapping[str, str]) -> dict[str, str]:
+    return {plain(heading): label for heading, label in labels.items()}
+
+
 def prediction_table(
     tool: str, heading: str, labels: Mapping[str, str], implies: Callable[[list[str]], Facts]
 ) -> Layout:
     """`heading` is a pattern for a score's heading that only this tool has."""
+    classes = by_plain_heading(labels)
     return Layout(
         mark=rf"{HEADER}(?i:.*(?:{heading}))",
         record=lambda head: (
-            rf"{ID}{GAP}(?P<label>[A-Za-z]\S*+){(GAP + SCORE) * len(score_headings(head))}(?:{END}|{GAP}{_SITE})"
+            rf"{ID}{GAP}{FILLED}(?P<label>[A-Za-z]\S*+)"
+            rf"{(GAP + SCORE) * len(score_headings(head))}(?:{END}|{GAP}{_SITE})"
         ),
         call=one_of(labels),
         clue=r"\s\d[.,]\d{4,}\s+\d[.,]\d{4,}",
@@ -38,18 +46,24 @@ def prediction_table(
         },
         implies=lambda head: implies(score_headings(head)),
         is_table=True,
+        scores=lambda head, record: zip(
+            (classes.get(plain(name), name) for name in score_headings(head)), record.split()[1:], strict=False
+        ),
     )
 
 
-def prediction_columns(layout: Layout, telling: str, scores: str, implies: Callable[[list[str]], Facts]) -> Columns:
-    """`telling` and `scores` are patterns for plain headings. R writes '# ID' as 'X..ID'."""
+def prediction_columns(
+    layout: Layout, labels: Mapping[str, str], telling: str, implies: Callable[[list[str]], Facts]
+) -> Columns:
+    """The same table, read by its headings. R writes '# ID' as 'X..ID'."""
+    classes = by_plain_heading(labels)
     return Columns(
-        layout,
+        call=layout.call,
+        banners=layout.banners,
+        scores=classes,
         id="x?id",
         label="prediction",
         telling=telling,
-        others=rf"{scores}|csposition",
-        implies=lambda names: implies(
-            [name for name in map(plain, names) if re.fullmatch(rf"{telling}|{scores}", name)]
-        ),
+        others="|".join([*classes, "csposition"]),
+        implies=lambda names: implies([name for name in map(plain, names) if name in classes]),
     )

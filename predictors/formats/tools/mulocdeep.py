@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from predictors.domain.errors import InputError
-from predictors.formats.layout import END, GAP, Layout, Tool
+from predictors.formats.layout import END, GAP, SCORE, Layout, Tool, named_scores
 from predictors.formats.reader import Call
 from predictors.formats.tables.table import shown
 
@@ -44,6 +44,7 @@ ROWS = Layout(
     ),
     call=_call,
     clue=r"^>|prediction:",
+    scores=named_scores(rf"[ \t]([A-Z][^:\t]*):({SCORE})"),
     implies=lambda head: {"mode": "suborganellar" if "Nucleus, nucleolus:" in head else None},
 )
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from predictors.domain.modes import mode_named
-from predictors.formats.layout import END, SCORE, Facts, Layout, Tool, id_without
+from predictors.formats.layout import END, SCORE, Facts, Layout, Tool, id_without, named_scores
 from predictors.formats.reader import Call
 
 _LABELS = (
@@ -12,6 +12,8 @@ _LABELS = (
     "|vacuolar|chloroplast|secretory pathway"
 )
 _SCORED = rf"(?:{_LABELS}): \d"
+# With -output=advanced, a table of the parts' scores follows the calls.
+_DETAILS = rf"Detailed results of all .*|sequence_id\s+svm_.*|[^\t]+?(?:\s++{SCORE}){{8}}\s.*"
 
 
 def _record(head: str) -> str:
@@ -27,7 +29,8 @@ def _tool(name: str, origin: str, facts: Callable[[re.Match[str]], Facts]) -> To
         record=_record,
         call=Call.of,
         clue=_SCORED,
-        other=rf"{name} Prediction Result|predictor = {name}.*|origin = .*",
+        other=rf"{name} Prediction Result|predictor = {name}.*|origin = .*|{_DETAILS}",
+        scores=named_scores(rf"({_LABELS}): ({SCORE})"),
         banners={origin: facts},
         implies=lambda head: {"version": "2"},
     )

@@ -2,12 +2,27 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
-from predictors.formats.layout import END, GAP, SCORE, Columns, Facts, Layout, Tool, id_without, line_with
-from predictors.formats.reader import Call
+from predictors.formats.layout import (
+    END,
+    FILLED,
+    GAP,
+    SCORE,
+    Columns,
+    Facts,
+    Layout,
+    Tool,
+    id_without,
+    line_with,
+    one_of,
+)
 
 MODES = {"-": "gram-negative", "+": "gram-positive", "_a": "archaea"}
-_ID = id_without(r"(?:Cytoplasmic|Periplasmic|Outer|Extracellular|Cellwall|Unknown)\w*+ ++(?:\d++[.,]\d|\(This )")
+LABELS = ("Cytoplasmic", "CytoplasmicMembrane", "Periplasmic", "OuterMembrane", "Cellwall", "Extracellular", "Unknown")
+_call = one_of({label: label for label in LABELS})
+_REMARK = r" \((?:This protein may|Predicted localization does not)[^)\n]*\)"
+_ID = id_without(rf"(?:{'|'.join(LABELS)})(?: ++\d++[.,]\d|{_REMARK})")
 _LONG_HEADER = r'^["# \t]*SeqID\W.*Final_Localization'
 
 
@@ -17,17 +32,29 @@ def _implied(head: str) -> Facts:
     return {"version": "3.0" if "ModHMM" in head else None, "mode": module and MODES[module[1]]}
 
 
+@lru_cache(maxsize=1)
+def _headings(head: str) -> list[str]:
+    return re.findall(r"[^\s,;\"#]+", line_with(_LONG_HEADER, head))
+
+
+def _long_scores(head: str, record: str) -> list[tuple[str, str]]:
+    cells = zip((name.removesuffix("_Score") for name in _headings(head)), record.split("\t"), strict=False)
+    return [(name, cell) for name, cell in cells if name in LABELS]
+
+
 def _long_record(head: str) -> str:
-    headings = re.findall(r"[^\s,;\"#]+", line_with(_LONG_HEADER, head))
+    headings = _headings(head)
     final = next(at for at, heading in enumerate(headings) if "Final_Localization" in heading)
     cell = r"\t[^\t\n]*+"
-    return rf"{_ID} *+{cell * (final - 1)}\t(?P<label>[A-Za-z]++){cell * (len(headings) - final - 1)}{END}"
+    return (
+        rf"{_ID} *+{cell * (final - 1)}\t(?P<label>[A-Za-z]++)(?:|{_REMARK}){cell * (len(headings) - final - 1)}{END}"
+    )
 
 
 TERSE = Layout(
     mark=r'(?i:^["# \t]*SeqID\W+Localization\W+Score\W*$)',
-    record=rf"{_ID}{GAP}(?P<label>[A-Za-z]++)(?:| \(This [^)]*\)){GAP}{SCORE}{END}",
-    call=Call.of,
+    record=rf"{_ID}{GAP}{FILLED}(?P<label>[A-Za-z]++)(?:{GAP}{SCORE}|{_REMARK}(?:{GAP}{SCORE})?){END}",
+    call=_call,
     clue=r"[a-z]\s+\d+\.\d\d\b|SeqID:|Final Prediction",
     other=r"(?i:SeqID\s+Localization\s+Score)",
     implies=_implied,
@@ -37,6 +64,7 @@ LONG = replace(
     TERSE,
     mark=_LONG_HEADER,
     record=_long_record,
+    scores=_long_scores,
     other=r"SeqID\t.*",
     banners={r"SeqID\t.*": lambda found: _implied(found[0])},
 )
@@ -47,25 +75,29 @@ NORMAL = Layout(
         # Every call but Unknown has a score after it, so a label that is cut short does not match.
         rf"{GAP}(?P<label>Unknown|[A-Za-z]++(?=.*\d)).*\n(?:[ \t].*\n|\n)*+(?:-{{10,}}{END}\n*)?"
     ),
-    call=Call.of,
+    call=_call,
+    scores=lambda head, record: re.findall(r"(\w+) +([\d.]+)", record.partition("Scores:")[2].partition("Final")[0]),
     clue=r"SeqID:|Final Prediction",
     starts="SeqID:",
     implies=_implied,
 )
 
+_SCORE_HEADINGS = {f"{label.lower()}score": label for label in LABELS}
+
 reader = Tool(
     "PSORTb",
     words=("seqid",),
     layouts=[TERSE, LONG, NORMAL],
-    columns=[
-        Columns(TERSE, id="seqid", label="localization", telling="score", others=""),
+    others=[
+        Columns(id="seqid", label="localization", call=_call, telling="score", others=""),
         Columns(
-            LONG,
             id="seqid",
             label="finallocalization",
+            call=_call,
             telling="finalscore",
             others=r".*(?:localization|details|score|version)",
             implies=lambda headings: _implied(" ".join(headings)),
+            scores=_SCORE_HEADINGS,
         ),
     ],
 )

@@ -1,5 +1,7 @@
 """TargetP 1 and 2."""
 
+import re
+
 from predictors.formats.layout import END, GAP, ID, SCORE, Facts, Layout, Tool, one_of
 from predictors.formats.tools.dtu_table import prediction_columns, prediction_table
 
@@ -10,6 +12,7 @@ LABELS = {
     "CH": "cTP",
     "TH": "luTP",
 }
+LETTERS = {"C": "cTP", "M": "mTP", "S": "SP", "_": "OTHER"}
 _BANNER = r"targetp v(\d\.\d)|T A R G E T P +(\d\.\d)"
 _HEADER = r"Name\s+Len\w*\s+(?:cTP\s+)?mTP\s+SP\s+other\s+Loc"
 
@@ -17,7 +20,7 @@ VERSION_1 = Layout(
     mark=rf"{_BANNER}|{_HEADER}",
     record=rf"{ID}{GAP}\d++(?:{GAP}{SCORE}){{3,4}}{GAP}(?P<label>[^\s\d]){GAP}\d(?:{GAP}[-\d]++)?{END}",
     # A star marks a protein that reached none of the cutoffs that the user set.
-    call=one_of({"S": "SP", "M": "mTP", "C": "cTP", "_": "OTHER", "*": None, "?": None}),
+    call=one_of({**LETTERS, "*": None, "?": None}),
     clue=r"\s\d+\s+\d\.\d{3}\s+\d\.\d{3}",
     other=rf"-+|Number of \w+ sequences:.*|Cleavage site predictions.*|Using \S+ networks\.?|{_HEADER}.*",
     banners={
@@ -27,6 +30,8 @@ VERSION_1 = Layout(
     implies=lambda head: {"version": "1.1"},
     brackets=(_BANNER, r"^#? ?cutoff\s"),
     cuts_ids_at=20,
+    # A run on other organisms than plants has no first score.
+    scores=lambda head, record: zip(reversed(LETTERS.values()), re.findall(r"\d[.,]\d+", record)[::-1], strict=False),
 )
 
 
@@ -40,5 +45,5 @@ reader = Tool(
     "TargetP",
     words=("targetp", "mtp", "cs position", "cs.position"),
     layouts=[VERSION_2, VERSION_1],
-    columns=[prediction_columns(VERSION_2, "mtp|mt", "notp|other|sp|ctp|ch|lutp|th", _implied)],
+    others=[prediction_columns(VERSION_2, LABELS, "mtp|mt", _implied)],
 )

@@ -82,7 +82,7 @@ def _locations(cell: str) -> Iterator[tuple[str, bool]]:
         text, note, _ = block.partition("Note=")
         text = text.rpartition(": ")[2]  # a chain's name has had brackets only since release 2019_11
         if not (note or text.rstrip("; ").endswith(".")):
-            raise InputError(f"{shown(block)} does not end in a full stop; is the file cut short?")
+            raise InputError(f"{shown(block)} does not end in a full stop")
         # Evidence can hold dots and commas of its own. That of a topology is not evidence of the location.
         text = _EVIDENCE.sub(lambda found: "\1" if EXPERIMENTAL in found[0] else "", text)
         for sentence in text.split("."):

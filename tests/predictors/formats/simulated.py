@@ -5,6 +5,7 @@ expected.labels  # what `inspect` should count
 """
 
 import random
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -124,6 +125,33 @@ def _signalp4_summary(rng):
     return text, ["SP" if answer == "YES" else "OTHER"]
 
 
+def _signalp4_long(rng):
+    summary, labels = _signalp4_summary(rng)
+    text = "# Name=@\tLength=3\tNetworks=SignalP-noTM\n# pos  aa    C       S       Y\n"
+    text += "".join(f"    {place}   M   {_scores(rng, 3, 3, '   ')}\n" for place in (1, 2, 3))
+    return text + summary.partition("\n")[2], labels
+
+
+def _signalp3(rng):
+    answer = rng.choice("YN")
+    peaks = "".join(f"{rng.random():.3f} {rng.randint(1, 70):3d} {rng.choice('YN')}  " for _ in range(3))
+    text = f"cut_name  {peaks}0.458 N  0.543 {answer}\t@  S  {rng.random():.3f}  37 N  0.701 {rng.choice('YN')}  \n"
+    return text, ["SP" if answer == "Y" else "OTHER"]
+
+
+def _deepsig(rng):
+    row = "@\tDeepSig\t{}\t{}\t{}\t{}\t.\t.\tevidence=ECO:0000256\n".format
+    length = rng.randint(50, 999)
+    if rng.random() < 0.6:
+        return row("Chain", 1, length, "."), ["OTHER"]
+    return row("Signal peptide", 1, 20, "0.96") + row("Chain", 21, length, "."), ["SP"]
+
+
+def _deeplocpro(rng):
+    label = rng.choice(DEEPLOCPRO_LABELS)
+    return f"0,@,{label},{_scores(rng, 6, 4, ',')}\n", [label]
+
+
 def _targetp1(rng):
     letter, label = rng.choice([("C", "cTP"), ("M", "mTP"), ("S", "SP"), ("_", "OTHER")])
     return f"@          {rng.randint(50, 999):4d}   {_scores(rng, 4, 3, '  ')}   {letter}    {rng.randint(1, 5)}\n", [
@@ -163,6 +191,11 @@ def _tmhmm_short(rng):
     segments, label = _segments(rng, signals=False)
     figures = f"len={segments[-1][2]}\tExpAA={rng.random() * 99:.2f}\tFirst60={rng.random():.2f}"
     return f"@\t{figures}\tPredHel={_count(segments, 'H')}\tTopology={_topology(segments)}\n", [label]
+
+
+def _tmhmm_galaxy(rng):
+    text, labels = _tmhmm_short(rng)
+    return re.sub(r"\w+=", "", text), labels
 
 
 def _tmhmm_long(rng):
@@ -354,6 +387,12 @@ MULOCDEEP_LABELS = [
 MULOCDEEP_FINE = ["Nucleus, nucleolus", "Nucleus membrane", "Cell membrane", "Membrane raft", "Secreted, exosome"]
 HPA_HEADER = "Gene\tGene name\tReliability\tMain location\tAdditional location\tExtracellular location\tGO id\n"
 
+DEEPLOCPRO_LABELS = [
+    *("Cell wall & surface", "Extracellular", "Cytoplasmic", "Cytoplasmic Membrane", "Outer Membrane", "Periplasmic")
+]
+SIGNALP3_HEADER = "# SignalP-NN euk predictions\n# name  Cmax  pos ?  Ymax  pos ?  Smax  pos ?  Smean ?  D     ?\n"
+TMHMM_GALAXY_HEADER = "#ID\tlen\tExpAA\tFirst60\tPredHel\tTopology\n"
+
 LAYOUTS = {
     "table": Simulated("table", "id,location\n", _table),
     "deeploc1": Simulated("deeploc", DEEPLOC1_HEADER, _deeploc1, version="1.0"),
@@ -361,6 +400,10 @@ LAYOUTS = {
     "deeploc2.1": Simulated("deeploc", DEEPLOC21_HEADER, _deeploc2(membrane=True), version="2.1"),
     "signalp4-short": Simulated("signalp", SIGNALP4_HEADER + SIGNALP4_COLUMNS, _signalp4_short, "", "4.1", "eukarya"),
     "signalp4-summary": Simulated("signalp", SIGNALP4_HEADER, _signalp4_summary, "", "4.1", "eukarya"),
+    "signalp4-long": Simulated("signalp", SIGNALP4_HEADER, _signalp4_long, "", "4.1", "eukarya"),
+    "signalp3": Simulated("signalp", SIGNALP3_HEADER, _signalp3, "", "3.0", "eukarya"),
+    "deepsig": Simulated("deepsig", "", _deepsig),
+    "deeplocpro": Simulated("deeplocpro", f",ACC,Localization,{','.join(DEEPLOCPRO_LABELS)}\n", _deeplocpro),
     "signalp5": _prediction_table("signalp", "SignalP-5.0\tOrganism: gram-", SIGNALP5_LABELS, "5.0", "gram-negative"),
     "signalp6": _prediction_table(
         "signalp", "SignalP-6.0\tOrganism: Other", SIGNALP6_LABELS, "6.0", "other", SIGNALP6_HEADINGS
@@ -368,6 +411,7 @@ LAYOUTS = {
     "targetp1": Simulated("targetp", TARGETP1_HEADER, _targetp1, TARGETP1_FOOTER, "1.1", "plant"),
     "targetp2": _prediction_table("targetp", "TargetP-2.0\tOrganism: Plant", TARGETP2_LABELS, "2.0", "plant"),
     "tmhmm-short": Simulated("tmhmm", "", _tmhmm_short, version="2.0"),
+    "tmhmm-galaxy": Simulated("tmhmm", TMHMM_GALAXY_HEADER, _tmhmm_galaxy, version="2.0"),
     "tmhmm-long": Simulated("tmhmm", "", _tmhmm_long, version="2.0"),
     "deeptmhmm-3line": Simulated("deeptmhmm", "", _deeptmhmm_3line),
     "deeptmhmm-gff3": Simulated("deeptmhmm", "##gff-version 3\n", _deeptmhmm_gff3),

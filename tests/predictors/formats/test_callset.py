@@ -9,7 +9,7 @@ from predictors.domain.errors import InputError
 from predictors.formats import spool, storage
 from predictors.formats.callset import CallSet
 from predictors.formats.merge import merge, shared_keys
-from tests.predictors.formats.simulated import TARGETP1_FOOTER, TARGETP1_HEADER
+from tests.predictors.formats.simulated import DEEPLOC20_HEADER, TARGETP1_FOOTER, TARGETP1_HEADER
 
 CALLS = "id,location\nsp|P12345|ONE desc,b|a\ntr|Q1|X,a\ntr|Q1|Y,\n"
 
@@ -89,7 +89,7 @@ def test_counts_add_up(read):
         ("id,x\nP1,a\n", "id,x\nP1,b\n", "'P1' has one call in one and another in two"),
         ("id,x\nP1,a\n", "class,count\na,1\n", "one has format table and two has format counts"),
         (
-            "Protein_ID,Localizations,Signals\nP1,Nucleus,\n",
+            DEEPLOC20_HEADER + "P1,Nucleus," + ",0.1" * 10 + "\n",
             "Protein_ID,Localizations,Signals,Membrane types\nP2,Nucleus,,\n",
             "one has version 2.0 and two has version 2.1",
         ),

@@ -13,6 +13,7 @@ from predictors.formats.reading import read_file, reader_names
 from tests.predictors.formats.simulated import LAYOUTS, protein_id, write
 
 PROTEINS = 12
+PIPELINES = ("funannotate", "interproscan", "predector")  # their files hold several methods, and have their own tests
 every_layout = pytest.mark.parametrize("layout", LAYOUTS)
 
 
@@ -29,7 +30,7 @@ def simulate(tmp_path_factory):
 
 
 def test_every_reader_of_proteins_has_a_layout_here():
-    assert {layout.format for layout in LAYOUTS.values()} == set(reader_names()) - {"counts"}
+    assert {layout.format for layout in LAYOUTS.values()} == set(reader_names()) - {"counts", *PIPELINES}
 
 
 @every_layout
@@ -59,7 +60,9 @@ def test_the_way_it_was_saved_does_not_matter(layout, simulate, read):
 
 @pytest.mark.parametrize(
     "layout",
-    sorted(set(LAYOUTS) - {"table", "deeploc1", "deeploc2.0", "deeploc2.1", "uniprot", "hpa", "psortb-long"}),
+    sorted(
+        set(LAYOUTS) - {"table", "deeploc1", "deeploc2.0", "deeploc2.1", "uniprot", "hpa", "psortb-long", "deeplocpro"}
+    ),
 )
 def test_tabs_may_have_become_spaces(layout, simulate, read):
     text, _ = simulate(layout)

@@ -26,12 +26,14 @@ WORDS = [
 
 
 @needs_shared
-def test_real_files_give_their_expected_counts():
-    cases = json.loads((SHARED / "outputs" / "expected.json").read_text())
+@pytest.mark.parametrize("folder", ["outputs", "more-outputs"])
+def test_real_files_give_their_expected_counts(folder):
+    cases = json.loads((SHARED / folder / "expected.json").read_text())
+    cases = {name: case for name, case in cases.items() if case.keys().isdisjoint({"mentions", "not version"})}
     found = {}
     for name, expected in cases.items():
         try:
-            summary = read_file(SHARED / "outputs" / name)[0].to_json()
+            summary = read_file(SHARED / folder / name)[0].to_json()
         except InputError as error:
             summary = {"refused": error.cause.removeprefix("the file holds ")}
         found[name] = {field: summary.get(field) for field in expected}

@@ -2,6 +2,7 @@
 
 import io
 import random
+import zipfile
 
 import openpyxl
 import pytest
@@ -159,11 +160,61 @@ def test_a_damaged_workbook_is_cleanly_refused(saved):
     assert refused
 
 
-def test_a_stray_cell_in_the_far_corner_of_a_sheet_is_refused(refusal):
-    book = openpyxl.Workbook()
-    book.active["A1"], book.active["XFD1048576"] = "id", "x"
+@pytest.mark.parametrize("cell", ["XFD1048576", "AU1048576", "A1048576"])
+def test_a_stray_cell_far_from_the_table_is_named(refusal, cell):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Calls=rows_of(CALLS))))
+    book.active[cell] = "x"
     book.save(file := io.BytesIO())
-    assert "stray cells" in refusal(file.getvalue()).cause
+    assert f"the cell {cell} is far" in refusal(file.getvalue()).cause
+
+
+def test_a_far_cell_that_is_only_formatted_does_no_harm(read):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Calls=rows_of(CALLS))))
+    book.active["AU1048576"].number_format = "0.00"
+    book.save(file := io.BytesIO())
+    assert read(file.getvalue()).proteins == 4
+
+
+def test_a_stray_cell_in_an_open_document_is_named_too(refusal):
+    cell = '<table:table-cell office:value-type="string"><text:p>x</text:p></table:table-cell>'
+    rows = f'<table:table-row>{cell}</table:table-row><table:table-row table:number-rows-repeated="99998"/>'
+    rows += f'<table:table-row><table:table-cell table:number-columns-repeated="46"/>{cell}</table:table-row>'
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as book:
+        book.writestr("META-INF/manifest.xml", "")
+        book.writestr("content.xml", f'<table:table table:name="Calls">{rows}</table:table>')
+    assert "the cell AU100000 is far" in refusal(file.getvalue()).cause
+
+
+def test_a_formulas_error_is_refused_where_a_label_or_an_id_should_be(read, refusal):
+    rows = [["id", "location", "score"], ["P1", "Nucleus", "#DIV/0!"], ["P2", "#N/A", 1]]
+    assert read(workbook(Calls=rows)).label_counts == {"Nucleus": 1}
+    for row in (["P3", "#REF!", 1], ["#REF!", "Nucleus", 1]):
+        for content in (workbook(Calls=[*rows, row]), "".join(",".join(map(str, one)) + "\n" for one in [*rows, row])):
+            assert (refusal(content).line, "'#REF!' is a spreadsheet's error" in refusal(content).cause) == (4, True)
+
+
+def test_a_star_or_a_dot_is_no_call(read):
+    calls = read("id,location\nP1,*\nP2,.\nP3,_\nP4,C\n")
+    assert (calls.uncalled, calls.label_counts) == (2, {"C": 1, "_": 1})
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("Topology", ("o", "i9-31o957-979i")),
+        ("cleavage", ("", "CS pos: 22-23. Pr: 0.9")),
+        ("prediction", ("0.93", "1e-05")),
+        ("cleavage_prob", ("", "")),
+        ("about", ("x", "seen in the nucleus of dividing cells but not in resting ones")),
+    ],
+)
+def test_scores_positions_and_free_text_are_no_method(read, heading, cells):
+    assert read(f"id,tool,{heading}\nP1,a,{cells[0]}\nP2,b,{cells[1]}\n").name == "tool"
+
+
+def test_scores_far_down_a_column_that_starts_empty_are_no_labels(refusal):
+    rows = "".join(f"P{number},a,\n" for number in range(5000))
+    assert "choose the columns" in refusal(f"id,tool,d\n{rows}Q,a,0.93\n").cause
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,23 @@
 """What is particular to one tool. The files are invented, in the tools' layouts."""
 
+import json
+from itertools import product
+
 import pytest
 
 from predictors.catalogue import shipped
+from predictors.formats.merge import merge
+from predictors.formats.tools import signalp, targetp
 from tests.predictors.formats.simulated import (
     DEEPLOC20_HEADER,
     DEEPLOC21_HEADER,
     HPA_HEADER,
     LOCATIONS,
+    LOCTREE3_HEADER,
+    MULTILOC_HEADER,
     TARGETP1_FOOTER,
     TARGETP1_HEADER,
+    write,
 )
 
 SIGNALP6 = "# ID\tPrediction\tOTHER\tSP(Sec/SPI)\tCS Position\n"
@@ -111,7 +119,10 @@ def test_different_runs_in_one_file_are_refused(refusal, banner, cause):
 
 def test_signalp_4_verdicts_alone(read):
     calls = read("Name=P1\tSP='NO' D=0.1 D-cutoff=0.450 Networks=SignalP-noTM\n")
-    assert (calls.label_counts, calls.version) == ({"OTHER": 1}, None)
+    assert (calls.label_counts, calls.version) == ({"OTHER": 1}, "4.1")
+    assert [note.code for note in calls.notes] == ["assumed-version"]
+    assert (calls.as_version("4.0").version, calls.as_version("4.0").notes) == ("4.0", [])
+    assert calls.as_version("6.0").version == "4.1"
 
 
 def test_targetp_2_spellings(read):
@@ -247,3 +258,109 @@ def test_a_vague_uniprot_term_is_not_the_main_one(read):
 def test_uniprots_terms_have_classes(term, in_eukaryotes, in_bacteria):
     tool = shipped().method("uniprot@unversioned")
     assert [tool.label_map(scheme, None).classes(term) for scheme in tool.schemes] == [in_eukaryotes, in_bacteria]
+
+
+def test_loctree3_counts_the_proteins_with_no_prediction(read, refusal):
+    text = LOCTREE3_HEADER + "P1\t80\tnucleus\tnucleus GO:0005634(IEA);\n#\n# No predictions were possible for:\n"
+    skipped = "# P2 has 4 residues => too short. Minimum length allowed: 6 residues.\n"
+    calls = read(text + skipped + "# P3 has no profile file specified.\n# \n")
+    assert (column(calls, "id"), column(calls, "label")) == (["P1", "P2", "P3"], ["nucleus", None, None])
+    assert "no prediction" in refusal(text + "# P2, P3\n").cause
+
+
+def test_multiloc2_with_its_advanced_output(read):
+    text = (
+        MULTILOC_HEADER.format("Low")
+        + "P1\tnuclear: 0.6\tcytoplasmic: 0.3\tmitochondrial: 0.1\tsecretory pathway: 0.0\n"
+    )
+    text += (
+        "\n\n\nDetailed results of all subprediction methods:\nsequence_id\tsvm_target_score_sp\tsvm_aac_score_nuc\n"
+    )
+    assert read(text + "P1" + "\t1.2e-05" * 12 + "\t0\t\t0\tZinc finger\n").label_counts == {"nuclear": 1}
+
+
+def test_psortb_may_call_a_site_that_the_organism_lacks(read):
+    row = "P1 some protein\tUnknown (Predicted localization does not exist in this organism)\t9.97\n"
+    assert read("SeqID\tLocalization\tScore\n" + row).label_counts == {"Unknown": 1}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "SeqID\tLocalization\tScore\nP1 a kinase\t\t9.97\n",
+        "SeqID\tLocalization\tScore\nP1 kinase, Cytoplasmic\t\t9.97\n",
+        "SeqID Localization Score\nP1 a kinase  9.97\n",
+        SIGNALP6 + "P1 has no SP\t\t0.9\t0.1\n",
+    ],
+)
+def test_a_word_of_the_id_is_not_taken_for_a_blanked_label(refusal, text):
+    assert refusal(text).line == 2
+
+
+def signalp_json(*predictions):
+    kinds = ["Other", "Signal Peptide (Sec/SPI)", "TAT Lipoprotein signal peptide (Tat/SPII)"]
+    entry = {"Likelihood": [0.7, 0.2, 0.1, 0.0], "Protein_types": kinds}
+    entries = {f"P{number}": {**entry, "Prediction": kinds[kind]} for number, kind in enumerate(predictions)}
+    return {"SEQUENCES": entries, "ORG": "other"}
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_signalp_as_json(read, refusal, indent):
+    text = json.dumps(signalp_json(0, 1, 2), indent=indent)
+    calls = read(text, scores=True)
+    assert (calls.version, calls.mode, column(calls, "label")) == ("6.0", "other", ["OTHER", "SP", "TATLIPO"])
+    assert calls.scores.to_pylist()[0] == {"OTHER": 0.7, "SP": 0.2, "TATLIPO": 0.1}
+    assert "not whole JSON" in refusal(text[:-30]).cause
+    assert "'Prediction'" in refusal(text.replace("Prediction", "Call")).cause
+
+
+def test_only_a_file_that_is_cut_is_called_cut_short(refusal, tmp_path):
+    for layout in ("signalp6", "deeploc2.0", "phobius-long", "signalp4-long"):
+        write(layout, tmp_path / "run", 3)
+        text = (tmp_path / "run").read_text()
+        assert "cut short" in refusal(text[: text.rindex("SIM") + 14]).cause
+        assert "cut short" not in refusal(text + "A further section\nof another kind\n").cause
+
+
+@pytest.mark.parametrize(
+    ("layout", "classes"),
+    [
+        *(("deeploc1", 10), ("deeploc2.1", 14), ("deeplocpro", 6), ("signalp5", 4), ("signalp6", 6), ("targetp1", 4)),
+        *(("targetp2", 5), ("psortb-long", 5), ("psortb-normal", 5), ("multiloc2", 9), ("cello", 8), ("mulocdeep", 10)),
+    ],
+)
+def test_scores_come_row_for_row_when_asked_for(read, tmp_path, small_blocks, layout, classes):
+    write(layout, tmp_path / "run", 9)
+    text = (tmp_path / "run").read_text()
+    calls = read(text + text, scores=True)
+    assert calls.scores.shape == (9, classes)
+    assert all(0 <= score <= 10 for row in calls.scores.to_pylist() for score in row.values())
+    assert merge([calls, read(text, scores=True)]).scores == calls.scores
+    assert read(text).scores is None
+
+
+def test_scores_are_under_the_labels_one_spelling(read):
+    row = "P1\tSP(Sec/SPI)\t0.9\t0.1\tCS pos: 1-2\n"
+    assert read(SIGNALP5 + row, scores=True).scores.to_pylist() == [{"SP": 0.9, "OTHER": 0.1}]
+    moved = "Prediction\tID\tOTHER\tSP(Sec/SPI)\nSP\tP1\t0.1\t0.9\n"
+    assert read(moved, scores=True).scores.to_pylist() == [{"OTHER": 0.1, "SP": 0.9}]
+    text = TARGETP1_HEADER + "P1 100   0.100  0.200  0.300  0.400   _    2\n" + TARGETP1_FOOTER
+    assert read(text, scores=True).scores.to_pylist() == [{"cTP": 0.1, "mTP": 0.2, "SP": 0.3, "OTHER": 0.4}]
+
+
+@pytest.mark.parametrize(
+    ("slug", "spellings"),
+    [("signalp", signalp.LABELS | signalp.ANSWERS), ("targetp", targetp.LABELS | targetp.LETTERS)],
+)
+def test_a_table_under_a_stated_version_takes_the_tools_own_spellings(slug, spellings):
+    catalogue = shipped()
+    for version in catalogue.predictors[slug].versions:
+        tool = catalogue.method(f"{slug}@{version.version}")
+        for scheme, organism in product(tool.schemes, map(catalogue.organisms.get, ("yeast", "rice", "e-coli"))):
+            if scheme not in tool.schemes_for(organism):
+                continue
+            meaning = tool.label_map(scheme, organism).classes
+            for written, label in spellings.items():
+                # Y and N are from the versions that do not tell the kinds of signal peptide apart.
+                if meaning(label) and not (written in signalp.ANSWERS and scheme != tool.schemes[0]):
+                    assert meaning(written) == meaning(label), (tool.ref, scheme.slug, written)

@@ -1,0 +1,74 @@
+"""DeepLoc 2's two models. Each calls the locations that score above its own thresholds, which tells them apart."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from predictors.domain.errors import InputError
+from predictors.formats.best_scoring import checked_scores
+from predictors.formats.reader import Call, Calls
+from predictors.formats.tables.columns import Cells
+
+# The thresholds of the DeepLoc 2 package, in the order of its columns of scores.
+THRESHOLDS = {
+    "fast": np.array([
+        0.46953125, 0.52753906, 0.64638672, 0.52368164, 0.63730469,
+        0.65859375, 0.62783203, 0.56484375, 0.66777344, 0.71679688,
+    ]),
+    "accurate": np.array([
+        0.47612305, 0.50136719, 0.61728516, 0.56464844, 0.62197266,
+        0.63945312, 0.60898438, 0.58476562, 0.64941406, 0.73642578,
+    ]),
+}  # fmt: skip
+ROUNDING = 0.005  # a spreadsheet may have kept only two decimals
+LATER_ROWS = 150  # of each block after the first; a model shows itself in one row of twenty
+
+
+class Models:
+    """The models that could have made the calls seen so far."""
+
+    def __init__(self, scores: Mapping[str, int]) -> None:
+        self._scores = scores
+        self._possible = set(THRESHOLDS)
+        self._is_first = self._fits_each_row = True
+
+    def see(self, cells: Cells, calls: Calls) -> None:
+        if not self._fits_each_row:
+            return
+        rows = np.arange(0, len(cells.ids), 1 if self._is_first else len(cells.ids) // LATER_ROWS + 1)
+        self._is_first = False
+        scores = np.column_stack([cells.numbers(column, rows) for column in self._scores.values()])
+        codes, places = np.unique(calls.codes[rows], return_inverse=True)
+        labels = [(calls.distinct[code].labels or "").split("|") for code in codes.tolist()]
+        called = np.array([[name in some for name in self._scores] for some in labels])[places]
+        # Where no score is above its threshold, the tool calls one location all the same.
+        is_sure = called & (called.sum(axis=1, keepdims=True) > 1)
+        against = {
+            mode: ((~called & (scores > limits + ROUNDING)) | (is_sure & (scores < limits - ROUNDING))).any(axis=1)
+            for mode, limits in THRESHOLDS.items()
+        }
+        self._possible -= {mode for mode, rows in against.items() if rows.any()}
+        self._fits_each_row = not (against["fast"] & against["accurate"]).any()
+
+    def mode(self) -> str | None:
+        """The one model that fits, if there is one. Calls that someone has edited fit neither."""
+        if self._fits_each_row and not self._possible:
+            raise InputError("the file joins runs of mode fast and mode accurate; split it")
+        return next(iter(self._possible)) if self._fits_each_row and len(self._possible) == 1 else None
+
+
+def calls_from_scores(cells: Cells, scores: Mapping[str, int], mode: str) -> Calls:
+    """What the model calls: each location above its threshold or, if there is none, the one that comes nearest."""
+    rows = np.arange(len(cells.ids))
+    values = np.column_stack([checked_scores(cells, column, rows) for column in scores.values()])
+    margins = values - THRESHOLDS[mode]
+    called = margins > 0
+    called[rows, margins.argmax(axis=1)] = True
+    main = np.where(called, values, -1).argmax(axis=1)
+    kinds, codes = np.unique(main << len(scores) | called @ (1 << np.arange(len(scores))), return_inverse=True)
+    return Calls(codes, [_call(kind, list(scores)) for kind in kinds.tolist()])
+
+
+def _call(kind: int, names: Sequence[str]) -> Call:
+    """The low bits of `kind` say which locations are called, and the rest which is the main one."""
+    return Call.of(names[kind >> len(names)], *(name for bit, name in enumerate(names) if kind >> bit & 1))

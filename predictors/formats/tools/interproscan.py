@@ -1,0 +1,72 @@
+"""InterProScan's TSV: a row for each hit, with the analysis in its fourth column and the feature in its fifth."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Set
+
+from predictors.domain.errors import InputError
+from predictors.formats.layout import END, GAP, Layout, Tool
+from predictors.formats.reader import Call, Chunk, MadeBy, Run
+from predictors.formats.source import Source
+from predictors.formats.tables.table import plain
+from predictors.formats.tools.topology import topology
+
+SIGNALP_MODES = {"euk": "eukarya", "grampositive": "gram-positive", "gramnegative": "gram-negative", "prok": "other"}
+_START = rf"{GAP}[\da-fA-F]{{32}}{GAP}\d++{GAP}"
+
+ROWS = Layout(
+    mark=r'^[^\s#]+?[ \t,;"]+[\da-fA-F]{32}[ \t,;"]+\d+[ \t,;"]+[A-Za-z].*\d\d-\d\d-\d{4}',
+    # A row is whole once it has reached its date. The hit is left out for the analyses that call no location.
+    record=(
+        rf"(?P<id>[^\s#]\S*+){_START}(?P<hit>(?i:Phobius|TMHMM|SignalP\S*+){GAP}\S++)?"
+        rf"(?!.*{_START})(?=.*\d\d-\d\d-\d{{4}}).*+{END}"
+    ),
+    call=lambda hit: Call.of(hit) if hit else Call.of(),
+    clue=_START,
+    is_table=True,
+)
+_ROWS = Tool("InterProScan", words=("-20",), layouts=[ROWS])
+
+
+class InterProScan:
+    name = _ROWS.name
+
+    def score(self, head: str) -> int:
+        return _ROWS.score(head)
+
+    def read(self, source: Source, run: Run) -> Iterator[Chunk]:
+        proteins: dict[str, None] = {}
+        analyses: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+        names: dict[str, str] = {}
+        for chunk in _ROWS.read(source, Run()):
+            ids, (codes, hits) = chunk.ids.to_pylist(), chunk.calls[0]
+            proteins.update(dict.fromkeys(ids))
+            for id, code in zip(ids, codes.tolist(), strict=True):
+                if hit := hits[code].label:
+                    analysis, feature = hit.split()
+                    analyses[names.setdefault(analysis.lower(), analysis)][id].add(feature.upper())
+        if not analyses:
+            raise InputError("the file has no rows of Phobius, TMHMM or SignalP; was one of those analyses run?")
+        run.methods = sorted(analyses, key=str.lower)
+        run.made_by = {name: _made_by(name, set().union(*analyses[name].values())) for name in run.methods}
+        run.unlisted = [_call(run.made_by[name], set()) for name in run.methods]
+        calls = ([_call(run.made_by[name], analyses[name].get(id, set())) for id in proteins] for name in run.methods)
+        yield Chunk.of(list(proteins), *calls)
+
+
+def _made_by(analysis: str, features: Set[str]) -> MadeBy:
+    name = plain(analysis)
+    if not name.startswith("signalp"):
+        return MadeBy(name)
+    # InterProScan 5 runs SignalP 4.1, and names the network that made the call. Version 6 runs SignalP 6.
+    version = "4.1" if features <= {"SIGNALP-TM", "SIGNALP-NOTM"} else "6.0"
+    return MadeBy("signalp", version, SIGNALP_MODES.get(name.removeprefix("signalp")))
+
+
+def _call(made_by: MadeBy, features: Set[str]) -> Call:
+    if made_by.predictor != "signalp":
+        return topology("SIGNAL_PEPTIDE" in features, features & {"TRANSMEMBRANE", "TMHELIX"})
+    # The rows of SignalP 6 do not say which kind of signal peptide it is, as its label SP would.
+    return Call.of("OTHER" if not features else "SP" if made_by.version == "4.1" else "Signal peptide")
+
+
+reader = InterProScan()
