@@ -16,6 +16,7 @@ from predictors.domain.errors import InputError
 PLAIN_COMMANDS = {
     "inspect": "Say what a file holds.",
     "correct": "Correct and compare predictors' files, with no database.",
+    "benchmark": "Make a confusion matrix from calls and true labels.",
     "catalogue": "List the shipped predictors, matrices, schemes and organisms.",
     "upload": "Send files to a running service and print the results.",
 }

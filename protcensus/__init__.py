@@ -7,7 +7,8 @@
 """
 
 from predictors.domain.errors import InputError
+from protcensus.benchmarking import Benchmark, benchmark
 from protcensus.correcting import Comparison, correct
 from protcensus.reading import read
 
-__all__ = ["Comparison", "InputError", "correct", "read"]
+__all__ = ["Benchmark", "Comparison", "InputError", "benchmark", "correct", "read"]

@@ -1,22 +1,63 @@
 """`protcensus.correct`."""
 
+from html import escape
+from textwrap import fill
 from typing import Any
 
 import pandas as pd
 from msgspec.structs import asdict
 
 from distributions.analysis import answers
+from distributions.analysis.comparison import check_method
 from distributions.analysis.correcting import correct_and_compare
 from distributions.analysis.inputs import Options, open_calls
-from distributions.analysis.tidy import SHARES, share_rows
+from distributions.analysis.summary import summarise, summarise_comparison
+from distributions.analysis.tidy import distance_rows, share_rows
+from distributions.charts import Figure, Table
+from distributions.charts.exports import charts_of, methods_of
+from predictors.domain.errors import InputError
 
 
 class Comparison(answers.Comparison):
     """What `correct` found: `best` is the distribution to report, and `results` has each method's estimates."""
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each method, estimate and class."""
-        return pd.DataFrame(share_rows(self), columns=SHARES)
+        """A row for each method, estimate and class, as in `shares.csv`. The method `all` has `best` and `pooled`."""
+        header, *rows = share_rows(self)
+        return pd.DataFrame(rows, columns=header)
+
+    def distances_frame(self) -> pd.DataFrame:
+        """A row for each pair of methods, as in `distances.csv`."""
+        header, *rows = distance_rows(self)
+        return pd.DataFrame(rows, columns=header)
+
+    def figure(self, name: str = "shares", *, estimate: str = "robust") -> Figure:
+        """A figure that shows in a notebook, and that `save("shares.pdf")` writes as SVG, PDF or PNG.
+
+        `name` may also be "anywhere" for a tool that gives several labels, or "distances" for several methods, whose
+        figures show `estimate`.
+        """
+        check_method(estimate)
+        figures = {chart.name: chart for chart in charts_of(self, estimate) if isinstance(chart, Figure)}
+        if name not in figures:
+            raise InputError(f"there is no figure '{name}' here; choose from {', '.join(figures)}")
+        return figures[name]
+
+    def methods_text(self) -> str:
+        """Paragraphs for a paper's methods section, with their references."""
+        return methods_of(self)
+
+    def __repr__(self) -> str:
+        return "\n".join(map(fill, self._summary()))
+
+    def _repr_html_(self) -> str:
+        answer, *rest = (f"<p>{escape(text)}</p>" for text in self._summary())
+        table = next(chart for chart in charts_of(self) if isinstance(chart, Table))
+        return "".join([answer, table.html(), *rest])
+
+    def _summary(self) -> list[str]:
+        summary = summarise(self.only_result) if self.only_result else summarise_comparison(self)
+        return list(filter(None, [summary.answer, summary.trust, *summary.agreement, *summary.notes]))
 
 
 def correct(

@@ -5,8 +5,9 @@ from typing import Any, Literal
 
 import msgspec
 
+from predictors.domain.matrix import Matrix
 from predictors.domain.notes import Note
-from predictors.domain.performance import Spread
+from predictors.domain.performance import Performance, Spread
 
 Kind = Literal["computational", "experimental", "ensemble"]
 
@@ -152,6 +153,12 @@ class Comparison(Answer, kw_only=True):
     results: list[Result] = []
     notes: list[Note] = []
 
+    @property
+    def only_result(self) -> Result | None:
+        """The one result, if there is nothing to add to it: no other method, and no true labels."""
+        alone = len(self.results) == 1 and self.best in (None, self.results[0].shares)
+        return self.results[0] if alone else None
+
 
 class WaitingSet(msgspec.Struct):
     """A set of calls that has no numbers yet."""
@@ -168,3 +175,14 @@ class ProteomeComparison(Comparison, kw_only=True):
     scheme: str | None
     results: list[StoredResult]  # type: ignore[assignment]
     waiting: list[WaitingSet]
+
+
+class Benchmark(Answer, kw_only=True):
+    """A method's confusion matrix and performance on `proteins`. `scheme` is null where the classes are the user's."""
+
+    name: str
+    scheme: str | None
+    proteins: int
+    matrix: Matrix
+    performance: Performance
+    notes: list[Note]

@@ -56,7 +56,7 @@ def compare(
     predictions = [one for one in wholes if one.result.kind != "experimental"] or wholes
     best_from = []
     if one_proteome or all(same_proteins(a, b) for a, b in combinations(predictions, 2)):
-        best_from = pooled_from or _only_predictor(
+        best_from = pooled_from or _newest_of_one(
             eligible or [one for one in predictions if one.correction.matrix] or predictions
         )
     return Comparison(
@@ -97,15 +97,19 @@ def _largest_pool(eligible: Sequence[Corrected], same_proteins: SameProteins) ->
     return [one for one in eligible if one in largest] if len(largest) > 1 else []
 
 
-def _only_predictor(candidates: Sequence[Corrected]) -> list[Corrected]:
+def _newest_of_one(candidates: Sequence[Corrected]) -> list[Corrected]:
     """The newest version, if all are of one predictor. Among several that cannot be pooled, nothing decides."""
-    alone = candidates and all(map(candidates[0].same_predictor, candidates[1:]))
-    return [max(candidates, key=lambda one: one.recency)] if alone else []
+    newest = [one for one in candidates if one.recency == max(other.recency for other in candidates)]
+    return newest if len(newest) == 1 and _one_predictor(candidates) else []
+
+
+def _one_predictor(members: Sequence[Corrected]) -> bool:
+    return all(members[0].same_predictor(other) for other in members[1:])
 
 
 def _not_pooled(eligible: Sequence[Corrected], pooled: Sequence[Corrected]) -> list[Note]:
     left_out = [one.name for one in eligible if one not in pooled]
-    if not left_out or _only_predictor(eligible):
+    if not left_out or _one_predictor(eligible):
         return []
     rule = "Pooling needs different predictors on the same proteins, and files with ids must share them."
     return [Note("not-pooled", f"Not pooled: {', '.join(left_out)}. {rule}")]

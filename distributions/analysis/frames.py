@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from numbers import Real
 from typing import Any
@@ -11,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from distributions.analysis.files import Named
+from distributions.analysis.inputs import are_paths
 from predictors.domain.errors import InputError
 from predictors.domain.labels import listed
 from predictors.domain.matrix import MAX_COUNT, NO_CALL, Matrix
@@ -31,7 +33,12 @@ FACTS = ("format", "name", "predictor", "version", "mode", "experimental")
 def sets_in(calls: Any, columns: Sequence[str] | None = None) -> list[Named]:
     """The sets in a DataFrame, a Series, an array of labels, a mapping of counts, or a list of those."""
     if isinstance(calls, list | tuple) and calls and all(map(pd.api.types.is_list_like, calls)):
-        sets = [one for part in calls for one in sets_in(part, columns)]
+        # Positions in separate arrays do not say which protein is which.
+        sets = [
+            one if isinstance(part, pd.Series | pd.DataFrame) else replace(one, calls=replace(one.calls, has_ids=False))
+            for part in calls
+            for one in sets_in(part, columns)
+        ]
         names = Counter(one.name for one in sets)
         return [
             Named(f"{one.name} ({place})", one.calls, one.column) if names[one.name] > 1 else one
@@ -51,6 +58,26 @@ def sets_in(calls: Any, columns: Sequence[str] | None = None) -> list[Named]:
         return [Named("counts", _from_counts(calls))]
     frame = calls if isinstance(calls, pd.DataFrame) else calls.to_frame("calls" if calls.name is None else calls.name)
     return _from_frame(frame, calls.attrs.get(READ, {}), columns)
+
+
+def row_for_row(calls: Any, truth: Any) -> tuple[Any, Any]:
+    """Calls and true labels, indexed alike if either is a bare array, which has only its order to go by."""
+    pair = [pd.Series(one) if isinstance(one, list | tuple) and not are_paths(one) else one for one in (calls, truth)]
+    if not all(hasattr(one, "ndim") for one in pair):
+        return calls, truth
+    if all(isinstance(one, pd.Series | pd.DataFrame) for one in (calls, truth)):
+        # As from `train_test_split`, beside `pd.Series(y_pred)`: a join by these numbers would pair other proteins.
+        numbered = [one.index for one in pair if one.index.dtype.kind in "iu" and one.index.name is None]
+        if len(numbered) == 2 and len(calls) == len(truth) and not numbered[0].equals(numbered[1]):
+            raise InputError(
+                "the calls and the true labels number their rows differently; pass arrays to pair them row for row, "
+                "or name each index, such as 'id', to join by it"
+            )
+        return calls, truth
+    if len(calls) != len(truth):
+        raise InputError(f"there are {len(calls):,} calls and {len(truth):,} true labels, and no ids to join them by")
+    first, second = (one.reset_index(drop=True) if hasattr(one, "reset_index") else one for one in pair)
+    return first, second
 
 
 def frame_of(sets: Sequence[Named]) -> pd.DataFrame:

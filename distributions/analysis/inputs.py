@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from distributions.analysis.answers import Benchmark
 from distributions.analysis.files import Named, Reading, merged, read_paths
 from distributions.analysis.overlap import on_shared_proteins
 from distributions.analysis.requests import CorrectedSet, Request, correct_set
@@ -74,9 +75,11 @@ def requests_for(sets: Sequence[Named], options: Options) -> tuple[list[Request]
     read = {key: _matrix(matrix, options) for key, matrix in read.items()}
     named = any(versions) or any(name and not own for name, own in read.values())
     catalogue = shipped() if named else shipped(frozenset(one.calls.predictor or "" for one in sets))
-    scheme, requests = _scheme(options.scheme, catalogue), []
+    requests = []
     for matrix, version, mode, organism, said in zip(matrices, versions, modes, organisms, independence, strict=True):
         name, own = read[id(matrix)]
+        # What `benchmark` returns knows the scheme that it was measured in.
+        scheme = _scheme(options.scheme or (matrix.scheme if isinstance(matrix, Benchmark) else None), catalogue)
         if said is not None and not (own and said in INDEPENDENT):
             raise InputError(f"--independent describes a --matrix file; say '{AUTO}' for calls that have none")
         stated = catalogue.organism(str(organism)) if organism else None
@@ -89,23 +92,25 @@ def is_path(value: Any) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
+def are_paths(given: Any) -> bool:
+    """Whether this is a path or a list of them. A list of texts is one of labels if they repeat and name no file."""
+    if not isinstance(given, list | tuple):
+        return is_path(given)
+    if not given or not all(map(is_path, given)):
+        return False
+    distinct = set(given)
+    return len(distinct) == len(given) or any(not isinstance(one, str) or Path(one[:255]).is_file() for one in distinct)
+
+
 @contextmanager
 def _opened(calls: Any, reading: Reading) -> Iterator[list[Named]]:
-    given = _listed(calls)
-    # A list of texts may as well be labels.
-    if given and all(map(is_path, given)) and (is_path(calls) or not _are_labels(given)):
-        with read_paths([Path(path).expanduser() for path in given], reading) as sets:
+    if are_paths(calls):
+        with read_paths([Path(path).expanduser() for path in _listed(calls)], reading) as sets:
             yield sets
     else:
         from distributions.analysis.frames import sets_in
 
         yield sets_in(calls, reading.columns)
-
-
-def _are_labels(texts: Sequence[Any]) -> bool:
-    """Labels repeat, and name no file."""
-    distinct = set(texts)
-    return len(distinct) < len(texts) and not any(not isinstance(one, str) or os.path.lexists(one) for one in distinct)
 
 
 def _listed(value: Any) -> list[Any]:

@@ -1,22 +1,47 @@
-"""Answers as tidy tables, for DataFrames and CSV files alike."""
+"""Answers as tidy tables, for DataFrames and CSV files alike. Each is a header, followed by its rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from distributions.analysis.answers import Comparison, Distribution
+from distributions.analysis.caveats import caveats_among, caveats_of, is_serious
 
-SHARES = ("method", "estimate", "class", "fraction", "low", "high", "report")
 Row = tuple[str | float | bool | None, ...]
+# In the column `method`, beside the estimates `best` and `pooled`.
+ALL = "all"
 
 
 def share_rows(comparison: Comparison) -> Iterator[Row]:
-    """A row for each method, estimate and class. `report` marks each method's default estimate."""
+    """A row for each method, estimate and class. `default` marks the estimate to report of each method."""
+    yield ("method", "estimate", "class", "fraction", "low", "high", "default", "caveats")
 
-    def rows(method: str, estimate: str, shares: Distribution | None, report: bool) -> Iterator[Row]:
-        return (
-            (method, estimate, name, one.fraction, one.low, one.high, report) for name, one in (shares or {}).items()
-        )
+    def rows(
+        method: str, estimate: str, shares: Distribution | None, default: str, caveats: Sequence[str]
+    ) -> list[Row]:
+        ending = estimate == default, " ".join(caveats)
+        return [
+            (method, estimate, name, one.fraction, one.low, one.high, *ending) for name, one in (shares or {}).items()
+        ]
 
     for result in comparison.results:
-        for estimate, shares in result.estimates.items():
-            yield from rows(result.name, estimate, shares, estimate == result.default)
-    yield from rows("all", "pooled", comparison.pooled, False)
+        estimates: dict[str, Distribution | None] = {**result.estimates}
+        if result.anywhere:
+            estimates |= {"anywhere raw": result.anywhere.raw, "anywhere corrected": result.anywhere.corrected}
+        for estimate, shares in estimates.items():
+            yield from rows(result.name, estimate, shares, result.default, caveats_of(result))
+    if not comparison.only_result:
+        notes = [note.message for note in comparison.notes if is_serious(note)]
+        combined = {
+            "best": (comparison.best, comparison.best_from),
+            "pooled": (comparison.pooled, comparison.pooled_from),
+        }
+        for estimate, (shares, names) in combined.items():
+            sources = [result for result in comparison.results if result.name in names]
+            yield from rows(ALL, estimate, shares, "best", [*notes, *caveats_among(sources)])
+
+
+def distance_rows(comparison: Comparison) -> Iterator[Row]:
+    """A row for each pair of methods. `agreement` is the share of `proteins` to which both give the same class."""
+    yield ("a", "b", "estimate", "metric", "distance", "low", "high", "agreement", "proteins")
+    for pair in comparison.distances:
+        agreement = (pair.agreement.fraction, pair.agreement.proteins) if pair.agreement else (None, None)
+        yield (pair.a, pair.b, pair.method, pair.metric, pair.value, pair.low, pair.high, *agreement)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import django_filters
+from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -12,8 +13,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from distributions.analysis.answers import ProteomeComparison
-from distributions.api.sets import ResultQuery
+from distributions.api.sets import A_FILE, FileQuery, ResultQuery
+from distributions.charts.exports import files_of
 from distributions.models import Pin, Proteome
+from distributions.services.downloads import file_response
 from distributions.services.proteomes import delete_proteome, pin_matrix, save_proteome, set_id_map, unpin
 from distributions.services.results.comparisons import compare_proteome
 from distributions.stats.distances import METRICS
@@ -79,6 +82,14 @@ class ProteomeViewSet(Editable):
     def comparison(self, request: Request, slug: str) -> Response:
         """Methods side by side: by default, each predictor's newest version."""
         return Response(compare_proteome(self.get_object(), **self.query(ComparisonQuery)))
+
+    @extend_schema(parameters=[ComparisonQuery, FileQuery], responses=A_FILE)
+    @action(detail=True)
+    def download(self, request: Request, slug: str) -> HttpResponseBase:
+        """One of the files that `protcensus correct --out` writes, for the comparison."""
+        choices = self.query(ComparisonQuery)
+        files = files_of(compare_proteome(self.get_object(), **choices), choices["method"])
+        return file_response(files, self.query(FileQuery)["file"])
 
     @extend_schema(request=IdMapSerializer)
     @action(detail=True, methods=["post"], url_path="id-map", parser_classes=[MultiPartParser])

@@ -11,9 +11,10 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from distributions.analysis.answers import StoredResult
+from distributions.analysis.answers import Comparison, StoredResult
+from distributions.charts.exports import files_of
 from distributions.models import PredictionSet, Proteome, Upload
-from distributions.services.downloads import calls_csv
+from distributions.services.downloads import calls_csv, file_response
 from distributions.services.results.selection import result_among_its_sets
 from distributions.services.results.stored import answer_for
 from distributions.services.uploads.sets import move_set, withdraw_set
@@ -23,9 +24,15 @@ from predictors.api.structs import StructField
 from predictors.domain.notes import Note
 from predictors.models import Version
 
+A_FILE = {(200, "*/*"): bytes}
+
 
 class ResultQuery(AsOf):
     scheme = serializers.CharField(required=False, help_text="A scheme's slug. By default, the main one.")
+
+
+class FileQuery(serializers.Serializer):
+    file = serializers.CharField(help_text="Such as shares.svg, shares.pdf, shares.csv or methods.txt.")
 
 
 class PredictionSetSerializer(serializers.ModelSerializer):
@@ -70,6 +77,14 @@ class PredictionSetViewSet(Readable):
     def result(self, request: Request, pk: str) -> Response:
         """Raw and corrected shares, with the matrix that was used."""
         return Response(result_among_its_sets(answer_for(self.get_object(), **self.query(ResultQuery)), self.as_of))
+
+    @extend_schema(parameters=[ResultQuery, FileQuery], responses=A_FILE)
+    @action(detail=True)
+    def download(self, request: Request, pk: str) -> HttpResponseBase:
+        """One of the files that `protcensus correct --out` writes, for this set's result."""
+        result = result_among_its_sets(answer_for(self.get_object(), **self.query(ResultQuery)), self.as_of)
+        alone = Comparison(classes=list(result.shares), results=[result])
+        return file_response(files_of(alone), self.query(FileQuery)["file"])
 
     @extend_schema(parameters=[ResultQuery], responses={(200, "text/csv"): str})
     @action(detail=True)

@@ -2,18 +2,22 @@
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import fields
+from pathlib import Path
 
 from config.terminal import print_json
 from distributions.analysis.correcting import correct_and_compare
 from distributions.analysis.inputs import AUTO, Options, open_calls
 from distributions.cli.arguments import add_reading_arguments, reading_of
-from distributions.cli.results import print_comparison, print_result
+from distributions.cli.out import write_files
+from distributions.cli.results import print_comparison
 from distributions.stats.distances import METRICS
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_reading_arguments(parser)
     add_option_arguments(parser)
+    parser.add_argument("--out", type=Path, metavar="FOLDER", help="also write tables, figures and the methods text")
+    parser.add_argument("--notes", action="store_true", help="also print the minor notes")
     parser.add_argument("--merge", action="store_true", help="read the files as chunks of one run")
     parser.add_argument("--shared", action="store_true", help="count only the proteins that all files have")
     parser.add_argument("--method", default="robust", help="the estimate that distances compare (default: robust)")
@@ -50,11 +54,13 @@ def options_of(arguments: Namespace) -> Options:
 def run(arguments: Namespace) -> int:
     with open_calls(arguments.files, reading_of(arguments), merge=arguments.merge, shared=arguments.shared) as sets:
         comparison = correct_and_compare(sets, options_of(arguments), method=arguments.method, metric=arguments.metric)
+    if arguments.out:
+        from distributions.charts.exports import files_of
+
+        inputs = [*arguments.files, *(arguments.matrix or ())]
+        write_files(files_of(comparison, arguments.method.lower()), arguments.out, inputs)
     if arguments.json:
         print_json(comparison.to_json())
-        return 0
-    for place, result in enumerate(comparison.results):
-        print(end="\n" if place else "")
-        print_result(result)
-    print_comparison(comparison)
+    else:
+        print_comparison(comparison, arguments.notes)
     return 0

@@ -1,51 +1,46 @@
-"""Results and comparisons as the terminal shows them."""
+"""Results and comparisons as the terminal shows them: the answer, its table, how far to trust it, and then notes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from config.terminal import print_table, print_text
-from distributions.analysis.answers import Comparison, Distance, Result, Share
+from distributions.analysis.answers import Comparison, Distance, Distribution, Result, Share
+from distributions.analysis.summary import Summary, reported, summarise, summarise_comparison
 from predictors.domain.notes import Note
 
-
-def print_result(result: Result) -> None:
-    facts = [count(result.proteins, "protein")]
-    if result.uncalled:
-        facts.append(f"{result.uncalled:,} with no call")
-    if result.version not in (None, result.name):
-        facts.insert(0, result.version)
-    print_text(f"{result.name}: {', '.join(facts)}")
-    print()
-    estimates, default = result.estimates, result.default
-    header, rows = ["Class", "Raw"], [[name, _percent(share.fraction)] for name, share in estimates["raw"].items()]
-    for method in sorted(estimates.keys() - {"raw"}, key=lambda name: (name != default, name != "ratio", name)):
-        header += [f"Corrected ({method})" if method == default else method.capitalize(), "95% interval"]
-        for row in rows:
-            row += _with_interval(estimates[method][row[0]])
-    print_table(header, rows, numbers=range(1, len(header)))
-    print()
-    if used := result.matrix_used:
-        about = [f"{used.benchmark}; {used.origin}"] if used.origin else []
-        print_text(" ".join([str(used.id), *(f"({text})" for text in about)]), "Matrix: ")
-        for label, text in (("Chosen: ", used.reason), ("About:  ", used.note)):
-            if text:
-                print_text(text, label)
-    print_notes(result.notes)
+SHORT_TITLES = {"ratio": "Ratio (2018 paper)"}
 
 
-def print_comparison(comparison: Comparison) -> None:
-    if comparison.pooled:
-        print()
-        print_text(f"Pooled from {', '.join(comparison.pooled_from)}")
-        print()
-        rows = [[name, *_with_interval(share)] for name, share in comparison.pooled.items()]
-        print_table(["Class", "Pooled", "95% interval"], rows, numbers=(1, 2))
+def print_comparison(comparison: Comparison, all_notes: bool = False) -> None:
+    if comparison.only_result:
+        print_result(comparison.only_result, all_notes)
+        return
+    summary, (shares, _) = summarise_comparison(comparison), reported(comparison)
+    print_text(summary.answer)
+    if shares:
+        _print_shares({"Best": shares})
+    for sentence in filter(None, [summary.trust, *summary.agreement]):
+        print_text(sentence)
     if distances := comparison.distances:
         print()
         header = ["Between", "and", "Shares", f"Distance ({distances[0].metric})", "95% interval", "Same call"]
         print_table(header, map(_distance_row, distances), numbers=(3, 4, 5))
-    if comparison.notes:
+    for result in comparison.results:
         print()
-        print_notes(comparison.notes)
+        _print_heading(result)
+        _print_estimates(result)
+        _print_matrix(result, all_notes)
+    print()
+    _print_summary_notes(summary, all_notes)
+
+
+def print_result(result: Result, all_notes: bool = False) -> None:
+    summary = summarise(result)
+    _print_heading(result)
+    print_text(summary.answer)
+    _print_estimates(result)
+    print_text(summary.trust)
+    _print_matrix(result, all_notes)
+    _print_summary_notes(summary, all_notes)
 
 
 def print_notes(notes: Iterable[Note]) -> None:
@@ -55,6 +50,59 @@ def print_notes(notes: Iterable[Note]) -> None:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _print_heading(result: Result) -> None:
+    facts = [
+        result.version != result.name and result.version,
+        count(result.proteins, "protein"),
+        result.uncalled and f"{result.uncalled:,} with no call",
+    ]
+    print_text(f"{result.name}: {', '.join(str(fact) for fact in facts if fact)}")
+
+
+def _print_estimates(result: Result) -> None:
+    default = result.default
+    names = sorted(result.estimates.keys() - {"raw"}, key=lambda name: (name != default, name != "ratio", name))
+    titles = {
+        name: f"Corrected ({name})" if name == default else SHORT_TITLES.get(name, name.capitalize()) for name in names
+    }
+    _print_shares({titles[name]: result.estimates[name] for name in names}, result.estimates["raw"])
+    if anywhere := result.anywhere:
+        print_text(f"{result.several:,} proteins have several classes. Counting each in all of them:")
+        _print_shares({"Corrected": anywhere.corrected} if anywhere.corrected else {}, anywhere.raw)
+
+
+def _print_shares(estimates: Mapping[str, Distribution], raw: Distribution | None = None) -> None:
+    header = ["Class", *["Raw"] * bool(raw), *(text for title in estimates for text in (title, "95% interval"))]
+    rows = [
+        [
+            name,
+            *([_percent(raw[name].fraction)] if raw else []),
+            *(text for shares in estimates.values() for text in _with_interval(shares.get(name))),
+        ]
+        for name in dict.fromkeys(name for shares in (raw or {}, *estimates.values()) for name in shares)
+        if not raw or name in raw
+    ]
+    print()
+    print_table(header, rows, numbers=range(1, len(header)))
+    print()
+
+
+def _print_matrix(result: Result, all_notes: bool) -> None:
+    if used := result.matrix_used:
+        about = "; ".join(filter(None, [used.benchmark, used.origin]))
+        print_text(f"{used.id} ({about})" if about else str(used.id), "Matrix: ")
+        print_text(used.reason, "Chosen: ")
+        if used.note and all_notes:
+            print_text(used.note, "About:  ")
+
+
+def _print_summary_notes(summary: Summary, all_notes: bool) -> None:
+    for message in [*summary.notes, *summary.folded * all_notes]:
+        print_text(message, "Note:   ")
+    if summary.folded and not all_notes:
+        print_text(f"--notes shows {count(len(summary.folded), 'minor note')}.")
 
 
 def _distance_row(pair: Distance) -> list[str]:
@@ -73,5 +121,5 @@ def _percent(fraction: float) -> str:
     return f"{fraction:.2%}"
 
 
-def _with_interval(share: Share) -> list[str]:
-    return [_percent(share.fraction), f"{100 * share.low:.1f}-{share.high:.1%}"]
+def _with_interval(share: Share | None) -> list[str]:
+    return [_percent(share.fraction), f"{100 * share.low:.1f}-{share.high:.1%}"] if share else ["", ""]

@@ -47,6 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--format", help="the reader to use (default: told from the content)")
     parser.add_argument("--existing", choices=["add", "replace"], help="what to do with earlier calls of that version")
+    parser.add_argument("--notes", action="store_true", help="also print the minor notes")
     parser.add_argument("--json", action="store_true", help="print the batch and its results as one JSON document")
 
 
@@ -71,7 +72,7 @@ def run(options: Namespace) -> int:
     if options.json:
         print_json({**batch, "results": results})
     else:
-        _print(batch, results)
+        _print(batch, results, options.notes)
     if failed := [upload for upload in batch["uploads"] if upload["status"] == "failed"]:
         first = _error(failed[0])
         raise InputError(f"{len(failed):,} of {count(len(batch['uploads']), 'file')} failed. The first: {first}")
@@ -133,7 +134,7 @@ def _error(upload: Mapping[str, Any]) -> str:
     return error if name in error else f"{name}: {error}"
 
 
-def _print(batch: Mapping[str, Any], results: list[dict[str, Any]]) -> None:
+def _print(batch: Mapping[str, Any], results: list[dict[str, Any]], all_notes: bool) -> None:
     uploads = batch["uploads"]
     rows = [[one["filename"], one["status"], ", ".join(map(str, one["prediction_sets"]))] for one in uploads]
     print_table([f"File of batch {batch['id']}", "Outcome", "Prediction sets"], rows)
@@ -146,4 +147,4 @@ def _print(batch: Mapping[str, Any], results: list[dict[str, Any]]) -> None:
         if "detail" in result:
             print_text(f"{title} has no result yet: {result['detail']}")
         else:
-            print_result(msgspec.convert(result | {"name": f"{title}, {result['name']}"}, Result))
+            print_result(msgspec.convert(result | {"name": f"{title}, {result['name']}"}, Result), all_notes)

@@ -9,15 +9,17 @@ from django.http import FileResponse, HttpResponse, HttpResponseBase, StreamingH
 from django.utils.http import content_disposition_header
 
 from distributions.charts import Chart, Table
+from distributions.charts.exports import Files
 from distributions.charts.saving import MEDIA_TYPES
 from distributions.charts.tables import csv_text
 from distributions.models import Upload
 from distributions.services.results.stored import ResultInScheme
 from distributions.services.uploads.sets import opened
-from predictors.domain.errors import InputError
+from predictors.domain.errors import InputError, NotFound
 from predictors.domain.matrix import NO_CALL
 
 OWN_COLUMNS = ("id", "key", "label", "labels", "aliases", "placeholder")
+TEXT_TYPES = {"txt": "text/plain; charset=utf-8", "json": "application/json"}
 
 
 def chart_response(chart: Chart, suffix: str, stem: str = "") -> HttpResponseBase:
@@ -27,6 +29,15 @@ def chart_response(chart: Chart, suffix: str, stem: str = "") -> HttpResponseBas
         return csv_response(chart.csv_rows(), filename)
     headers = {"Content-Disposition": content_disposition_header(True, filename)}
     return HttpResponse(chart.to_bytes(suffix), content_type=MEDIA_TYPES[suffix], headers=headers)
+
+
+def file_response(files: Files, name: str) -> HttpResponseBase:
+    """The one of these files that has this name."""
+    if name not in files:
+        raise NotFound(f"there is no file '{name}' here; choose from {', '.join(files)}")
+    media_type = (MEDIA_TYPES | TEXT_TYPES)[name.rpartition(".")[2]]
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(files[name](), content_type=media_type, headers=headers)
 
 
 def csv_response(rows: Iterable[Sequence[Any]], filename: str) -> StreamingHttpResponse:

@@ -1,0 +1,62 @@
+"""`benchmark`: a confusion matrix from one method's calls and the true labels of the same proteins."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from distributions.analysis.answers import Benchmark
+from distributions.analysis.files import Named
+from distributions.analysis.inputs import Options, correct_sets
+from distributions.analysis.reference import Reference, called_classes, explained
+from distributions.analysis.requests import CorrectedSet
+from predictors.catalogue import shipped
+from predictors.domain.errors import InputError
+from predictors.domain.labels import LabelMap, listed
+from predictors.domain.matrix import spelling
+from predictors.domain.notes import Note
+from predictors.domain.performance import performance
+from predictors.domain.schemes import ONE_OF, Scheme, SchemeClass
+
+
+def measure(calls: Sequence[Named], truth: Sequence[Named], options: Options) -> Benchmark:
+    """Scores each protein's main label, as results count it, where its true label names a single class."""
+    for sets, what in ((calls, "calls"), (truth, "true labels")):
+        if len(sets) > 1:
+            raise InputError(f"give one column of {what}, not {listed([one.name for one in sets])}")
+        if not sets[0].calls.has_ids:
+            raise InputError(
+                f"the {what} are only totals, and a benchmark needs each protein's", file=sets[0].calls.file
+            )
+    (predicted,), _ = correct_sets(calls, options)
+    (observed,), _ = correct_sets(truth, Options(organism=options.organism, scheme=predicted.result.scheme))
+    if observed.labels and not predicted.labels:
+        (predicted,), _ = correct_sets(calls, replace(options, scheme=observed.result.scheme))
+    ours = predicted.labels or LabelMap(_own_scheme(predicted, observed))
+    table = predicted.calls.table()
+    sample = Reference(observed.calls.table(), observed.labels or ours).sample(table, predicted.name)
+    matrix = sample.matrix(called_classes(table["label"], ours)[sample.rows])
+    left_out = explained(sample.tally["left_out"])
+    return Benchmark(
+        name=predicted.result.title or predicted.name,
+        scheme=ours.scheme.slug or None,
+        proteins=matrix.total,
+        matrix=matrix,
+        performance=performance(matrix),
+        notes=[Note("left-out", f"Some proteins with true labels are left out ({left_out}).")] if left_out else [],
+    )
+
+
+def _own_scheme(predicted: CorrectedSet, observed: CorrectedSet) -> Scheme:
+    """The labels as written, unless the two sides use different words for a class of a shipped scheme."""
+    called, true = (
+        {spelling(label): label for cell in sorted(one.calls.combination_counts) for label in cell.split(ONE_OF)}
+        for one in (predicted, observed)
+    )
+    names = called | true
+    for scheme in sorted(shipped(frozenset()).schemes.values(), key=lambda scheme: len(scheme.classes)):
+        found = set(map(scheme.find, names.values()))
+        if None not in found and len(found) < len(names):
+            return scheme
+    if called.keys().isdisjoint(true):
+        sides = f"the calls are {listed(list(called.values()))} and the true labels {listed(list(true.values()))}"
+        raise InputError(f"{sides}; give the classes the same names in both")
+    return Scheme("", "The labels as written", tuple(SchemeClass(names[key]) for key in sorted(names)))

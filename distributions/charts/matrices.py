@@ -1,0 +1,48 @@
+"""A confusion matrix as a figure, as tables of its performance, and as a file."""
+
+from distributions.charts import COUNT, SPREAD, TEXT, Figure, Table, matrix_heatmap
+from distributions.charts.tables import RATE, csv_text
+from predictors.domain.matrix import NO_CALL, Matrix
+from predictors.domain.performance import performance
+from predictors.domain.schemes import ONE_OF
+
+
+def heatmap(matrix: Matrix) -> Figure:
+    """Its caption reads one cell aloud, which shows at once if the matrix is the wrong way round."""
+    mistakes = {
+        (predicted, observed): count
+        for (predicted, observed), count in matrix.cells().items()
+        if count and predicted != NO_CALL and observed not in predicted.split(ONE_OF)
+    }
+    caption = f"{matrix.total:,} benchmark proteins."
+    if mistakes:
+        (predicted, observed), count = max(mistakes.items(), key=lambda cell: cell[1])
+        caption += f" The commonest mistake: {count:,} that are truly “{observed}” were predicted as “{predicted}”."
+    return Figure("matrix", "Confusion matrix", matrix_heatmap(matrix), caption)
+
+
+def performance_tables(matrix: Matrix) -> list[Table]:
+    figures = performance(matrix)
+    overall = [figures.accuracy, figures.mcc, figures.coverage, figures.reliability]
+    by_class = [[name, one.proteins, one.precision, one.recall, one.f1] for name, one in figures.classes.items()]
+    return [
+        Table(
+            "performance",
+            "Performance",
+            {"Accuracy": RATE, "MCC": SPREAD, "Proteins with a call": RATE, "Reliability": SPREAD},
+            [overall],
+            "With 95% intervals. MCC and reliability (Cohen's kappa times the share with a call) are 0 for guessing.",
+        ),
+        Table(
+            "classes",
+            "By class",
+            {"Class": TEXT, "Proteins": COUNT, "Precision": RATE, "Recall": RATE, "F1": SPREAD},
+            by_class,
+            "Precision: how often this call is right. Recall: how much of this class is found.",
+        ),
+    ]
+
+
+def matrix_csv(matrix: Matrix) -> str:
+    rows = [(name, *row) for name, row in zip(matrix.predicted, matrix.counts, strict=True)]
+    return csv_text([("predicted\\observed", *matrix.observed), *rows])

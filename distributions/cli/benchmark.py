@@ -1,0 +1,40 @@
+"""`protcensus benchmark`: a confusion matrix from calls and true labels, with no database."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from config.terminal import print_json
+from distributions.analysis.benchmarking import measure
+from distributions.analysis.files import Reading
+from distributions.analysis.inputs import Options, open_calls
+from distributions.charts.matrices import matrix_csv
+from distributions.cli.arguments import add_reading_arguments, reading_of
+from distributions.cli.results import print_notes
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_reading_arguments(parser)
+    parser.add_argument("--truth", type=Path, required=True, metavar="FILE", help="the proteins' true labels")
+    parser.add_argument("--truth-column", metavar="NAME", help="the column that holds them, if there are several")
+    for name in ("version", "organism", "mode", "scheme"):
+        parser.add_argument(f"--{name}", help="as for `protcensus correct`")
+
+
+def run(arguments: Namespace) -> int:
+    """Prints the matrix as a file for `--matrix`, and what there is to say of it on standard error."""
+    options = Options(None, arguments.version, arguments.mode, arguments.organism, scheme=arguments.scheme)
+    labelled = Reading(columns=[arguments.truth_column] if arguments.truth_column else None)
+    with (
+        open_calls(arguments.files, reading_of(arguments), merge=True) as calls,
+        open_calls(arguments.truth, labelled) as truth,
+    ):
+        measured = measure(calls, truth, options)
+    if arguments.json:
+        print_json(measured.to_json())
+        return 0
+    print(matrix_csv(measured.matrix), end="")
+    with redirect_stdout(sys.stderr):
+        print_notes(measured.notes)
+    return 0
