@@ -17,6 +17,7 @@ PLAIN_COMMANDS = {
     "inspect": "Say what a file holds.",
     "correct": "Correct and compare predictors' files, with no database.",
     "benchmark": "Make a confusion matrix from calls and true labels.",
+    "choose-sample": "Write a sheet of proteins to check, to narrow the intervals.",
     "catalogue": "List the shipped predictors, matrices, schemes and organisms.",
     "upload": "Send files to a running service and print the results.",
 }
@@ -67,7 +68,7 @@ def _dispatch(arguments: list[str]) -> int:
         # These are short runs. Looking for cycles among the modules, as they load and at exit, is a tenth of one.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
-        command = import_module(f"distributions.cli.{name}")
+        command = import_module(f"distributions.cli.{name.replace('-', '_')}")
         parser = argparse.ArgumentParser(f"protcensus {name}", description=PLAIN_COMMANDS[name], allow_abbrev=False)
         command.add_arguments(parser)
         return command.run(parser.parse_intermixed_args(arguments[1:]))
@@ -81,7 +82,7 @@ def _dispatch(arguments: list[str]) -> int:
 
 def _overview() -> str:
     def listed(commands: dict[str, str]) -> str:
-        return "\n".join(f"  {name:<11}{purpose}" for name, purpose in commands.items())
+        return "\n".join(f"  {name:<15}{purpose}" for name, purpose in commands.items())
 
     return (
         "usage: protcensus COMMAND [options]\n\n"

@@ -10,5 +10,6 @@ from predictors.domain.errors import InputError
 from protcensus.benchmarking import Benchmark, benchmark
 from protcensus.correcting import Comparison, correct
 from protcensus.reading import read
+from protcensus.sampling import choose_sample
 
-__all__ = ["Benchmark", "Comparison", "InputError", "benchmark", "correct", "read"]
+__all__ = ["Benchmark", "Comparison", "InputError", "benchmark", "choose_sample", "correct", "read"]

@@ -70,6 +70,8 @@ def correct(
     scheme: str | None = None,
     independent: bool | list[bool | None] | None = None,
     rows: str | None = None,
+    known: Any = None,
+    sample: Any = None,
     merge: bool = False,
     shared: bool = False,
     method: str = "robust",
@@ -100,6 +102,11 @@ def correct(
         Whether the proteins of your own matrix are free of the tool's training set.
     rows : {"predicted", "observed"}, optional
         What the rows of a matrix are, if it does not say. Those of scikit-learn's ``confusion_matrix`` are observed.
+    known : path or Series, optional
+        True classes from a database, by protein id. They count as they are, and only the rest is corrected.
+    sample : path or Series, optional
+        True classes of proteins that were drawn at random, at a rate that may depend on the calls and on nothing else.
+        ``"?"``, or a missing value before the last class, is a protein that could not be settled. See `choose_sample`.
     merge : bool
         Take the calls as chunks of one run.
     shared : bool
@@ -125,4 +132,6 @@ def correct(
     """
     options = Options(matrix, version, mode, organism, independent, scheme, rows)
     with open_calls(calls, merge=merge, shared=shared) as sets:
-        return Comparison(**asdict(correct_and_compare(sets, options, method=method, metric=metric)))
+        return Comparison(
+            **asdict(correct_and_compare(sets, options, known=known, sample=sample, method=method, metric=metric))
+        )

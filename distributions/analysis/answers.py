@@ -141,12 +141,45 @@ class Distance(Spread, kw_only=True, frozen=True):
     agreement: Agreement | None
 
 
+class LabelsUsed(msgspec.Struct, kw_only=True):
+    """The true labels behind a best estimate of so many `proteins`.
+
+    The `known` are from databases. Of a random sample of the others, `checked` were settled and `unsettled` were not.
+    """
+
+    proteins: int
+    known: int
+    known_from: list[str]
+    checked: int
+    unsettled: int
+
+
+class Forecast(msgspec.Struct):
+    """How wide each class's 95% interval is expected to be after so many more `checks`."""
+
+    checks: int
+    widths: dict[str, float]
+
+    @property
+    def title(self) -> str:
+        return f"{self.checks:,} checks" if self.checks else "Now"
+
+
+class ChosenSample(Answer, kw_only=True):
+    """The `ids` of proteins to check, in the order in which to check them."""
+
+    ids: list[str]
+    forecast: list[Forecast]
+    notes: list[Note]
+
+
 class Comparison(Answer, kw_only=True):
     """Results side by side. `best` is the one distribution to report, and is null for sets of different proteins."""
 
     classes: list[str] = []
     best: Distribution | None = None
     best_from: list[str] = []
+    labels: LabelsUsed | None = None
     pooled: Distribution | None = None
     pooled_from: list[str] = []
     distances: list[Distance] = []

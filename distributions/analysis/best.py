@@ -1,11 +1,141 @@
-"""The one distribution to report for a set of proteins."""
+"""The one distribution to report for a set of proteins, from all their predictors' calls and any true labels."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
+from dataclasses import dataclass
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from msgspec.structs import replace
+
+from distributions.analysis.answers import ChosenSample, Comparison, Distribution, Forecast, LabelsUsed, Share
 from distributions.analysis.corrected import Corrected
-from distributions.stats.estimate import Estimate
+from distributions.analysis.joins import IdMap
+from distributions.analysis.labelled import Labelled, join_labels
+from distributions.analysis.remainder import Remainder, remainder_of
+from distributions.analysis.truth import Truth
+from distributions.stats.checked import Bounded, Checks, checked_shares
+from distributions.stats.choosing import choose, forecast
+from distributions.stats.patterns import Patterns, patterns_of
+from predictors.domain.errors import InputError
+from predictors.domain.notes import Note
+from predictors.formats.arrays import arrow, numbers
+
+FORECAST_CHECKS = (50, 100, 200, 400)
 
 
-def best_estimate(members: Sequence[Corrected], pooled: Estimate | None) -> Estimate:
-    """The pooled estimate of `members`, or where there is only one, its default."""
-    return pooled or members[0].correction.estimates[members[0].correction.default]
+@dataclass(frozen=True)
+class Evidence:
+    """All that is known of some proteins' classes. `patterns`, `checks` and `rest` are of those that are not known."""
+
+    labelled: Labelled
+    rest: Remainder
+    patterns: Patterns
+    checks: Checks
+
+    @property
+    def notes(self) -> list[Note]:
+        notes = [*self.labelled.notes, *self.rest.notes]
+        if unsettled := self.used.unsettled:
+            share = f"{unsettled:,} of the {unsettled + self.used.checked:,} sampled proteins"
+            why = "a ?, or a blank above a filled row"
+            notes.append(Note("unsettled", f"{share} are unsettled ({why}), which widens the intervals."))
+        return notes
+
+    @property
+    def used(self) -> LabelsUsed:
+        return LabelsUsed(
+            proteins=len(self.labelled.table),
+            known=int(self.labelled.is_known.sum()),
+            known_from=self.labelled.known_from,
+            checked=round(self.checks.found.sum()),
+            unsettled=int(self.checks.unsettled.sum()),
+        )
+
+    def into(self, comparison: Comparison) -> Comparison:
+        """The comparison with the best estimate that the labels give. Each method's own result stays as it is."""
+        used = self.used
+        if not (used.known or used.checked or used.unsettled):
+            unused = Note("no-labels", "No protein has a true label yet, so the best estimate is from the calls alone.")
+            return replace(comparison, notes=[*self.notes, unused, *comparison.notes])
+        return replace(
+            comparison,
+            classes=list(dict.fromkeys([*comparison.classes, *self.labelled.classes])),
+            best=self.best(),
+            best_from=[one.name for one in self.labelled.members],
+            labels=used,
+            notes=[*self.notes, *comparison.notes],
+        )
+
+    def sample(self, n: int, seed: int, taken: Collection[str] = ()) -> ChosenSample:
+        """The `n` proteins that are most worth checking next, with the forecast. With 0, only that."""
+        ids = self._choose(n, seed, set(taken)) if n else []
+        return ChosenSample(ids=ids, forecast=self._forecast({*FORECAST_CHECKS, n} - {0}), notes=self.notes)
+
+    def best(self) -> Distribution:
+        sampled = self.checks.found.any() or self.checks.unsettled.any()
+        corrected = None if sampled else self.rest.corrected
+        return self._whole(corrected or checked_shares(self.patterns, self.checks))
+
+    def _choose(self, n: int, seed: int, taken: Set[str]) -> list[str]:
+        """The ids of `n` proteins to check, none of them labelled or `taken`. The order of the calls plays no part."""
+        proteins = self.labelled.table.proteins.filter(arrow(~self.labelled.is_known))
+        free = self._free
+        if taken:
+            free = free & np.array([id not in taken for id in proteins["id"].to_pylist()], dtype=bool)
+        if not 1 <= n <= free.sum():
+            raise InputError(f"{free.sum():,} proteins are left to check, so a sample cannot have {n:,}")
+        if seed < 0:
+            raise InputError("a seed is a whole number from 0 up")
+        order = numbers(pc.sort_indices(proteins["key"].combine_chunks())).astype(int)
+        chosen = choose(self.patterns, order[free[order]], n, np.random.default_rng(seed))
+        return proteins["id"].take(arrow(chosen)).to_pylist()
+
+    def _forecast(self, checks: Set[int]) -> list[Forecast]:
+        """The intervals now, and after each number of further checks that there are proteins for."""
+        free = np.flatnonzero(self._free)
+        shares = checked_shares(self.patterns, self.checks).fraction
+        expected = {0: self.best()} | {
+            n: self._whole(forecast(self.patterns, self.checks, free, n, shares))
+            for n in sorted(checks)
+            if n <= len(free)
+        }
+        return [
+            Forecast(n, {name: shares[name].high - shares[name].low for name in self.rest.classes})
+            for n, shares in expected.items()
+        ]
+
+    @property
+    def _free(self) -> np.ndarray:
+        return ~self.labelled.is_sampled[~self.labelled.is_known]
+
+    def _whole(self, rest: Bounded) -> Distribution:
+        """With the known proteins counted in."""
+        labelled, classes = self.labelled, self.rest.classes
+        certain = labelled.shares_in(classes, labelled.is_known).sum(axis=0)
+        whole = rest.beside(certain, len(self.patterns.of_protein))
+        found = dict(zip(classes, np.column_stack(whole).clip(0, 1).tolist(), strict=True))
+        return {name: Share(*found.get(name, (0.0, 0.0, 0.0))) for name in labelled.classes}
+
+
+def witnesses(members: Sequence[Corrected]) -> list[Corrected]:
+    """The results whose calls go with true labels: one of each predictor, whether or not it has a matrix."""
+    wholes = [one for one in members if not one.result.partial]
+    # An ensemble says nothing that its members do not.
+    kinds = ("computational", "ensemble", "experimental")
+    kind = min((one.result.kind for one in wholes), key=kinds.index, default=None)
+    chosen: list[Corrected] = []
+    for one in sorted(wholes, key=lambda one: (not one.correction.matrix, -one.recency)):
+        if one.result.kind == kind and not any(map(one.same_predictor, chosen)):
+            chosen.append(one)
+    return [one for one in wholes if one in chosen]
+
+
+def gather(members: Sequence[Corrected], tables: Mapping[str, pa.Table], truth: Truth, id_map: IdMap = ()) -> Evidence:
+    """`tables` hold the calls of each of `members`, by its name."""
+    labelled = join_labels(members, tables, truth, id_map)
+    rest = remainder_of(labelled, truth)
+    patterns = patterns_of(rest.classifiers, rest.corrected.fraction if rest.corrected else rest.counted)
+    sampled = np.flatnonzero(labelled.is_sampled[~labelled.is_known])
+    found = labelled.shares_in(rest.classes, labelled.is_sampled & ~labelled.is_known)
+    return Evidence(labelled, rest, patterns, Checks.of(patterns, sampled, found))

@@ -1,12 +1,12 @@
 """Results in the same classes, side by side: which are pooled, which give the best estimate, and how far apart."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import combinations
 
 import msgspec
 
 from distributions.analysis.answers import Comparison, Distance, Distribution
-from distributions.analysis.best import best_estimate
 from distributions.analysis.corrected import Corrected
 from distributions.analysis.overlap import Pairs, agreement
 from distributions.analysis.parts import MOST, is_oversize
@@ -37,17 +37,7 @@ def compare(
     """
     metric_named(metric)
     check_method(method, (name for one in members for name in one.result.estimates))
-
-    def same_proteins(a: Corrected, b: Corrected) -> bool:
-        pairs = overlaps.get((a.name, b.name), overlaps.get((b.name, a.name)))
-        if pairs is None and not one_proteome:
-            # Tables of counts are taken to be of the same proteins, unless they are two runs of one tool.
-            one_run_each = not a.same_predictor(b) or a.result.version != b.result.version
-            return one_run_each and not a.other_organism(b)
-        smaller, larger = sorted([a.result.proteins, b.result.proteins])
-        joined = pairs.total() >= MOST * smaller if pairs else one_proteome
-        return joined and not is_oversize(larger, smaller) and not a.other_organism(b)
-
+    same_proteins = partial(of_same_proteins, overlaps=overlaps, one_proteome=one_proteome)
     wholes = [one for one in members if not one.result.partial]
     # An ensemble says nothing that its members do not.
     eligible = [one for one in wholes if one.correction.matrix and one.result.kind == "computational"]
@@ -61,7 +51,7 @@ def compare(
         )
     return Comparison(
         classes=list(all_classes([one.correction.classes for one in wholes])),
-        best=distribution(best_estimate(best_from, pooled)) if best_from else None,
+        best=distribution(pooled or _default(best_from[0])) if best_from else None,
         best_from=[one.name for one in best_from],
         pooled=distribution(pooled) if pooled else None,
         pooled_from=[one.name for one in pooled_from],
@@ -69,6 +59,17 @@ def compare(
         results=[one.result for one in members],
         notes=_not_pooled(eligible, pooled_from),
     )
+
+
+def of_same_proteins(a: Corrected, b: Corrected, overlaps: Overlaps, one_proteome: bool = False) -> bool:
+    pairs = overlaps.get((a.name, b.name), overlaps.get((b.name, a.name)))
+    if pairs is None and not one_proteome:
+        # Tables of counts are taken to be of the same proteins, unless they are two runs of one tool.
+        one_run_each = not a.same_predictor(b) or a.result.version != b.result.version
+        return one_run_each and not a.other_organism(b)
+    smaller, larger = sorted([a.result.proteins, b.result.proteins])
+    joined = pairs.total() >= MOST * smaller if pairs else one_proteome
+    return joined and not is_oversize(larger, smaller) and not a.other_organism(b)
 
 
 def check_method(method: str, stored: Iterable[str] = ()) -> None:
@@ -80,6 +81,10 @@ def check_method(method: str, stored: Iterable[str] = ()) -> None:
 
 def distribution(estimate: Estimate) -> Distribution:
     return msgspec.convert(estimate.to_json(), Distribution)
+
+
+def _default(one: Corrected) -> Estimate:
+    return one.correction.estimates[one.correction.default]
 
 
 def _largest_pool(eligible: Sequence[Corrected], same_proteins: SameProteins) -> list[Corrected]:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import TYPE_CHECKING, Any
 
-from distributions.analysis.answers import Comparison
-from distributions.analysis.comparison import Overlaps, compare
+from distributions.analysis.answers import ChosenSample, Comparison
+from distributions.analysis.comparison import Overlaps, compare, of_same_proteins
 from distributions.analysis.files import Named
 from distributions.analysis.inputs import Options, correct_sets
 from distributions.analysis.overlap import paired_labels
@@ -13,7 +14,12 @@ from distributions.analysis.parts import beside, whole_size
 from distributions.analysis.questions import by_question
 from distributions.analysis.requests import CorrectedSet
 from distributions.stats.estimate import all_classes
+from predictors.catalogue import Catalogue
+from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
+
+if TYPE_CHECKING:
+    from distributions.analysis.best import Evidence
 
 # Runs of one tool that overlap less than this are of different proteomes.
 FEW = 0.1
@@ -21,11 +27,22 @@ MAX_COMPARED = 40
 
 
 def correct_and_compare(
-    sets: Sequence[Named], options: Options, *, method: str = "robust", metric: str = "euclidean"
+    sets: Sequence[Named],
+    options: Options,
+    *,
+    known: Any = None,
+    sample: Any = None,
+    method: str = "robust",
+    metric: str = "euclidean",
 ) -> Comparison:
     method, metric = method.lower(), metric.lower()
     corrected, catalogue = correct_sets(sets, options)
     groups = by_question(corrected, list(catalogue.schemes.values()))
+    if known is not None or sample is not None:
+        members, overlaps = _of_one_proteome(groups)
+        return _evidence(members, catalogue, known, sample).into(
+            compare(members, overlaps, method=method, metric=metric)
+        )
     compared = [_compare_group(group, method, metric) for group in groups]
     notes = [note for one in compared for note in one.notes]
     # One question is answered in full: the first that several predictors have a view on.
@@ -42,18 +59,56 @@ def correct_and_compare(
     return main
 
 
+def choose_among(
+    sets: Sequence[Named], options: Options, n: int, seed: int, *, known: Any = None, sample: Any = None
+) -> ChosenSample:
+    """The `n` proteins that are most worth checking next, and what checks would gain."""
+    corrected, catalogue = correct_sets(sets, options)
+    members, _ = _of_one_proteome(by_question(corrected, list(catalogue.schemes.values())))
+    return _evidence(members, catalogue, known, sample).sample(n, seed)
+
+
+def _evidence(members: Sequence[CorrectedSet], catalogue: Catalogue, known: Any, sample: Any) -> "Evidence":
+    from distributions.analysis.given_labels import evidence_for  # scipy and pyarrow are slow to import
+
+    return evidence_for(members, catalogue, known, sample)
+
+
+def _of_one_proteome(groups: Sequence[Sequence[CorrectedSet]]) -> tuple[list[CorrectedSet], Overlaps]:
+    """The sets and their overlaps. True labels answer one question about one set of proteins."""
+    if len(groups) > 1:
+        listed = "; ".join(", ".join(one.name for one in group) for group in groups)
+        raise InputError(f"a sample or known labels answer one question, and these answer several: {listed}")
+    if len(groups[0]) > MAX_COMPARED:
+        raise InputError(f"a sample or known labels go with at most {MAX_COMPARED} sets of calls")
+    members, overlaps = _with_overlaps(groups[0])
+    wholes = [one for one in members if not one.result.partial and one.result.kind != "experimental"]
+    for a, b in combinations(wholes, 2):
+        if not of_same_proteins(a, b, overlaps):
+            raise InputError(
+                f"a sample or known labels are of one set of proteins, and {a.name} and {b.name} are not. "
+                "Add --merge if they are chunks of one run, or --shared for the proteins that all have"
+            )
+    return members, overlaps
+
+
+def _with_overlaps(group: Sequence[CorrectedSet]) -> tuple[list[CorrectedSet], Overlaps]:
+    """The sets, with those marked that are only a part, and the labels that each two give to the same proteins."""
+    overlaps = {
+        (a.name, b.name): paired_labels(a.calls, b.calls)
+        for a, b in combinations(group, 2)
+        if a.calls.has_ids and b.calls.has_ids
+    }
+    return [replace(one, result=beside(one.result, _whole_size(one, group, overlaps))) for one in group], overlaps
+
+
 def _compare_group(group: Sequence[CorrectedSet], method: str, metric: str) -> Comparison:
     if len(group) > MAX_COMPARED:
         comparison = compare([], {}, method=method, metric=metric)
         comparison.results = [one.result for one in group]
         comparison.notes = [Note("too-many", f"More than {MAX_COMPARED} results are not compared or pooled.")]
         return comparison
-    overlaps = {
-        (a.name, b.name): paired_labels(a.calls, b.calls)
-        for a, b in combinations(group, 2)
-        if a.calls.has_ids and b.calls.has_ids
-    }
-    group = [replace(one, result=beside(one.result, _whole_size(one, group, overlaps))) for one in group]
+    group, overlaps = _with_overlaps(group)
     comparison = compare(group, overlaps, method=method, metric=metric)
     if parts := ", ".join(one.name for one in group if one.result.partial):
         advice = "Add --shared to compare the proteins that all have."

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 from config.terminal import print_json
 from distributions.analysis.correcting import correct_and_compare
@@ -16,12 +17,20 @@ from distributions.stats.distances import METRICS
 def add_arguments(parser: ArgumentParser) -> None:
     add_reading_arguments(parser)
     add_option_arguments(parser)
+    add_label_arguments(parser)
     parser.add_argument("--out", type=Path, metavar="FOLDER", help="also write tables, figures and the methods text")
     parser.add_argument("--notes", action="store_true", help="also print the minor notes")
     parser.add_argument("--merge", action="store_true", help="read the files as chunks of one run")
     parser.add_argument("--shared", action="store_true", help="count only the proteins that all files have")
     parser.add_argument("--method", default="robust", help="the estimate that distances compare (default: robust)")
     parser.add_argument("--metric", default="euclidean", help=f"{', '.join(METRICS)} (default: euclidean)")
+
+
+def add_label_arguments(parser: ArgumentParser) -> None:
+    labels = parser.add_argument_group("true labels of some of these proteins", "Repeat either for more files.")
+    each: dict[str, Any] = {"action": "append", "metavar": "FILE"}
+    labels.add_argument("--sample", **each, help="proteins drawn at random and checked, as by `choose-sample`")
+    labels.add_argument("--known", **each, help="labels from a database, such as UniProt; they count as they are")
 
 
 def add_option_arguments(parser: ArgumentParser) -> None:
@@ -53,11 +62,18 @@ def options_of(arguments: Namespace) -> Options:
 
 def run(arguments: Namespace) -> int:
     with open_calls(arguments.files, reading_of(arguments), merge=arguments.merge, shared=arguments.shared) as sets:
-        comparison = correct_and_compare(sets, options_of(arguments), method=arguments.method, metric=arguments.metric)
+        comparison = correct_and_compare(
+            sets,
+            options_of(arguments),
+            known=arguments.known,
+            sample=arguments.sample,
+            method=arguments.method,
+            metric=arguments.metric,
+        )
     if arguments.out:
         from distributions.charts.exports import files_of
 
-        inputs = [*arguments.files, *(arguments.matrix or ())]
+        inputs = [*arguments.files, *(arguments.matrix or ()), *(arguments.known or ()), *(arguments.sample or ())]
         write_files(files_of(comparison, arguments.method.lower()), arguments.out, inputs)
     if arguments.json:
         print_json(comparison.to_json())

@@ -23,23 +23,29 @@ SCALING_ROUNDS = 50
 
 @dataclass(frozen=True)
 class Classifier:
-    """One tool's calls. Protein `i` has label `labels[i]`, which is a row of `matrix` and of `meaning`.
+    """One tool's calls. Protein `i` has the label `labels[i]`, and label `j` has the row `rows[j]`.
 
-    Those two are as in a `Problem`. A tool without a benchmark has a matrix of zeros.
+    Those are rows of `matrix` and `meaning`, as in a `Problem`. A tool without a benchmark has a matrix of zeros.
     """
 
     labels: np.ndarray
+    rows: np.ndarray
     matrix: np.ndarray
     meaning: np.ndarray
 
+    @property
+    def counts(self) -> np.ndarray:
+        """The proteins of each row."""
+        return np.bincount(self.rows[self.labels], minlength=len(self.matrix))
+
     def rates(self, mix: np.ndarray) -> np.ndarray:
         """How often each class is expected to get each label."""
-        calls = normalised(np.bincount(self.labels, minlength=len(self.matrix)) + 0.5)[:, None]
+        calls = normalised(self.counts + 0.5)[:, None]
         plain = normalised(FACE_VALUE * normalised(self.meaning, axis=0) + (1 - FACE_VALUE) * calls, axis=0)
         rates = normalised(self.matrix + FACE_VALUE_PROTEINS * plain, axis=0)
         guessing = GUESSING * (1 - (rates * (self.meaning > 0)).sum(axis=0) @ mix)
         says_nothing = ~(self.matrix + self.meaning).any(axis=1, keepdims=True)
-        return np.where(says_nothing, calls, (1 - guessing) * rates + guessing * calls)
+        return np.where(says_nothing, calls, (1 - guessing) * rates + guessing * calls)[self.rows]
 
 
 @dataclass(frozen=True)
@@ -57,7 +63,7 @@ class Patterns:
 
     @property
     def sizes(self) -> np.ndarray:
-        return self.count(np.arange(len(self.of_protein)))
+        return np.bincount(self.of_protein)
 
     def count(self, proteins: np.ndarray) -> np.ndarray:
         """How many of these proteins have each pattern."""
@@ -68,7 +74,7 @@ def patterns_of(classifiers: Sequence[Classifier], mix: np.ndarray) -> Patterns:
     """Groups the proteins, given the class shares that are expected from the calls alone."""
     mix = normalised(normalised(mix) + EVEN_PART / len(mix))
     of_protein, examples = _grouped(classifiers)
-    starts = np.cumsum([0, *(len(one.matrix) for one in classifiers)])
+    starts = np.cumsum([0, *(len(one.rows) for one in classifiers)])
     columns = np.column_stack([one.labels[examples] for one in classifiers]) + starts[:-1]
     rows = np.arange(len(examples) + 1) * len(classifiers)
     labels = csr_array((np.ones(columns.size), columns.ravel(), rows), shape=(len(examples), starts[-1]))
@@ -77,7 +83,7 @@ def patterns_of(classifiers: Sequence[Classifier], mix: np.ndarray) -> Patterns:
     odds = softmax(evidence * len(classifiers) ** (INDEPENDENCE - 1), axis=1)
     shares, scale = normalised(np.bincount(of_protein).astype(float)), mix
     for _ in range(SCALING_ROUNDS):
-        scale = mix / ((shares / (odds @ scale)) @ odds)
+        scale = mix / np.maximum((shares / (odds @ scale)) @ odds, 1e-100)
     benchmarked = any(one.matrix.any() for one in classifiers)
     return Patterns(of_protein, labels, normalised(odds * scale), mix, benchmarked)
 
@@ -86,8 +92,8 @@ def _grouped(classifiers: Sequence[Classifier]) -> tuple[np.ndarray, np.ndarray]
     """Each protein's pattern, and a protein of each pattern."""
     numbers = np.zeros(len(classifiers[0].labels), dtype=np.int64)
     for one in classifiers:
-        keys = numbers * len(one.matrix) + one.labels
+        keys = numbers * len(one.rows) + one.labels
         numbers = (np.bincount(keys) > 0).cumsum()[keys] - 1
-    examples = np.empty(numbers.max() + 1, dtype=np.int64)
+    examples = np.empty(numbers.max(initial=-1) + 1, dtype=np.int64)
     examples[numbers] = np.arange(len(numbers))
     return numbers, examples

@@ -1,0 +1,147 @@
+"""True labels as a user gives them on the command line or in Python, for sets of calls that are corrected offline."""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from distributions.analysis.best import Evidence, gather, witnesses
+from distributions.analysis.files import Named
+from distributions.analysis.inputs import is_path, open_calls
+from distributions.analysis.requests import CorrectedSet
+from distributions.analysis.truth import (
+    UNSETTLED,
+    ClassesOf,
+    TrueLabels,
+    Truth,
+    class_reader,
+    known_labels,
+    reached,
+    sample_labels,
+    tidied,
+)
+from distributions.stats.estimate import all_classes
+from predictors.catalogue import Catalogue, shipped
+from predictors.domain.errors import InputError
+from predictors.domain.matrix import MAX_CLASSES, spelling
+from predictors.domain.organisms import Organism
+from predictors.domain.schemes import ONE_OF, Scheme
+from predictors.formats.labels import PLACEHOLDERS
+from predictors.formats.sheets import SheetRow, read_sheet
+from predictors.formats.source import naming
+
+
+def evidence_for(members: Sequence[CorrectedSet], catalogue: Catalogue, known: Any, sample: Any) -> Evidence:
+    """`members` are of the same proteins and answer one question."""
+    chosen = witnesses([one for one in members if one.calls.has_ids])
+    members = [one for one in members if one in chosen]
+    if not members:
+        raise InputError("true labels go with proteins by their ids, and a table of counts has none")
+    classes = all_classes([one.correction.classes for one in members])
+    scheme = _scheme(members, classes, catalogue)
+    organism = next((one.organism for one in members if one.organism), None)
+    sheets = [_sheet(one, classes) for one in _each(sample)]
+    if not any(one.plan for one in members):
+        classes += _uncalled_classes([row.label for _, rows in sheets for row in rows], classes, scheme)
+    classes_of = class_reader(classes, scheme, catalogue.schemes.values())
+    drawn: list[SheetRow] = []
+    for name, rows in sheets:
+        with naming(name):
+            drawn += reached(tidied(rows, classes_of, classes))
+    # A protein that was passed over on one sheet may be settled on another.
+    settled = {row.id for row in drawn if row.label not in ("", UNSETTLED)}
+    drawn = [row if row.label else row._replace(label=UNSETTLED) for row in drawn]
+    drawn = tidied([row for row in drawn if row.label != UNSETTLED or row.id not in settled], classes_of, classes)
+    absent = {name for one in members if one.plan for lacked in one.plan.ruled_out for name in classes_of(lacked) or ()}
+    # A coarse class is absent only if all its parts are.
+    if any(one.plan and one.plan.fine.slug != one.plan.scheme.slug for one in members):
+        absent = set(scheme.ruled_out(organism)) if scheme else set()
+    truth = Truth(
+        classes_of,
+        [_known(one, classes, classes_of, scheme, organism) for one in _each(known)],
+        sample_labels(", ".join(name for name, _ in sheets), drawn, classes_of),
+        absent,
+    )
+    return gather(members, {one.name: one.calls.table() for one in members}, truth)
+
+
+def _each(given: Any) -> list[Any]:
+    """One source of labels, or a list of them. An empty table is none."""
+    sources = list(given) if isinstance(given, list | tuple) else [] if given is None else [given]
+    if not all(is_path(one) or isinstance(one, Mapping) or hasattr(one, "iloc") for one in sources):
+        raise InputError("true labels are a path, or a Series of classes that is indexed by protein id")
+    return [one for one in sources if is_path(one) or len(one)]
+
+
+def _scheme(members: Sequence[CorrectedSet], classes: Sequence[str], catalogue: Catalogue) -> Scheme | None:
+    """The scheme that was stated, or else the first that has all the classes. Its synonyms may be written."""
+    stated = [catalogue.schemes[one.result.scheme] for one in members if one.result.scheme in catalogue.schemes]
+    fitting = (one for one in catalogue.schemes.values() if len({*map(one.find, classes)} - {None}) == len(classes))
+    return stated[0] if stated else next(fitting, None)
+
+
+def _sheet(given: Any, classes: Sequence[str]) -> tuple[str, list[SheetRow]]:
+    if is_path(given):
+        return os.fspath(given), read_sheet(Path(given).expanduser(), name=os.fspath(given))
+    if "order" in getattr(given, "columns", ()):
+        given = given.sort_values("order").drop(columns="order")
+    table = _one_set(given, "the sample").calls.with_own_labels(classes).table()
+    ids, labels = table["id"].to_pylist(), table["labels"].to_pylist()
+    return "the sample", [SheetRow(id, label or "") for id, label in zip(ids, labels, strict=True)]
+
+
+def _one_set(given: Any, name: str) -> Named:
+    import pandas as pd
+
+    # What comes from `read` keeps its name, under which its tool is remembered.
+    if not isinstance(given, pd.DataFrame) and not getattr(given, "attrs", None):
+        given = pd.Series(given).rename(name)
+    with naming(name), open_calls(given) as sets:
+        return _only(sets)
+
+
+def _only(sets: Sequence[Named]) -> Named:
+    if len(sets) > 1 or not sets[0].calls.has_ids:
+        found = f", and these are {', '.join(one.column or one.name for one in sets)}" * (len(sets) > 1)
+        raise InputError(f"true labels are one column of classes beside the proteins' ids{found}")
+    return sets[0]
+
+
+def _known(
+    given: Any, classes: Sequence[str], classes_of: ClassesOf, scheme: Scheme | None, organism: Organism | None
+) -> TrueLabels:
+    """A database's own format is read through its label rules."""
+    if is_path(given):
+        with naming(os.fspath(given)), open_calls(given) as sets:
+            one = _only(sets)
+            table = one.calls.with_own_labels(classes).table()
+    else:
+        one = _one_set(given, "the known labels")
+        table = one.calls.with_own_labels(classes).table()
+    slug, reader = one.calls.predictor, classes_of
+    with naming(one.name):
+        if slug and not one.calls.experimental:
+            raise InputError(f"these are {one.calls.name}'s predictions, not known labels")
+        if slug and scheme and slug in (catalogue := shipped(frozenset([slug]))).predictors:
+            source = catalogue.predictors[slug]
+            labels = catalogue.method(source.ref(source.default_version)).label_map(scheme, organism)
+
+            def reader(label: str) -> list[str] | None:
+                found = labels.classes(label)
+                return None if found is None else [name for one in found for name in classes_of(one) or ()]
+
+        return known_labels(one.calls.name if slug else one.name, table, reader, classes)
+
+
+def _uncalled_classes(cells: Sequence[str], classes: Sequence[str], scheme: Scheme | None) -> tuple[str, ...]:
+    """Where only the calls name the classes, a sample may find more. A near miss of a name is still a mistake."""
+    labels = [label for cell in cells for part in cell.split(ONE_OF) if (label := part.strip())]
+    taken, new = [*map(spelling, classes)], defaultdict(list)
+    for label in labels:
+        if spelling(label) not in (*taken, *PLACEHOLDERS, UNSETTLED) and not (scheme and scheme.find(label)):
+            new[spelling(label)].append(label)
+    if 2 * sum(map(len, new.values())) > len(labels) or len(new) + len(classes) > MAX_CLASSES:
+        return ()
+    return tuple(own[0] for key, own in new.items() if not get_close_matches(key, taken, cutoff=0.75))

@@ -1,0 +1,110 @@
+"""Predictors' calls with true labels joined on by id."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from distributions.analysis.corrected import Corrected
+from distributions.analysis.joins import IdMap, examples, match, require_overlap
+from distributions.analysis.proteins import ProteinTable, line_up
+from distributions.analysis.truth import TrueLabels, Truth
+from distributions.stats.estimate import all_classes
+from distributions.stats.sampling import normalised
+from predictors.domain.errors import InputError
+from predictors.domain.labels import listed
+from predictors.domain.notes import Note
+from predictors.formats.arrays import arrow
+
+IDS_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """`marks` is true where a protein of the table is in one of `classes`. A sampled one with no mark is unsettled."""
+
+    members: Sequence[Corrected]
+    table: ProteinTable
+    classes: tuple[str, ...]
+    marks: np.ndarray
+    is_known: np.ndarray
+    is_sampled: np.ndarray
+    known_from: list[str]
+    notes: list[Note]
+
+    def shares_in(self, classes: Sequence[str], proteins: np.ndarray) -> np.ndarray:
+        """A row for each of these proteins. One that is in `k` classes counts as `1/k` in each."""
+        return normalised(self.marks[proteins][:, [self.classes.index(name) for name in classes]].astype(float))
+
+
+def join_labels(members: Sequence[Corrected], tables: Mapping[str, pa.Table], truth: Truth, id_map: IdMap) -> Labelled:
+    sources = [*truth.known, *filter(None, [truth.sample])]
+    table, notes = _lined_up({one.name: tables[one.name] for one in members}, sources, id_map)
+    members = [one for one in members if one.name in table.tables]
+    classes = all_classes([one.correction.classes for one in members] + [one for each in sources for one in each.found])
+    marks, is_sampled = np.zeros((len(table), len(classes)), dtype=bool), np.zeros(len(table), dtype=bool)
+    for source in truth.known:
+        joined = match(source.table, table.proteins, id_map)
+        require_overlap(joined, source.table, table.proteins, (source.name, "the predictions"))
+        own = source.marks(classes)
+        marks[joined.places[joined.found]] |= own[joined.found]
+        if lost := _ids(source.table, ~joined.found & own.any(axis=1)):
+            what = f"{len(lost):,} labelled ids of {source.name} name no protein of the predictions, and are left out"
+            notes.append(Note("known-unmatched", f"{what}: {listed(lost, IDS_NAMED)}."))
+    is_known = marks.sum(axis=1) > 0
+    if sample := truth.sample:
+        places = _places(sample, table)
+        notes += _unmatched(sample, places < 0, table, truth.strict)
+        own, places = sample.marks(classes)[places >= 0], places[places >= 0]
+        is_sampled[places] = True
+        disputed = is_known[places] & own.any(axis=1) & ~(own & marks[places]).any(axis=1)
+        if ids := table.proteins["id"].take(arrow(places[disputed])).to_pylist():
+            message = f"The sample contradicts the known labels, which count, on {listed(ids, IDS_NAMED)}."
+            notes.append(Note("labels-disagree", message))
+        marks[places[~is_known[places]]] = own[~is_known[places]]
+    return Labelled(members, table, classes, marks, is_known, is_sampled, [one.name for one in truth.known], notes)
+
+
+def _lined_up(
+    tables: Mapping[str, pa.Table], sources: Sequence[TrueLabels], id_map: IdMap
+) -> tuple[ProteinTable, list[Note]]:
+    """If the predictors name their proteins differently, the one that names them as the labels do stands alone."""
+    try:
+        table = line_up(tables, id_map)
+    except InputError as error:
+
+        def labelled(name: str) -> tuple[int, int]:
+            return sum(match(one.table, tables[name], id_map).found.sum() for one in sources), len(tables[name])
+
+        name = max(tables, key=labelled)
+        table = line_up({name: tables[name]}, id_map)
+        return table, [Note("one-predictor", f"The best estimate uses only {name}, because {error}."), *table.notes]
+    return table, list(table.notes)
+
+
+def _places(sample: TrueLabels, table: ProteinTable) -> np.ndarray:
+    """Each sampled protein's place in the table, or -1. A whole id counts first, since accessions can collide."""
+    exact = pc.index_in(sample.table["id"], value_set=table.proteins["id"].combine_chunks())
+    keys = pc.coalesce(table.proteins["key"].take(exact), sample.table["key"])
+    keyed = sample.table.set_column(sample.table.column_names.index("key"), "key", keys)
+    places = match(keyed, table.proteins, table.id_map).places
+    _, firsts, times = np.unique(places, return_index=True, return_counts=True)
+    if twice := [row for row in firsts[times > 1] if places[row] >= 0]:
+        ids = _ids(sample.table, places == places[twice[0]])
+        raise InputError(f"{listed(ids)} are one protein; list it once", file=sample.name)
+    return places
+
+
+def _unmatched(sample: TrueLabels, lost: np.ndarray, table: ProteinTable, strict: bool) -> Iterator[Note]:
+    if ids := _ids(sample.table, lost):
+        if strict:
+            cause = f"no protein has the id {listed(ids)}; the calls have ids such as {examples(table.proteins)}"
+            raise InputError(cause, file=sample.name)
+        what = f"{len(ids):,} sampled proteins are no longer among the predictions, and are left out"
+        yield Note("sample-unmatched", f"{what}: {listed(ids, IDS_NAMED)}.")
+
+
+def _ids(table: pa.Table, chosen: np.ndarray) -> list[str]:
+    return table["id"].filter(arrow(chosen)).to_pylist()

@@ -1,0 +1,61 @@
+"""A sheet of proteins to check, as it is written and as it comes back filled in."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from predictors.domain.errors import InputError
+from predictors.formats.ids import id_column, id_header
+from predictors.formats.source import Source, naming
+from predictors.formats.tables.headings import LABEL_HEADING
+from predictors.formats.tables.table import Header, all_rows, plain, shown
+
+HEADINGS = ("id", "class", "order")
+# A shared sheet repeats each class here, so that an upload changes only the rows that were edited.
+AS_DOWNLOADED = "as downloaded"
+MAX_ROWS = 1_000_000
+
+
+class SheetRow(NamedTuple):
+    """A protein's id, and what is written beside it. `before` is what stood there when the checker got the sheet."""
+
+    id: str
+    label: str
+    before: str = ""
+
+
+def read_sheet(path: Path, *, name: str | None = None) -> list[SheetRow]:
+    """The rows in the order in which they were drawn, even if the file has been sorted since."""
+    with naming(name or path.name):
+        source = Source(path)
+        header = id_header(source.head)
+        if header is None:
+            raise InputError("a sample needs a header, with a column of ids and one of classes, such as 'id,class'")
+        ids = id_column(source.head, header)
+        order, before = header.find("order"), header.find(plain(AS_DOWNLOADED))
+        labels = _label_column(header, [ids, order, before])
+        rows: list[tuple[float, SheetRow]] = []
+        for line, cells in header.body(all_rows(source, header.delimiter), pad=True):
+            if len(rows) == MAX_ROWS:
+                raise InputError(f"a sample can have at most {MAX_ROWS:,} rows")
+            if not cells[ids]:
+                raise InputError("the row has no id", line=line)
+            if order is not None and not cells[order].isdecimal():
+                raise InputError(f"{shown(cells[order])} is not a row's number in the column 'order'", line=line)
+            texts = cells[ids], cells[labels], "" if before is None else cells[before]
+            # An apostrophe keeps a spreadsheet from running a cell as a formula.
+            row = SheetRow(*(text.removeprefix("'") for text in texts))
+            rows.append((line if order is None else float(cells[order]), row))
+        if not rows:
+            raise InputError("the sample lists no proteins")
+        return [row for _, row in sorted(rows)]
+
+
+def _label_column(header: Header, taken: Sequence[int | None]) -> int:
+    names = {column: plain(name) for column, name in enumerate(header.names) if name and column not in taken}
+    ours = [column for column, name in names.items() if name == "class"]
+    likely = [column for column, name in names.items() if name == "truth" or LABEL_HEADING.fullmatch(name)]
+    found = ours or likely or list(names)
+    if len(found) != 1:
+        raise InputError("head exactly one column 'class': the one with the checked classes", line=header.line)
+    return found[0]
