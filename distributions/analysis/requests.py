@@ -71,7 +71,7 @@ class CorrectedSet(Corrected):
 def correct_set(one: Named, request: Request, catalogue: Catalogue) -> CorrectedSet:
     with naming(one.calls.file):
         one = replace(one, calls=one.calls.as_version(request.version.rpartition("@")[2]))
-        tool, notes = _tool(one.calls, request, catalogue)
+        tool, notes = tool_of(one.calls, request, catalogue)
         mode = _mode(one.calls, request.mode, tool, catalogue)
         organism = request.organism or _benchmark_organism(request, catalogue)
         organism = tool.organism(organism, mode) if tool else organism
@@ -133,7 +133,7 @@ def _credit(slug: str, number: str, catalogue: Catalogue) -> dict[str, str]:
     return {"version": predictor.ref(number), "title": title, "citation": citation, "kind": predictor.kind}
 
 
-def _tool(calls: CallSet, request: Request, catalogue: Catalogue) -> tuple[ToolVersion | None, list[Note]]:
+def tool_of(calls: CallSet, request: Request, catalogue: Catalogue) -> tuple[ToolVersion | None, list[Note]]:
     """A table is taken to come from the version that the user names, or whose matrix they name."""
     slug, _, number = request.version.lower().rpartition("@")
     if number in catalogue.predictors and not slug:

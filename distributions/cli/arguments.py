@@ -8,8 +8,8 @@ from predictors.domain.errors import InputError
 from predictors.formats.hits import proteins_given
 
 
-def add_reading_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a file, an archive or a folder")
+def add_reading_arguments(parser: ArgumentParser, files: str = "+") -> None:
+    parser.add_argument("files", nargs=files, type=Path, metavar="FILE", help="a file, an archive or a folder")
     parser.add_argument("--format", help="the reader to use, such as signalp or table (default: told from the content)")
     parser.add_argument("--column", action="append", help="a column of labels to read from a table; repeat for more")
     parser.add_argument(
