@@ -14,6 +14,7 @@ x-protcensus: &protcensus
     PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in .env}
     REDIS_URL: redis://redis:6379/0
     # These are passed on if .env sets them.
+    SECRET_KEY:
     PROTCENSUS_PUBLIC_URL:
     PROTCENSUS_HOSTS:
     PROTCENSUS_PROXIES:
@@ -21,12 +22,14 @@ x-protcensus: &protcensus
     PROTCENSUS_MAX_PROTEINS:
     PROTCENSUS_MAX_ARCHIVE_FILES:
     PROTCENSUS_LOG_LEVEL:
+    PROTCENSUS_QUEUES:
     PROTCENSUS_S3_BUCKET:
     AWS_ENDPOINT_URL:
     AWS_DEFAULT_REGION:
     AWS_ACCESS_KEY_ID:
     AWS_SECRET_ACCESS_KEY:
     WEB_CONCURRENCY:
+    GUNICORN_CMD_ARGS:
   depends_on:
     setup:
       condition: service_completed_successfully
@@ -64,8 +67,6 @@ services:
 
   db:
     image: postgres:17
-    # A worker's machine that vanishes in mid-write would otherwise hold the write lock for two hours.
-    command: [postgres, -c, tcp_keepalives_idle=10, -c, tcp_keepalives_interval=3, -c, tcp_keepalives_count=3]
     restart: unless-stopped
     environment:
       POSTGRES_USER: protcensus

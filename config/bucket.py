@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
 from typing import Any
 
 from botocore import exceptions
 from botocore.config import Config
 from django.core.files import File
+from s3transfer.exceptions import RetriesExceededError
 from storages.backends.s3 import S3Storage
 
-OUTAGES = (exceptions.ConnectionError, exceptions.HTTPClientError, exceptions.IncompleteReadError)
+# The last is what a download raises once it has been cut short several times.
+OUTAGES = (exceptions.ConnectionError, exceptions.HTTPClientError, exceptions.IncompleteReadError, RetriesExceededError)
+TRY_LATER = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 
 
 class Bucket(S3Storage):
@@ -32,6 +36,10 @@ class Bucket(S3Storage):
         with _plain_errors():
             super().delete(name)
 
+    def listdir(self, name: str) -> tuple[list[str], list[str]]:
+        with _plain_errors():
+            return super().listdir(name)
+
     def probe(self) -> None:
         with _plain_errors():
             self.connection.meta.client.head_bucket(Bucket=self.bucket_name)
@@ -44,7 +52,8 @@ def _plain_errors() -> Iterator[None]:
     except OUTAGES as error:
         raise ConnectionError("the bucket cannot be reached") from error
     except exceptions.ClientError as error:
-        kind = ConnectionError if error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500 else OSError
-        raise kind(f"the bucket answered: {error.response['Error'].get('Message')}") from error
+        status, said = error.response["ResponseMetadata"]["HTTPStatusCode"], error.response["Error"]
+        passing = status >= 500 or status in TRY_LATER or said.get("Code") == "RequestTimeout"
+        raise (ConnectionError if passing else OSError)(f"the bucket answered: {said.get('Message')}") from error
     except exceptions.BotoCoreError as error:
         raise OSError(f"the bucket cannot be used: {error}") from error

@@ -1,6 +1,7 @@
 """Reading settings from the environment. An empty variable is an unset one, and a bad one is named."""
 
 import os
+import re
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
@@ -24,6 +25,13 @@ def choice(name: str, *choices: str) -> str:
     if (value := text(name, choices[0]).upper()) not in choices:
         raise InputError(f"{name} must be one of {', '.join(choices)}")
     return value
+
+
+def pairs(name: str) -> dict[str, str]:
+    found = [re.fullmatch(r"([\w-]+)=([\w-]+)", pair) for pair in text(name).replace(",", " ").split()]
+    if not all(found):
+        raise InputError(f"{name} must be pairs such as read=large, separated by commas")
+    return {pair[1]: pair[2] for pair in found if pair}
 
 
 def address(name: str, *schemes: str) -> SplitResult:

@@ -10,14 +10,13 @@ from typing import Any
 
 from django.conf import settings
 from django.core.files.uploadhandler import StopUpload, TemporaryFileUploadHandler
-from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.http.request import split_domain_port, validate_host
 from django.template import loader
 from django.utils.deprecation import MiddlewareMixin
 
 from predictors.domain.errors import NotFound
-from predictors.history.locking import was_locked_out
+from predictors.history.locking import DATABASE_FAULTS, was_locked_out
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +88,7 @@ class DatabaseOutages(MiddlewareMixin):
     """Answers 503, to a page or a REST call, when the database is down, full or locked for too long."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:
-        if not isinstance(error, OperationalError | InterfaceError):
+        if not isinstance(error, DATABASE_FAULTS):
             return None
         log.warning("the database failed: %s", error)
         state = "is busy with another change" if was_locked_out(error) else "cannot be reached or is full"

@@ -138,6 +138,7 @@ UPLOAD_LIMITS = {
 }
 
 REDIS_URL = env.address("REDIS_URL", "redis", "rediss").geturl()
+QUEUES = env.pairs("PROTCENSUS_QUEUES")
 
 REST_FRAMEWORK = {
     # The first authenticator decides that missing credentials are a 401.

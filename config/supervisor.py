@@ -1,36 +1,32 @@
 """Keeps the embedded service's processes running, and stops them together."""
 
-import ctypes
 import logging
 import signal
 import subprocess
-import sys
 import time
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+from celery.platforms import set_pdeathsig  # type: ignore[attr-defined]
+
 log = logging.getLogger(__name__)
 
-RESTART_SECONDS = 2
+# A child that keeps ending is started ever more slowly, until one has lasted for the longest pause.
+FIRST_PAUSE, LONGEST_PAUSE = 1, 60
 GRACE_SECONDS = 8
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
-PR_SET_PDEATHSIG = 1
-
-
-def end_with_parent(number: signal.Signals) -> None:
-    """Has Linux send this process the signal when its parent dies, so that no orphan holds the port or takes jobs."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, number)
 
 
 class Supervisor:
-    """The children stay in this process's group. `descriptors` are passed on to them."""
+    """Runs each command as a child in this process's group. `descriptors` are passed on to them."""
 
     def __init__(self, commands: Mapping[str, list[str]], descriptors: Sequence[int]) -> None:
         self.commands = commands
         self.descriptors = descriptors
         self.children: dict[str, subprocess.Popen[bytes]] = {}
         self.started: dict[str, float] = {}
+        self.pauses = dict.fromkeys(commands, 0)
+        self.due: dict[str, float] = {}
         self.stopping = False
 
     def __enter__(self) -> "Supervisor":
@@ -41,7 +37,7 @@ class Supervisor:
         return self
 
     def __exit__(self, *_: object) -> None:
-        """A job that is cut off is not lost: the next start finds it."""
+        """Stops the children. A job that is cut off is not lost: the next start finds it."""
         for child in self.children.values():
             child.terminate()
         deadline = time.monotonic() + GRACE_SECONDS
@@ -55,10 +51,17 @@ class Supervisor:
     def watch(self) -> bool:
         """Waits a moment and restarts any child that has ended. Returns False once told to stop."""
         time.sleep(0.1)
+        now = time.monotonic()
         for name, child in self.children.items():
-            due = time.monotonic() > self.started[name] + RESTART_SECONDS
-            if child.poll() is not None and due and not self.stopping:
-                log.warning("the %s ended with status %s and is started again", name, child.returncode)
+            if child.poll() is None or self.stopping:
+                continue
+            if name not in self.due:
+                before = 0 if now - self.started[name] > LONGEST_PAUSE else self.pauses[name]
+                pause = self.pauses[name] = min(2 * before or FIRST_PAUSE, LONGEST_PAUSE)
+                self.due[name] = now + pause
+                log.warning("the %s ended with status %s and is started again in %s s", name, child.returncode, pause)
+            elif now >= self.due[name]:
+                del self.due[name]
                 self._start(name)
         return not self.stopping
 
@@ -67,6 +70,7 @@ class Supervisor:
             self.commands[name],
             pass_fds=self.descriptors,
             stdin=subprocess.DEVNULL,
-            preexec_fn=partial(end_with_parent, signal.SIGTERM),
+            # On Linux it ends with this process, so that no orphan holds the port or takes jobs.
+            preexec_fn=partial(set_pdeathsig, "SIGTERM"),
         )
         self.started[name] = time.monotonic()

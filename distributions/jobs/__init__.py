@@ -1,5 +1,1 @@
-"""Work for the Celery workers.
-
-The job table is the queue, and a broker message only wakes a worker. So a lost message, or a lost broker, loses no
-work. `kinds` lists the handlers.
-"""
+"""What workers do: a module for each kind of job, and the Celery tasks that run them."""

@@ -1,26 +1,26 @@
 """Claiming a job, keeping it alive and ending it exactly once."""
 
 import logging
-import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
+from celery.exceptions import SoftTimeLimitExceeded
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db import Error, InterfaceError, OperationalError, connection
+from django.db import Error, connection
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from config.celery import TIME_LIMIT
 from config.logs import naming
 from distributions.models import Job, Status
-from distributions.queue.kinds import Outdated, handler
-from distributions.queue.stopping import Stopped, stop_requested
+from distributions.queue.kinds import HANDLERS, Outdated, handler
+from distributions.queue.stopping import Stopped
 from distributions.services.files import discarding_unused
 from predictors.domain.errors import InputError
-from predictors.history.change_log import writing
+from predictors.history.locking import DATABASE_FAULTS, was_locked_out, writing
 
 log = logging.getLogger(__name__)
 
@@ -29,9 +29,10 @@ OUTAGE_PAUSE_SECONDS = 2
 TRIES = 3
 
 
-def claim() -> Job | None:
+def claim(kinds: Collection[str] = HANDLERS) -> Job | None:
+    """Takes the next queued job of these kinds, which starts a new attempt."""
     queued = Job.objects.filter(status=Status.QUEUED)
-    while job := queued.order_by("rank", "id").first():
+    while job := queued.filter(kind__in=list(kinds)).order_by("rank", "id").first():
         claimed = {"status": Status.RUNNING, "attempt": job.attempt + 1, "heartbeat": Now()}
         if queued.filter(pk=job.pk, attempt=job.attempt).update(**claimed):
             job.attempt += 1
@@ -39,21 +40,25 @@ def claim() -> Job | None:
     return None
 
 
-def run_in_worker(job: Job) -> None:
-    """A stop, or an outage of the database or the bucket, is not the job's fault and does not count as a try."""
+def run_in_worker(job: Job, keep_watch: Callable[[], None]) -> None:
+    """Runs a job with a heartbeat. A stop, an outage or another's lock is not its fault, and counts as no try."""
     with naming(job):
-        log.info("started for event %s with %s", job.event_id, job.arguments)
         try:
-            with _heartbeat(job):
+            log.info("started for event %s with %s", job.event_id, job.arguments)
+            with _heartbeat(job, keep_watch):
                 run(job)
         except Stopped:
             connection.close()  # it may have been cut off in mid-query
-            hand_back(job, "its worker is stopping")
+            log.info("is queued again: its worker is stopping")
+            _ours(job).update(status=Status.QUEUED)
+            raise
         except ConnectionError as error:
             hand_back(job, str(error))
             time.sleep(OUTAGE_PAUSE_SECONDS)
-        except (OperationalError, InterfaceError) as error:
-            if connection.connection and connection.is_usable():
+        except DATABASE_FAULTS as error:
+            if was_locked_out(error):
+                hand_back(job, "another process holds the write lock")
+            elif connection.connection and connection.is_usable():
                 log.exception("was refused by the database")
                 interrupt(job, f"the database refused it ({error})")
             else:
@@ -61,6 +66,7 @@ def run_in_worker(job: Job) -> None:
 
 
 def run(job: Job) -> None:
+    """Runs a job and stores its outcome or its failure, unless a later attempt has taken it over."""
     started = time.monotonic()
     try:
         with discarding_unused():
@@ -72,7 +78,7 @@ def run(job: Job) -> None:
         log.info("%s in %.2f s", "done" if ours else "left to a later attempt", time.monotonic() - started)
     except Outdated:
         hand_back(job, "what it started from has changed")
-    except (OperationalError, InterfaceError, ConnectionError):
+    except (*DATABASE_FAULTS, ConnectionError):
         raise
     except ValidationError as error:
         fail(job, " ".join(error.messages))
@@ -81,6 +87,8 @@ def run(job: Job) -> None:
     except OSError as error:
         log.exception("could not use its files")
         fail(job, f"the server could not read or store a file: {error.strerror or error}")
+    except SoftTimeLimitExceeded:
+        fail(job, f"it took longer than {TIME_LIMIT // 3600} hours")
     except MemoryError:
         fail(job, "it needs more memory than the worker has")
     except Exception as error:
@@ -98,7 +106,7 @@ def fail(job: Job, error: str) -> None:
 
 
 def interrupt(job: Job, cause: str) -> None:
-    """Counts a try, since the job itself may be the cause."""
+    """Queues a job again and counts a try, since the job itself may be the cause."""
     if job.interruptions + 1 >= TRIES:
         fail(job, f"given up after {TRIES} tries: {cause}")
     elif _ours(job).update(status=Status.QUEUED, interruptions=F("interruptions") + 1):
@@ -106,7 +114,7 @@ def interrupt(job: Job, cause: str) -> None:
 
 
 def hand_back(job: Job, cause: str) -> None:
-    """Waits for the database if need be, since the sweeper could not tell this job from one that killed its worker."""
+    """Queues a job again. It waits for the database, since a sweep would take this for a job that killed its worker."""
     log.info("is queued again: %s", cause)
     while True:
         try:
@@ -114,48 +122,34 @@ def hand_back(job: Job, cause: str) -> None:
             return
         except Error:
             connection.close()
-            if stop_requested():
-                return
             time.sleep(HEARTBEAT_SECONDS)
 
 
 def storable(text: str) -> str:
-    """Messages and file names quote users' bytes, and PostgreSQL takes no NUL or broken Unicode."""
+    """The text without NUL or broken Unicode, which users' files can hold and PostgreSQL refuses."""
     return text.replace("\0", "\ufffd").encode(errors="replace").decode()
 
 
 def _ours(job: Job) -> QuerySet[Job]:
-    """Empty once the job has been swept, so an attempt that only seemed dead can change nothing."""
+    """The job's row, or none once it has been swept, so an attempt that only seemed dead can change nothing."""
     return Job.objects.filter(pk=job.pk, attempt=job.attempt, status=Status.RUNNING)
 
 
 @contextmanager
-def _heartbeat(job: Job) -> Iterator[None]:
-    """Also publishes `job.progress`, which a handler may set as it goes, and ends the job when its worker stops."""
+def _heartbeat(job: Job, keep_watch: Callable[[], None]) -> Iterator[None]:
+    """Shows that the job is alive, and publishes `job.progress`, which a handler may set as it goes."""
     ended = threading.Event()
-
-    def cut_off(*_: Any) -> None:
-        if not ended.is_set():
-            ended.set()
-            raise Stopped
 
     def beat() -> None:
         while not ended.wait(HEARTBEAT_SECONDS):
-            if stop_requested():
-                # Handed back from here too, in case the job is deep in a library's code and is killed there.
-                with suppress(Error):
-                    _ours(job).update(status=Status.QUEUED)
-                signal.pthread_kill(running, signal.SIGUSR2)
-                break
             try:
                 _ours(job).update(heartbeat=Now(), progress=job.progress)
+                keep_watch()
             except Error:
                 with suppress(Error):
                     connection.close()
         connection.close()
 
-    running = threading.get_ident()
-    signal.signal(signal.SIGUSR2, cut_off)
     threading.Thread(target=beat, daemon=True).start()
     try:
         yield

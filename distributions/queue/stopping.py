@@ -1,18 +1,64 @@
-"""Telling a worker's processes that it is to stop, so that they hand their jobs back."""
+"""Stopping a worker at once. Celery would wait for its tasks, so each is told to hand its job back."""
 
-import mmap
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
 
-# Memory that every process forked from this one shares.
-_flag = mmap.mmap(-1, 1)
+import billiard
+from celery import signals
 
 
 class Stopped(BaseException):
-    """Raised in a job that is still running a moment after its worker was told to stop."""
+    """Raised in a task whose worker has been told to stop."""
 
 
-def request_stop() -> None:
-    _flag[0] = 1
+@signals.worker_process_init.connect
+def outlast_signals(**_: Any) -> None:
+    """Leaves the end of an idle process to Celery, although systemd and a closing terminal signal every process."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
 
 
-def stop_requested() -> bool:
-    return bool(_flag[0])
+@signals.worker_shutting_down.connect
+def stop_tasks(**_: Any) -> None:
+    """Passes the stop on to the pool's processes, again and again, since a task may be just starting."""
+
+    def remind(children: list[Any]) -> None:
+        while True:
+            for child in children:
+                with suppress(OSError):
+                    child.terminate()
+            time.sleep(0.5)
+
+    threading.Thread(target=remind, args=[billiard.active_children()], daemon=True).start()
+
+
+@contextmanager
+def stoppable() -> Iterator[None]:
+    """Ends the block quietly on SIGTERM, by raising `Stopped` in it."""
+
+    def stop(*_: Any) -> None:
+        outlast_signals()
+        raise Stopped
+
+    with suppress(Stopped):
+        try:
+            if _in_pool():
+                signal.signal(signal.SIGTERM, stop)
+            yield
+        finally:
+            if _in_pool():
+                outlast_signals()
+
+
+def stop_worker() -> None:
+    """Stops the worker that runs this task."""
+    os.kill(os.getppid() if _in_pool() else os.getpid(), signal.SIGTERM)
+
+
+def _in_pool() -> bool:
+    return billiard.current_process().name != "MainProcess"

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from django.db import OperationalError, connection, transaction
+from django.db import InterfaceError, InternalError, OperationalError, connection, transaction
 
 from predictors.models import WriteLock
 
@@ -16,6 +16,8 @@ PATIENCE = (
     "set_config('tcp_user_timeout', '10s', true), set_config('lock_timeout', '20s', true)"
 )
 LOCK_NOT_AVAILABLE = "55P03"
+# What is raised when the database fails, rather than a query. The last is for a writer that PostgreSQL has ended.
+DATABASE_FAULTS = (OperationalError, InterfaceError, InternalError)
 SNAPSHOT = {"sqlite": "BEGIN DEFERRED", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
 
 # Only half of a web process's threads may wait long for the lock, so that the others still serve reads.

@@ -5,8 +5,8 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 from drf_spectacular.generators import SchemaGenerator
 
+from distributions.jobs.housekeeping import tidy
 from distributions.models import StoredFile
-from distributions.queue.sweeper import tidy
 from tests.lab import PAPER, attached, calls_table, ok, work
 from tests.studies import MEMBERS, add, done, edit, simulated, table
 

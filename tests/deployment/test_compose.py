@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -48,16 +49,12 @@ def test_only_the_web_server_is_published_and_only_after_the_migrations(services
 
 
 def test_its_commands_and_environment_make_a_working_service(services, tmp_path):
-    class Database(Postgres):
-        def command(self):
-            return super().command() + services["db"]["command"][1:]
-
     class Broker(Redis):
         def command(self):
             return super().command() + services["redis"]["command"][1:]
 
     settings = services["db"]["environment"]
-    with Database(settings["POSTGRES_PASSWORD"]) as database, Broker() as broker, Stack(tmp_path) as stack:
+    with Postgres(settings["POSTGRES_PASSWORD"]) as database, Broker() as broker, Stack(tmp_path) as stack:
 
         def here(text):
             """What Docker's network, volume and image would provide."""
@@ -94,3 +91,11 @@ def test_its_commands_and_environment_make_a_working_service(services, tmp_path)
         with Client(stack.url, stack.token("contributor")) as api:
             (upload,) = api.upload({"calls.csv": CALLS}, proteome="cell", version="tmhmm@2.0", organism="human")
         assert upload["status"] == "done" and stack.readiness() == set()
+
+
+def test_every_documented_setting_is_passed_on(services):
+    table = (ROOT / "docs/operations.md").read_text().partition("## Settings")[2].partition("\n## ")[0]
+    rows = [row for row in table.splitlines() if row.startswith("| `") and "Compose only" not in row]
+    documented = {name for row in rows for name in re.findall(r"`([A-Z0-9]+_[A-Z0-9_]+)`", row)}
+    assert "GUNICORN_CMD_ARGS" in documented
+    assert documented <= set(services["web"]["environment"])

@@ -52,6 +52,7 @@ def test_killing_a_child_celery_the_worker_and_the_web_server_loses_nothing(stac
 
     batches.append(stack.send(celery=gates[1].text, **small("b")))
     psutil.Process(gates[1].reader()).parent().kill()
+    stack.start_worker()
 
     batches.append(stack.send(worker=gates[2].text, **small("c")))
     gates[2].reader()
@@ -83,14 +84,20 @@ def test_a_worker_that_only_seemed_dead_cannot_finish_a_second_time(deployed):
     assert deployed.stored_files() == files
 
 
-def test_normal_stops_are_quiet_and_do_not_count_as_tries(stack):
+@pytest.mark.parametrize(("kind", "children"), [("embedded", "fork"), ("deployed", "fork"), ("embedded", "spawn")])
+def test_normal_stops_are_quiet_and_do_not_count_as_tries(request, kind, children):
+    stack = request.getfixturevalue(kind)
+    # Celery spawns its processes on macOS, and forks them on Linux.
+    (stack.folder / "starting.py").write_text(f"worker_pool_start_method = {children!r}")
+    stack.environment["PYTHONPATH"] += f"{os.pathsep}{stack.folder}"
+    stack.environment["CELERY_CONFIG_MODULE"] = "starting"
     stack.open_lab()
     gate = Gate(stack.folder / "gate")
     batch = stack.send(slow=gate.text)
     # As docker, a terminal and systemd do it.
     stops = [(os.kill, signal.SIGTERM), (os.killpg, signal.SIGINT), (os.killpg, signal.SIGTERM)]
     for number, (send, how) in enumerate(stops, 1):
-        gate.reader(number)
+        assert ("spawn" in " ".join(psutil.Process(gate.reader(number)).cmdline())) == (children == "spawn")
         family = psutil.Process(stack.worker.pid).children(recursive=True)
         send(stack.worker.pid, how)
         assert stack.worker.wait(30) == 0

@@ -81,7 +81,7 @@ def test_a_busy_port_is_named(embedded):
 
 
 def test_an_upload_over_the_limit_is_refused_before_it_is_read(embedded):
-    embedded.environment["PROTCENSUS_MAX_BYTES"] = "1000"
+    embedded.environment |= {"PROTCENSUS_MAX_BYTES": "1000", "WEB_CONCURRENCY": "", "GUNICORN_CMD_ARGS": ""}
     embedded.succeed("setup")
     embedded.start_web()
     with embedded.client() as api:
@@ -101,6 +101,7 @@ def test_an_upload_over_the_limit_is_refused_before_it_is_read(embedded):
         ("DATABASE_URL", "mysql://127.0.0.1/lab", "must start with postgres://"),
         ("PROTCENSUS_HOME", f"{__file__}/home", "cannot use the folder"),
         ("PROTCENSUS_LOG_LEVEL", "", "run `protcensus setup`"),
+        ("PROTCENSUS_QUEUES", "read", "PROTCENSUS_QUEUES must be pairs"),
     ],
 )
 def test_a_bad_setting_is_named(embedded, name, value, cause):

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
+from config import environment
 from distributions.services.files import sweep_scratch
 from predictors.domain.errors import InputError
 from predictors.services.database import require_migrated
@@ -46,6 +47,9 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def gunicorn(listener: socket.socket) -> list[str]:
+    """The command that serves on the socket."""
+    # Gunicorn reads this variable itself, and takes neither an empty one nor a word.
+    os.environ["WEB_CONCURRENCY"] = str(max(environment.number("WEB_CONCURRENCY", 2), 1))
     # -P keeps the current folder, which may have a config.py of its own, off the path.
     return [
         *(sys.executable, "-P", "-m", "gunicorn", "config.wsgi", "--config", "python:config.gunicorn"),

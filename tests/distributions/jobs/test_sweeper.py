@@ -7,9 +7,9 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from distributions.jobs.housekeeping import tidy
 from distributions.models import Job, StoredFile
 from distributions.queue.running import claim, fail
-from distributions.queue.sweeper import tidy
 from distributions.services.files import store
 from distributions.services.verifying import faulty_files
 from tests.lab import PAPER, calls_table, ok, work
