@@ -1,8 +1,9 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run install test lint bench accuracy pins
+.PHONY: run install test test-slow lint bench accuracy pins
 
 run: install
 	@$(BIN)/protcensus serve --port $(PORT)
@@ -10,7 +11,11 @@ run: install
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) -m 'not slow' $(ARGS)
+
+# These spend much of their time waiting, so more of them run at once than there are cores.
+test-slow: .venv/installed-dev
+	$(PYTEST) -m slow --numprocesses 3 $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -2,6 +2,15 @@ import pytest
 
 from tests.service import Service
 
+SLOW_FOLDERS = {"browser", "deployment"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if SLOW_FOLDERS.intersection(item.path.relative_to(config.rootpath).parts):
+            item.add_marker("slow")
+
 
 @pytest.fixture(scope="session")
 def django_db_setup(django_db_setup, django_db_blocker):

@@ -47,6 +47,8 @@ class Client(httpx.Client):
 class Service:
     """With TEST_DATABASE_URL and TEST_REDIS_URL set, it has a PostgreSQL database and a Redis of its own."""
 
+    command = COMMAND
+
     def __init__(self, folder, *options, **environment):
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -61,7 +63,9 @@ class Service:
         with contextlib.ExitStack() as started:
             if self.needs_redis:
                 self.environment["REDIS_URL"] = started.enter_context(Redis()).url
-            self.process = launch([COMMAND, "serve", "--port", self.port, *self.options], self.environment, self.log)
+            self.process = launch(
+                [self.command, "serve", "--port", self.port, *self.options], self.environment, self.log
+            )
             started.callback(kill_group, self.process)
             self.wait_until_healthy(self.process)
             self.started = started.pop_all()
@@ -72,7 +76,9 @@ class Service:
 
     def run(self, *arguments):
         """Another protcensus command, on the same data."""
-        return subprocess.run([COMMAND, *map(str, arguments)], env=self.environment, capture_output=True, text=True)
+        return subprocess.run(
+            [self.command, *map(str, arguments)], env=self.environment, capture_output=True, text=True
+        )
 
     def token(self, role):
         done = self.run("token", f"test-{role}", "--role", role)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from django.core.management import call_command
 
 from tests.lab import PAPER, calls_table
@@ -29,6 +30,7 @@ def test_the_schema_is_valid_and_complete(db, tmp_path):
     assert "/api/v1/proteomes/{slug}/comparison/" in (tmp_path / "schema.yaml").read_text()
 
 
+@pytest.mark.slow
 def test_generated_requests_find_no_server_error_and_no_mismatch(tmp_path):
     with Service(tmp_path) as service:
         token = service.token("curator")

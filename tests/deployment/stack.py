@@ -11,7 +11,7 @@ import psycopg
 
 from tests.lab import PAPER, calls_table
 from tests.servers import Redis, wait_for
-from tests.service import COMMAND, Service, kill_group, launch
+from tests.service import Service, kill_group, launch
 
 PLUGIN = str(Path(__file__).with_name("trying_plugin"))
 # From when the parts are back.
@@ -66,7 +66,7 @@ class Stack(Service):
         return done.stdout
 
     def start(self, *arguments, **environment):
-        process = launch([COMMAND, *arguments], self.environment | environment, self.log)
+        process = launch([self.command, *arguments], self.environment | environment, self.log)
         self.started.callback(lambda: process.poll() is None and kill_group(process))
         return process
 
