@@ -22,6 +22,7 @@ SENTENCES = {
     "organism-needed": NOT_CORRECTED,
     "unused-matrix": NOT_CORRECTED,
     "partial": "These proteins are only part of the proteome.",
+    "few-proteins": "These are fewer proteins than almost any whole proteome has.",
     "training-overlap": "The benchmark overlaps the tool's training set, so some errors may remain uncorrected.",
     "singular-matrix": "The confusion matrix cannot tell some classes apart.",
     "maybe-percentages": "The confusion matrix may hold percentages in place of counts.",

@@ -20,8 +20,9 @@ from predictors.formats import storage
 from predictors.formats.callset import CallSet
 from predictors.formats.ids import id_rank
 from predictors.formats.keys import Keys
-from predictors.formats.labels import cell_call, is_topology, spelled_once
+from predictors.formats.labels import cell_call, spelled_once
 from predictors.formats.reader import Call
+from predictors.formats.reading import from_totals, with_topology
 from predictors.formats.tables.table import names_total, plain
 
 AXES = ("predicted", "observed")
@@ -88,7 +89,7 @@ def frame_of(sets: Sequence[Named]) -> pd.DataFrame:
         columns = {column: table["label"]}
         if one.calls.combination_counts != one.calls.label_counts:
             columns[_all_labels(column)] = table["labels"]
-        if scores := getattr(one.calls, "scores", None):
+        if scores := one.calls.scores:
             prefix = f"{column}: " * (len(sets) > 1)
             columns |= {prefix + name: scores[name] for name in scores.column_names}
         frames.append(pa.table({"id": table["id"], **columns}).to_pandas().set_index("id"))
@@ -148,25 +149,13 @@ def _whole_numbers(values: np.ndarray, what: str) -> np.ndarray:
     return numbers.astype(np.int64)
 
 
-def _counted(calls: Sequence[Call], numbers: Sequence[int], **facts: Any) -> CallSet:
-    counts: Counter[Call] = Counter()
-    for call, number in zip(calls, numbers, strict=True):
-        counts[call] += number
-    found = CallSet.counted(counts, **facts)
-    return found.with_own_labels(["none"]) if is_topology(found.label_counts) else found
-
-
-def _spelled_once(calls: Sequence[Call], numbers: Sequence[int]) -> list[Call]:
-    counts = dict(zip(calls, numbers, strict=True))
-    return list(map(dict(zip(counts, spelled_once(counts), strict=True)).__getitem__, calls))
-
-
 def _from_counts(counts: pd.Series) -> CallSet:
     if counts.index.nlevels > 1:
         raise InputError("the counts are of several columns together; count one column of labels")
-    numbers = _whole_numbers(counts.to_numpy(), "the counts").tolist()
-    calls = _spelled_once([cell_call(text_of(label)) for label in counts.index], numbers)
-    return _counted(calls, numbers, format="counts", name="Counts", has_ids=False)
+    totals: Counter[str] = Counter()
+    for label, number in zip(counts.index, _whole_numbers(counts.to_numpy(), "the counts").tolist(), strict=True):
+        totals[text_of(label)] += number
+    return from_totals(totals)
 
 
 def _all_labels(column: str) -> str:
@@ -227,7 +216,9 @@ def _from_labels(cells: pd.Series, ids: Callable[[], tuple[pa.Array, pa.Array]],
     except TypeError:
         raise InputError("a label is a text or an integer; join a protein's several labels with '|'") from None
     numbers = np.bincount(codes).tolist()
-    calls = _spelled_once([cell_call(text_of(label)) for label in distinct], numbers)
+    calls = [cell_call(text_of(label)) for label in distinct]
+    written = _added_up(calls, numbers)
+    calls = list(map(dict(zip(written, spelled_once(written), strict=True)).__getitem__, calls))
 
     @cache
     def batch() -> pa.RecordBatch:
@@ -239,4 +230,11 @@ def _from_labels(cells: pd.Series, ids: Callable[[], tuple[pa.Array, pa.Array]],
     def rows() -> Iterator[pa.RecordBatch]:
         yield batch()
 
-    return _counted(calls, numbers, rows=rows, **facts)
+    return with_topology(CallSet.counted(_added_up(calls, numbers), rows=rows, **facts))
+
+
+def _added_up(calls: Sequence[Call], numbers: Sequence[int]) -> Counter[Call]:
+    counts: Counter[Call] = Counter()
+    for call, number in zip(calls, numbers, strict=True):
+        counts[call] += number
+    return counts

@@ -14,7 +14,7 @@ from typing import Any
 from distributions.analysis.answers import Benchmark
 from distributions.analysis.files import Named, Reading, merged, read_paths
 from distributions.analysis.overlap import on_shared_proteins
-from distributions.analysis.requests import CorrectedSet, Request, correct_set
+from distributions.analysis.requests import OWN_MATRIX, CorrectedSet, Request, correct_set
 from predictors.catalogue import Catalogue, shipped
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix
@@ -148,7 +148,7 @@ def _matrix(given: Any, options: Options) -> tuple[str, Matrix | None]:
     if not is_path(given):
         from distributions.analysis.frames import matrix_in
 
-        return "your matrix", matrix_in(given, options.rows)
+        return OWN_MATRIX, matrix_in(given, options.rows)
     name = os.fspath(given)
     if os.path.lexists(path := Path(name).expanduser()):
         from predictors.formats.matrices.reading import read_matrix

@@ -65,6 +65,11 @@ class Names:
         return rows
 
 
+def in_step(ours: "pa.Table", theirs: "pa.Table") -> bool:
+    """Whether both list the same proteins in the same order, as the columns of one table do, and so need no join."""
+    return len(ours) > 0 and not ours["key"].null_count and ours["key"].equals(theirs["key"])
+
+
 def match(ours: "pa.Table", theirs: "pa.Table", id_map: IdMap = ()) -> Match:
     """One to one: by key, then through the id map, then by one side's alias for the other's key.
 
@@ -75,6 +80,8 @@ def match(ours: "pa.Table", theirs: "pa.Table", id_map: IdMap = ()) -> Match:
     from predictors.formats.arrays import numbers
 
     places, ambiguous = np.full(len(ours), -1), np.zeros(len(ours), dtype=bool)
+    if in_step(ours, theirs):
+        return Match(np.arange(len(ours)), ambiguous, by_keys_alone=True)
     same = pc.index_in(ours["key"].combine_chunks(), value_set=theirs["key"].combine_chunks(), skip_nulls=True)
     if by_key := len(same) - same.null_count:
         places[numbers(pc.is_valid(same))] = numbers(same.drop_null())

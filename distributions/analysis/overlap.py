@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from distributions.analysis.answers import Agreement
-from distributions.analysis.joins import IdMap, match
+from distributions.analysis.joins import IdMap, in_step, match
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL
 from predictors.domain.notes import Note
@@ -25,10 +25,12 @@ def paired_labels(a: CallSet, b: CallSet, id_map: IdMap = ()) -> Pairs:
     from predictors.formats.arrays import arrow, coded_pairs
 
     ours, theirs = a.table(), b.table()
-    joined = match(ours, theirs, id_map)
-    if not joined.found.any():
-        return Counter()
-    shared = ours["label"].filter(arrow(joined.found)), theirs["label"].take(arrow(joined.places[joined.found]))
+    shared = ours["label"], theirs["label"]
+    if not in_step(ours, theirs):
+        joined = match(ours, theirs, id_map)
+        if not joined.found.any():
+            return Counter()
+        shared = shared[0].filter(arrow(joined.found)), shared[1].take(arrow(joined.places[joined.found]))
     codes, pairs = coded_pairs(*(labels.combine_chunks() for labels in shared))
     return Counter(dict(zip(pairs, np.bincount(codes).tolist(), strict=True)))
 

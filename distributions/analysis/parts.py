@@ -14,6 +14,7 @@ MOST = 0.8
 OVERSIZE = 1.5
 # Hardly any proteome is smaller, whereas trial runs and the chunks that web servers take are.
 SMALLEST = 1000
+WEB_CHUNK = 500
 
 AnyResult = TypeVar("AnyResult", bound=Result)
 
@@ -48,5 +49,17 @@ def beside(result: AnyResult, whole: int) -> AnyResult:
     # A reference lists all that its database has, isoforms included.
     if not whole or (result.kind == "experimental" and result.proteins > whole):
         return result
-    notes = size_notes(result.proteins, whole, stated=False)
+    notes = size_notes(result.proteins, whole, stated=False) or _few(result)
     return replace(result, partial=is_part(result.proteins, whole), notes=[*notes, *result.notes])
+
+
+def _few(result: Result) -> list[Note]:
+    """A lone chunk has no larger set to give it away, but a tool's run on an organism should not be this small."""
+    is_run = result.version and result.kind != "experimental"
+    if not is_run or not (result.proteins == WEB_CHUNK or (result.organism and result.proteins < SMALLEST)):
+        return []
+    message = (
+        f"Hardly any proteome has as few as {result.proteins:,} proteins. If these are one chunk of a run, or a chosen "
+        "list, their shares are not the proteome's."
+    )
+    return [Note("few-proteins", message)]

@@ -1,7 +1,8 @@
 """One set of calls, corrected with no database: its version, its scheme and its matrix are settled here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import msgspec
 
@@ -14,12 +15,12 @@ from predictors.catalogue import Catalogue
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
-from predictors.domain.matrix import NO_CALL, Matrix
+from predictors.domain.matrix import NO_CALL, Matrix, spelling
 from predictors.domain.modes import run_mode
 from predictors.domain.notes import Note
 from predictors.domain.organisms import Organism
 from predictors.domain.own_matrix import method_for
-from predictors.domain.schemes import Scheme
+from predictors.domain.schemes import ONE_OF, Scheme
 from predictors.domain.tools import ToolVersion
 from predictors.domain.versions import same_version, title_of
 from predictors.formats.callset import CallSet
@@ -30,6 +31,7 @@ NO_TOOL = Note(
     "The file does not say which tool made it, so these shares are not corrected. Give a --matrix, or name a "
     "version from `protcensus catalogue` with --version.",
 )
+OWN_MATRIX = "your matrix"
 OPTIONS = {
     "no-matrix": "--matrix",
     "organism-needed": "--organism",
@@ -75,7 +77,7 @@ def correct_set(one: Named, request: Request, catalogue: Catalogue) -> Corrected
         mode = _mode(one.calls, request.mode, tool, catalogue)
         organism = request.organism or _benchmark_organism(request, catalogue)
         organism = tool.organism(organism, mode) if tool else organism
-        calls = one.calls.with_own_labels(_own_labels(tool, request))
+        calls = _as_in_matrix(one.calls.with_own_labels(_own_labels(tool, request)), request.own)
         notes = [*calls.notes, *notes]
         if organism and request.matrix and not (request.own or request.organism):
             notes.append(Note("assumed-organism", f"No organism is stated, so {organism.name} is assumed."))
@@ -178,6 +180,21 @@ def _benchmark_organism(request: Request, catalogue: Catalogue) -> Organism | No
 def _own_labels(tool: ToolVersion | None, request: Request) -> list[str]:
     known = tool.own_labels() if tool else []
     return [*known, *([*request.own.predicted, *request.own.observed] if request.own else [])]
+
+
+def _as_in_matrix(calls: CallSet, own: Matrix | None) -> CallSet:
+    """A matrix with a row for several labels together, as `pd.crosstab` makes, is applied to those, not to the main."""
+
+    def several(labels: Iterable[str]) -> set[frozenset[str]]:
+        return {frozenset(map(spelling, label.split(ONE_OF))) for label in labels if ONE_OF in label}
+
+    if not own or several(own.predicted).isdisjoint(several(calls.combination_counts)):
+        return calls
+
+    def rows() -> Iterator[Any]:
+        return (batch.set_column(2, "label", batch["labels"]) for batch in calls.batches())
+
+    return replace(calls, label_counts=calls.combination_counts, rows=rows)
 
 
 def _question(

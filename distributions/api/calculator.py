@@ -1,12 +1,13 @@
 """A correction that stores nothing."""
 
 from drf_spectacular.utils import extend_schema
+from msgspec.structs import replace
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from distributions.api.shapes import CorrectionSerializer
-from distributions.services.results.calculator import calculate
+from distributions.analysis.answers import Result
+from distributions.services.results.calculator import correct_counts
 from predictors.api.base import Base
 from predictors.api.matrices import MatrixValueSerializer
 from predictors.domain.matrix import Matrix
@@ -21,9 +22,9 @@ class CalculationSerializer(serializers.Serializer):
 class CalculatorViewSet(Base):
     roles = {"create": Role.VIEWER}
 
-    @extend_schema(request=CalculationSerializer, responses=CorrectionSerializer)
+    @extend_schema(request=CalculationSerializer, responses=Result)
     def create(self, request: Request) -> Response:
         """Corrects counts with a matrix, and stores nothing."""
         fields = self.body(CalculationSerializer)
-        correction = calculate(fields["counts"], Matrix.of(**fields["matrix"]))
-        return Response({"name": "counts", "matrix": None, **correction.to_json()})
+        result = correct_counts(fields["counts"], Matrix.of(**fields["matrix"])).result
+        return Response(replace(result, matrix=None, matrix_used=None))

@@ -11,7 +11,7 @@ import numpy as np
 
 from distributions.stats.caveats import call_notes, matrix_notes
 from distributions.stats.estimate import Estimate, all_classes
-from distributions.stats.estimators import Estimator, estimators
+from distributions.stats.estimators import EVERY_CLASS, MATRIX, Estimator, estimators, runs_with
 from distributions.stats.problem import Problem, pose
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import MAX_CLASSES, MAX_COUNT, NO_CALL, Matrix
@@ -132,7 +132,8 @@ def correct(
     meanings = {label: tuple(name for name in names if name not in ruled_out) for label, names in members.items()}
 
     counted = _as_counted(counts, {label: meanings[label] or members[label] for label in counts}, classes)
-    estimates = {"raw": _run(estimators()["raw"], counted, classes)}
+    # Whatever needs no matrix sees the calls alone, so that it gives the same with a matrix as without.
+    estimates = {name: _run(one, counted, classes) for name, one in estimators().items() if runs_with(one, ())}
     if matrix is None:
         notes = list(call_notes(counts, uncalled, meanings, None))
         return Correction(classes, counts, uncalled, None, estimates, "raw", tuple(notes))
@@ -142,8 +143,9 @@ def correct(
     posed = {**meanings, **dict.fromkeys([*foreign, NO_CALL], ())}
     problem, rows, columns = pose({**counts, NO_CALL: uncalled}, matrix, posed, possible)
     problem = replace(problem, overlaps_training=overlaps_training, other_organisms=other_organisms)
+    available = [MATRIX] if problem.lacking.any() else [MATRIX, EVERY_CLASS]
     for name, estimator in estimators().items():
-        if name != "raw":
+        if name not in estimates and runs_with(estimator, available):
             estimates[name] = _run(estimator, problem, columns).regroup({}, classes)
     unseen = tuple(name for name in possible if name not in columns)
     measured = {label for label, row in zip(rows, problem.matrix, strict=True) if row.any()}

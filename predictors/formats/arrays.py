@@ -51,7 +51,11 @@ def coded_pairs(first: pa.Array, second: pa.Array) -> tuple[np.ndarray, list[tup
     left, right = (column.dictionary_encode(null_encoding="encode") for column in (first, second))
     lefts, rights = left.dictionary.to_pylist(), right.dictionary.to_pylist()
     pairs = numbers(left.indices).astype(np.int64) * len(rights) + numbers(right.indices)
-    distinct, codes = np.unique(pairs, return_inverse=True)
+    if len(lefts) * len(rights) < len(pairs):  # counting is several times as quick as sorting
+        seen = np.bincount(pairs) > 0
+        distinct, codes = np.flatnonzero(seen), (np.cumsum(seen) - 1)[pairs]
+    else:
+        distinct, codes = np.unique(pairs, return_inverse=True)
     return codes, [(lefts[pair // len(rights)], rights[pair % len(rights)]) for pair in distinct.tolist()]
 
 

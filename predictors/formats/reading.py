@@ -13,7 +13,7 @@ from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
 from predictors.formats.callset import CallSet
 from predictors.formats.hits import Proteins, with_unlisted
-from predictors.formats.labels import cell_call, is_topology
+from predictors.formats.labels import cell_call, is_topology, spelled_once
 from predictors.formats.limits import DEFAULT_LIMITS, Limits
 from predictors.formats.reader import Call, Chunk, MadeBy, Reader, Run
 from predictors.formats.source import Source, naming
@@ -57,21 +57,32 @@ def read_file(
         with source.noticing_a_cut():
             content = reader.read(source, run)
             if isinstance(content, Mapping):
-                sets = [CallSet.of_totals(_totals(content), format=format, name=reader.name, file=name)]
+                sets = [from_totals(content, format=format, name=reader.name, file=name)]
             else:
                 sets = _from_chunks(content, reader, source, run, proteins, format=format, file=name)
         if columns is not None and not run.methods:
             raise InputError(f"columns were chosen, but this is a {reader.name} file, not a table of several methods")
         if run.made_by:
             sets = _chosen([one for one in sets if one.label_counts], columns)
-        return [one.with_own_labels(["none"]) if is_topology(one.label_counts) else one for one in sets]
+        return list(map(with_topology, sets))
 
 
-def _totals(totals: Mapping[str, int]) -> Counter[Call]:
-    counts: Counter[Call] = Counter()
+def from_totals(totals: Mapping[str, int], *, format: str = "counts", name: str = "Counts", **facts: Any) -> CallSet:
+    """A set with no rows, from each label's count."""
+    written: Counter[Call] = Counter()
     for label, count in totals.items():
-        counts[cell_call(label)] += count
-    return counts
+        if count < 0:
+            raise InputError(f"the count for {shown(label)} is negative")
+        written[cell_call(label)] += count
+    counts: Counter[Call] = Counter()
+    for call, count in zip(spelled_once(written), written.values(), strict=True):
+        counts[call] += count
+    return with_topology(CallSet.of_totals(counts, format=format, name=name, **facts))
+
+
+def with_topology(calls: CallSet) -> CallSet:
+    """Beside labels such as `SP` and `TM`, `none` is a call."""
+    return calls.with_own_labels(["none"]) if is_topology(calls.label_counts) else calls
 
 
 def _from_chunks(

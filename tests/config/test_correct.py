@@ -105,7 +105,7 @@ def test_none_is_a_call_where_the_matrix_has_such_a_class(file):
 
 
 def test_a_known_tool_gets_the_catalogues_choice(phobius):
-    assert codes(result(phobius, "--organism", "human")) == {"no-matrix"}
+    assert codes(result(phobius, "--organism", "human")) == {"few-proteins", "no-matrix"}
     assert codes(result(phobius, "--scheme", "signal-peptide")) == {"organism-needed"}
     chosen = result(phobius, "--scheme", "signal-peptide", "--organism", "Homo sapiens")
     assert (chosen["matrix"], chosen["scheme"]) == ("phobius-eukaryotes-signalp5", "signal-peptide")

@@ -2,19 +2,20 @@
 
 from collections.abc import Mapping
 
-from distributions.analysis.census import plan_census
+from distributions.analysis.files import Named
+from distributions.analysis.requests import OWN_MATRIX, CorrectedSet, Request, correct_set
 from distributions.stats.correction import Correction
-from predictors.domain.choice import Candidate
-from predictors.domain.errors import InputError
+from predictors.catalogue import Catalogue
 from predictors.domain.matrix import Matrix
-from predictors.domain.own_matrix import method_for
+from predictors.formats.reading import from_totals
 from predictors.services.snapshot import load_registry
 
 
+def correct_counts(counts: Mapping[str, int], matrix: Matrix) -> CorrectedSet:
+    """The registry's schemes serve only to match the labels to the matrix's classes."""
+    schemes = Catalogue(schemes={scheme.slug: scheme for scheme in load_registry().schemes.values()})
+    return correct_set(Named("counts", from_totals(counts)), Request(matrix=OWN_MATRIX, own=matrix), schemes)
+
+
 def calculate(counts: Mapping[str, int], matrix: Matrix) -> Correction:
-    if negative := [label for label, count in counts.items() if count < 0]:
-        raise InputError(f"the count for '{negative[0]}' is negative")
-    labels = [label for label, count in counts.items() if count]
-    method = method_for(matrix, labels, None, load_registry().schemes.values(), None)
-    given = Candidate("", method.ref, method.schemes[0], matrix, benchmark="", source="", origin="")
-    return plan_census(counts, uncalled=0, method=method, scheme=given.scheme, pinned=given).run()
+    return correct_counts(counts, matrix).correction

@@ -10,4 +10,4 @@ def estimate(problem: Problem, random: np.random.Generator) -> Shares:
     return problem.raw, problem.raw[None]
 
 
-estimator = FunctionEstimator("raw", "1", estimate)
+estimator = FunctionEstimator("raw", "1", estimate, needs=())
