@@ -7,7 +7,6 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 
-from distributions.admin.matrix_figures import heatmap, performance_tables
 from distributions.admin.moves import whether_used
 from distributions.admin.studies import (
     StudyAdmin,
@@ -18,6 +17,7 @@ from distributions.admin.studies import (
     set_menu,
     tally_table,
 )
+from distributions.charts.matrices import heatmap, performance_tables
 from distributions.models import Benchmark
 from distributions.services.studies.benchmarks import request_benchmark
 from predictors.admin.base import allowed, link, url_of

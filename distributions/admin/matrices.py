@@ -8,10 +8,10 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from distributions.admin.charts import download
-from distributions.admin.matrix_figures import counts_table, difference_table, heatmap, performance_tables
 from distributions.admin.moves import at_stake, moves_csv, whether_used
 from distributions.admin.new_matrix import add_matrix
 from distributions.charts import MOMENT, TEXT, Table
+from distributions.charts.matrices import counts_table, difference_table, heatmap, performance_tables
 from distributions.models import Result
 from distributions.services.reports.record import title_of
 from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, cause_of, form_page, page, render_page, url_of

@@ -13,9 +13,9 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
 from distributions.admin.charts import download
-from distributions.admin.matrix_figures import counts_table, difference_table, heatmap, performance_tables
 from distributions.admin.menus import ROWS, matrix_choices
 from distributions.admin.moves import at_stake, moves_csv, whether_used
+from distributions.charts.matrices import counts_table, difference_table, heatmap, performance_tables
 from distributions.services.results.review import UNSAVED
 from predictors.accounts.access import require
 from predictors.admin.base import actor, allowed, cause_of, refusals_on, render_page, url_of

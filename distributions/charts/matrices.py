@@ -1,7 +1,9 @@
 """A confusion matrix as a figure, as tables of its performance, and as a file."""
 
+from msgspec.structs import astuple
+
 from distributions.charts import COUNT, SPREAD, TEXT, Figure, Table, matrix_heatmap
-from distributions.charts.tables import RATE, csv_text
+from distributions.charts.tables import RATE, Column, csv_text
 from predictors.domain.matrix import NO_CALL, Matrix
 from predictors.domain.performance import performance
 from predictors.domain.schemes import ONE_OF
@@ -46,3 +48,15 @@ def performance_tables(matrix: Matrix) -> list[Table]:
 def matrix_csv(matrix: Matrix) -> str:
     rows = [(name, *row) for name, row in zip(matrix.predicted, matrix.counts, strict=True)]
     return csv_text([("predicted\\observed", *matrix.observed), *rows])
+
+
+def counts_table(matrix: Matrix) -> Table:
+    columns = [("predicted\\observed", TEXT), *((name, COUNT) for name in matrix.observed)]
+    rows = [[name, *counts] for name, counts in zip(matrix.predicted, matrix.counts, strict=True)]
+    return Table("counts", "Counts as they were entered", columns, rows, "Rows are predicted, and columns observed.")
+
+
+def difference_table(before: Matrix, after: Matrix, earlier: int) -> Table:
+    rows = [[*astuple(cell), cell.after - cell.before] for cell in after.changed_from(before)]
+    columns = {"Predicted": TEXT, "Observed": TEXT, "Before": COUNT, "Now": COUNT, "Change": Column("{:+,}".format)}
+    return Table("difference", f"Counts that differ from matrix {earlier}", columns, rows)

@@ -30,6 +30,7 @@ from unfold.admin import ModelAdmin
 
 from predictors.accounts.access import require
 from predictors.admin.submissions import Rows, once, opened_at, unchanged
+from predictors.domain.documents import check_document
 from predictors.domain.errors import InputError
 from predictors.models import Role, User
 from predictors.services.entries import delete_entry, rows_listing, save_entry
@@ -119,6 +120,7 @@ def explained(view: View, writes: bool = True) -> Callable[..., Any]:
     def explaining(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         answer = partial(view, request, *args, **kwargs)
         try:
+            check_document(dict(request.POST.lists()))
             return once(request, answer) if writes else answer()
         except PermissionDenied as error:
             title, cause, status = "Not allowed", cause_of(error) or "Your role does not allow this.", 403

@@ -39,7 +39,7 @@ class EntryAdmin(RoleAdmin):
         return ["short_name", *(name for name in self.fields if obj and name in PERMANENT)]
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
-        """Those who may only read see the same lines as those who edit."""
+        """The page's fields. Those who may only read see the same lines as those who edit."""
         names = ["short_name" if obj and name == "slug" else name for name in self.fields]
         if obj is None or self.has_change_permission(request):
             return names
@@ -122,7 +122,15 @@ class PredictorAdmin(EntryAdmin):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
         is_ensemble = obj is not None and obj.kind == Predictor.Kind.ENSEMBLE
-        return super().get_readonly_fields(request, obj) + ["kind", "scheme"] * is_ensemble
+        return (
+            super().get_readonly_fields(request, obj)
+            + ["performance", "its_versions"]
+            + ["kind", "scheme"] * is_ensemble
+        )
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        fields = super().get_fields(request, obj)
+        return ["performance", "its_versions", *fields] if obj else [one for one in fields if one != "default_version"]
 
     def response_post_save_add(self, request: HttpRequest, obj: Predictor) -> HttpResponse:
         messages.info(request, "Now give its version. Uploads and matrices belong to a version.")
@@ -134,7 +142,7 @@ class PredictorAdmin(EntryAdmin):
         return format_html_join(", ", "{}", ([link(url_of(Version, one.pk), one.version)] for one in versions))
 
     def performance(self, predictor: Predictor) -> str:
-        return link(reverse("admin:predictor_history", args=[predictor.pk]), "Over time")
+        return link(reverse("admin:predictor_history", args=[predictor.pk]), "Performance")
 
 
 @admin.register(Version)
@@ -153,7 +161,7 @@ class VersionAdmin(EntryAdmin):
 
     @admin.display(description="version", ordering="ref")
     def name(self, version: Version) -> str:
-        return version.ref
+        return str(version)
 
     @admin.display(ordering="approved")
     def approved_matrices(self, version: Any) -> str:

@@ -1,6 +1,5 @@
 """What the viewsets and serializers of both apps share."""
 
-import json
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, time
 from difflib import get_close_matches
@@ -15,6 +14,7 @@ from rest_framework import mixins, serializers, viewsets
 from rest_framework.permissions import SAFE_METHODS
 
 from predictors.api.structs import StructRenderer
+from predictors.domain.documents import read_json
 from predictors.domain.errors import InputError
 from predictors.models import User, Version
 
@@ -104,9 +104,9 @@ class TextMap(serializers.DictField):
 
     def to_internal_value(self, data: Any) -> dict[str, str]:
         try:
-            data = json.loads(data) if isinstance(data, str) else data
-        except ValueError as error:
-            raise serializers.ValidationError(f"This is not JSON: {error}.") from error
+            data = read_json(data) if isinstance(data, str) else data
+        except InputError as error:
+            raise serializers.ValidationError(str(error)) from error
         values = super().to_internal_value(data)
         return {serializers.CharField().run_validation(key): value for key, value in values.items()}
 

@@ -30,5 +30,6 @@ def run_mode(stated: str | None, given: str, ref: str, known: Collection[str] | 
     if not given or known is None or given.lower() in known:
         return given.lower()
     if mode_named(given) not in known:
-        raise InputError(f"{ref} has no mode '{given}'; the known ones are: {', '.join(sorted(known)) or 'none'}")
+        modes = ", ".join(sorted(known)) or "none"
+        raise InputError(f"{ref} has no mode '{given}'; the known ones are: {modes}", asks="mode")
     return mode_named(given)

@@ -29,6 +29,10 @@ class Organism(KeepsHistory):
     def __str__(self) -> str:
         return self.name
 
+    def value(self) -> OrganismValue:
+        """Its names, with no lineage above it."""
+        return OrganismValue(self.name, (self.slug,), tuple(self.synonyms))
+
     def clean(self) -> None:
         ancestor = self.parent
         while ancestor:
@@ -78,16 +82,29 @@ class Scheme(KeepsHistory):
             if set(groups) != set(stored[slug].class_names) or not set(groups.values()) <= set(self.class_names):
                 raise ValidationError({"groups": f"Put each class of '{slug}' in one class of this scheme."})
 
+    def has_results(self) -> bool:
+        """Whether anything outside the registry, such as a result or a study, is in its classes."""
+        outside = (
+            relation
+            for relation in self._meta.get_fields(include_hidden=True)
+            if isinstance(relation, models.ManyToOneRel) and relation.related_model._meta.app_label != "predictors"
+        )
+        return any(one.related_model._base_manager.filter(**{one.field.name: self}).exists() for one in outside)
+
     def _check_edit(self, before: "Scheme") -> None:
-        if lost := set(before.class_names) - set(self.class_names):
-            raise ValidationError({"classes": f"Results name the class '{min(lost)}', so it must stay."})
-        if moved := [slug for slug, places in before.groups.items() if (self.groups or {}).get(slug) != places]:
+        for lost in sorted(set(before.class_names) - set(self.class_names)):
+            if rule := next((rule for rule in self.rules.all() if lost in rule.classes), None):
+                raise ValidationError({"classes": f"The label rule {rule} names the class '{lost}', so it must stay."})
+            if self.has_results():
+                raise ValidationError({"classes": f"Results name the class '{lost}', so it must stay."})
+        moved = [slug for slug, places in before.groups.items() if (self.groups or {}).get(slug) != places]
+        if moved and any(scheme.has_results() for scheme in Scheme.objects.filter(slug__in=[self.slug, *moved])):
             raise ValidationError(
                 {"groups": f"Past results are added up by how it groups '{moved[0]}'. Add a new scheme instead."}
             )
         grouping = [other.slug for other in Scheme.objects.all() if self.slug in other.groups]
         if grouping and set(self.class_names) != set(before.class_names):
-            raise ValidationError({"classes": f"'{grouping[0]}' groups these classes, so none can be added."})
+            raise ValidationError({"classes": f"'{grouping[0]}' groups these classes, so they must stay as they are."})
 
 
 def _scheme_class(member: dict[str, Any]) -> schemes.SchemeClass:

@@ -1,17 +1,18 @@
 """Adding, editing and deleting organisms, schemes, predictors, versions and label rules."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from typing import TypeVar
 
+from django.core.exceptions import ValidationError
 from django.db import models
-from django.forms.models import model_to_dict
 
 from predictors.accounts.access import require
 from predictors.domain.errors import InputError
 from predictors.domain.modes import run_mode
-from predictors.history.change_log import announce, record, writing
+from predictors.history.change_log import announce, logged_fields, record, writing
 from predictors.models import Event, LabelRule, Organism, Predictor, Role, Scheme, User, Version
-from predictors.services.snapshot import load_registry
+from predictors.services.consequences import check_addition, check_matrices, check_names
+from predictors.services.snapshot import load_registry, read_registry
 
 Entry = Organism | Scheme | Predictor | Version | LabelRule
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
@@ -24,22 +25,33 @@ PERMANENT = ("slug", "predictor", "version")
 def save_entry(
     entry: AnyEntry, *, actor: User | None, relations: Relations | None = None, reason: str = ""
 ) -> AnyEntry:
-    """`relations` holds new values for its many-to-many fields."""
+    """Adds or edits an entry. `relations` holds new values for its many-to-many fields."""
     with writing():
-        adding = entry.pk is None
-        if adding and isinstance(entry, LabelRule) and _has_meaning(entry):
-            require(actor, Role.CURATOR, f"change what the label '{entry.label}' already means")
+        before = load_registry() if entry.pk else None
         if isinstance(entry, Version) and entry.default_mode:
-            entry.default_mode = run_mode(None, entry.default_mode, entry.predictor.name, load_registry().modes(entry))
+            modes = read_registry(entry.predictor_id).modes(entry)
+            entry.default_mode = run_mode(None, entry.default_mode, entry.predictor.name, modes)
+        entry.full_clean()
+        if isinstance(entry, Predictor):
+            _check_default_version(entry)
+        if isinstance(entry, Version):
+            _check_link(entry)
+        if isinstance(entry, Organism):
+            check_names(entry, actor)
+        if before is None:
+            check_addition(entry, actor)
         if event := save_logged(entry, actor=actor, relations=relations, reason=reason):
-            announce(event, () if adding and not isinstance(entry, LabelRule | Organism) else _affected(entry))
+            announce(event, _affected(entry) if before or isinstance(entry, LabelRule | Organism) else ())
+            if before:
+                check_matrices(before, load_registry())
     return entry
 
 
 def delete_entry(entry: Entry, *, actor: User | None) -> None:
     with writing():
-        affected = _affected(entry)
+        before, affected = load_registry(), _affected(entry)
         announce(delete_logged(entry, actor=actor), affected)
+        check_matrices(before, load_registry())
 
 
 def save_logged(
@@ -47,18 +59,23 @@ def save_logged(
 ) -> Event | None:
     """Validates and saves any row that contributors add and curators edit. Returns None if nothing changed."""
     kind = row._meta.verbose_name
-    before = row.pk and _fields(type(row)._default_manager.get(pk=row.pk))
+    before = row.pk and logged_fields(type(row)._default_manager.get(pk=row.pk))
     require(actor, Role.CURATOR if before else Role.CONTRIBUTOR, f"{'edit' if before else 'add'} this {kind}")
     row.full_clean()
-    for name in PERMANENT:
-        if before and name in before and before[name] != row.serializable_value(name):
-            raise InputError(f"the {name} of this {kind} cannot change, because results and links use it")
+    if before and (fixed := [name for name in PERMANENT if before.get(name) != logged_fields(row).get(name)]):
+        raise InputError(f"the {fixed[0]} of this {kind} cannot change, because results and links use it")
+    if (
+        not before
+        and hasattr(row, "slug")
+        and (twin := type(row)._default_manager.filter(slug__iexact=row.slug).first())
+    ):
+        raise ValidationError({"slug": f"The {kind} {twin} has that short name, but for its letter case."})
     row.save()
     for name, related in (relations or {}).items():
         getattr(row, name).set(related)
     if not before:
         return record("added", row, f"Added the {kind} {row}", actor=actor, reason=reason)
-    changes = {name: [before[name], value] for name, value in _fields(row).items() if value != before[name]}
+    changes = {name: [before[name], value] for name, value in logged_fields(row).items() if value != before[name]}
     if not changes:
         return None
     summary = f"Changed the {', '.join(changes).replace('_', ' ')} of the {kind} {row}"
@@ -92,23 +109,24 @@ def rows_listing(row: models.Model) -> set[models.Model]:
         found |= {one for one in Scheme.objects.all() if any(row.slug in c.get("absent_from", ()) for c in one.classes)}
     if isinstance(row, Scheme):
         found |= {one for one in Scheme.objects.all() if row.slug in one.groups}
+    if isinstance(row, Version) and row.version == row.predictor.default_version:
+        found |= {row.predictor} if row.predictor.versions.count() > 1 else set()
     return found
 
 
-def _fields(row: models.Model) -> dict[str, Any]:
-    """A row's editable values as JSON."""
-    fields = model_to_dict(row)
-    for field in row._meta.many_to_many:
-        fields[field.name] = sorted(related.slug for related in fields[field.name])
-    return {name: value.isoformat() if hasattr(value, "isoformat") else value for name, value in fields.items()}
+def _check_default_version(predictor: Predictor) -> None:
+    number = predictor.default_version
+    unchanged = Predictor.objects.filter(pk=predictor.pk, default_version=number)
+    if number and not unchanged.exists() and not Version.objects.filter(ref=f"{predictor.slug}@{number}").exists():
+        raise ValidationError({"default_version": f"{predictor} has no version '{number}'. Add that version first."})
 
 
-def _has_meaning(rule: LabelRule) -> bool:
-    registry = load_registry()
-    labels = registry.methods[rule.version_id].label_map(
-        registry.schemes[rule.scheme_id], registry.organism(rule.organism_id)
-    )
-    return labels.classes(rule.label) is not None
+def _check_link(version: Version) -> None:
+    passed, linked = {version.pk}, version.linked_to
+    while linked and linked.pk not in passed:
+        passed, linked = {*passed, linked.pk}, linked.linked_to
+    if linked and linked.pk == version.pk:
+        raise ValidationError({"linked_to": "A version cannot be linked to itself, directly or through others."})
 
 
 def _affected(entry: Entry) -> list[int] | None:

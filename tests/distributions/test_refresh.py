@@ -31,7 +31,7 @@ def test_without_a_matrix_the_result_is_raw_until_one_arrives(lab):
     result = lab.result(number)
     assert (membrane(result, "raw"), membrane(result)) == pytest.approx((0.3225, 0.25))
     assert (result["matrix"], result["default"]) == (matrix["id"], "robust")
-    assert result["matrix_used"]["origin"] == "published" and result["matrix_used"]["reason"]
+    assert result["matrix_used"]["origin"] == "" and result["matrix_used"]["reason"]
 
 
 def test_the_service_and_the_calculator_give_the_same_numbers(lab, viewer):

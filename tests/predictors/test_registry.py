@@ -70,17 +70,26 @@ def test_a_correction_is_for_the_organisms_of_the_matrix_that_it_corrects(lab):
     assert lab.add_matrix("tool@1", supersedes=first["id"])["organisms"] == ["plants"]
 
 
-def test_a_scheme_s_names_must_differ_and_its_classes_stay(lab):
+def test_a_scheme_s_names_must_differ_and_its_classes_stay_once_they_are_used(lab):
     clash = lab.post(
         "schemes/", slug="s", name="S", classes=[{"name": "in side"}, {"name": "b", "synonyms": ["In_Side"]}]
     )
     assert clash.status_code == 400 and "two classes" in clash.json()["detail"]
     lab.create("schemes/", slug="s", name="S", classes=[{"name": "a"}, {"name": "b"}])
-    assert lab.patch("schemes/s/", classes=[{"name": "a"}, {"name": "c"}]).status_code == 400
-    assert lab.patch("schemes/s/", classes=[{"name": "a"}, {"name": "b"}, {"name": "c"}]).status_code == 200
+
+    def rename(*names):
+        return lab.patch("schemes/s/", classes=[{"name": name} for name in names]).json().get("detail", "")
+
+    assert not rename("a", "c")
+    lab.create("label-rules/", version=lab.add_version("own@1", "s"), scheme="s", label="x", classes=["a"])
+    assert "names the class 'a'" in rename("b", "c")
+    lab.add_set("class,count\na,1\nc,2\n", proteome="cell", version="own@1")
+    assert "Results name the class 'c'" in rename("a", "b")
+    assert not rename("a", "b", "c")
 
 
 def test_a_grouping_cannot_change_what_past_results_say(lab):
+    lab.add_set("class,count\nNucleus,1\nCytoplasm,2\n", proteome="cell", version="yloc@1")
     groups = lab.read("schemes/nucleus-or-not/")["groups"]
     groups["localization"]["Cytoplasm"] = "Nucleus"
     assert lab.patch("schemes/nucleus-or-not/", groups=groups).status_code == 400
@@ -103,15 +112,15 @@ def test_the_inputs_of_a_result_cannot_be_deleted(lab):
 
 def test_what_another_entry_lists_cannot_be_deleted(lab):
     """Or a matrix for algae would silently become one for any organism."""
-    for slug in ("algae", "amoebae", "ciliates", "diatoms", "unused"):
+    for slug in ("algae", "amoebae", "ciliates", "euglenids", "unused"):
         lab.create("organisms/", slug=slug, name=slug)
     lab.add_matrix("tool@1", organisms=["algae"])
     lab.add_version("second@1", organisms=["amoebae"], mode_organisms={"cilia": "ciliates"})
     lab.create("schemes/", slug="fine", name="Fine", classes=[{"name": "a"}, {"name": "b"}])
-    classes, groups = [{"name": "a"}, {"name": "b", "absent_from": ["diatoms"]}], {"fine": {"a": "a", "b": "b"}}
+    classes, groups = [{"name": "a"}, {"name": "b", "absent_from": ["euglenids"]}], {"fine": {"a": "a", "b": "b"}}
     lab.create("schemes/", slug="coarse", name="Coarse", classes=classes, groups=groups)
     lab.create("versions/", predictor="tool", version="2", schemes=["coarse"])
-    needed = [f"organisms/{slug}" for slug in ("algae", "amoebae", "ciliates", "diatoms")]
+    needed = [f"organisms/{slug}" for slug in ("algae", "amoebae", "ciliates", "euglenids")]
     for path in (*needed, "schemes/fine", "schemes/coarse"):
         assert "needs it" in lab.client.delete(f"/api/v1/{path}/").json()["detail"]
     algae = Organism.objects.get(slug="algae").pk
@@ -129,13 +138,6 @@ def test_an_edit_is_logged_with_its_author_and_both_values(lab):
     lab.patch("predictors/tool/", name="Tool")
     event = lab.read("events/")["results"][0]
     assert (event["actor"], event["changes"]) == (lab.user.username, {"name": ["tool", "Tool"]})
-
-
-def test_a_contributor_maps_new_labels_but_changes_no_meaning(lab, contributor):
-    rule = {"version": "tool@1", "scheme": "membrane", "classes": ["other"]}
-    assert contributor.post("label-rules/", label="new", **rule).status_code == 201
-    assert contributor.post("label-rules/", label="Membrane", **rule).status_code == 403
-    assert contributor.post("label-rules/", label="new", organism="yeast", **rule | {"classes": []}).status_code == 403
 
 
 def test_correcting_a_benchmarks_counts_keeps_its_overlap_with_the_training_set(lab):

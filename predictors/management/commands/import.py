@@ -8,6 +8,7 @@ from django.core.management import BaseCommand
 
 from config.terminal import printable
 from predictors.catalogue import Catalogue, parse
+from predictors.domain.documents import check_document
 from predictors.domain.errors import InputError
 from predictors.services.database import require_migrated
 from predictors.services.importing import import_registry
@@ -41,8 +42,7 @@ class Command(BaseCommand):
 def _read(file: Path) -> Catalogue:
     try:
         document = (tomllib if file.suffix.lower() == ".toml" else json).loads(file.read_text(encoding="utf-8-sig"))
-        if b"\\u0000" in json.dumps(document, ensure_ascii=False, default=str).encode():
-            raise InputError("its text holds a NUL character")
+        check_document(document)
         return parse(document)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", file=str(file)) from error

@@ -113,8 +113,8 @@ def test_their_label_rules_do_not_change_what_ours_mean(theirs, lab):
     ("change", "cause"),
     [
         ({"name": "x" * 300}, "the predictor 'tool' cannot be stored: name"),
-        ({"name": "a\0b"}, "NUL"),
-        ({"name": "\ud800"}, "not an exported registry"),
+        ({"name": "a\0b"}, "U.0000"),
+        ({"name": "\ud800"}, "U.D800"),
         ({"scheme": "absent"}, "not a known scheme"),
         ({"versions": [{"version": "1", "linked_to": "tool@1"}]}, "linked to itself"),
     ],
