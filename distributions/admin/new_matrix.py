@@ -88,7 +88,8 @@ class MatrixForm(forms.Form):
         if not values.get("text", "").strip():
             return self.add_error("text", "Paste the matrix, or choose its file.")
         try:
-            self.matrix = parse_matrix(values["text"], rows=values.get("rows") or None)
+            # Any name will do here, since each must then be found in the scheme.
+            self.matrix = parse_matrix(values["text"], rows=values.get("rows") or None, is_class=bool)
             if values.get("version"):
                 self._place()
         except UnmappedLabels as error:

@@ -5,7 +5,7 @@ with open_calls(calls) as sets:
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,7 +17,7 @@ from distributions.analysis.overlap import on_shared_proteins
 from distributions.analysis.requests import OWN_MATRIX, CorrectedSet, Request, correct_set
 from predictors.catalogue import Catalogue, shipped
 from predictors.domain.errors import InputError
-from predictors.domain.matrix import Matrix
+from predictors.domain.matrix import Matrix, spelling
 from predictors.domain.schemes import Scheme
 
 AUTO = "auto"
@@ -72,7 +72,8 @@ def requests_for(sets: Sequence[Named], options: Options) -> tuple[list[Request]
     if one_tool:
         _check_one_tool(sets, versions)
     read = {id(matrix): matrix for matrix in matrices}
-    read = {key: _matrix(matrix, options) for key, matrix in read.items()}
+    called = {spelling(label) for one in sets for label in one.calls.label_counts}
+    read = {key: _matrix(matrix, options, called) for key, matrix in read.items()}
     named = any(versions) or any(name and not own for name, own in read.values())
     catalogue = shipped() if named else shipped(frozenset(one.calls.predictor or "" for one in sets))
     requests = []
@@ -141,7 +142,7 @@ def _check_one_tool(sets: Sequence[Named], versions: Sequence[str]) -> None:
         )
 
 
-def _matrix(given: Any, options: Options) -> tuple[str, Matrix | None]:
+def _matrix(given: Any, options: Options, called: Collection[str]) -> tuple[str, Matrix | None]:
     """A matrix's name, and its counts unless it is one of the catalogue."""
     if given is None:
         return "", None
@@ -153,7 +154,7 @@ def _matrix(given: Any, options: Options) -> tuple[str, Matrix | None]:
     if os.path.lexists(path := Path(name).expanduser()):
         from predictors.formats.matrices.reading import read_matrix
 
-        return name, read_matrix(path, name=name, rows=options.rows)
+        return name, read_matrix(path, name=name, rows=options.rows, is_class=lambda one: spelling(one) in called)
     if name not in shipped().matrices:
         raise InputError("there is no such file, and `protcensus catalogue matrices` has no such name", file=name)
     return name, None

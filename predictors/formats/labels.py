@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL, spelling
@@ -23,6 +24,20 @@ def cell_call(cell: str) -> Call:
     if len(labels) == 1 and spelling(labels[0]) in PLACEHOLDERS:
         return Call(None, labels[0])
     return Call.of(*(label for label in labels if spelling(label) != spelling(NO_CALL)))
+
+
+def is_known(name: str, beside: Iterable[str]) -> bool:
+    """Whether the catalogue has such a class or label. A letter or two count only beside other names that it has."""
+    names = [name] if len(name) > 2 else [name, *beside]
+    return _known_names().issuperset(spelling(part) for one in names for part in one.split("|"))
+
+
+@cache
+def _known_names() -> frozenset[str]:
+    from predictors.catalogue import shipped
+
+    tools = (shipped().method(one.ref(one.default_version)) for one in shipped().predictors.values())
+    return frozenset(spelling(label) for tool in tools for label in (*tool.own_labels(), NO_CALL))
 
 
 def is_topology(labels: Iterable[str]) -> bool:

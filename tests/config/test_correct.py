@@ -78,14 +78,14 @@ def test_synonyms_join_labels_rows_and_columns(file):
 
 def test_rows_and_columns_that_may_be_misspelt_are_refused(counts, file):
     slip = file("slip.csv", "predicted\\observed,membrain,other", "membrane,9,1", "other,1,9")
-    assert "predicts 'membrane' but never observes it" in refusal("correct", counts, "--matrix", slip)
+    assert "'membrain' is on one axis only" in refusal("correct", counts, "--matrix", slip)
 
 
 def test_a_matrix_need_not_be_square(file):
     table = file("t.csv", "class,count", "a,50", "b,40", "c,10")
     tall = file("tall.csv", "predicted\\observed,a,b", "a,9,1", "b,1,9", "c,1,1", "no call,1,1")
     assert "missing-class" in codes(result(table, "--matrix", tall))
-    wide = file("wide.csv", "predicted\\observed,a,b,c,d", "a,9,0,0,1", "b,0,9,0,0", "c,0,0,9,0")
+    wide = file("wide.csv", "predicted\\observed,a,b,c,d,total", "a,9,0,0,1,10", "b,0,9,0,0,9", "c,0,0,9,0,9")
     assert shares(result(table, "--matrix", wide), "ratio")["d"] == pytest.approx(0.05)
 
 
@@ -193,7 +193,6 @@ def test_a_matrix_file_can_be_said_to_overlap_the_training_set(counts, matrix, p
     assert "describes a --matrix file" in refusal("correct", phobius, "--independent", "no")
 
 
-def test_whole_percentages_that_pass_for_counts_are_pointed_out(file, counts, matrix):
+def test_whole_percentages_do_not_pass_for_counts(file, counts):
     rates = file("rates.csv", "observed\\predicted,membrane,other", "membrane,99,1", "other,10,90")
-    assert "maybe-percentages" in codes(result(counts, "--matrix", rates))
-    assert "maybe-percentages" not in codes(result(counts, "--matrix", matrix))
+    assert "add a column 'n'" in refusal("correct", counts, "--matrix", rates)

@@ -21,7 +21,7 @@ def counted(tmp_path):
     """The arguments for a table of counts with a matrix in the same classes."""
 
     def arguments(name, **counts):
-        rows = [",".join([row, *("90" if row == column else "5" for column in counts)]) for row in counts]
+        rows = [",".join([row, *("80" if row == column else "5" for column in counts)]) for row in counts]
         matrix = write(tmp_path, f"{name}-matrix.csv", ",".join(["predicted\\observed", *counts]), *rows)
         return [write(tmp_path, name, "class,count", *(f"{a},{b}" for a, b in counts.items())), "--matrix", matrix]
 

@@ -1,12 +1,12 @@
 """A table of totals, headed `class,count`."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL, spelling
 from predictors.formats.ids import id_rank
+from predictors.formats.labels import is_known
 from predictors.formats.reader import LIKELY, Run
 from predictors.formats.source import Source
 from predictors.formats.tables.headings import (
@@ -177,10 +177,9 @@ def _may_be_total(name: str, counts: Mapping[str, int]) -> bool:
         return False
     if _WHOLE.search(name):
         return count >= sum(others)
-    if count != sum(others) or name not in (names[0], names[-1]):
-        return False
-    # Small or round counts, such as 50, 30 and 20, add up by chance. Under a longer list, a total is likelier.
-    return count // math.gcd(*others) > 50 or (name == names[-1] and len(others) > 2)
+    # A short list that starts with its largest class, as in 50, 30 and 20, may add up by chance.
+    is_placed = name == names[-1] or (name == names[0] and count > 100)
+    return count == sum(others) and is_placed and not is_known(name, names)
 
 
 reader = CountsTable()

@@ -26,6 +26,7 @@ PRINTED = {
     "  Sensitivity : 0.75\n  Specificity : 0.90\n",
     "abbreviated figures": f"{HEADER},Acc (%),F-score\nCell membrane,150,200,43,55\nother,50,1800,97,94\nSn (%),75,90",
     "accuracy under totals": f"{HEADER},Tot.\nCell membrane,150,200,350\nother,50,1800,1850\nOverall accuracy,89,,",
+    "Sn and Sp": CLEAN + "Sn,75,90\nSp,90,75",
     "rates under the counts": CLEAN + "sensitivity,0.75,\nspecificity,0.9,",
     "title and footnote": f"Table 2, 2019,\n,,\n{CLEAN}\nSource: the authors,,",
     "caption": "Rows: predicted\n" + CLEAN.replace("predicted\\observed", ""),
@@ -103,11 +104,14 @@ def test_a_class_may_be_on_one_axis_only():
     assert parse_matrix(CLEAN + "no call,75,90").counts[2] == (75, 90)
     assert parse_matrix(CLEAN + "Plastid,75,90\nTotal,275,2090").counts[2] == (75, 90)
     assert parse_matrix(CLEAN + "Plastid,,9\nTotal,200,2009").counts[2] == (0, 9)
+    assert parse_matrix(CLEAN + "unsure,7,9\nTotal,207,2009").counts[2] == (7, 9)
+    assert parse_matrix(CLEAN + "unsure,7,9", is_class={"unsure"}.__contains__).counts[2] == (7, 9)
+    assert parse_matrix("predicted\\observed,in,out\npos,5,6\nneg,7,8").total == 26
 
 
-def test_n_is_a_class_only_where_it_cannot_be_the_totals():
+def test_n_is_a_class_only_on_both_axes():
     assert parse_matrix("predicted\\observed,C,M,N\nC,9,2,3\nM,4,8,1\nN,5,6,7").counts[2] == (5, 6, 7)
-    assert parse_matrix("predicted\\observed,C,M,N\nC,9,2,11\nM,4,8,12\nN,13,10,23").counts == ((9, 2), (4, 8))
+    assert parse_matrix("predicted\\observed,C,M,N\nC,9,2,11\nM,4,8,12").counts == ((9, 2), (4, 8))
 
 
 def test_a_workbook(saved):
@@ -169,12 +173,14 @@ def test_rounded_rates_add_up_to_their_class_size():
         (f"{HEADER},Both\nCell membrane,150,200,350\nother,50,1800,1850", "'Both' are the sums", None),
         (f"{HEADER},Both\nCell membrane,1,2,3\nother,3,4,7\nBoth,4,6,10", "'Both' are the sums", None),
         (f"{HEADER},Both\nCell membrane,1,2,3\nother,3,4,7\nAlle,4,6,-", "'Alle' are the sums", None),
-        (CLEAN + "Benchmark,210,2020", "as class sizes would", None),
-        (CLEAN + "Sp (%),12,34", "holds percentages", None),
-        (CLEAN + "Found,75,90\nRight,43,97", "'Found' are percentages", None),
-        (CLEAN + "Missed,50,200", "'Missed' repeat those", None),
-        (CLEAN + "Q,89,-", "'Q' are percentages", None),
-        (f"{HEADER},F\nmem,150,200,55\noth,50,1800,94", "'F' are percentages", None),
+        (CLEAN + "Found,75,90\nRight,43,97", "'Found' is on one axis only", None),
+        (CLEAN + "Rank,17,23", "'Rank' is on one axis only", None),
+        (f"{HEADER},F\nCell membrane,150,200,55\nother,50,1800,94", "'F' is on one axis only", None),
+        ("predicted\\observed,a,b,C\na,1,2,3\nb,4,5,6", "'C' is on one axis only", None),
+        ("predicted\\observed,C,M,N\nC,9,2,11\nM,4,8,12\nN,13,10,23", "'N' are the sums", None),
+        (f"{HEADER}\nCell membrane,75,10\nother,25,90", "add up to 100, as percentages do", 2),
+        (f"{HEADER},Total\nCell membrane,75,25,100\nother,10,90,100", "add a column 'n'", 2),
+        ("TP,FP,FN,TN\n1,2,3,4,5", "a number is missing", 2),
         (f"{HEADER},Total\nCell membrane,150,200,350\nother,50,1800,1850\nSmith,2018,,", "'Smith' is empty", 4),
         (f"{HEADER}\nCell membrane,0.75,0.1\nother,0.25,0.9\nn,200,2.000", "decimals or thousands", 4),
         ("sensitivity,0.9\nspecificity,0.8\npositives,20\nnegatives,2.000", "decimals or thousands", 4),
@@ -187,8 +193,8 @@ def test_rounded_rates_add_up_to_their_class_size():
         (CLEAN.replace(",1800", ""), "1 counts for 2 columns", 3),
         ("predicted\\observed,a,b,cee\na,1,2,3\nb,4,5,6\nce", "0 counts for 3 columns", 4),
         (CLEAN + CLEAN, "'Cell membrane' is not a number", 4),
-        ("a,1,2\nb,3,4", "no row of class names", 1),
-        ("TP,FP,FN\n1,2,3", "add TN", None),
+        ("a,1,2\nb,3,4", "no matrix was found", None),
+        ("TP,FP,FN\n1,2,3", "add 'TN'", None),
         ("TP,FP,FN,TN\n1,2,3,4\n5,6,7,8", "more than one TP", 3),
         ("sensitivity,0.9\nspecificity,0.8", "add 'positives' and 'negatives'", None),
     ],

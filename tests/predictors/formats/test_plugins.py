@@ -18,7 +18,7 @@ def test_an_installed_plugin_is_used_by_the_commands(tmp_path):
     install = ["install", "--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--target", target, source]
     subprocess.run([sys.executable, "-m", "pip", *install], check=True, capture_output=True)
     (tmp_path / "run.txt").write_text("# ToyLoc 1.2\nP1 -> NUC 0.9\nP2 -> CYT 0.8\nP3 -> NUC 0.7\nP4 -> UNSURE 0.1\n")
-    (tmp_path / "matrix.csv").write_text("predicted\\observed,Nucleus,Cytoplasm\nNucleus,80,20\nCytoplasm,10,90\n")
+    (tmp_path / "matrix.csv").write_text("predicted\\observed,Nucleus,Cytoplasm\nNucleus,80,20\nCytoplasm,10,190\n")
 
     def protcensus(*arguments):
         command = [Path(sys.executable).with_name("protcensus"), *arguments, "--json"]

@@ -268,6 +268,8 @@ def test_pasted_counts(text):
         ("a,5\nA,6", "line 1 and on line 2"),
         ("a,5\nb,6\nTotal,12", "add up to 11"),
         ("a,500\nb,300\nc,200\nKaikki,1000", "line 4: 'Kaikki' may be a sum"),
+        ("a,500\nb,300\nBoth,800", "line 3: 'Both' may be a sum"),
+        ("Both,800\nNucleus,500\nCytoplasm,300", "line 1: 'Both' may be a sum"),
         ("Yeast,10087\na,5210\nb,4877", "line 1: 'Yeast' may be a sum"),
         ("a,5\nb,6\nWhole proteome,12", "'Whole proteome' may be a sum"),
         ("a,5\nb,6\nTotal membrane,11\nc,40", "'Total membrane' may be a sum"),
@@ -290,8 +292,12 @@ def test_a_total_of_counts_is_no_class_whatever_it_is_called(saved, name):
 
 @pytest.mark.parametrize("counts", [(517, 517), (50, 30, 20), (300, 200, 500), (500, 300, 100, 100)])
 def test_a_class_may_hold_half_of_the_proteins(counts):
-    expected = dict(zip("abcd", counts, strict=False))
+    expected = dict(zip(["Nucleus", "Cytoplasm", "Plastid", "ER"], counts, strict=False))
     assert parse_counts("".join(f"{name},{count}\n" for name, count in expected.items())) == expected
+
+
+def test_small_counts_may_add_up_by_chance():
+    assert parse_counts("a,50\nb,30\nc,20") == {"a": 50, "b": 30, "c": 20}
 
 
 def test_a_total_shows_that_a_row_like_a_sum_is_a_class():
