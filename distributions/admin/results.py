@@ -7,15 +7,16 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
-from distributions.admin.reports.estimates import estimate_charts
 from distributions.admin.reports.viewing import TRAINING, View, address, row_id
-from distributions.charts import Figure, matrix_heatmap
+from distributions.analysis.summary import summarise
+from distributions.charts import Figure, Link, matrix_heatmap
+from distributions.charts.results import result_charts
 from distributions.models import PredictionSet, Proteome, Result
 from distributions.services.reports.archive import result_archive
-from distributions.services.reports.record import matrix_in, result_record, title_of
+from distributions.services.reports.record import result_record
 from distributions.services.results.stored import Waiting, answer_for
-from predictors.admin.base import ReadOnlyAdmin, badge, page, render_page, url_of
-from predictors.models import ConfusionMatrix
+from predictors.admin.base import ReadOnlyAdmin, actor, badge, page, render_page, url_of
+from predictors.models import ConfusionMatrix, Role
 from predictors.services.snapshot import load_registry
 
 
@@ -92,12 +93,11 @@ def result_page(request: HttpRequest, result: Result) -> HttpResponseBase:
     version, scheme = registry.versions[result.version_id], registry.schemes[result.scheme_id]
     comparison = address("distributions_proteome_change", proteome.pk, scheme=scheme.slug)
     crumbs = [("Proteomes", url_of(Proteome)), (proteome.name, comparison)]
-    view = View(request, f"{title_of(version)}, result {result.pk}", crumbs=crumbs, stem=f"{proteome.slug}-{version}")
+    view = View(request, f"{version.title}, result {result.pk}", crumbs=crumbs, stem=f"{proteome.slug}-{version}")
     siblings = result.prediction_set.results.in_force(result.ended and result.created).order_by("position")
     view.update(
         result=result,
         version=version,
-        method=view.titles(version.ref),
         scheme=scheme,
         comparison=comparison,
         permalink=request.build_absolute_uri(url_of(Result, result.pk)),
@@ -112,9 +112,15 @@ def result_page(request: HttpRequest, result: Result) -> HttpResponseBase:
     view["record"] = record = result_record(result)
     if request.GET.get("download") == "archive":
         return result_archive(record)
-    view.show(*estimate_charts(record, record["classes"]))
-    if matrix := matrix_in(record["inputs"]):
-        view["heatmap"] = Figure("matrix", "The confusion matrix as it was used", matrix_heatmap(matrix))
+    view.lead_with(summarise(record), *result_charts(record))
+    view.offer_methods(record.methods, [record])
+    if (matrix := record.matrix_as_used()) and record.matrix_used:
+        view["heatmap"] = Figure("matrix", f"{version.title} on {record.matrix_used.benchmark}", matrix_heatmap(matrix))
         view["matrix_url"] = url_of(ConfusionMatrix, result.matrix_id)
-        view["training"] = TRAINING[record["matrix_used"]["independent"]]
+        view["training"] = TRAINING[record.matrix_used.independent]
+    elif record.kind != "experimental":
+        add = Link("Add a confusion matrix", address("predictors_confusionmatrix_add", version=version.ref))
+        pin = address("distributions_pin_add", proteome=proteome.slug, version=version.ref)
+        allowed = {Role.CONTRIBUTOR: add, Role.CURATOR: Link("Pin one that is already here", pin)}
+        view["remedies"] = [link for role, link in allowed.items() if actor(request).has_role(role)]
     return view.answer("reports/result.html")

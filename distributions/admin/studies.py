@@ -156,7 +156,7 @@ class StudyAdmin(ReadOnlyAdmin):
 
     def context(self, request: HttpRequest, study: Any) -> dict[str, Any]:
         facts = {
-            "Status": badge(study.status),
+            "Status": self.state(study),
             **self.facts(study),
             "Reference": study.reference and set_link(study.reference),
             "Classes": study.scheme,

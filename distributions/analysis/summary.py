@@ -39,8 +39,9 @@ def summarise(result: Result) -> Summary:
         )
     else:
         trust = _trust(result.shares, [result])
+    part = ", only part of the proteome" * result.partial
     return Summary(
-        answer=f"Of {result.proteins:,} proteins: {_leading(result.shares)}",
+        answer=f"Of {result.proteins:,} proteins{part}: {_leading(result.shares)}",
         trust=trust,
         notes=[note.message for note in result.notes if is_serious(note, result)],
         folded=[note.message for note in result.notes if not is_serious(note, result)],

@@ -25,7 +25,7 @@ def csv_text(rows: Iterable[Sequence[Any]]) -> str:
 
 @dataclass(frozen=True)
 class Link:
-    """A cell of a `TEXT` column that leads somewhere."""
+    """Text that leads somewhere. A `TEXT` cell may be one, or a list of these and plain texts."""
 
     text: str
     url: str
@@ -55,6 +55,8 @@ class Column:
         if self.interval:
             value, low, high = self.written(cell)
             return self.show(value) + (f" <small>{self.interval(low, high)}</small>" if low != high else "")
+        if isinstance(cell, list):
+            return "".join(map(self.html, cell))
         if isinstance(cell, Link):
             return f'<a href="{escape(cell.url)}">{escape(cell.text)}</a>'
         return escape(self.show(cell))
@@ -62,6 +64,8 @@ class Column:
     def written(self, cell: Any) -> list[Any]:
         if self.parts:
             return [cell and (cell[part] if isinstance(cell, Mapping) else getattr(cell, part)) for part in self.parts]
+        if isinstance(cell, list):
+            return ["".join(self.written(part)[0] for part in cell).strip()]
         return [cell.text if isinstance(cell, Link) else cell]
 
 

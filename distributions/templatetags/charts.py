@@ -25,7 +25,7 @@ def show(context: RequestContext, chart: Chart | None) -> str:
     values = {
         "chart": chart,
         "downloads": downloads,
-        "caveats": [text for text in chart.caveats if text not in earlier],
+        "caveats": [text for text in chart.caveats if text not in earlier and text not in (context.get("said") or ())],
         "posted": list(request.POST.lists()),
         "first": not earlier,
         "first_figure": is_figure and Figure not in earlier,

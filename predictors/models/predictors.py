@@ -8,6 +8,7 @@ from django.core.validators import RegexValidator
 from django.db import models
 
 from predictors.domain.matrix import spelling
+from predictors.domain.versions import title_of
 from predictors.models.past import KeepsHistory
 from predictors.models.schemes import Organism, Scheme
 
@@ -73,6 +74,11 @@ class Version(KeepsHistory):
 
     def __str__(self) -> str:
         return self.ref
+
+    @property
+    def title(self) -> str:
+        """Its name in a paper, such as LocTree 2."""
+        return title_of(self.predictor.name, self.version)
 
     @property
     def cited_as(self) -> str:

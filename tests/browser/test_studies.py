@@ -36,4 +36,4 @@ def test_a_curator_measures_combines_and_validates(service, curator_page):
 
     start("validation", "second@1")
     page.get_by_role("button", name="Run the validation").click()
-    expect(page.locator("#figure-distances svg")).to_contain_text("Studied tree 1")
+    expect(page.locator("#figure-validation svg")).to_contain_text("Studied tree 1")

@@ -1,19 +1,23 @@
 """One method on many proteomes."""
 
 from collections import Counter
-from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
+from msgspec import to_builtins
 
 from distributions.admin.reports.viewing import View
+from distributions.analysis.caveats import by_sentence
+from distributions.analysis.wording import percent, series, shares_title
 from distributions.api.reports.queries import AcrossQuery
 from distributions.charts import COUNT, SHARE, TEXT, Figure, Link, Table
 from distributions.charts.heatmaps import heatmap, with_tree
-from distributions.charts.tables import CSV_ONLY, Lazily, percent
+from distributions.charts.tables import CSV_ONLY, Lazily
 from distributions.models import Result
-from distributions.services.reports.across import across_proteomes, versions_in_use
+from distributions.services.reports.across import AcrossProteomes, ProteomeShares, across_proteomes, versions_in_use
 from predictors.admin.base import page, url_of
 from predictors.api.base import AsOf
+
+CAVEATS_SHOWN = 8
 
 
 @page("across-proteomes/", "across_proteomes")
@@ -25,63 +29,69 @@ def across_page(request: HttpRequest) -> HttpResponseBase:
             view.choose_date()
             return view.answer()
         # A reference has no corrected shares to draw.
-        first = min((one["version"] for one in used), key=view.titles.is_observed)
+        first = min((one.version for one in used), key=view.titles.is_observed)
         view.stem = version = request.GET.get("version") or first
-        options = ((one["version"], f"{view.titles(one['version'])} ({one['proteomes']:,})") for one in used)
+        options = ((one.version, f"{view.titles(one.version)} ({one.proteomes:,})") for one in used)
         view.choose("version", "Version (proteomes)", options, version)
         query = view.asked(AcrossQuery)
         found = across_proteomes(version, **query)
-        view.choose_scheme(found["schemes"], found["scheme"])
+        view.choose_scheme(found.schemes, found.scheme)
         view["resets"] = {"version": "scheme"}
-        rows = found["proteomes"]
-        if left := len(rows) - sum(len(group["proteomes"]) for group in found["groups"]):
+        rows = found.proteomes
+        if left := len(rows) - sum(len(group.proteomes) for group in found.groups):
             view["remarks"] = [
                 f"{left:,} of {len(rows):,} proteomes are only in the table, because their sets are partial or have no "
                 "matrix. To see sets with no matrix in the figure, choose the raw estimate."
             ]
-        view.show(_figure(found, view.titles(version)) if found["groups"] else None, _table(found))
+        view.stem += f"-{found.scheme}"
+        view.show(*([_figure(found, view.titles(version))] if found.groups else []), _table(found))
     view.choose_method()
     view.choose_date()
     return view.answer()
 
 
-def _figure(found: dict[str, Any], tool: str) -> Figure:
-    names = {row["proteome"]: row["name"] for row in found["proteomes"]}
-    groups, times = found["groups"], Counter(names.values())
-    classes = [name for name in found["classes"] if any(group["mean"][name] for group in groups)]
+def _figure(found: AcrossProteomes, tool: str) -> Figure:
+    rows, groups = {row.proteome: row for row in found.proteomes}, found.groups
+    times = Counter(row.name for row in rows.values())
+    names = {slug: row.name + f" ({slug})" * (times[row.name] > 1) for slug, row in rows.items()}
+    classes = [name for name in found.classes if any(group.mean[name] for group in groups)]
     labels, cells = [], []
     for group in groups:
-        slug, *others = group["proteomes"]
-        label = names[slug] + f" ({slug})" * (times[names[slug]] > 1) + f" and {len(others):,} similar" * bool(others)
-        labels.append(label)
+        slug, *others = group.proteomes
+        labels.append(label := names[slug] + f" and {len(others):,} similar" * bool(others))
+        uncorrected = {name for slug in group.proteomes for name in rows[slug].uncorrected}
         for name in classes:
-            share = group["mean"][name]
-            text = percent(share) if share else ""
-            cells.append({"row": label, "column": name, "value": share, "text": text, "detail": f"{percent(share)}%"})
+            share, star = group.mean[name], "*" * (name in uncorrected)
+            text, detail = (percent(share) + star) * bool(share), f"{percent(share)}%" + ", not corrected" * bool(star)
+            cells.append({"row": label, "column": name, "value": share, "text": text, "detail": detail})
     grid = heatmap(cells, labels, classes, legend="Share of proteins", row_height=28 if len(groups) < 16 else 17)
     caption = "In percent. Rows are clustered by average linkage on Euclidean distance."
-    if any(len(group["proteomes"]) > 1 for group in groups):
-        caption += (
-            " Similar proteomes were first grouped by k-means, and a row is its group's mean. The CSV lists each."
-        )
-    title = f"{tool} across proteomes ({found['method']})"
-    return Figure("across-proteomes", title, with_tree(grid, len(groups), found["branches"]), caption)
+    if any(len(group.proteomes) > 1 for group in groups):
+        caption += " Similar proteomes were first grouped by k-means, and a row is its group's mean."
+    caption += " * Not corrected." * any("*" in str(cell["text"]) for cell in cells)
+    caveats = by_sentence([(names[slug], rows[slug].caveats) for group in groups for slug in group.proteomes])
+    if len(caveats) > CAVEATS_SHOWN:
+        caveats[CAVEATS_SHOWN:] = ["There are more caveats: the table's CSV has each proteome's."]
+    title = f"{tool} across proteomes: {shares_title(found.method)}"
+    spec = with_tree(grid, len(groups), to_builtins(found.branches))
+    return Figure("across-proteomes", title, spec, caption, caveats=caveats, estimate=found.method)
 
 
-def _table(found: dict[str, Any]) -> Table:
-    places = {slug: place for place, group in enumerate(found["groups"], 1) for slug in group["proteomes"]}
-    ordered = sorted(found["proteomes"], key=lambda row: places.get(row["proteome"], len(places) + 1))
+def _table(found: AcrossProteomes) -> Table:
+    places = {slug: place for place, group in enumerate(found.groups, 1) for slug in group.proteomes}
+    ordered = sorted(found.proteomes, key=lambda row: places.get(row.proteome, len(places) + 1))
 
-    def linked(row: dict[str, Any]) -> Link:
-        marks = " (partial)" * row["partial"] + " (not corrected)" * (row["method"] != found["method"])
-        return Link(row["name"] + marks, url_of(Result, row["result"]))
+    def cells(row: ProteomeShares) -> list[object]:
+        marks = " (partial)" * row.partial + " (not corrected)" * (row.method != found.method)
+        marks += f" ({series(row.uncorrected)} not corrected)" * bool(row.uncorrected)
+        facts = [row.proteome, row.organism, row.result, row.matrix, row.method, row.partial, places.get(row.proteome)]
+        link = Link(row.name + marks, url_of(Result, row.result))
+        return [link, *facts, row.proteins, *map(row.shares.get, classes), " ".join(row.caveats)]
 
-    def cells(row: dict[str, Any]) -> list[Any]:
-        facts = [row[key] for key in ("proteome", "organism", "result", "matrix", "method", "partial")]
-        return [linked(row), *facts, places.get(row["proteome"]), row["proteins"], *map(row["shares"].get, classes)]
-
-    classes = [name for name in found["classes"] if any(row["shares"].get(name, {}).get("high") for row in ordered)]
+    classes = [name for name in found.classes if any(name in row.shares and row.shares[name].high for row in ordered)]
     details = dict.fromkeys(["Slug", "Organism", "Result", "Matrix", "Estimate", "Partial", "Row in figure"], CSV_ONLY)
-    heads = [("Proteome", TEXT), *details.items(), ("Proteins", COUNT), *((name, SHARE) for name in classes)]
+    shares = [(name, SHARE) for name in classes]
+    heads = [("Proteome", TEXT), *details.items(), ("Proteins", COUNT), *shares, ("Caveats", CSV_ONLY)]
     caption = "A corrected share of exactly 0 means that the organism lacks the class, or the method cannot see it."
-    return Table("across-proteomes", "Every proteome", heads, Lazily(cells, ordered), caption, shown=50)
+    rows = Lazily(cells, ordered)
+    return Table("across-proteomes", "Every proteome", heads, rows, caption, shown=50, estimate=found.method)

@@ -6,13 +6,14 @@ from django import forms
 from django.http import HttpRequest, HttpResponseBase
 
 from distributions.admin.menus import ROWS
-from distributions.admin.reports.estimates import estimate_charts
 from distributions.admin.reports.viewing import View, address
+from distributions.analysis.summary import summarise
 from distributions.charts import Figure, matrix_heatmap
-from distributions.services.downloads import csv_text
+from distributions.charts.matrices import matrix_csv
+from distributions.charts.results import result_charts
+from distributions.charts.tables import csv_text
 from distributions.services.example import MATRIX, SOURCE
-from distributions.services.reports.archive import matrix_csv
-from distributions.services.results.calculator import calculate
+from distributions.services.results.calculator import correct_counts
 from predictors.admin.base import cause_of, page, refusals_on
 from predictors.domain.errors import InputError
 from predictors.formats.matrices.reading import parse_matrix
@@ -60,9 +61,9 @@ def calculator_page(request: HttpRequest) -> HttpResponseBase:
     if form.is_valid():
         with refusals_on(form):
             matrix = form.cleaned_data["matrix"]
-            correction = calculate(form.cleaned_data["counts"], matrix)
-            view["result"] = correction.to_json()
+            result = correct_counts(form.cleaned_data["counts"], matrix).result
+            result.title = "Your counts"
             caption = "Check that the axes are the right way round: swapping them changes every number."
             heatmap = Figure("matrix", "The matrix as it was read", matrix_heatmap(matrix), caption)
-            view.show(*estimate_charts(view["result"], correction.classes), heatmap)
+            view.lead_with(summarise(result), *result_charts(result), heatmap)
     return view.answer("reports/calculator.html")

@@ -1,11 +1,14 @@
 """One class of a proteome across all the tools that can speak to it."""
 
 from django.http import HttpRequest, HttpResponseBase
+from django.utils.text import slugify
 
-from distributions.admin.reports.comparison import POOLED
 from distributions.admin.reports.viewing import proteome_view, result_link
+from distributions.analysis.caveats import by_sentence
+from distributions.analysis.wording import series, shares_title
 from distributions.api.reports.queries import OneClassQuery
 from distributions.charts import COUNT, PERCENT, SHARE, TEXT, Figure, Table
+from distributions.charts.comparisons import BEST
 from distributions.charts.shares import bar, share_bars
 from distributions.services.reports.one_class import one_class, widest_schemes
 from distributions.services.results.selection import questions
@@ -24,32 +27,32 @@ def one_class_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         view.choose_method()
         query = view.asked(OneClassQuery, name=next(iter(widest)))
         found, method = one_class(proteome, **query), query["method"]
-        name, bars, rows = found["name"], [], []
-        for row in found["results"]:
-            uncorrected = row["method"] != method
-            label = view.titles.marked(row["name"], partial=row["partial"], uncorrected=uncorrected)
-            raw = None if row["method"] == "raw" else row["raw"]
-            bars.append(bar(label, name, row["share"], raw, pale=row["partial"] or uncorrected))
-            rows.append([result_link(row, label), row["proteins"], row["raw"], row["method"], row["share"]])
-        caption = "Pale bars are partial or not corrected." if any(one["pale"] for one in bars) else ""
-        if found["pooled"]:
-            bars.append(bar(POOLED, name, found["pooled"]))
-            rows.append([POOLED, None, None, "robust", found["pooled"]])
-            caption += f" Pooled is the mean of {', '.join(map(view.titles, found['pooled_from']))}."
-        if blind := ", ".join(map(view.titles, found["blind"])):
+        name, titles, bars, notes = found.name, view.titles, [], []
+        rows: list[list[object]] = []
+        if found.best and all(row.share != found.best for row in found.results):
+            bars.append(bar(BEST, name, found.best))
+            rows.append([BEST, None, None, "best", found.best])
+            notes.append(f"The best estimate is from {series(map(titles, found.best_from))}.")
+        for row in found.results:
+            uncorrected = row.method != method or name in row.uncorrected
+            label = titles.marked(row.name, partial=row.partial, uncorrected=uncorrected)
+            raw = None if row.method == "raw" else row.raw
+            bars.append(bar(label, name, row.share, raw, pale=row.partial or uncorrected))
+            rows.append([result_link(row.id, label), row.proteins, row.raw, row.method, row.share])
+        notes += ["A pale bar is partial or not corrected."] * any(one["pale"] for one in bars)
+        if blind := series(map(titles, found.blind)):
             view["remarks"] = [f"No share from {blind}: the organism lacks this class, or the method cannot see it."]
-        view.update(left_out=found["left_out"], waiting=found["waiting"])
-        classes = view.registry.schemes[view.registry.find_scheme(found["scheme"])].names
+        view.update(left_out=found.left_out, waiting=found.waiting)
+        view.stem += f"-{slugify(name)}"
         if bars:
+            classes = view.registry.schemes[view.registry.find_scheme(found.scheme)].names
+            spec = share_bars(bars, classes, f"Share of proteins: {name}")
+            title = f"{name} in {proteome.name}: {shares_title(method)}"
+            caveats = by_sentence([(titles(row.name), row.caveats) for row in found.results])
             columns = {"Result": TEXT, "Proteins": COUNT, "Raw": PERCENT, "Estimate": TEXT, "Share": SHARE}
             view.show(
-                Figure(
-                    "class",
-                    f"{name}, by every method",
-                    share_bars(bars, classes, f"Share of proteins: {name}"),
-                    caption,
-                ),
-                Table("class", f"{name}, with 95% intervals", columns, rows),
+                Figure("class", title, spec, " ".join(notes), caveats=caveats, estimate=method),
+                Table("class", f"{name}, with 95% intervals", columns, rows, caveats=caveats, estimate=method),
             )
     view.choose_date()
     return view.answer()

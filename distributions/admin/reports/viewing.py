@@ -1,8 +1,10 @@
 """What the pages of figures share: their choices, their links, and how they answer."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from django import forms
@@ -13,9 +15,12 @@ from django.utils.http import urlencode
 from rest_framework.serializers import Serializer
 
 from distributions.admin.charts import download
-from distributions.charts import Link
+from distributions.analysis.answers import Result as Numbers
+from distributions.analysis.summary import Summary
+from distributions.analysis.wording import estimate_title, series
+from distributions.charts import Chart, Link
 from distributions.models import Proteome, Result
-from distributions.services.reports.record import title_of
+from distributions.services.reports.ensembles import retired_refs
 from distributions.stats.distances import METRICS
 from distributions.stats.estimators import estimators
 from predictors.admin.base import Crumbs, cause_of, render_page, url_of
@@ -53,16 +58,16 @@ class View(dict[str, Any]):
         if not query.is_valid():
             raise InputError(" ".join(f"{name}: {causes[0]}" for name, causes in _flat(query.errors)))
         if as_of := query.validated_data.get("as_of"):
-            self.registry = load_registry(as_of)
+            self.registry, self.titles.as_of = load_registry(as_of), as_of
         return dict(query.validated_data)
 
-    def choose(self, name: str, label: str, options: Iterable[tuple[str, str]], chosen: object = None) -> None:
+    def choose(self, name: str, label: str, options: Iterable[tuple[object, str]], chosen: object = None) -> None:
         self.form.fields[name] = forms.ChoiceField(label=label, choices=list(options), required=False)
         self.form.initial[name] = chosen or self.request.GET.get(name)
 
     def choose_method(self) -> None:
         names = sorted(estimators(), key=lambda name: name != "robust")
-        self.choose("method", "Estimate", ((name, METHOD_NAMES.get(name, name)) for name in names))
+        self.choose("method", "Estimate", ((name, METHOD_NAMES.get(name, estimate_title(name))) for name in names))
 
     def choose_metric(self) -> None:
         self.choose("metric", "Distance", ((name, name) for name in METRICS))
@@ -77,16 +82,25 @@ class View(dict[str, Any]):
         names = {scheme.slug: scheme.name for scheme in self.registry.schemes.values()}
         self.choose("scheme", "Scheme", ((slug, names.get(slug, slug)) for slug in slugs), chosen)
 
-    def show(self, *charts: Any) -> None:
+    def show(self, *charts: Chart) -> None:
         self["charts"] += charts
+
+    def lead_with(self, summary: Summary, figure: Chart, *others: Chart) -> None:
+        """Opens the page with an answer and its figure. The summary has their caveats, so the charts leave them out."""
+        self.update(summary=summary, lead=figure, said=figure.caveats)
+        self.show(*others)
+
+    def offer_methods(self, text: str, results: Sequence[Numbers]) -> None:
+        uncited = (one.title for one in results if not one.citation and one.kind != "ensemble")
+        self.update(methods=text, uncited=series(uncited))
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
         try:
             yield
-        except (InputError, Http404) as error:
+        except InputError as error:
             self["refusal"] = cause_of(error)
-            self.status = 404 if isinstance(error, Http404) else getattr(error, "http_status", 400)
+            self.status = getattr(error, "http_status", 400)
 
     def answer(self, template: str = "reports/view.html") -> HttpResponseBase:
         file = None if self.status != 200 else download(self.request, self, self.stem)
@@ -113,9 +127,9 @@ def proteome_view(request: HttpRequest, pk: int, tab: str) -> tuple[Proteome, Vi
     return proteome, view
 
 
-def result_link(row: Mapping[str, Any], text: str) -> Link | str:
-    """Figures on shared proteins are not stored, so they have no page."""
-    return Link(text, url_of(Result, row["id"])) if row["id"] else text
+def result_link(number: int | None, text: str) -> Link | str:
+    """A link to a result. Figures on shared proteins are not stored, so they have no page."""
+    return Link(text, url_of(Result, number)) if number else text
 
 
 class Titles:
@@ -123,12 +137,21 @@ class Titles:
 
     def __init__(self, registry: Registry) -> None:
         self.versions = {version.ref: version for version in registry.versions.values()}
-        written = {ref: title_of(version) for ref, version in self.versions.items()}
+        written = {ref: version.title for ref, version in self.versions.items()}
         predictors = {version.predictor.slug: version.predictor.name for version in registry.versions.values()}
         self.unique = _unique(written) | _unique(predictors)
+        self.as_of: datetime | None = None
 
     def __call__(self, ref: str) -> str:
-        return self.unique.get(ref, ref)
+        return self.unique.get(ref, ref) + " (retired)" * self.is_retired(ref)
+
+    @cached_property
+    def retired(self) -> set[str]:
+        return retired_refs(self.as_of)
+
+    def is_retired(self, ref: str) -> bool:
+        is_ensemble = ref in self.versions and self.versions[ref].predictor.kind == Predictor.Kind.ENSEMBLE
+        return is_ensemble and ref in self.retired
 
     def in_rows(self, rows: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
         """A report's rows, with a title for each `name`."""

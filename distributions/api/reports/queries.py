@@ -25,5 +25,5 @@ class TimelineQuery(AcrossQuery):
 
 
 class ChangedCallsQuery(ResultQuery):
-    a = s.CharField(help_text="A version's ref.")
-    b = s.CharField(help_text="Another version's ref.")
+    a = s.CharField(help_text="A version's ref, or a result's id.")
+    b = s.CharField(help_text="Another of the same kind.")

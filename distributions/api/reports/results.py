@@ -7,32 +7,42 @@ import django_filters
 from django.db.models import F, QuerySet
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema, extend_schema_view
+from msgspec import Struct
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from distributions.analysis.answers import Anywhere, Distribution
 from distributions.analysis.parts import is_part
-from distributions.api.reports.shapes import ResultRecordSerializer
 from distributions.api.sets import ResultQuery
-from distributions.api.shapes import CorrectionSerializer
 from distributions.models import Proteome, Result
 from distributions.services.reports.archive import result_archive
-from distributions.services.reports.record import result_record
+from distributions.services.reports.record import ResultRecord, result_record
 from distributions.services.results.selection import whole_sizes
 from predictors.api.base import AsOf, BySlug, Readable
+from predictors.api.structs import StructField
+from predictors.domain.notes import Note
 from predictors.models import Scheme, Version
 
 
-class NumbersSerializer(CorrectionSerializer):
-    name = matrix = None  # type: ignore[assignment]
+class Numbers(Struct):
+    """A result's numbers. `default` names the estimate to report."""
+
+    proteins: int
+    uncalled: int
+    default: str
+    estimates: dict[str, Distribution]
+    notes: list[Note]
+    several: int = 0
+    anywhere: Anywhere | None = None
 
 
 class ListedResultSerializer(serializers.ModelSerializer):
     proteome = BySlug(Proteome, read_only=True)
     version = BySlug(Version, read_only=True)
     scheme = BySlug(Scheme, read_only=True)
-    summary = NumbersSerializer(allow_null=True, help_text="Null while `problem` says why there are no numbers.")
+    summary = StructField(Numbers | None, help_text="Null while `problem` says why there are no numbers.")
     partial = serializers.BooleanField(source="is_partial", help_text="If so, these are not the proteome's shares.")  # type: ignore[assignment]
 
     class Meta:
@@ -82,7 +92,7 @@ class ResultViewSet(Readable):
             result.is_partial = bool(result.summary) and is_part(result.summary["proteins"], whole)
         return page
 
-    @extend_schema(parameters=[ResultQuery], responses=ResultRecordSerializer)
+    @extend_schema(parameters=[ResultQuery], responses=ResultRecord)
     def retrieve(self, request: Request, pk: str) -> Response:
         """A result with its inputs and a methods paragraph. Its numbers never change."""
         return Response(result_record(self.get_object(), **self.query(ResultQuery)))

@@ -3,78 +3,107 @@
 from typing import Any
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from msgspec import Struct, structs
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from distributions.api.reports import shapes
 from distributions.api.reports.queries import AcrossQuery, ChangedCallsQuery, OneClassQuery, TimelineQuery
 from distributions.models import Proteome
-from distributions.services.reports.across import across_proteomes, versions_in_use
-from distributions.services.reports.changed_calls import changed_calls
-from distributions.services.reports.one_class import one_class
-from distributions.services.reports.performance import leaderboard, leaderboards, predictor_performance
-from distributions.services.reports.timeline import timeline
-from distributions.services.results.selection import questions
+from distributions.services.reports.across import AcrossProteomes, VersionInUse, across_proteomes, versions_in_use
+from distributions.services.reports.changed_calls import ChangedCalls, changed_calls
+from distributions.services.reports.one_class import OneClass, one_class
+from distributions.services.reports.performance import (
+    Leaderboard,
+    ListedBoard,
+    MeasuredMatrix,
+    leaderboard,
+    leaderboards,
+    predictor_performance,
+)
+from distributions.services.reports.timeline import Timeline, timeline
+from distributions.services.results.selection import Question, questions
 from predictors.api.base import AsOf, Base
 from predictors.models import ConfusionMatrix, Predictor, Version
 
 PAGING = [OpenApiParameter("page", int), OpenApiParameter("page_size", int)]
 
 
+class Questions(Struct):
+    schemes: list[Question]
+
+
+class PredictorPerformance(Struct):
+    matrices: list[MeasuredMatrix]
+
+
+class ChangedProtein(Struct):
+    id: str
+    a: str
+    b: str
+
+
+class ChangedCallsPage(ChangedCalls):
+    """With one page of the `proteins` whose class changed."""
+
+    proteins: list[ChangedProtein]
+    next: str | None
+
+
 class ProteomeReportViewSet(Base):
     queryset = Proteome.objects.all()
     lookup_field = "slug"
 
-    @extend_schema(parameters=[AsOf], responses=shapes.QuestionsSerializer)
+    @extend_schema(parameters=[AsOf], responses=Questions)
     @action(detail=True)
     def schemes(self, request: Request, slug: str) -> Response:
         """The schemes in which it can be compared, each with the versions that answer it."""
-        return Response({"schemes": questions(self.get_object(), **self.query(AsOf))})
+        return Response(Questions(questions(self.get_object(), **self.query(AsOf))))
 
-    @extend_schema(parameters=[OneClassQuery], responses=shapes.OneClassSerializer)
+    @extend_schema(parameters=[OneClassQuery], responses=OneClass)
     @action(detail=True, url_path="class")
     def one_class(self, request: Request, slug: str) -> Response:
         """One class's share by every tool that can speak to it, whatever its scheme."""
         return Response(one_class(self.get_object(), **self.query(OneClassQuery)))
 
-    @extend_schema(parameters=[TimelineQuery], responses=shapes.TimelineSerializer)
+    @extend_schema(parameters=[TimelineQuery], responses=Timeline)
     @action(detail=True)
     def timeline(self, request: Request, slug: str) -> Response:
         """Shares and distances after each of the last changes, with its cause and author."""
         return Response(timeline(self.get_object(), **self.query(TimelineQuery)))
 
-    @extend_schema(parameters=[ChangedCallsQuery, *PAGING], responses=shapes.ChangedCallsSerializer)
+    @extend_schema(parameters=[ChangedCallsQuery, *PAGING], responses=ChangedCallsPage)
     @action(detail=True, url_path="changed-calls")
     def changed_calls(self, request: Request, slug: str) -> Response:
-        """The proteins that two versions put in different classes."""
-        found = changed_calls(self.get_object(), **self.query(ChangedCallsQuery))
-        page: Any = self.paginate_queryset(found["proteins"])
-        proteins = [dict(zip(("id", "a", "b"), row, strict=True)) for row in page]
-        return Response(found | {"proteins": proteins, "next": self.get_paginated_response([]).data["next"]})
+        """The proteins that two versions, or two results, put in different classes."""
+        totals, rows = changed_calls(self.get_object(), **self.query(ChangedCallsQuery))
+        page: Any = self.paginate_queryset(rows)
+        following = self.get_paginated_response([]).data["next"]
+        proteins = [ChangedProtein(*row) for row in page]
+        return Response(ChangedCallsPage(**structs.asdict(totals), proteins=proteins, next=following))
 
 
 class PredictorReportViewSet(Base):
     queryset = Predictor.objects.all()
     lookup_field = "slug"
 
-    @extend_schema(parameters=[AsOf], responses=shapes.PredictorPerformanceSerializer)
+    @extend_schema(parameters=[AsOf], responses=PredictorPerformance)
     @action(detail=True)
     def performance(self, request: Request, slug: str) -> Response:
         """Every figure of each of its matrices, from the oldest version to the newest."""
-        return Response({"matrices": predictor_performance(self.get_object(), **self.query(AsOf))})
+        return Response(PredictorPerformance(predictor_performance(self.get_object(), **self.query(AsOf))))
 
 
 class LeaderboardViewSet(Base):
     queryset = ConfusionMatrix.objects.all()
     filter_backends = []
 
-    @extend_schema(parameters=[AsOf], responses=shapes.ListedBoardSerializer(many=True))
+    @extend_schema(parameters=[AsOf], responses=ListedBoard)
     def list(self, request: Request) -> Response:
         """The benchmarks that have approved matrices."""
         return self.get_paginated_response(self.paginate_queryset(leaderboards(**self.query(AsOf))))
 
-    @extend_schema(parameters=[AsOf], responses=shapes.LeaderboardSerializer)
+    @extend_schema(parameters=[AsOf], responses=Leaderboard)
     def retrieve(self, request: Request, pk: str) -> Response:
         """The approved matrices on the same benchmark as this matrix, the most accurate first."""
         return Response(leaderboard(self.get_object().pk, **self.query(AsOf)))
@@ -85,12 +114,12 @@ class AcrossProteomesViewSet(Base):
     filter_backends = []
     lookup_field = "ref"
 
-    @extend_schema(parameters=[AsOf], responses=shapes.VersionInUseSerializer(many=True))
+    @extend_schema(parameters=[AsOf], responses=VersionInUse)
     def list(self, request: Request) -> Response:
         """The versions that have results, each with the number of its proteomes."""
         return self.get_paginated_response(self.paginate_queryset(versions_in_use(**self.query(AsOf))))
 
-    @extend_schema(parameters=[AcrossQuery], responses=shapes.AcrossProteomesSerializer)
+    @extend_schema(parameters=[AcrossQuery], responses=AcrossProteomes)
     def retrieve(self, request: Request, ref: str) -> Response:
         """One version's shares on every proteome, and their clusters."""
         return Response(across_proteomes(self.get_object().ref, **self.query(AcrossQuery)))

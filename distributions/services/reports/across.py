@@ -3,45 +3,81 @@
 from collections import Counter
 from datetime import datetime
 from functools import lru_cache
-from typing import Any
 
+import msgspec
 import numpy as np
-from django.db.models import Case, Count, When
-from django.db.models.fields.json import KeyTransform
-from django.http import Http404
+from django.db.models import Count, Max, TextField
+from django.db.models.functions import Cast
+from msgspec import Struct
 
-from distributions.analysis.parts import is_part
+from distributions.analysis import answers
+from distributions.analysis.answers import Distribution
+from distributions.analysis.census import matrix_used
+from distributions.analysis.comparison import check_method
+from distributions.analysis.parts import beside, is_part
 from distributions.models import Result
-from distributions.services.reports.clustering import clustered
+from distributions.services.reports.clustering import Branch, clustered
+from distributions.services.reports.shown import Shown
 from distributions.services.results.selection import whole_sizes
-from distributions.services.results.stored import check_method
-from predictors.domain.errors import InputError
+from predictors.domain.errors import InputError, NotFound
 from predictors.models import Event
 from predictors.services.snapshot import Registry, load_registry
 
 
-def versions_in_use(as_of: datetime | None = None) -> list[dict[str, Any]]:
-    """Each with the number of its proteomes, the most used first."""
+class VersionInUse(Struct):
+    version: str
+    proteomes: int
+
+
+class ProteomeShares(Shown, kw_only=True):
+    proteome: str
+    name: str
+    organism: str | None
+    result: int
+    matrix: int | None
+    shares: Distribution
+
+
+class Cluster(Struct):
+    """Similar proteomes, the most typical first."""
+
+    proteomes: list[str]
+    mean: dict[str, float]
+
+
+class AcrossProteomes(Struct):
+    """`groups` are of the whole sets that have this estimate, in the order of the tree that `branches` make."""
+
+    version: str
+    scheme: str
+    schemes: list[str]
+    method: str
+    classes: list[str]
+    proteomes: list[ProteomeShares]
+    groups: list[Cluster]
+    branches: list[Branch]
+
+
+def versions_in_use(as_of: datetime | None = None) -> list[VersionInUse]:
+    """The versions that have results, each with the number of its proteomes, the most used first."""
     registry = load_registry()
     counts = Result.objects.in_force(as_of).filter(position=0).values_list("version").annotate(Count("pk")).order_by()
     if as_of and not counts:
-        raise Http404("The registry held no result then.")
-    found = [
-        {"version": registry.versions[pk].ref, "proteomes": count} for pk, count in counts if pk in registry.versions
-    ]
-    return sorted(found, key=lambda one: (-one["proteomes"], one["version"]))
+        raise NotFound("The registry held no result then.")
+    found = [VersionInUse(registry.versions[pk].ref, count) for pk, count in counts if pk in registry.versions]
+    return sorted(found, key=lambda one: (-one.proteomes, one.version))
 
 
 def across_proteomes(
     version: str, *, scheme: str = "", method: str = "robust", as_of: datetime | None = None
-) -> dict[str, Any]:
-    """By default in the scheme that it answers for the most proteomes. The answer is shared: do not change it."""
+) -> AcrossProteomes:
+    """A version's shares, by default in its commonest scheme. The answer is shared: do not change it."""
     check_method(method)
     registry = load_registry()
     results = Result.objects.in_force(as_of).filter(version=registry.find_version(version), problem="")
     tallies = list(results.values_list("scheme", "position").annotate(Count("pk")).order_by("position"))
     if not tallies:
-        raise Http404(f"{version} has no result on any proteome{' at that date' if as_of else ''}.")
+        raise NotFound(f"{version} has no result on any proteome{' at that date' if as_of else ''}.")
     sizes: Counter[int] = Counter()
     for pk, _, count in tallies:
         sizes[pk] += count
@@ -52,53 +88,40 @@ def across_proteomes(
     # Results only begin and end. Any other change, such as of a proteome's name, is an event.
     latest = Result.objects.values_list("created", flat=True).first()
     state = latest, Result.objects.in_force().count(), Event.objects.values_list("at", flat=True).first()
-    return _across(registry, version, chosen, method, as_of, state) | {"schemes": schemes}
+    return msgspec.structs.replace(_across(registry, version, chosen, method, as_of, state), schemes=schemes)
 
 
 @lru_cache(maxsize=4)
 def _across(
     registry: Registry, version: str, scheme: int, method: str, as_of: datetime | None, state: object
-) -> dict[str, Any]:
+) -> AcrossProteomes:
     results = Result.objects.in_force(as_of).filter(version=registry.find_version(version), scheme=scheme, problem="")
-    # The database picks these out of each result's JSON, which is quicker than parsing it all here.
     stored = results.order_by("proteome__slug").values_list(
-        *("pk", "matrix", "proteome", "proteome__slug", "proteome__name"),
-        *("inputs__organism", "inputs__size", "summary__proteins"),
-        Case(When(matrix=None, then=KeyTransform("raw", "summary__estimates"))),
-        KeyTransform(method, "summary__estimates"),
+        *("pk", "matrix", "proteome", "proteome__slug", "proteome__name", "inputs__organism", "inputs__size"),
+        Cast("summary", TextField()),  # msgspec parses it several times faster than Django
     )
-    largest = whole_sizes(as_of)
-    rows = [
-        {
-            "proteome": slug,
-            "name": name,
-            "organism": None if organism is None else str(organism),  # SQLite gives a name of digits as a number
-            "result": pk,
-            "matrix": matrix,
-            "proteins": proteins,
-            "partial": is_part(proteins, size or largest.get(proteome, 0)),
-            "method": method if shares else "raw",
-            "shares": shares or raw,
-        }
-        for pk, matrix, proteome, slug, name, organism, size, proteins, raw, shares in stored
-    ]
+    samples = Result.objects.filter(pk__in=results.values("matrix").annotate(last=Max("pk")).order_by().values("last"))
+    matrices = {matrix: matrix_used(inputs, "") for matrix, inputs in samples.values_list("matrix", "inputs")}
+    wholes, kind, rows = whole_sizes(as_of), str(registry.find_version(version).predictor.kind), []
+    for pk, matrix, proteome, slug, name, organism, size, summary in stored:
+        fields = msgspec.json.decode(summary) | {"name": slug, "kind": kind}
+        numbers = msgspec.convert(fields | {"partial": is_part(fields["proteins"], size or 0)}, answers.Result)
+        numbers = numbers if size else beside(numbers, wholes.get(proteome, 0))
+        numbers.matrix_used = matrices.get(matrix)
+        shares = numbers.estimates[numbers.estimate_used(method)]
+        organism = None if organism is None else str(organism)  # SQLite gives a name of digits as a number
+        facts = {"proteome": slug, "name": name, "organism": organism, "result": pk, "matrix": matrix}
+        rows.append(ProteomeShares.of(numbers, method, shares=shares, **facts))
     classes = list(registry.schemes[scheme].names)
     # Parts beside wholes, or raw beside corrected shares, would cluster by that and not by biology.
-    alike = [row for row in rows if not row["partial"] and row["method"] == method]
-    shares = np.array([[row["shares"].get(name, {"fraction": 0})["fraction"] for name in classes] for row in alike])
-    groups, branches = clustered(shares)
-    return {
-        "version": version,
-        "scheme": registry.schemes[scheme].slug,
-        "method": method,
-        "classes": classes,
-        "proteomes": rows,
-        "groups": [
-            {
-                "proteomes": [alike[place]["proteome"] for place in group],
-                "mean": dict(zip(classes, shares[group].mean(axis=0).tolist(), strict=True)),
-            }
-            for group in groups
-        ],
-        "branches": branches,
-    }
+    alike = [row for row in rows if not row.partial and row.method == method]
+    table = np.array([[row.shares[name].fraction if name in row.shares else 0 for name in classes] for row in alike])
+    groups, branches = clustered(table)
+    clusters = [
+        Cluster(
+            [alike[place].proteome for place in group],
+            dict(zip(classes, table[group].mean(axis=0).tolist(), strict=True)),
+        )
+        for group in groups
+    ]
+    return AcrossProteomes(version, registry.schemes[scheme].slug, [], method, classes, rows, clusters, branches)

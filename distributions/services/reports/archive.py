@@ -4,27 +4,27 @@ import hashlib
 import io
 import json
 import zipfile
-from collections.abc import Mapping
 from math import isclose
-from typing import Any
 
-from django.core.serializers.json import DjangoJSONEncoder
 from django.http import FileResponse
 from django.template.loader import render_to_string
+from msgspec import structs
 
+from distributions.charts.matrices import matrix_csv
 from distributions.charts.tables import csv_text
-from distributions.services.reports.record import matrix_in
-from distributions.services.results.calculator import calculate
+from distributions.services.reports.record import ResultRecord
+from distributions.services.results.calculator import correct_counts
+from distributions.stats.correction import estimator_versions
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL, Matrix
 
 
-def result_archive(record: dict[str, Any]) -> FileResponse:
-    inputs = record["inputs"]
+def result_archive(record: ResultRecord) -> FileResponse:
+    inputs = record.inputs
     counts = inputs["counts"] | ({NO_CALL: inputs["uncalled"]} if inputs["uncalled"] else {})
-    matrix, groups = matrix_in(inputs), _groups(record)
+    matrix, groups = record.matrix_as_used(), _groups(record)
     files = {
-        "result.json": json.dumps(record | {"groups": groups}, cls=DjangoJSONEncoder, indent=2),
+        "result.json": json.dumps(record.to_json() | {"groups": groups}, indent=2),
         "counts.csv": csv_text([("class", "count"), *counts.items()]),
         "reproduce.py": render_to_string("reports/reproduce.py.txt"),
     }
@@ -32,8 +32,11 @@ def result_archive(record: dict[str, Any]) -> FileResponse:
         files["matrix.csv"] = matrix_csv(matrix)
         files["request.json"] = json.dumps({"matrix": matrix.to_json(), "counts": counts}, indent=2)
     same = _reproduced(record, counts, matrix, groups) if matrix else []
-    others = [name for name in record["estimates"] if name not in same]
-    facts = {"record": record, "same": same, "others": others, "grouped": any(a != b for a, b in groups.items())}
+    today = estimator_versions()
+    changed = [name for name in record.estimates if record.software.estimators.get(name) != today.get(name)]
+    others = [name for name in record.estimates if name not in (*same, *changed)]
+    grouped = any(a != b for a, b in groups.items())
+    facts = {"record": record, "same": same, "others": others, "changed": changed, "grouped": grouped}
     files["README.txt"] = render_to_string("reports/archive.txt", facts)
     files["SHA256SUMS"] = "".join(
         f"{hashlib.sha256(text.encode()).hexdigest()}  {name}\n" for name, text in files.items()
@@ -43,33 +46,28 @@ def result_archive(record: dict[str, Any]) -> FileResponse:
         for name, text in files.items():
             archive.writestr(name, text)
     content.seek(0)
-    name = f"{record['proteome']}-{record['name']}-result-{record['id']}.zip"
+    name = f"{record.proteome}-{record.name}-result-{record.id}.zip"
     return FileResponse(content, as_attachment=True, filename=name, content_type="application/zip")
 
 
-def matrix_csv(matrix: Matrix) -> str:
-    rows = [(name, *row) for name, row in zip(matrix.predicted, matrix.counts, strict=True)]
-    return csv_text([("predicted\\observed", *matrix.observed), *rows])
-
-
-def _groups(record: Mapping[str, Any]) -> dict[str, str]:
+def _groups(record: ResultRecord) -> dict[str, str]:
     """Where each class that was corrected falls among the result's classes."""
-    return {name: record["inputs"]["groups"].get(name, name) for name in record["inputs"]["classes"]}
+    return {name: record.inputs["groups"].get(name, name) for name in record.inputs["classes"]}
 
 
-def _reproduced(record: Mapping[str, Any], counts: dict[str, int], matrix: Matrix, groups: dict[str, str]) -> list[str]:
+def _reproduced(record: ResultRecord, counts: dict[str, int], matrix: Matrix, groups: dict[str, str]) -> list[str]:
     """The estimates that the counts and the matrix alone give again. Some also depend on facts about the benchmark."""
     try:
-        again = calculate(counts, matrix).regroup(groups, record["classes"]).to_json()["estimates"]
+        again = correct_counts(counts, matrix).correction.regroup(groups, record.classes).to_json()["estimates"]
     except InputError:
         return []
     return [
         method
-        for method, shares in record["estimates"].items()
+        for method, shares in record.estimates.items()
         if method in again
         and all(
             isclose(value, again[method][name][part], abs_tol=1e-6)
             for name, share in shares.items()
-            for part, value in share.items()
+            for part, value in structs.asdict(share).items()
         )
     ]

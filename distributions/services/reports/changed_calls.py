@@ -1,19 +1,23 @@
-"""Two versions on one proteome, with the proteins that they put in different classes."""
+"""Two versions or two uploads on one proteome, with the proteins that they put in different classes."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
+from msgspec import Struct
+
 from distributions.analysis.joins import match, require_overlap
 from distributions.analysis.overlap import MAX_JOINED
-from distributions.models import PredictionSet, Proteome
+from distributions.models import PredictionSet, Proteome, Result
 from distributions.services.proteomes import id_map_of
 from distributions.services.results.selection import choose_answers, in_full, standing
-from distributions.services.results.stored import ResultInScheme, Waiting
+from distributions.services.results.stored import ResultInScheme, Waiting, answer_from
 from distributions.services.uploads.sets import opened
-from predictors.domain.errors import InputError
+from predictors.domain.errors import InputError, NotFound
 from predictors.domain.matrix import NO_CALL
 from predictors.history.past import as_it_was
+from predictors.models import EVER
 from predictors.services.snapshot import load_registry
 
 Row = tuple[Any, ...]
@@ -38,40 +42,81 @@ class Rows(Sequence[Row]):
             yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
-def changed_calls(
-    proteome: Proteome, *, a: str, b: str, scheme: str = "", as_of: datetime | None = None
-) -> dict[str, Any]:
-    """`proteins` are rows of an id, its class in `a` and its class in `b`, in the order of `a`'s file."""
-    import pyarrow.compute as pc
+class ClassPair(Struct):
+    a: str
+    b: str
+    proteins: int
 
+
+class ChangedCalls(Struct):
+    """How many of the proteins that both have `changed` class, and the `moves` from each class to each."""
+
+    proteome: str
+    scheme: str
+    a: str
+    b: str
+    shared: int
+    changed: int
+    only_a: int
+    only_b: int
+    moves: list[ClassPair]
+
+
+def two_results(proteome: Proteome, a: str, b: str, scheme: str, as_of: datetime | None) -> list[ResultInScheme]:
+    """The results that `a` and `b` stand for: two versions' refs, or two results' ids."""
     if a == b:
         raise InputError("choose two different versions")
-    answers = in_full(choose_answers(standing(proteome, as_of), load_registry(as_of), scheme, [a, b])[1])
+    registry = load_registry(as_of)
+    if are_ids(a, b):
+        found = Result.objects.filter(proteome=proteome, created__lte=as_of or EVER).in_bulk([int(a), int(b)])
+        if len(found) < 2:
+            raise NotFound(f"{proteome} has no two results {a} and {b}, or had none then.")
+        question = registry.schemes[registry.find_scheme(scheme) if scheme else found[int(a)].scheme_id]
+        answers = list(filter(None, (answer_from([found[int(side)]], question, registry) for side in (a, b))))
+        if len(answers) < 2:
+            raise InputError(f"these results do not both answer the scheme '{question.slug}'")
+    else:
+        answers = in_full(choose_answers(standing(proteome, as_of), registry, scheme, [a, b])[1])
     if waiting := [answer.result.problem for answer in answers if answer.result.problem]:
         raise Waiting(waiting[0])
+    return answers
+
+
+def are_ids(*sides: str) -> bool:
+    return all(re.fullmatch("[1-9][0-9]{0,17}", side) for side in sides)
+
+
+def changed_calls(
+    proteome: Proteome, *, a: str, b: str, scheme: str = "", as_of: datetime | None = None
+) -> tuple[ChangedCalls, Rows]:
+    """The totals, and a row for each protein that changed: its id and its two classes, in the order of `a`'s file."""
+    import pyarrow.compute as pc
+
+    answers = two_results(proteome, a, b, scheme, as_of)
+    refs = [f"result {side}" if are_ids(side) else side for side in (a, b)]
     stored = PredictionSet.objects.select_related("file").in_bulk([one.result.prediction_set_id for one in answers])
     sets = [stored[answer.result.prediction_set_id] for answer in answers]
-    for ref, row in zip((a, b), sets, strict=True):
+    for ref, row in zip(refs, sets, strict=True):
         if not row.has_ids:
             raise InputError(f"{ref} was uploaded as a table of counts, so it has no proteins to list")
         if row.proteins > MAX_JOINED:
             raise InputError(f"sets of more than {MAX_JOINED:,} proteins cannot be compared protein by protein")
-    joined = _joined(as_it_was(proteome, as_of), sets, answers, (a, b))
+    joined = _joined(as_it_was(proteome, as_of), sets, answers, (refs[0], refs[1]))
     changed = joined.filter(pc.not_equal(joined["a"], joined["b"]))
     pairs = Rows(joined.group_by(["a", "b"]).aggregate([([], "count_all")]).select(["a", "b", "count_all"]))
     moves = sorted(pairs, key=lambda move: (-move[2], move))
-    return {
-        "proteome": proteome.slug,
-        "scheme": answers[0].scheme.slug,
-        "a": a,
-        "b": b,
-        "shared": len(joined),
-        "changed": len(changed),
-        "only_a": sets[0].proteins - len(joined),
-        "only_b": sets[1].proteins - len(joined),
-        "moves": [{"a": first, "b": second, "proteins": count} for first, second, count in moves],
-        "proteins": Rows(changed),
-    }
+    totals = ChangedCalls(
+        proteome=proteome.slug,
+        scheme=answers[0].scheme.slug,
+        a=a,
+        b=b,
+        shared=len(joined),
+        changed=len(changed),
+        only_a=sets[0].proteins - len(joined),
+        only_b=sets[1].proteins - len(joined),
+        moves=[ClassPair(*move) for move in moves],
+    )
+    return totals, Rows(changed)
 
 
 def _joined(

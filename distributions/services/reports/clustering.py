@@ -1,18 +1,25 @@
 """Puts similar distributions next to each other."""
 
-from typing import Any
-
 import numpy as np
+from msgspec import Struct
 
 # More rows than this cannot be labelled in one figure.
 MAX_ROWS = 50
 
 
-def clustered(shares: np.ndarray) -> tuple[list[list[int]], list[dict[str, Any]]]:
+class Branch(Struct):
+    """A join in a tree, at a `height`. Its two ends are at these `places` among the groups, and these `heights`."""
+
+    places: list[float]
+    heights: list[float]
+    height: float
+
+
+def clustered(shares: np.ndarray) -> tuple[list[list[int]], list[Branch]]:
     """Groups of rows in the order of their tree, each with its most typical row first, and that tree's branches.
 
     Up to `MAX_ROWS`, each row is a group of its own. The tree is average linkage on Euclidean distances between the
-    groups' means. A branch joins two points, each a place among the groups and a height.
+    groups' means.
     """
     from scipy.cluster.hierarchy import dendrogram, linkage
 
@@ -23,7 +30,7 @@ def clustered(shares: np.ndarray) -> tuple[list[list[int]], list[dict[str, Any]]
     tree = dendrogram(linkage(means, "average", optimal_ordering=True), no_plot=True)
     # scipy puts the leaves at 5, 15, 25 and so on.
     branches = [
-        {"places": [(x[0] - 5) / 10, (x[3] - 5) / 10], "heights": [float(y[0]), float(y[3])], "height": float(y[1])}
+        Branch([(x[0] - 5) / 10, (x[3] - 5) / 10], [float(y[0]), float(y[3])], float(y[1]))
         for x, y in zip(tree["icoord"], tree["dcoord"], strict=True)
     ]
     return [groups[leaf] for leaf in tree["leaves"]], branches

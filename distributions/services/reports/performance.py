@@ -5,19 +5,70 @@ from datetime import datetime
 from typing import Any
 
 import msgspec
-from django.http import Http404
+from msgspec import Struct, structs
 
-from predictors.domain.errors import InputError
-from predictors.domain.performance import Performance, performance
+from distributions.models import Ensemble
+from distributions.services.reports.ensembles import retired_refs
+from predictors.domain.errors import InputError, NotFound
+from predictors.domain.performance import Performance, Spread, performance
 from predictors.models import ConfusionMatrix, Predictor
 from predictors.models.predictors import oldest_first
 from predictors.services.accuracy_history import matrix_accuracy, matrix_row, predictor_history
 from predictors.services.snapshot import Registry, load_registry
 
-Board = tuple[str, str, tuple[str, ...]]
+Key = tuple[str, str, tuple[str, ...]]
 
 
-def predictor_performance(predictor: Predictor, as_of: datetime | None = None) -> list[dict[str, Any]]:
+class MeasuredMatrix(Performance, kw_only=True, frozen=True):
+    """A matrix with every figure of its performance."""
+
+    id: int
+    version: str
+    scheme: str
+    benchmark: str
+    organisms: list[str]
+    mode: str
+    status: str
+    proteins: int
+    independent: bool | None
+    created: datetime
+    classes: dict[str, Any]
+
+
+class Board(Struct):
+    """A benchmark, which goes by the `id` of any of its matrices."""
+
+    id: int
+    benchmark: str
+    scheme: str
+    organisms: list[str]
+    entries: int
+
+
+class ListedBoard(Board):
+    best: str
+    accuracy: float | None
+
+
+class Contender(Struct):
+    """An ensemble or one of its members, with the share of the ensemble's benchmark that it calls right."""
+
+    name: str
+    right: Spread
+
+
+class Leaderboard(Board):
+    """With `same_sizes`, all its matrices count as many proteins of each class.
+
+    `members` has each ensemble, by its ref, followed by its members on the same proteins.
+    """
+
+    same_sizes: bool
+    matrices: list[MeasuredMatrix]
+    members: dict[str, list[Contender]]
+
+
+def predictor_performance(predictor: Predictor, as_of: datetime | None = None) -> list[MeasuredMatrix]:
     """Every matrix, whatever its status, from the oldest version to the newest."""
     rows, registry = predictor_history(predictor, as_of), load_registry(as_of)
     versions = oldest_first(version for version in registry.versions.values() if version.predictor_id == predictor.pk)
@@ -25,58 +76,61 @@ def predictor_performance(predictor: Predictor, as_of: datetime | None = None) -
     return [_measured(row, registry) for row in sorted(rows, key=lambda row: places[row["version"]])]
 
 
-def leaderboards(as_of: datetime | None = None) -> list[dict[str, Any]]:
-    """Each benchmark with an approved matrix, the most contested first. It goes by the id of any of its matrices."""
+def leaderboards(as_of: datetime | None = None) -> list[ListedBoard]:
+    """Each benchmark with an approved matrix, the most contested first."""
     registry = load_registry(as_of)
     if as_of and not registry.matrices:
-        raise Http404("The registry held no matrix then.")
+        raise NotFound("The registry held no matrix then.")
     found = [
-        _heading(board, ids)
-        | {"best": registry.candidates[ids[0]].version, "accuracy": matrix_accuracy(ids[0], registry)}
-        for board, ids in _boards(registry).items()
+        ListedBoard(*_heading(board, ids), registry.candidates[ids[0]].version, matrix_accuracy(ids[0], registry))
+        for board, ids in _boards(registry, as_of).items()
     ]
-    return sorted(found, key=lambda board: (-board["entries"], board["benchmark"], board["id"]))
+    return sorted(found, key=lambda board: (-board.entries, board.benchmark, board.id))
 
 
-def leaderboard(matrix: int, as_of: datetime | None = None) -> dict[str, Any]:
+def leaderboard(matrix: int, as_of: datetime | None = None) -> Leaderboard:
     """The approved matrices on the same benchmark as this one, the most accurate first."""
     registry = load_registry(as_of)
     board = _board_of(matrix, registry) if matrix in load_registry().matrices else None
-    ids = _boards(registry).get(board) if board else None
+    ids = _boards(registry, as_of).get(board) if board else None
     if not (board and ids):
-        raise Http404("This benchmark has no approved matrix, or had none then.")
+        raise NotFound("This benchmark has no approved matrix of a predictor in use, or had none then.")
     rows = [_measured(matrix_row(pk, registry), registry) for pk in ids]
-    sizes = [{name: one["proteins"] for name, one in row["classes"].items() if one["proteins"]} for row in rows]
-    return _heading(board, ids) | {"same_sizes": all(one == sizes[0] for one in sizes), "matrices": rows}
+    sizes = [{name: one.proteins for name, one in row.classes.items() if one.proteins} for row in rows]
+    members = {
+        ref: msgspec.convert([report | {"name": ref}, *report["members"]], list[Contender])
+        for ref, report in Ensemble.objects.filter(matrix__in=ids).values_list("version__ref", "report")
+        if "right" in report
+    }
+    return Leaderboard(*_heading(board, ids), all(one == sizes[0] for one in sizes), rows, members)
 
 
-def _board_of(matrix: int, registry: Registry) -> Board:
+def _board_of(matrix: int, registry: Registry) -> Key:
     """Accuracies in different schemes, or on different organisms' parts of a benchmark, cannot be ranked together."""
     candidate = registry.candidates[matrix]
     return candidate.benchmark, candidate.scheme.slug, tuple(sorted(one.name for one in candidate.organisms))
 
 
-def _boards(registry: Registry) -> dict[Board, list[int]]:
+def _boards(registry: Registry, as_of: datetime | None) -> dict[Key, list[int]]:
+    """The approved matrices by benchmark, less those of retired ensembles."""
+    retired, boards = retired_refs(as_of), defaultdict(list)
     approved = [pk for pk, row in registry.matrices.items() if row.status == ConfusionMatrix.Status.APPROVED]
-    boards = defaultdict(list)
-    for pk in sorted(approved, key=lambda pk: (-(matrix_accuracy(pk, registry) or 0), pk)):
+    in_use = [pk for pk in approved if registry.candidates[pk].version not in retired]
+    for pk in sorted(in_use, key=lambda pk: (-(matrix_accuracy(pk, registry) or 0), pk)):
         boards[_board_of(pk, registry)].append(pk)
     return boards
 
 
-def _heading(board: Board, ids: list[int]) -> dict[str, Any]:
+def _heading(board: Key, ids: list[int]) -> tuple[int, str, str, list[str], int]:
     benchmark, scheme, organisms = board
-    return {"id": min(ids), "benchmark": benchmark, "scheme": scheme, "organisms": list(organisms), "entries": len(ids)}
+    return min(ids), benchmark, scheme, list(organisms), len(ids)
 
 
-def _measured(row: dict[str, Any], registry: Registry) -> dict[str, Any]:
+def _measured(row: dict[str, Any], registry: Registry) -> MeasuredMatrix:
     candidate = registry.candidates[row["id"]]
     try:
         figures = performance(registry.in_classes(row["id"]))
     except InputError:
         figures = Performance()
-    return (
-        row
-        | msgspec.to_builtins(figures)
-        | {"mode": candidate.mode, "organisms": [one.name for one in candidate.organisms]}
-    )
+    organisms = [one.name for one in candidate.organisms]
+    return MeasuredMatrix(**row | structs.asdict(figures), mode=candidate.mode, organisms=organisms)

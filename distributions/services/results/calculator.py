@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from distributions.analysis.files import Named
 from distributions.analysis.requests import OWN_MATRIX, CorrectedSet, Request, correct_set
-from distributions.stats.correction import Correction
 from predictors.catalogue import Catalogue
 from predictors.domain.matrix import Matrix
 from predictors.formats.reading import from_totals
@@ -15,7 +14,3 @@ def correct_counts(counts: Mapping[str, int], matrix: Matrix) -> CorrectedSet:
     """The registry's schemes serve only to match the labels to the matrix's classes."""
     schemes = Catalogue(schemes={scheme.slug: scheme for scheme in load_registry().schemes.values()})
     return correct_set(Named("counts", from_totals(counts)), Request(matrix=OWN_MATRIX, own=matrix), schemes)
-
-
-def calculate(counts: Mapping[str, int], matrix: Matrix) -> Correction:
-    return correct_counts(counts, matrix).correction

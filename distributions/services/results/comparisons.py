@@ -5,7 +5,6 @@ from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
 from itertools import combinations
-from typing import Any
 
 import msgspec
 from msgspec import structs
@@ -76,8 +75,13 @@ def compare_proteome(
     )
 
 
-def comparison(proteome: Proteome, **choices: Any) -> dict[str, Any]:
-    return msgspec.to_builtins(compare_proteome(proteome, **choices), builtin_types=[datetime])
+def compare_results(answers: Sequence[ResultInScheme], method: str) -> typed.Comparison:
+    """Compares stored results of any time, even of one version. Each is named with its id."""
+    rows = [
+        structs.replace(row, name=f"{row.name}, result {row.id}", title=f"{row.title}, result {row.id}")
+        for row in stored_results(answers)
+    ]
+    return compare(_members(answers, rows, corrections(answers), load_registry()), {}, method=method, one_proteome=True)
 
 
 def _members(

@@ -13,7 +13,6 @@ from distributions.analysis.parts import beside, is_oversize, is_part, whole_siz
 from distributions.models import PredictionSet, Proteome, Result
 from distributions.services.results.stored import ResultInScheme, answer_from, stored_results
 from predictors.domain.errors import InputError, NotFound
-from predictors.domain.notes import Note
 from predictors.domain.schemes import Scheme
 from predictors.models import Predictor, Version
 from predictors.models.predictors import oldest_first
@@ -24,6 +23,21 @@ Kind = Predictor.Kind
 OUTLINE = ("prediction_set", "proteome", "version", "scheme", "matrix", "position", "problem")
 # More methods than this do not fit in one figure.
 MAX_SHOWN = 16
+
+
+class AnsweringVersion(msgspec.Struct):
+    name: str
+    kind: str
+
+
+class Question(msgspec.Struct):
+    """A scheme with the versions that answer it. A `derived` one only adds up the classes of a finer scheme."""
+
+    scheme: str
+    name: str
+    classes: list[str]
+    derived: bool
+    versions: list[AnsweringVersion]
 
 
 def standing(proteome: Proteome, as_of: datetime | None) -> list[Result]:
@@ -86,40 +100,23 @@ def _sizes(rivals: Collection[Version], results: Mapping[Version, Sequence[Resul
     return {versions[pk]: proteins for pk, proteins in sets}
 
 
-def questions(proteome: Proteome, as_of: datetime | None = None) -> list[dict[str, Any]]:
+def questions(proteome: Proteome, as_of: datetime | None = None) -> list[Question]:
     return questions_of(standing(proteome, as_of), load_registry(as_of))
 
 
-def questions_of(results: Sequence[Result], registry: Registry) -> list[dict[str, Any]]:
-    """Each scheme that some version answers, the most answered first. A `derived` one only adds up finer classes."""
+def questions_of(results: Sequence[Result], registry: Registry) -> list[Question]:
+    """Each scheme that some version answers, the most answered first."""
     answering: dict[int, set[int]] = defaultdict(set)
     for result in results:
         answering[result.scheme_id].add(result.version_id)
-    found: list[dict[str, Any]] = []
+    found = []
     for pk, scheme in registry.schemes.items():
         ids = {version for own in answering if scheme.covers(registry.schemes[own]) for version in answering[own]}
         if ids:
             ordered = [version for of_one in by_predictor(registry.versions[one] for one in ids) for version in of_one]
-            found.append(
-                {
-                    "scheme": scheme.slug,
-                    "name": scheme.name,
-                    "classes": list(scheme.names),
-                    "derived": pk not in answering,
-                    "versions": [{"name": version.ref, "kind": version.predictor.kind} for version in ordered],
-                }
-            )
-    return sorted(found, key=lambda question: -len(question["versions"]))
-
-
-def mark_partial(rows: Sequence[dict[str, Any]], largest: int = 0) -> None:
-    """Where the proteome's size is not stated, the largest prediction set stands for it: of these, or `largest`."""
-    largest = max([largest, *(row["proteins"] for row in rows if row["kind"] != Kind.EXPERIMENTAL)])
-    for row in rows:
-        row["partial"] = is_part(row["proteins"], row["proteome_size"] or largest)
-        if row["partial"] and not row["proteome_size"]:
-            sizes = f"This set has {row['proteins']:,} proteins and the largest has {largest:,}"
-            row["notes"].insert(0, Note("partial", f"{sizes}, so these are not the proteome's shares.").to_json())
+            versions = [AnsweringVersion(version.ref, version.predictor.kind) for version in ordered]
+            found.append(Question(scheme.slug, scheme.name, list(scheme.names), pk not in answering, versions))
+    return sorted(found, key=lambda question: -len(question.versions))
 
 
 def marked(result: StoredResult, whole: int) -> StoredResult:
@@ -132,10 +129,6 @@ def result_among_its_sets(answer: ResultInScheme, as_of: datetime | None) -> Sto
     result = answer.result
     wholes = whole_sizes(result.created if result.ended_as_of(as_of) else as_of, proteome=result.proteome_id)
     return marked(stored_results([answer], as_of)[0], wholes.get(result.proteome_id, 0))
-
-
-def result_in_context(answer: ResultInScheme, as_of: datetime | None) -> dict[str, Any]:
-    return msgspec.to_builtins(result_among_its_sets(answer, as_of), builtin_types=[datetime])
 
 
 def whole_sizes(as_of: datetime | None, **which: Any) -> dict[int, int]:

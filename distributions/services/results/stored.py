@@ -10,7 +10,6 @@ from django.db.models import F
 
 from distributions.analysis.answers import StoredResult
 from distributions.analysis.census import matrix_used
-from distributions.analysis.comparison import check_method as check_method
 from distributions.analysis.parts import is_part
 from distributions.models import Draws, PredictionSet, Result, Series
 from distributions.stats.correction import Correction
@@ -129,24 +128,9 @@ def stored_result(
     return typed
 
 
-def results_json(answers: Sequence[ResultInScheme], as_of: datetime | None = None) -> list[dict[str, Any]]:
-    return msgspec.to_builtins(stored_results(answers, as_of), builtin_types=[datetime])
-
-
 def _in_order(summary: dict[str, Any], scheme: Scheme) -> dict[str, Any]:
     """PostgreSQL sorts the keys of stored JSON, and people expect the scheme's order."""
     stored = summary["estimates"]
     methods = [method for method in dict.fromkeys([*estimators(), *stored]) if method in stored]
     classes = [name for name in dict.fromkeys([*scheme.names, *stored["raw"]]) if name in stored["raw"]]
     return summary | {"estimates": {method: {name: stored[method][name] for name in classes} for method in methods}}
-
-
-def estimate_used(row: Mapping[str, Any], method: str) -> str:
-    """A result with no matrix has only its raw shares."""
-    return method if method in row["estimates"] else "raw"
-
-
-def is_measured(row: Mapping[str, Any], name: str) -> bool:
-    """False where the corrected share is 0 because the method cannot see the class, or the organism lacks it."""
-    default = row["estimates"][row["default"]]
-    return name in default and (row["default"] == "raw" or default[name]["high"] > 0)

@@ -1,5 +1,7 @@
 for (const form of document.querySelectorAll(".report-choices")) {
   let changed = "";
+  // Back restores the choice that led away from the page, which is not the one that its numbers are for.
+  addEventListener("pageshow", () => setTimeout(() => form.reset()));
   // A choice from a list shows at once. Dates and ticks wait for the button, since people change several.
   form.addEventListener("change", ({ target }) => {
     changed = target.name;

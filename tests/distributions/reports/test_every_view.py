@@ -9,6 +9,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from distributions.models import Proteome, Result
+from predictors.models import Version
 from tests import crowd
 from tests.lab import calls_table
 from tests.visitor import Visitor
@@ -45,6 +46,9 @@ def test_queries_do_not_grow_with_the_registry(two_tools, visitor):
             visitor.client.get(address)
         return len(made)
 
+    crowd.add_results(
+        result, [result.proteome], [Version.objects.get(ref=two_tools.add_version("rival@2"))], draws=True
+    )
     addresses = [*pages(result), *calls(result), *lists, "/api/v1/across-proteomes/"]
     few = {address: queries(address) for address in addresses}
     versions = crowd.add_versions(result, 3, 4)

@@ -74,18 +74,29 @@ def test_changed_calls_are_matched_by_id_and_compared_by_class(two_tools, visito
     assert [move["proteins"] for move in found["moves"]] == [1354, 642, 2, 1]
     # The page starts with one predictor's last two versions.
     assert visitor.table(f"{cell}/two-versions/", download="changed.csv")[-1] == ["P1999", "other", "no call"]
-    *_, (name, a, _, _, b, _, _, difference, _, _), _ = visitor.table(
-        f"{cell}/two-versions/", download="difference.csv"
-    )
+    *_, (name, a, _, _, b, _, _, difference, *_), _ = visitor.table(f"{cell}/two-versions/", download="difference.csv")
     assert (name, float(difference)) == ("membrane", pytest.approx(float(b) - float(a)))
     assert lab.get("proteomes/cell/changed-calls/", a="tool@1", b="tool@2", as_of=lab.then).status_code == 400
+
+
+def test_a_step_links_to_its_result_and_to_the_change_between_two_uploads(history, visitor, cell):
+    (change,) = history.read("proteomes/cell/timeline/")["steps"][4]["changes"]
+    pair = {"a": change["before"], "b": change["after"]}
+    page = visitor.get(f"{cell}/timeline/").content.decode()
+    assert f"/result/{pair['b']}/change/" in page and f"two-versions/?a={pair['a']}&amp;b={pair['b']}" in page
+    found = history.read("proteomes/cell/changed-calls/", **pair)
+    assert (found["changed"], found["proteins"][0]) == (50, {"id": "P400", "a": "other", "b": "membrane"})
+    _, membrane, _ = visitor.table(f"{cell}/two-versions/", **pair, method="raw", download="difference.csv")
+    assert float(membrane[7]) == pytest.approx(50 / 2000)
+    assert history.get("proteomes/cell/changed-calls/", **pair, as_of=history.then).status_code == 404
+    assert visitor.get(f"{cell}/two-versions/", a=pair["a"], b=10**17).status_code == 404
 
 
 def test_counts_have_shares_to_compare_but_no_proteins(two_tools, visitor, cell):
     two_tools.add_version("tool@2")
     two_tools.add_set("class,count\nmembrane,500\nother,1500\n", proteome="cell", version="tool@2")
     page = visitor.read(f"{cell}/two-versions/")
-    assert "Shares side by side (raw)" in page
+    assert "Shares side by side: raw" in page
     assert "has no proteins to list" in page
 
 

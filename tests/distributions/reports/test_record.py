@@ -40,7 +40,7 @@ def test_the_methods_paragraph_cites_the_tool_and_the_matrix(two_tools):
     for fact in (
         "2,000 proteins of A cell",
         "tool 1 (A simulated citation)",
-        "20,000 proteins; source: a test",
+        "20,000 proteins; a test",
         "2018",
     ):
         assert fact in methods

@@ -11,10 +11,14 @@ from tests.visitor import Visitor
 def test_the_page_and_its_csv_hold_the_numbers_of_rest(two_tools, visitor, cell):
     compared = two_tools.read("proteomes/cell/comparison/")
     heads, membrane, _ = visitor.table(f"{cell}/change/", download="shares.csv")
-    shares = [row["estimates"]["robust"]["membrane"] for row in compared["results"]] + [compared["pooled"]["membrane"]]
-    assert heads[1::3] == ["rival 1 (fraction)", "tool 1 (fraction)", "Pooled (robust) (fraction)"]
-    assert list(map(float, membrane[1:])) == [share[part] for share in shares for part in ("fraction", "low", "high")]
-    assert f"{shares[1]['fraction']:.1%}" in visitor.read(f"{cell}/change/")
+    shares = [compared["best"]["membrane"]] + [row["estimates"]["robust"]["membrane"] for row in compared["results"]]
+    assert heads[1::3] == ["Best estimate (fraction)", "rival 1 (fraction)", "tool 1 (fraction)", "Estimate"]
+    assert list(map(float, membrane[1:-1])) == [share[part] for share in shares for part in ("fraction", "low", "high")]
+    page = visitor.read(f"{cell}/change/")
+    assert f"Report the best estimate, from rival 1 and tool 1: membrane {shares[0]['fraction']:.1%}" in page
+    assert "For your methods section" in page
+    saved = visitor.get(f"{cell}/change/", download="shares.csv", method="ratio")["Content-Disposition"]
+    assert saved == 'attachment; filename="cell-membrane-shares-ratio.csv"'
     _, pair = visitor.table(f"{cell}/change/", download="distances.csv", method="raw", metric="total-variation")
     assert (float(pair[3]), float(pair[6])) == pytest.approx((245 / 2000, 1 - 245 / 2000))
 
@@ -37,11 +41,11 @@ def test_caveats_travel_with_the_name(two_tools, visitor, cell):
     for ref in ("small@1", "seen@1"):
         lab.add_set(calls_table(membrane=50, other=50), proteome="cell", version=ref)
     chosen = {"versions": ["tool@1", "small@1", "seen@1"], "download": "shares.csv"}
-    assert visitor.table(f"{cell}/change/", **chosen)[0][4::3] == [
+    assert visitor.table(f"{cell}/change/", **chosen)[0][4:10:3] == [
         "small 1 (partial, not corrected) (fraction)",
         "seen 1 (experimental, partial) (fraction)",
     ]
-    assert visitor.table(f"{cell}/change/", **chosen, shared="on", method="raw")[1][1::3] == ["1.0", "0.5", "0.5"]
+    assert visitor.table(f"{cell}/change/", **chosen, shared="on", method="raw")[1][1:10:3] == ["1.0", "0.5", "0.5"]
 
 
 def test_one_class_gathers_tools_of_different_schemes(curator):
@@ -68,9 +72,26 @@ def test_a_class_that_a_method_cannot_see_is_not_shown_as_zero(lab, visitor, cel
         lab.add_matrix(ref, predicted=classes, observed=classes, counts=(np.eye(len(classes)) * 90 + 5).tolist())
         lab.add_set(calls_table(**dict.fromkeys(classes, 600 // len(classes))), proteome="cell", version=ref)
     *_, peroxisome = visitor.table(f"{cell}/change/", download="shares.csv")
-    assert peroxisome[:4] == ["Peroxisome", "", "", ""]
-    assert float(peroxisome[4]) > 0.2
+    assert [peroxisome[0], *peroxisome[4:7]] == ["Peroxisome", "", "", ""]
+    assert float(peroxisome[7]) > 0.2
     assert lab.read("proteomes/cell/class/", name="Peroxisome")["blind"] == ["narrow@1"]
+
+
+def test_a_class_that_cannot_be_corrected_is_marked_across_proteomes_and_in_downloads(lab, visitor):
+    classes = ["Nucleus", "Cytoplasm"]
+    lab.add_matrix(lab.add_version("loc@1", "localization"), predicted=classes, observed=classes)
+    number = lab.add_set(calls_table(Nucleus=50, Cytoplasm=30, Plastid=20), proteome="cell", version="loc@1")
+    caveat = "The share of Plastid is not corrected, because the benchmark has no such protein."
+    (row,) = lab.read("across-proteomes/loc@1/")["proteomes"]
+    assert (row["uncorrected"], row["caveats"]) == (["Plastid"], [caveat])
+    drawing = visitor.get("across-proteomes/", download="across-proteomes.svg").content.decode()
+    assert ">20.0*<" in drawing and "* Not corrected." in drawing and caveat in drawing
+    _, cells = visitor.table("across-proteomes/", download="across-proteomes.csv")
+    assert (cells[0], cells[-1]) == ("A cell (Plastid not corrected)", caveat)
+    page = f"distributions/result/{lab.result(number)['id']}/change/"
+    assert ">Plastid (not corrected)<" in visitor.get(page, download="shares.svg").content.decode()
+    text = visitor.read(page)
+    assert text.index("Of 100 proteins: Nucleus") < text.index("Trust each share") < text.index("has no protein of")
 
 
 def test_across_proteomes_follows_every_change(two_tools, visitor):

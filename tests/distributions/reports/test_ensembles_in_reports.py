@@ -1,0 +1,24 @@
+from django.utils import timezone
+
+from predictors.models import Predictor
+from tests.studies import MEMBERS, add, done, simulated
+
+
+def test_an_ensemble_is_shown_with_its_members_until_it_is_retired(lab, visitor):
+    truth, calls = simulated(150)
+    sets = {ref: add(lab, ref, own) for ref, own in (calls | {"ref@1": truth}).items()}
+    made = done(lab, "ensembles/", slug="joint", name="Joint", members=MEMBERS, method="vote", reference=sets["ref@1"])
+    methods = lab.read(f"results/{lab.result(made['prediction_set'])['id']}/")["methods"]
+    assert "Joint 1, an ensemble (weighted vote) of good 1, fair 1 and weak 1, trained on 150 proteins from" in methods
+    board, then = f"leaderboards/{made['matrix']}/", timezone.now().isoformat()
+    scores = {one["name"]: one["right"]["value"] for one in lab.read(board)["members"]["joint@1"]}
+    assert list(scores) == ["joint@1", *MEMBERS]
+    assert scores["weak@1"] == sum(calls["weak@1"][protein] == truth[protein] for protein in truth) / 150
+    assert "Joint 1 and its members" in visitor.read("leaderboards/", matrix=made["matrix"])
+
+    lab.create(f"ensembles/{made['ensemble']}/retire/", reason="superseded")
+    assert (lab.get(board).status_code, lab.get(board, as_of=then).status_code) == (404, 200)
+    assert "joint@1" not in [one["best"] for one in lab.read("leaderboards/", page_size=1000)["results"]]
+    assert "Statusretired" in visitor.read(f"distributions/ensemble/{made['ensemble']}/change/")
+    predictor = Predictor.objects.get(slug="joint").pk
+    assert "Joint 1 (retired)" in visitor.read(f"predictors/predictor/{predictor}/performance/")
