@@ -16,6 +16,7 @@ from predictors.domain.errors import InputError
 PLAIN_COMMANDS = {
     "inspect": "Say what a file holds.",
     "correct": "Correct and compare predictors' files, with no database.",
+    "contrast": "Say whether shares differ: two proteomes, a list against the rest, or two groups.",
     "benchmark": "Make a confusion matrix from calls and true labels.",
     "choose-sample": "Write a sheet of proteins to check, to narrow the intervals.",
     "catalogue": "List the shipped predictors, matrices, schemes and organisms.",

@@ -8,8 +8,19 @@
 
 from predictors.domain.errors import InputError
 from protcensus.benchmarking import Benchmark, benchmark
+from protcensus.contrasting import Contrast, contrast
 from protcensus.correcting import Comparison, correct
 from protcensus.reading import read
 from protcensus.sampling import choose_sample
 
-__all__ = ["Benchmark", "Comparison", "InputError", "benchmark", "choose_sample", "correct", "read"]
+__all__ = [
+    "Benchmark",
+    "Comparison",
+    "Contrast",
+    "InputError",
+    "benchmark",
+    "choose_sample",
+    "contrast",
+    "correct",
+    "read",
+]

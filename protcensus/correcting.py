@@ -56,7 +56,8 @@ class Comparison(answers.Comparison):
         return "".join([answer, table.html(), *rest])
 
     def _summary(self) -> list[str]:
-        summary = summarise(self.only_result) if self.only_result else summarise_comparison(self)
+        asked = self.answered
+        summary = summarise(asked.only_result) if asked.only_result else summarise_comparison(asked)
         return list(filter(None, [summary.answer, summary.trust, *summary.agreement, *summary.notes]))
 
 
@@ -72,6 +73,8 @@ def correct(
     rows: str | None = None,
     known: Any = None,
     sample: Any = None,
+    rule: str | None = None,
+    id_map: Any = None,
     merge: bool = False,
     shared: bool = False,
     method: str = "robust",
@@ -107,6 +110,11 @@ def correct(
     sample : path or Series, optional
         True classes of proteins that were drawn at random, at a rate that may depend on the calls and on nothing else.
         ``"?"``, or a missing value before the last class, is a protein that could not be settled. See `choose_sample`.
+    rule : str, optional
+        Such as ``"Extracellular if signalp = Signal peptide and not tmhmm = membrane"``. `matrix`, `known` and
+        `sample` are then the rule's, and so is ``best``. ``rule.steps`` and ``rule.ids`` say who meets it.
+    id_map : path, optional
+        A table whose rows hold the ids of one protein, if the rule's tools name proteins differently.
     merge : bool
         Take the calls as chunks of one run.
     shared : bool
@@ -132,6 +140,7 @@ def correct(
     """
     options = Options(matrix, version, mode, organism, independent, scheme, rows)
     with open_calls(calls, merge=merge, shared=shared) as sets:
-        return Comparison(
-            **asdict(correct_and_compare(sets, options, known=known, sample=sample, method=method, metric=metric))
+        found = correct_and_compare(
+            sets, options, known=known, sample=sample, rule=rule, id_map=id_map, method=method, metric=metric
         )
+    return Comparison(**asdict(found))

@@ -44,6 +44,8 @@ def choose_sample(
     rows: str | None = None,
     known: Any = None,
     sample: Any = None,
+    rule: str | None = None,
+    id_map: Any = None,
     merge: bool = False,
     shared: bool = False,
     seed: int = 0,
@@ -73,7 +75,7 @@ def choose_sample(
     """
     options = Options(matrix, version, mode, organism, independent, scheme, rows)
     with open_calls(calls, merge=merge, shared=shared) as sets:
-        chosen = choose_among(sets, options, n, seed, known=known, sample=sample)
+        chosen = choose_among(sets, options, n, seed, known=known, sample=sample, rule=rule, id_map=id_map)
     # Row numbers go back as numbers, so that they index the caller's own table.
     index = calls.index if isinstance(calls, pd.Series | pd.DataFrame) else None
     numbered = index.dtype.kind in "iu" if index is not None else sets[0].calls.file is None

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from distributions.analysis.ensembles.answers import RuleCount
 from predictors.domain.matrix import Matrix
 from predictors.domain.notes import Note
 from predictors.domain.performance import Performance, Spread
@@ -174,7 +175,10 @@ class ChosenSample(Answer, kw_only=True):
 
 
 class Comparison(Answer, kw_only=True):
-    """Results side by side. `best` is the one distribution to report, and is null for sets of different proteins."""
+    """Results side by side. `best` is the one distribution to report, and is null for sets of different proteins.
+
+    With a `rule`, the last of the `results` is the rule's, and so is `best`.
+    """
 
     classes: list[str] = []
     best: Distribution | None = None
@@ -185,6 +189,15 @@ class Comparison(Answer, kw_only=True):
     distances: list[Distance] = []
     results: list[Result] = []
     notes: list[Note] = []
+    rule: RuleCount | None = None
+
+    @property
+    def answered(self) -> "Comparison":
+        """The question that was asked: with a rule, the rule's alone, without its members."""
+        if not self.rule:
+            return self
+        own: dict[str, Any] = {"results": self.results[-1:], "classes": list(self.results[-1].shares)}
+        return msgspec.structs.replace(self, **own, pooled=None, pooled_from=[], distances=[], rule=None)
 
     @property
     def only_result(self) -> Result | None:

@@ -32,11 +32,35 @@ def correct_and_compare(
     *,
     known: Any = None,
     sample: Any = None,
+    rule: str | None = None,
+    id_map: Any = None,
     method: str = "robust",
     metric: str = "euclidean",
 ) -> Comparison:
     method, metric = method.lower(), metric.lower()
-    corrected, catalogue = correct_sets(sets, options)
+    if rule is None:
+        return _compared(*_without_rule(sets, options, id_map), known, sample, method, metric)
+    from distributions.analysis.ensembles.rule_requests import apply_to, members_options
+
+    (ruled,) = apply_to([sets], rule, options, id_map)
+    comparison = _compared([ruled.corrected], ruled.catalogue, known, sample, method, metric)
+    members = _compared(*correct_sets(sets, members_options(options)), None, None, method, metric)
+    comparison.results, comparison.rule = [*members.results, *comparison.results], ruled.count
+    comparison.classes = list(all_classes([comparison.classes, members.classes]))
+    comparison.pooled, comparison.pooled_from = members.pooled, members.pooled_from
+    comparison.distances = members.distances
+    return comparison
+
+
+def _without_rule(sets: Sequence[Named], options: Options, id_map: Any) -> tuple[list[CorrectedSet], Catalogue]:
+    if id_map:
+        raise InputError("--id-map joins the tools of a --rule, and there is none")
+    return correct_sets(sets, options)
+
+
+def _compared(
+    corrected: Sequence[CorrectedSet], catalogue: Catalogue, known: Any, sample: Any, method: str, metric: str
+) -> Comparison:
     groups = by_question(corrected, list(catalogue.schemes.values()))
     if known is not None or sample is not None:
         members, overlaps = _of_one_proteome(groups)
@@ -60,10 +84,24 @@ def correct_and_compare(
 
 
 def choose_among(
-    sets: Sequence[Named], options: Options, n: int, seed: int, *, known: Any = None, sample: Any = None
+    sets: Sequence[Named],
+    options: Options,
+    n: int,
+    seed: int,
+    *,
+    known: Any = None,
+    sample: Any = None,
+    rule: str | None = None,
+    id_map: Any = None,
 ) -> ChosenSample:
     """The `n` proteins that are most worth checking next, and what checks would gain."""
-    corrected, catalogue = correct_sets(sets, options)
+    if rule is None:
+        corrected, catalogue = _without_rule(sets, options, id_map)
+    else:
+        from distributions.analysis.ensembles.rule_requests import apply_to
+
+        (ruled,) = apply_to([sets], rule, options, id_map)
+        corrected, catalogue = [ruled.corrected], ruled.catalogue
     members, _ = _of_one_proteome(by_question(corrected, list(catalogue.schemes.values())))
     return _evidence(members, catalogue, known, sample).sample(n, seed)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 import msgspec
+from msgspec.structs import astuple
 
 from distributions.analysis.answers import Comparison
 from distributions.analysis.methods_text import comparison_methods, result_methods
@@ -22,10 +23,12 @@ MAX_SHOWN = 16
 
 def charts_of(comparison: Comparison, estimate: str = "robust") -> list[Chart]:
     """The figure of shares first."""
+    comparison = comparison.answered
     return result_charts(only) if (only := comparison.only_result) else comparison_charts(comparison, estimate)
 
 
 def methods_of(comparison: Comparison, estimate: str = "robust") -> str:
+    comparison = comparison.answered
     return result_methods(only) if (only := comparison.only_result) else comparison_methods(comparison, estimate)
 
 
@@ -37,6 +40,9 @@ def files_of(comparison: Comparison, estimate: str = "robust") -> Files:
         "methods.txt": lambda: f"{methods_of(comparison, estimate)}\n".encode(),
         "comparison.json": lambda: msgspec.json.format(msgspec.json.encode(comparison)) + b"\n",
     }
+    if rule := comparison.rule:
+        files["rule-steps.csv"] = lambda: csv_text([("step", "removed", "left"), *map(astuple, rule.steps)]).encode()
+        files["rule-proteins.csv"] = lambda: csv_text([["id"], *([id] for id in rule.ids)]).encode()
     if comparison.results:
         files |= figure_files(charts_of(comparison, estimate))
     if not comparison.only_result and len(comparison.results) <= MAX_SHOWN:

@@ -13,6 +13,7 @@ from distributions.charts.sheets import forecast_table, sheet_text
 from distributions.cli.arguments import add_reading_arguments, reading_of
 from distributions.cli.correct import add_label_arguments, add_option_arguments, options_of
 from distributions.cli.results import print_notes
+from distributions.cli.rules import add_rule_arguments
 from predictors.domain.errors import InputError
 
 
@@ -24,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--merge", action="store_true", help="read the files as chunks of one run")
     parser.add_argument("--shared", action="store_true", help="choose among the proteins that all files have")
     add_label_arguments(parser)
+    add_rule_arguments(parser)
     add_option_arguments(parser)
 
 
@@ -31,8 +33,8 @@ def run(arguments: Namespace) -> int:
     if arguments.out and arguments.out.suffix.lower() in (".xlsx", ".xls", ".ods", ".tsv"):
         raise InputError("a sheet is written as CSV, which any spreadsheet opens; end its name in .csv")
     with open_calls(arguments.files, reading_of(arguments), merge=arguments.merge, shared=arguments.shared) as sets:
-        labels = {"known": arguments.known, "sample": arguments.sample}
-        chosen = choose_among(sets, options_of(arguments), arguments.n, arguments.seed, **labels)
+        more = {name: getattr(arguments, name) for name in ("known", "sample", "rule", "id_map")}
+        chosen = choose_among(sets, options_of(arguments), arguments.n, arguments.seed, **more)
     if arguments.out and chosen.ids:
         _write(arguments.out, sheet_text(chosen.ids))
     if arguments.json:

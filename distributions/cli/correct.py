@@ -11,6 +11,7 @@ from distributions.analysis.inputs import AUTO, Options, open_calls
 from distributions.cli.arguments import add_reading_arguments, reading_of
 from distributions.cli.out import write_files
 from distributions.cli.results import print_comparison
+from distributions.cli.rules import add_rule_arguments, print_ruled
 from distributions.stats.distances import METRICS
 
 
@@ -18,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_reading_arguments(parser)
     add_option_arguments(parser)
     add_label_arguments(parser)
+    add_rule_arguments(parser)
     parser.add_argument("--out", type=Path, metavar="FOLDER", help="also write tables, figures and the methods text")
     parser.add_argument("--notes", action="store_true", help="also print the minor notes")
     parser.add_argument("--merge", action="store_true", help="read the files as chunks of one run")
@@ -67,6 +69,8 @@ def run(arguments: Namespace) -> int:
             options_of(arguments),
             known=arguments.known,
             sample=arguments.sample,
+            rule=arguments.rule,
+            id_map=arguments.id_map,
             method=arguments.method,
             metric=arguments.metric,
         )
@@ -77,6 +81,8 @@ def run(arguments: Namespace) -> int:
         write_files(files_of(comparison, arguments.method.lower()), arguments.out, inputs)
     if arguments.json:
         print_json(comparison.to_json())
+    elif comparison.rule:
+        print_ruled(comparison, arguments.notes)
     else:
         print_comparison(comparison, arguments.notes)
     return 0

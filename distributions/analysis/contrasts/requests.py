@@ -1,0 +1,162 @@
+"""`contrast` on files and on Python's values, with no database."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from distributions.analysis.contrasts.answers import Contrast
+from distributions.analysis.contrasts.contrasting import contrast_units
+from distributions.analysis.contrasts.lists import contrast_list
+from distributions.analysis.contrasts.units import Unit
+from distributions.analysis.files import Named, Reading, id_map_at
+from distributions.analysis.inputs import Options, correct_sets, open_calls
+from distributions.analysis.questions import by_question
+from distributions.analysis.requests import CorrectedSet
+from distributions.stats.estimate import all_classes
+from predictors.catalogue import shipped
+from predictors.domain.errors import InputError
+from predictors.domain.labels import listed
+from predictors.domain.matrix import spelling
+from predictors.formats.manifests import read_manifest
+
+
+@dataclass(frozen=True)
+class Given:
+    """One proteome's `calls`, as `open_calls` takes them. With no `name`, it takes that of the calls."""
+
+    calls: Any
+    group: str = ""
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Asked:
+    """What holds for all the proteomes. With a `rule`, its calls are contrasted, and `options.matrix` is its own."""
+
+    options: Options = field(default_factory=Options)
+    reading: Reading = field(default_factory=Reading)
+    rule: str | None = None
+    id_map: str | Path | None = None
+
+
+def contrast_given(proteomes: Sequence[Given], asked: Asked) -> Contrast:
+    """Two proteomes with no group, or the proteomes of two groups."""
+    with ExitStack() as files:
+        sets = _corrected(proteomes, asked, files)
+        names = _apart([one.name or found.name for one, found in zip(proteomes, sets, strict=True)], proteomes)
+        units, classes = _units(sets, names)
+        sides = defaultdict(list)
+        for given, unit in zip(proteomes, units, strict=True):
+            sides[given.group or unit.name].append(unit)
+        return contrast_units(sides, classes, "groups" if len(units) > 2 else "proteomes", sets[0].result.scheme)
+
+
+def contrast_subset(calls: Any, ids: Collection[str], asked: Asked) -> Contrast:
+    with ExitStack() as files:
+        (one,) = _corrected([Given(calls)], asked, files)
+        if not one.calls.has_ids:
+            raise InputError("a list needs each protein's call, and these are only totals", file=one.calls.file)
+        (whole,), classes = _units([one], [one.name])
+        count = one.plan.labels.count if one.plan else Counter
+        table, scheme = one.calls.table(), one.result.scheme
+        return contrast_list(whole, table, count, ids, classes, scheme=scheme, id_map=id_map_at(asked.id_map))
+
+
+def contrast_manifest(path: Path, asked: Asked) -> Contrast:
+    """The two groups in a manifest's `group` column. Files lie beside it, and a row with no group is left out."""
+    rows = [row for row in read_manifest(path, name=str(path)) if row.group]
+    if not rows:
+        raise InputError("the manifest needs a 'group' column, which puts each proteome in one of two", file=str(path))
+    by_proteome = defaultdict(list)
+    for row in rows:
+        by_proteome[row.proteome].append(row)
+    proteomes = [
+        Given([path.parent / row.file for row in own], own[0].group or "", name) for name, own in by_proteome.items()
+    ]
+    # A rule's members are a proteome's several files. Otherwise those are chunks of one run.
+    each = [[row] for own in by_proteome.values() for row in own] if asked.rule else list(by_proteome.values())
+    stated: dict[str, Any] = {}
+    for fact in ("version", "organism", "mode"):
+        values = [next(filter(None, (getattr(row, fact) for row in own)), None) for own in each]
+        if any(values):
+            others = getattr(asked.options, fact)
+            others = others if isinstance(others, list) else [others]
+            if len(others) > 1:
+                raise InputError(f"give --{fact} once, for the rows of the manifest that state none")
+            stated[fact] = [value or others[0] for value in values]
+    return contrast_given(proteomes, replace(asked, options=replace(asked.options, **stated)))
+
+
+def _corrected(proteomes: Sequence[Given], asked: Asked, files: ExitStack) -> list[CorrectedSet]:
+    """One set for each proteome. The `files` stay open, since their rows may be read again."""
+    opened: list[list[Named]] = []
+    for one in proteomes:
+        try:
+            opened.append(files.enter_context(open_calls(one.calls, asked.reading, merge=not asked.rule)))
+        except InputError as error:
+            if not (one.name and error.file is None):
+                raise
+            raise InputError(f"{one.name}: {error.cause}") from error
+    if asked.rule:
+        from distributions.analysis.ensembles.rule_requests import apply_to
+
+        return [one.corrected for one in apply_to(opened, asked.rule, asked.options, asked.id_map)]
+    if several := next((own for own in opened if len(own) > 1), None):
+        names = listed([one.column or one.name for one in several])
+        raise InputError(f"these calls are of several methods ({names}); choose one with --column, or give a --rule")
+    return correct_sets([own[0] for own in opened], asked.options)[0]
+
+
+def _apart(names: Sequence[str], proteomes: Sequence[Given]) -> list[str]:
+    """Names that differ: two Series of one column are 'a' and 'b', and those of a group are numbered."""
+    if len(set(names)) == len(names):
+        return list(names)
+    numbers: Counter[str] = Counter()
+    numbered = []
+    for one in proteomes:
+        numbers[one.group] += 1
+        numbered.append(f"{one.group} {numbers[one.group]}" if one.group else "ab"[numbers[""] - 1])
+    return numbered
+
+
+def _units(sets: Sequence[CorrectedSet], names: Sequence[str]) -> tuple[list[Unit], Sequence[str]]:
+    """The sets as units, and their classes, under the names that the first set gives them."""
+    renamed = _common_names(sets)
+    # A digest reads every row, so it is taken only where the counts are the same.
+    twins = len(sets) == 2 and sets[0].calls.label_counts == sets[1].calls.label_counts
+    units = [
+        _unit(one, name, renamed[one.correction.classes], _digest(one) if twins else "")
+        for one, name in zip(sets, names, strict=True)
+    ]
+    return units, all_classes([list(own.values()) for own in renamed.values()])
+
+
+def _common_names(sets: Sequence[CorrectedSet]) -> dict[tuple[str, ...], dict[str, str]]:
+    """For each list of classes among the sets, the names that they take in the contrast."""
+    kinds = list({(one.result.scheme, one.correction.classes): one for one in sets}.values())
+    alike, *others = by_question(kinds, list(shipped(frozenset()).schemes.values()))
+    lists = [one.correction.classes for one in kinds]
+    if not others:
+        return {own: dict(zip(own, one.correction.classes, strict=True)) for own, one in zip(lists, alike, strict=True)}
+    # Where only the calls name the classes, one side may simply have no protein of some.
+    fullest = {spelling(name): name for name in max(lists, key=len)}
+    shared = all(len(fullest.keys() & map(spelling, own)) >= min(2, len(own)) for own in lists)
+    if shared and not any(one.result.scheme for one in kinds):
+        return {own: {name: fullest.setdefault(spelling(name), name) for name in own} for own in lists}
+    questions = " and ".join(f"{one.name} ({listed(one.correction.classes, 4)})" for one in (alike[0], others[0][0]))
+    raise InputError(f"{questions} answer different questions; name a --scheme that both answer")
+
+
+def _unit(one: CorrectedSet, name: str, renamed: Mapping[str, str], digest: str) -> Unit:
+    if not (plan := one.plan):
+        return Unit(name, one.result, one.calls.label_counts, one.calls.uncalled, groups=renamed, digest=digest)
+    groups = {own: renamed[group] for own, group in plan.scheme.groups.get(plan.fine.slug, {}).items()} or renamed
+    return Unit(name, one.result, plan.counts, plan.uncalled, plan.matrix, plan.ruled_out, groups, digest)
+
+
+def _digest(one: CorrectedSet) -> str:
+    """Two tables of equal totals may be of different proteins, unless they are one file."""
+    return one.calls.digest() if one.calls.has_ids else one.calls.file or ""

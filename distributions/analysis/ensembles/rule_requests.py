@@ -1,0 +1,140 @@
+"""A rule over sets of calls, with no database: which set each member is, and the rule's own corrected set."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import PurePath
+from typing import Any
+
+import pyarrow.compute as pc
+from msgspec.structs import replace as with_fields
+
+from distributions.analysis.answers import Benchmark
+from distributions.analysis.ensembles.answers import RuleCount
+from distributions.analysis.ensembles.rules import apply_rule, label_maps, rule_scheme, spelled_out
+from distributions.analysis.files import Named, id_map_at
+from distributions.analysis.inputs import Options, requests_for
+from distributions.analysis.joins import IdMap
+from distributions.analysis.proteins import line_up
+from distributions.analysis.requests import CorrectedSet, Request, correct_set, tool_of
+from distributions.analysis.wording import series
+from distributions.stats.ensembles.rule import NOT_MET, Rule, parse_rule
+from predictors.catalogue import Catalogue, shipped
+from predictors.domain.errors import InputError
+from predictors.domain.labels import LabelMap, listed
+from predictors.domain.matrix import spelling
+from predictors.domain.notes import Note
+from predictors.domain.schemes import ONE_OF, Scheme, SchemeClass
+from predictors.domain.tools import ToolVersion
+from predictors.formats.arrays import strings
+from predictors.formats.callset import CallSet
+from predictors.formats.merge import merge
+from predictors.formats.source import naming
+
+NAME = "rule"
+RAW = Note(
+    "no-matrix",
+    "The rule's share is raw: it includes its tools' mistakes. A matrix of the rule itself, or a checked sample, "
+    "would correct it.",
+)
+
+
+@dataclass(frozen=True)
+class Member:
+    """A set of calls that a rule may name, with the tool that made it, if that is known."""
+
+    source: Named
+    tool: ToolVersion | None
+    request: Request
+
+    @property
+    def names(self) -> set[str]:
+        ref, path = self.tool.ref if self.tool else "", PurePath(self.source.name)
+        names = [self.source.name, path.stem, self.source.column, self.source.calls.name, ref, ref.partition("@")[0]]
+        return {spelling(name) for name in names if name}
+
+
+@dataclass(frozen=True)
+class Ruled:
+    """A rule's calls on one proteome, its steps, and a catalogue that has its scheme."""
+
+    corrected: CorrectedSet
+    count: RuleCount
+    catalogue: Catalogue
+
+
+def apply_to(proteomes: Sequence[Sequence[Named]], text: str, options: Options, id_map: Any = None) -> list[Ruled]:
+    """The rule on each proteome's sets. Of the `options`, the matrix is the rule's own, and the rest are the sets'."""
+    rule, sets, synonyms = parse_rule(text), [one for own in proteomes for one in own], id_map_at(id_map)
+    if options.scheme:
+        raise InputError("a rule has its own two classes, so it takes no --scheme; name its class, as in 'Nucleus if'")
+    requests, catalogue = requests_for(sets, members_options(options))
+    members = (_member(one, request, catalogue) for one, request in zip(sets, requests, strict=True))
+    return [_ruled(rule, list(islice(members, len(own))), options, synonyms) for own in proteomes]
+
+
+def members_options(options: Options) -> Options:
+    return replace(options, matrix=None, independent=None)
+
+
+def _member(one: Named, request: Request, catalogue: Catalogue) -> Member:
+    one = replace(one, calls=one.calls.as_version(request.version.rpartition("@")[2]))
+    with naming(one.calls.file):
+        return Member(one, tool_of(one.calls, request, catalogue)[0], request)
+
+
+def _ruled(rule: Rule, members: Sequence[Member], options: Options, id_map: IdMap) -> Ruled:
+    found = {name: _named(name, members) for name in rule.members}
+    maps = {name: maps for name, (_, maps) in found.items()}
+    rule = spelled_out(rule, maps)
+    table = line_up({name: calls.table() for name, (calls, _) in found.items()}, id_map)
+    made, steps = apply_rule(rule, table, maps)
+    one = Named(NAME, CallSet.from_table(made, format=NAME, name=NAME, notes=table.notes))
+
+    catalogue = shipped(frozenset())
+    scheme = rule_scheme(rule, NAME, NAME, catalogue.schemes.values())
+    catalogue = replace(catalogue, schemes={**catalogue.schemes, NAME: scheme})
+    # Of what `benchmark` returns, only the counts: no catalogue has its scheme.
+    matrix = options.matrix.matrix if isinstance(options.matrix, Benchmark) else options.matrix
+    (request,), _ = requests_for([one], Options(matrix=matrix, independent=options.independent, rows=options.rows))
+    if request.matrix and not request.own:
+        raise InputError(f"with a rule, --matrix must be measured on the rule; {request.matrix} is a tool's")
+    corrected = correct_set(one, replace(request, scheme=scheme), catalogue)
+
+    tools = {member.tool.ref for name in rule.members for member in _matching(name, members) if member.tool}
+    result = with_fields(
+        corrected.result,
+        title=f"the rule \N{LEFT DOUBLE QUOTATION MARK}{rule}\N{RIGHT DOUBLE QUOTATION MARK}",
+        citation=series(ref.replace("@", " ") for ref in sorted(tools)),
+        kind="ensemble",
+        notes=[RAW if note.code == RAW.code else note for note in corrected.result.notes],
+    )
+    meeting = made["id"].filter(pc.equal(made["label"], strings([rule.name])[0])).to_pylist()
+    count = RuleCount(str(rule), len(table), steps, meeting)
+    return Ruled(replace(corrected, result=result, predictor=NAME), count, catalogue)
+
+
+def _matching(name: str, members: Sequence[Member]) -> list[Member]:
+    return [member for member in members if spelling(name) in member.names]
+
+
+def _named(name: str, members: Sequence[Member]) -> tuple[CallSet, list[LabelMap]]:
+    """A member's calls, and the ways to read its labels. Several files of one tool are chunks of one run."""
+    found = _matching(name, members)
+    if not found:
+        known = dict.fromkeys(one.tool.ref.partition("@")[0] if one.tool else one.source.name for one in members)
+        raise InputError(f"the rule names '{name}', and the calls are from {listed(list(known))}")
+    first = found[0]
+    if len(found) > 1 and not (first.tool and all(one.tool and one.tool.ref == first.tool.ref for one in found)):
+        raise InputError(f"'{name}' in the rule could be any of {listed([one.source.name for one in found])}")
+    calls = merge([one.source.calls for one in found])
+    if not calls.has_ids:
+        raise InputError("a rule needs each protein's call, and these are only totals", file=calls.file)
+    if first.tool:
+        calls, organism = calls.with_own_labels(first.tool.own_labels()), first.request.organism
+        return calls, label_maps(
+            first.tool, first.tool.organism(organism, calls.mode or first.request.mode), calls.label_counts
+        )
+    labels = [label for cell in calls.combination_counts for label in cell.split(ONE_OF)]
+    classes = {spelling(label): SchemeClass(label) for label in [NOT_MET, *labels]}
+    return calls, [LabelMap(Scheme("", "", tuple(classes.values())))]

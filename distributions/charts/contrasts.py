@@ -1,0 +1,103 @@
+"""The figure and tables of a contrast."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+import msgspec
+from msgspec.structs import astuple
+
+from distributions.analysis.contrasts.answers import Contrast
+from distributions.analysis.contrasts.wording import methods_text
+from distributions.charts.exports import Files, figure_files
+from distributions.charts.figures import Figure
+from distributions.charts.intervals import Dot, interval_dots
+from distributions.charts.tables import COUNT, PERCENT, POINTS, SHARE, SPREAD, TEXT, Column, Lazily, Table, csv_text
+
+AnyChart = TypeVar("AnyChart", Figure, Table)
+TIDY = "a b estimate class fraction_a fraction_b difference low high ratio ratio_low ratio_high p differs caveats"
+RATIO = replace(SPREAD, show="{:,.2f}".format, interval=lambda low, high: f"({low:,.2f} to {high:,.2f})")
+P_VALUE = Column(lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}")
+
+
+def contrast_charts(contrast: Contrast) -> list[Figure | Table]:
+    """The main figure first."""
+    charts: list[Figure | Table] = [contrast_figure(contrast), differences_table(contrast), _counted(contrast)]
+    if contrast.not_found:
+        charts.append(Table("not-found", "Ids that were not found", {"Id": TEXT}, [[id] for id in contrast.not_found]))
+    return charts
+
+
+def contrast_files(contrast: Contrast) -> Files:
+    """What `--out` writes: the tidy table, the calls as counted, the methods text, the JSON and the figure."""
+    figure, _, *tables = contrast_charts(contrast)
+    return {
+        "differences.csv": lambda: csv_text(difference_rows(contrast)).encode(),
+        **{f"{table.name}.csv": partial(table.to_bytes, "csv") for table in tables},
+        "methods.txt": lambda: f"{methods_text(contrast)}\n".encode(),
+        "contrast.json": lambda: msgspec.json.format(msgspec.json.encode(contrast)) + b"\n",
+        **figure_files([figure]),
+    }
+
+
+def difference_rows(contrast: Contrast) -> Iterator[Sequence[object]]:
+    """A tidy table: its header, and a row for each class."""
+    a, b, caveats = contrast.a, contrast.b, " ".join(note.message for note in contrast.notes)
+    yield TIDY.split()
+    for name, one in contrast.differences.items():
+        ratio = astuple(spread) if (spread := contrast.ratios[name]) else [None] * 3
+        numbers = a.shares[name].fraction, b.shares[name].fraction, one.value, one.low, one.high, *ratio, one.p
+        yield a.name, b.name, contrast.estimate, name, *numbers, one.differs, caveats
+
+
+def differences_table(contrast: Contrast, title: str = "Every class") -> Table:
+    a, b = contrast.a, contrast.b
+    columns = [("Class", TEXT), (a.name, SHARE), (b.name, SHARE), ("Difference", POINTS), ("Ratio", RATIO)]
+    rows = [
+        [name, a.shares[name], b.shares[name], one, contrast.ratios[name], one.p, "yes" if one.differs else "no"]
+        for name in contrast.classes
+        for one in [contrast.differences[name]]
+    ]
+    caption = (
+        f"With 95% intervals. The difference is {a.name} less {b.name}, and the ratio the first over the second. p "
+        "tests the calls against chance, and allows for the number of classes."
+    )
+    return _marked(Table("differences", title, [*columns, ("p", P_VALUE), ("Differs", TEXT)], rows, caption), contrast)
+
+
+def contrast_figure(contrast: Contrast) -> Figure:
+    ones = {name: contrast.differences[name] for name in contrast.classes}
+    dots = [
+        Dot(name, 100 * one.value, 100 * one.low, 100 * one.high, name, hollow=not one.differs)
+        for name, one in ones.items()
+    ]
+    axis = f"{contrast.estimate.capitalize()} difference in share (percentage points)"
+    spec = interval_dots(dots, axis, groups=list(contrast.differences), form="+.1f", line_at=0)
+    lines = " Lines are 95% intervals." * any(one.low != one.high for one in ones.values())
+    caption = f"Right of the dashed line, {contrast.a.name} has more.{lines} A filled dot is a class that differs."
+    return _marked(
+        Figure("differences", f"Shares in {contrast.a.name}, less {contrast.b.name}", spec, caption), contrast
+    )
+
+
+def _marked(chart: AnyChart, contrast: Contrast) -> AnyChart:
+    caveats = [note.message for note in contrast.notes]
+    return replace(chart, caveats=caveats, estimate=contrast.estimate)
+
+
+def _counted(contrast: Contrast) -> Table:
+    everyone = [(side.name, one) for side in (contrast.a, contrast.b) for one in side.proteomes]
+    classes = [name for name in contrast.differences if any(one.counted[name] for _, one in everyone)]
+    grouped = contrast.design == "groups"
+    heads = [("Group", TEXT)] * grouped + [("Calls on", TEXT), ("Proteins", COUNT), ("No call", COUNT)]
+    rows = Lazily(
+        lambda pair: [
+            *pair[:grouped],
+            *(pair[1].name, pair[1].proteins, pair[1].uncalled),
+            *map(pair[1].counted.get, classes),
+        ],
+        everyone,
+    )
+    columns = [*heads, *((name, PERCENT) for name in classes)]
+    return Table("calls", "The calls as counted", columns, rows, shown=50, folded=True, estimate="raw")
