@@ -1,7 +1,5 @@
-from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from distributions.admin.charts import bundle
 from distributions.api.reports import attention, results, review, views
 
 router = SimpleRouter()
@@ -13,4 +11,4 @@ router.register("predictors", views.PredictorReportViewSet, basename="predictor-
 router.register("leaderboards", views.LeaderboardViewSet, basename="leaderboard")
 router.register("across-proteomes", views.AcrossProteomesViewSet, basename="across-proteomes")
 
-urlpatterns = [*router.urls, path("charts/vega.js", bundle, name="chart-bundle")]
+urlpatterns = router.urls

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from distributions.stats import correction
 from distributions.stats.correction import correct, estimator_versions
-from distributions.stats.estimators import BUILT_IN, FunctionEstimator, estimators
+from distributions.stats.estimators import BUILT_IN, EVERY_CLASS, MATRIX, FunctionEstimator, estimators, raw
 from predictors.domain.matrix import NO_CALL, Matrix
 from tests.benchmarks.accuracy_cases import simulated
 
@@ -100,3 +100,16 @@ def test_a_plugin_that_gives_no_distribution_is_stopped(monkeypatch, shares):
     monkeypatch.setattr(correction, "estimators", lambda: {**estimators(), "broken": broken})
     with pytest.raises(ValueError, match="'broken'"):
         correct({"a": 1, "b": 2}, Matrix.of("ab", "ab", [[9, 1], [1, 9]]))
+
+
+def test_an_estimator_runs_only_where_its_needs_are_met(monkeypatch):
+    for name, needs in {"calls": (), "plain": [MATRIX], "strict": [MATRIX, EVERY_CLASS]}.items():
+        monkeypatch.setitem(estimators(), name, FunctionEstimator(name, "1", raw.estimate, needs))
+
+    def added(counts, matrix):
+        return correct(counts, matrix).estimates.keys() - set(BUILT_IN)
+
+    matrix = Matrix.of("ab", "ab", [[9, 1], [1, 9]])
+    assert added({"a": 1, "b": 1}, None) == {"calls"}
+    assert added({"a": 1, "c": 1}, matrix) == {"calls", "plain"}
+    assert added({"a": 1, "b": 1}, matrix) == {"calls", "plain", "strict"}

@@ -1,0 +1,171 @@
+"""What pandas and scikit-learn users pass gives the numbers of the same data in files."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import confusion_matrix
+
+import protcensus
+from protcensus import InputError, benchmark, correct, read
+from tests.config.running import answer, printed, refusal, write
+from tests.lab import PAPER
+from tests.predictors.formats import simulated
+
+Y_TRUE = np.repeat([0, 1, 0, 1], [4950, 1500, 50, 13500])
+Y_PRED = np.repeat([0, 1], [6450, 13550])
+CALLS = pd.Series(np.repeat([0, 1], [300, 700]), [f"P{number}" for number in range(1000)])
+CROSSTAB = pd.crosstab(Y_PRED, Y_TRUE, rownames=["predicted"], colnames=["observed"])
+RATIO = 0.3 * 4950 / 6450 + 0.7 * 50 / 13550
+
+
+def estimates(*arguments, **options):
+    (result,) = correct(*arguments, **options).results
+    return result.estimates
+
+
+@pytest.mark.parametrize(
+    "calls",
+    [
+        CALLS,
+        CALLS.to_frame("mine"),
+        CALLS.rename_axis("Protein ID").rename("mine").reset_index(),
+        CALLS.to_numpy(),
+        CALLS.tolist(),
+        CALLS.astype(str).tolist(),
+        CALLS.astype(float),
+        CALLS.astype("Int64"),
+        CALLS.astype("category"),
+        CALLS.astype(str).to_dict(),
+        pd.concat([CALLS, CALLS.head(9)]),
+        CALLS.value_counts(),
+        {0: 300, 1: 700},
+    ],
+)
+def test_every_form_of_calls(calls):
+    found = estimates(calls, matrix=CROSSTAB)
+    assert found["ratio"]["0"].fraction == pytest.approx(RATIO)
+    assert found == estimates({"0": 300, "1": 700}, matrix=CROSSTAB)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"matrix": CROSSTAB.T},
+        {"matrix": [CROSSTAB.rename_axis(index=None)]},
+        {"matrix": pd.crosstab(Y_PRED, Y_TRUE, margins=True), "rows": "predicted"},
+        {"matrix": confusion_matrix(Y_TRUE, Y_PRED), "rows": "observed"},
+        {"matrix": benchmark(Y_PRED, Y_TRUE)},
+    ],
+)
+def test_every_form_of_matrix(options):
+    assert estimates(CALLS, **options) == estimates(CALLS, matrix=CROSSTAB)
+
+
+def test_a_missing_value_is_no_call():
+    (result,) = correct(CALLS.where(np.arange(1000) >= 100), matrix=CROSSTAB).results
+    assert (result.proteins, result.uncalled, result.estimates["raw"]["0"].fraction) == (
+        1000,
+        100,
+        pytest.approx(2 / 9),
+    )
+
+
+def test_a_crosstab_with_a_row_for_two_labels_corrects_the_proteins_that_have_both():
+    predicted, observed = ["a"] * 10 + ["a|b"] * 10 + ["b"] * 10, ["a"] * 10 + ["b"] * 20
+    matrix = pd.crosstab(pd.Series(predicted, name="predicted"), pd.Series(observed))
+    assert estimates(pd.Series(predicted), matrix=matrix)["ratio"]["a"].fraction == pytest.approx(1 / 3)
+
+
+@pytest.mark.parametrize(
+    ("calls", "options", "cause"),
+    [
+        (CALLS, {"matrix": pd.crosstab(Y_PRED, Y_TRUE)}, "what the matrix's rows are"),
+        (CALLS, {"matrix": CROSSTAB, "rows": "observed"}, "what the matrix's rows are"),
+        (CALLS, {"matrix": CROSSTAB / 7}, "whole numbers"),
+        (CALLS, {"matrix": 3}, "a matrix is a path"),
+        (CALLS, {"matrix": "none.csv"}, "none.csv: there is no such file"),
+        (CALLS, {"matrix": [CROSSTAB] * 2}, "given 2 times for 1 set"),
+        (CALLS + 1, {"matrix": CROSSTAB}, "no row for '2'"),
+        (CALLS / 3, {}, "is a score"),
+        (CALLS.value_counts(normalize=True), {}, "whole numbers"),
+        (pd.concat([CALLS, 1 - CALLS.head(1)]), {}, "'P0' is listed twice"),
+        (pd.DataFrame({"a": CALLS, "b": CALLS}), {"matrix": CROSSTAB}, "cannot correct different methods"),
+        (pd.Series([["a"], ["a", "b"]]), {}, "join a protein's several labels"),
+        (np.eye(3), {}, "flat array"),
+        (None, {}, "calls are a path"),
+        ([], {}, "no calls"),
+        ({}, {}, "no calls"),
+        (pd.Series([None, None]), {}, "no protein has a call"),
+        ("absent.csv", {}, "absent.csv: cannot be read"),
+    ],
+)
+def test_bad_input_names_its_cause(calls, options, cause):
+    with pytest.raises(InputError, match=cause):
+        correct(calls, **options)
+
+
+def test_best_is_pooled_or_the_default_or_absent():
+    both = correct(pd.DataFrame({"a": CALLS, "b": 1 - CALLS}), matrix=[CROSSTAB, CROSSTAB])
+    assert both.best == both.pooled != None  # noqa: E711
+    one = correct(pd.DataFrame({"a": CALLS, "b": 1 - CALLS}), matrix=[None, CROSSTAB])
+    assert (one.best, one.best_from) == (one.results[1].estimates["robust"], ["b"])
+    elsewhere = CALLS.rename(lambda name: f"Q{name}")
+    assert correct([CALLS, elsewhere], matrix=[CROSSTAB, CROSSTAB]).best is None
+    assert correct([CALLS.to_numpy(), 1 - CALLS.to_numpy()], matrix=CROSSTAB).best is None
+
+
+def test_what_read_gives_is_corrected_as_its_file_is(tmp_path):
+    expected = simulated.write("deeploc2.1", path := tmp_path / "deeploc.csv", 1200)
+    calls = read(path)
+    assert calls["label"].value_counts().to_dict() == expected.main
+    assert calls["Nucleus"].tolist() == pytest.approx(pd.read_csv(path)["Nucleus"].tolist())
+    ours, theirs = (correct(given, organism="human").to_json()["results"][0] for given in (calls, path))
+    assert ours | {"name": ""} == theirs | {"name": ""}
+
+
+def test_a_table_of_several_methods_is_read_as_a_column_each(tmp_path):
+    calls = read(write(tmp_path, "calls.csv", "id,first,second", "P1,x,y", "P2,y,"))
+    assert calls.fillna("").to_dict() == {"first": {"P1": "x", "P2": "y"}, "second": {"P1": "y", "P2": ""}}
+
+
+def test_a_bare_array_is_paired_with_a_shuffled_series_row_for_row():
+    truth = pd.Series(Y_TRUE).sample(frac=1, random_state=0).head(5000)
+    assert benchmark(truth.to_numpy(), truth).performance.accuracy.value == 1
+    with pytest.raises(InputError, match="number their rows differently"):
+        benchmark(pd.Series(truth.to_numpy()), truth)
+    with pytest.raises(InputError, match="4,999 calls and 5,000 true labels"):
+        benchmark(truth.to_numpy()[1:], truth)
+    with pytest.raises(InputError, match="the same names in both"):
+        benchmark(truth, truth.map({0: "inside", 1: "outside"}))
+
+
+def test_a_benchmark_joins_by_id_reads_synonyms_and_says_what_it_left_out(tmp_path):
+    calls = write(tmp_path, "calls.csv", "id,location", "sp|P00001|A,nuclear", "P2,secreted", "P3,nuclear", "P4,")
+    truth = write(tmp_path, "truth.csv", "id,location", "P3,EXC", "P00001,NUC", "P2,EXC", "P4,NUC", "P9,NUC")
+    measured = benchmark(calls, truth)
+    assert measured.counts().to_dict("index") == {
+        "Nucleus": {"Nucleus": 1, "Extracellular": 1},
+        "Extracellular": {"Nucleus": 0, "Extracellular": 1},
+        "no call": {"Nucleus": 1, "Extracellular": 0},
+    }
+    assert "not among the predictions: 1" in measured.methods_text()
+    assert measured.to_frame().set_index("figure").loc["accuracy", "value"] == pytest.approx(2 / 3)
+    assert answer("benchmark", calls, "--truth", truth) == measured.to_json()
+    assert "only totals" in refusal("benchmark", write(tmp_path, "n.csv", "class,count", "a,1"), "--truth", truth)
+
+
+def test_a_saved_benchmark_is_a_matrix_file(tmp_path):
+    names = np.array(PAPER["observed"])
+    for name, labels in (("calls", Y_PRED), ("truth", Y_TRUE)):
+        pd.Series(names[labels], name="class").rename(lambda n: f"P{n}").to_csv(tmp_path / name, index_label="id")
+    (tmp_path / "printed.csv").write_text(printed("benchmark", tmp_path / "calls", "--truth", tmp_path / "truth"))
+    benchmark(names[Y_PRED], names[Y_TRUE]).counts().to_csv(tmp_path / "saved.csv", index_label="predicted\\observed")
+    for name in ("printed.csv", "saved.csv"):
+        assert estimates(tmp_path / "calls", matrix=tmp_path / name)["ratio"]["membrane"].fraction == pytest.approx(
+            0.25
+        )
+
+
+def test_a_notebook_shows_labels_as_text():
+    shown = protcensus.correct({"<b>bold</b>": 3, "plain": 1})._repr_html_()
+    assert "<table>" in shown and "&lt;b&gt;bold" in shown and "<b>" not in shown
