@@ -67,9 +67,7 @@ def test_one_oversized_set_makes_no_other_partial_and_is_not_pooled(curator, tmp
 
 
 def test_two_trial_runs_do_not_outvote_a_whole_one(curator, tmp_path):
-    tables = dict.fromkeys(TOOLS, calls_table(nucleus=10)) | {
-        "yloc@1": calls_table(nucleus=600, cytoplasm=400)
-    }
+    tables = dict.fromkeys(TOOLS, calls_table(nucleus=10)) | {"yloc@1": calls_table(nucleus=600, cytoplasm=400)}
     for found in everywhere(curator, tmp_path, tables):
         assert [result["partial"] for result in found["results"]] == [True, True, False]
         assert found["best_from"] == ["yloc@1"]
