@@ -1,6 +1,6 @@
 """The one distribution to report for a set of proteins, from all their predictors' calls and any true labels."""
 
-from collections.abc import Collection, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,9 +67,9 @@ class Evidence:
             notes=[*self.notes, *comparison.notes],
         )
 
-    def sample(self, n: int, seed: int, taken: Collection[str] = ()) -> ChosenSample:
+    def sample(self, n: int, seed: int) -> ChosenSample:
         """The `n` proteins that are most worth checking next, with the forecast. With 0, only that."""
-        ids = self._choose(n, seed, set(taken)) if n else []
+        ids = self.choose(n, seed) if n else []
         return ChosenSample(ids=ids, forecast=self._forecast({*FORECAST_CHECKS, n} - {0}), notes=self.notes)
 
     def best(self) -> Distribution:
@@ -77,7 +77,7 @@ class Evidence:
         corrected = None if sampled else self.rest.corrected
         return self._whole(corrected or checked_shares(self.patterns, self.checks))
 
-    def _choose(self, n: int, seed: int, taken: Set[str]) -> list[str]:
+    def choose(self, n: int, seed: int, taken: Set[str] = frozenset()) -> list[str]:
         """The ids of `n` proteins to check, none of them labelled or `taken`. The order of the calls plays no part."""
         proteins = self.labelled.table.proteins.filter(arrow(~self.labelled.is_known))
         free = self._free

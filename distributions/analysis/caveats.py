@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from distributions.analysis.answers import Result
+from msgspec.structs import replace
+
+from distributions.analysis.answers import Comparison, Result
 from distributions.analysis.wording import series, titles_of
 from predictors.domain.notes import Note
 
@@ -13,8 +15,9 @@ SMALL = 0.01
 MINOR = {
     *("assumed-mode", "assumed-organism", "empty-row", "evidence", "ignored-columns", "other-organisms"),
     *("other-version", "repeated-records", "shared-label", "thin-class", "uncalled-corrected", "unexplained-counts"),
-    *("separate-runs", "unseen-class", "only-hits", "calls-from-scores"),
+    *("separate-runs", "unseen-class", "only-hits", "calls-from-scores", "known-unmatched"),
 }
+OF_THE_MATRIX = {"training-overlap", "missing-class", "singular-matrix", "maybe-percentages", "superseded-matrix"}
 NOT_CORRECTED = "The shares are not corrected for the tool's errors."
 # In the words of a paper. The other notes' messages serve as they are.
 SENTENCES = {
@@ -61,6 +64,18 @@ def caveats_among(results: Sequence[Result]) -> list[str]:
     """Each caveat of several results once, after the titles of those that it is about."""
     titles = titles_of(results)
     return by_sentence([(titles[result.name], caveats_of(result)) for result in results])
+
+
+def best_caveats(comparison: Comparison) -> list[str]:
+    """Those of the best estimate. A checked sample corrects for whatever is amiss with a matrix."""
+    sources = [result for result in comparison.results if result.name in comparison.best_from]
+    own, labels = [note.message for note in comparison.notes if is_serious(note)], comparison.labels
+    if not labels:
+        return [*own, *caveats_among(sources)]
+    # Proteins with no call count too, and the rest is corrected even if a tool has no matrix.
+    mended = {"no-matrix", "organism-needed", "unused-matrix", "uncalled-left-out"}
+    mended |= OF_THE_MATRIX if labels.checked else set()
+    return own + caveats_among([replace(one, notes=[n for n in one.notes if n.code not in mended]) for one in sources])
 
 
 def by_sentence(sentences: Sequence[tuple[str, Sequence[str]]]) -> list[str]:

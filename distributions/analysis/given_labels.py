@@ -11,17 +11,8 @@ from distributions.analysis.best import Evidence, gather, witnesses
 from distributions.analysis.files import Named
 from distributions.analysis.inputs import is_path, open_calls
 from distributions.analysis.requests import CorrectedSet
-from distributions.analysis.truth import (
-    UNSETTLED,
-    ClassesOf,
-    TrueLabels,
-    Truth,
-    class_reader,
-    known_labels,
-    reached,
-    sample_labels,
-    tidied,
-)
+from distributions.analysis.sheets import UNSETTLED, ClassesOf, class_reader, tidied
+from distributions.analysis.truth import TrueLabels, Truth, known_labels, sample_labels
 from distributions.stats.estimate import all_classes
 from predictors.catalogue import Catalogue, shipped
 from predictors.domain.errors import InputError
@@ -46,14 +37,10 @@ def evidence_for(members: Sequence[CorrectedSet], catalogue: Catalogue, known: A
     if not any(one.plan for one in members):
         classes += _uncalled_classes([row.label for _, rows in sheets for row in rows], classes, scheme)
     classes_of = class_reader(classes, scheme, catalogue.schemes.values())
-    drawn: list[SheetRow] = []
+    tidy = []
     for name, rows in sheets:
         with naming(name):
-            drawn += reached(tidied(rows, classes_of, classes))
-    # A protein that was passed over on one sheet may be settled on another.
-    settled = {row.id for row in drawn if row.label not in ("", UNSETTLED)}
-    drawn = [row if row.label else row._replace(label=UNSETTLED) for row in drawn]
-    drawn = tidied([row for row in drawn if row.label != UNSETTLED or row.id not in settled], classes_of, classes)
+            tidy.append(tidied(rows, classes_of, classes))
     absent = {name for one in members if one.plan for lacked in one.plan.ruled_out for name in classes_of(lacked) or ()}
     # A coarse class is absent only if all its parts are.
     if any(one.plan and one.plan.fine.slug != one.plan.scheme.slug for one in members):
@@ -61,7 +48,7 @@ def evidence_for(members: Sequence[CorrectedSet], catalogue: Catalogue, known: A
     truth = Truth(
         classes_of,
         [_known(one, classes, classes_of, scheme, organism) for one in _each(known)],
-        sample_labels(", ".join(name for name, _ in sheets), drawn, classes_of),
+        sample_labels(", ".join(name for name, _ in sheets), tidy, classes_of),
         absent,
     )
     return gather(members, {one.name: one.calls.table() for one in members}, truth)
@@ -87,7 +74,7 @@ def _sheet(given: Any, classes: Sequence[str]) -> tuple[str, list[SheetRow]]:
         return os.fspath(given), read_sheet(Path(given).expanduser(), name=os.fspath(given))
     if "order" in getattr(given, "columns", ()):
         given = given.sort_values("order").drop(columns="order")
-    table = _one_set(given, "the sample").calls.with_own_labels(classes).table()
+    table = _one_set(given, "the sample").calls.with_own_labels([*classes, UNSETTLED]).table()
     ids, labels = table["id"].to_pylist(), table["labels"].to_pylist()
     return "the sample", [SheetRow(id, label or "") for id, label in zip(ids, labels, strict=True)]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from importlib.metadata import version
 from types import MappingProxyType
 
-from distributions.analysis.answers import Comparison, MatrixUsed, Result, StoredResult
+from distributions.analysis.answers import Comparison, LabelsUsed, MatrixUsed, Result, StoredResult
 from distributions.analysis.caveats import caveats_of
 from distributions.analysis.summary import reported
 from distributions.analysis.wording import series, titles_of
@@ -33,6 +33,7 @@ INDEPENDENCE = {
     True: "The benchmark is independent of the tool's training set.",
     None: "Whether the benchmark overlaps the tool's training set is not known.",
 }
+LABEL_NOTES = ("known-as-benchmark", "labels-disagree", "labels-unused", "one-predictor", "sample-unmatched")
 DOI = re.compile(r"(?:doi:|https?://doi\.org/)(10\.[^\s;,]*[^\s;,.])")
 NONE: Mapping[str, str] = MappingProxyType({})
 
@@ -51,7 +52,7 @@ def comparison_methods(
     """A paragraph for each result, and one on how they were corrected, combined and compared."""
     return with_references(
         *(describe(result, proteome=proteome, ensembles=ensembles) for result in comparison.results),
-        explain(comparison.results, estimate),
+        explain(comparison.results, estimate, last=not comparison.labels),
         " ".join([*_combined(comparison), *_compared(comparison)]),
     )
 
@@ -86,15 +87,17 @@ def describe(result: Result, *, proteome: str = "", ensembles: Mapping[str, str]
     return " ".join([*sentences, *caveats])
 
 
-def explain(results: Iterable[Result], estimate: str) -> str:
-    """A paragraph on the software, the estimate and its intervals."""
+def explain(results: Iterable[Result], estimate: str, *, last: bool = True) -> str:
+    """A paragraph on the software, the estimate and its intervals. Unless `last`, true labels improve on it."""
     results = list(results)
     versions = (one.software.protcensus if isinstance(one, StoredResult) else version("protcensus") for one in results)
     software = f"protcensus {series(sorted(set(versions)))}"
+    subject = "Class shares" if last else "Each method's own shares"
     if all(result.estimate_used(estimate) == "raw" for result in results):
-        return f"Class shares were counted over the called proteins with {software}, and not corrected."
+        return f"{subject} were counted over the called proteins with {software}, and not corrected."
     meaning = ESTIMATES.get(estimate, f"We report its '{estimate}' estimate with 95% intervals.")
-    return f"Class shares were corrected for prediction errors with {software}. {meaning}"
+    meaning = meaning if last else meaning.replace("We report", "For those we give")
+    return f"{subject} were corrected for prediction errors with {software}. {meaning}"
 
 
 def _matrix(used: MatrixUsed, result: Result) -> Iterator[str]:
@@ -120,11 +123,40 @@ def _cited(source: str) -> str:
 
 def _combined(comparison: Comparison) -> Iterator[str]:
     shares, names = reported(comparison)
-    if shares and len(names) > 1:
-        titles = titles_of(comparison.results)
+    titles = titles_of(comparison.results)
+    sources = series(titles.get(name, name) for name in names)
+    if comparison.labels:
+        yield from _labelled(comparison.labels, sources)
+        yield from (note.message for note in comparison.notes if note.code in LABEL_NOTES)
+    elif shares and len(names) > 1:
         yield (
-            f"The best estimate pools the 'robust' estimates of {series(titles.get(name, name) for name in names)}. "
+            f"The best estimate pools the 'robust' estimates of {sources}. "
             "Predictors err on the same proteins, so its interval does not treat them as independent evidence."
+        )
+
+
+def _labelled(labels: LabelsUsed, sources: str) -> Iterator[str]:
+    yield f"We report the best estimate for {labels.proteins:,} proteins, from the calls of {sources} and true labels."
+    others, sampled = "the others" if labels.known else "them", labels.checked + labels.unsettled
+    if labels.known:
+        yield (
+            f"The classes of {labels.known:,} were taken as known from {series(labels.known_from)}, and counted as "
+            "they are, so the intervals do not cover errors in those labels."
+        )
+    if not sampled:
+        yield "The calls on the others were corrected by themselves, since well-studied proteins are no random sample."
+        return
+    yield (
+        f"Of {others}, {sampled:,} were drawn at random, at rates that depended at most on the calls, and checked. "
+        "A Bayesian multinomial regression of the checked classes on the calls, whose prior came from the calls and "
+        "any confusion matrices, gave each unchecked protein's chance of each class. The 95% intervals cover the "
+        "regression's uncertainty, by Laplace's approximation, and chance among the unchecked proteins. "
+        "A protein found in several classes counted equally in each."
+    )
+    if labels.unsettled:
+        yield (
+            f"The {labels.unsettled:,} that could not be settled were taken to stand for a part of the proteins whose "
+            "classes only the calls suggest, which widened the intervals."
         )
 
 

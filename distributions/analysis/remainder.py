@@ -8,7 +8,8 @@ import numpy as np
 
 from distributions.analysis.corrected import Corrected
 from distributions.analysis.labelled import Labelled
-from distributions.analysis.truth import ClassesOf, Truth
+from distributions.analysis.sheets import ClassesOf
+from distributions.analysis.truth import Truth
 from distributions.stats.checked import Bounded
 from distributions.stats.correction import Correction, correct
 from distributions.stats.estimate import interval

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from distributions.analysis.answers import Comparison, Distribution
-from distributions.analysis.caveats import caveats_among, caveats_of, is_serious
+from distributions.analysis.caveats import best_caveats, caveats_among, caveats_of
 
 Row = tuple[str | float | bool | None, ...]
 # In the column `method`, beside the estimates `best` and `pooled`.
@@ -29,14 +29,9 @@ def share_rows(comparison: Comparison) -> Iterator[Row]:
         for estimate, shares in estimates.items():
             yield from rows(result.name, estimate, shares, result.default, caveats_of(result))
     if not comparison.only_result:
-        notes = [note.message for note in comparison.notes if is_serious(note)]
-        combined = {
-            "best": (comparison.best, comparison.best_from),
-            "pooled": (comparison.pooled, comparison.pooled_from),
-        }
-        for estimate, (shares, names) in combined.items():
-            sources = [result for result in comparison.results if result.name in names]
-            yield from rows(ALL, estimate, shares, "best", [*notes, *caveats_among(sources)])
+        pooled = [result for result in comparison.results if result.name in comparison.pooled_from]
+        yield from rows(ALL, "best", comparison.best, "best", best_caveats(comparison))
+        yield from rows(ALL, "pooled", comparison.pooled, "best", caveats_among(pooled))
 
 
 def distance_rows(comparison: Comparison) -> Iterator[Row]:

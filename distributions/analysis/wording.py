@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from distributions.analysis.answers import Result, Share
+from distributions.analysis.answers import LabelsUsed, Result, Share
 
 RATIO = "the 2018 paper's correction"
 
@@ -25,6 +25,12 @@ def series(names: Iterable[str], most: int = 16) -> str:
     names = list(names)
     *first, last = (names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} more"]) or [""]
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def label_sources(labels: LabelsUsed | None) -> list[str]:
+    """The true labels behind a best estimate, to be listed after its predictors."""
+    counts = {"known": labels.known, "checked": labels.checked} if labels else {}
+    return [f"{count:,} {kind} protein{'s' * (count > 1)}" for kind, count in counts.items() if count]
 
 
 def estimate_title(name: str) -> str:

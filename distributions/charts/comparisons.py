@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from distributions.analysis.answers import Comparison, Distance, Spread
-from distributions.analysis.caveats import caveats_among
+from distributions.analysis.caveats import best_caveats, caveats_among
 from distributions.analysis.summary import reported
-from distributions.analysis.wording import estimate_title, marked, series, shares_title, titles_of
+from distributions.analysis.wording import estimate_title, label_sources, marked, series, shares_title, titles_of
 from distributions.charts import COUNT, PERCENT, POINTS, SHARE, SPREAD, TEXT, Chart, Figure, Link, Table
 from distributions.charts.heatmaps import heatmap
 from distributions.charts.shares import SHARE_A_SCALE, bar, share_panels
@@ -24,7 +24,7 @@ def comparison_charts(comparison: Comparison, estimate: str = "robust") -> list[
 
 def present_classes(comparison: Comparison) -> list[str]:
     """The classes, less those that every method here puts at 0, such as one that the organism lacks."""
-    shown = [result.shares for result in comparison.results]
+    shown = [comparison.best or {}, *(result.shares for result in comparison.results)]
     return [name for name in comparison.classes if any(name in shares and shares[name].high for shares in shown)]
 
 
@@ -36,7 +36,8 @@ def share_charts(comparison: Comparison, estimate: str = "robust", where: str = 
     if best and estimate == "robust" and all(best != result.shares for result in comparison.results):
         columns[BEST] = best
         bars += [bar(BEST, name, best[name]) for name in classes if name in best]
-        notes.append(f"The best estimate is from {series(titles.get(name, name) for name in sources)}.")
+        named = [*(titles.get(name, name) for name in sources), *label_sources(comparison.labels)]
+        notes.append(f"The best estimate is from {series(named)}.")
     for result in comparison.results:
         used, label = result.estimate_used(estimate), marked(titles[result.name], result, estimate)
         columns[label] = {name: result.estimates[used][name] for name in classes if result.measures(name)}
@@ -46,15 +47,20 @@ def share_charts(comparison: Comparison, estimate: str = "robust", where: str = 
             bars.append(bar(label, name, share, raw, pale=pale))
     notes += ["A pale bar is partial or not corrected."] * any(one["pale"] for one in bars)
     notes += ["An empty row is a class that the method cannot see."] * (len(bars) < len(classes) * len(columns))
-    if all(result.estimate_used(estimate) == "raw" for result in comparison.results):
+    if BEST not in columns and all(result.estimate_used(estimate) == "raw" for result in comparison.results):
         estimate = "raw"
     title, caveats = shares_title(estimate) + where, caveats_among(comparison.results)
+    if comparison.labels and BEST in columns:
+        title, estimate = f"Best estimate and each method's own shares{where}", "best"
+        caveats = list(dict.fromkeys([*best_caveats(comparison), *caveats]))
+    else:
+        title += ", by method"
     spec = share_panels(bars, comparison.classes, "Share of proteins")
     return [
-        Figure("shares", f"{title}, by method", spec, " ".join(notes), caveats=caveats, estimate=estimate),
+        Figure("shares", title, spec, " ".join(notes), caveats=caveats, estimate=estimate),
         Table(
             "shares",
-            title + ", with 95% intervals" * (estimate != "raw"),
+            title.removesuffix(", by method") + ", with 95% intervals" * (estimate != "raw"),
             [("Class", TEXT), *((label, SHARE) for label in columns)],
             [[name, *(shares.get(name) for shares in columns.values())] for name in classes],
             caveats=caveats,
