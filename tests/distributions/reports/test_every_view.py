@@ -107,7 +107,7 @@ def test_users_text_stays_text_in_every_page_and_download(awkward, viewer):
         assert "<b>" not in page
         assert page.count("<script") == page.count("</script>")
         links = [html.unescape(link) for link in re.findall(r'href="([^"]*download=[^"]*\.(?:svg|csv))"', page)]
-        assert len(links) == page.count('class="chart"') > 0
+        assert len(links) == page.count('class="pc-chart"') > 0
         for link in links:
             if link.endswith(".svg"):
                 drawn |= set(ElementTree.fromstring(visitor.client.get(link).content).itertext())
