@@ -44,7 +44,9 @@ class Benchmark(answers.Benchmark):
         sentences = [
             f"The calls of {self.name} were compared with the true labels of {self.proteins:,} proteins in "
             f"{len(self.matrix.observed)} classes, using protcensus {installed_version('protcensus')}. Each protein "
-            "counted once, under its main call.",
+            "counted once, under its main call"
+            + ", shared evenly among its true classes" * bool(self.matrix.several)
+            + ".",
             *(note.message for note in self.notes),
         ]
         if right := self.performance.accuracy:
@@ -72,7 +74,7 @@ def benchmark(
     calls, truth : path, Series or array
         One method's calls, and the true labels: scikit-learn's ``y_pred`` and ``y_true``, in that order. Files and
         Series are joined by id. If either is a bare array, the two are paired row for row. A protein is left out if
-        it has no true label, or several.
+        it has no true label. One with `k` true labels, joined by ``|``, counts as ``1/k`` in each class.
     version, organism, mode, scheme : str, optional
         As for `correct`. With a known tool or a scheme, both sides' labels are read as that scheme's classes.
 

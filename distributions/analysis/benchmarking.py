@@ -18,7 +18,7 @@ from predictors.domain.schemes import ONE_OF, Scheme, SchemeClass
 
 
 def measure(calls: Sequence[Named], truth: Sequence[Named], options: Options) -> Benchmark:
-    """Scores each protein's main label, as results count it, where its true label names a single class."""
+    """Scores each protein's main label, as results count it. One that is truly in `k` classes is `1/k` in each."""
     for sets, what in ((calls, "calls"), (truth, "true labels")):
         if len(sets) > 1:
             raise InputError(f"give one column of {what}, not {listed([one.name for one in sets])}")
@@ -32,7 +32,7 @@ def measure(calls: Sequence[Named], truth: Sequence[Named], options: Options) ->
         (predicted,), _ = correct_sets(calls, replace(options, scheme=observed.result.scheme))
     ours = predicted.labels or LabelMap(_own_scheme(predicted, observed))
     table = predicted.calls.table()
-    sample = Reference(observed.calls.table(), observed.labels or ours).sample(table, predicted.name)
+    sample = Reference(observed.calls.table(), observed.labels or ours).sample(table, predicted.name, several=True)
     matrix = sample.matrix(called_classes(table["label"], ours)[sample.rows])
     left_out = explained(sample.tally["left_out"])
     return Benchmark(

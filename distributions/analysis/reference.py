@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from distributions.analysis.joins import SHOWN, IdMap, examples, listed, match, require_overlap
+from distributions.stats.sampling import normalised
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
 from predictors.domain.matrix import NO_CALL, Matrix
@@ -48,7 +49,7 @@ def called_classes(column: "pa.ChunkedArray", labels: LabelMap) -> np.ndarray:
 
 def distinct_rows(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Of a boolean table: the first place of each distinct row, and each row's number among those."""
-    packed = np.packbits(table, axis=1)
+    packed = np.packbits(np.ascontiguousarray(table), axis=1)
     if packed.shape[1] <= 8:
         rows = np.pad(packed, [(0, 0), (0, 8 - packed.shape[1])]).view(">u8")  # numbers sort much faster than bytes
     else:
@@ -72,33 +73,54 @@ def call_names(called: np.ndarray, classes: Sequence[str]) -> list[str]:
 class Sample:
     """The proteins that are scored, in the order of their ids, so that the order of a file changes nothing.
 
-    `rows` are their places among the predictions, `truth` their observed classes' places in `classes`, and `keys` what
-    the reference and the predictions call them.
+    `rows` are their places among the predictions, `places` is true for each one's observed `classes`, and `keys` are
+    what the reference and the predictions call them.
     """
 
     classes: tuple[str, ...]
     rows: np.ndarray
-    truth: np.ndarray
+    places: np.ndarray
     keys: list[tuple[str, str]]
     tally: dict[str, Any]
 
     @property
+    def truth(self) -> np.ndarray:
+        """The number of each protein's class, in a sample without proteins in several."""
+        return self.places.argmax(axis=1)
+
+    @property
     def observed(self) -> list[str]:
-        return [self.classes[place] for place in self.truth.tolist()]
+        return call_names(self.places, self.classes)
 
     def matrix(self, called: np.ndarray) -> Matrix:
-        """`called` is for the sample's proteins. Classes that are neither called nor observed are left out."""
-        if len(seen := set(self.observed)) < 2:
+        """The confusion matrix of the sample's calls, without classes that are neither called nor observed.
+
+        A protein in `k` classes is `1/k` in each. Classes are rounded first, so that their totals hold.
+        """
+        if len(seen := set(compress(self.classes, self.places.sum(axis=0)))) < 2:
             raise InputError(f"all {len(self.rows):,} usable proteins are {seen.pop()}, and a matrix needs two classes")
-        cells = Counter(zip(call_names(called, self.classes), self.observed, strict=True))
-        predicted = {row for row, _ in cells}
-        classes = [name for name in self.classes if name in seen | predicted]
-        return Matrix.from_cells(cells, [*classes, *sorted(predicted - {*classes, NO_CALL}), NO_CALL], classes)
+        calls = call_names(called, self.classes)
+        kept = np.isin(self.classes, [*seen, *set(calls)])
+        classes = list(compress(self.classes, kept))
+        rows = [*classes, *sorted(set(calls) - {*classes, NO_CALL}), NO_CALL]
+        row_of, cells = {name: place for place, name in enumerate(rows)}, np.zeros((len(rows), len(classes)))
+        np.add.at(cells, [row_of[call] for call in calls], normalised(self.places[:, kept].astype(float)))
+        totals = _rounded(cells.sum(axis=0), len(calls))
+        counts = np.column_stack([_rounded(column, total) for column, total in zip(cells.T, totals, strict=True)])
+        several = Counter(names for names in self.observed if ONE_OF in names)
+        return Matrix.of(rows, classes, counts, dict(several.most_common()))
 
     def listing(self, called: np.ndarray) -> list[list[str]]:
         """For each protein: both its ids, its call and its observed class."""
         rows = zip(self.keys, call_names(called, self.classes), self.observed, strict=True)
         return [[*keys, predicted, observed] for keys, predicted, observed in rows]
+
+
+def _rounded(numbers: np.ndarray, total: int) -> np.ndarray:
+    """Whole numbers that add up to `total`: those with the largest remainders are rounded up."""
+    whole, remainders = np.divmod(numbers.round(6), 1)
+    whole[np.argsort(-remainders.round(6), kind="stable")[: round(total - whole.sum())]] += 1
+    return whole
 
 
 class Reference:
@@ -109,14 +131,19 @@ class Reference:
         self.classes = labels.scheme.names
         self.observed = called_classes(table["labels"], labels)
 
-    def sample(self, predictions: "pa.Table", name: str, known: Mapping[str, Set[str]] | None = None) -> Sample:
-        """`known` holds further ids to leave out, under one of the `REASONS`."""
+    def sample(
+        self, predictions: "pa.Table", name: str, known: Mapping[str, Set[str]] | None = None, *, several: bool = False
+    ) -> Sample:
+        """The proteins that can be scored, with `several` also those in several classes.
+
+        `known` holds further ids to leave out, under one of the `REASONS`.
+        """
         joined = match(self.table, predictions, self.id_map)
         require_overlap(joined, self.table, predictions, ("The reference", name))
         keys, classes = self.table["key"].to_pylist(), self.observed.sum(axis=1)
         out = {
             "no_label": classes == 0,
-            "several_classes": classes > 1,
+            "several_classes": (classes > 1) & (not several),
             "ambiguous_id": joined.ambiguous | np.array([key is None for key in keys]),
             "not_predicted": ~joined.found,
         }
@@ -142,7 +169,7 @@ class Reference:
             "left_out": left_out,
         }
         both = [(keys[place], their_keys[row]) for place, row in zip(used, rows.tolist(), strict=True)]
-        return Sample(self.classes, rows, self.observed[used].argmax(axis=1), both, tally)
+        return Sample(self.classes, rows, self.observed[used], both, tally)
 
     def _nothing_excluded(self) -> InputError:
         some = ", ".join(f"'{name[:40]}'" for name in sorted(self.excluded)[:SHOWN])

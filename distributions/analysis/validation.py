@@ -174,4 +174,4 @@ def _weights(sample: Sample, called: np.ndarray) -> tuple[np.ndarray, np.ndarray
     """Proteins by classes, as observed and as called. A protein with no call is taken to be like the rest."""
     calls = normalised(called.astype(float))
     calls[~called.any(axis=1)] = normalised(calls.sum(axis=0))
-    return np.eye(len(sample.classes))[sample.truth], calls
+    return normalised(sample.places.astype(float)), calls

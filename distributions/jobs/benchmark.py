@@ -16,7 +16,7 @@ def run(job: Job) -> Commit:
     labels = label_map(row, registry.schemes[benchmark.scheme_id], registry)
     table = table_of(row)
     sample = reference_of(benchmark, registry).sample(
-        table, row.version.ref, {"trained_on": trained_on(row.version_id)}
+        table, row.version.ref, {"trained_on": trained_on(row.version_id)}, several=True
     )
     # A protein counts under its main label, as it does in the results that this matrix will correct.
     called = called_classes(table["label"], labels)[sample.rows]
@@ -46,4 +46,4 @@ def _readable_by(labels: LabelMap, matrix: Matrix, label_counts: dict[str, int])
             rows[name] = counts
         elif name in own:
             rows[own[name]] = counts
-    return Matrix.of(rows, matrix.observed, rows.values())
+    return Matrix.of(rows, matrix.observed, rows.values(), matrix.several)

@@ -91,7 +91,7 @@ class _Method:
         # Matrices of one benchmark are of the same proteins, so what shows for one holds for all.
         self.benchmark = chosen and (chosen.benchmark, chosen.organisms)
         self.left_out = {"trained_on": trained_on(row.version_id), "in_matrix": ids_behind(origin or None)}
-        self.sample = reference.sample(self.table, self.tool.ref, self.left_out)
+        self.sample = reference.sample(self.table, self.tool.ref, self.left_out, several=True)
         self.usable = {key for key, _ in self.sample.keys}
 
     def called(self, sample: Sample) -> np.ndarray:
@@ -105,7 +105,8 @@ class _Method:
         """Its row: on the `shared` proteins if it has them all, and else on its own."""
         sample, ranked = self.sample, shared <= self.usable
         if ranked and (others := self.usable - shared):
-            sample = self.reference.sample(self.table, self.tool.ref, self.left_out | {"not_shared": others})
+            left_out = self.left_out | {"not_shared": others}
+            sample = self.reference.sample(self.table, self.tool.ref, left_out, several=True)
         labels = Counter(self.table["label"].take(arrow(sample.rows)).to_pylist())
         uncalled = labels.pop(None, 0)
         counts = self.tool.label_map(self.plan.fine, self.organism).count(labels)

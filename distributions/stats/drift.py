@@ -1,6 +1,7 @@
-"""What `robust` believes before it looks at the fit: how far class mixes and error rates move from a benchmark's.
+"""What `robust` believes before it fits the calls: three accounts of how a proteome relates to a benchmark.
 
-Every spread is a standard deviation on the log scale. docs/methods.md says how the constants were chosen.
+Each account is a table of labels by classes, and how far it may move. Every spread is a standard deviation on the log
+scale. docs/methods.md says how the constants were chosen.
 """
 
 from dataclasses import dataclass
@@ -10,91 +11,101 @@ import numpy as np
 from distributions.stats.problem import Problem
 from distributions.stats.sampling import normalised
 
-# The expected mix is the benchmark's and the raw one, each raised to a power. What the two leave of 1 flattens it.
-BENCHMARK_POWER = 0.5
-RAW_POWER = 0.17
-# A proteome is usually near that mix and sometimes far from it, and then its error rates move further too.
-FAR_WEIGHT = 0.2
-MIX_SPREADS = (0.6, 1.4)
-DRIFT_SPREADS = (0.28, 0.48)
-# Rates measured on a tool's own training proteins move this much further on new ones.
-OVERLAP_SPREAD = 1.5
-# The chance that error rates do not drift at all.
-STEADY_WEIGHT = 0.35
-# Drifting rates lose this part of their own pattern to that of a plain tool, which errs somewhat more often.
-FADING = 0.4
-MORE_ERRORS = 1.4
-# A plain tool's errors favour a label, and a label's rate drifts, with these powers of its share of the calls.
-ERROR_POWER = 0.4
-DRIFT_POWER = 0.3
-# A label that names no one class, such as no call, is known only by its row. A row of few proteins must not steer the
-# fit, so it is filled out with some of the usual mix, and its label may become many times as common in every class.
-VAGUE_SPREAD = 2.0
+# A benchmark is filled out with this many proteins for each class whose calls are taken at face value, but for this
+# share of errors that cancel. So a tiny benchmark has little say.
+FILLING = 4.4
+FILLING_ERRORS = 0.17
+# The expected mix is the benchmark's, moved this part of the way to the raw one, and then flattened.
+RAW_POWER = 0.22
+FLATTENING = 0.36
+
+# Steady: the error rates hold, and the mix may be anything.
+STEADY_WEIGHT = 0.6
+STEADY_SPREAD = 1.0
+
+# Drifting, whose weight is 1: the mix moves by a multiple of the distance between these calls and the benchmark's.
+SHIFT_FACTOR = 1.8
+LEAST_DISTANCE = 0.1
+# The rates lose this part of their own pattern to that of a plain tool, which errs more often.
+FADING = 0.43
+MORE_ERRORS = 1.45
+# A label draws a plain tool's errors, and drifts, with this power of its share of the calls.
+SIZE_POWER = 0.35
+LABEL_DRIFT = 0.31
+ERROR_DRIFT = 0.54
+# Rates measured on a tool's own training proteins never hold, and their errors and drift are this much larger.
+OVERLAP_FACTOR = 1.5
+
+# Foreign: the matrix says how often the tool errs, but not which way. Its weight is this, times that distance, over the
+# tool's skill.
+FOREIGN_WEIGHT = 1.0
+FOREIGN_SPREAD = 1.8
+# A label that names no one class, such as no call, is known only by its row. With fewer proteins it is half foreign.
 VAGUE_PROTEINS = 10
 
 
 @dataclass(frozen=True)
 class Prior:
-    """Normal beliefs in each of several regimes, which run along the first axis of every field but `log_mix`.
+    """Normal beliefs under each account, which run along the first axis of every field.
 
-    The class mix is `softmax(log_mix + shift)`. Class `o` gets label `p` at the rate
-    `softmax(log_rates[:, o] + label + cell[:, o])[p]`. `shift`, `label` and `cell` have mean 0 and these variances.
+    Proteins of class `o` with label `p` are in proportion to `exp(log_table[p, o] + label[p] + shift[o] + cell[p, o])`.
+    `label`, `shift` and `cell` have mean 0 and these variances.
     """
 
     weight: np.ndarray
-    log_mix: np.ndarray
-    log_rates: np.ndarray
-    shift: np.ndarray
+    log_table: np.ndarray
     label: np.ndarray
+    shift: np.ndarray
     cell: np.ndarray
 
 
 def prior_for(problem: Problem) -> Prior:
     labels, classes = problem.matrix.shape
-    vague = (problem.meaning.max(axis=1) < 1) * VAGUE_PROTEINS / (VAGUE_PROTEINS + problem.matrix.sum(axis=1))
-    cells = problem.matrix + 1 / labels + VAGUE_PROTEINS * vague[:, None] * _usual_origins(problem)
-    rates, mix = normalised(cells, axis=0), normalised(cells.sum(axis=0))
-    calls = normalised(problem.counts + 0.5) + 0.02 / labels
     right = problem.meaning > 0
+    calls = normalised(normalised(problem.counts + 0.5) + 0.02 / labels)
     # A class that no label names is expected to be as common as in the benchmark.
-    raw = np.where(right.any(axis=0), calls @ problem.meaning, mix)
+    raw = normalised(np.where(right.any(axis=0), calls @ problem.meaning, normalised(problem.matrix.sum(axis=0) + 1)))
+    face_value = np.where(right.any(axis=1, keepdims=True), problem.meaning, raw)
 
-    far = np.array([0, 1, 0, 1])
-    drifting = np.array([0, 0, 1, 1])
-    if problem.overlaps_training:
-        far, drifting = far[2:], drifting[2:]
-    drift = (drifting * np.take(DRIFT_SPREADS, far) * (OVERLAP_SPREAD if problem.overlaps_training else 1)) ** 2
-    fading = FADING * drifting[:, None, None]
+    def cancelling(errors: float) -> np.ndarray:
+        return calls[:, None] * ((1 - errors) * face_value + errors * raw)
+
+    cells = problem.matrix + 1 / labels + FILLING * classes * cancelling(FILLING_ERRORS)
+    rates, mix = normalised(cells, axis=0), normalised(cells.sum(axis=0))
+    # Flattening fades with the number of classes: between two it would only pull the rare one towards a half.
+    expected = (mix ** (1 - RAW_POWER) * raw**RAW_POWER) ** (1 - FLATTENING * max(1 - 2 / classes, 0))
+    moved = np.log(calls / normalised(cells.sum(axis=1)))
+    distance = np.hypot(np.sqrt(calls @ (moved - calls @ moved) ** 2), LEAST_DISTANCE)
+
+    doubt = OVERLAP_FACTOR if problem.overlaps_training else 1
+    guessing = _guessing(rates, mix, right)
+    plain = _plain_rates(rates, right, calls, min(doubt * MORE_ERRORS * guessing, 1))
+    drifted = normalised(rates ** (1 - FADING) * plain**FADING, axis=0)
+    vague = (problem.meaning.max(axis=1) < 1) * VAGUE_PROTEINS / (VAGUE_PROTEINS + problem.matrix.sum(axis=1))
+    label_drift = (LABEL_DRIFT * (calls * labels) ** SIZE_POWER) ** 2 + (FOREIGN_SPREAD * vague) ** 2
+    cell_drift = (doubt * ERROR_DRIFT * np.where(right, 0.5, 1)) ** 2
+    chance = 1 / (cells + 0.5)
     return Prior(
-        weight=np.where(far, FAR_WEIGHT, 1 - FAR_WEIGHT) * np.where(drifting, 1 - STEADY_WEIGHT, STEADY_WEIGHT),
-        log_mix=BENCHMARK_POWER * np.log(mix) + RAW_POWER * np.log(raw),
-        log_rates=(1 - fading) * np.log(rates) + fading * np.log(_plain_rates(rates, mix, right, calls)),
-        shift=np.outer(np.take(MIX_SPREADS, far) ** 2, np.ones(classes)),
-        label=np.outer(drift, (calls * labels) ** (2 * DRIFT_POWER)) + np.outer(drifting, (VAGUE_SPREAD * vague) ** 2),
-        # The benchmark's sampling noise, and drift, which is doubled for right calls.
-        cell=1 / (problem.matrix + 0.5) + drift[:, None, None] * (1 + right),
+        weight=np.array([STEADY_WEIGHT * (doubt == 1), 1, FOREIGN_WEIGHT * right.any() * distance / (1.01 - guessing)]),
+        log_table=np.log([rates * expected, drifted * expected, cancelling(guessing)]),
+        label=np.array([np.zeros(labels), label_drift, np.full(labels, FOREIGN_SPREAD**2)]),
+        shift=np.array([STEADY_SPREAD, SHIFT_FACTOR * distance, 0]) ** 2,
+        cell=np.array([chance, chance + cell_drift, np.full_like(cells, ERROR_DRIFT**2)]),
     )
 
 
-def _usual_origins(problem: Problem) -> np.ndarray:
-    """For each label, the benchmark's mix of the classes that it could mean."""
-    could_mean = (problem.meaning > 0) | ~problem.meaning.any(axis=1, keepdims=True)
-    return normalised(could_mean * (problem.matrix.sum(axis=0) + 1))
-
-
-def _plain_rates(rates: np.ndarray, mix: np.ndarray, right: np.ndarray, calls: np.ndarray) -> np.ndarray:
-    """The rates of a tool of like skill without this one's quirks: it either knows a protein's class, or guesses.
-
-    Labels that name no class, and classes that no label names, keep their rates.
-    """
+def _guessing(rates: np.ndarray, mix: np.ndarray, right: np.ndarray) -> float:
+    """How often a tool that either knows a protein's class or guesses would have to guess: 1 less Cohen's kappa."""
     part = np.ix_(right.any(axis=1), right.any(axis=0))
+    named, wrong, mix = normalised(rates[part], axis=0), ~right[part], normalised(mix[right.any(axis=0)])
+    by_chance = named @ mix @ wrong @ mix
+    return float(np.clip((named * wrong).sum(axis=0) @ mix / by_chance, 1e-12, 1)) if by_chance else 1
+
+
+def _plain_rates(rates: np.ndarray, right: np.ndarray, calls: np.ndarray, guessing: float) -> np.ndarray:
+    """The rates of such a tool. Labels that name no class, and classes that no label names, keep their own."""
+    part = np.ix_(right.any(axis=1), right.any(axis=0))
+    known, guessed = normalised(rates[part] * right[part], axis=0), normalised(calls[part[0]] ** SIZE_POWER, axis=0)
     plain = rates.copy()
-    if right.any():
-        named, right, mix = normalised(rates[part], axis=0), right[part], normalised(mix[part[1][0]])
-        wrong, wrong_by_chance = (named * ~right).sum(axis=0) @ mix, named @ mix @ ~right @ mix
-        guessing = np.clip(MORE_ERRORS * wrong / max(wrong_by_chance, 1e-15), 1e-15, 1)
-        guesses = normalised(calls[part[0]] ** ERROR_POWER, axis=0)
-        plain[part] = rates[part].sum(axis=0) * (
-            (1 - guessing) * normalised(named * right, axis=0) + guessing * guesses
-        )
+    plain[part] = rates[part].sum(axis=0) * ((1 - guessing) * known + guessing * guessed)
     return plain

@@ -1,5 +1,6 @@
 """Confusion matrices and their review."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -29,6 +30,12 @@ class MatrixValueSerializer(serializers.Serializer):
     counts = serializers.ListField(
         child=serializers.ListField(child=serializers.IntegerField()), help_text="Rows are predicted."
     )
+    several = serializers.DictField(
+        child=serializers.IntegerField(),
+        required=False,
+        help_text="The proteins that are observed in several classes, such as `Cytoplasm|Nucleus`, which `counts` "
+        "shares out evenly. With them, `anywhere` is corrected.",
+    )
 
 
 class MatrixSerializer(MatrixValueSerializer, serializers.ModelSerializer):
@@ -41,7 +48,8 @@ class MatrixSerializer(MatrixValueSerializer, serializers.ModelSerializer):
         model = ConfusionMatrix
         fields = [
             *("id", "status", "version", "scheme", "benchmark", "source", "origin", "organisms", "mode"),
-            *("independent", "measured", "note", *ARRAYS, "supersedes", "catalogue_name", "created"),
+            *("independent", "measured", "on_request", "note", *ARRAYS, "several"),
+            *("supersedes", "catalogue_name", "created"),
         ]
 
 
@@ -73,9 +81,9 @@ class NewMatrixSerializer(MatrixSerializer):
             if attrs["benchmark"] == earlier.benchmark:
                 kept |= {name: getattr(earlier, name) for name in ("independent", "origin", "measured")}
             attrs |= {name: value for name, value in kept.items() if name not in self.initial_data}
-        return attrs | {
-            "matrix": read_matrix(path_of(file), name=file.name, rows=rows) if file else Matrix.of(**arrays)
-        }
+        matrix = read_matrix(path_of(file), name=file.name, rows=rows) if file else Matrix.of(**arrays)
+        matrix = replace(matrix, several=attrs.pop("several", {}))
+        return attrs | {"matrix": matrix}
 
 
 class HistoryRowSerializer(serializers.Serializer):

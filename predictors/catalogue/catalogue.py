@@ -72,7 +72,11 @@ class Catalogue:
 
     def method(self, ref: str) -> ToolVersion:
         predictor, version = self.version(ref)
-        usable = [entry.name for entry in self.matrices.values() if entry.version in (ref, version.linked_to)]
+        usable = [
+            name
+            for name, entry in self.matrices.items()
+            if entry.version in (ref, version.linked_to) and not entry.on_request
+        ]
         siblings = [name for name, entry in self.matrices.items() if entry.version.partition("@")[0] == predictor.slug]
         return ToolVersion(
             ref=ref,

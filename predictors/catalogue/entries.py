@@ -119,14 +119,16 @@ class MatrixEntry(Table, dict=True):
     predicted: tuple[str, ...]
     observed: tuple[str, ...]
     counts: tuple[tuple[int, ...], ...]
+    several: dict[str, int] = {}
     source: str = ""
     origin: Literal["", "published", "derived", "reconstructed"] = ""
     organisms: tuple[str, ...] = ()
     mode: str = ""
     independent: bool | None = None
     measured: date | None = None
+    on_request: bool = False
     note: str = ""
 
     @cached_property
     def matrix(self) -> Matrix:
-        return Matrix.of(self.predicted, self.observed, self.counts)
+        return Matrix.of(self.predicted, self.observed, self.counts, self.several)

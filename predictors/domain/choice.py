@@ -132,8 +132,8 @@ def choose_matrix(
         """The matrices of the target's domain of life with their merits, in the order of `CRITERIA`, best first."""
         nearness = {one.key: near for one in usable if (near := one.nearness(target)) != (0, False)}
         # Both tests are needed: calls that no benchmark has would make a small one look as good as a large one.
-        not_thin = _comparable({key: weights[key].size for key in nearness})
-        informed = _comparable({one.key: one.matrix.total for one in usable if one.key in not_thin})
+        not_thin = _comparable([(one, weights[one.key].size) for one in usable if one.key in nearness])
+        informed = _comparable([(one, one.matrix.total) for one in usable if one.key in not_thin])
         standing = {key: (key in informed, near) for key, near in nearness.items()}
 
         def merits(one: Candidate) -> tuple[object, ...]:
@@ -171,10 +171,14 @@ def choose_matrix(
     return Choice(best, f"of the {len(ranking)} matrices that apply, {next(iter(beaten.values()))}", (), beaten)
 
 
-def _comparable(sizes: Mapping[int | str, float]) -> set[int | str]:
-    """The keys of the sizes that are not far below the largest."""
-    needed = min(ENOUGH, max(sizes.values(), default=0) / FAR_LARGER)
-    return {key for key, size in sizes.items() if size >= needed}
+def _comparable(sizes: Sequence[tuple[Candidate, float]]) -> set[int | str]:
+    """The keys of the matrices whose size is not far below a rival's. Those of two different modes are no rivals."""
+    largest = {one.mode: size for one, size in sorted(sizes, key=lambda pair: pair[1])}
+
+    def needed(mode: str) -> float:
+        return min(ENOUGH, max(size for other, size in largest.items() if not mode or other in ("", mode)) / FAR_LARGER)
+
+    return {one.key for one, size in sizes if size >= needed(one.mode)}
 
 
 def _none(code: str, cause: str, remedy: str) -> Choice:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from msgspec import Struct
@@ -10,6 +10,7 @@ from msgspec import Struct
 from predictors.domain.errors import InputError
 
 NO_CALL = "no call"
+ONE_OF = "|"
 MAX_CLASSES = 100
 MAX_COUNT = 10**12
 
@@ -31,11 +32,14 @@ class Matrix:
     """`counts[p][o]` benchmark proteins were predicted as `predicted[p]` and observed as `observed[o]`.
 
     It need not be square, and a row named `NO_CALL` holds the proteins that the tool gave no call.
+    A protein that is observed in `k` classes is `1/k` of each of those columns. `several` counts such proteins, by
+    their classes joined with `ONE_OF`.
     """
 
     predicted: tuple[str, ...]
     observed: tuple[str, ...]
     counts: tuple[tuple[int, ...], ...]
+    several: Mapping[str, int] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         _check_names("predicted", self.predicted, [name for name in self.predicted if name != NO_CALL])
@@ -56,13 +60,34 @@ class Matrix:
                     raise InputError(f"row '{name}' has a count above the limit of {MAX_COUNT:,}")
         if not self.total:
             raise InputError("every count in the matrix is zero")
+        if self.several:
+            self._check_several()
+
+    def _check_several(self) -> None:
+        room: dict[str, float] = dict(zip(self.observed, map(sum, zip(*self.counts, strict=True)), strict=True))
+        for joined, count in self.several.items():
+            names = joined.split(ONE_OF)
+            if not 2 <= len(room.keys() & names) == len(names) or count < 1:
+                raise InputError(f"'{joined}' = {count} is no count of proteins in several of the observed classes")
+            for name in names:
+                room[name] -= count / len(names)
+        # Rounding may take up to one protein from a column.
+        if full := [name for name, left in room.items() if left <= -1]:
+            raise InputError(f"the proteins in several classes add up to more than the matrix has of '{full[0]}'")
 
     @classmethod
-    def of(cls, predicted: Iterable[str], observed: Iterable[str], counts: Iterable[Iterable[int]]) -> "Matrix":
+    def of(
+        cls,
+        predicted: Iterable[str],
+        observed: Iterable[str],
+        counts: Iterable[Iterable[int]],
+        several: Mapping[str, int] | None = None,
+    ) -> "Matrix":
         return cls(
             tuple(map(_no_call_spelled_once, predicted)),
             tuple(map(_no_call_spelled_once, observed)),
             tuple(tuple(map(int, row)) for row in counts),
+            dict(several or {}),
         )
 
     @classmethod
@@ -95,14 +120,17 @@ class Matrix:
         cells: Counter[tuple[str, str]] = Counter()
         for (predicted, observed), count in self.cells().items():
             cells[predicted if predicted == NO_CALL else row(predicted), column(observed)] += count
-        return Matrix.from_cells(cells)
+        several = {ONE_OF.join(map(column, names.split(ONE_OF))): count for names, count in self.several.items()}
+        # Where columns merge, a protein's fractions no longer follow from its classes.
+        merges = len(set(map(column, self.observed))) < len(self.observed)
+        return replace(Matrix.from_cells(cells), several={} if merges else several)
 
     def to_json(self) -> dict[str, Any]:
         return {
             "predicted": list(self.predicted),
             "observed": list(self.observed),
             "counts": [list(row) for row in self.counts],
-        }
+        } | ({"several": dict(self.several)} if self.several else {})
 
 
 def _no_call_spelled_once(name: str) -> str:

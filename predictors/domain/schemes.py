@@ -5,10 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from predictors.domain.errors import InputError
-from predictors.domain.matrix import MAX_CLASSES, NO_CALL, spelling
+from predictors.domain.matrix import MAX_CLASSES, NO_CALL, ONE_OF, spelling
 from predictors.domain.organisms import Organism
-
-ONE_OF = "|"
 
 
 @dataclass(frozen=True)

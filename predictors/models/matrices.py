@@ -44,10 +44,12 @@ class ConfusionMatrix(models.Model):
     mode = models.CharField(max_length=50, blank=True, help_text="Such as fast or gram-positive. Leave empty for any.")
     independent = models.BooleanField(null=True, blank=True, help_text="Is it free of the tool's training proteins?")
     measured = models.DateField(null=True, blank=True)
+    on_request = models.BooleanField(default=False, help_text="Use it only where it is named or pinned.")
     note = models.TextField(blank=True)
     predicted = models.JSONField()
     observed = models.JSONField()
     counts = models.JSONField()
+    several = models.JSONField(default=dict, blank=True)
     status = models.CharField(max_length=20, choices=Status, default=Status.DRAFT, editable=False)
     supersedes = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="successors")
     catalogue_name = models.CharField(max_length=200, blank=True, editable=False)
@@ -63,7 +65,7 @@ class ConfusionMatrix(models.Model):
         return f"matrix {self.pk} ({self.version} on {self.benchmark})"
 
     def value(self) -> Matrix:
-        return Matrix.of(self.predicted, self.observed, self.counts)
+        return Matrix.of(self.predicted, self.observed, self.counts, self.several)
 
 
 class StatusChange(models.Model):

@@ -71,7 +71,7 @@ def matrix_entry(pk: int, registry: Registry) -> MatrixEntry:
         organisms=tuple(organism.slug for organism in candidate.organisms),
         **{
             name: getattr(row, name)
-            for name in ("benchmark", "source", "origin", "mode", "independent", "measured", "note")
+            for name in ("benchmark", "source", "origin", "mode", "independent", "measured", "on_request", "note")
         },
     )
     return (

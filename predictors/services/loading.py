@@ -128,4 +128,4 @@ class _Loader:
 
 def _stated(fields: Fields) -> Fields:
     """The fields that say something, so that one which a release adds and leaves empty changes no entry."""
-    return {name: value for name, value in fields.items() if value or value is False}
+    return {name: value for name, value in fields.items() if value or (name, value) == ("independent", False)}

@@ -33,7 +33,11 @@ def submit_matrix(
     with writing():
         organisms = list(organisms)
         fit_matrix(row, matrix, organisms, read_registry(row.version.predictor_id))
-        row.predicted, row.observed, row.counts = matrix.to_json().values()
+        for name, value in matrix.to_json().items():
+            setattr(row, name, value)
+        # A table cannot state these, so correcting only a matrix's description must not lose them.
+        if actor and (earlier := row.supersedes) and earlier.value().cells() == matrix.cells():
+            row.several, row.on_request = row.several or earlier.several, earlier.on_request
         row.full_clean()
         row.save()
         row.organisms.set(organisms)

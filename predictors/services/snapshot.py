@@ -64,8 +64,9 @@ class Registry:
                 self._shipped[self.versions[matrix.version_id].predictor_id].append(self.candidates[pk])
         self.methods: dict[int, ToolVersion] = {}
         for pk, row in self.versions.items():
-            approved = [one for one in self.matrices_of(row) if self.matrices[one].status == Status.APPROVED]
-            self.methods[pk] = self.method_with(row, [self.candidates[one] for one in approved])
+            own = (self.matrices[one] for one in self.matrices_of(row))
+            applying = [one.pk for one in own if one.status == Status.APPROVED and not one.on_request]
+            self.methods[pk] = self.method_with(row, [self.candidates[one] for one in applying])
         for name in ("organisms", "schemes", "versions", "matrices", "candidates", "methods"):
             setattr(self, name, _ById(name, getattr(self, name)))
 

@@ -12,8 +12,8 @@ from distributions.stats.problem import Problem
 from distributions.stats.sampling import normalised, scatter
 from distributions.stats.unbenchmarked import keeping_lacking
 
-# The regimes are rough pictures of real drift, so a good fit counts for less than it would if one of them were true.
-EVIDENCE_POWER = 0.5
+# The accounts are rough pictures of real drift, so a good fit counts for less than it would if one of them were true.
+EVIDENCE_POWER = 0.3
 
 
 def estimate(problem: Problem, random: np.random.Generator) -> Shares:
@@ -23,7 +23,7 @@ def estimate(problem: Problem, random: np.random.Generator) -> Shares:
         prior.weight * np.exp(EVIDENCE_POWER * (posterior.log_evidence - posterior.log_evidence.max()))
     )
     pairs = np.diff(np.round(weights.cumsum() * DRAWS / 2), prepend=0).astype(int)
-    origins = np.concatenate([posterior.origins(regime, 2 * n, random) for regime, n in enumerate(pairs) if n])
+    origins = np.concatenate([posterior.origins(account, 2 * n, random) for account, n in enumerate(pairs) if n])
 
     # Sharing out the real counts keeps every draw true to them. Chance then decides each protein's own class.
     called = normalised(problem.counts)
@@ -32,4 +32,4 @@ def estimate(problem: Problem, random: np.random.Generator) -> Shares:
     return shares.mean(axis=0), normalised((random.permutation(shares) + chance).clip(0))
 
 
-estimator = FunctionEstimator("robust", "4", partial(keeping_lacking, estimate))
+estimator = FunctionEstimator("robust", "5", partial(keeping_lacking, estimate))

@@ -70,9 +70,9 @@ def test_a_pin_overrides_the_choice_and_is_known_to_be_from_other_organisms():
 def test_assumptions_are_noted_only_where_there_are_any():
     assert codes(plan("loctree@3", LOCTREE, "yeast")) == set()
     assert codes(plan("loctree@3", LOCTREE)) == {"organism-needed"}
-    assert codes(plan("deeploc@2.1", {"Cytoplasm": 9}, "yeast")) == {"assumed-mode"}
+    assert codes(plan("deeploc@2.1", {"Cytoplasm": 9}, "yeast")) == {"assumed-mode", "other-version"}
     assert codes(plan("targetp@2.0", {"SP": 9}, mode="non-plant")) == {"assumed-organism"}
-    assert codes(plan("deeploc@2.0", {"Nucleus": 9, "Extracellular": 1}, "human")) == {"other-version"}
+    assert codes(plan("deeploc@2.0", {"Nucleus": 9, "Extracellular": 1}, "human")) == {"assumed-mode"}
 
 
 def test_a_reference_is_not_told_to_get_a_matrix():

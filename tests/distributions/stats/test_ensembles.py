@@ -28,7 +28,7 @@ def simulated(skills, proteins=1500, classes=4, seed=0):
 
 
 def sample(truth):
-    return Sample(CLASSES, np.arange(len(truth)), truth, [], {})
+    return Sample(CLASSES, np.arange(len(truth)), np.eye(len(CLASSES), dtype=bool)[truth], [], {})
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from scipy.optimize import nnls
-from scipy.special import softmax
+from scipy.optimize import minimize, nnls
 
-from distributions.stats.posterior import Slope, Terms
+from distributions.stats.drift import Prior
+from distributions.stats.posterior import Posterior
 from distributions.stats.sampling import normalised
 from distributions.stats.simplex import nearest_shares
 
@@ -19,26 +19,18 @@ def test_nearest_shares_is_the_constrained_least_squares_fit(classes):
     assert np.allclose(nearest_shares(design.T @ design, wanted @ design), expected, atol=1e-5)
 
 
-def test_the_slope_is_the_derivative_and_its_covariance_follows():
+def test_the_posterior_is_at_its_most_probable_table():
     random = np.random.default_rng(0)
-    labels, classes = 4, 3
-    log_rates, log_mix = random.normal(size=(labels, classes)), random.normal(size=classes)
-
-    def terms(flat):
-        shift, label, cell = np.split(flat, [classes, classes + labels], axis=-1)
-        return Terms(shift, label, cell.reshape(-1, labels, classes))
+    log_table, counts = random.normal(size=(4, 3)), np.array([900, 50, 300, 2000])
+    label, shift, cell = random.random(4), 0.7, random.random((4, 3))
 
     def table(at):
-        return softmax(log_rates + at.label[..., None] + at.cell, axis=1) * np.exp(log_mix + at.shift)[:, None]
+        return np.exp(log_table + at[:3] + at[3:].reshape(4, 3))
 
-    units = np.eye(classes + labels + labels * classes)
-    start = table(terms(0 * units[:1]))
-    jacobian = np.log(table(terms(1e-6 * units)).sum(axis=2) / start.sum(axis=2)).T / 1e-6
-    slope = Slope(normalised(start, axis=1), normalised(start))
-    variances, pull = random.random((1, len(units))), random.normal(size=(1, labels))
+    def cost(at):
+        gap = np.log((counts + 0.5) / table(at[1:]).sum(axis=1)) - at[0]
+        return (gap**2 / (label + 1 / (counts + 0.5))).sum() + (at[1:] ** 2 / [*[shift] * 3, *cell.ravel()]).sum()
 
-    assert np.allclose(slope.times(terms(units)), jacobian.T, atol=1e-5)
-    assert np.allclose(slope.covariance(terms(variances)), jacobian * variances @ jacobian.T, atol=1e-5)
-    expected = terms(pull @ jacobian * variances)
-    for found, wanted in zip(slope.share_out(pull, terms(variances)), expected, strict=True):
-        assert np.allclose(found, wanted, atol=1e-5)
+    found = Posterior(Prior(np.ones(1), log_table[None], label[None], np.array([shift]), cell[None]), counts)
+    assert np.allclose(found.origin[0], normalised(table(minimize(cost, np.zeros(16)).x[1:])), atol=0.01)
+    assert not np.allclose(found.origin[0], normalised(np.exp(log_table)), atol=0.1)

@@ -16,17 +16,18 @@ def sets(lab):
 
 def test_every_reference_protein_is_counted_or_accounted_for(lab, sets):
     result = done(lab, "benchmarks/", **sets)
-    assert cells(lab, result["matrix"]) == dict.fromkeys(
-        [(NUC, NUC), (CYT, CYT), (NUC, CYT), ("no call", NUC), (CYT, NUC)], 1
-    )
-    left_out = {"no_label": 1, "several_classes": 1, "ambiguous_id": 0, "not_predicted": 1}
-    assert result["tally"] == {"reference": 8, "predictions": 8, "matched": 7, "used": 5, "left_out": left_out}
+    # F is half in each class. The classes' totals of 2.5 and 3.5 are rounded so that no protein is lost.
+    once = dict.fromkeys([(NUC, NUC), (NUC, CYT), ("no call", NUC), (CYT, NUC)], 1)
+    assert cells(lab, result["matrix"]) == once | {(CYT, CYT): 2}
+    left_out = {"no_label": 1, "several_classes": 0, "ambiguous_id": 0, "not_predicted": 1}
+    assert result["tally"] == {"reference": 8, "predictions": 8, "matched": 7, "used": 6, "left_out": left_out}
     matrix = lab.read(f"matrices/{result['matrix']}/")
     assert (matrix["status"], matrix["origin"], matrix["independent"]) == ("approved", "derived", None)
+    assert matrix["several"] == {"Cytoplasm|Nucleus": 1}
     assert lab.result(sets["predictions"])["matrix"] == matrix["id"]
     (listed,) = lab.read("benchmarks/", proteome="cell")["results"]
     assert (listed["status"], listed["matrix"], listed["tally"]) == ("done", matrix["id"], result["tally"])
-    assert [row["reference_id"] for row in rows_of(lab.get(f"benchmarks/{listed['id']}/proteins/"))] == list("ABCDE")
+    assert [row["reference_id"] for row in rows_of(lab.get(f"benchmarks/{listed['id']}/proteins/"))] == list("ABCDEF")
 
 
 def test_a_contributors_matrix_is_a_draft_with_the_organism_and_mode(lab, contributor, viewer):
@@ -48,7 +49,7 @@ def test_proteins_are_excluded_by_list_or_file(lab, sets):
     job = ok(lab.client.post("/api/v1/benchmarks/", fields, format="multipart"))
     work()
     result = lab.read(f"jobs/{job['id']}/")["result"]
-    assert (result["tally"]["used"], lab.read(f"matrices/{result['matrix']}/")["independent"]) == (3, None)
+    assert (result["tally"]["used"], lab.read(f"matrices/{result['matrix']}/")["independent"]) == (4, None)
     assert (
         "none of the ids to exclude, such as 'ENSG1'" in ended(lab, "benchmarks/", **sets, exclude=["ENSG1"])["error"]
     )
@@ -85,7 +86,7 @@ def test_the_atlas_joins_by_its_aliases_and_several_terms_of_one_class_are_kept(
         predictions=add(lab, "loc@1", CALLS),
         reference=lab.add_set(atlas, proteome="cell"),
     )
-    assert cells(lab, result["matrix"]) == {(NUC, NUC): 1, (CYT, CYT): 1}
+    assert cells(lab, result["matrix"]) == {(NUC, NUC): 1, (CYT, CYT): 2}
 
 
 def test_a_rule_that_gives_a_class_name_another_meaning_does_not_move_a_row(lab, sets):

@@ -12,11 +12,12 @@ pytestmark = needs_shared
 NO_MATRIX, ASK, REFERENCE = "no-matrix", "organism-needed", "evidence"
 SAMPLES = [
     ("cello/*", "human", "cello2.5-human-swissprot"),
-    ("deeploc2/v2.0-human*", "human", "deeploc2.1-human-metabolic"),
-    ("deeploc2/v2.0-standalone*", None, "deeploc2.1-human-metabolic"),
-    ("deeploc2/v2.1-arabidopsis*", "arabidopsis", "deeploc2.1-human-metabolic"),
-    ("deeploc2/v2.1-human*", "human", "deeploc2.1-human-metabolic"),
-    ("deeploc2/v2.1-yeast*", "fungi", "deeploc2.1-yeast-metabolic"),
+    ("deeploc2/v2.0-human*", "human", "deeploc2-accurate-animals"),
+    ("deeploc2/v2.0-standalone*", None, ASK),
+    ("deeploc2/v2.0-standalone*", "protists", "deeploc2-fast-eukaryotes"),
+    ("deeploc2/v2.1-arabidopsis*", "arabidopsis", "deeploc2-accurate-plants"),
+    ("deeploc2/v2.1-human*", "human", "deeploc2-accurate-animals"),
+    ("deeploc2/v2.1-yeast*", "fungi", "deeploc2-accurate-fungi"),
     ("deeploc2/v2.1-yeast*", None, ASK),
     ("deeptmhmm-*/*", None, "deeptmhmm-crossvalidation"),
     ("hpa/*", "human", REFERENCE),
@@ -89,7 +90,7 @@ def test_yeast_has_no_plastids_and_about_a_sixth_of_its_proteins_in_mitochondria
     assert 0.12 < yeast["Mitochondrion"] < 0.22
 
 
-def test_a_plant_keeps_its_plastids_under_a_human_matrix():
+def test_a_plant_keeps_its_plastids():
     assert shares("deeploc2/v2.1-arabidopsis*", "arabidopsis")["Plastid"] == pytest.approx(0.444, abs=0.05)
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from predictors.catalogue import DATA, shipped
 from predictors.domain.organisms import find_organism
+from tests.benchmarks.catalogue_matrices import derived
 from tests.shared_data import SHARED, needs_shared
 
 CATALOGUE = shipped()
@@ -95,7 +96,10 @@ def test_the_figures_are_those_of_the_sources():
 
     sources = [counts(path) for path in (SHARED / "matrices").glob("*.csv") if "first70" not in path.name]
     sources.append([[191, 43 + 385], [10 + 9, 194 + 70 + 81 + 6474]])
-    assert sorted(sources) == sorted(entry.matrix.to_json()["counts"] for entry in CATALOGUE.matrices.values())
+    ours = derived()
+    for name, entry in CATALOGUE.matrices.items():
+        assert entry.matrix == ours.pop(name) if name in ours else entry.matrix.to_json()["counts"] in sources, name
+    assert not ours
 
 
 @pytest.mark.parametrize(("ref", "organism"), [("targetp@1.1", "plants"), ("targetp@2.0", "fungi")])
