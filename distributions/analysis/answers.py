@@ -202,7 +202,7 @@ class Comparison(Answer, kw_only=True):
     @property
     def only_result(self) -> Result | None:
         """The one result, if there is nothing to add to it: no other method, and no true labels."""
-        alone = len(self.results) == 1 and self.best in (None, self.results[0].shares)
+        alone = len(self.results) == 1 and self.best in (None, self.results[0].shares) and not self.labels
         return self.results[0] if alone else None
 
 
@@ -215,12 +215,16 @@ class WaitingSet(msgspec.Struct):
 
 
 class ProteomeComparison(Comparison, kw_only=True):
-    """A proteome's stored results side by side. `best` is the one distribution to report."""
+    """A proteome's stored results side by side. `best` is the one distribution to report.
+
+    `best_id` is its permanent id, or null where it is one result's or is from a choice of other methods.
+    """
 
     proteome: str
     scheme: str | None
     results: list[StoredResult]  # type: ignore[assignment]
     waiting: list[WaitingSet]
+    best_id: int | None = None
 
 
 class Benchmark(Answer, kw_only=True):

@@ -29,6 +29,7 @@ def compare(
     method: str = "robust",
     metric: str = "euclidean",
     one_proteome: bool = False,
+    distances: bool = True,
 ) -> Comparison:
     """Pools and compares all but the partial results.
 
@@ -49,13 +50,14 @@ def compare(
         best_from = pooled_from or _newest_of_one(
             eligible or [one for one in predictions if one.correction.matrix] or predictions
         )
+    pairs = combinations(wholes, 2) if distances else ()
     return Comparison(
         classes=list(all_classes([one.correction.classes for one in wholes])),
         best=distribution(pooled or _default(best_from[0])) if best_from else None,
         best_from=[one.name for one in best_from],
         pooled=distribution(pooled) if pooled else None,
         pooled_from=[one.name for one in pooled_from],
-        distances=[_distance(a, b, overlaps.get((a.name, b.name)), method, metric) for a, b in combinations(wholes, 2)],
+        distances=[_distance(a, b, overlaps.get((a.name, b.name)), method, metric) for a, b in pairs],
         results=[one.result for one in members],
         notes=_not_pooled(eligible, pooled_from),
     )

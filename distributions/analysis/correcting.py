@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from distributions.analysis.answers import ChosenSample, Comparison
 from distributions.analysis.comparison import Overlaps, compare, of_same_proteins
-from distributions.analysis.files import Named
+from distributions.analysis.files import Named, id_map_at
 from distributions.analysis.inputs import Options, correct_sets
 from distributions.analysis.overlap import paired_labels
 from distributions.analysis.parts import beside, whole_size
@@ -26,6 +26,14 @@ FEW = 0.1
 MAX_COMPARED = 40
 
 
+class Given(NamedTuple):
+    """True labels as the user gave them, and the id map that joins them to the calls."""
+
+    known: Any
+    sample: Any
+    id_map: Any
+
+
 def correct_and_compare(
     sets: Sequence[Named],
     options: Options,
@@ -38,13 +46,16 @@ def correct_and_compare(
     metric: str = "euclidean",
 ) -> Comparison:
     method, metric = method.lower(), metric.lower()
+    labels = None if known is None and sample is None else Given(known, sample, id_map)
     if rule is None:
-        return _compared(*_without_rule(sets, options, id_map), known, sample, method, metric)
+        if id_map and not labels:
+            raise InputError("--id-map joins the tools of a --rule, or true labels to the calls, and there is neither")
+        return _compared(*correct_sets(sets, options), labels, method, metric)
     from distributions.analysis.ensembles.rule_requests import apply_to, members_options
 
     (ruled,) = apply_to([sets], rule, options, id_map)
-    comparison = _compared([ruled.corrected], ruled.catalogue, known, sample, method, metric)
-    members = _compared(*correct_sets(sets, members_options(options)), None, None, method, metric)
+    comparison = _compared([ruled.corrected], ruled.catalogue, labels, method, metric)
+    members = _compared(*correct_sets(sets, members_options(options)), None, method, metric)
     comparison.results, comparison.rule = [*members.results, *comparison.results], ruled.count
     comparison.classes = list(all_classes([comparison.classes, members.classes]))
     comparison.pooled, comparison.pooled_from = members.pooled, members.pooled_from
@@ -52,21 +63,13 @@ def correct_and_compare(
     return comparison
 
 
-def _without_rule(sets: Sequence[Named], options: Options, id_map: Any) -> tuple[list[CorrectedSet], Catalogue]:
-    if id_map:
-        raise InputError("--id-map joins the tools of a --rule, and there is none")
-    return correct_sets(sets, options)
-
-
 def _compared(
-    corrected: Sequence[CorrectedSet], catalogue: Catalogue, known: Any, sample: Any, method: str, metric: str
+    corrected: Sequence[CorrectedSet], catalogue: Catalogue, labels: Given | None, method: str, metric: str
 ) -> Comparison:
     groups = by_question(corrected, list(catalogue.schemes.values()))
-    if known is not None or sample is not None:
+    if labels:
         members, overlaps = _of_one_proteome(groups)
-        return _evidence(members, catalogue, known, sample).into(
-            compare(members, overlaps, method=method, metric=metric)
-        )
+        return _evidence(members, catalogue, labels).into(compare(members, overlaps, method=method, metric=metric))
     compared = [_compare_group(group, method, metric) for group in groups]
     notes = [note for one in compared for note in one.notes]
     # One question is answered in full: the first that several predictors have a view on.
@@ -96,20 +99,20 @@ def choose_among(
 ) -> ChosenSample:
     """The `n` proteins that are most worth checking next, and what checks would gain."""
     if rule is None:
-        corrected, catalogue = _without_rule(sets, options, id_map)
+        corrected, catalogue = correct_sets(sets, options)
     else:
         from distributions.analysis.ensembles.rule_requests import apply_to
 
         (ruled,) = apply_to([sets], rule, options, id_map)
         corrected, catalogue = [ruled.corrected], ruled.catalogue
     members, _ = _of_one_proteome(by_question(corrected, list(catalogue.schemes.values())))
-    return _evidence(members, catalogue, known, sample).sample(n, seed)
+    return _evidence(members, catalogue, Given(known, sample, id_map)).sample(n, seed)
 
 
-def _evidence(members: Sequence[CorrectedSet], catalogue: Catalogue, known: Any, sample: Any) -> "Evidence":
+def _evidence(members: Sequence[CorrectedSet], catalogue: Catalogue, labels: Given) -> "Evidence":
     from distributions.analysis.given_labels import evidence_for  # scipy and pyarrow are slow to import
 
-    return evidence_for(members, catalogue, known, sample)
+    return evidence_for(members, catalogue, labels.known, labels.sample, id_map_at(labels.id_map))
 
 
 def _of_one_proteome(groups: Sequence[Sequence[CorrectedSet]]) -> tuple[list[CorrectedSet], Overlaps]:

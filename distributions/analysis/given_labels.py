@@ -10,6 +10,7 @@ from typing import Any
 from distributions.analysis.best import Evidence, gather, witnesses
 from distributions.analysis.files import Named
 from distributions.analysis.inputs import is_path, open_calls
+from distributions.analysis.joins import IdMap
 from distributions.analysis.requests import CorrectedSet
 from distributions.analysis.sheets import UNSETTLED, ClassesOf, class_reader, tidied
 from distributions.analysis.truth import TrueLabels, Truth, known_labels, sample_labels
@@ -24,7 +25,9 @@ from predictors.formats.sheets import SheetRow, read_sheet
 from predictors.formats.source import naming
 
 
-def evidence_for(members: Sequence[CorrectedSet], catalogue: Catalogue, known: Any, sample: Any) -> Evidence:
+def evidence_for(
+    members: Sequence[CorrectedSet], catalogue: Catalogue, known: Any, sample: Any, id_map: IdMap
+) -> Evidence:
     """`members` are of the same proteins and answer one question."""
     chosen = witnesses([one for one in members if one.calls.has_ids])
     members = [one for one in members if one in chosen]
@@ -51,7 +54,7 @@ def evidence_for(members: Sequence[CorrectedSet], catalogue: Catalogue, known: A
         sample_labels(", ".join(name for name, _ in sheets), tidy, classes_of),
         absent,
     )
-    return gather(members, {one.name: one.calls.table() for one in members}, truth)
+    return gather(members, {one.name: one.calls.table() for one in members}, truth, id_map)
 
 
 def _each(given: Any) -> list[Any]:

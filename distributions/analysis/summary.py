@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from distributions.analysis.answers import Comparison, Distance, Distribution, Result, Spread
 from distributions.analysis.caveats import SMALL, by_sentence, is_serious
-from distributions.analysis.wording import percent, series, share_text, titles_of
+from distributions.analysis.wording import label_sources, percent, series, share_text, titles_of
 
 LEADING = 3  # classes in an answer's sentence
 CHECKING = "checking a random sample of these proteins"
+ALL_LABELLED = "Every protein has a true label, so these shares are as right as those labels."
 # The first that applies is what would help most, beside a checked sample.
 REMEDIES = {
     "missing-class": "a benchmark that has every class",
@@ -55,9 +56,13 @@ def summarise_comparison(comparison: Comparison) -> Summary:
     if shares is None:
         answer, trust = "There is no one estimate for these results, so report each by itself.", ""
     else:
-        answer = f"Report the best estimate, from {series(titles[one.name] for one in sources)}: {_leading(shares)}"
+        named = [*(titles.get(name, name) for name in names), *label_sources(comparison.labels)]
+        answer = f"Report the best estimate, from {series(named)}: {_leading(shares)}"
         exact = all(share.low == share.high for share in shares.values())
-        trust = summarise(sources[0]).trust if exact and sources else _trust(shares, sources)
+        if not exact:
+            trust = _trust(shares, sources, checked=bool(comparison.labels and comparison.labels.checked))
+        else:
+            trust = ALL_LABELLED if comparison.labels or not sources else summarise(sources[0]).trust
     own = [(titles[result.name], summarise(result)) for result in comparison.results]
     return Summary(
         answer=answer,
@@ -84,13 +89,13 @@ def _leading(shares: Distribution) -> str:
     return series(f"{name} {share_text(shares[name])}" for name in largest) + ending
 
 
-def _trust(shares: Distribution, sources: Sequence[Result]) -> str:
+def _trust(shares: Distribution, sources: Sequence[Result], *, checked: bool = False) -> str:
     widest = max(share.high - share.low for share in shares.values())
     codes = {note.code for result in sources for note in result.notes}
     remedy = next((f", or {words}," for code, words in REMEDIES.items() if code in codes), "")
     return (
         f"Trust each share only as far as its interval, the widest of which spans {percent(widest)} points; "
-        f"{CHECKING}{remedy} would improve it."
+        f"{'checking more proteins' if checked else CHECKING + remedy} would improve it."
     )
 
 

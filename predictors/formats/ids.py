@@ -18,13 +18,13 @@ from predictors.formats.tables.table import (
     sample_columns,
 )
 
-_UNIPROT = r"(?:[OPQ][0-9][A-Z0-9]{3}[0-9]|[A-NR-Z][0-9](?:[A-Z][A-Z0-9]{2}[0-9]){1,2})(?:-[0-9]+)?"
+UNIPROT = r"(?:[OPQ][0-9][A-Z0-9]{3}[0-9]|[A-NR-Z][0-9](?:[A-Z][A-Z0-9]{2}[0-9]){1,2})(?:-[0-9]+)?"
 # One of the groups is the accession. Python and Arrow (RE2) both run this pattern.
 ACCESSION = (
     r"^>?(?:"
     r"(?:gi\|[0-9]+\|)?(?:sp|tr|ref|gb|emb|dbj|lcl)\|([^| \t]+)"
-    rf"|(?:sp|tr)_({_UNIPROT})_"  # web servers turn the bars into underscores
-    rf"|({_UNIPROT})\|"
+    rf"|(?:sp|tr)_({UNIPROT})_"  # web servers turn the bars into underscores
+    rf"|({UNIPROT})\|"
     r"|([^ \t]+)"
     r").*"
 )
