@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from predictors.formats.reader import Call, Calls
-from predictors.formats.tables.columns import Cells
+from predictors.formats.tables.cells import Cells
 from predictors.formats.tables.table import shown
 
 
@@ -19,19 +19,16 @@ def best_scoring(
     """
     codes, distinct = cells.decode(cells.columns[called], labels)
     most = max(1, *map(len, distinct))
-    # For each label and each different cell, the label's place in the cell, where it has rivals.
-    places = {label: np.full(len(distinct), -1) for label in scores}
-    has_rivals = [len(some) > 1 and scores.keys() >= set(some) for some in distinct]
+    # For each different cell with rivals, the columns of their scores.
+    columns = np.full((len(distinct), most), -1)
     for code, some in enumerate(distinct):
-        for place, label in enumerate(some if has_rivals[code] else ()):
-            places[label][code] = place
-    rows = np.flatnonzero(np.array(has_rivals)[codes])
-    contested = codes[rows]
-    rivals = np.full((len(rows), most), -np.inf)
-    for label, column in scores.items():
-        place = places[label][contested]
-        if len(wanted := np.flatnonzero(place >= 0)):
-            rivals[wanted, place[wanted]] = checked_scores(cells, column, rows[wanted])
+        if len(some) > 1 and scores.keys() >= set(some):
+            columns[code, : len(some)] = [scores[label] for label in some]
+    rows = np.flatnonzero((columns[:, 0] >= 0)[codes])
+    columns = columns[codes[rows]]
+    row, place = np.nonzero(columns >= 0)
+    rivals = np.full(columns.shape, -np.inf)
+    rivals[row, place] = checked_scores(cells, rows[row], columns[row, place])
     codes = codes * most
     codes[rows] += rivals.argmax(axis=1)
     is_used = np.bincount(codes) > 0
@@ -44,10 +41,10 @@ def _call(labels: tuple[str, ...], main: int) -> Call:
     return Call.of(*labels[main:], *labels[:main])
 
 
-def checked_scores(cells: Cells, column: int, rows: np.ndarray) -> np.ndarray:
-    """Some rows' scores. A spreadsheet that takes the decimal point for a thousands mark leaves them far above 1."""
-    scores = cells.numbers(column, rows)
-    if len(wrong := rows[~((scores >= 0) & (scores <= 1.001))]):
-        text = cells.columns[column][wrong[0]].as_py()
-        raise cells.error(wrong[0], f"the score {shown(text)} is not a number from 0 to 1")
+def checked_scores(cells: Cells, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Some scores. A spreadsheet that takes the decimal point for a thousands mark leaves them far above 1."""
+    scores = cells.numbers(rows, columns)
+    if (is_wrong := ~((scores >= 0) & (scores <= 1.001))).any():
+        row, column = (places[is_wrong][0] for places in np.broadcast_arrays(rows, columns))
+        raise cells.error(row, f"the score {shown(cells.rows()[row].cells[column])} is not a number from 0 to 1")
     return scores

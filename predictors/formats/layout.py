@@ -98,7 +98,7 @@ class Columns:
         run.assume(self.implies(header.names))
         ids, labels = (self._places(pattern, names)[0] for pattern in (self.id, self.label))
         scores = {self.scores[name]: at for at, name in enumerate(names) if name in self.scores and run.wants_scores}
-        for cells in read_cells(source, header, ids, [labels, *scores.values()]):
+        for cells in read_cells(source, header, ids, [labels], scores.values()):
             calls = cells.calls(cells.columns[labels], self._call)
             yield cells.chunk([calls], unread=None if names[0] else 0, scores=scores)
 

@@ -16,6 +16,7 @@ from predictors.formats.tables.workbooks import ZIP, is_workbook, sheet_as_text,
 
 GZIP = b"\x1f\x8b"
 BLOCK_BYTES = 1 << 22
+CACHED_BYTES = 1 << 18
 HEAD_BYTES = 1 << 15
 HEAD_LINES = 12
 MAX_LINE_BYTES = 1 << 20
@@ -140,7 +141,8 @@ def _count_lines(data: bytes) -> int:
     """Five times as fast as `bytes.count`, which would take a tenth of the time that a large table does."""
     import numpy as np
 
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+    codes = np.frombuffer(data, np.uint8)
+    return sum(int(np.count_nonzero(codes[at : at + CACHED_BYTES] == 10)) for at in range(0, len(data), CACHED_BYTES))
 
 
 def _rest_of_line(stream: BinaryIO) -> bytes:

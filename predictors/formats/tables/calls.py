@@ -17,7 +17,7 @@ from predictors.formats.tables.table import Header, find_header, names_total, pl
 from predictors.formats.tools import deeploc
 
 if TYPE_CHECKING:
-    from predictors.formats.tables.columns import Cells
+    from predictors.formats.tables.cells import Cells
 
 MAX_LABEL_WORDS = 8
 # 0.93 and 1e-05, but not the class 1.0; 'i9-31o', 'SP(1-20)' and 'CS pos: 22-23.', but not the class '1-2 helices'.

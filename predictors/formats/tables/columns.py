@@ -1,27 +1,23 @@
 """Large tables, a block at a time, as Arrow columns.
 
-`tables` says what a table means. Arrow splits a block instead only where the block is so regular that both agree.
+`table` says how rows are split. numpy or Arrow do it instead only where a block is so regular that they agree.
 """
 
-import re
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from itertools import compress
 from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv
 
 from predictors.domain.errors import InputError
-from predictors.formats.arrays import arrow, numbers, strings
-from predictors.formats.reader import Call, Calls, Chunk, Record
-from predictors.formats.source import Block, Source
-from predictors.formats.tables.numbers import lenient_number
+from predictors.formats.arrays import arrow, strings
+from predictors.formats.source import CACHED_BYTES, Block, Source
+from predictors.formats.tables.cells import Cells
 from predictors.formats.tables.table import (
     TOTALS,
     Header,
@@ -37,82 +33,12 @@ from predictors.formats.tables.titles import check_title
 Value = TypeVar("Value")
 
 
-@dataclass
-class Cells:
-    """Some consecutive rows. Only the ids are trimmed."""
-
-    ids: pa.Array
-    columns: Mapping[int, pa.Array]
-    rows: Callable[[], Sequence[Row]]
-
-    def error(self, row: int, cause: str) -> InputError:
-        return InputError(cause, line=self.rows()[row].line)
-
-    def calls(self, cells: pa.Array, call: Callable[[str], Call]) -> Calls:
-        return Calls(*self.decode(cells, call))
-
-    def decode(self, cells: pa.Array, read: Callable[[str], Value]) -> tuple[np.ndarray, list[Value]]:
-        """Reads each different cell once, and says which of them each row has."""
-        encoded = cells.dictionary_encode(null_encoding="encode")
-        codes, distinct = numbers(encoded.indices), []
-        for code, cell in enumerate(encoded.dictionary.to_pylist()):
-            try:
-                distinct.append(read((cell or "").strip(" ")))
-            except InputError as error:
-                raise self.error(int(np.argmax(codes == code)), error.cause) from None
-        return codes, distinct
-
-    def where(self, column: int, cell: str) -> "Cells":
-        """The rows that have this cell in a column."""
-        kept = pc.equal(self.columns[column], strings([cell])[0])
-        columns = {at: cells.filter(kept) for at, cells in self.columns.items()}
-        return Cells(self.ids.filter(kept), columns, lambda: list(compress(self.rows(), kept.to_pylist())))
-
-    def having(self, column: int, text: str) -> pa.Array:
-        """A column, without the cells that lack the text."""
-        cells = self.columns[column]
-        return pc.if_else(pc.match_substring_regex(cells, re.escape(text)), cells, pa.nulls(len(cells), pa.string()))
-
-    def numbers(self, column: int, rows: np.ndarray | None = None) -> np.ndarray:
-        """A column's numbers, in all rows or in some. A cell that holds none gives NaN."""
-        texts = self.columns[column] if rows is None else self.columns[column].take(arrow(rows))
-        try:
-            return numbers(texts.cast(pa.float64()))
-        except pa.ArrowInvalid:
-            return np.array(list(map(lenient_number, texts.to_pylist())))
-
-    def chunk(
-        self,
-        calls: Sequence[Calls],
-        aliases: Sequence[int] = (),
-        unread: int | None = None,
-        scores: Mapping[str, int] | None = None,
-    ) -> Chunk:
-        """These rows with their calls. `scores` gives the column of each class's score.
-
-        Two rows of one id may differ in the column `unread`, as in a row number, and still be one record.
-        """
-
-        def table() -> pa.Table:
-            return pa.table({name: arrow(self.numbers(column)) for name, column in (scores or {}).items()})
-
-        def records() -> list[Record]:
-            return [
-                Record(line, "\t".join(cell for at, cell in enumerate(cells) if at != unread).casefold())
-                for line, cells in self.rows()
-            ]
-
-        return Chunk(
-            self.ids, calls, records, self.joined(aliases, " ") if aliases else None, scores=table if scores else None
-        )
-
-    def joined(self, columns: Sequence[int], separator: str) -> pa.Array:
-        return pc.binary_join_element_wise(*(self.columns[column] for column in columns), strings([separator])[0])
-
-
-def read_cells(source: Source, header: Header, id_column: int, columns: Sequence[int]) -> Iterator[Cells]:
+def read_cells(
+    source: Source, header: Header, id_column: int, columns: Iterable[int], scores: Iterable[int] = ()
+) -> Iterator[Cells]:
+    """The table's rows, with `columns` whole and the cells of `scores` within reach."""
     check_title(source.head, header, id_column)
-    table = _Table(header, id_column, sorted({id_column, *columns}))
+    table = _Table(header, id_column, sorted({0, id_column, *columns}), list(scores))
     blocks = (_from_line(block, header.line + 1) for block in source.blocks())
     unfinished: Block | None = None
     for block, cells in _ahead(table.split_regular, blocks):
@@ -131,7 +57,7 @@ def read_cells(source: Source, header: Header, id_column: int, columns: Sequence
 
 
 def _ahead(split: Callable[[Block], Value], blocks: Iterator[Block]) -> Iterator[tuple[Block, Value]]:
-    """Arrow splits the next blocks on other cores while the caller works on this one."""
+    """Splits the next blocks on other cores while the caller works on this one."""
     with ThreadPoolExecutor(2) as pool:
         pending: deque[tuple[Block, Future[Value]]] = deque()
         for block in blocks:
@@ -152,6 +78,7 @@ class _Table:
     header: Header
     id_column: int
     columns: list[int]
+    scores: list[int]
 
     def rows(self, block: Block) -> list[Row]:
         rows = []
@@ -171,17 +98,40 @@ class _Table:
 
     def split(self, block: Block) -> Cells:
         rows = self.rows(block)
-        columns = {column: strings([row.cells[column] for row in rows]) for column in self.columns}
-        return Cells(columns[self.id_column], columns, lambda: rows)
+        columns = {column: strings([row.cells[column] for row in rows]) for column in self.columns + self.scores}
+        return Cells.of(columns[self.id_column], columns, lambda: rows)
 
     def split_regular(self, block: Block) -> Cells | None:
         """None if a row is empty, ragged, a comment or a total, or spans lines."""
-        if b'"' in block.data and (
-            b' "' in block.data or block.data[block.data.rfind(b"\n", 0, -1) + 1 :].count(b'"') % 2
-        ):
+        cells = block.lines and (self._split_quoted if b'"' in block.data else self._split_unquoted)(block)
+        if not cells:
+            return None
+        cells.ids = pc.utf8_trim_whitespace(cells.ids)
+        return None if self._has_odd_rows(cells.ids, cells.columns[0]) else cells
+
+    def _split_unquoted(self, block: Block) -> Cells | None:
+        """Finds where the cells end and copies only those that are wanted, in a fraction of a parser's time."""
+        data, width = np.frombuffer(block.data, np.uint8), len(self.header.names)
+        bounds = _after_each(data, ord(self.header.delimiter))
+        if len(bounds) != block.lines * width + 1 or (data[bounds[width::width] - 1] != ord("\n")).any():
+            return None
+        with_ends = pa.Array.from_buffers(
+            pa.binary(), len(bounds) - 1, [None, pa.py_buffer(bounds), pa.py_buffer(block.data)]
+        )
+
+        def at(rows: np.ndarray, columns: np.ndarray | int) -> pa.Array:
+            return pc.binary_slice(with_ends.take(arrow(rows * width + columns)), 0, -1).view(pa.string())
+
+        columns = {column: at(np.arange(block.lines), column) for column in self.columns}
+        return Cells(columns[self.id_column], columns, partial(self.rows, block), at)
+
+    def _split_quoted(self, block: Block) -> Cells | None:
+        from pyarrow import csv
+
+        if b' "' in block.data or block.data[block.data.rfind(b"\n", 0, -1) + 1 :].count(b'"') % 2:
             return None
         names = [str(column) for column in range(len(self.header.names))]
-        wanted = sorted({0, *self.columns})
+        wanted = sorted({*self.columns, *self.scores})
         try:
             table = csv.read_csv(
                 pa.py_buffer(block.data),
@@ -195,14 +145,10 @@ class _Table:
             )
         except pa.ArrowInvalid:
             return None
-        if len(table) != block.lines or not block.lines:
+        if len(table) != block.lines:
             return None
-        batch = table.combine_chunks().to_batches()[0]
-        columns = dict(zip(wanted, batch.columns, strict=True))
-        ids = pc.utf8_trim_whitespace(columns[self.id_column])
-        if self._has_odd_rows(ids, columns[0]):
-            return None
-        return Cells(ids, columns, partial(self.rows, block))
+        columns = dict(zip(wanted, table.combine_chunks().to_batches()[0].columns, strict=True))
+        return Cells.of(columns[self.id_column], columns, partial(self.rows, block))
 
     def _has_odd_rows(self, ids: pa.Array, first: pa.Array) -> bool:
         heading = r"[\W_]*".join(plain(self.header.names[self.id_column]))
@@ -210,6 +156,15 @@ class _Table:
         return bool(pc.match_substring_regex(ids, odd).true_count) or (
             self.id_column > 0 and bool(pc.match_substring_regex(first, r"^\s*(?:#|```)").true_count)
         )
+
+
+def _after_each(data: np.ndarray, delimiter: int) -> np.ndarray:
+    """0, and the place after each delimiter and line feed. Pieces that fit the processor's cache are twice as quick."""
+    found = [np.zeros(1, np.int32)]
+    for start in range(0, len(data), CACHED_BYTES):
+        piece = data[start : start + CACHED_BYTES]
+        found.append(np.flatnonzero((piece == delimiter) | (piece == ord("\n"))).astype(np.int32) + (start + 1))
+    return np.concatenate(found)
 
 
 def _only_numbers(row: Row, id: str) -> bool:

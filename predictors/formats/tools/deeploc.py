@@ -16,7 +16,7 @@ from predictors.formats.tables.numbers import lenient_number
 from predictors.formats.tables.table import Header, find_header, plain, sample_columns, shown
 
 if TYPE_CHECKING:
-    from predictors.formats.tables.columns import Cells
+    from predictors.formats.tables.cells import Cells
 
 LABELS = {
     plain(label): label
@@ -49,17 +49,17 @@ class DeepLoc:
         called, scores = header.find(*_CALLED), _columns(header, LABELS)
         read = partial(read_cells, source, header, ids)
         if called is None:
-            yield from _from_scores(read(list(scores.values())), scores, run)
+            yield from _from_scores(read([], scores.values()), scores, run)
         elif run.version == "1.0":
             scores = scores if run.wants_scores else {}
-            for cells in read([called, *scores.values()]):
+            for cells in read([called], scores.values()):
                 yield cells.chunk([cells.calls(cells.columns[called], _as_written)], scores=scores)
         else:
             yield from _from_calls(read, header, called, scores, run)
 
 
 def _from_calls(
-    read: Callable[[list[int]], Iterator["Cells"]], header: Header, called: int, scores: Mapping[str, int], run: Run
+    read: Callable[..., Iterator["Cells"]], header: Header, called: int, scores: Mapping[str, int], run: Run
 ) -> Iterator[Chunk]:
     from predictors.formats.best_scoring import best_scoring
     from predictors.formats.tools.deeploc_models import Models
@@ -70,7 +70,7 @@ def _from_calls(
         run.further = [MEMBRANE_SCHEME]
     every_score = {label: at for _, _, some in questions for label, at in some.items()}
     models = Models(scores) if len(scores) == len(LABELS) else None
-    for cells in read([*(column for column, _, _ in questions), *every_score.values()]):
+    for cells in read([column for column, _, _ in questions], every_score.values()):
         calls = [best_scoring(cells, *question) for question in questions]
         if models:
             models.see(cells, calls[0])

@@ -7,7 +7,7 @@ import numpy as np
 from predictors.domain.errors import InputError
 from predictors.formats.best_scoring import checked_scores
 from predictors.formats.reader import Call, Calls
-from predictors.formats.tables.columns import Cells
+from predictors.formats.tables.cells import Cells
 
 # The thresholds of the DeepLoc 2 package, in the order of its columns of scores.
 THRESHOLDS = {
@@ -37,7 +37,7 @@ class Models:
             return
         rows = np.arange(0, len(cells.ids), 1 if self._is_first else len(cells.ids) // LATER_ROWS + 1)
         self._is_first = False
-        scores = np.column_stack([cells.numbers(column, rows) for column in self._scores.values()])
+        scores = cells.numbers(rows[:, None], np.array(list(self._scores.values())))
         codes, places = np.unique(calls.codes[rows], return_inverse=True)
         labels = [(calls.distinct[code].labels or "").split("|") for code in codes.tolist()]
         called = np.array([[name in some for name in self._scores] for some in labels])[places]
@@ -60,7 +60,7 @@ class Models:
 def calls_from_scores(cells: Cells, scores: Mapping[str, int], mode: str) -> Calls:
     """What the model calls: each location above its threshold or, if there is none, the one that comes nearest."""
     rows = np.arange(len(cells.ids))
-    values = np.column_stack([checked_scores(cells, column, rows) for column in scores.values()])
+    values = checked_scores(cells, rows[:, None], np.array(list(scores.values())))
     margins = values - THRESHOLDS[mode]
     called = margins > 0
     called[rows, margins.argmax(axis=1)] = True
