@@ -4,8 +4,8 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from distributions.admin.retries import question_in
-from distributions.models import PredictionSet, Proteome
+from distributions.admin.file_rows import file_rows
+from distributions.models import PredictionSet, Proteome, Upload
 from distributions.services.attention import attention
 from distributions.services.example import remove_example
 from predictors.admin.base import actor, bound, form_page, page, render_page
@@ -19,12 +19,12 @@ EVENTS_SHOWN = 8
 @page("", "home")
 def home(request: HttpRequest) -> HttpResponse:
     queues = attention(SHOWN)
-    for failure in queues["failed_uploads"].first:
-        failure["question"] = question_in(failure["error"], failure["filename"])
+    failed = [Upload(pk=failure["upload"]) for failure in queues["failed_uploads"].first]
     current = PredictionSet.objects.current()
     events = Event.objects.exclude(actor=None).select_related("actor").defer("changes")[:EVENTS_SHOWN]
     context = {
         **queues,
+        "failed_files": file_rows(failed, actor(request)) if failed else [],
         "all_clear": not any(queue.count for queue in queues.values()),
         "latest": current.filter(proteome__example=False).select_related("proteome", "version__predictor")[:SHOWN],
         "example": current.filter(proteome__example=True).order_by("pk").first(),

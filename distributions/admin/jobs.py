@@ -10,6 +10,7 @@ TASKS = {
     "unpack": "Unpack an archive",
     "read": "Read a file",
     "file": "Store the calls",
+    "reread": "Read files again after an upgrade",
     "refresh": "Correct the shares",
     "compare": "Compare the methods",
 }

@@ -26,7 +26,7 @@ class ProteomeAdmin(EntryAdmin):
     list_filter = [("organism", admin.RelatedOnlyFieldListFilter)]
     list_select_related = ["organism"]
     search_fields = ["name", "slug"]
-    fields = ["name", "slug", "organism", "size"]
+    fields = ["name", "slug", "organism", "size", "group"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Proteome]:
         current = PredictionSet.objects.current().filter(proteome=OuterRef("pk"))
@@ -43,8 +43,8 @@ class ProteomeAdmin(EntryAdmin):
     def save(self, row: Proteome, relations: Mapping[str, Any], user: User, reason: str) -> None:
         save_proteome(row, actor=user, reason=reason)
 
-    def remove(self, row: Proteome, user: User) -> None:
-        delete_proteome(row, actor=user)
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        return redirect("admin:remove_proteome", row_id(object_id))
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         return comparison_page(request, row_id(object_id))
@@ -58,6 +58,28 @@ class ProteomeAdmin(EntryAdmin):
 @page("distributions/proteome/<int:pk>/edit/", "edit_proteome", Role.CURATOR)
 def edit_proteome(request: HttpRequest, pk: int) -> HttpResponseBase:
     return admin.site.get_model_admin(Proteome).changeform_view(request, str(pk))
+
+
+@page("distributions/proteome/<int:pk>/remove/", "remove_proteome", Role.CONTRIBUTOR)
+def remove_proteome(request: HttpRequest, pk: int) -> HttpResponseBase:
+    proteome = get_object_or_404(Proteome, pk=pk)
+
+    def remove() -> str:
+        delete_proteome(proteome, actor=actor(request))
+        return url_of(Proteome)
+
+    return form_page(
+        request,
+        "Remove",
+        bound(forms.Form, request),
+        remove,
+        button="Remove the proteome",
+        intro="It leaves every list and menu. Its past results stay on record, and restoring a file brings it back.",
+        done=f"{proteome} is removed.",
+        crumbs=[("Proteomes", url_of(Proteome)), (proteome.name, url_of(Proteome, pk))],
+        template="admin/remove_proteome.html",
+        context={"sets": proteome.sets.current().select_related("version__predictor")},
+    )
 
 
 class IdMapForm(forms.Form):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple
+from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
@@ -13,45 +13,25 @@ from django.views.decorators.http import require_POST
 
 from distributions.admin.upload_form import OPTIONS, RunForm
 from distributions.models import Batch, Upload
-from distributions.services.attention import dismiss_failure
-from distributions.services.uploads.resending import failed_run, label_columns, resend, retry_upload, surely_one_run
-from distributions.services.uploads.routing import Routing
-from distributions.services.uploads.sets import HOW_TO_INSIST
+from distributions.services.uploads import failures
+from distributions.services.uploads.resending import label_columns, resend, retry_upload
+from distributions.services.uploads.waiting import mendable_by
 from predictors.admin.base import actor, bound, form_page, page, url_of
 from predictors.admin.fields import menu
 from predictors.domain.errors import InputError
 from predictors.models import Role, User
 from predictors.services.snapshot import Registry
 
-
-class Question(NamedTuple):
-    """`field` is the one that answers it. Without one, the file itself is at fault."""
-
-    cause: str
-    button: str = "Try again"
-    field: str = ""
-
-
-# How an error tells a script what to send, and what a person is asked instead.
-HINTS = {
-    "; give `columns`": ("Say which is which", "columns"),
-    "; keep only one": ("Name the sheet", "sheet"),
-    "; give its version": ("Say what made it", "version"),
-    f". {HOW_TO_INSIST}": ("Add or replace", "existing"),
+Asks = Upload.Asks
+# The fields that answer each question.
+ANSWERS: dict[str, list[str]] = {
+    Asks.SHEET: ["sheet"],
+    Asks.PROTEINS: ["fasta", "proteins"],
+    Asks.EXISTING: ["existing"],
+    Asks.CURATOR: ["existing"],
+    Asks.MENDS: ["existing"],
+    Asks.CHUNK: [],
 }
-
-
-def question_for(upload: Upload) -> Question:
-    return question_in(upload.error, upload.filename)
-
-
-def question_in(error: str, filename: str) -> Question:
-    cause = re.sub(rf"^{re.escape(filename)}(: |, (?=line))", "", error)
-    cause = cause if "@" in cause.partition(" ")[0] else cause[:1].upper() + cause[1:]
-    for hint, answer in HINTS.items():
-        if hint in cause:
-            return Question(cause.rpartition(hint)[0] + ".", *answer)
-    return Question(cause if not cause or cause.endswith((".", "?")) else f"{cause}.")
 
 
 def likely_version(name: str, registry: Registry) -> str:
@@ -72,7 +52,7 @@ def likely_version(name: str, registry: Registry) -> str:
 class RetryForm(RunForm):
     def __init__(self, *args: Any, upload: Upload, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.upload, self.question, batch = upload, question_for(upload), upload.batch
+        self.upload, batch = upload, upload.batch
         self.initial = {
             "proteome": upload.proteome,
             "version": upload.version,
@@ -87,17 +67,19 @@ class RetryForm(RunForm):
         self.fields["proteome"] = menu("Proteome", new + self.proteomes)
         headings = label_columns(upload)
         self.columns = self._ask_for_columns(headings if len(headings) > 1 else list(batch.columns))
-        if self.question.field == "version":
+        if upload.asks == Asks.VERSION:
             self.fields["version"] = menu("Which predictor made this file?", self.versions)
             self.initial["version"] = likely_version(PurePosixPath(upload.filename).stem, self.registry)
-        if self.question.field == "existing":
+        self.others = {str(one.pk): one for one in failures.failed_run(upload) if one != upload and one.file_id}
+        self.broken = {str(one.pk): one for one in mendable_by(upload)} if upload.asks == Asks.MENDS else {}
+        if ANSWERS.get(upload.asks) == ["existing"]:
+            mends = [(pk, f"It is the mended {one}") for pk, one in self.broken.items()]
             self.fields["existing"] = forms.ChoiceField(
                 label="What should become of these calls?",
-                choices=Batch.Existing.choices,
+                choices=mends + Batch.Existing.choices,
                 widget=forms.RadioSelect,
                 help_text="Add them if the file is a further part of the same run. Replace if it is a new run.",
             )
-        self.others = {str(one.pk): one for one in failed_run(upload) if one != upload}
         if self.others:
             self._ask_for_chunks()
 
@@ -120,11 +102,13 @@ class RetryForm(RunForm):
             widget=forms.CheckboxSelectMultiple,
             help_text="Ticked files are joined to this one. You will be asked about the others separately.",
         )
-        if surely_one_run(self.upload):
-            self.initial["together"] = list(self.others)
+        if failures.surely_one_run(self.upload):
+            # A file that is broken would only hold the others back again.
+            worth_it = (self.upload.asks, Asks.CHUNK)
+            self.initial["together"] = [pk for pk, one in self.others.items() if one.asks in worth_it]
 
     def asked_first(self) -> list[str]:
-        names = [self.question.field or "version", "together"]
+        names = [*ANSWERS.get(self.upload.asks, ["version"]), "together"]
         return [name for name in names + ["proteome"] * (not self.upload.proteome) if name in self.fields]
 
     def send(self, user: User) -> Batch:
@@ -132,16 +116,20 @@ class RetryForm(RunForm):
         columns = {heading: values[name] for name, heading in self.columns.items() if values[name]}
         if self.columns and not columns:
             raise InputError("choose a predictor for at least one column")
-        # One that does not exist yet is made under the name that it was given.
-        name = values["proteome"] if values["proteome"] in dict(self.proteomes) else self.upload.proteome_name
         chosen = [self.upload, *(self.others[pk] for pk in values.get("together", ()))]
+        mends = self.broken.get(values["existing"])
         return resend(
             sorted(chosen, key=lambda one: one.pk),
             actor=user,
-            routing=Routing(name, values.get("version", ""), values["organism"], values["mode"]),
-            existing=values["existing"],
+            **{"proteome": values["proteome"]} if values["proteome"] != self.upload.proteome else {},
+            version=values.get("version", ""),
+            organism=values["organism"],
+            mode=values["mode"],
+            existing=mends.batch.existing if mends else values["existing"],
+            mends=mends,
             format=values["format"],
             columns=columns,
+            proteins=self.proteins_run(),
             # A plugin's options have no field, and stay as they were.
             options={name: value for name, value in self.upload.batch.options.items() if name not in OPTIONS}
             | self.options(),
@@ -169,7 +157,8 @@ def retry(request: HttpRequest, pk: int) -> HttpResponse:
     further = [field for field in form if field.name not in first + columns]
     context = {
         "upload": upload,
-        "question": question_for(upload),
+        "cause": failures.cause_for_people(upload),
+        "may_mend": not upload.asks and failures.is_own(upload, actor(request)),
         "columns": [form[name] for name in columns],
         "first": [form[name] for name in first],
         "further": further,
@@ -180,7 +169,7 @@ def retry(request: HttpRequest, pk: int) -> HttpResponse:
         upload.filename,
         form,
         act,
-        button="Read the file",
+        button="Send it on" if upload.asks == Asks.CURATOR else "Read the file",
         crumbs=[("Upload", url_of(Batch, upload.batch_id))],
         template="admin/retry.html",
         context=context,
@@ -190,5 +179,6 @@ def retry(request: HttpRequest, pk: int) -> HttpResponse:
 @page("distributions/upload/<int:pk>/dismiss/", "dismiss_upload", Role.CONTRIBUTOR)
 @require_POST
 def dismiss(request: HttpRequest, pk: int) -> HttpResponse:
-    dismiss_failure(get_object_or_404(Upload, pk=pk), actor=actor(request))
-    return redirect("admin:index")
+    upload = get_object_or_404(Upload, pk=pk)
+    failures.dismiss_failure(upload, actor=actor(request))
+    return redirect("admin:index" if "home" in request.POST else url_of(Batch, upload.batch_id))

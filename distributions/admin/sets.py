@@ -1,29 +1,22 @@
-"""Prediction sets: what each holds, and withdrawing or moving one that went to the wrong place."""
+"""Prediction sets: what each holds, and the files that it holds it from."""
 
-from typing import Any
-
-from django import forms
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from distributions.admin.charts import download
-from distributions.admin.menus import proteome_choices
+from distributions.admin.file_rows import FILES_PER_PAGE, file_rows
 from distributions.charts import COUNT, TEXT, Table
-from distributions.models import PredictionSet, Proteome
+from distributions.models import Part, PredictionSet, Upload
 from distributions.services.downloads import calls_csv
 from distributions.services.reports import record
 from distributions.services.results.stored import answer_for
-from distributions.services.uploads.sets import current_sets, may_withdraw, move_set, withdraw_set
-from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, form_page, link, page, render_page, url_of, utc
+from predictors.accounts.access import may_move_numbers
+from predictors.admin.base import ReadOnlyAdmin, actor, badge, link, render_page, url_of, utc
 from predictors.admin.events import author
-from predictors.admin.fields import ReasonForm, menu, version_choices
-from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL
-from predictors.models import Predictor, Role
-from predictors.services.snapshot import load_registry
 
 SETS = PredictionSet.objects.select_related("proteome", "version__predictor", "event__actor", "withdrawal__actor")
 
@@ -34,7 +27,7 @@ def title_of(row: PredictionSet) -> str:
 
 @admin.register(PredictionSet)
 class SetAdmin(ReadOnlyAdmin):
-    intro = "Each is one predictor's calls on one proteome. Open one to withdraw it, or to move it to the right place."
+    intro = "Each is one predictor's calls on one proteome. Open one to withdraw, move or mend its files."
     list_display = ["calls_of", "proteome", "number_of_proteins", "state", "when", "who", "result"]
     list_filter = ["status", "version__predictor"]
     list_select_related = ["proteome", "version", "event__actor"]
@@ -68,75 +61,20 @@ class SetAdmin(ReadOnlyAdmin):
             return calls_csv(answer_for(row))
         counts = sorted(row.label_counts.items(), key=lambda pair: -pair[1])
         counts += [(f"({NO_CALL})", row.uncalled)] * bool(row.uncalled)
-        is_derived = row.version.predictor.kind == Predictor.Kind.ENSEMBLE
+        files = Paginator(Upload.objects.filter(parts__in=row.part_ids), FILES_PER_PAGE).get_page(
+            request.GET.get("page")
+        )
+        owners = Part.objects.filter(pk__in=row.part_ids).values_list("upload__owner", flat=True)
+        standing = row.part_ids and row.status != row.Status.WITHDRAWN
         context = {
             "row": row,
             "author": author(row.event),
-            "uploads": row.uploads.all(),
-            "may_undo": row.status != row.Status.WITHDRAWN and not is_derived and may_withdraw(row, actor(request)),
+            "files": files,
+            "rows": file_rows(files, actor(request)),
+            "may_undo": standing and may_move_numbers(actor(request), owners),
             "labels": Table("labels", "The tool's own labels", {"Label": TEXT, "Proteins": COUNT}, counts),
         }
         crumbs = [("Prediction sets", url_of(PredictionSet))]
         return download(request, context, f"set-{pk}") or render_page(
             request, "admin/set.html", title_of(row), context, crumbs=crumbs
         )
-
-
-def _own_set(request: HttpRequest, pk: int) -> PredictionSet:
-    row = get_object_or_404(SETS, pk=pk)
-    if not may_withdraw(row, actor(request)):
-        raise PermissionDenied("Only a curator can withdraw or move someone else's upload.")
-    return row
-
-
-@page("distributions/predictionset/<int:pk>/withdraw/", "withdraw_set", Role.CONTRIBUTOR)
-def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
-    row, address = _own_set(request, pk), url_of(PredictionSet, pk)
-
-    def act(reason: str) -> str:
-        withdraw_set(row, actor=actor(request), reason=reason)
-        return address
-
-    return form_page(
-        request,
-        "Withdraw",
-        bound(ReasonForm, request),
-        act,
-        button="Withdraw these calls",
-        intro="These calls stop counting, and any that they replaced count again. The history keeps their results.",
-        done="Withdrawn. The results follow in a moment.",
-        crumbs=[(title_of(row), address)],
-    )
-
-
-class MoveForm(ReasonForm):
-    replace = forms.BooleanField(label="Replace calls that are already there", required=False)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["proteome"] = menu("Proteome", proteome_choices(), help_text="Not listed? Add it under Proteomes.")
-        self.fields["version"] = menu("Made by", version_choices(load_registry()))
-        self.order_fields(["proteome", "version", "replace"])
-
-
-@page("distributions/predictionset/<int:pk>/move/", "move_set", Role.CONTRIBUTOR)
-def move(request: HttpRequest, pk: int) -> HttpResponse:
-    row = _own_set(request, pk)
-
-    def act(proteome: str, version: str, replace: bool, reason: str) -> str:
-        target, tool = Proteome.objects.get(slug=proteome), load_registry().find_version(version)
-        if not replace and current_sets(proteome).get(tool.pk, row) != row:
-            raise InputError(f"{target} already has calls of {tool}. Tick the box to replace them.")
-        moved = move_set(row, proteome=target, version=tool, replace=replace, actor=actor(request), reason=reason)
-        return url_of(PredictionSet, moved.pk)
-
-    return form_page(
-        request,
-        "Move",
-        bound(MoveForm, request, initial={"proteome": row.proteome.slug, "version": row.version.ref}),
-        act,
-        button="Move these calls",
-        intro="For a file that went to the wrong proteome, or under the wrong predictor or version.",
-        done="Moved. The results follow in a moment.",
-        crumbs=[(title_of(row), url_of(PredictionSet, pk))],
-    )

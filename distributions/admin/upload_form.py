@@ -1,5 +1,6 @@
 """The form that takes files, and asks where they belong."""
 
+from pathlib import Path
 from typing import Any
 
 from django import forms
@@ -8,7 +9,8 @@ from distributions.admin.menus import proteome_choices
 from distributions.models import Batch, Proteome
 from distributions.services.proteomes import save_proteome
 from distributions.services.uploads.batches import create_batch
-from distributions.services.uploads.routing import Routing, slug_for
+from distributions.services.uploads.naming import Directory
+from distributions.services.uploads.routing import Routing
 from predictors.admin.fields import menu, organism_choices, version_choices
 from predictors.api.base import path_of
 from predictors.domain.errors import InputError
@@ -27,7 +29,7 @@ NEEDED = {
     "new": {"name": "Give the proteome a name.", "organism": "Choose its organism, or the group that it belongs to."},
     "existing": {"proteome": "Choose a proteome."},
     "each": {},
-    "manifest": {"manifest": "Choose the manifest."},
+    "manifest": {},
 }
 OPTIONS = ("sheet", "evidence", "reliability")
 # An empty choice is the reader's default.
@@ -71,6 +73,19 @@ class RunForm(forms.Form):
         label="Locations to count in a Human Protein Atlas download", choices=RELIABILITY, required=False
     )
 
+    fasta = forms.FileField(
+        label="FASTA file of the proteins that were run",
+        required=False,
+        help_text="For files that list only hits, such as SignalP's GFF or InterProScan's table.",
+    )
+    proteins = forms.IntegerField(
+        label="Or only their number",
+        required=False,
+        min_value=1,
+        max_value=10**9,
+        help_text="This gives the shares, but the tool cannot be compared protein by protein.",
+    )
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.registry = load_registry()
@@ -94,6 +109,9 @@ class RunForm(forms.Form):
     def options(self) -> dict[str, str]:
         return {name: value for name in OPTIONS if (value := self.cleaned_data[name])}
 
+    def proteins_run(self) -> int | Path | None:
+        return path_of(fasta) if (fasta := self.cleaned_data["fasta"]) else self.cleaned_data["proteins"]
+
 
 class UploadForm(RunForm):
     uploads = ManyFiles()
@@ -107,7 +125,8 @@ class UploadForm(RunForm):
         help_text="So that a file with only part of them is marked.",
     )
     manifest = forms.FileField(
-        required=False, help_text="A table with the columns file and proteome, and if you like version, organism, mode."
+        required=False,
+        help_text="A table with the columns file and proteome. Leave it empty if it is among the files or in a zip.",
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -121,8 +140,8 @@ class UploadForm(RunForm):
                 self.add_error(name, message)
         if values.get("place") == "new" and values.get("name"):
             try:
-                values["slug"] = slug_for(values["name"]).lower()
-                if values["slug"] in (slug.lower() for slug, _ in self.proteomes):
+                values["slug"] = Directory().slug_of(values["name"].lower())
+                if values["slug"] in dict(self.proteomes):
                     raise InputError(
                         f"There is a proteome of this name. Choose '{PLACES['existing']}', or another name."
                     )
@@ -139,8 +158,7 @@ class UploadForm(RunForm):
             where["proteome"] = save_proteome(new, actor=user).slug
         elif place == "existing":
             where |= {"proteome": values["proteome"], "organism": ""}
-        elif place == "manifest":
-            file = values["manifest"]
+        elif place == "manifest" and (file := values["manifest"]):
             where |= {"manifest": read_manifest(path_of(file), name=file.name), "manifest_name": file.name}
         return create_batch(
             [(file.name, path_of(file)) for file in values["uploads"]],
@@ -149,4 +167,5 @@ class UploadForm(RunForm):
             existing=values["existing"],
             format=values["format"],
             options=self.options(),
+            proteins=self.proteins_run(),
         )

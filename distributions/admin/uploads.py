@@ -6,19 +6,21 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.paginator import Paginator
-from django.db.models import Count, F, OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import format_html
 
-from distributions.admin.retries import question_for
+from distributions.admin.file_rows import FILES_PER_PAGE, file_rows
 from distributions.admin.upload_form import UploadForm
 from distributions.models import Batch, PredictionSet, Result, Series, Upload, Worker
 from distributions.models.jobs import UNFINISHED
-from distributions.services.attention import NEEDS_ORGANISM, open_failures, unmapped_labels
+from distributions.services.attention import NEEDS_ORGANISM, unmapped_labels
 from distributions.services.downloads import original_file
 from distributions.services.uploads.batches import MAX_FILES
+from distributions.services.uploads.failures import cause_for_people, open_failures
 from predictors.admin.base import (
     ReadOnlyAdmin,
     actor,
@@ -31,10 +33,9 @@ from predictors.admin.base import (
     utc,
 )
 from predictors.admin.events import author
-from predictors.models import Role
+from predictors.models import Role, User
 
 Step = Upload.Step
-FILES_PER_PAGE = 50
 WORKER_SILENCE = timedelta(minutes=1)
 
 
@@ -50,6 +51,11 @@ def upload(request: HttpRequest) -> HttpResponse:
 @page("distributions/upload/<int:pk>/file/", "upload_file")
 def file(request: HttpRequest, pk: int) -> HttpResponseBase:
     return original_file(get_object_or_404(Upload, pk=pk))
+
+
+def wrapping(text: str) -> str:
+    """Lets a long file name break anywhere, so that it leaves room for the other columns."""
+    return format_html('<span class="pc-name">{}</span>', text)
 
 
 @admin.register(Batch)
@@ -69,7 +75,7 @@ class BatchAdmin(ReadOnlyAdmin):
         return batches.annotate(files=count(files), failed=count(files.filter(step=Step.FAILED)))
 
     def what(self, batch: Batch) -> str:
-        return batch.event.summary
+        return wrapping(batch.event.summary)
 
     def when(self, batch: Batch) -> str:
         return utc(batch.event.at)
@@ -85,7 +91,7 @@ class BatchAdmin(ReadOnlyAdmin):
 
     def show(self, request: HttpRequest, pk: int) -> HttpResponse:
         batch: Any = get_object_or_404(Batch.objects.with_busy().select_related("event__actor").defer("routing"), pk=pk)
-        context = _progress(batch, request.GET.get("page"))
+        context = _progress(batch, request.GET.get("page"), actor(request))
         # A label that was mapped a moment ago is work that the batch itself does not know of.
         stale = Series.objects.filter(wanted__gt=F("refreshed"), cause__jobs__status__in=UNFINISHED)
         batch.busy = batch.busy or stale.filter(proteome__slug__in=batch.uploads.values("proteome")).exists()
@@ -97,18 +103,16 @@ class BatchAdmin(ReadOnlyAdmin):
         return render_page(request, "admin/batch.html", batch.event.summary, context, crumbs=crumbs)
 
 
-def _progress(batch: Batch, page_number: str | None) -> dict[str, Any]:
+def _progress(batch: Batch, page_number: str | None, user: User) -> dict[str, Any]:
     uploads = batch.uploads.exclude(step=Step.UNPACKED)
     steps = Counter(dict(uploads.order_by().values_list("step").annotate(Count("pk"))))
-    sets = PredictionSet.objects.select_related("version__predictor", "proteome").order_by("pk")
-    rows = uploads.select_related("job").prefetch_related(Prefetch("prediction_sets", sets))
-    failures_first = rows.alias(failed=Q(step=Step.FAILED)).order_by("-failed", "pk")
+    failures_first = uploads.alias(failed=Q(step=Step.FAILED)).order_by("-failed", "pk")
     shown = Paginator(failures_first, FILES_PER_PAGE).get_page(page_number)
     return {
         "batch": batch,
         "author": author(batch.event),
         "files": shown,
-        "rows": [(one, question_for(one)) for one in shown],
+        "rows": file_rows(shown, user),
         "ended": steps.total() - sum(steps[step] for step in Upload.PENDING),
         "stored": steps[Step.DONE] + steps[Step.DUPLICATE],
         "open_failures": open_failures().filter(batch=batch).count(),
@@ -157,7 +161,7 @@ class OutcomeFilter(admin.SimpleListFilter):
 class UploadAdmin(ReadOnlyAdmin):
     intro = "Every file as it was sent, and what became of it."
     list_title = "Uploaded files"
-    list_display = ["filename", "outcome", "proteome", "when", "who", "problem"]
+    list_display = ["file_name", "outcome", "proteome", "when", "who", "problem"]
     list_filter = [OutcomeFilter]
     list_select_related = ["job", "batch__event__actor"]
     search_fields = ["filename", "proteome"]
@@ -169,6 +173,10 @@ class UploadAdmin(ReadOnlyAdmin):
     def show(self, request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(url_of(Batch, get_object_or_404(Upload, pk=pk).batch_id))
 
+    @admin.display(description="filename", ordering="filename")
+    def file_name(self, upload: Upload) -> str:
+        return wrapping(upload.filename)
+
     def outcome(self, upload: Upload) -> str:
         return badge("tried again" if upload.retried_in_id else upload.status)
 
@@ -179,4 +187,4 @@ class UploadAdmin(ReadOnlyAdmin):
         return author(upload.batch.event)
 
     def problem(self, upload: Upload) -> str:
-        return question_for(upload).cause
+        return cause_for_people(upload)

@@ -1,11 +1,14 @@
 """Sending files, and following what becomes of them."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
 import django_filters
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Count, OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -13,18 +16,24 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from distributions.api.repairs import Destination, Previewed, Repaired, answer, carried_out
 from distributions.models import Batch, PredictionSet, Status, Upload
 from distributions.services.downloads import original_file
+from distributions.services.uploads import repairs
 from distributions.services.uploads.batches import create_batch
-from distributions.services.uploads.resending import retry_upload
+from distributions.services.uploads.resending import mend_upload, retry_upload
 from distributions.services.uploads.routing import Routing
 from predictors.api.base import AsOf, Readable, TextMap, path_of
 from predictors.api.past import StatusFilter
+from predictors.domain.errors import InputError
 from predictors.formats.manifests import read_manifest
 from predictors.models import EVER
 
 # All that is known of an upload that had not ended at `as_of`.
 UNDER_WAY = {"status": "running", "progress": 0.0, "error": "", "prediction_sets": [], "format": "", "detected": []}
+UNDER_WAY |= {"asks": "", "notice": ""}
+# How many of its uploads a batch shows in a list of batches.
+LISTED_UPLOADS = 20
 
 
 def uploads(as_of: datetime | None = None) -> QuerySet[Upload]:
@@ -33,9 +42,23 @@ def uploads(as_of: datetime | None = None) -> QuerySet[Upload]:
     return rows.select_related("job", "file").prefetch_related(Prefetch("prediction_sets", sets))
 
 
-def batches(as_of: datetime | None = None) -> QuerySet[Batch]:
-    rows = Batch.objects.held_at(as_of) if as_of else Batch.objects.with_busy()
-    return rows.select_related("event__actor").prefetch_related(Prefetch("uploads", uploads(as_of)))
+def batches(as_of: datetime | None = None, shown: int | None = None) -> QuerySet[Batch]:
+    """Each with the counts of its uploads, and the first of them that are `shown`."""
+
+    def count(which: Q) -> Coalesce:
+        own = Upload.objects.filter(which, batch=OuterRef("pk")).exclude(step=Upload.Step.UNPACKED).order_by()
+        return Coalesce(Subquery(own.values("batch").annotate(count=Count("pk")).values("count")), 0)
+
+    ended = Q(ended__lte=as_of or EVER)
+    queued = Q(pk=0) if as_of else Q(step=Upload.Step.UNREAD, job__status=Status.QUEUED)
+    rows = (Batch.objects.held_at(as_of) if as_of else Batch.objects.with_busy()).annotate(
+        files=count(Q()),
+        files_queued=count(queued),
+        files_ended=count(ended),
+        files_failed=count(ended & Q(step=Upload.Step.FAILED)),
+    )
+    first = Prefetch("uploads", uploads(as_of)[:shown], "shown")
+    return rows.select_related("event__actor").defer("routing").prefetch_related(first)
 
 
 def text(help_text: str, length: int = 200) -> serializers.CharField:
@@ -51,7 +74,7 @@ class UploadSerializer(serializers.ModelSerializer):
         model = Upload
         fields = [
             *("id", "batch", "filename", "status", "progress", "error", "prediction_sets"),
-            *("proteome", "format", "detected", "sha256"),
+            *("proteome", "format", "detected", "sha256", "asks", "notice", "mends"),
         ]
 
     def to_representation(self, upload: Upload) -> dict[str, Any]:
@@ -63,21 +86,23 @@ class BatchSerializer(serializers.ModelSerializer):
     status = serializers.SerializerMethodField()
     created = serializers.DateTimeField(source="event.at")
     actor = serializers.CharField(source="event.actor", allow_null=True)
-    uploads = UploadSerializer(many=True)
+    files = serializers.IntegerField(help_text="How many uploads it has.")
+    files_ended = serializers.IntegerField()
+    files_failed = serializers.IntegerField()
+    uploads = UploadSerializer(many=True, source="shown", help_text=f"In a list, only the first {LISTED_UPLOADS}.")
 
     class Meta:
         model = Batch
-        fields = ["id", "status", "created", "actor", "uploads"]
+        fields = ["id", "status", "created", "actor", "files", "files_ended", "files_failed", "uploads"]
 
     def get_status(self, batch: Any) -> str:
         """`done` once every upload has ended, well or not, and all that follows from them can be read."""
-        statuses = {getattr(upload, "status_then", upload.status) for upload in batch.uploads.all()}
-        if statuses == {Status.QUEUED}:
+        if batch.files_queued == batch.files > 0:
             return Status.QUEUED
         return Status.RUNNING if batch.busy else Status.DONE
 
 
-class RetrySerializer(serializers.Serializer):
+class ReadingSerializer(serializers.Serializer):
     proteome = text("A proteome's slug. With `organism`, a new proteome is made.")
     version = text("A ref such as signalp@6.0. A tool's own output needs none.")
     organism = text("The proteome's organism: a slug, name or synonym.")
@@ -87,9 +112,30 @@ class RetrySerializer(serializers.Serializer):
     existing = serializers.ChoiceField(
         Batch.Existing.choices, required=False, allow_blank=True, help_text="What to do with a set that is there."
     )
+    proteins = serializers.IntegerField(
+        required=False, min_value=1, max_value=10**9, help_text="For a file that lists only hits: how many were run."
+    )
+    fasta = serializers.FileField(required=False, help_text="Or the FASTA file of the proteins that were run.")
+
+    def validate(self, fields: dict[str, Any]) -> dict[str, Any]:
+        if fasta := fields.pop("fasta", None):
+            if "proteins" in fields:
+                raise InputError("give `proteins` or `fasta`, not both")
+            fields["proteins"] = path_of(fasta)
+        return fields
 
 
-class NewBatchSerializer(RetrySerializer):
+class RetrySerializer(ReadingSerializer):
+    mends = serializers.IntegerField(
+        required=False, min_value=1, max_value=2**62, help_text="The failed upload it mends."
+    )
+
+
+class MendSerializer(serializers.Serializer):
+    file = serializers.FileField(allow_empty_file=True)
+
+
+class NewBatchSerializer(ReadingSerializer):
     files = serializers.ListField(child=serializers.FileField(allow_empty_file=True))
     manifest = serializers.FileField(required=False, help_text="A table of file, proteome, version, organism, mode.")
     proteome_per_file = serializers.BooleanField(default=False, help_text="Each file's name is its proteome's.")
@@ -102,13 +148,13 @@ class BatchFilter(django_filters.FilterSet):
 
 
 class BatchViewSet(Readable):
-    queryset = batches()
+    queryset = Batch.objects.all()
     serializer_class = BatchSerializer
     filterset_class = BatchFilter
     parser_classes = [MultiPartParser]
 
-    def held_at(self, moment: datetime) -> QuerySet:
-        return batches(moment)
+    def get_queryset(self) -> QuerySet:
+        return batches(self.as_of, None if self.detail else LISTED_UPLOADS)
 
     @extend_schema(request=NewBatchSerializer, responses={202: BatchSerializer})
     def create(self, request: Request) -> Response:
@@ -129,6 +175,11 @@ class UploadFilter(django_filters.FilterSet):
     batch = django_filters.NumberFilter()
     proteome = django_filters.CharFilter()
     status = StatusFilter("step", choices=[(end, end) for end in ("done", "duplicate", "failed")])
+    prediction_set = django_filters.NumberFilter(method="held_by", max_value=2**62, help_text="All that it holds.")
+
+    def held_by(self, rows: QuerySet[Upload], name: str, value: int) -> QuerySet[Upload]:
+        held = PredictionSet.objects.filter(pk=value).values_list("part_ids", flat=True).first()
+        return rows.filter(parts__in=held or ())
 
 
 class UploadViewSet(Readable):
@@ -149,7 +200,44 @@ class UploadViewSet(Readable):
     @action(detail=True, methods=["post"])
     def retry(self, request: Request, pk: str) -> Response:
         """Sends a failed file again, with the other chunks of its run, in a new batch."""
-        return accepted(retry_upload(self.get_object(), actor=self.actor, **self.body(RetrySerializer)))
+        fields = self.body(RetrySerializer)
+        if "mends" in fields:
+            fields["mends"] = get_object_or_404(Upload, pk=fields["mends"])
+        return accepted(retry_upload(self.get_object(), actor=self.actor, **fields))
+
+    @extend_schema(request=MendSerializer, responses={202: BatchSerializer})
+    @action(detail=True, methods=["post"], parser_classes=[MultiPartParser])
+    def mend(self, request: Request, pk: str) -> Response:
+        """Puts another file in the place of a failed or stored one. A preview of `withdraw` shows what it will join."""
+        file = self.body(MendSerializer)["file"]
+        return accepted(mend_upload(self.get_object(), file.name, path_of(file), actor=self.actor))
+
+    @extend_schema(request=Previewed, responses=Repaired)
+    @action(detail=True, methods=["post"])
+    def withdraw(self, request: Request, pk: str) -> Response:
+        """Takes the file out of its run. If that leaves none, the run before it is current again."""
+        return self._repair(repairs.withdrawal, Previewed)
+
+    @extend_schema(request=Previewed, responses=Repaired)
+    @action(detail=True, methods=["post"])
+    def restore(self, request: Request, pk: str) -> Response:
+        """Puts a withdrawn file back in its run."""
+        return self._repair(repairs.restoration, Previewed)
+
+    @extend_schema(request=Destination, responses=Repaired)
+    @action(detail=True, methods=["post"])
+    def move(self, request: Request, pk: str) -> Response:
+        """Takes this file alone to another proteome or version."""
+        return self._repair(repairs.move, Destination)
+
+    @extend_schema(request=Previewed, responses=Repaired)
+    @action(detail=True, methods=["post"])
+    def undo(self, request: Request, pk: str) -> Response:
+        """Reverses the file's last withdrawal, restoring, move, mend or undoing."""
+        return self._repair(repairs.undoing, Previewed)
+
+    def _repair(self, plan: Callable[..., repairs.Repair], body: type[Previewed]) -> Response:
+        return answer(carried_out(plan, self.get_object(), self.actor, self.body(body)))
 
 
 def accepted(batch: Batch) -> Response:

@@ -23,6 +23,7 @@ from distributions.stats.distances import METRICS
 from predictors.api.base import BySlug, path_of
 from predictors.api.editable import Editable
 from predictors.api.past import Remembering
+from predictors.history.past import Past
 from predictors.models import Organism, Role, Version
 from predictors.services.snapshot import load_registry
 
@@ -38,7 +39,7 @@ class ProteomeSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Proteome
-        fields = ["slug", "name", "organism", "size", "has_id_map", "example"]
+        fields = ["slug", "name", "organism", "size", "group", "has_id_map", "example"]
 
     def get_has_id_map(self, proteome: Proteome) -> bool:
         return proteome.id_map_id is not None
@@ -70,6 +71,10 @@ class ProteomeViewSet(Editable):
     serializer_class = ProteomeSerializer
     filterset_class = ProteomeFilter
     lookup_field = "slug"
+    roles = {"destroy": Role.CONTRIBUTOR}
+
+    def past_rows(self, past: Past) -> list[Proteome]:
+        return [row for row in super().past_rows(past) if not row.removed]
 
     def save(self, instance: Proteome, relations: Mapping[str, Any]) -> None:
         save_proteome(instance, actor=self.actor)

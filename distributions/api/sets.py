@@ -1,6 +1,7 @@
 """Prediction sets, with their results and their calls."""
 
 from datetime import datetime
+from typing import Any
 
 import django_filters
 from django.db.models import Prefetch, QuerySet
@@ -12,12 +13,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from distributions.analysis.answers import Comparison, StoredResult
+from distributions.api.repairs import Destination, Repaired, answer, carried_out
 from distributions.charts.exports import files_of
 from distributions.models import PredictionSet, Proteome, Upload
 from distributions.services.downloads import calls_csv, file_response
 from distributions.services.results.selection import result_among_its_sets
 from distributions.services.results.stored import answer_for
-from distributions.services.uploads.sets import move_set, withdraw_set
+from distributions.services.uploads import repairs
 from predictors.api.base import AsOf, BySlug, Readable, Reason
 from predictors.api.past import StatusField, StatusFilter
 from predictors.api.structs import StructField
@@ -50,10 +52,11 @@ class PredictionSetSerializer(serializers.ModelSerializer):
         ]
 
 
-class MoveSerializer(Reason):
-    proteome = BySlug(Proteome, required=False)
-    version = BySlug(Version, required=False)
-    replace = serializers.BooleanField(default=False, help_text="Supersede a set that is already there.")
+class MoveSerializer(Destination):
+    replace = serializers.BooleanField(default=False, help_text="The same as `existing=replace`.")
+
+    def validate(self, fields: dict[str, Any]) -> dict[str, Any]:
+        return fields | {"existing": "replace"} if fields.pop("replace") else fields
 
 
 class PredictionSetFilter(django_filters.FilterSet):
@@ -95,13 +98,16 @@ class PredictionSetViewSet(Readable):
     @extend_schema(request=Reason)
     @action(detail=True, methods=["post"])
     def withdraw(self, request: Request, pk: str) -> Response:
-        """The set before it is current again. Contributors may withdraw their own uploads."""
-        withdraw_set(row := self.get_object(), actor=self.actor, **self.body(Reason))
-        return Response(PredictionSetSerializer(row).data)
+        """Withdraws the files that it added, so that the set before it is current again."""
+        carried_out(repairs.withdrawal, self.get_object(), self.actor, self.body(Reason))
+        return Response(PredictionSetSerializer(self.get_object()).data)
 
-    @extend_schema(request=MoveSerializer, responses={201: PredictionSetSerializer})
+    @extend_schema(request=MoveSerializer, responses={200: Repaired, 201: PredictionSetSerializer})
     @action(detail=True, methods=["post"])
     def move(self, request: Request, pk: str) -> Response:
-        """Withdraws the set, and answers with its copy on the other proteome or version."""
-        moved = move_set(self.get_object(), actor=self.actor, **self.body(MoveSerializer))
+        """Moves all its files, and answers with their set on the other proteome or version."""
+        repair = carried_out(repairs.move, self.get_object(), self.actor, self.body(MoveSerializer))
+        if not repair.done:
+            return answer(repair)
+        (moved,) = (place.after for place in repair.places.values() if place.arriving)
         return Response(PredictionSetSerializer(moved).data, 201)

@@ -1,41 +1,35 @@
-"""Makes prediction sets of one batch's parts for one proteome: chunks merge, all or none."""
+"""Puts one batch's parts for one proteome into its runs: the chunks of each version, all or none."""
 
-import re
 from collections.abc import Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.db.models import QuerySet
 
-from distributions.models import Batch, Job, Part, PredictionSet, Proteome, Upload
+from distributions.models import Batch, Job, Part, Proteome, Upload
 from distributions.queue.kinds import Commit, Outdated
-from distributions.services.proteomes import proteome_for, stated_organism
-from distributions.services.results.planning import OVERSIZE
+from distributions.services.proteomes import add_proteome, regroup, stated_organism
+from distributions.services.uploads import failures
+from distributions.services.uploads.batches import queue
+from distributions.services.uploads.filing import file_parts
 from distributions.services.uploads.filing_order import release
-from distributions.services.uploads.sets import (
-    accept_set,
-    check_succession,
-    contradicts,
-    current_sets,
-    opened,
-    stored_calls,
-)
+from distributions.services.uploads.resending import copy_of
+from distributions.services.uploads.runs import Place
+from distributions.services.uploads.waiting import Waiting
 from predictors.domain.errors import InputError
-from predictors.formats.merge import merge
+from predictors.history.change_log import record
 from predictors.models import Version
 
-Step = Upload.Step
+Step, Asks = Upload.Step, Upload.Asks
 
 
 @dataclass
-class Run:
-    """The parts for one version. With neither a `made` set nor an error, they repeat the current set."""
+class Chunks:
+    """The batch's parts for one version, and what comes of them."""
 
-    version: Version
-    parts: list[Part]
-    current: PredictionSet | None
-    made: PredictionSet | None = None
-    error: str = ""
+    place: Place
+    parts: list[Part] = field(default_factory=list)
+    notice: str = ""
+    error: InputError | None = None
 
     @property
     def uploads(self) -> set[Upload]:
@@ -43,121 +37,124 @@ class Run:
 
 
 def run(job: Job) -> Commit:
-    batch, slug = Batch.objects.select_related("event").get(pk=job.arguments["batch"]), job.arguments["proteome"]
-    uploads = list(_uploads(job))
-    proteome = Proteome.objects.filter(slug=slug).first()
-    organism = stated_organism(proteome, [upload.organism for upload in uploads])
-    current = current_sets(slug)
-    runs: dict[Version, Run] = {}
-    for part in Part.objects.filter(upload__in=_uploads(job)).select_related(
-        "upload__file", "version__predictor", "file"
-    ):
-        runs.setdefault(part.version, Run(part.version, [], current.get(part.version_id))).parts.append(part)
+    batch = Batch.objects.select_related("event__actor").defer("routing").get(pk=job.arguments["batch"])
+    uploads = _uploads(job).select_related("file").in_bulk()
+    slug, first = job.arguments["proteome"], uploads[min(uploads)]
+    waiting = Waiting(batch, list(uploads.values()))
+    if waiting.chunks:
+        return lambda: _bring_along(batch, first, waiting, job)
+    proteome = Proteome.objects.filter(slug=slug).first() or Proteome(
+        slug=slug, name=first.proteome_name, group=first.group
+    )
+    organism = stated_organism(proteome, [upload.organism for upload in uploads.values()])
+    if proteome.pk is None:
+        proteome.organism_id = organism
+    runs: dict[Version, Chunks] = {}
+    for part in Part.objects.filter(upload__in=_uploads(job)).select_related("version__predictor", "file"):
+        part.upload = uploads[part.upload_id]
+        if part.version not in runs:
+            runs[part.version] = Chunks(Place(proteome, part.version))
+        runs[part.version].parts.append(part)
     failed = list(batch.uploads.filter(proteome=slug, step=Step.FAILED))
     for one in runs.values():
         try:
             _check_complete(one, failed, batch)
-            one.made = _assemble(one, batch.existing, proteome.size if proteome else None)
+            waiting.check(one.parts)
+            one.notice = file_parts(one.place, one.parts, batch)
         except InputError as error:
-            one.error = str(error)
+            one.error = error
     errors = _failing_together(list(runs.values()))
 
     def commit() -> None:
-        now = current_sets(slug)
-        if any(now.get(version.pk) != one.current for version, one in runs.items()):
+        now = Proteome.objects.filter(slug=slug).values_list("pk", flat=True).first()
+        if now != proteome.pk or (now and not all(one.place.is_unchanged() for one in runs.values())):
             raise Outdated
         accepted = [one for one in runs.values() if not one.error]
-        if accepted:
-            target = proteome_for(slug, uploads[0].proteome_name, organism, batch.event)
-        for one in accepted:
-            if one.made:
-                one.made.proteome = target
-                accept_set(one.made, batch.event)
-            if outcome := one.made or one.current:
-                outcome.uploads.add(*one.uploads)
-        new = {upload for one in accepted if one.made for upload in one.uploads}
-        for upload in uploads:
-            error = errors.get(upload, "")
-            upload.end(Step.FAILED if error else Step.DONE if upload in new else Step.DUPLICATE, error)
-        _end(job)
+        if accepted and proteome.pk is None:
+            add_proteome(proteome, batch.event.actor)
+        regrouped = not accepted or regroup(proteome, first.group, batch.event.actor)
+        stored = _store(accepted, batch)
+        for upload in uploads.values():
+            if error := errors.get(upload):
+                upload.end(Step.FAILED, str(error), error.asks)
+                continue
+            if upload.organism and organism != proteome.organism_id:
+                upload.notice += f" The organism of {proteome} stays as it was; a curator can change it."
+            if not regrouped:
+                upload.notice += f" The group of {proteome} stays as it was; a curator can change it."
+            upload.notice = upload.notice.strip()
+            upload.end(Step.DONE if upload in stored else Step.DUPLICATE)
+        failures.close(waiting.mended, first)
+        _end(job, list(uploads.values()))
 
     return commit
 
 
 def fail(job: Job, error: str) -> None:
-    for upload in _uploads(job):
+    uploads = list(_uploads(job))
+    for upload in uploads:
         upload.end(Step.FAILED, error)
-    _end(job)
+    _end(job, uploads)
 
 
 def _uploads(job: Job) -> QuerySet[Upload]:
     return Upload.objects.filter(batch=job.arguments["batch"], proteome=job.arguments["proteome"], step=Step.FILING)
 
 
-def _end(job: Job) -> None:
-    Part.objects.filter(upload__batch=job.arguments["batch"], upload__proteome=job.arguments["proteome"]).delete()
+def _bring_along(batch: Batch, first: Upload, waiting: Waiting, job: Job) -> None:
+    """The chunks that waited for these files join their batch, which is filed once they are read."""
+    if failures.close(waiting.chunks, first) < len(waiting.chunks):
+        raise Outdated
+    failures.close(waiting.mended, first)
+    _uploads(job).update(step=Step.READ)
+    queue(batch, [copy_of(one, batch.event.actor) for one in waiting.chunks])
+    release([first.proteome])
+
+
+def _store(accepted: Sequence[Chunks], batch: Batch) -> set[Upload]:
+    """Returns the uploads that changed a run."""
+    mend, stored = None, set()
+    for one in accepted:
+        place = one.place
+        if place.leaving and not mend:
+            old, new = place.leaving[0].upload, place.arriving[0].upload
+            mend = record("mended", old, f"Mended {old} with {new}", actor=batch.event.actor)
+        if place.arriving:
+            place.commit(batch.event, mend)
+        arrived = {part.upload for part in place.arriving}
+        for upload in arrived:
+            upload.notice = f"{upload.notice} {one.notice}"
+        if (repeats := one.uploads - arrived) and (row := place.after if arrived else place.before):
+            row.uploads.add(*repeats)
+        stored |= arrived
+    return stored
+
+
+def _end(job: Job, uploads: Sequence[Upload]) -> None:
+    """Parts that joined no run go, but for those of chunks that wait for a failed file."""
+    Part.objects.filter(upload__in=[one for one in uploads if one.asks != Asks.CHUNK], proteome=None).delete()
     release([job.arguments["proteome"]])
 
 
-def _check_complete(one: Run, failed: Sequence[Upload], batch: Batch) -> None:
-    """A failed file belongs to a run by the version that it was sent as, or else by its tool, or else by its name."""
+def _check_complete(one: Chunks, failed: Sequence[Upload], batch: Batch) -> None:
     for upload in failed:
-        if "@" in upload.version or batch.columns:
-            belongs = bool(batch.columns) or upload.version == one.version.ref
-        elif upload.format:
-            belongs = upload.format in {part.format for part in one.parts}
-        else:
-            names = {name for other in one.uploads for name in (other.filename, str(other.archive or ""))}
-            belongs = _unnumbered(upload.filename) in map(_unnumbered, names)
-        if belongs:
-            raise InputError(f"not stored, because {upload.filename} may be a chunk of the same run and has failed")
+        if failures.holds_back(upload, one.uploads):
+            cause = f"not stored, because {upload.filename} may be a chunk of the same run and has failed"
+            raise failures.question(cause, Asks.CHUNK)
+    part = one.parts[0]
+    by_number = batch.proteins and not part.has_ids and part.format != "counts"
+    if by_number and batch.uploads.filter(format=part.format).count() > 1:
+        cause = f"several files list only hits, and {batch.proteins:,} proteins cannot be the number for each of them"
+        raise failures.question(f"{cause}; give each its own number, or join the chunks of a run", Asks.PROTEINS)
 
 
-def _unnumbered(filename: str) -> str:
-    return re.sub(r"\d+", "", filename)
-
-
-def _assemble(one: Run, existing: str, size: int | None) -> PredictionSet | None:
-    """The unsaved set that the run comes to, or None if that is the current one."""
-    # A file that was sent twice counts once, even if it has only totals.
-    parts = list({part.upload.file and part.upload.file.sha256: part for part in reversed(one.parts)}.values())[::-1]
-    base = one.current if existing == Batch.Existing.ADD else None
-    if base:
-        sources = _sources(base)
-        parts = [part for part in parts if part.upload.file and part.upload.file.sha256 not in sources]
-        if not parts:
-            return None
-    made = PredictionSet(**parts[0].calls_fields(), extends=base)
-    if base or len(parts) > 1:
-        with ExitStack() as stack:
-            chunks = [stack.enter_context(opened(row)) for row in filter(None, [base, *parts])]
-            merged = merge(chunks)
-            if size and merged.proteins > OVERSIZE * size:
-                raise InputError(
-                    f"together the files hold {merged.proteins:,} proteins, but the proteome has {size:,}; are they "
-                    "for different proteomes?"
-                )
-            made = PredictionSet(version=one.version, extends=base, **stored_calls(merged))
-    if one.current and made.digest == one.current.digest:
-        return None
-    if one.current and not existing:
-        check_succession(made, one.current)
-    made.revises = bool(one.current and not base and contradicts(made, one.current))
-    return made
-
-
-def _sources(row: PredictionSet | None) -> set[str]:
-    """The checksums of the files that a set was made from."""
-    return {*row.uploads.values_list("file__sha256", flat=True), *_sources(row.extends)} if row else set()
-
-
-def _failing_together(runs: Sequence[Run]) -> dict[Upload, str]:
+def _failing_together(runs: Sequence[Chunks]) -> dict[Upload, InputError]:
     """A table of several methods is stored whole or not at all, so one run's failure can spread to others."""
-    errors: dict[Upload, str] = {}
-    while spreading := [one for one in runs if one.error and not one.uploads <= errors.keys()]:
-        for one in spreading:
-            errors = dict.fromkeys(one.uploads, f"{one.version}: {one.error}") | errors
+    errors: dict[Upload, InputError] = {}
+    while spreading := [(one, one.error) for one in runs if one.error and not one.uploads <= errors.keys()]:
+        for one, error in spreading:
+            errors = dict.fromkeys(one.uploads, InputError(f"{one.place.version}: {error}", asks=error.asks)) | errors
         for one in runs:
             if not one.error and (shared := one.uploads & errors.keys()):
-                one.error = f"not stored, because {shared.pop()} has failed"
+                one.error = failures.question(f"not stored, because {shared.pop()} has failed", Asks.CHUNK)
     return errors

@@ -19,7 +19,7 @@ def run(job: Job) -> Commit:
     stale = list(Series.objects.filter(proteome=job.arguments["proteome"], wanted__gt=F("refreshed")))
     if not stale:
         return lambda: None
-    proteome = Proteome.objects.get(pk=job.arguments["proteome"])
+    proteome = Proteome.with_removed.get(pk=job.arguments["proteome"])
     registry = load_registry()
     pinned = pinned_candidates(proteome, registry)
     wanted: dict[Series, Computed] = {series: [] for series in stale}

@@ -7,8 +7,9 @@ from distributions.models import Job, Upload
 from distributions.queue.kinds import Commit
 from distributions.queue.running import storable
 from distributions.services.files import local_copy, scratch_file, store
-from distributions.services.uploads.batches import admit, limits
+from distributions.services.uploads.batches import admit
 from distributions.services.uploads.filing_order import release
+from distributions.services.uploads.reading import limits
 from predictors.formats.archives import unpack
 
 
@@ -18,11 +19,12 @@ def run(job: Job) -> Commit:
     members = []
     with local_copy(archive.file) as path, scratch_file() as scratch:
         for name, stream in unpack(path, name=archive.filename, limits=limits()):
-            if PurePosixPath(name).name == archive.batch.routing["manifest_name"]:
+            if archive.batch.routing["manifest_name"] in (name, PurePosixPath(name).name):
                 continue
             with scratch.open("wb") as target:
                 shutil.copyfileobj(stream, target)
-            members.append(Upload(filename=storable(name), file=store(scratch, temporary=True), archive=archive))
+            inherited = {"archive": archive, "owner_id": archive.owner_id, "mends_id": archive.mends_id}
+            members.append(Upload(filename=storable(name), file=store(scratch, temporary=True), **inherited))
 
     def commit() -> None:
         _end(archive, members, Upload.Step.UNPACKED)

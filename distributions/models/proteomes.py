@@ -7,6 +7,11 @@ from distributions.models.files import StoredFile
 from predictors.models import ConfusionMatrix, KeepsHistory, Organism, Version
 
 
+class InUse(models.Manager["Proteome"]):
+    def get_queryset(self) -> models.QuerySet["Proteome"]:
+        return super().get_queryset().filter(removed=False)
+
+
 class Proteome(KeepsHistory):
     slug = models.SlugField(max_length=100, unique=True)
     name = models.CharField(max_length=200)
@@ -19,8 +24,13 @@ class Proteome(KeepsHistory):
         validators=[MinValueValidator(1), MaxValueValidator(10**9)],
         help_text="How many proteins it has, so that partial uploads are marked.",
     )
+    group = models.CharField(max_length=100, blank=True, help_text="Such as parasites, to contrast with another group.")
     id_map = models.ForeignKey(StoredFile, models.PROTECT, null=True, editable=False, related_name="proteomes")
     example = models.BooleanField(default=False, editable=False)
+    removed = models.BooleanField(default=False, editable=False, help_text="Its row stays for its past results.")
+
+    objects = InUse()
+    with_removed = models.Manager["Proteome"]()
 
     class Meta:
         ordering = ["slug"]

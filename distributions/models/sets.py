@@ -1,6 +1,7 @@
 """One version's calls on one proteome."""
 
 from datetime import datetime
+from typing import Any
 
 from django.db import models
 
@@ -9,27 +10,29 @@ from distributions.models.proteomes import Proteome
 from predictors.models import Event, Version
 
 
-class Calls(models.Model):
-    """The calls are a Parquet file. Their counts are here too, so that a new matrix needs no file read."""
+class Counted(models.Model):
+    """Calls in a Parquet file, with their counts at hand so that a new matrix needs no file read."""
 
     version = models.ForeignKey(Version, models.PROTECT, related_name="%(class)ss")
     mode = models.CharField(max_length=50, blank=True)
     format = models.CharField(max_length=50)
-    file = models.ForeignKey(StoredFile, models.PROTECT, related_name="%(class)ss")
-    digest = models.CharField(max_length=128, help_text="The same for the same calls, in any order or layout.")
+    file = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="%(class)ss")
+    digest = models.CharField(max_length=128, help_text="Rows with the same digest hold the same calls.")
     has_ids = models.BooleanField(help_text="False for a table of counts.")
     proteins = models.BigIntegerField()
     uncalled = models.BigIntegerField()
     label_counts = models.JSONField()
+    combination_counts = models.JSONField(default=dict, help_text="By all of a protein's labels. Empty if unknown.")
+    further = models.JSONField(default=dict, help_text="The counts for other schemes that the same file answers.")
     placeholders = models.JSONField(default=list, help_text="Words such as NA that were read as no call.")
     notes = models.JSONField(default=list)
 
     class Meta:
         abstract = True
 
-    def calls_fields(self) -> dict[str, object]:
+    def calls_fields(self) -> dict[str, Any]:
         """What another row needs in order to hold the same calls."""
-        return {field.attname: getattr(self, field.attname) for field in Calls._meta.fields}
+        return {field.name: getattr(self, field.name) for field in Counted._meta.fields}
 
 
 class SetQuerySet(models.QuerySet["PredictionSet"]):
@@ -50,8 +53,11 @@ class SetQuerySet(models.QuerySet["PredictionSet"]):
         return (self.held_at(as_of) if as_of else self).filter(**status)
 
 
-class PredictionSet(Calls):
-    """Only its status ever changes. Moving it withdraws it and makes another."""
+class PredictionSet(Counted):
+    """A run as it was at one time. Only its status ever changes, and a change to the run makes another set.
+
+    A set of several files has no `file` of its own, so read any set's calls through `opened`.
+    """
 
     class Status(models.TextChoices):
         CURRENT = "current"
@@ -60,6 +66,7 @@ class PredictionSet(Calls):
 
     proteome = models.ForeignKey(Proteome, models.PROTECT, related_name="sets")
     status = models.CharField(max_length=20, choices=Status, default=Status.CURRENT)
+    part_ids = models.JSONField(default=list, help_text="The parts that it holds. An ensemble's set has none.")
     extends = models.ForeignKey(
         "self", models.CASCADE, null=True, related_name="extensions", help_text="The set that more calls were added to."
     )

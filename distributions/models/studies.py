@@ -48,10 +48,12 @@ class StudyQuerySet(models.QuerySet[Any]):
 
 
 def _taken_back(as_of: datetime | None) -> tuple[models.QuerySet[Any], models.QuerySet[Any]]:
-    """The withdrawn sets and the retracted matrices. Neither is ever undone."""
+    """The retracted matrices, and the withdrawn sets whose calls have not come back as another set."""
     moment, retracted = as_of or EVER, ConfusionMatrix.Status.RETRACTED
+    same = {name: models.OuterRef(name) for name in ("proteome", "version", "digest")}
+    back = PredictionSet.objects.filter(**same, created__lte=moment).exclude(withdrawal__at__lte=moment)
     return (
-        PredictionSet.objects.filter(withdrawal__at__lte=moment),
+        PredictionSet.objects.filter(~models.Exists(back), withdrawal__at__lte=moment),
         ConfusionMatrix.objects.filter(status_changes__status=retracted, status_changes__event__at__lte=moment),
     )
 

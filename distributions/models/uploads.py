@@ -7,8 +7,9 @@ from django.utils import timezone
 
 from distributions.models.files import StoredFile
 from distributions.models.jobs import Job, work_remains
-from distributions.models.sets import Calls, PredictionSet
-from predictors.models import Event
+from distributions.models.proteomes import Proteome
+from distributions.models.sets import Counted, PredictionSet
+from predictors.models import Event, User
 
 
 class BatchQuerySet(models.QuerySet["Batch"]):
@@ -42,6 +43,8 @@ class Batch(models.Model):
     format = models.CharField(max_length=50, blank=True)
     options = models.JSONField(default=dict, help_text="For the reader, such as which evidence counts.")
     columns = models.JSONField(default=dict, help_text="Each method column's version.")
+    proteins = models.BigIntegerField(null=True, help_text="How many were run, for files that list only hits.")
+    fasta = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+", help_text="Or which were.")
     routing = models.JSONField(help_text="What says where each file belongs.")
 
     objects = BatchQuerySet.as_manager()
@@ -55,7 +58,7 @@ class Batch(models.Model):
 
 
 class Upload(models.Model):
-    """Its proteome is a slug, because one that does not exist yet is made only for a file that can be read."""
+    """One file. `proteome` is the slug that it was sent for, which is made only once a file for it can be read."""
 
     class Step(models.TextChoices):
         UNREAD = "unread"
@@ -66,9 +69,22 @@ class Upload(models.Model):
         FAILED = "failed"
         UNPACKED = "unpacked"
 
+    class Asks(models.TextChoices):
+        """What a failed file waits for. With none of these, the file itself is at fault."""
+
+        VERSION = "version", "Say what made it"
+        COLUMNS = "columns", "Say which is which"
+        SHEET = "sheet", "Name the sheet"
+        PROTEINS = "proteins", "Say which proteins were run"
+        EXISTING = "existing", "Add or replace"
+        CURATOR = "curator", "Send it on"
+        MENDS = "mends", "Say if it mends a file"
+        CHUNK = "chunk", "Store without the failed file"
+
     PENDING = (Step.UNREAD, Step.READ, Step.FILING)
 
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="uploads")
+    owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", help_text="Who first sent it.")
     filename = models.TextField()
     file = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="uploads")
     is_archive = models.BooleanField(default=False)
@@ -78,13 +94,17 @@ class Upload(models.Model):
     organism = models.CharField(max_length=200, blank=True)
     version = models.CharField(max_length=200, blank=True)
     mode = models.CharField(max_length=50, blank=True)
+    group = models.CharField(max_length=100, blank=True)
     step = models.CharField(max_length=10, choices=Step, default=Step.UNREAD)
     error = models.TextField(blank=True)
+    asks = models.CharField(max_length=20, choices=Asks, blank=True)
+    notice = models.TextField(blank=True, help_text="What its sender should know, such as what it replaced.")
     ended = models.DateTimeField(null=True)
     format = models.CharField(max_length=50, blank=True, help_text="As detected.")
     detected = models.JSONField(default=list, help_text="The version, mode and number of proteins of each method.")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     retried_in = models.ForeignKey(Batch, models.SET_NULL, null=True, related_name="+")
+    mends = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+", help_text="The file it stands for.")
     prediction_sets = models.ManyToManyField(PredictionSet, related_name="uploads")
 
     objects = UploadQuerySet.as_manager()
@@ -96,11 +116,16 @@ class Upload(models.Model):
     def __str__(self) -> str:
         return self.filename
 
-    def end(self, step: str, error: str = "") -> None:
+    def end(self, step: str, error: str = "", asks: str = "") -> None:
         """Gives it its last step, and saves that if it has been saved before."""
-        self.step, self.error, self.ended = step, error, timezone.now()
+        self.step, self.error, self.asks, self.ended = step, error, asks, timezone.now()
         if self.pk:
-            self.save(update_fields=["step", "error", "ended"])
+            self.save(update_fields=["step", "error", "asks", "notice", "ended"])
+
+    def destination(self) -> dict[str, str]:
+        """The fields that say where it goes, and as what."""
+        names = ("proteome", "proteome_name", "organism", "group", "version", "mode")
+        return {name: getattr(self, name) for name in names}
 
     @property
     def status(self) -> str:
@@ -116,13 +141,39 @@ class Upload(models.Model):
         return self.job.progress if self.step == self.Step.UNREAD and self.job else 1.0
 
 
-class Part(Calls):
-    """One method's calls from one upload, kept until the rest of its batch has been read."""
+class PartQuerySet(models.QuerySet["Part"]):
+    def placed(self) -> "PartQuerySet":
+        """Those that belong to a run, or did until they were withdrawn."""
+        return self.filter(proteome__isnull=False)
+
+    def standing(self) -> "PartQuerySet":
+        return self.placed().filter(withdrawal=None)
+
+
+class Part(Counted):
+    """One method's calls from one file, and the run that they belong to.
+
+    A run is the parts with one proteome, version and `run` that are not withdrawn, and the highest run is current.
+    A part that 0.1.0 kept only in a merged set has no `file` until its upload has been read again.
+    """
 
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="parts")
+    proteome = models.ForeignKey(Proteome, models.CASCADE, null=True, related_name="parts")
+    run = models.BigIntegerField(default=0)
+    arrival = models.ForeignKey(Event, models.PROTECT, null=True, related_name="+", help_text="If by a repair.")
+    withdrawal = models.ForeignKey(Event, models.PROTECT, null=True, related_name="+")
+    read_with = models.IntegerField(default=1, help_text="The version of the readers.")
+    refusal = models.TextField(blank=True, help_text="Why later readers refuse its file.")
+
+    objects = PartQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]
 
     def __str__(self) -> str:
         return f"{self.version} in {self.upload}"
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """The same for a file that was sent twice. Two chunks may have the same totals, so there the bytes decide."""
+        return self.digest, "" if self.has_ids or not self.upload.file else self.upload.file.sha256

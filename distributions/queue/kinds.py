@@ -15,6 +15,7 @@ HANDLERS = {
     "unpack": "distributions.jobs.unpack",
     "read": "distributions.jobs.read",
     "file": "distributions.jobs.assemble",
+    "reread": "distributions.jobs.reread",
     "refresh": "distributions.jobs.refresh",
     "compare": "distributions.jobs.compare",
     "benchmark": "distributions.jobs.benchmark",

@@ -4,18 +4,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
-from distributions.models import Pin, Result, Upload
+from distributions.models import Part, Pin, PredictionSet, Result
 from distributions.services.studies.flags import needs_attention
-from predictors.accounts.access import require
-from predictors.domain.errors import InputError, NotFound
-from predictors.history.change_log import record, writing
+from distributions.services.uploads.failures import open_failures
+from predictors.domain.errors import NotFound
 from predictors.history.past import rows_at
-from predictors.models import EVER, ConfusionMatrix, Event, Predictor, Role, User
+from predictors.models import ConfusionMatrix, Event, Predictor
 from predictors.services.snapshot import load_registry
 
-Step = Upload.Step
 Rows = list[dict[str, Any]]
 NEEDS_ORGANISM = Q(summary__notes__icontains="organism-needed")
 
@@ -53,7 +51,10 @@ def attention(limit: int, as_of: datetime | None = None) -> dict[str, Queue]:
         .annotate(Count("pk"))
     )
     stuck = waiting.filter(unmapped=[]).values_list("prediction_set", "version__ref", "proteome__name", "problem")
-    failed = open_failures(as_of).order_by("-id").values_list("pk", "batch", "filename", "error")
+    failed = open_failures(as_of).order_by("-id").values_list("pk", "batch", "filename", "error", "asks")
+    refused = Part.objects.exclude(refusal="").values("proteome")
+    flagged = PredictionSet.objects.current(as_of).filter(proteome__in=refused, notes__0__code="misread")
+    misread = flagged.values_list("pk", "version__ref", "proteome__name", "notes__0__message")
 
     def queue(rows: QuerySet[Any, Any], *names: str) -> Queue:
         first = [dict(zip(names, row, strict=True)) for row in rows[:limit]]
@@ -65,7 +66,8 @@ def attention(limit: int, as_of: datetime | None = None) -> dict[str, Queue]:
         "drafts": Queue(len(drafts), drafts[:limit]),
         "doubts": Queue(len(doubts), doubts[:limit]),
         "outdated_pins": Queue(len(pins), pins[:limit]),
-        "failed_uploads": queue(failed, "upload", "batch", "filename", "error"),
+        "failed_uploads": queue(failed, "upload", "batch", "filename", "error", "asks"),
+        "misread_sets": queue(misread, "prediction_set", "version", "proteome", "problem"),
         "unmapped_labels": Queue(len(unmapped), unmapped[:limit]),
         "other_problems": queue(stuck, "prediction_set", "version", "proteome", "problem"),
         "need_organism": queue(vague.distinct(), "proteome", "name"),
@@ -93,29 +95,3 @@ def unmapped_labels(results: QuerySet[Result]) -> Rows:
         if labels:
             found.setdefault((version, scheme), set()).update(labels)
     return [{"version": ref, "scheme": slug, "labels": sorted(labels)} for (ref, slug), labels in found.items()]
-
-
-def open_failures(as_of: datetime | None = None) -> QuerySet[Upload]:
-    """Failed uploads that nobody has tried again, sent again in a mended form, or dismissed."""
-    moment = as_of or EVER
-    ended = Upload.objects.filter(ended__lte=moment)
-    mended = ended.filter(
-        step__in=[Step.DONE, Step.DUPLICATE],
-        proteome=OuterRef("proteome"),
-        filename=OuterRef("filename"),
-        batch__gt=OuterRef("batch"),
-    )
-    dismissed = Event.objects.filter(subject_type="upload", subject_id=OuterRef("pk"), action="dismissed")
-    failed = ended.filter(~Exists(mended), ~Exists(dismissed.filter(at__lte=moment)), step=Step.FAILED)
-    return failed.exclude(retried_in__event__at__lte=moment)
-
-
-def dismiss_failure(upload: Upload, *, actor: User) -> None:
-    """Takes a failed upload off the list of what needs attention. The file and its error stay."""
-    require(actor, Role.CONTRIBUTOR, "dismiss a failed upload")
-    if upload.batch.event.actor_id != actor.pk:
-        require(actor, Role.CURATOR, "dismiss someone else's upload")
-    with writing():
-        if not open_failures().filter(pk=upload.pk).exists():
-            raise InputError("this upload does not need attention", file=upload.filename)
-        record("dismissed", upload, f"Dismissed the failed upload {upload}", actor=actor)

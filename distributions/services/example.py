@@ -5,7 +5,7 @@ Of 20,000 proteins 5,000 are in membranes. The predictor misses 1% of those, and
 
 from django.db.models import ProtectedError
 
-from distributions.models import Batch, PredictionSet, Proteome, Result
+from distributions.models import Batch, Part, PredictionSet, Proteome, Result
 from distributions.services.files import scratch_file
 from distributions.services.uploads.batches import create_batch
 from distributions.services.uploads.routing import Routing
@@ -48,7 +48,7 @@ def remove_example(*, actor: User | None) -> None:
     """The one case in which results and their inputs are deleted. Refused if anyone has built on the example."""
     require(actor, Role.CURATOR, "remove the example")
     with writing():
-        proteomes, predictors = Proteome.objects.filter(example=True), Predictor.objects.filter(example=True)
+        proteomes, predictors = Proteome.with_removed.filter(example=True), Predictor.objects.filter(example=True)
         if not proteomes.exists():
             raise InputError("there is no example to remove")
         sets = PredictionSet.objects.filter(proteome__in=proteomes) | PredictionSet.objects.filter(
@@ -61,6 +61,7 @@ def remove_example(*, actor: User | None) -> None:
         try:
             Batch.objects.filter(uploads__proteome__in=proteomes.values("slug"), event__actor=None).delete()
             Result.objects.filter(prediction_set__in=sets).delete()
+            Part.objects.filter(version__predictor__in=predictors).delete()
             for rows in (sets, proteomes, matrices, Version.objects.filter(predictor__in=predictors), predictors):
                 rows.delete()
         except ProtectedError as error:

@@ -3,36 +3,79 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from distributions.models import Pin, Proteome
+from distributions.models import Pin, PredictionSet, Proteome
 from distributions.services.files import local_copy, store
 from distributions.services.results.staleness import pin_changed, proteome_changed
-from predictors.accounts.access import require
+from predictors.accounts.access import may_move_numbers, require, require_own_numbers
 from predictors.domain.errors import InputError
 from predictors.formats.ids import read_id_map
 from predictors.history.change_log import record, writing
 from predictors.models import ConfusionMatrix, Event, Role, User, Version
-from predictors.services.entries import delete_logged, save_logged
+from predictors.services.entries import save_logged
 from predictors.services.snapshot import load_registry
 
 
 def save_proteome(proteome: Proteome, *, actor: User | None, reason: str = "") -> Proteome:
     with writing():
-        if event := save_logged(proteome, actor=actor, reason=reason):
+        if proteome.pk is None and Proteome.with_removed.filter(slug=proteome.slug, removed=True).exists():
+            require(actor, Role.CONTRIBUTOR, "add this proteome")
+            proteome.full_clean()
+            add_proteome(proteome, actor)
+        elif event := save_logged(proteome, actor=actor, reason=reason):
             proteome_changed(proteome, event)
     return proteome
 
 
+def add_proteome(proteome: Proteome, actor: User | None) -> None:
+    """Saves a new proteome, in the row of a removed one of that slug if there is one. Needs the write lock."""
+    if removed := Proteome.with_removed.filter(slug=proteome.slug, removed=True).first():
+        proteome.pk, proteome.created, proteome.removed, proteome._state.adding = (
+            removed.pk,
+            removed.created,
+            False,
+            False,
+        )
+    proteome.save()
+    record("added", proteome, f"Added the proteome {proteome}", actor=actor)
+
+
 def delete_proteome(proteome: Proteome, *, actor: User | None) -> None:
-    """Refused once it has a prediction set."""
+    """Removes a proteome that holds no calls. Whoever added it may, while no one else has used it."""
     with writing():
-        delete_logged(proteome, actor=actor)
+        require_own_numbers(actor, users_of(proteome), "remove a proteome that someone else has added or used")
+        if row := proteome.sets.exclude(status=PredictionSet.Status.WITHDRAWN).first():
+            raise InputError(
+                f"the proteome {proteome} cannot be deleted while it has {row}; withdraw or move its files"
+            )
+        record("deleted", proteome, f"Deleted the proteome {proteome}", actor=actor)
+        proteome.pins.all().delete()
+        proteome.removed = True
+        proteome.save()
 
 
-def stated_organism(proteome: Proteome | None, stated: Iterable[str]) -> int | None:
+def regroup(proteome: Proteome, group: str, actor: User | None) -> bool:
+    """Puts it in the group that a manifest states, if any. False if that is not for the actor to decide."""
+    if not group or group == proteome.group:
+        return True
+    proteome.refresh_from_db()
+    if allowed := may_move_numbers(actor, users_of(proteome)):
+        changes, proteome.group = {"group": [proteome.group, group]}, group
+        proteome.save(update_fields=["group"])
+        record("edited", proteome, f"Put the proteome {proteome} in the group {group}", actor=actor, changes=changes)
+    return allowed
+
+
+def users_of(proteome: Proteome) -> set[int | None]:
+    """The ids of those who have changed it, or sent files to it."""
+    events = Event.objects.filter(subject_type="proteome", subject_id=proteome.pk)
+    return {*events.values_list("actor", flat=True), *proteome.parts.values_list("upload__owner", flat=True)}
+
+
+def stated_organism(proteome: Proteome, stated: Iterable[str]) -> int | None:
     """The narrowest of the organisms that a proteome and its files state. They must not contradict each other."""
     registry = load_registry()
     found = {registry.find_organism(text) for text in set(stated) if text}
-    found |= {proteome.organism_id} if proteome and proteome.organism_id else set()
+    found |= {proteome.organism_id} if proteome.organism_id else set()
     ordered = sorted(found, key=lambda pk: -len(registry.organisms[pk].lineage))
     for other in ordered[1:]:
         if not registry.organisms[ordered[0]].overlaps(registry.organisms[other]):
@@ -41,23 +84,11 @@ def stated_organism(proteome: Proteome | None, stated: Iterable[str]) -> int | N
     return next(iter(ordered), None)
 
 
-def proteome_for(slug: str, name: str, organism: int | None, event: Event) -> Proteome:
-    """The proteome that an upload names, made if it is new. The upload may tell its organism more exactly."""
-    proteome, created = Proteome.objects.get_or_create(slug=slug, defaults={"name": name, "organism_id": organism})
-    if created:
-        record("added", proteome, f"Added the proteome {proteome}", actor=event.actor)
-    narrowest = stated_organism(proteome, [load_registry().organisms[organism].slug] if organism else [])
-    if narrowest != proteome.organism_id:
-        proteome.organism_id = narrowest
-        proteome.save(update_fields=["organism"])
-        record("edited", proteome, f"Set the organism of {proteome} to {proteome.organism}", actor=event.actor)
-        proteome_changed(proteome, event)
-    return proteome
-
-
 def set_id_map(proteome: Proteome, path: Path, *, name: str, actor: User | None) -> None:
     """Each row of the table holds the ids of one protein."""
     require(actor, Role.CURATOR if proteome.id_map_id else Role.CONTRIBUTOR, "set this proteome's id map")
+    owners = proteome.parts.standing().values_list("upload__owner", flat=True)
+    require_own_numbers(actor, owners, "give an id map to a proteome that has someone else's calls")
     proteins = len(read_id_map(path, name=name))
     file = store(path)
     with writing():

@@ -36,6 +36,8 @@ def test_a_viewer_reads_everything_and_changes_nothing(calls, viewer):
 def test_only_a_curator_edits_deletes_approves_retracts_and_pins(calls, contributor, curator):
     for (method, path), status in answers(contributor.client, calls).items():
         reserved = method in ("patch", "delete") or (method == "post" and bool(CURATORS_ONLY.search(path)))
+        # A contributor may remove a proteome that is theirs alone.
+        reserved = reserved and (method, path) != ("delete", "/api/v1/proteomes/1/")
         assert (status == 403) == reserved, (method, path)
     assert 403 not in answers(curator.client, calls).values()
 

@@ -66,7 +66,7 @@ def test_a_bad_file_names_its_cause_and_spares_other_proteomes(lab, content, cau
     assert bad["status"] == "failed" and cause in bad["error"] and not bad["prediction_sets"]
     assert good["status"] == "done" and current("second") == {"tool@1": 10}
     assert not Proteome.objects.filter(slug="first").exists()
-    assert not Part.objects.exists()
+    assert Part.objects.get().upload.filename == "good.csv"
 
 
 def test_a_batch_is_not_done_before_its_results_can_be_read(lab):
@@ -152,7 +152,8 @@ def test_a_manifest_routes_an_archive_and_creates_proteomes(lab, pack):
         "c/out.txt": "failed",
     }
     assert lab.read("proteomes/baker-s-yeast/")["name"] == "Baker's yeast"
-    assert [lab.read(f"proteomes/{slug}/")["organism"] for slug in ("baker-s-yeast", "cell")] == ["yeast", "human"]
+    assert [lab.read(f"proteomes/{slug}/")["organism"] for slug in ("baker-s-yeast", "cell")] == ["yeast", None]
+    assert uploads[1]["notice"] == "The organism of A cell stays as it was; a curator can change it."
 
 
 def test_a_chunk_that_the_manifest_lists_but_nobody_sent_fails_its_run(lab):
@@ -169,8 +170,7 @@ def test_a_manifest_cannot_contradict_the_organism(lab):
 def test_one_proteome_per_file_keeps_alike_names_apart(lab):
     names = ["GCF_1.2.txt", "GCF_12.txt.gz", "a b.txt", "a+b.txt"]
     uploads = lab.upload({name: signalp(range(3)) for name in names}, proteome_per_file=True)
-    assert [upload["proteome"] for upload in uploads[:3]] == ["gcf_1-2", "GCF_12", "a-b"]
-    assert "would name the same proteome" in uploads[3]["error"]
+    assert [upload["proteome"] for upload in uploads] == ["gcf_1-2", "GCF_12", "a-b", "a-plus-b"]
 
 
 def test_a_truncated_archive_stores_nothing(lab):

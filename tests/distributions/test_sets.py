@@ -58,11 +58,11 @@ def test_withdrawing_brings_the_earlier_set_back_and_keeps_the_past(lab):
     assert share(lab) == []
 
 
-def test_calls_that_a_later_set_holds_too_cannot_be_withdrawn_alone(lab):
+def test_withdrawing_a_set_leaves_what_was_added_to_it(lab):
     first = lab.add_set(WHOLE, **HERE)
-    second = lab.add_set(calls_table(100, membrane=100), existing="add", **HERE)
-    response = lab.post(f"prediction-sets/{first}/withdraw/", reason="wrong file")
-    assert response.status_code == 400 and f"set {second}" in response.json()["detail"]
+    lab.add_set(calls_table(100, membrane=100), existing="add", **HERE)
+    lab.create(f"prediction-sets/{first}/withdraw/", reason="wrong file")
+    assert share(lab) == [1]
 
 
 def test_a_withdrawal_during_filing_is_not_undone_by_it(lab):
@@ -120,8 +120,8 @@ def test_the_calls_list_every_protein_by_class_and_run_no_formula(lab):
 
 def test_a_move_leaves_no_chunk_behind(lab, contributor):
     lab.create("proteomes/", slug="other", name="Another")
-    lab.add_set(WHOLE, **HERE)
-    both = contributor.add_set(calls_table(100, membrane=100), existing="add", **HERE)
+    contributor.add_set(WHOLE, **HERE)
+    both = lab.add_set(calls_table(100, membrane=100), existing="add", **HERE)
     move = {"path": f"prediction-sets/{both}/move/", "proteome": "other", "reason": "wrong proteome"}
     assert contributor.post(**move).status_code == 403
     assert (share(lab), share(lab, "other")) == ([0.65], [])

@@ -10,7 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from distributions.models import Upload
-from distributions.services.attention import attention, dismiss_failure
+from distributions.services.attention import attention
+from distributions.services.uploads.failures import dismiss_failure
 from predictors.api.base import AsOf, Base
 
 
@@ -29,6 +30,7 @@ class AttentionSerializer(serializers.Serializer):
     doubts = QueueSerializer(help_text="Benchmarks, validations and ensembles whose inputs no longer stand.")
     outdated_pins = QueueSerializer(help_text="Pins of matrices that have been corrected since.")
     failed_uploads = QueueSerializer()
+    misread_sets = QueueSerializer(help_text="Those with a file that an earlier release took and this one refuses.")
     unmapped_labels = QueueSerializer()
     other_problems = QueueSerializer()
     need_organism = QueueSerializer()

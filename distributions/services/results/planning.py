@@ -9,7 +9,7 @@ from distributions.analysis.census import Plan, plan_census
 from distributions.analysis.parts import OVERSIZE as OVERSIZE
 from distributions.analysis.parts import size_notes
 from distributions.models import Benchmark, Ensemble, Pin, Proteome, Result
-from distributions.models.sets import Calls
+from distributions.models.sets import Counted
 from distributions.models.studies import Measurement
 from distributions.stats.correction import Correction, estimator_versions
 from predictors.domain.choice import Candidate
@@ -57,7 +57,7 @@ def pinned_candidates(proteome: Proteome, registry: Registry) -> dict[int, list[
 
 
 def draft_results(
-    calls: Calls,
+    calls: Counted,
     proteome: Proteome,
     registry: Registry,
     pinned: Sequence[Candidate] = (),
@@ -79,7 +79,7 @@ def draft_results(
 
 
 def draft_result(
-    calls: Calls,
+    calls: Counted,
     proteome: Proteome,
     scheme: Scheme,
     registry: Registry,
@@ -116,7 +116,7 @@ def draft_result(
     return Draft(result, plan)
 
 
-def check_placeholders(calls: Calls, method: ToolVersion, labels: LabelMap) -> None:
+def check_placeholders(calls: Counted, method: ToolVersion, labels: LabelMap) -> None:
     """Whether 'none' is a label is settled when a file is read, so a later rule for it cannot reach those proteins."""
     own = set(map(spelling, method.own_labels())) if calls.placeholders else set()
     if words := [word for word in calls.placeholders if spelling(word) in own and labels.classes(word)]:
@@ -125,7 +125,7 @@ def check_placeholders(calls: Calls, method: ToolVersion, labels: LabelMap) -> N
         )
 
 
-def _set_notes(calls: Calls, proteome: Proteome) -> list[Note]:
+def _set_notes(calls: Counted, proteome: Proteome) -> list[Note]:
     sizes = size_notes(calls.proteins, proteome.size, stated=True) if proteome.size else []
     return [*sizes, *(Note(**note) for note in calls.notes)]
 
@@ -151,13 +151,13 @@ def measurement_of(matrix: int) -> Measurement | None:
     return Benchmark.objects.filter(matrix=matrix).first() or Ensemble.objects.filter(matrix=matrix).first()
 
 
-def _waiting(calls: Calls, scheme: Scheme, registry: Registry, error: InputError) -> Draft:
+def _waiting(calls: Counted, scheme: Scheme, registry: Registry, error: InputError) -> Draft:
     result = _blank(calls, scheme, registry)
     result.problem, result.fingerprint = str(error), json_digest([str(error)])
     result.unmapped = error.labels if isinstance(error, UnmappedLabels) else []
     return Draft(result)
 
 
-def _blank(calls: Calls, scheme: Scheme, registry: Registry) -> Result:
+def _blank(calls: Counted, scheme: Scheme, registry: Registry) -> Result:
     scheme_id = registry.scheme_ids[scheme.slug]
     return Result(version_id=calls.version_id, scheme_id=scheme_id, position=0, software=software(), inputs={})

@@ -1,9 +1,13 @@
 """Results follow an upgrade as they follow any other change: by new results, with that as their cause."""
 
-from distributions.models import Series
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from distributions.models import Job, Part, Series
+from distributions.queue.enqueuing import enqueue_many
 from distributions.services.results.staleness import mark_stale
 from distributions.stats.correction import estimator_versions
 from predictors.catalogue import Catalogue
+from predictors.formats.changes import READERS_VERSION, reads_differently
 from predictors.history.change_log import record, writing
 from predictors.models import Event
 from predictors.services.loading import load_catalogue
@@ -22,6 +26,22 @@ def follow_release(catalogue: Catalogue) -> None:
             summary = f"Began to use the estimators {', '.join(changed)}{', and a new catalogue' if loaded else ''}"
             event = record(ACTION, None, summary, actor=None, changes={"estimators": [before, now]})
             mark_stale(Series.objects.all(), event)
+        proteomes = parts_to_read_again().order_by("proteome").values_list("proteome", flat=True).distinct()
+        if proteomes and not Job.objects.unfinished().filter(kind="reread").exists():
+            event = record("reread", None, "Began to read the files that this release reads better", actor=None)
+            enqueue_many("reread", event, [{"proteome": proteome} for proteome in proteomes])
+
+
+def parts_to_read_again() -> QuerySet[Part]:
+    """Those whose reader has changed, unless their run has a refused file, and those that 0.1.0 kept only merged."""
+    older = Part.objects.filter(read_with__lt=READERS_VERSION).order_by().values_list("format", "read_with").distinct()
+    changed = Q(pk__in=[])
+    for format, read_with in older:
+        if reads_differently(format, read_with):
+            changed |= Q(format=format, read_with=read_with)
+    same_run = {name: OuterRef(name) for name in ("proteome", "version", "run")}
+    refused = Exists(Part.objects.standing().filter(**same_run).exclude(refusal=""))
+    return Part.objects.placed().filter(Q(file=None) | changed & Q(withdrawal=None) & ~refused, refusal="")
 
 
 def recorded_estimators() -> dict[str, str]:

@@ -12,7 +12,7 @@ from django.utils import timezone
 from distributions.models import Application, Ensemble, PredictionSet, Proteome
 from distributions.services.proteomes import id_map_of
 from distributions.services.studies.common import label_map, table_of
-from distributions.services.uploads.sets import accept_set, current_sets, retire_set, stored_calls
+from distributions.services.uploads.sets import accept_set, current_sets, file_of, retire_set, stored_calls
 from predictors.domain.notes import Note
 from predictors.domain.schemes import Scheme
 from predictors.formats.callset import CallSet
@@ -114,7 +114,7 @@ def settle(ensemble: Ensemble, panel: Panel, made: PredictionSet | None, event: 
     applications.filter(prediction_set=None).update(ended=timezone.now())
     own = panel.proteome.sets.filter(version=ensemble.version).exclude(status=Status.WITHDRAWN)
     if made:
-        current = own.current().filter(file__sha256=made.file.sha256).first()
+        current = own.current().filter(file__sha256=file_of(made).sha256).first()
         if not current:
             made.version = ensemble.version
             accept_set(made, event)

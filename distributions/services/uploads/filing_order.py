@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from distributions.models import Batch, Upload
 from distributions.queue.enqueuing import enqueue_many
-from distributions.services.uploads.routing import Routing, slug_for
+from distributions.services.uploads.routing import Routing
 
 Step = Upload.Step
 
@@ -37,8 +37,7 @@ def _must_wait(batch: int, proteome: str) -> bool:
     ours = {ref for upload in pending.filter(batch=batch) for ref in _versions(upload)}
     for upload in earlier:
         if not upload.proteome:
-            rows = Routing.from_json(upload.batch.routing).manifest
-            if any(slug_for(row.proteome) == proteome for row in rows):
+            if Routing.from_json(upload.batch.routing).lists(proteome):
                 return True
         elif not _versions(upload) or ours & _versions(upload):
             return True

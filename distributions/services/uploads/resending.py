@@ -1,90 +1,112 @@
-"""Answering what a failed file left open, such as which predictor made it, without sending its bytes again."""
+"""Sending a file again: the same bytes with the answer that they waited for, or mended bytes in their place."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from distributions.models import Batch, Upload
-from distributions.services.files import local_copy
-from distributions.services.uploads.batches import accept, checked, limits
+from distributions.services.files import discarding_unused, local_copy
+from distributions.services.uploads import failures
+from distributions.services.uploads.batches import accept, checked, new_upload, set_proteins
+from distributions.services.uploads.reading import limits
+from distributions.services.uploads.repairs import withdrawal
 from distributions.services.uploads.routing import Routing
 from predictors.accounts.access import require
 from predictors.domain.errors import InputError
-from predictors.formats.manifests import ManifestRow
 from predictors.formats.reader import Run
 from predictors.formats.source import Source
 from predictors.formats.tables import calls as calls_table
-from predictors.history.change_log import writing
+from predictors.history.locking import writing
 from predictors.models import Role, User
 
+Step = Upload.Step
+SETTINGS = ("existing", "format", "options", "columns", "proteins", "fasta")
 
+
+def retry_upload(
+    upload: Upload, *, actor: User | None, options: Mapping[str, str] | None = None, **given: Any
+) -> Batch:
+    """Resends a failed file with the other chunks of its run. All that is not given stays as it was."""
+    run = failures.failed_run(upload) if failures.surely_one_run(upload) else [upload]
+    changes = {name: value for name, value in given.items() if value}
+    if "proteome" in changes:
+        changes.setdefault("organism", "")
+    if "version" in changes:
+        changes["columns"] = {}
+    uploads = [one for one in run if one.file_id or one == upload]
+    return resend(uploads, actor=actor, options=upload.batch.options | dict(options or {}), **changes)
+
+
+@discarding_unused()
 def resend(
     uploads: Sequence[Upload],
     *,
     actor: User | None,
-    routing: Routing,
-    existing: str = "",
-    format: str = "",
-    columns: Mapping[str, str] | None = None,
-    options: Mapping[str, str],
+    proteins: int | Path | None = None,
+    mends: Upload | None = None,
+    **changes: Any,
 ) -> Batch:
-    """Exactly these files, in a new batch."""
+    """Exactly these failed files, in a new batch. `changes` are to their batch's settings, or to where they go."""
     require(actor, Role.CONTRIBUTOR, "upload files")
-    batch = Batch(existing=existing, format=format, options=options, columns=columns or {})
-    routing = checked(routing, batch)
+    if mends and not (mends.step == Step.FAILED and mends.proteome == uploads[0].proteome and mends not in uploads):
+        raise InputError("`mends` must be another failed upload for the same proteome")
+    batch = _like((mends or uploads[0]).batch, **{name: changes.pop(name) for name in SETTINGS if name in changes})
+    routing = checked(replace(_routing_left(uploads[0], changes), **changes), batch)
+    set_proteins(batch, proteins)
+    place: dict[str, str] = {
+        name: getattr(routing, name) for name in ("organism", "version", "mode") if name in changes
+    }
+    place |= {"mode": routing.mode.lower()} if "mode" in changes else {}
+    if routing.proteome:
+        place |= {
+            "proteome": routing.directory.slug_of(routing.proteome),
+            "proteome_name": routing.proteome,
+            "group": "",
+        }
+    again = [copy_of(one, actor) for one in uploads]
+    for one in again:
+        vars(one).update(place)
+        one.mends = _first_mended(mends, actor) if mends else one.mends
+    verb = "Uploaded" if uploads[0].asks else "Retried"
     with writing():
-        failed = Upload.objects.filter(step=Upload.Step.FAILED, retried_in=None, file__isnull=False)
-        again = [Upload(filename=one.filename, file=one.file, is_archive=one.is_archive) for one in uploads]
-        accept(batch, routing, again, "Retried", actor)
-        if failed.filter(pk__in=[upload.pk for upload in uploads]).update(retried_in=batch) < len(uploads):
-            raise InputError("a file can be tried again only if it arrived, failed and has not been tried again yet")
+        if not all(one.file_id for one in uploads):
+            raise InputError("this file never arrived, so send it as a mend")
+        _accept_for([*uploads, *filter(None, [mends])], batch, routing, again, verb, actor)
     return batch
 
 
-def retry_upload(
-    upload: Upload,
-    *,
-    actor: User | None,
-    existing: str = "",
-    format: str = "",
-    options: Mapping[str, str] | None = None,
-    **place: Any,
-) -> Batch:
-    """Resends a failed file with the other chunks of its run, so that they still merge.
+@discarding_unused()
+def mend_upload(upload: Upload, name: str, path: Path, *, actor: User | None) -> Batch:
+    """Takes over a temporary file that is to stand for the upload, whether that failed or is stored.
 
-    `place` may give another proteome, version, organism or mode. All that is not given stays as it was.
+    It is read as the upload was, and goes where that was sent or, if it is stored, where it is now.
     """
-    uploads = failed_run(upload) if surely_one_run(upload) else [upload]
-    earlier, changes = upload.batch, {name: value for name, value in place.items() if value}
-    routing = Routing.from_json(earlier.routing)
-    if "proteome" in changes:
-        routing = replace(Routing(version=upload.version, mode=upload.mode), **changes)
-    else:
-        routing = replace(routing, manifest=_rows_of(uploads, routing, changes), **changes)
-    return resend(
-        uploads,
-        actor=actor,
-        routing=routing,
-        existing=existing or earlier.existing,
-        format=format or earlier.format,
-        columns=None if "version" in changes else earlier.columns,
-        options=earlier.options | dict(options or {}),
-    )
+    require(actor, Role.CONTRIBUTOR, "upload files")
+    mended, batch = new_upload(name, path, None), _like(upload.batch)
+    mended.owner_id, mended.mends = upload.owner_id, _first_mended(upload, actor)
+    vars(mended).update(upload.destination())
+    if upload.step != Step.FAILED:
+        parts = withdrawal(upload, actor, planned=False).leaving
+        if mended.is_archive or len({part.proteome_id for part in parts}) > 1:
+            raise InputError("a stored file is mended by one file, on one proteome; withdraw it, and add the new ones")
+        assert parts[0].proteome
+        mended.proteome, mended.organism, mended.group = parts[0].proteome.slug, "", ""
+        mended.version = parts[0].version.ref if len(upload.detected) == 1 and not batch.columns else upload.version
+    with writing():
+        failed = [upload] if upload.step == Step.FAILED else []
+        _accept_for(failed, batch, _routing_left(upload, {}), [mended], f"Mended {upload} with", actor)
+    return batch
 
 
-def failed_run(upload: Upload) -> list[Upload]:
-    """A failed upload, and the others of its batch that were for the same proteome, version and format."""
-    if not upload.proteome:
-        return [upload]
-    alike = upload.batch.uploads.filter(step=Upload.Step.FAILED, proteome=upload.proteome, version=upload.version)
-    alike = alike if upload.version else alike.filter(format=upload.format)
-    others = alike.filter(retried_in=None, file__isnull=False).exclude(pk=upload.pk).select_related("archive")
-    return sorted([upload, *others], key=lambda one: one.pk)
-
-
-def surely_one_run(upload: Upload) -> bool:
-    """Plain tables that were sent with no version may well be from different predictors."""
-    return bool(upload.version or upload.batch.columns) or upload.format not in ("table", "counts", "")
+def copy_of(upload: Upload, actor: User | None) -> Upload:
+    """An unsaved upload of the same bytes. A file that a curator sends on is still its sender's."""
+    owner = upload.owner_id if actor is None or failures.is_own(upload, actor) else actor.pk
+    same = {name: getattr(upload, name) for name in ("filename", "file", "is_archive", "mends")}
+    copy = Upload(**same, **upload.destination(), owner_id=owner)
+    if upload.file is None:
+        copy.end(Step.FAILED, upload.error)
+    return copy
 
 
 def label_columns(upload: Upload) -> Sequence[str]:
@@ -100,13 +122,32 @@ def label_columns(upload: Upload) -> Sequence[str]:
     return run.methods
 
 
-def _rows_of(uploads: Sequence[Upload], routing: Routing, changes: Mapping[str, Any]) -> list[ManifestRow]:
-    """The manifest's rows for these files alone, less the cells that `changes` replaces."""
+def _like(batch: Batch, **changes: Any) -> Batch:
+    return Batch(**{name: getattr(batch, name) for name in SETTINGS} | changes)
+
+
+def _first_mended(upload: Upload, actor: User | None) -> Upload:
+    """A mend that fails and is mended in turn still stands for the first file."""
+    if not failures.is_own(upload, actor):
+        require(actor, Role.CURATOR, "mend someone else's upload")
+    return upload.mends if upload.step == Step.FAILED and upload.mends else upload
+
+
+def _routing_left(upload: Upload, changes: Mapping[str, Any]) -> Routing:
+    """For an archive whose members each go their own way: its batch's routing, less what has arrived or changes."""
+    if upload.proteome or "proteome" in changes:
+        return Routing()
+    if not upload.is_archive:
+        raise InputError("nothing says which proteome this file is for; try it again with one", file=upload.filename)
+    routing = Routing.from_json(upload.batch.routing)
     cleared: dict[str, Any] = dict.fromkeys(changes.keys() & {"version", "organism", "mode"})
-    if any(upload.is_archive and not upload.proteome for upload in uploads):
-        arrived = uploads[0].batch.uploads.exclude(step=Upload.Step.FAILED)
-        rows = routing.unmet_rows(arrived.values_list("filename", flat=True))
-    else:
-        found = (routing.row_for(upload.filename) or routing.row_for(str(upload.archive)) for upload in uploads)
-        rows = [replace(row, file=upload.filename) for upload, row in zip(uploads, found, strict=True) if row]
-    return [replace(row, **cleared) for row in rows]
+    arrived = upload.batch.uploads.exclude(step=Step.FAILED).values_list("filename", flat=True)
+    return replace(routing, manifest=[replace(row, **cleared) for row in routing.unmet_rows(arrived)])
+
+
+def _accept_for(
+    failed: Sequence[Upload], batch: Batch, routing: Routing, uploads: Sequence[Upload], verb: str, actor: User | None
+) -> None:
+    accept(batch, routing, uploads, verb, actor)
+    if failures.close(failed, uploads[0]) < len(failed):
+        raise InputError("a file can be tried again only if it failed and has not been tried again yet")

@@ -1,14 +1,15 @@
 """Which proteome, version and organism each file of a batch is for."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
 from distributions.models import Upload
+from distributions.services.uploads.naming import Directory
 from predictors.domain.errors import InputError
 from predictors.formats.manifests import ManifestRow
 
@@ -34,9 +35,10 @@ class Routing:
 
     def route(self, upload: Upload) -> None:
         """Fills in where the upload goes. An archive that the manifest does not name goes nowhere itself."""
-        row = self.row_for(upload.filename) or (upload.archive and self.row_for(upload.archive.filename))
-        if row:
+        if row := self.row_for(upload.filename):
             self.apply(upload, row)
+        elif upload.archive and upload.archive.proteome:
+            vars(upload).update(upload.archive.destination())
         elif self.proteome:
             self.apply(upload, ManifestRow(upload.filename, self.proteome, None, None, None, 0))
         elif upload.is_archive:
@@ -48,7 +50,8 @@ class Routing:
             raise InputError("the manifest does not list this file", file=upload.filename)
 
     def apply(self, upload: Upload, row: ManifestRow) -> None:
-        upload.proteome, upload.proteome_name = slug_for(row.proteome), row.proteome
+        upload.proteome, upload.proteome_name = self.directory.slug_of(row.proteome), row.proteome
+        upload.group = row.group or ""
         upload.version = row.version or self.version
         upload.organism = row.organism or self.organism
         upload.mode = (row.mode or self.mode).lower()
@@ -69,14 +72,24 @@ class Routing:
             )
         return next(iter(named), None)
 
+    def lists(self, proteome: str) -> bool:
+        """Whether the manifest has a file for the proteome of that slug."""
+        for row in self.manifest:
+            with suppress(InputError):
+                if self.directory.slug_of(row.proteome) == proteome:
+                    return True
+        return False
+
     def unmet_rows(self, filenames: Iterable[str]) -> list[ManifestRow]:
         met = set()
         for filename in filenames:
-            try:
+            with suppress(InputError):
                 met.add(self.row_for(filename))
-            except InputError:
-                continue
         return [row for row in self.manifest if row not in met]
+
+    @cached_property
+    def directory(self) -> Directory:
+        return Directory()
 
     @cached_property
     def _rows(self) -> dict[str, ManifestRow]:
@@ -88,13 +101,3 @@ class Routing:
         for row in self.manifest:
             named.setdefault(PurePosixPath(row.file).name, []).append(row)
         return named
-
-
-def slug_for(name: str) -> str:
-    """A slug stays as it is. Unlike Django's slugify, this keeps 'v1.2' apart from 'v12'."""
-    if not re.fullmatch(r"[-\w]+", slug := name, re.ASCII):
-        plain = "".join(letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
-        slug = re.sub(r"[^a-z0-9_]+", "-", plain.lower()).strip("-")
-    if not slug or len(slug) > 100 or len(name) > 200:
-        raise InputError(f"'{name[:200]}' cannot name a proteome: it needs 1 to 100 Latin letters or digits")
-    return slug

@@ -48,9 +48,10 @@
   function answered(request) {
     const questions = request.response?.getElementById("questions");
     if (questions) {
-      const { manifest } = form.elements;
+      const { manifest, fasta } = form.elements;
       document.getElementById("questions").replaceWith(questions);
       form.elements.manifest.replaceWith(manifest);
+      form.elements.fasta.replaceWith(fasta);
       showPlace();
       form.querySelector("[role=alert]:not([hidden])")?.scrollIntoView({ block: "nearest" });
     } else if (request.status === 200) {
@@ -69,7 +70,7 @@
   // Anywhere on the page, since a near miss would open the file in place of the form.
   for (const name of ["dragover", "dragleave", "drop"]) {
     document.addEventListener(name, (event) => {
-      if (event.target === form.elements.manifest || !event.dataTransfer.types.includes("Files")) return;
+      if (event.target.matches?.("#questions [type=file]") || !event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
       form.classList.toggle("dragging", name === "dragover");
       if (name !== "drop") return;
@@ -79,9 +80,22 @@
     });
   }
 
-  form.addEventListener("submit", (event) => {
+  // A new login, as in another tab, voids the token that this page came with.
+  async function freshToken() {
+    const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+    return page.getElementById("upload")?.elements.csrfmiddlewaretoken.value;
+  }
+
+  form.addEventListener("submit", async (event) => {
     event.preventDefault();
+    send.disabled = true;
+    const token = await freshToken().catch(() => form.elements.csrfmiddlewaretoken.value);
+    if (!token) {
+      send.disabled = false;
+      return say("You are no longer logged in as someone who may upload. Log in in another tab, and press Upload again.");
+    }
     const data = new FormData(form);
+    data.set("csrfmiddlewaretoken", token);
     data.delete("uploads");
     for (const file of files) data.append("uploads", file);
     const request = new XMLHttpRequest();
@@ -93,7 +107,7 @@
       answered(request);
     };
     say("");
-    [send.disabled, sent.hidden] = [true, false];
+    sent.hidden = false;
     request.send(data);
   });
 

@@ -50,7 +50,7 @@ def test_a_file_for_a_new_proteome_leads_to_its_result(visitor):
         ({"place": "new", "name": "???", "organism": "fungi"}, "cannot name a proteome"),
         ({"place": "new", "name": "Other"}, "Choose its organism"),
         ({"place": "existing"}, "Choose a proteome"),
-        ({"place": "manifest"}, "Choose the manifest"),
+        ({"place": "manifest"}, "or send a manifest"),
         ({"place": "existing", "proteome": "cell", "uploads": []}, "at least one file"),
     ],
 )
@@ -151,18 +151,19 @@ def test_an_unknown_label_is_mapped_on_the_spot(visitor, lab):
     assert "See the result" in visitor.read(address)
 
 
-def test_ones_own_upload_is_moved_and_withdrawn_with_a_reason(visitor, lab, viewer):
+def test_ones_own_set_is_moved_and_withdrawn_with_a_reason(visitor, lab, contributor, viewer):
     lab.create("proteomes/", slug="right", name="The right one")
-    theirs = lab.add_set(calls_table(other=9), proteome="right", version="tool@1")
+    contributor.add_set(calls_table(other=9), proteome="right", version="tool@1")
     visitor.upload({"calls.csv": CALLS}, version="tool@1")
-    move = f"distributions/predictionset/{PredictionSet.objects.first().pk}/move/"
-    fields = {"proteome": "right", "version": "tool@1", "reason": "a slip"}
-    assert "Tick the box" in visitor.refused(move, **fields)
-    withdraw = visitor.do(move, **fields, replace="on").replace("change", "withdraw")
+    move = f"distributions/predictionset/{PredictionSet.objects.first().pk}/move/?proteome=right"
+    assert "The right one already has calls of tool@1, from calls.csv. Choose one." in visitor.read(move)
+    visitor.do(f"{move}&existing=replace", reason="a slip")
     assert current() == {("right", "tool@1"): 100}
+    withdraw = f"distributions/predictionset/{PredictionSet.objects.first().pk}/withdraw/"
     assert "required" in visitor.refused(withdraw)
     assert "Withdrawn by test-contributor" in visitor.read(visitor.do(withdraw, reason="a bad run"))
     assert current() == {("right", "tool@1"): 9}
+    theirs = lab.add_set(CALLS, proteome="cell", version="tool@1")
     assert visitor.post(f"distributions/predictionset/{theirs}/withdraw/", reason="mine").status_code == 403
     assert Visitor(viewer).get("upload/").status_code == 403
 

@@ -48,12 +48,13 @@ def test_only_old_files_that_this_database_stored_and_nothing_needs_are_swept(la
     (tmp_path / "file").write_text("left by a crash")
     old, young = store(tmp_path / "file").name, store(tmp_path / "file").name
     anothers = default_storage.save("stored/20200101-000000-000000/file", ContentFile("another database's"))
+    store(tmp_path / "file").save()  # as the calls of a duplicate are
     before = set(StoredFile.objects.values_list("name", flat=True))
     for name in (old, anothers, *before):
         age(default_storage.path(name))
     tidy()
     needed = set(StoredFile.objects.values_list("name", flat=True))
-    assert (len(before), len(needed)) == (5, 3)  # the calls of the two chunks are merged, and so no longer needed
+    assert (len(before), len(needed)) == (5, 4)
     assert set(filter(default_storage.exists, {old, young, anothers, *before})) == {young, anothers, *needed}
     assert list(faulty_files()) == []
 

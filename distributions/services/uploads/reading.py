@@ -1,0 +1,106 @@
+"""Reading an upload into a part for each method in it."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+
+from django.conf import settings
+
+from distributions.models import Part, Upload
+from distributions.services.files import local_copy
+from distributions.services.uploads.failures import question
+from distributions.services.uploads.sets import stored_calls
+from predictors.domain.errors import InputError
+from predictors.domain.modes import run_mode
+from predictors.domain.versions import same_version
+from predictors.formats.callset import CallSet
+from predictors.formats.changes import READERS_VERSION
+from predictors.formats.finding_manifests import is_manifest
+from predictors.formats.limits import Limits
+from predictors.formats.reading import detect_format, read_file, reader_names
+from predictors.formats.source import naming
+from predictors.models import Predictor, Version
+from predictors.services.snapshot import Registry, load_registry
+
+Asks = Upload.Asks
+
+
+def limits() -> Limits:
+    return Limits(**settings.UPLOAD_LIMITS)
+
+
+class Original:
+    """An upload's own bytes, read as its batch says. To enter it fetches them."""
+
+    def __init__(self, upload: Upload) -> None:
+        self.upload, self.batch, self._files = upload, upload.batch, ExitStack()
+
+    def __enter__(self) -> "Original":
+        assert self.upload.file
+        with ExitStack() as files:
+            self.path = files.enter_context(local_copy(self.upload.file))
+            self.fasta = files.enter_context(local_copy(self.batch.fasta)) if self.batch.fasta else None
+            self._files = files.pop_all()
+        return self
+
+    def __exit__(self, *_: Any) -> None:
+        self._files.close()
+
+    def format(self) -> str:
+        name, sheet = self.upload.filename, self.batch.options.get("sheet")
+        return self.batch.format or detect_format(self.path, name=name, sheet=sheet, limits=limits())
+
+    def parts(self, format: str, progress: Callable[[float], None] | None = None) -> list[Part]:
+        """Unsaved, and in no run yet."""
+        upload, batch = self.upload, self.batch
+        with naming(upload.filename):
+            if format == "table" and is_manifest(self.path, upload.filename):
+                raise InputError("this is a manifest; to follow it, send the files without naming a proteome")
+            sets = read_file(
+                self.path,
+                name=upload.filename,
+                format=format,
+                columns=batch.columns or None,
+                options=batch.options,
+                proteins=self.fasta or batch.proteins,
+                limits=limits(),
+                progress=progress,
+            )
+            if len(sets) > 1 and not batch.columns and not all(one.predictor or "@" in one.name for one in sets):
+                raise question(f"the table has several methods ({', '.join(one.name for one in sets)})", Asks.COLUMNS)
+            return [self._part(calls, load_registry()) for calls in sets]
+
+    def _part(self, calls: CallSet, registry: Registry) -> Part:
+        upload = self.upload
+        given = self.batch.columns.get(calls.name) or (calls.name if "@" in calls.name else upload.version)
+        version = _version(calls, given, registry)
+        calls = calls.as_version(version.version)
+        check_made_by(calls, version)
+        calls = calls.with_own_labels(registry.methods[version.pk].own_labels())
+        modes = registry.modes(version) if upload.mode else None
+        calls.mode = run_mode(calls.mode, upload.mode, version.ref, modes) or None
+        return Part(upload=upload, version=version, read_with=READERS_VERSION, **stored_calls(calls))
+
+
+def check_made_by(calls: CallSet, version: Version) -> None:
+    """A lab's own predictor may take any tool's files. A tool that has a reader takes only its own, of its version."""
+    if version.predictor.kind == Predictor.Kind.ENSEMBLE:
+        raise InputError(f"{version} is an ensemble, whose calls are worked out from its members' and not uploaded")
+    if calls.predictor and version.predictor.slug in reader_names():
+        stated = calls.version or version.version
+        if version.predictor.slug != calls.predictor or not same_version(stated, version.version):
+            tool = f"{calls.name} {calls.version or ''}".strip()
+            raise InputError(f"the file is from {tool}, not from {version}")
+
+
+def _version(calls: CallSet, given: str, registry: Registry) -> Version:
+    """A bare number, as a manifest may give, is a version of the tool that made the file."""
+    if given:
+        return registry.find_version(given if "@" in given or not calls.predictor else f"{calls.predictor}@{given}")
+    if not calls.predictor:
+        raise question("the file does not say which predictor made it", Asks.VERSION)
+    own = [version for version in registry.versions.values() if version.predictor.slug == calls.predictor]
+    number = calls.version or (own[0].predictor.default_version if own else "")
+    if not number:
+        raise question(f"the file does not say which version of {calls.name} made it", Asks.VERSION)
+    return registry.find_version(f"{calls.predictor}@{number}")

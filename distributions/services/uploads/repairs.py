@@ -1,0 +1,200 @@
+"""Withdrawing, restoring and moving files, and undoing any of that. Each can be looked at before it is done."""
+
+from collections.abc import Iterable, Sequence
+
+import msgspec
+from django.db.models import Max, Model
+
+from distributions.models import Batch, Part, PredictionSet, Proteome, Upload
+from distributions.services.proteomes import add_proteome
+from distributions.services.uploads.failures import question
+from distributions.services.uploads.joining import outline
+from distributions.services.uploads.reading import check_made_by
+from distributions.services.uploads.runs import Place, named
+from predictors.accounts.access import require_own_numbers
+from predictors.domain.digests import json_digest
+from predictors.domain.errors import InputError
+from predictors.history.change_log import record
+from predictors.history.locking import writing
+from predictors.models import Event, User, Version
+
+PARTS = Part.objects.placed().select_related("file", "upload__file", "proteome", "version__predictor")
+
+
+class Holding(msgspec.Struct):
+    """The calls of one version that a proteome has, and will have."""
+
+    proteome: str
+    proteome_name: str
+    version: str
+    proteins_before: int
+    proteins: int
+    files: list[str]
+    prediction_set: int | None
+
+
+class Repair:
+    """Parts that leave their runs and parts that arrive in runs, as one event."""
+
+    def __init__(self, action: str, summary: str, subject: Model, actor: User | None) -> None:
+        self.action, self.summary, self.subject, self.actor = action, summary, subject, actor
+        self.places: dict[tuple[int, int], Place] = {}
+        self.done = False
+
+    @property
+    def leaving(self) -> list[Part]:
+        return [part for place in self.places.values() for part in place.leaving]
+
+    def place(self, proteome: Proteome | None, version: Version) -> Place:
+        assert proteome
+        if (proteome.pk, version.pk) not in self.places:
+            self.places[proteome.pk, version.pk] = Place(proteome, version)
+        return self.places[proteome.pk, version.pk]
+
+    def take_out(self, parts: Iterable[Part]) -> None:
+        for part in parts:
+            self.place(part.proteome, part.version).leaving.append(part)
+
+    def put_back(self, parts: Iterable[Part]) -> None:
+        """Returns parts to their old runs. A file and its mend never stand in one run together."""
+        for part in parts:
+            place, first = self.place(part.proteome, part.version), _unmended(part.upload)
+            rivals = [one for one in place.held if one.run == part.run and _unmended(one.upload) == first]
+            place.leaving += [one for one in rivals if one not in place.leaving]
+            place.add([part], part.run)
+
+    def permitted(self) -> "Repair":
+        owners = {owner for place in self.places.values() for owner in place.owners()}
+        require_own_numbers(self.actor, owners, "withdraw from, add to or replace someone else's run")
+        return self
+
+    def planned(self) -> "Repair":
+        for place in self.permitted().places.values():
+            place.plan()
+        return self
+
+    def holdings(self) -> list[Holding]:
+        return [
+            Holding(
+                proteome=place.proteome.slug,
+                proteome_name=place.proteome.name,
+                version=place.version.ref,
+                proteins_before=place.before.proteins if place.before else 0,
+                proteins=place.after.proteins if place.after else 0,
+                files=[part.upload.filename for part in place.run_after],
+                prediction_set=place.after.pk if place.after else None,
+            )
+            for place in self.places.values()
+        ]
+
+    def fingerprint(self) -> str:
+        """Changes with anything that a preview shows, so that a form can insist on what was seen."""
+        return json_digest([msgspec.to_builtins(self.holdings()), self.summary])
+
+    def apply(self, reason: str) -> None:
+        if not reason.strip():
+            raise InputError("give a reason, for the change log")
+        with writing():
+            if not all(place.is_unchanged() for place in self.places.values()):
+                raise InputError("these runs have changed meanwhile; look at them again")
+            event = record(self.action, self.subject, self.summary, actor=self.actor, reason=reason)
+            for place in self.places.values():
+                place.proteome.refresh_from_db(fields=["removed"])
+                if place.proteome.removed:
+                    add_proteome(place.proteome, self.actor)
+                place.commit(event, event)
+        self.done = True
+
+
+def withdrawal(
+    subject: Upload | PredictionSet, actor: User | None, *, whole: bool = False, planned: bool = True
+) -> Repair:
+    """Takes out a file, or the files that a set added to the one before it, or the `whole` set."""
+    parts = _standing(subject)
+    if isinstance(subject, PredictionSet) and subject.extends and not whole:
+        parts = [part for part in parts if part.pk not in subject.extends.part_ids]
+    repair = Repair("withdrew", f"Withdrew {_described(parts)}", subject, actor)
+    repair.take_out(parts)
+    return repair.planned() if planned else repair.permitted()
+
+
+def restoration(upload: Upload, actor: User | None) -> Repair:
+    """Puts a withdrawn file back in its run, in the place of any mend of it."""
+    last = last_repair(upload)
+    parts = list(PARTS.filter(upload=upload, withdrawal=last or 0))
+    if not parts or upload.parts.filter(arrival=last, withdrawal=None).exists():
+        raise InputError("this file is not withdrawn", file=upload.filename)
+    repair = Repair("restored", f"Restored {_described(parts)}", upload, actor)
+    repair.put_back(parts)
+    return repair.planned()
+
+
+def move(
+    subject: Upload | PredictionSet,
+    actor: User | None,
+    *,
+    proteome: Proteome | None = None,
+    version: Version | None = None,
+    existing: str = "",
+) -> Repair:
+    """Takes a file, or all of a set's files, to another proteome or version, or from one run to the current one."""
+    parts = _standing(subject)
+    if version and len({part.version for part in parts}) > 1:
+        raise InputError("this file holds several methods; to give one another version, move its prediction set")
+    target = " on ".join(str(one) for one in (version, proteome) if one)
+    repair = Repair("moved", f"Moved {_described(parts)} to {target}", subject, actor)
+    repair.take_out(parts)
+    moving: dict[Place, list[Part]] = {}
+    for part in parts:
+        if version and version != part.version:
+            check_made_by(outline(part).totals.as_version(version.version), version)
+        moving.setdefault(repair.place(proteome or part.proteome, version or part.version), []).append(part)
+    for place, some in moving.items():
+        if place.leaving and not (existing and place.run_after):
+            raise InputError("name another proteome or another version to move it to")
+        if place.run_after and not existing:
+            cause = f"{place.proteome} already has calls of {place.version}, from {named(place.run_after)}"
+            raise question(cause, Upload.Asks.EXISTING)
+        kept = ("upload", "read_with", "refusal")
+        copies = [Part(**one.calls_fields(), **{name: getattr(one, name) for name in kept}) for one in some]
+        place.add(copies, place.new_run() if existing == Batch.Existing.REPLACE else None)
+    return repair.planned()
+
+
+def undoing(upload: Upload, actor: User | None) -> Repair:
+    """Reverses the file's last repair, for all the files of that repair that have had none since."""
+    if not (last := last_repair(upload)):
+        raise InputError("this file has not been withdrawn, restored, moved or mended", file=upload.filename)
+    repair = Repair("undid", f"Undid: {Event.objects.get(pk=last).summary}", upload, actor)
+    parts = [*PARTS.filter(arrival=last, withdrawal=None), *PARTS.filter(withdrawal=last)]
+    parts = [part for part in parts if last_repair(part.upload) == last]
+    repair.take_out(part for part in parts if not part.withdrawal_id)
+    repair.put_back(part for part in parts if part.withdrawal_id)
+    return repair.planned()
+
+
+def last_repair(upload: Upload) -> int | None:
+    """The id of its event."""
+    last = upload.parts.placed().aggregate(Max("arrival"), Max("withdrawal"))
+    return max(filter(None, last.values()), default=None)
+
+
+def _standing(subject: Upload | PredictionSet) -> list[Part]:
+    if isinstance(subject, Upload):
+        if parts := list(PARTS.standing().filter(upload=subject)):
+            return parts
+        raise InputError("this file is in no run: it failed, was a duplicate or is withdrawn", file=subject.filename)
+    if subject.status == PredictionSet.Status.WITHDRAWN:
+        raise InputError(f"{subject} is already withdrawn")
+    if not subject.part_ids:
+        raise InputError("an ensemble's calls follow its members' sets, so withdraw or move those")
+    return list(PARTS.filter(pk__in=subject.part_ids))
+
+
+def _described(parts: Sequence[Part]) -> str:
+    files = list({part.upload: part for part in parts}.values())
+    return f"{named(files)} ({', '.join(dict.fromkeys(part.version.ref for part in parts))} on {parts[0].proteome})"
+
+
+def _unmended(upload: Upload) -> int:
+    return _unmended(upload.mends) if upload.mends else upload.pk

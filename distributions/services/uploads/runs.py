@@ -1,0 +1,152 @@
+"""A run is its files. Every upload and repair takes parts out of runs or puts them in, and the sets follow here."""
+
+from collections.abc import Sequence
+
+from django.db.models import Max
+
+from distributions.analysis.overlap import MAX_JOINED, paired_labels
+from distributions.analysis.parts import is_oversize
+from distributions.models import Part, PredictionSet, Proteome
+from distributions.models.sets import SetQuerySet
+from distributions.models.uploads import PartQuerySet
+from distributions.queue.enqueuing import enqueue
+from distributions.services.uploads.joining import joined
+from distributions.services.uploads.sets import accept_set, calls_of, opened, retire_set
+from predictors.domain.errors import InputError
+from predictors.domain.notes import Note
+from predictors.formats.changes import reads_differently
+from predictors.models import Event, Version
+
+Status = PredictionSet.Status
+# A new release of a reference or a proteome may change a few proteins. More than this share is a correction.
+REVISED = 0.05
+
+
+class Place:
+    """One version's runs on one proteome, and a change to them.
+
+    Fill `leaving` and `arriving`, `plan` outside the write lock, and `commit` under it if the place `is_unchanged`.
+    The proteome need not be saved until then.
+    """
+
+    def __init__(self, proteome: Proteome, version: Version) -> None:
+        self.proteome, self.version = proteome, version
+        self.before = self.after = self._sets().current().first()
+        self.held = list(self._parts().standing().select_related("file", "upload__file"))
+        for part in self.held:
+            part.version = version
+        self.leaving: list[Part] = []
+        self.arriving: list[Part] = []
+        self._spoilt: list[PredictionSet] = []
+
+    @property
+    def run_before(self) -> list[Part]:
+        return _latest_run(self.held)
+
+    @property
+    def run_after(self) -> list[Part]:
+        return _latest_run([*(part for part in self.held if part not in self.leaving), *self.arriving])
+
+    def add(self, parts: Sequence[Part], run: int | None = None) -> None:
+        """Makes the parts arrive in that run, or by default in the one that is left current."""
+        run = run or next((part.run for part in self.run_after), None) or self.new_run()
+        for part in parts:
+            part.version, part.run = self.version, run
+        self.arriving += parts
+
+    def new_run(self) -> int:
+        return (self._parts().aggregate(last=Max("run"))["last"] or 0) + 1
+
+    def owners(self) -> set[int | None]:
+        """The people whose runs the change adds to, takes from or replaces."""
+        touched = {part.run for part in (*self.leaving, *self.arriving)}
+        if self.held and max(touched, default=0) > self.run_before[0].run:
+            touched.add(self.run_before[0].run)
+        return {part.upload.owner_id for part in (*self.held, *self.arriving) if part.run in touched}
+
+    def plan(self) -> None:
+        """Finds the set that will be current `after`: one that is there, or a new one. It may read files."""
+        kept, wanted = self.before, self.run_after
+        if gone := {part.pk for part in self.leaving}:
+            standing = list(self._sets().exclude(status=Status.WITHDRAWN).order_by("pk"))
+            self._spoilt = [row for row in standing if gone.intersection(row.part_ids)]
+            kept = next((row for row in reversed(standing) if row not in self._spoilt), None)
+        ids = {part.pk for part in wanted}
+        flags = [_flag(part) for part in wanted if part.refusal]
+        if not wanted:
+            self.after = None
+        elif kept and set(kept.part_ids) == ids and all(part.further for part in wanted) and not kept.further:
+            self.after = joined(wanted)  # Its files have been read again, and answer a further question.
+        elif kept and set(kept.part_ids) == ids:
+            missing = [flag for flag in flags if flag not in kept.notes]
+            flagged = kept.calls_fields() | {"notes": missing + kept.notes}
+            self.after = PredictionSet(**flagged, revises=True) if missing else kept
+        else:
+            base = kept if kept and ids.issuperset(kept.part_ids) else None
+            self.after = made = joined(wanted, base)
+            self._check_size(made)
+            made.version, made.extends, made.notes = self.version, base, flags + made.notes
+            made.revises = bool(kept and not base and _contradicts(made, wanted, kept))
+
+    def is_unchanged(self) -> bool:
+        now = set(self._parts().standing().values_list("pk", flat=True))
+        return now == {part.pk for part in self.held} and self._sets().current().first() == self.before
+
+    def commit(self, event: Event, repair: Event | None = None) -> None:
+        """Stores the plan. `repair` is the event by which it can be undone, which a plain upload lacks."""
+        wanted = self.run_after
+        if self.leaving:
+            Part.objects.filter(pk__in=[part.pk for part in self.leaving]).update(withdrawal=repair or event)
+        for part in self.arriving:
+            part.proteome, part.arrival, part.withdrawal = self.proteome, repair or part.arrival, None
+            part.save()
+        # Oldest first, so that none becomes current on the way.
+        for row in self._spoilt:
+            retire_set(row, repair or event)
+        if (made := self.after) and made.pk is None:
+            made.proteome, made.part_ids = self.proteome, sorted(part.pk for part in wanted)
+            accept_set(made, event)
+            earlier = set(made.extends.part_ids if made.extends else ())
+            made.uploads.add(*(part.upload_id for part in wanted if part.pk not in earlier))
+        if repair and any(reads_differently(part.format, part.read_with) for part in wanted):
+            enqueue("reread", event, proteome=self.proteome.pk)
+
+    def _check_size(self, made: PredictionSet) -> None:
+        size = self.proteome.size
+        if size and self.arriving and len(self.run_after) > 1 and is_oversize(made.proteins, size):
+            raise InputError(
+                f"together the files hold {made.proteins:,} proteins, but the proteome has {size:,}; are they for "
+                "different proteomes?"
+            )
+
+    def _parts(self) -> PartQuerySet:
+        return Part.objects.filter(proteome=self.proteome.pk or 0, version=self.version)
+
+    def _sets(self) -> SetQuerySet:
+        return PredictionSet.objects.filter(proteome=self.proteome.pk or 0, version=self.version)
+
+
+def named(parts: Sequence[Part]) -> str:
+    """The parts' files, in a few words."""
+    return f"{parts[0].upload}" + (f" and {len(parts) - 1:,} more" if len(parts) > 1 else "")
+
+
+def _latest_run(parts: Sequence[Part]) -> list[Part]:
+    latest = max((part.run for part in parts), default=None)
+    return [part for part in parts if part.run == latest]
+
+
+def _flag(part: Part) -> dict[str, str]:
+    message = f"Do not use these shares: {part.upload} was misread, and is now refused ({part.refusal})."
+    return Note("misread", f"{message} Mend or withdraw the file.").to_json()
+
+
+def _contradicts(new: PredictionSet, parts: Sequence[Part], earlier: PredictionSet) -> bool:
+    """Whether what was measured on the earlier set is in doubt once the new one replaces it."""
+    if not all(row.has_ids and row.proteins <= MAX_JOINED for row in (new, earlier)):
+        return True
+    with opened(earlier) as theirs:
+        pairs = paired_labels(calls_of(parts), theirs)
+    changed = sum(count for (label, before), count in pairs.items() if before and label != before)
+    called = sum(count for (_, before), count in pairs.items() if before)
+    return pairs.total() < earlier.proteins / 2 or changed > REVISED * called

@@ -1,0 +1,67 @@
+"""Chunks that an earlier batch held back for a failed file, and whether new files are the mend that they wait for."""
+
+from collections.abc import Sequence
+
+from distributions.models import Batch, Part, Upload
+from distributions.services.uploads.failures import failed_run, open_failures, question, same_name
+from distributions.services.uploads.joining import share_ids
+
+Step, Asks = Upload.Step, Upload.Asks
+
+
+class Waiting:
+    """The earlier failures of these uploads' senders on their proteome.
+
+    `mended` are those that the uploads stand for, by saying so or by their names, and `chunks` waited for those.
+    """
+
+    def __init__(self, batch: Batch, uploads: Sequence[Upload]) -> None:
+        self.batch, self.uploads = batch, uploads
+        earlier = {"proteome": uploads[0].proteome, "owner": uploads[0].owner_id, "batch__lt": batch.pk}
+        any_failed = Upload.objects.filter(step=Step.FAILED, retried_in=None, **earlier).exists()
+        self.open = list(open_failures().filter(**earlier).select_related("batch", "file")) if any_failed else []
+        self.mended: list[Upload] = []
+        found: dict[Upload, None] = {}
+        for upload in uploads if self.open else ():
+            said = upload.mends if upload.mends and upload.mends.step == Step.FAILED else None
+            for failed in [said] if said else self._of_the_name(upload):
+                run = [one for one in failed_run(failed) if one != failed and not self._sent_again(one, upload)]
+                held = [one for one in run if one.asks == Asks.CHUNK]
+                if held and not (_versions(upload) & _versions(held[0]) and _read_alike(batch, failed.batch)):
+                    continue
+                self.mended.append(failed)
+                found |= dict.fromkeys(run if held or (said and (failed.version or failed.format)) else ())
+        self.chunks = [one for one in found if one not in self.mended]
+
+    def check(self, parts: Sequence[Part]) -> None:
+        """Asks about a file that may be a mend under another name, which alone would pass for the whole run."""
+        if self.batch.existing or self.mended or not parts[0].has_ids:
+            return
+        for failed in (one for one in self.open if one.asks != Asks.CHUNK):
+            held = Part.objects.filter(upload__in=failed_run(failed), version=parts[0].version)
+            chunks = list(held.select_related("file", "upload"))
+            if chunks and not any(share_ids(part, chunks) for part in parts):
+                cause = f"{chunks[0].upload} is waiting for a mended {failed} (upload {failed.pk}), which this may be"
+                raise question(cause, Asks.MENDS)
+
+    def _of_the_name(self, upload: Upload) -> list[Upload]:
+        return [one for one in self.open if not one.asks and same_name(one.filename, upload.filename)]
+
+    def _sent_again(self, failed: Upload, mend: Upload) -> bool:
+        checksums = {one.file.sha256 for one in self.uploads if one.file}
+        by_name = any(same_name(failed.filename, one.filename) for one in self.uploads if one != mend)
+        return by_name or bool(failed.file and failed.file.sha256 in checksums)
+
+
+def mendable_by(upload: Upload) -> list[Upload]:
+    """Its sender's earlier failures on its proteome that hold other chunks back."""
+    earlier = Waiting(upload.batch, [upload]).open
+    return [one for one in earlier if one.asks != Asks.CHUNK and any(o.asks == Asks.CHUNK for o in failed_run(one))]
+
+
+def _versions(upload: Upload) -> set[str]:
+    return {method["version"] for method in upload.detected}
+
+
+def _read_alike(first: Batch, second: Batch) -> bool:
+    return (first.format, first.options, first.columns) == (second.format, second.options, second.columns)
