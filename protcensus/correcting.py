@@ -1,5 +1,6 @@
 """`protcensus.correct`."""
 
+import os
 from html import escape
 from textwrap import fill
 from typing import Any
@@ -10,12 +11,14 @@ from msgspec.structs import asdict
 from distributions.analysis import answers
 from distributions.analysis.comparison import check_method
 from distributions.analysis.correcting import correct_and_compare
+from distributions.analysis.files import Reading
 from distributions.analysis.inputs import Options, open_calls
 from distributions.analysis.summary import summarise, summarise_comparison
 from distributions.analysis.tidy import distance_rows, share_rows
 from distributions.charts import Figure, Table
 from distributions.charts.exports import charts_of, methods_of
 from predictors.domain.errors import InputError
+from predictors.formats.hits import proteins_given
 
 
 class Comparison(answers.Comparison):
@@ -75,6 +78,7 @@ def correct(
     sample: Any = None,
     rule: str | None = None,
     id_map: Any = None,
+    proteins: str | os.PathLike[str] | int | None = None,
     merge: bool = False,
     shared: bool = False,
     method: str = "robust",
@@ -115,6 +119,8 @@ def correct(
         `sample` are then the rule's, and so is ``best``. ``rule.steps`` and ``rule.ids`` say who meets it.
     id_map : path, optional
         A table whose rows hold the ids of one protein, if the rule's tools name proteins differently.
+    proteins : path or int, optional
+        The FASTA file that was run, or how many proteins it has, for a file that lists only hits.
     merge : bool
         Take the calls as chunks of one run.
     shared : bool
@@ -139,7 +145,7 @@ def correct(
     True
     """
     options = Options(matrix, version, mode, organism, independent, scheme, rows)
-    with open_calls(calls, merge=merge, shared=shared) as sets:
+    with open_calls(calls, Reading(proteins=proteins_given(proteins)), merge=merge, shared=shared) as sets:
         found = correct_and_compare(
             sets, options, known=known, sample=sample, rule=rule, id_map=id_map, method=method, metric=metric
         )

@@ -40,10 +40,10 @@ def read(
     Returns
     -------
     DataFrame
-        ``label`` is the tool's main label, or missing for no call. ``labels`` holds all of a protein's labels, if any
-        has several. Then come the tool's scores, if it gives one for each class. A table of several methods has a
-        column for each in place of ``label``. The frame remembers which tool made it, so `correct` takes it, or any
-        selection of its rows, as it would take the file.
+        ``label`` is the tool's main label, or missing for no call. If any protein has several, ``labels`` has them
+        all, the main one first. Then come the tool's scores, if it gives one for each class. A table of several
+        methods has a column for each in place of ``label``. The frame remembers which tool made it, so `correct`
+        takes it, or any selection of its rows, as it would take the file.
 
     Examples
     --------

@@ -81,7 +81,7 @@ def merged(sets: Sequence[Named]) -> list[Named]:
     """The files as chunks of one run. Tables of several methods merge column by column."""
     columns = defaultdict(list)
     # A file that is named twice counts once, even if it has only totals.
-    for one in {(one.calls.file, one.column): one for one in sets}.values():
+    for one in {(one.calls.file or one.name, one.column): one for one in sets}.values():
         columns[spelling(one.column)].append(one)
     if len(set(map(len, columns.values()))) > 1 or ("" in columns and len(columns) > 1):
         raise InputError("the files do not all have the same columns, so they are not chunks of one run")

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
+from itertools import islice
 from numbers import Real
 from typing import Any
 
@@ -12,11 +12,13 @@ import pandas as pd
 import pyarrow as pa
 
 from distributions.analysis.files import Named
-from distributions.analysis.inputs import are_paths
+from distributions.analysis.inputs import are_paths, is_path
 from predictors.domain.errors import InputError
 from predictors.domain.labels import listed
-from predictors.domain.matrix import MAX_COUNT, NO_CALL, Matrix
+from predictors.domain.matrix import MAX_CLASSES, MAX_COUNT, NO_CALL, Matrix
+from predictors.domain.notes import Note
 from predictors.formats import storage
+from predictors.formats.arrays import coded_pairs
 from predictors.formats.callset import CallSet
 from predictors.formats.ids import id_rank
 from predictors.formats.keys import Keys
@@ -24,6 +26,7 @@ from predictors.formats.labels import cell_call, spelled_once
 from predictors.formats.reader import Call
 from predictors.formats.reading import from_totals, with_topology
 from predictors.formats.tables.table import names_total, plain
+from predictors.formats.tools import deeploc
 
 AXES = ("predicted", "observed")
 # Under this key of `attrs`, a frame from `read` says which columns hold calls, and what the file said of each.
@@ -32,22 +35,12 @@ FACTS = ("format", "name", "predictor", "version", "mode", "experimental")
 
 
 def sets_in(calls: Any, columns: Sequence[str] | None = None) -> list[Named]:
-    """The sets in a DataFrame, a Series, an array of labels, a mapping of counts, or a list of those."""
-    if isinstance(calls, list | tuple) and calls and all(map(pd.api.types.is_list_like, calls)):
-        # Positions in separate arrays do not say which protein is which.
-        sets = [
-            one if isinstance(part, pd.Series | pd.DataFrame) else replace(one, calls=replace(one.calls, has_ids=False))
-            for part in calls
-            for one in sets_in(part, columns)
-        ]
-        names = Counter(one.name for one in sets)
-        return [
-            Named(f"{one.name} ({place})", one.calls, one.column) if names[one.name] > 1 else one
-            for place, one in enumerate(sets, 1)
-        ]
+    """The sets in a DataFrame, a Series, an array of labels or a mapping of counts."""
     if isinstance(calls, Mapping):
         are_counts = all(isinstance(value, Real) for value in calls.values())
         is_table = calls and all(map(pd.api.types.is_list_like, calls.values()))
+        if any(is_path(value) and are_paths([value] * 2) for value in islice(calls.values(), 1)):
+            raise InputError("give files as a list; a mapping holds counts, or labels by id")
         calls = pd.DataFrame(calls) if is_table else pd.Series(calls, name="count" if are_counts else None)
     if not isinstance(calls, pd.Series | pd.DataFrame):
         if not pd.api.types.is_list_like(calls) or getattr(calls, "ndim", 1) != 1:
@@ -57,6 +50,8 @@ def sets_in(calls: Any, columns: Sequence[str] | None = None) -> list[Named]:
         raise InputError("there are no calls")
     if isinstance(calls, pd.Series) and calls.name in ("count", "proportion"):  # as `value_counts` names them
         return [Named("counts", _from_counts(calls))]
+    if isinstance(calls, pd.Series) and _may_be_counts(calls):
+        raise InputError("these could be counts or labels; pass counts as `.to_dict()`, and labels as `.astype(str)`")
     frame = calls if isinstance(calls, pd.DataFrame) else calls.to_frame("calls" if calls.name is None else calls.name)
     return _from_frame(frame, calls.attrs.get(READ, {}), columns)
 
@@ -88,13 +83,17 @@ def frame_of(sets: Sequence[Named]) -> pd.DataFrame:
         table, column = one.calls.table(), one.calls.name if len(sets) > 1 else "label"
         columns = {column: table["label"]}
         if one.calls.combination_counts != one.calls.label_counts:
-            columns[_all_labels(column)] = table["labels"]
+            codes, calls = coded_pairs(*(table[name].combine_chunks() for name in ("label", "labels")))
+            main_first = [
+                label and "|".join(dict.fromkeys([label, *(every or label).split("|")])) for label, every in calls
+            ]
+            columns[_all_labels(column)] = pa.array(main_first, pa.string()).take(codes)
         if scores := one.calls.scores:
             prefix = f"{column}: " * (len(sets) > 1)
             columns |= {prefix + name: scores[name] for name in scores.column_names}
         frames.append(pa.table({"id": table["id"], **columns}).to_pandas().set_index("id"))
         facts[column] = {fact: getattr(one.calls, fact) for fact in FACTS}
-        facts[column]["notes"] = list(one.calls.notes)
+        facts[column]["notes"] = [note.to_json() for note in one.calls.notes]  # pandas saves `attrs` as JSON
     frame = pd.concat(frames, axis=1)
     frame.attrs[READ] = facts
     return frame
@@ -136,7 +135,7 @@ def text_of(value: Any) -> str:
         if not float(value).is_integer():
             raise InputError(f"{value:.3g} is a score, not a label; give only the columns that hold labels")
         value = int(value)
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value).encode(errors="replace").decode()
 
 
 def _whole_numbers(values: np.ndarray, what: str) -> np.ndarray:
@@ -149,11 +148,19 @@ def _whole_numbers(values: np.ndarray, what: str) -> np.ndarray:
     return numbers.astype(np.int64)
 
 
+def _may_be_counts(calls: pd.Series) -> bool:
+    """Whether it is a few large, different integers under names, as `groupby().size()` gives."""
+    is_short = len(calls) <= MAX_CLASSES and calls.dtype.kind in "iu" and calls.index.dtype.kind == "O"
+    return is_short and calls.is_unique and calls.max() > len(calls)
+
+
 def _from_counts(counts: pd.Series) -> CallSet:
     if counts.index.nlevels > 1:
         raise InputError("the counts are of several columns together; count one column of labels")
     totals: Counter[str] = Counter()
-    for label, number in zip(counts.index, _whole_numbers(counts.to_numpy(), "the counts").tolist(), strict=True):
+    for label, number in zip(
+        counts.index.get_level_values(0), _whole_numbers(counts.to_numpy(), "the counts").tolist(), strict=True
+    ):
         totals[text_of(label)] += number
     return from_totals(totals)
 
@@ -182,8 +189,9 @@ def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[s
     for method in methods:
         every = frame.get(_all_labels(method)) if method in read else None
         cells = frame[method] if every is None else frame[method].where(every.isna(), frame[method] + "|" + every)
-        name = read[method]["name"] if method in read and read[method]["predictor"] else str(method)
+        name = read[method]["name"] if method in read else str(method)
         facts = {"format": "table", "name": name} | read.get(method, {})
+        facts["notes"] = [Note(**note) for note in facts.get("notes", ())]
         try:
             sets.append(Named(name, _from_labels(cells, ids, facts), name if len(methods) > 1 else ""))
         except InputError as error:
@@ -230,7 +238,10 @@ def _from_labels(cells: pd.Series, ids: Callable[[], tuple[pa.Array, pa.Array]],
     def rows() -> Iterator[pa.RecordBatch]:
         yield batch()
 
-    return with_topology(CallSet.counted(_added_up(calls, numbers), rows=rows, **facts))
+    found = with_topology(CallSet.counted(_added_up(calls, numbers), rows=rows, **facts))
+    if not found.predictor and deeploc.is_its_column(found.name, found.combination_counts):
+        found.notes.append(deeploc.NO_SCORES)
+    return found
 
 
 def _added_up(calls: Sequence[Call], numbers: Sequence[int]) -> Counter[Call]:

@@ -5,8 +5,9 @@ with open_calls(calls) as sets:
 """
 
 import os
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -44,11 +45,12 @@ class Options:
 def open_calls(
     calls: Any, reading: Reading | None = None, *, merge: bool = False, shared: bool = False
 ) -> Iterator[list[Named]]:
-    """The sets in a path or a list of paths, or in anything that `frames.sets_in` takes.
+    """The sets in a path, in anything that `frames.sets_in` takes, or in a list of those.
 
     `merge` reads them as chunks of one run, and `shared` cuts them to the proteins that all have.
     """
-    with _opened(calls, reading or Reading()) as sets:
+    with ExitStack() as files:
+        sets = _opened(calls, reading or Reading(), files)
         sets = merged(sets) if merge else sets
         if shared:
             cut = on_shared_proteins([one.calls for one in sets])
@@ -103,15 +105,21 @@ def are_paths(given: Any) -> bool:
     return len(distinct) == len(given) or any(not isinstance(one, str) or Path(one[:255]).is_file() for one in distinct)
 
 
-@contextmanager
-def _opened(calls: Any, reading: Reading) -> Iterator[list[Named]]:
+def _opened(calls: Any, reading: Reading, files: ExitStack) -> list[Named]:
     if are_paths(calls):
-        with read_paths([Path(path).expanduser() for path in _listed(calls)], reading) as sets:
-            yield sets
-    else:
+        return files.enter_context(read_paths([Path(path).expanduser() for path in _listed(calls)], reading))
+    if not isinstance(calls, list | tuple) or all(is_path(part) or not isinstance(part, Iterable) for part in calls):
         from distributions.analysis.frames import sets_in
 
-        yield sets_in(calls, reading.columns)
+        return sets_in(calls, reading.columns)
+    # Positions in separate arrays do not say which protein is which.
+    sets = [
+        one if is_path(part) or hasattr(part, "loc") else replace(one, calls=replace(one.calls, has_ids=False))
+        for part in calls
+        for one in _opened(part, reading, files)
+    ]
+    names = Counter(one.name for one in sets)
+    return [replace(one, name=f"{one.name} ({n})") if names[one.name] > 1 else one for n, one in enumerate(sets, 1)]
 
 
 def _listed(value: Any) -> list[Any]:

@@ -231,7 +231,8 @@ def _question(
 
 
 def _candidate(path: str, matrix: Matrix, method: ToolVersion, scheme: Scheme) -> Candidate:
-    return Candidate(path, method.ref, scheme, matrix, benchmark="", source=path, origin="")
+    source = "" if path == OWN_MATRIX else path
+    return Candidate(path, method.ref, scheme, matrix, benchmark="", source=source, origin="")
 
 
 def _first_that_reads(schemes: Sequence[Scheme], names: Sequence[str]) -> Scheme:

@@ -38,6 +38,7 @@ def estimates(*arguments, **options):
         CALLS.astype(str).to_dict(),
         pd.concat([CALLS, CALLS.head(9)]),
         CALLS.value_counts(),
+        CALLS.to_frame().value_counts(),
         {0: 300, 1: 700},
     ],
 )
@@ -91,6 +92,8 @@ def test_a_crosstab_with_a_row_for_two_labels_corrects_the_proteins_that_have_bo
         (pd.concat([CALLS, 1 - CALLS.head(1)]), {}, "'P0' is listed twice"),
         (pd.DataFrame({"a": CALLS, "b": CALLS}), {"matrix": CROSSTAB}, "cannot correct different methods"),
         (pd.Series([["a"], ["a", "b"]]), {}, "join a protein's several labels"),
+        (CALLS.map({0: "a", 1: "b"}).to_frame("call").groupby("call").size(), {}, "could be counts or labels"),
+        ({"mine": __file__}, {}, "give files as a list"),
         (np.eye(3), {}, "flat array"),
         (None, {}, "calls are a path"),
         ([], {}, "no calls"),
@@ -114,10 +117,18 @@ def test_best_is_pooled_or_the_default_or_absent():
     assert correct([CALLS.to_numpy(), 1 - CALLS.to_numpy()], matrix=CROSSTAB).best is None
 
 
+def test_frames_and_files_merge_as_chunks(tmp_path):
+    CALLS.tail(500).map({0: "a", 1: "b"}).rename("label").to_csv(tmp_path / "last.csv", index_label="id")
+    first = CALLS.map({0: "a", 1: "b"})
+    (result,) = correct([first.head(200), first[100:500], tmp_path / "last.csv"], merge=True).results
+    assert (result.proteins, result.shares["a"].fraction) == (1000, 0.3)
+
+
 def test_what_read_gives_is_corrected_as_its_file_is(tmp_path):
     expected = simulated.write("deeploc2.1", path := tmp_path / "deeploc.csv", 1200)
     calls = read(path)
     assert calls["label"].value_counts().to_dict() == expected.main
+    assert calls["labels"].str.split("|").str[0].tolist() == calls["label"].tolist()
     assert calls["Nucleus"].tolist() == pytest.approx(pd.read_csv(path)["Nucleus"].tolist())
     ours, theirs = (correct(given, organism="human").to_json()["results"][0] for given in (calls, path))
     assert ours | {"name": ""} == theirs | {"name": ""}

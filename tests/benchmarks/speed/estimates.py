@@ -2,17 +2,16 @@
 
 import numpy as np
 import numpyro
+import pandas as pd
 from joblib import parallel_config
 from quapy.method.aggregative import ACC
 from quapy.method.confidence import AggregativeBootstrap, BayesianCC
 from sklearn.dummy import DummyClassifier
 
-from distributions.stats.correction import correct
-from predictors.domain.matrix import Matrix
+import protcensus
 from tests.benchmarks.speed.timing import faster, medians
 
 CLASSES, PROTEINS, BENCHMARK = 7, 20_000, 2000
-NAMES = [f"class {number}" for number in range(CLASSES)]
 
 
 def rows(folder):
@@ -33,11 +32,12 @@ def rows(folder):
     bootstrap = AggregativeBootstrap(ACC(**given, solver="exact-cc"), n_test_samples=500, random_state=0)
     bayesian = BayesianCC(**given)
 
+    frame = pd.DataFrame({"calls": calls}, [f"P{number}" for number in range(PROTEINS)])
+
     def ours():
         cells = np.bincount(predicted * CLASSES + observed, minlength=CLASSES**2).reshape(CLASSES, CLASSES)
-        counts = dict(zip(NAMES, np.bincount(calls).tolist(), strict=True))
-        estimates = correct(counts, Matrix.of(NAMES, NAMES, cells.tolist())).to_json()["estimates"]
-        return [share["fraction"] for share in estimates["inverse"].values()]
+        (result,) = protcensus.correct(frame, matrix=cells, rows="predicted").results
+        return [share.fraction for share in result.estimates["inverse"].values()]
 
     def theirs(quantifier):
         # Its draws are so quick that its pool of processes gains nothing.
@@ -48,7 +48,7 @@ def rows(folder):
     # The first runs warm each side up, and show that all solve the same problem.
     assert np.allclose(ours(), theirs(bootstrap), atol=0.02)
     assert np.allclose(ours(), theirs(bayesian), atol=0.02)
-    work = "All estimates with intervals, 7 classes, 20,000 proteins"
+    work = "`protcensus.correct` on a DataFrame of 20,000 proteins in 7 classes"
     mine, peer = medians(ours, lambda: theirs(bootstrap), rounds=9)
     yield faster(work, mine, "QuaPy's ACC, 500 bootstrap draws", peer, 10)
     mine, peer = medians(ours, lambda: theirs(bayesian), rounds=3)
