@@ -1,5 +1,6 @@
 """`protcensus.benchmark`."""
 
+import os
 from importlib.metadata import version as installed_version
 from typing import Any
 
@@ -8,11 +9,13 @@ from msgspec.structs import asdict, astuple
 
 from distributions.analysis import answers
 from distributions.analysis.benchmarking import measure
+from distributions.analysis.files import Reading, id_map_at
 from distributions.analysis.frames import row_for_row
 from distributions.analysis.inputs import Options, open_calls
 from distributions.analysis.wording import percent
 from distributions.charts import Figure
 from distributions.charts.matrices import heatmap, performance_tables
+from predictors.formats.hits import proteins_given
 
 
 class Benchmark(answers.Benchmark):
@@ -31,7 +34,7 @@ class Benchmark(answers.Benchmark):
         return pd.DataFrame(rows, columns=["method", "figure", "class", "value", "low", "high"])
 
     def counts(self) -> pd.DataFrame:
-        """The confusion matrix. Saved with `to_csv`, it is a file for `--matrix`."""
+        """The confusion matrix."""
         rows = pd.Index(self.matrix.predicted, name="predicted")
         return pd.DataFrame(self.matrix.counts, rows, pd.Index(self.matrix.observed, name="observed"))
 
@@ -66,6 +69,8 @@ def benchmark(
     organism: str | None = None,
     mode: str | None = None,
     scheme: str | None = None,
+    proteins: str | os.PathLike[str] | None = None,
+    id_map: str | os.PathLike[str] | None = None,
 ) -> Benchmark:
     """Measure a predictor's confusion matrix and performance on proteins whose true labels are known.
 
@@ -77,6 +82,10 @@ def benchmark(
         it has no true label. One with `k` true labels, joined by ``|``, counts as ``1/k`` in each class.
     version, organism, mode, scheme : str, optional
         As for `correct`. With a known tool or a scheme, both sides' labels are read as that scheme's classes.
+    proteins : path, optional
+        The FASTA file that was run, for a file of calls that lists only hits.
+    id_map : path, optional
+        A table in which each row holds the ids of one protein, if the two sides name them differently.
 
     Returns
     -------
@@ -91,5 +100,6 @@ def benchmark(
     """
     options = Options(version=version, organism=organism, mode=mode, scheme=scheme)
     calls, truth = row_for_row(calls, truth)
-    with open_calls(calls, merge=True) as predicted, open_calls(truth, merge=True) as observed:
-        return Benchmark(**asdict(measure(predicted, observed, options)))
+    reading = Reading(proteins=proteins_given(proteins))
+    with open_calls(calls, reading, merge=True) as predicted, open_calls(truth, merge=True) as observed:
+        return Benchmark(**asdict(measure(predicted, observed, options, id_map_at(id_map))))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from distributions.analysis.answers import Benchmark
 from distributions.analysis.files import Named
 from distributions.analysis.inputs import Options, correct_sets
+from distributions.analysis.joins import IdMap
 from distributions.analysis.reference import Reference, called_classes, explained
 from distributions.analysis.requests import CorrectedSet
 from predictors.catalogue import shipped
@@ -17,7 +18,7 @@ from predictors.domain.performance import performance
 from predictors.domain.schemes import ONE_OF, Scheme, SchemeClass
 
 
-def measure(calls: Sequence[Named], truth: Sequence[Named], options: Options) -> Benchmark:
+def measure(calls: Sequence[Named], truth: Sequence[Named], options: Options, id_map: IdMap = ()) -> Benchmark:
     """Scores each protein's main label, as results count it. One that is truly in `k` classes is `1/k` in each."""
     for sets, what in ((calls, "calls"), (truth, "true labels")):
         if len(sets) > 1:
@@ -32,16 +33,22 @@ def measure(calls: Sequence[Named], truth: Sequence[Named], options: Options) ->
         (predicted,), _ = correct_sets(calls, replace(options, scheme=observed.result.scheme))
     ours = predicted.labels or LabelMap(_own_scheme(predicted, observed))
     table = predicted.calls.table()
-    sample = Reference(observed.calls.table(), observed.labels or ours).sample(table, predicted.name, several=True)
+    reference = Reference(observed.calls.table(), observed.labels or ours, id_map)
+    sample = reference.sample(table, predicted.name, several=True)
     matrix = sample.matrix(called_classes(table["label"], ours)[sample.rows])
     left_out = explained(sample.tally["left_out"])
+    notes = [Note("left-out", f"Some proteins with true labels are left out ({left_out}).")] if left_out else []
+    rows = dict(zip(matrix.predicted, matrix.counts, strict=True))
+    called = {name for row, counts in rows.items() if any(counts) for name in row.split(ONE_OF)}
+    if never := [name for name in matrix.observed if name not in called]:
+        notes.append(Note("never-called", f"No protein was called {listed(never)}, which the true labels have."))
     return Benchmark(
         name=predicted.result.title or predicted.name,
         scheme=ours.scheme.slug or None,
         proteins=matrix.total,
         matrix=matrix,
         performance=performance(matrix),
-        notes=[Note("left-out", f"Some proteins with true labels are left out ({left_out}).")] if left_out else [],
+        notes=notes,
     )
 
 

@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from config.terminal import print_json
+from config.terminal import print_json, printable
 from distributions.analysis.benchmarking import measure
-from distributions.analysis.files import Reading
+from distributions.analysis.files import Reading, id_map_at
 from distributions.analysis.inputs import Options, open_calls
 from distributions.charts.matrices import matrix_csv
 from distributions.cli.arguments import add_reading_arguments, reading_of
@@ -18,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_reading_arguments(parser)
     parser.add_argument("--truth", type=Path, required=True, metavar="FILE", help="the proteins' true labels")
     parser.add_argument("--truth-column", metavar="NAME", help="the column that holds them, if there are several")
+    parser.add_argument("--id-map", type=Path, metavar="FILE", help="a table with one protein's ids in each row")
     for name in ("version", "organism", "mode", "scheme"):
         parser.add_argument(f"--{name}", help="as for `protcensus correct`")
 
@@ -30,11 +31,11 @@ def run(arguments: Namespace) -> int:
         open_calls(arguments.files, reading_of(arguments), merge=True) as calls,
         open_calls(arguments.truth, labelled) as truth,
     ):
-        measured = measure(calls, truth, options)
+        measured = measure(calls, truth, options, id_map_at(arguments.id_map))
     if arguments.json:
         print_json(measured.to_json())
         return 0
-    print(matrix_csv(measured.matrix), end="")
+    print(*map(printable, matrix_csv(measured.matrix).splitlines()), sep="\n")
     with redirect_stdout(sys.stderr):
         print_notes(measured.notes)
     return 0

@@ -165,6 +165,13 @@ def test_a_benchmark_joins_by_id_reads_synonyms_and_says_what_it_left_out(tmp_pa
     assert "only totals" in refusal("benchmark", write(tmp_path, "n.csv", "class,count", "a,1"), "--truth", truth)
 
 
+def test_a_benchmark_joins_through_an_id_map_and_names_a_class_that_is_never_called(tmp_path):
+    id_map = write(tmp_path, "ids.csv", "id,accession", "g1,P1", "g2,P2", "g3,P3")
+    calls, truth = {"g1": "a", "g2": "b", "g3": "b"}, {"P1": "a", "P2": "b", "P3": "b."}
+    measured = benchmark(calls, truth, id_map=id_map)
+    assert (measured.proteins, measured.notes[0].message[:26]) == (3, "No protein was called 'b.'")
+
+
 def test_a_saved_benchmark_is_a_matrix_file(tmp_path):
     names = np.array(PAPER["observed"])
     for name, labels in (("calls", Y_PRED), ("truth", Y_TRUE)):
