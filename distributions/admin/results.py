@@ -115,7 +115,7 @@ def result_page(request: HttpRequest, result: Result) -> HttpResponseBase:
     view.lead_with(summarise(record), *result_charts(record))
     view.offer_methods(record.methods, [record])
     if (matrix := record.matrix_as_used()) and record.matrix_used:
-        view["heatmap"] = Figure("matrix", f"{version.title} on {record.matrix_used.benchmark}", matrix_heatmap(matrix))
+        view["heatmap"] = Figure("matrix", f"Confusion matrix: {record.matrix_used.benchmark}", matrix_heatmap(matrix))
         view["matrix_url"] = url_of(ConfusionMatrix, result.matrix_id)
         view["training"] = TRAINING[record.matrix_used.independent]
     elif record.kind != "experimental":

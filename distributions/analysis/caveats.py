@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from distributions.analysis.answers import Comparison, Result
-from distributions.analysis.wording import series, titles_of
+from distributions.analysis.wording import percent, series, titles_of
 from predictors.domain.notes import Note
 
 # A note about a smaller share of the proteins than this is minor.
@@ -49,7 +49,7 @@ def is_serious(note: Note, result: Result | None = None) -> bool:
 def caveats_of(result: Result) -> list[str]:
     """A sentence for each note that could change a conclusion."""
     sentences = SENTENCES | {
-        "uncalled-left-out": f"The shares leave out {result.uncalled:,} proteins with no call.",
+        "uncalled-left-out": f"The shares leave out the {percent(result.uncalled / result.proteins)}% with no call.",
         "ruled-out": "Some calls name a class that the organism lacks.",
     }
     if result.uncorrected:

@@ -1,6 +1,7 @@
 """Text for a paper's methods section. It cites only what the registry was told, and gives no paths or checksums."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from importlib.metadata import version
 from types import MappingProxyType
@@ -31,7 +32,7 @@ ESTIMATES = {
 }
 INDEPENDENCE = {
     True: "The benchmark is independent of the tool's training set.",
-    None: "Whether the benchmark overlaps the tool's training set is not known.",
+    None: "It is not known whether the benchmark overlaps the tool's training set.",
 }
 LABEL_NOTES = ("known-as-benchmark", "labels-disagree", "labels-unused", "one-predictor", "sample-unmatched")
 DOI = re.compile(r"(?:doi:|https?://doi\.org/)(10\.[^\s;,]*[^\s;,.])")
@@ -49,9 +50,9 @@ def result_methods(result: Result, *, proteome: str = "", ensembles: Mapping[str
 def comparison_methods(
     comparison: Comparison, estimate: str = "robust", *, proteome: str = "", ensembles: Mapping[str, str] = NONE
 ) -> str:
-    """A paragraph for each result, and one on how they were corrected, combined and compared."""
+    """Paragraphs on the results, and on how they were corrected, combined and compared."""
     return with_references(
-        *(describe(result, proteome=proteome, ensembles=ensembles) for result in comparison.results),
+        describe(*comparison.results, proteome=proteome, ensembles=ensembles),
         explain(comparison.results, estimate, last=not comparison.labels),
         " ".join([*_combined(comparison), *_compared(comparison)]),
     )
@@ -64,27 +65,38 @@ def with_references(*paragraphs: str) -> str:
     return "\n".join([f"{text}\n\nReferences", *cited]) if cited else text
 
 
-def describe(result: Result, *, proteome: str = "", ensembles: Mapping[str, str] = NONE) -> str:
-    """A paragraph on one result's calls, its matrix and its caveats."""
-    details = [text for text in (result.mode and f"{result.mode} mode", result.citation.rstrip(".")) if text]
-    tool = (result.title or result.name) + (f" ({'; '.join(details)})" if details else "")
-    tool += f", {ensembles[result.name]}" if result.name in ensembles else ""
-    size = result.proteome_size if isinstance(result, StoredResult) else None
-    proteins = f"{result.proteins:,}" + (f" of the {size:,}" if size and size > result.proteins else "")
-    how = "taken from" if result.kind == "experimental" else "predicted with"
-    sentences = [f"Classes for {proteins} proteins{f' of {proteome}' * bool(proteome)} were {how} {tool}."]
+def describe(*results: Result, proteome: str = "", ensembles: Mapping[str, str] = NONE) -> str:
+    """A paragraph on the results' calls, matrices and caveats. What holds for several of them is said once."""
+    titles, tools, about = titles_of(results), defaultdict(list), defaultdict(list)
+    for result in results:
+        size = result.proteome_size if isinstance(result, StoredResult) else None
+        proteins = f"{result.proteins:,}" + (f" of the {size:,}" if size and size > result.proteins else "")
+        how = "taken from" if result.kind == "experimental" else "predicted with"
+        details = "; ".join(filter(None, (result.mode and f"{result.mode} mode", result.citation.rstrip("."))))
+        tool = (result.title or result.name) + f" ({details})" * bool(details)
+        tools[f"Classes for {proteins} proteins{f' of {proteome}' * bool(proteome)} were {how}"].append(tool)
+        for sentence in _particulars(result):
+            about[sentence].append(titles[result.name])
+    sentences = [f"{opening} {series(named, len(named))}." for opening, named in tools.items()]
+    sentences += [f"{titles[name]} is {meaning}." for name, meaning in ensembles.items()]
+    if uncalled := [
+        f"{one.uncalled:,}" + f" by {titles[one.name]}" * (len(results) > 1) for one in results if one.uncalled
+    ]:
+        sentences.append(f"Proteins with no call numbered {series(uncalled)}.")
+    for sentence, named in about.items():
+        shared = len(named) == len(results)
+        sentences.append(sentence if shared else f"For {series(named)}, {sentence[0].lower()}{sentence[1:]}")
+    return " ".join(sentences)
+
+
+def _particulars(result: Result) -> Iterator[str]:
     if result.several:
-        sentences.append(f"The {result.several:,} with several classes were counted once, under the main one.")
+        yield f"The {result.several:,} proteins with several classes were counted once, under the main one."
     if result.anywhere:
-        sentences.append(
-            "Shares given as 'anywhere' count a protein in each of its classes, so they need not add to 1."
-        )
-    caveats = caveats_of(result)
-    if result.uncalled and not any("no call" in caveat for caveat in caveats):
-        sentences.append(f"There was no call for {result.uncalled:,} of the proteins.")
+        yield "Shares given as 'anywhere' count a protein in each of its classes, so they need not add up to 1."
     if result.matrix_used:
-        sentences += _matrix(result.matrix_used, result)
-    return " ".join([*sentences, *caveats])
+        yield from _matrix(result.matrix_used, result)
+    yield from caveats_of(result)
 
 
 def explain(results: Iterable[Result], estimate: str, *, last: bool = True) -> str:
@@ -103,15 +115,17 @@ def explain(results: Iterable[Result], estimate: str, *, last: bool = True) -> s
 def _matrix(used: MatrixUsed, result: Result) -> Iterator[str]:
     facts = "; ".join(filter(None, [series(used.organisms), f"{used.proteins:,} proteins", _cited(used.source)]))
     benchmark = f"the benchmark “{used.benchmark}”" if used.origin and used.benchmark else "a benchmark"
-    yield f"Its error rates were taken from a confusion matrix on {benchmark} ({facts})."
+    yield f"Error rates were taken from a confusion matrix on {benchmark} ({facts})."
     if used.version and result.version and used.version != result.version:
-        yield f"That matrix was measured on {used.version.replace('@', ' ')}."
+        tool, _, number = used.version.partition("@")
+        other = f" of {tool}" * (not result.version.startswith(f"{tool}@"))
+        yield f"The matrix was measured on version {number}{other}."
     if used.other_organisms:
         yield "The benchmark is from other organisms."
     if used.independent in INDEPENDENCE:
         yield INDEPENDENCE[used.independent]
     if any(note.code == "thin-class" for note in result.notes):
-        yield "It has few proteins of some classes, whose error rates are therefore rough."
+        yield "The benchmark has few proteins of some classes, whose error rates are therefore rough."
 
 
 def _cited(source: str) -> str:

@@ -1,5 +1,6 @@
 """Figure 1 of the 2018 paper: how far each method's raw and corrected shares are from the observed ones."""
 
+import re
 from collections.abc import Mapping, Sequence, Set
 
 import msgspec
@@ -22,6 +23,8 @@ WORTHWHILE = 0.1
 ENOUGH = 0.25
 # How often a reference of other proteins may be taken for a matrix's benchmark.
 FALSE_ALARMS = 1e-4
+# The databases that most published benchmarks, and most references, take their labels from.
+DATABASES = re.compile(r"(?i)(?P<uniprot>uniprot|swiss[- _]?prot)|(?P<atlas>protein atlas|\bhpa\b)")
 
 UNKNOWN_OVERLAP = Note(
     "unknown-overlap",
@@ -30,8 +33,8 @@ UNKNOWN_OVERLAP = Note(
 )
 CIRCULAR = Note(
     "circular",
-    "This check is circular. The calls on this reference repeat the matrix's counts too closely for chance, so the "
-    "matrix was measured on these very proteins. Validate against another reference.",
+    "This check is circular: the reference has the same source as the matrix's benchmark, or repeats its counts, so "
+    "the matrix was measured on many of these very proteins. Validate against another reference.",
 )
 OTHER_PROTEINS = Note("other-proteins", "It shares too few proteins with the other methods, so it is not ranked.")
 
@@ -44,6 +47,13 @@ class Tally(msgspec.Struct):
     matched: int
     used: int
     left_out: dict[str, int]
+
+
+class Skipped(msgspec.Struct):
+    """A method that could not be validated."""
+
+    name: str
+    problem: str
 
 
 class ValidationRow(msgspec.Struct, kw_only=True):
@@ -118,12 +128,19 @@ def measure(correction: Correction, sample: Sample, called: np.ndarray, metric: 
     }
 
 
+def same_database(plan: Plan, reference: str) -> bool:
+    """Whether a matrix's benchmark is of this organism, and names first the database that the reference's name does."""
+    assert plan.candidate
+    ours, theirs = DATABASES.search(reference), DATABASES.search(plan.candidate.benchmark)
+    return bool(ours and theirs and ours.lastgroup == theirs.lastgroup) and not plan.other_organisms
+
+
 def repeats_matrix(plan: Plan, sample: Sample, called: np.ndarray) -> bool:
     """Whether the calls on a reference are more like the matrix than those on other proteins could be.
 
     Each observed class gets a chi-squared test, read from its lower tail, so that relabelling a few hides nothing.
     """
-    from scipy.stats import chi2
+    from scipy.special import chdtr, chdtrc
 
     assert plan.matrix
     groups, places = plan.scheme.groups.get(plan.fine.slug, {}), {name: n for n, name in enumerate(sample.classes)}
@@ -139,14 +156,14 @@ def repeats_matrix(plan: Plan, sample: Sample, called: np.ndarray) -> bool:
         if both.shape[1] > 1 and both.sum(axis=1).min() >= 20:
             expected = np.outer(both.sum(axis=1), both.sum(axis=0)) / both.sum()
             # Counts are whole, so a match to within half a protein is no better than one to half a protein.
-            tails.append(chi2.logcdf((np.maximum((both - expected) ** 2, 0.25) / expected).sum(), both.shape[1] - 1))
-    return bool(tails) and chi2.sf(-2 * sum(tails), 2 * len(tails)) < FALSE_ALARMS
+            tails.append(chdtr(both.shape[1] - 1, (np.maximum((both - expected) ** 2, 0.25) / expected).sum()))
+    return bool(tails) and chdtrc(2 * len(tails), -2 * np.log(np.maximum(tails, 1e-300)).sum()) < FALSE_ALARMS
 
 
 def verdict(rows: Sequence[ValidationRow], titles: Mapping[str, str]) -> str:
     """Whether correcting helped, in a sentence or two."""
     if circular := [titles[row.name] for row in rows if CIRCULAR in row.notes]:
-        warning = f"This is circular for {series(circular)}: the reference holds the proteins behind the matrix. "
+        warning = f"This is circular for {series(circular)}: the reference holds proteins behind the matrix. "
     else:
         warning = ""
     if not (fair := [row.outcome for row in rows if row.is_fair]):

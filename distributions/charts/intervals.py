@@ -49,6 +49,7 @@ def interval_dots(
     places: dict[str, Any] = {"y": named("row", rows, domain=False, **two_lines(rows))}
     names = list(dict.fromkeys([*groups, *(dot.group for dot in dots)]))
     if crowd > 1:
+        places["y"]["axis"] |= {"grid": True, "tickBand": "extent"}
         places["yOffset"] = {"field": "group", "type": "nominal", "scale": {"domain": names}}
     colour = class_colour(names, "group", legend=legend)
     x = values("value", title, "~g" if log else re.sub(r"\.\d", "~", form), **({"type": "log"} if log else {}))

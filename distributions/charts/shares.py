@@ -35,11 +35,10 @@ def bar(
 
 def share_bars(bars: Sequence[Bar], classes: Sequence[str], title: str) -> Spec:
     """One bar a row, each with its number. `classes` are all those of the scheme."""
-    width = 520
     # In columns beside the bars, because a number next to a diamond would be read as the diamond's.
     numbers = [
         {
-            "mark": {"type": "text", "x": width + offset, "fontSize": 12, **style},
+            "mark": {"type": "text", "x": "width", "dx": offset, "fontSize": 12, **style},
             "encoding": {"text": {"field": field}},
         }
         for field, offset, style in (
@@ -47,7 +46,7 @@ def share_bars(bars: Sequence[Bar], classes: Sequence[str], title: str) -> Spec:
             ("raw_text", 70, {"align": "left"}),
         )
     ]
-    panel = _panel(bars, classes, title, step=28, width=width)
+    panel = _panel(bars, classes, title, step=28, width=520)
     return panel | {"data": {"values": list(bars)}, "layer": [*panel["layer"], *numbers]}
 
 
@@ -122,7 +121,12 @@ def _panel(bars: Sequence[Bar], classes: Sequence[str], title: str | None, *, st
         "scale": {"domain": list(keys), "range": list(keys.values())},
         "legend": {"title": None, "orient": "top", "symbolSize": 90, "symbolStrokeWidth": 1.3, "offset": 8},
     }
-    axis = {"title": title, "format": "~%", "tickCount": width // 65, "labelFlush": False}
+    axis = {
+        "title": title,
+        "format": "~%",
+        "tickCount": {"expr": "ceil(width / 65)"} if title else width // 65,
+        "labelFlush": False,
+    }
     details = tooltip("row", "class", fraction=".2%", low=".2%", high=".2%")
     layers: list[Spec] = [
         {

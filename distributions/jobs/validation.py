@@ -16,6 +16,7 @@ from distributions.analysis.validation import (
     ValidationRow,
     measure,
     repeats_matrix,
+    same_database,
     shared_proteins,
 )
 from distributions.models import Job, PredictionSet, Validation
@@ -49,7 +50,10 @@ def run(job: Job) -> Commit:
         except InputError as error:
             problems[row.version.ref] = str(error)
     shared = shared_proteins([method.usable for method in methods]) if methods else set()
-    circular = {method.benchmark for method in methods if method.overlap_unknown and method.repeats_matrix()}
+    # Whoever gave proteins to leave out may have left out a benchmark's, so then only the counts can tell.
+    assert validation.reference
+    source = "" if validation.excluded else f"{validation.reference.version.title} {validation.reference.version}"
+    circular = {method.benchmark for method in methods if method.overlap_unknown and method.is_circular(source)}
     for method in methods:
         try:
             rows[method.row] = method.scored(shared, method.benchmark in circular, validation.metric)
@@ -98,8 +102,8 @@ class _Method:
         labels = self.tool.label_map(self.plan.scheme, self.organism)
         return called_classes(self.table["label"].take(arrow(sample.rows)), labels)
 
-    def repeats_matrix(self) -> bool:
-        return repeats_matrix(self.plan, self.sample, self.called(self.sample))
+    def is_circular(self, source: str) -> bool:
+        return same_database(self.plan, source) or repeats_matrix(self.plan, self.sample, self.called(self.sample))
 
     def scored(self, shared: Set[str], circular: bool, metric: str) -> ValidationRow:
         """Its row: on the `shared` proteins if it has them all, and else on its own."""

@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from predictors.api.base import AsOf, BySlug, OptionalReason, Readable, Reason, path_of
 from predictors.api.past import StatusField, StatusFilter
 from predictors.domain.matrix import Matrix
-from predictors.domain.performance import performance
+from predictors.domain.performance import Performance, performance
 from predictors.formats.matrices.reading import read_matrix
 from predictors.models import ConfusionMatrix, Organism, Role, Scheme, Version
 from predictors.services.matrices import approve_matrix, retract_matrix, submit_matrix
@@ -102,29 +102,6 @@ class HistorySerializer(serializers.Serializer):
     matrices = HistoryRowSerializer(many=True)
 
 
-class FigureSerializer(serializers.Serializer):
-    """A value with its 95% interval."""
-
-    value = serializers.FloatField()
-    low = serializers.FloatField()
-    high = serializers.FloatField()
-
-
-class ClassPerformanceSerializer(serializers.Serializer):
-    precision = FigureSerializer(allow_null=True)
-    recall = FigureSerializer(allow_null=True)
-    f1 = FigureSerializer(allow_null=True)
-    proteins = serializers.IntegerField(help_text="Benchmark proteins observed in this class, called or not.")
-
-
-class PerformanceSerializer(serializers.Serializer):
-    accuracy = FigureSerializer(allow_null=True)
-    mcc = FigureSerializer(allow_null=True)
-    coverage = FigureSerializer(help_text="The share of benchmark proteins that have a call.")
-    reliability = FigureSerializer(allow_null=True, help_text="Cohen's kappa times coverage.")
-    classes = serializers.DictField(child=ClassPerformanceSerializer())
-
-
 class MatrixFilter(django_filters.FilterSet):
     version = django_filters.CharFilter("version__ref")
     predictor = django_filters.CharFilter("version__predictor__slug")
@@ -158,7 +135,7 @@ class MatrixViewSet(Readable):
         row = submit_matrix(ConfusionMatrix(**fields), matrix, organisms=organisms, actor=self.actor, reason=reason)
         return Response(MatrixSerializer(row).data, 201)
 
-    @extend_schema(parameters=[AsOf], responses=PerformanceSerializer)
+    @extend_schema(parameters=[AsOf], responses=Performance)
     @action(detail=True)
     def performance(self, request: Request, pk: str) -> Response:
         """Proteins with no call count only against coverage and reliability. An undefined figure is null."""

@@ -13,7 +13,7 @@ from distributions.admin.reports.viewing import TRAINING, View, address, proteom
 from distributions.analysis.answers import Distance, MatrixUsed, StoredResult
 from distributions.analysis.methods_text import comparison_methods
 from distributions.analysis.summary import summarise_comparison
-from distributions.analysis.validation import closest
+from distributions.analysis.validation import CIRCULAR, closest
 from distributions.analysis.wording import marked, titles_of
 from distributions.api.proteomes import ComparisonQuery
 from distributions.charts import COUNT, PERCENT, TEXT, Link, Table
@@ -141,5 +141,7 @@ def _validation(view: View, proteome: Proteome, as_of: datetime | None, registry
         rows, outdated = rows_of(study), why_outdated(study, as_of)
         titles = {row.name: view.titles.marked(row.name) for row in rows}
         if registry.schemes[study.scheme_id].slug == view["scheme"]:
-            view["closest"] = {"reference": reference, "text": "" if outdated else closest(rows, titles)}
+            withheld = "out of date" if outdated else "circular" * any(CIRCULAR in row.notes for row in rows)
+            text = "" if outdated else closest(rows, titles)
+            view["closest"] = {"reference": reference, "text": text, "withheld": withheld}
         view["validation_figure"] = validation_figure(rows, titles, title, study.metric, outdated)

@@ -32,7 +32,6 @@ class MeasuredMatrix(Performance, kw_only=True, frozen=True):
     proteins: int
     independent: bool | None
     created: datetime
-    classes: dict[str, Any]
 
 
 class Board(Struct):

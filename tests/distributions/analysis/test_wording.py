@@ -65,7 +65,7 @@ def test_a_summary_leads_with_the_answer_and_folds_what_cannot_change_it():
 
 def test_the_methods_text_explains_the_estimate_and_has_caveats_but_no_provenance():
     text = result_methods(RESULT, proteome="Cress", ensembles={"tool@1": "a weighted vote of A and B"})
-    assert "1,000 proteins of Cress were predicted with Tool 1, a weighted vote of A and B." in text
+    assert "1,000 proteins of Cress were predicted with Tool 1. Tool 1 is a weighted vote of A and B." in text
     assert "“A test” (Plants; 1,500 proteins; doi:10.1000/182)" in text
     assert all(part in text for part in (PLASTID, "overlaps the tool's training set", "Bayesian", "95% interval"))
     assert text.partition("\n\nReferences\n")[2].count("\n") == 1
@@ -110,6 +110,7 @@ def test_a_comparison_says_what_to_report_and_who_differs_on_what(comparison):
     ]
     assert "A, B and C: training-overlap" in summary.notes
     text = comparison_methods(comparison, "ratio")
+    assert text.count("Error rates were taken") == text.count(PLASTID) == 1
     assert "'ratio' estimate" in text and "euclidean distance" in text and "Rogan" not in text
 
 

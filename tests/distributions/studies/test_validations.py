@@ -10,7 +10,7 @@ from distributions.analysis.validation import verdict
 from distributions.models import Proteome
 from distributions.services.studies.flags import needs_attention
 from distributions.services.studies.validations import latest_validation, rows_of, why_outdated
-from tests.studies import CLASSES, add, cells, done, ended, refusal, simulated
+from tests.studies import CLASSES, add, cells, done, edit, ended, refusal, simulated
 from tests.visitor import Visitor
 
 TRUTH, CALLS = simulated(300)
@@ -63,6 +63,18 @@ def test_the_proteins_behind_a_typed_matrix_are_found_to_be_circular(lab):
     page = Visitor(lab).read(f"/admin/distributions/validation/{same['validation']}/change/")
     assert "This is circular for good 1" in page and "methods closer" not in page
     assert "Closest to" not in Visitor(lab).read(f"/admin/distributions/proteome/{Proteome.objects.get().pk}/change/")
+
+
+def test_a_reference_from_the_database_behind_a_shipped_matrix_is_circular(lab):
+    edit(lab, "proteomes/cell/", organism="human")
+    add(lab, "loctree@2", CALLS["good@1"])
+    lab.add_version("swissprot@2016", "localization", kind="experimental")
+
+    def overlap(ref, **fields):
+        return done(lab, "validations/", reference=add(lab, ref, TRUTH), **fields)["rows"][0]["notes"][0]["code"]
+
+    assert overlap("swissprot@2016") == "circular"
+    assert overlap("ref@1") == overlap("swissprot@2016", exclude=["P1"]) == "unknown-overlap"
 
 
 def test_only_a_clear_and_sizeable_gain_is_closer(lab, benchmarked):
