@@ -73,7 +73,7 @@ class BenchmarkAdmin(StudyAdmin):
 
     @admin.display(description="Tool", ordering="predictions__version__ref")
     def tool(self, study: Benchmark) -> str:
-        return study.predictions.version.ref
+        return str(study.predictions.version)
 
     @admin.display(description="Proteins used")
     def used(self, study: Benchmark) -> str:

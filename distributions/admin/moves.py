@@ -81,18 +81,16 @@ def _table(found: list[MovedResult]) -> Table:
     registry, rows = load_registry(), []
     titles = Titles(registry)
     for move in found:
-        start = [
-            Link(f"{titles(move.version)} on {move.proteome}", reverse("admin:set_result", args=[move.prediction_set])),
-            registry.schemes[registry.scheme_ids[move.scheme]].name,
-            _matrix(move.matrix_before),
-            move.problem or _matrix(move.matrix_after),
-        ]
+        address = reverse("admin:set_result", args=[move.prediction_set])
+        result = Link(f"{titles(move.version)} on {move.proteome}", address)
+        scheme = registry.schemes[registry.scheme_ids[move.scheme]].name
+        matrices = [_matrix(move.matrix_before), move.problem or _matrix(move.matrix_after)]
         shares = [share for share in move.shares if share.before or share.after]
         for share in sorted(shares, key=lambda share: -abs(share.change or 0)):
-            rows.append([*start, share.name, share.before, share.after, share.change])
-    columns = dict.fromkeys(["Result", "Scheme", "Matrix now", "Matrix afterwards", "Class"], TEXT)
-    numbers = {"Share now": PERCENT, "Share afterwards": PERCENT, "Change": CHANGE}
-    return Table("moves", "Results that would move", columns | numbers, rows, shown=len(rows))
+            rows.append([result, share.name, share.change, share.before, share.after, *matrices, scheme])
+    columns = {"Result": TEXT, "Class": TEXT, "Change": CHANGE, "Share now": PERCENT, "Share afterwards": PERCENT}
+    columns |= dict.fromkeys(["Matrix now", "Matrix afterwards", "Scheme"], TEXT)
+    return Table("moves", "Results that would move", columns, rows, shown=len(rows))
 
 
 def _matrix(pk: int | None) -> Link | str:

@@ -56,7 +56,7 @@ class MemberChoiceRequest(OnProteomeRequest):
 
 class EnsembleSerializer(StudySerializer):
     version = BySlug(Version, read_only=True, allow_null=True)
-    members = serializers.ListField(source="member_versions", child=serializers.CharField())
+    members = BySlug(Version, source="member_versions", many=True, read_only=True)
     tally = reported(TallySerializer, "tally")
     right = reported(SpreadSerializer, "right", help_text="The share of training proteins called right, out of fold.")
     member_scores = reported(MemberScoreSerializer, "members", many=True)

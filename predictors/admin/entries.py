@@ -139,7 +139,7 @@ class PredictorAdmin(EntryAdmin):
     @admin.display(description="versions")
     def its_versions(self, predictor: Predictor) -> str:
         versions = oldest_first(predictor.versions.all())
-        return format_html_join(", ", "{}", ([link(url_of(Version, one.pk), one.version)] for one in versions))
+        return format_html_join(", ", "{}", ([link(url_of(Version, one.pk), one.title)] for one in versions))
 
     def performance(self, predictor: Predictor) -> str:
         return link(reverse("admin:predictor_history", args=[predictor.pk]), "Performance")

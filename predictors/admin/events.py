@@ -75,7 +75,7 @@ def _side(event: Event, side: int) -> str:
         if isinstance(value, list) and isinstance(other, list) and any(isinstance(one, dict) for one in value):
             value = [one for one in value if one not in other]  # Of a scheme's classes, only those that differ.
         lines.append([name.replace("_", " "), _text(_named(event, name, value))])
-    return format_html_join("\n", "{}", ([format_html("<div>{}: {}</div>", *line)] for line in lines))
+    return format_html("<div>{}</div>", format_html_join("\n", "<p>{}: {}</p>", lines)) if lines else ""
 
 
 def _named(event: Event, name: str, value: Any) -> Any:

@@ -19,7 +19,7 @@ GO_TERM, NOT_IN = "go term:", "not in:"
 
 
 class Menu(forms.Select):
-    """Django renders a template for each option, which takes a second for a few thousand proteomes."""
+    """A quick <select>. Django's renders a template for each option, which takes a second for a few thousand."""
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         rows = ((key, " selected" * (str(key) == str(value)), text) for key, text in self.choices)
@@ -32,16 +32,16 @@ def menu(label: str, choices: Iterable[tuple[Any, str]], blank: str = "Choose…
 
 
 def version_choices(registry: Registry, *, ensembles: bool = False) -> list[tuple[str, str]]:
-    """Names need not be unique, so each also shows its ref."""
+    """A menu's versions. Names need not be unique, so each also shows its ref."""
     return [
-        (version.ref, f"{version.predictor.name} {version.version} ({version.ref})")
+        (version.ref, f"{version.title} ({version})")
         for version in registry.versions.values()
         if ensembles or version.predictor.kind != Predictor.Kind.ENSEMBLE
     ]
 
 
 def organism_choices(registry: Registry) -> list[tuple[str, str]]:
-    """Each group is followed by its members, indented."""
+    """A menu's organisms, each group followed by its members, indented."""
     tree = sorted(registry.organisms.values(), key=lambda organism: organism.lineage)
     return [(organism.slug, "\N{EM SPACE}" * (len(organism.lineage) - 1) + organism.name) for organism in tree]
 

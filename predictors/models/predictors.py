@@ -8,13 +8,13 @@ from django.core.validators import RegexValidator
 from django.db import models
 
 from predictors.domain.matrix import spelling
-from predictors.domain.versions import title_of
+from predictors.domain.versions import UNVERSIONED, title_of
 from predictors.models.past import KeepsHistory
 from predictors.models.schemes import Organism, Scheme
 
 
 class Predictor(KeepsHistory):
-    """Experimental references and ensembles are predictors too, so there is one pipeline for all three."""
+    """A tool, an experimental reference or an ensemble. One pipeline serves all three."""
 
     class Kind(models.TextChoices):
         COMPUTATIONAL = "computational"
@@ -73,7 +73,7 @@ class Version(KeepsHistory):
         constraints = [models.UniqueConstraint(fields=["predictor", "version"], name="one_version_of_a_name")]
 
     def __str__(self) -> str:
-        return self.ref
+        return self.ref.removesuffix(f"@{UNVERSIONED}")
 
     @property
     def title(self) -> str:
@@ -91,7 +91,7 @@ class Version(KeepsHistory):
 
 
 def oldest_first(versions: Iterable[Version]) -> list[Version]:
-    """By release date where all have one, and otherwise by number, so that 2.10 follows 2.9."""
+    """The versions by release date where all have one, or else by number, so that 2.10 follows 2.9."""
 
     def number(version: Version) -> list[tuple[int, str]]:
         return [
@@ -121,7 +121,7 @@ class LabelRule(KeepsHistory):
         ordering = ["id"]
 
     def __str__(self) -> str:
-        return f"{self.label} → {' or '.join(self.classes) or 'no call'}"
+        return f"{self.label} → {' or '.join(self.classes) or 'no call'} for {self.version} in {self.scheme.slug}"
 
     def clean(self) -> None:
         if not (self.version_id and self.scheme_id):

@@ -1,7 +1,10 @@
 """Reviewing a colleague's matrix, and keeping the registry. The calls and counts are simulated."""
 
+import re
+import time
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.lab import PAPER, calls_table
@@ -30,6 +33,7 @@ def test_a_correction_is_previewed_reviewed_pinned_and_retracted(service, contri
     click(page, "Preview", "button")
     for axis in ("Predicted class", "Observed (true) class"):
         expect(page.locator("vega-figure svg")).to_contain_text(axis)
+    page.get_by_label("Why is it replaced?").fill("A slip in the second row.")
     click(page, "Save as a draft", "button")
     expect(page.get_by_text("corrects nothing until a curator approves it")).to_be_visible()
     expect(page.get_by_role("button", name="Approve")).to_have_count(0)
@@ -82,3 +86,67 @@ def test_a_new_colleague_logs_in_and_adds_a_scheme(curator_page, page_for):
     page.get_by_label("Classes").fill("day | light\nnight | dark")
     click(page, "Save", "button")
     expect(page.get_by_role("row", name="day-or-night")).to_contain_text("day, night")
+
+
+def save_at_once(pages, button):
+    """Clicks on every page in the same instant, and returns what each then says."""
+    moment = time.time() * 1000 + 1000
+    for page in pages:
+        found = page.locator("#main").get_by_role("button", name=button, exact=True)
+        found.evaluate("(button, moment) => { setTimeout(() => button.click(), moment - Date.now()) }", moment)
+    outcome = re.compile("was changed successfully|changed after you opened|Approved\\. The results")
+    return sorted(outcome.search(page.get_by_text(outcome).first.inner_text())[0] for page in pages)
+
+
+@pytest.fixture
+def two_curators(service, page_for):
+    """The second logs in by the form, under a name of their own."""
+    first, second, password = page_for("curator"), page_for(None), "a long phrase for a test"
+    first.goto("/admin/predictors/user/add/")
+    first.get_by_label("Username").fill("second-curator")
+    first.get_by_label("Role").select_option("curator")
+    first.get_by_label("New password").fill(password)
+    click(first, "Save", "button")
+    expect(first.get_by_text("was added successfully")).to_be_visible()
+    second.goto("/")
+    second.get_by_label("Username").fill("second-curator")
+    second.get_by_label("Password").fill(password)
+    second.get_by_role("button", name="Log in").click()
+    expect(second.get_by_text("Needs attention")).to_be_visible()
+    return first, second
+
+
+def test_of_two_curators_who_save_at_once_one_is_told_and_nothing_is_undone(service, two_curators):
+    registry, contributor = service.client(), service.client("contributor")
+    registry.create("predictors/", slug="contested", name="Contested", scheme="membrane")
+    for page, (field, text) in zip(two_curators, [("name", "Renamed"), ("citation", "Cited")], strict=True):
+        page.goto("/admin/predictors/predictor/?q=contested")
+        page.get_by_role("link", name="Contested", exact=True).click()
+        page.locator(f"#id_{field}").fill(text)
+    assert save_at_once(two_curators, "Save") == ["changed after you opened", "was changed successfully"]
+    stored = registry.read("predictors/contested/")
+    assert (stored["name"], stored["citation"]) in [("Renamed", ""), ("Contested", "Cited")]
+
+    ref = registry.create("versions/", predictor="contested", version="1")["ref"]
+    for page in two_curators:
+        draft = contributor.create("matrices/", version=ref, benchmark="simulated", source="a test", **PAPER)
+        page.goto(f"/admin/predictors/confusionmatrix/{draft['id']}/change/")
+    assert save_at_once(two_curators, "Approve") == ["Approved. The results", "changed after you opened"]
+    assert registry.read("matrices/", version=ref, status="approved")["count"] == 1
+
+
+def test_a_matrix_file_sent_twice_at_once_makes_one_matrix(service, curator_page):
+    registry, page = service.client(), curator_page
+    registry.create("predictors/", slug="twice", name="Twice", scheme="membrane")
+    ref = registry.create("versions/", predictor="twice", version="1")["ref"]
+    page.goto(f"/admin/predictors/confusionmatrix/add/?version={ref}&benchmark=simulated&source=a+test")
+    text = b"predicted\\observed,membrane,other\nmembrane,4950,1500\nother,50,13500\n"
+    page.get_by_label("Or choose a file").set_input_files({"name": "m.csv", "mimeType": "text/csv", "buffer": text})
+    click(page, "Preview", "button")
+    # What a double click sends when the second press comes before the first answer.
+    first, second = page.get_by_role("button", name="Save and approve").evaluate(
+        """(button) => Promise.all([1, 2].map(async () =>
+            (await fetch(button.form.action, {method: "POST", body: new FormData(button.form, button)})).url))"""
+    )
+    (matrix,) = registry.read("matrices/", version=ref)["results"]
+    assert first == second == f"{service.url}/admin/predictors/confusionmatrix/{matrix['id']}/change/"

@@ -21,6 +21,10 @@ def one_class_page(request: HttpRequest, pk: int) -> HttpResponseBase:
     proteome, view = proteome_view(request, pk, "one_class")
     with view.explaining():
         widest = widest_schemes(questions(proteome, **view.asked(AsOf)))
+        organism = view.registry.organism(proteome.organism_id)
+        for name, question in list(widest.items()):
+            if name in view.registry.schemes[view.registry.find_scheme(question.scheme)].ruled_out(organism):
+                del widest[name]
         if not widest:
             return view.answer()
         view.choose("name", "Class", ((name, name) for name in widest))

@@ -130,7 +130,7 @@ def test_cleared_fields_stay_cleared_and_no_origin_is_claimed(lab, number):
     corrected = lab.add_matrix("tool@1", **facts)["id"]
     visitor, fields = Visitor(lab), FORM | {"text": BARE, "rows": "observed", "supersedes": corrected}
     preview = visitor.post(ADD, **fields).context
-    assert {row[3] for row in preview["moves"].rows} == {"this one"}
+    assert {row[6] for row in preview["moves"].rows} == {"this one"}
     assert "required" in visitor.refused(ADD, **fields | {"reason": ""}, save=preview["previewed"])
     visitor.do(ADD, **fields, save=preview["previewed"])
     saved = lab.read(f"matrices/{lab.result(number)['matrix']}/")

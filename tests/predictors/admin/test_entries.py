@@ -1,5 +1,6 @@
 import pytest
 
+from distributions.models import Proteome
 from predictors.admin.fields import Classes, Groups
 from predictors.models import Event, LabelRule, Organism, Predictor, Scheme, Version
 from tests.lab import calls_table
@@ -103,3 +104,38 @@ def test_a_viewer_reads_classes_as_lines(viewer):
     page = Visitor(viewer).read(f"predictors/scheme/{Scheme.objects.get(slug='membrane').pk}/change/")
     assert "membrane |" in page
     assert '"name"' not in page
+
+
+def test_the_change_log_says_who_changed_what_from_what_to_what_and_why(lab, contributor):
+    visitor, mouse, fungi = Visitor(lab), Organism.objects.get(slug="mouse"), Organism.objects.get(slug="fungi")
+    fields = {"name": mouse.name, "synonyms": "M. musculus", "parent": fungi.pk, "reason": "a test"}
+    visitor.do(f"predictors/organism/{mouse.pk}/change/", **fields)
+    contributor.create("label-rules/", version="tool@1", scheme="membrane", label="odd", classes=["other"])
+
+    def found(**query):
+        return [row[1:] for row in visitor.table("csv/predictors.event/", **query)[1:]]
+
+    summary = "Changed the parent of the organism Mus musculus"
+    assert found(q="musculus") == [["test-curator", summary, "parent: animals", "parent: fungi", "a test"]]
+    assert found(q="test-contributor odd")[0][1] == "Added the label rule odd → other for tool@1 in membrane"
+    edit = Event.objects.filter(summary=summary)
+    # Release 0.1.0 logged a row by its id.
+    edit.update(at="2020-05-31T23:30Z", changes={"parent": [mouse.parent_id, fungi.pk]})
+    assert [row[2:4] for row in found(at_from="2020-05-31", at_to="2020-05-31")] == [
+        ["parent: Animals", "parent: Fungi"]
+    ]
+    assert found(at_to="2020-05-30") == found(at_from="2020-06-01", q="musculus") == []
+
+
+def test_a_predictors_page_leads_to_its_performance(viewer):
+    number = Predictor.objects.get(slug="yloc").pk
+    page = Visitor(viewer).get(f"predictors/predictor/{number}/change/")
+    assert f"/predictor/{number}/performance/" in page.text
+
+
+def test_a_class_that_the_organism_lacks_is_not_offered(lab):
+    for organism, offered in (("human", False), ("rice", True)):
+        proteome = lab.create("proteomes/", slug=organism, name=organism, organism=organism)
+        lab.add_set(calls_table(Nucleus=5, Cytoplasm=4), proteome=proteome["slug"], version="yloc@1")
+        page = Visitor(lab).read(f"distributions/proteome/{Proteome.objects.get(slug=organism).pk}/class/")
+        assert ("Plastid" in page) == offered
