@@ -83,20 +83,25 @@ def frame_of(sets: Sequence[Named]) -> pd.DataFrame:
         table, column = one.calls.table(), one.calls.name if len(sets) > 1 else "label"
         columns = {column: table["label"]}
         if one.calls.combination_counts != one.calls.label_counts:
-            codes, calls = coded_pairs(*(table[name].combine_chunks() for name in ("label", "labels")))
-            main_first = [
-                label and "|".join(dict.fromkeys([label, *(every or label).split("|")])) for label, every in calls
-            ]
-            columns[_all_labels(column)] = pa.array(main_first, pa.string()).take(codes)
+            columns[_all_labels(column)] = _main_first(table, "")
         if scores := one.calls.scores:
             prefix = f"{column}: " * (len(sets) > 1)
             columns |= {prefix + name: scores[name] for name in scores.column_names}
+        columns |= {slug: _main_first(table, f"{slug}.") for slug in one.calls.further}
         frames.append(pa.table({"id": table["id"], **columns}).to_pandas().set_index("id"))
         facts[column] = {fact: getattr(one.calls, fact) for fact in FACTS}
         facts[column]["notes"] = [note.to_json() for note in one.calls.notes]  # pandas saves `attrs` as JSON
+        facts[column]["further"] = list(one.calls.further)
     frame = pd.concat(frames, axis=1)
     frame.attrs[READ] = facts
     return frame
+
+
+def _main_first(table: pa.Table, prefix: str) -> pa.Array:
+    """All of each protein's labels, joined by bars, from the columns whose names have the prefix."""
+    codes, calls = coded_pairs(*(table[prefix + name].combine_chunks() for name in ("label", "labels")))
+    cells = [label and "|".join(dict.fromkeys([label, *(every or label).split("|")])) for label, every in calls]
+    return pa.array(cells, pa.string()).take(codes)
 
 
 def matrix_in(given: Any, rows: str | None = None) -> Matrix:
@@ -192,8 +197,12 @@ def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[s
         name = read[method]["name"] if method in read else str(method)
         facts = {"format": "table", "name": name} | read.get(method, {})
         facts["notes"] = [Note(**note) for note in facts.get("notes", ())]
+        further = [slug for slug in facts.pop("further", ()) if slug in frame]
         try:
-            sets.append(Named(name, _from_labels(cells, ids, facts), name if len(methods) > 1 else ""))
+            calls = _from_labels(cells, ids, facts)
+            for slug in further:
+                calls = calls.with_further(slug, _from_labels(frame[slug], ids, facts))
+            sets.append(Named(name, calls, name if len(methods) > 1 else ""))
         except InputError as error:
             raise InputError(f"the column '{method}': {error.cause}") from None
     return sets

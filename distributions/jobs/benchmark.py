@@ -14,13 +14,13 @@ def run(job: Job) -> Commit:
     benchmark, registry = Benchmark.objects.get(job=job), load_registry()
     row = benchmark.predictions
     labels = label_map(row, registry.schemes[benchmark.scheme_id], registry)
-    table = table_of(row)
+    table = table_of(row, labels.scheme)
     sample = reference_of(benchmark, registry).sample(
         table, row.version.ref, {"trained_on": trained_on(row.version_id)}, several=True
     )
     # A protein counts under its main label, as it does in the results that this matrix will correct.
     called = called_classes(table["label"], labels)[sample.rows]
-    matrix = _readable_by(labels, sample.matrix(called), row.label_counts)
+    matrix = _readable_by(labels, sample.matrix(called), row.answering(labels.scheme).label_counts)
     proteins = stored_json(sample.listing(called))
 
     def commit() -> dict[str, object]:

@@ -1,12 +1,14 @@
 """One version's calls on one proteome."""
 
+from copy import copy
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
 from django.db import models
 
 from distributions.models.files import StoredFile
 from distributions.models.proteomes import Proteome
+from predictors.domain.schemes import Scheme
 from predictors.models import Event, Version
 
 
@@ -29,6 +31,17 @@ class Counted(models.Model):
 
     class Meta:
         abstract = True
+
+    def answering(self, scheme: Scheme) -> Self:
+        """This row or, where the scheme is a further question of its file, an unsaved copy with that one's counts."""
+        if (slug := scheme.source_among(self.further)) is None:
+            return self
+        row = copy(self)
+        row.label_counts, row.combination_counts = (
+            self.further[slug][f"{kind}_counts"] for kind in ("label", "combination")
+        )
+        row.uncalled, row.further, row.placeholders = self.proteins - sum(row.label_counts.values()), {}, []
+        return row
 
     def calls_fields(self) -> dict[str, Any]:
         """What another row needs in order to hold the same calls."""

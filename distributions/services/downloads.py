@@ -68,8 +68,8 @@ def _calls(answer: ResultInScheme) -> Iterator[Sequence[Any]]:
     """An ensemble's further columns, such as its confidence, follow the tool's own labels."""
     classes = {label: name for label, name in answer.classes_of_labels().items() if name != NO_CALL}
     with opened(answer.result.prediction_set) as calls:
-        for number, batch in enumerate(calls.batches()):
-            further = [name for name in batch.schema.names if name not in OWN_COLUMNS]
+        for number, batch in enumerate(calls.answering(answer.scheme).batches()):
+            further = [name for name in batch.schema.names if name not in OWN_COLUMNS and ".label" not in name]
             if not number:
                 yield ["id", "label", "tool_label", "all_tool_labels", *further]
             ids, labels, *rest = (batch[name].to_pylist() for name in ("id", "label", "labels", *further))

@@ -13,6 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from predictors.api.base import AsOf, BySlug, OptionalReason, Readable, Reason, path_of
+from predictors.api.fields import Entries, Items
 from predictors.api.past import StatusField, StatusFilter
 from predictors.domain.matrix import Matrix
 from predictors.domain.performance import Performance, performance
@@ -25,12 +26,10 @@ ARRAYS = ("predicted", "observed", "counts")
 
 
 class MatrixValueSerializer(serializers.Serializer):
-    predicted = serializers.ListField(child=serializers.CharField(max_length=500))
-    observed = serializers.ListField(child=serializers.CharField(max_length=500))
-    counts = serializers.ListField(
-        child=serializers.ListField(child=serializers.IntegerField()), help_text="Rows are predicted."
-    )
-    several = serializers.DictField(
+    predicted = Items(child=serializers.CharField(max_length=500))
+    observed = Items(child=serializers.CharField(max_length=500))
+    counts = Items(child=Items(child=serializers.IntegerField()), help_text="Rows are predicted.")
+    several = Entries(
         child=serializers.IntegerField(),
         required=False,
         help_text="The proteins that are observed in several classes, such as `Cytoplasm|Nucleus`, which `counts` "
@@ -81,7 +80,8 @@ class NewMatrixSerializer(MatrixSerializer):
             if attrs["benchmark"] == earlier.benchmark:
                 kept |= {name: getattr(earlier, name) for name in ("independent", "origin", "measured")}
             attrs |= {name: value for name, value in kept.items() if name not in self.initial_data}
-        matrix = read_matrix(path_of(file), name=file.name, rows=rows) if file else Matrix.of(**arrays)
+        # Any name will do in the file, since each must then be found in the scheme.
+        matrix = read_matrix(path_of(file), name=file.name, rows=rows, is_class=bool) if file else Matrix.of(**arrays)
         matrix = replace(matrix, several=attrs.pop("several", {}))
         return attrs | {"matrix": matrix}
 

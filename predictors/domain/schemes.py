@@ -1,6 +1,6 @@
 """The classes that answer one question, such as where a protein lives."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -56,9 +56,13 @@ class Scheme:
         """The class that has this name or synonym."""
         return self._by_spelling.get(spelling(name))
 
+    def source_among(self, slugs: Iterable[str]) -> str | None:
+        """Of some schemes' slugs, the first that is this scheme's own or one that it groups."""
+        return next((slug for slug in slugs if slug == self.slug or slug in self.groups), None)
+
     def covers(self, other: "Scheme") -> bool:
         """Whether an answer in the other scheme is one in this: it is the same, or this one groups it."""
-        return other.slug == self.slug or other.slug in self.groups
+        return self.source_among([other.slug]) is not None
 
     def suits(self, organism: Organism | None) -> bool:
         return organism is None or not self.organisms or any(map(organism.overlaps, self.organisms))

@@ -1,6 +1,6 @@
 """One version of a predictor, with all that is needed to make sense of its calls."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from predictors.domain.choice import Candidate
@@ -36,6 +36,13 @@ class ToolVersion:
 
     def answers(self, scheme: Scheme, organism: Organism | None = None) -> bool:
         return any(scheme.covers(own) for own in self.schemes_for(organism))
+
+    def is_answered_by(self, labels: Iterable[str], scheme: Scheme, organism: Organism | None) -> bool:
+        """Whether calls with these labels bear on a scheme. A table of DeepLoc's locations has no membrane types."""
+        if any(scheme.covers(main) for main in self.schemes_for(organism)[:1]):
+            return True
+        meaning = self.label_map(scheme, organism).classes
+        return any(meaning(label) is not None for label in labels)
 
     def own_labels(self) -> list[str]:
         """Where one of these is a word such as 'None', it is a label and does not mean no call."""

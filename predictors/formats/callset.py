@@ -84,7 +84,7 @@ class CallSet:
 
     def answering(self, scheme: Scheme) -> "CallSet":
         """The calls that answer a scheme: those of a further question that it covers, or else these."""
-        slug = next((slug for slug in self.further if slug == scheme.slug or slug in scheme.groups), None)
+        slug = scheme.source_among(self.further)
         if slug is None:
             return self
 
@@ -96,6 +96,18 @@ class CallSet:
         totals: dict[str, Any] = self.further[slug]
         notes = _with_placeholder_note(self.notes, {})
         return replace(self, **totals, further={}, placeholders={}, notes=notes, rows=rows)
+
+    def with_further(self, slug: str, other: "CallSet") -> "CallSet":
+        """These calls, with others on the same rows as their answer to a further question."""
+
+        def rows() -> Iterator["pa.RecordBatch"]:
+            for ours, theirs in zip(self.batches(), other.batches(), strict=True):
+                yield ours.append_column(f"{slug}.label", theirs["label"]).append_column(
+                    f"{slug}.labels", theirs["labels"]
+                )
+
+        totals = {"label_counts": other.label_counts, "combination_counts": other.combination_counts}
+        return replace(self, further={**self.further, slug: totals}, rows=rows)
 
     def with_own_labels(self, labels: Iterable[str]) -> "CallSet":
         """`None`, `NA` and `-` mean no call, unless the method has such a label: this takes the method's labels."""

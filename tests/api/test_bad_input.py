@@ -75,3 +75,11 @@ def test_nor_does_the_admin(lab):
     ):
         assert visitor.get(address).status_code in (200, 302, 400, 404), address
     assert visitor.post("predictors/organism/1/change/", name="Eukaryotes", reason="a\0").status_code == 400
+
+
+@pytest.mark.parametrize("path", ["correct/", "matrices/"])
+def test_a_matrix_of_text_cells_gets_one_short_cause(curator, path):
+    matrix = {"predicted": ["a", "b"], "observed": ["a", "b"], "counts": [["x"] * 400] * 400}
+    response = curator.post(path, matrix=matrix, **matrix | ({"counts": {"a": 1}} if path == "correct/" else {}))
+    assert (response.status_code, len(response.content) < 1000) == (400, True)
+    assert "counts: 0: 0: A valid integer is required." in response.json()["detail"]

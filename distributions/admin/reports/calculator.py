@@ -16,6 +16,7 @@ from distributions.services.example import MATRIX, SOURCE
 from distributions.services.results.calculator import correct_counts
 from predictors.admin.base import cause_of, page, refusals_on
 from predictors.domain.errors import InputError
+from predictors.domain.matrix import Matrix, spelling
 from predictors.formats.matrices.reading import parse_matrix
 from predictors.formats.tables.counts import parse_counts
 
@@ -42,7 +43,12 @@ class CalculatorForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
-        readers = {"matrix": lambda text: parse_matrix(text, rows=given.get("rows") or None), "counts": parse_counts}
+
+        def matrix(text: str) -> Matrix:
+            called = set(map(spelling, given.get("counts", ())))
+            return parse_matrix(text, rows=given.get("rows") or None, is_class=lambda name: spelling(name) in called)
+
+        readers = {"counts": parse_counts, "matrix": matrix}
         for name, read in readers.items():
             try:
                 if name in given:

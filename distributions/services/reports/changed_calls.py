@@ -128,7 +128,7 @@ def _joined(
     from predictors.formats.arrays import arrow
 
     with opened(sets[0]) as first, opened(sets[1]) as second:
-        ours, theirs = first.table(), second.table()
+        ours, theirs = first.answering(answers[0].scheme).table(), second.answering(answers[1].scheme).table()
     joined = match(ours, theirs, id_map_of(proteome))
     require_overlap(joined, ours, theirs, refs)
     ours, theirs = ours.filter(arrow(joined.found)), theirs.take(arrow(joined.places[joined.found]))

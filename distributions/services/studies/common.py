@@ -93,14 +93,15 @@ def label_map(row: PredictionSet, scheme: Scheme, registry: Registry) -> LabelMa
     labels = method.label_map(scheme, organism_of(row, registry))
     check_placeholders(row, method, labels)
     try:
-        labels.count(row.label_counts)
+        labels.count(row.answering(scheme).label_counts)
     except UnmappedLabels as error:
         raise InputError(f"{method.ref}: {error}; add a label rule") from error
     return labels
 
 
 def answers(row: PredictionSet, scheme: Scheme, registry: Registry) -> bool:
-    return registry.methods[row.version_id].answers(scheme, organism_of(row, registry))
+    tool, organism = registry.methods[row.version_id], organism_of(row, registry)
+    return tool.answers(scheme, organism) and tool.is_answered_by(row.answering(scheme).label_counts, scheme, organism)
 
 
 def schemes_in_order(version: int, registry: Registry) -> list[Scheme]:
@@ -146,10 +147,11 @@ def scheme_for(reference: PredictionSet, sets: Sequence[PredictionSet], slug: st
     return registry.scheme_ids[scheme.slug]
 
 
-def table_of(row: PredictionSet) -> "pa.Table":
+def table_of(row: PredictionSet, scheme: Scheme | None = None) -> "pa.Table":
+    """A set's calls: those that answer the scheme or, without one, all."""
     check_joinable(row)
     with opened(row) as calls:
-        return calls.table()
+        return (calls.answering(scheme) if scheme else calls).table()
 
 
 def reference_of(study: Study, registry: Registry) -> Reference:

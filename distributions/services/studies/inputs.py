@@ -51,5 +51,5 @@ def _meanings(sets: Iterable[PredictionSet], scheme: int, registry: Registry) ->
     meant = {}
     for row in sets:
         labels = registry.methods[row.version_id].label_map(registry.schemes[scheme], organism_of(row, registry))
-        meant[row.pk] = {label: labels.classes(label) for label in row.label_counts}
+        meant[row.pk] = {label: labels.classes(label) for label in row.answering(labels.scheme).label_counts}
     return json_digest(meant)

@@ -231,3 +231,10 @@ def test_whole_numbers_that_are_said_to_be_percentages_are_not_counts(text):
 
 def test_a_hundred_proteins_beside_a_figure_in_percent_are_counts():
     assert parse_matrix("observed\\predicted,a,b,Recall (%)\na,7,2,78\nb,9,82,90\n").total == 100
+
+
+@pytest.mark.parametrize("cells", [300, 450])
+def test_a_large_matrix_of_text_gets_a_short_cause(cells):
+    with pytest.raises(InputError) as caught:
+        parse_matrix(HEADER + "\n" + ("abc," * cells + "\n") * cells)
+    assert len(str(caught.value)) < 200

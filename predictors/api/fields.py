@@ -1,0 +1,24 @@
+"""Lists and maps that stop at their first bad item, since a cause for each of 200,000 cells helps no one."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from rest_framework import serializers
+
+
+class Items(serializers.ListField):
+    def run_child_validation(self, data: Any) -> list[Any]:
+        return [value for _, value in _checked(self.child, enumerate(data))]
+
+
+class Entries(serializers.DictField):
+    def run_child_validation(self, data: Any) -> dict[str, Any]:
+        return dict(_checked(self.child, ((str(key), value) for key, value in data.items())))
+
+
+def _checked(child: serializers.Field, items: Iterable[tuple[Any, Any]]) -> Iterator[tuple[Any, Any]]:
+    for key, value in items:
+        try:
+            yield key, child.run_validation(value)
+        except serializers.ValidationError as error:
+            raise serializers.ValidationError({str(key)[:80]: error.detail}) from None
