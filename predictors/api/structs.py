@@ -72,4 +72,4 @@ def _in_openapi(schema: Any) -> Any:
         first, *others = kinds = [one for one in schema["anyOf"] if one != NULL]
         kind = {"anyOf": kinds} if others else {"allOf": kinds} if "$ref" in first else first
         schema = {key: value for key, value in schema.items() if key != "anyOf"} | kind | {"nullable": True}
-    return {key: _in_openapi(value) for key, value in schema.items()}
+    return {key: _in_openapi(value) for key, value in schema.items() if (key, value) != ("required", [])}

@@ -74,6 +74,23 @@ def test_choices_and_tabs_lead_through_a_proteome(page):
     expect(page.locator("#figure-moves h2")).to_have_text("150 of 400 shared proteins changed class")
 
 
+def test_the_menu_matches_the_numbers_after_going_back(page):
+    drawn(page, "shares")
+    page.get_by_label("Estimate").select_option("raw")
+    expect(page.locator("#figure-shares h2")).to_contain_text("Raw shares")
+    page.go_back()
+    expect(page.locator("#figure-shares h2")).to_contain_text("(robust)")
+    expect(page.get_by_label("Estimate")).to_have_value("robust")
+
+
+def test_on_a_phone_the_figure_fits_and_can_be_read(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.reload()
+    figure = drawn(page, "shares")
+    assert 0.75 * float(figure.get_attribute("width")) < figure.bounding_box()["width"] < 390
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
 def test_a_result_leads_to_its_paragraph_and_the_other_views_draw(page):
     page.locator("#table-methods").get_by_role("link", name="Drawn 2").click()
     expect(drawn(page, "matrix")).to_contain_text("Observed (true) class")

@@ -70,8 +70,10 @@ def test_a_reference_from_the_database_behind_a_shipped_matrix_is_circular(lab):
     add(lab, "loctree@2", CALLS["good@1"])
     lab.add_version("swissprot@2016", "localization", kind="experimental")
 
+    references = {ref: add(lab, ref, TRUTH) for ref in ("swissprot@2016", "ref@1")}
+
     def overlap(ref, **fields):
-        return done(lab, "validations/", reference=add(lab, ref, TRUTH), **fields)["rows"][0]["notes"][0]["code"]
+        return done(lab, "validations/", reference=references[ref], **fields)["rows"][0]["notes"][0]["code"]
 
     assert overlap("swissprot@2016") == "circular"
     assert overlap("ref@1") == overlap("swissprot@2016", exclude=["P1"]) == "unknown-overlap"
