@@ -19,7 +19,6 @@ from predictors.admin.events import author
 from predictors.admin.fields import OptionalReasonForm, ReasonForm
 from predictors.admin.submissions import opened_at
 from predictors.domain.errors import InputError
-from predictors.domain.performance import accuracy
 from predictors.models import ConfusionMatrix, Role
 from predictors.services.matrices import approve_matrix, bar_to_approval, retract_matrix
 from predictors.services.snapshot import load_registry
@@ -48,15 +47,12 @@ class MatrixAdmin(ReadOnlyAdmin):
         registry = load_registry()
 
         def organisms(row: ConfusionMatrix) -> str:
-            scope = registry.candidates[row.pk].organisms if row.pk in registry.candidates else ()
+            scope = registry.candidates[row.pk].organisms
             return ", ".join(organism.name for organism in scope) or "any"
 
         @admin.display(description="accuracy")
         def right(row: ConfusionMatrix) -> str:
-            try:
-                share = accuracy(registry.in_classes(row.pk))
-            except (InputError, KeyError):  # Its labels have lost their meaning, or it was added a moment ago.
-                return ""
+            share = registry.accuracy(row.pk)
             return "" if share is None else f"{share:.1%}"
 
         return [*self.list_display[:4], organisms, "proteins", right, "state"]

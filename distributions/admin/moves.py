@@ -57,6 +57,9 @@ def moves_csv(request: HttpRequest, row: ConfusionMatrix, unsaved: Candidate | N
 
 def whether_used(row: ConfusionMatrix, unsaved: Candidate | None = None) -> dict[str, Any]:
     """The context of admin/verdicts.html: in sentences, where an approved or draft matrix is used and why."""
+    pins_left = list(pins_left_behind(row))
+    if row.on_request:
+        return {"verdicts": ["It is used only where it is pinned."], "pins_left": pins_left}
     is_draft, in_reach = row.status == Status.DRAFT, sets_in_reach(row)
     # Some of each, if it is used for some sets and not for others.
     sets = list(dict.fromkeys([*sets_at_stake(row)[:SETS_PER_PAGE], *in_reach[:SETS_PER_PAGE]]))
@@ -73,7 +76,7 @@ def whether_used(row: ConfusionMatrix, unsaved: Candidate | None = None) -> dict
     if (total := in_reach.count()) > len(sets):
         sentences.append(f"Those are {len(sets)} of the {total:,} prediction sets that it could correct.")
     nothing = f"It has nothing to correct yet: no result of {row.version} answers its question."
-    return {"verdicts": sentences or [nothing], "pins_left": list(pins_left_behind(row))}
+    return {"verdicts": sentences or [nothing], "pins_left": pins_left}
 
 
 def _table(found: list[MovedResult]) -> Table:

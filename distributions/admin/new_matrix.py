@@ -28,7 +28,7 @@ from predictors.formats.matrices.reading import MAX_BYTES, parse_matrix
 from predictors.formats.source import Source, naming
 from predictors.models import ConfusionMatrix, Organism, Role, Scheme, User
 from predictors.models.matrices import FACTS
-from predictors.services.matrices import fit_matrix, submit_matrix
+from predictors.services.matrices import fit_matrix, keeping_several, submit_matrix
 from predictors.services.snapshot import load_registry
 
 Status = ConfusionMatrix.Status
@@ -61,6 +61,7 @@ class MatrixForm(forms.Form):
     mode = forms.CharField(max_length=50, required=False, help_text="Such as fast or plant. Leave it empty for any.")
     measured = forms.DateField(label="Measured on", required=False, widget=forms.DateInput({"type": "date"}))
     note = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}))
+    on_request = forms.BooleanField(label="Use it only where it is pinned", required=False)
     reason = forms.CharField(label="Why is it replaced?", required=False, help_text="For the change log.")
 
     def __init__(self, *args: Any, saving: bool = False, **kwargs: Any) -> None:
@@ -107,8 +108,11 @@ class MatrixForm(forms.Form):
             version=registry.find_version(values["version"]),
             supersedes=ConfusionMatrix.objects.filter(pk=values.get("supersedes") or 0).first(),
             scheme=Scheme.objects.filter(slug=values.get("scheme")).first(),
+            on_request=values["on_request"],
             **{name: values[name] for name in FACTS if name in values},
         )
+        if (earlier := self.row.supersedes) and earlier.benchmark == self.row.benchmark:
+            self.matrix = keeping_several(self.matrix, earlier)
         self.organisms = list(Organism.objects.filter(slug__in=values.get("organisms", ())))
         self.in_classes = fit_matrix(self.row, self.matrix, self.organisms, registry)
 
@@ -124,7 +128,7 @@ class MatrixForm(forms.Form):
         # Nobody reviews a curator's matrix afterwards, and these decide where it is used.
         if context["sets"] and allowed(request, Role.CURATOR):
             rivals = [one.key for one in self.registry.methods[row.version_id].matrices]
-            shown += [earlier, candidate.organisms, row.mode, row.independent, row.measured, rivals]
+            shown += [earlier, candidate.organisms, row.mode, row.independent, row.measured, row.on_request, rivals]
         return context | {"previewed": hashlib.sha256(repr(shown).encode()).hexdigest()}
 
     def unsaved(self) -> tuple[ConfusionMatrix, Candidate]:
@@ -207,6 +211,7 @@ def _correction_of(pk: str) -> dict[str, Any]:
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(table.csv_rows())
     return {name: getattr(row, name) for name in FACTS} | {
         "text": text.getvalue(),
+        "on_request": row.on_request,
         "version": candidate.version,
         "scheme": candidate.scheme.slug,
         "organisms": [organism.slug for organism in candidate.organisms],

@@ -35,7 +35,7 @@ class SetAdmin(ReadOnlyAdmin):
 
     @admin.display(ordering="version__ref")
     def calls_of(self, row: PredictionSet) -> str:
-        return row.version.ref
+        return str(row.version)
 
     @admin.display(description="proteins", ordering="proteins")
     def number_of_proteins(self, row: PredictionSet) -> int:

@@ -118,7 +118,7 @@ def plan_census(
             mode=mode or method.default_mode,
             organism=organism,
             possible=[one for one in could_be(organism, tree) if scheme.suits(one)],
-            weigh=lambda one: evidence(one, method.label_map(one.scheme, organism), label_counts),
+            weigh=lambda one: evidence(one, method.label_map(one.scheme, organism), label_counts, organism),
         )
     chosen = choice.candidate
     fine = chosen.scheme if chosen else scheme

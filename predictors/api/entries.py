@@ -11,10 +11,9 @@ from rest_framework.response import Response
 
 from predictors.api.base import AsOf, BySlug, TextMap
 from predictors.api.editable import Editable
-from predictors.api.matrices import HistorySerializer
 from predictors.history.past import Past, set_list
 from predictors.models import LabelRule, Organism, Predictor, Scheme, Version
-from predictors.services.accuracy_history import predictor_history
+from predictors.services.accuracy_history import AccuracyHistory, predictor_history
 
 
 def names(**options: Any) -> serializers.ListField:
@@ -106,11 +105,11 @@ class PredictorViewSet(Editable):
             set_list(row, "versions", [version for version in versions if version.predictor_id == row.pk])
         return predictors
 
-    @extend_schema(parameters=[AsOf], responses=HistorySerializer)
+    @extend_schema(parameters=[AsOf], responses=AccuracyHistory)
     @action(detail=True)
     def history(self, request: Request, slug: str) -> Response:
         """The predictor's matrices across versions and benchmarks, oldest first."""
-        return Response({"matrices": predictor_history(self.get_object(), **self.query(AsOf))})
+        return Response(predictor_history(self.get_object(), **self.query(AsOf)))
 
 
 class VersionSerializer(serializers.ModelSerializer):

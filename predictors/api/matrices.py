@@ -19,7 +19,7 @@ from predictors.domain.matrix import Matrix
 from predictors.domain.performance import Performance, performance
 from predictors.formats.matrices.reading import read_matrix
 from predictors.models import ConfusionMatrix, Organism, Role, Scheme, Version
-from predictors.services.matrices import approve_matrix, retract_matrix, submit_matrix
+from predictors.services.matrices import approve_matrix, keeping_several, retract_matrix, submit_matrix
 from predictors.services.snapshot import load_registry
 
 ARRAYS = ("predicted", "observed", "counts")
@@ -76,30 +76,16 @@ class NewMatrixSerializer(MatrixSerializer):
         if rows == "observed" and not file:
             raise serializers.ValidationError("The rows of `counts` are always predicted; `rows` is for a file.")
         if earlier := attrs.get("supersedes"):
-            kept = {"organisms": list(earlier.organisms.all()), "mode": earlier.mode}
+            kept = {"organisms": list(earlier.organisms.all()), "mode": earlier.mode, "on_request": earlier.on_request}
             if attrs["benchmark"] == earlier.benchmark:
-                kept |= {name: getattr(earlier, name) for name in ("independent", "origin", "measured")}
+                kept |= {name: getattr(earlier, name) for name in ("independent", "origin", "measured", "note")}
             attrs |= {name: value for name, value in kept.items() if name not in self.initial_data}
         # Any name will do in the file, since each must then be found in the scheme.
         matrix = read_matrix(path_of(file), name=file.name, rows=rows, is_class=bool) if file else Matrix.of(**arrays)
         matrix = replace(matrix, several=attrs.pop("several", {}))
+        if earlier and attrs["benchmark"] == earlier.benchmark and "several" not in self.initial_data:
+            matrix = keeping_several(matrix, earlier)
         return attrs | {"matrix": matrix}
-
-
-class HistoryRowSerializer(serializers.Serializer):
-    id = serializers.IntegerField()
-    version = serializers.CharField()
-    scheme = serializers.CharField()
-    benchmark = serializers.CharField()
-    status = serializers.CharField()
-    accuracy = serializers.FloatField(allow_null=True, help_text="Over the proteins that have a call.")
-    proteins = serializers.IntegerField()
-    independent = serializers.BooleanField(allow_null=True)
-    created = serializers.DateTimeField()
-
-
-class HistorySerializer(serializers.Serializer):
-    matrices = HistoryRowSerializer(many=True)
 
 
 class MatrixFilter(django_filters.FilterSet):
@@ -126,8 +112,8 @@ class MatrixViewSet(Readable):
     def create(self, request: Request) -> Response:
         """A curator's matrix is approved at once; anyone else's is a draft. Counts never change afterwards.
 
-        One that `supersedes` another keeps the organisms and mode that it leaves out and, if its benchmark is the same,
-        the independence, origin and date. Send a field empty to clear it.
+        One that `supersedes` another keeps the `organisms`, `mode` and `on_request` that it leaves out and, if its
+        benchmark is the same, its other facts too. Send a field empty to clear it.
         """
         fields = self.body(NewMatrixSerializer)
         matrix, organisms = fields.pop("matrix"), fields.pop("organisms", ())

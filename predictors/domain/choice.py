@@ -41,6 +41,9 @@ class Candidate:
             return 0, True
         return max((organism.shared_depth(own), organism.overlaps(own)) for own in self.organisms)
 
+    def shares_mode(self, other: "Candidate") -> bool:
+        return not (self.mode and other.mode) or self.mode == other.mode
+
     def from_other_organisms(self, organism: Organism | None) -> bool:
         return not self.nearness(organism)[1]
 
@@ -71,7 +74,9 @@ class Evidence:
     size: float
 
 
-def evidence(candidate: Candidate, labels: LabelMap, label_counts: Mapping[str, int]) -> Evidence:
+def evidence(
+    candidate: Candidate, labels: LabelMap, label_counts: Mapping[str, int], organism: Organism | None = None
+) -> Evidence:
     """Weighs a matrix against a set's calls. `labels` is the tool's label map in the matrix's scheme."""
     matrix = candidate.matrix
     columns = zip(matrix.observed, zip(*matrix.counts, strict=True), strict=True)
@@ -84,8 +89,13 @@ def evidence(candidate: Candidate, labels: LabelMap, label_counts: Mapping[str, 
         if count and (classes := labels.classes(label)):
             called[classes] += count
     seen = {classes for classes in called if observed.intersection(classes)}
-    # Kish's effective sample size. A call of a class that the benchmark lacks can only be wrong there, so says nothing.
-    variance = sum((count / called.total()) ** 2 / (1 + tested[one] * (one in seen)) for one, count in called.items())
+    # A call of a class that the benchmark lacks can only be wrong there, which says nothing unless it is here too.
+    absent = set(candidate.scheme.ruled_out(organism))
+    telling = seen | {classes for classes in called if absent.issuperset(classes)}
+    # Kish's effective sample size.
+    variance = sum(
+        (count / called.total()) ** 2 / (1 + tested[one] * (one in telling)) for one, count in called.items()
+    )
     share = sum(called[classes] for classes in seen) / (sum(label_counts.values()) or 1)
     # Whole percentages, so that a few stray calls do not outweigh independence.
     return Evidence(round(share, 2), 1 / variance if variance else matrix.total)
@@ -132,8 +142,18 @@ def choose_matrix(
         """The matrices of the target's domain of life with their merits, in the order of `CRITERIA`, best first."""
         nearness = {one.key: near for one in usable if (near := one.nearness(target)) != (0, False)}
         # Both tests are needed: calls that no benchmark has would make a small one look as good as a large one.
-        not_thin = _comparable([(one, weights[one.key].size) for one in usable if one.key in nearness])
-        informed = _comparable([(one, one.matrix.total) for one in usable if one.key in not_thin])
+        related = [one for one in usable if one.key in nearness]
+        # What a tool calls differs by its mode, so thinness is judged only against matrices that may be of the same.
+        not_thin = [
+            one
+            for one in related
+            if _holds_up(
+                weights[one.key].size, [weights[rival.key].size for rival in related if one.shares_mode(rival)]
+            )
+        ]
+        informed = {
+            one.key for one in not_thin if _holds_up(one.matrix.total, [each.matrix.total for each in not_thin])
+        }
         standing = {key: (key in informed, near) for key, near in nearness.items()}
 
         def merits(one: Candidate) -> tuple[object, ...]:
@@ -141,8 +161,11 @@ def choose_matrix(
             fullest = max(weights[key].observed for key in standing if standing[key] == standing[one.key])
             return *standing[one.key], fullest - share < BLIND_SPOT, one.version == version, share, independence
 
-        related = [(one, merits(one)) for one in reversed(usable) if one.key in nearness]
-        return sorted(related, key=lambda pair: (pair[1], dates[pair[0].key]), reverse=True)
+        return sorted(
+            ((one, merits(one)) for one in reversed(related)),
+            key=lambda pair: (pair[1], dates[pair[0].key]),
+            reverse=True,
+        )
 
     ranking = ranked(organism)
     if len({next((best.key for best, _ in ranked(target)), None) for target in possible}) > 1:
@@ -171,14 +194,8 @@ def choose_matrix(
     return Choice(best, f"of the {len(ranking)} matrices that apply, {next(iter(beaten.values()))}", (), beaten)
 
 
-def _comparable(sizes: Sequence[tuple[Candidate, float]]) -> set[int | str]:
-    """The keys of the matrices whose size is not far below a rival's. Those of two different modes are no rivals."""
-    largest = {one.mode: size for one, size in sorted(sizes, key=lambda pair: pair[1])}
-
-    def needed(mode: str) -> float:
-        return min(ENOUGH, max(size for other, size in largest.items() if not mode or other in ("", mode)) / FAR_LARGER)
-
-    return {one.key for one, size in sizes if size >= needed(one.mode)}
+def _holds_up(size: float, rivals: Sequence[float]) -> bool:
+    return size >= min(ENOUGH, max(rivals) / FAR_LARGER)
 
 
 def _none(code: str, cause: str, remedy: str) -> Choice:

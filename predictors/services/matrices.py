@@ -1,6 +1,8 @@
 """A matrix's life: submitted, approved, superseded or retracted."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 from predictors.accounts.access import may_move_numbers, require
 from predictors.domain.errors import InputError
@@ -35,9 +37,6 @@ def submit_matrix(
         fit_matrix(row, matrix, organisms, read_registry(row.version.predictor_id))
         for name, value in matrix.to_json().items():
             setattr(row, name, value)
-        # A table cannot state these, so correcting only a matrix's description must not lose them.
-        if actor and (earlier := row.supersedes) and earlier.value().cells() == matrix.cells():
-            row.several, row.on_request = row.several or earlier.several, earlier.on_request
         row.full_clean()
         row.save()
         row.organisms.set(organisms)
@@ -64,6 +63,13 @@ def fit_matrix(row: ConfusionMatrix, matrix: Matrix, organisms: Sequence[Organis
     return in_classes
 
 
+def keeping_several(matrix: Matrix, earlier: ConfusionMatrix) -> Matrix:
+    """A correction with its predecessor's proteins in several classes, which no table states, if they still fit."""
+    with suppress(InputError):
+        return replace(matrix, several=earlier.several)
+    return matrix
+
+
 def scheme_of(
     matrix: Matrix, version: Version, scheme: Scheme | None, organisms: Sequence[Organism], registry: Registry
 ) -> tuple[Scheme, Matrix]:
@@ -88,7 +94,9 @@ def _record_added(row: ConfusionMatrix, actor: User | None, reason: str) -> Even
     if not (earlier := row.supersedes):
         return record("added", row, f"Added {row}", actor=actor, reason=reason)
     before, after = logged_fields(earlier), logged_fields(row)
-    changes = {name: [before[name], after[name]] for name in (*FACTS, "organisms") if before[name] != after[name]}
+    changes = {
+        name: [before[name], after[name]] for name in (*FACTS, "on_request", "organisms") if before[name] != after[name]
+    }
     for cell in row.value().changed_from(earlier.value()):
         changes[f"{cell.observed} called {cell.predicted}"] = [cell.before, cell.after]
     summary = f"Corrected matrix {earlier.pk} with {row}"

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -16,8 +17,9 @@ from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelRule
 from predictors.domain.matrix import Matrix
 from predictors.domain.organisms import Organism, find_organism
+from predictors.domain.performance import accuracy
 from predictors.domain.tools import ToolVersion
-from predictors.domain.versions import same_version
+from predictors.domain.versions import UNVERSIONED, same_version
 from predictors.history.locking import reading
 from predictors.history.past import Past
 
@@ -55,6 +57,7 @@ class Registry:
             organism = self.organism(rule.organism_id)
             value = LabelRule(rule.label, tuple(rule.classes), organism.slug if organism else None)
             self._rules[rule.version_id][self.schemes[rule.scheme_id].slug].append(value)
+        self._accuracies: dict[int, float | None] = {}
         self._by_slug = {organism.slug: organism for organism in self.organisms.values()}
         self._own: dict[int | None, list[int]] = defaultdict(list)
         self._shipped: dict[int, list[Candidate]] = defaultdict(list)
@@ -64,8 +67,7 @@ class Registry:
                 self._shipped[self.versions[matrix.version_id].predictor_id].append(self.candidates[pk])
         self.methods: dict[int, ToolVersion] = {}
         for pk, row in self.versions.items():
-            own = (self.matrices[one] for one in self.matrices_of(row))
-            applying = [one.pk for one in own if one.status == Status.APPROVED and not one.on_request]
+            applying = [one for one in self.matrices_of(row) if self.matrices[one].status == Status.APPROVED]
             self.methods[pk] = self.method_with(row, [self.candidates[one] for one in applying])
         for name in ("organisms", "schemes", "versions", "matrices", "candidates", "methods"):
             setattr(self, name, _ById(name, getattr(self, name)))
@@ -94,7 +96,7 @@ class Registry:
                 return version
         slug, _, number = ref.lower().partition("@")
         siblings = [version for version in self.versions.values() if version.predictor.slug.lower() == slug]
-        if len(alike := [version for version in siblings if same_version(version.version, number)]) == 1:
+        if len(alike := [version for version in siblings if same_version(version.version, number or UNVERSIONED)]) == 1:
             return alike[0]
         hint = f"the registered ones are {', '.join(map(str, siblings))}" if siblings else "register it first"
         hint = hint if number or siblings else "write it with its predictor, as in signalp@6.0"
@@ -116,6 +118,13 @@ class Registry:
         candidate = self.candidates[matrix]
         method = self.methods[self.matrices[matrix].version_id]
         return method.label_map(candidate.scheme, next(iter(candidate.organisms), None)).matrix(candidate.matrix)
+
+    def accuracy(self, matrix: int) -> float | None:
+        """A stored matrix's accuracy, or None if it has no calls or its names have lost their meaning."""
+        with suppress(InputError):
+            if matrix not in self._accuracies:
+                self._accuracies[matrix] = accuracy(self.in_classes(matrix))
+        return self._accuracies.get(matrix)
 
     def first_of_line(self, row: models.ConfusionMatrix) -> int:
         """The id of the matrix that this one's line of corrections began with."""
@@ -144,8 +153,9 @@ class Registry:
         )
 
     def matrices_of(self, version: models.Version) -> list[int]:
-        """The ids of a version's matrices and of its linked version's, whatever their status."""
-        return sorted({*self._own.get(version.pk, ()), *self._own.get(version.linked_to_id, ())})
+        """The ids of the matrices that a version chooses among, once they are approved."""
+        own = {*self._own.get(version.pk, ()), *self._own.get(version.linked_to_id, ())}
+        return sorted(pk for pk in own if not self.matrices[pk].on_request)
 
     def method_with(self, row: models.Version, matrices: Sequence[Candidate]) -> ToolVersion:
         """A version as it is with these matrices approved."""

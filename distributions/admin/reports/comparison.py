@@ -27,7 +27,6 @@ from distributions.services.results.selection import Question, choose_answers, q
 from distributions.services.studies.validations import latest_validation, rows_of, why_outdated
 from predictors.admin.base import url_of
 from predictors.models import ConfusionMatrix
-from predictors.services.accuracy_history import matrix_accuracy
 from predictors.services.snapshot import Registry
 
 
@@ -112,7 +111,7 @@ def _rested_on(results: Sequence[StoredResult], registry: Registry) -> Table:
         if not used:
             return ["No matrix", None, None]
         name = Link(used.benchmark, url_of(ConfusionMatrix, used.id))
-        return [name, matrix_accuracy(int(used.id), registry), TRAINING[used.independent]]
+        return [name, registry.accuracy(int(used.id)), TRAINING[used.independent]]
 
     titles = titles_of(results)
     coverage = PERCENT if any(one.coverage for one in results) else replace(PERCENT, on_page=False)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from datetime import datetime
-from typing import Any
 
 import msgspec
 from msgspec import Struct, structs
@@ -13,7 +12,7 @@ from predictors.domain.errors import InputError, NotFound
 from predictors.domain.performance import Performance, Spread, performance
 from predictors.models import ConfusionMatrix, Predictor
 from predictors.models.predictors import oldest_first
-from predictors.services.accuracy_history import matrix_accuracy, matrix_row, predictor_history
+from predictors.services.accuracy_history import PastMatrix, past_matrix, predictor_history
 from predictors.services.snapshot import Registry, load_registry
 
 Key = tuple[str, str, tuple[str, ...]]
@@ -69,10 +68,10 @@ class Leaderboard(Board):
 
 def predictor_performance(predictor: Predictor, as_of: datetime | None = None) -> list[MeasuredMatrix]:
     """Every matrix, whatever its status, from the oldest version to the newest."""
-    rows, registry = predictor_history(predictor, as_of), load_registry(as_of)
+    rows, registry = predictor_history(predictor, as_of).matrices, load_registry(as_of)
     versions = oldest_first(version for version in registry.versions.values() if version.predictor_id == predictor.pk)
     places = {version.ref: place for place, version in enumerate(versions)}
-    return [_measured(row, registry) for row in sorted(rows, key=lambda row: places[row["version"]])]
+    return [_measured(row, registry) for row in sorted(rows, key=lambda row: places[row.version])]
 
 
 def leaderboards(as_of: datetime | None = None) -> list[ListedBoard]:
@@ -81,7 +80,7 @@ def leaderboards(as_of: datetime | None = None) -> list[ListedBoard]:
     if as_of and not registry.matrices:
         raise NotFound("The registry held no matrix then.")
     found = [
-        ListedBoard(*_heading(board, ids), registry.candidates[ids[0]].version, matrix_accuracy(ids[0], registry))
+        ListedBoard(*_heading(board, ids), registry.candidates[ids[0]].version, registry.accuracy(ids[0]))
         for board, ids in _boards(registry, as_of).items()
     ]
     return sorted(found, key=lambda board: (-board.entries, board.benchmark, board.id))
@@ -94,7 +93,7 @@ def leaderboard(matrix: int, as_of: datetime | None = None) -> Leaderboard:
     ids = _boards(registry, as_of).get(board) if board else None
     if not (board and ids):
         raise NotFound("This benchmark has no approved matrix of a predictor in use, or had none then.")
-    rows = [_measured(matrix_row(pk, registry), registry) for pk in ids]
+    rows = [_measured(past_matrix(pk, registry), registry) for pk in ids]
     sizes = [{name: one.proteins for name, one in row.classes.items() if one.proteins} for row in rows]
     members = {
         ref: msgspec.convert([report | {"name": ref}, *report["members"]], list[Contender])
@@ -115,7 +114,7 @@ def _boards(registry: Registry, as_of: datetime | None) -> dict[Key, list[int]]:
     retired, boards = retired_refs(as_of), defaultdict(list)
     approved = [pk for pk, row in registry.matrices.items() if row.status == ConfusionMatrix.Status.APPROVED]
     in_use = [pk for pk in approved if registry.candidates[pk].version not in retired]
-    for pk in sorted(in_use, key=lambda pk: (-(matrix_accuracy(pk, registry) or 0), pk)):
+    for pk in sorted(in_use, key=lambda pk: (-(registry.accuracy(pk) or 0), pk)):
         boards[_board_of(pk, registry)].append(pk)
     return boards
 
@@ -125,11 +124,11 @@ def _heading(board: Key, ids: list[int]) -> tuple[int, str, str, list[str], int]
     return min(ids), benchmark, scheme, list(organisms), len(ids)
 
 
-def _measured(row: dict[str, Any], registry: Registry) -> MeasuredMatrix:
-    candidate = registry.candidates[row["id"]]
+def _measured(row: PastMatrix, registry: Registry) -> MeasuredMatrix:
+    candidate = registry.candidates[row.id]
     try:
-        figures = performance(registry.in_classes(row["id"]))
+        figures = performance(registry.in_classes(row.id))
     except InputError:
         figures = Performance()
     organisms = [one.name for one in candidate.organisms]
-    return MeasuredMatrix(**row | structs.asdict(figures), mode=candidate.mode, organisms=organisms)
+    return MeasuredMatrix(**structs.asdict(row) | structs.asdict(figures), mode=candidate.mode, organisms=organisms)

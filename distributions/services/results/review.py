@@ -112,7 +112,7 @@ def moves(
     in_force = Result.objects.in_force(as_of).filter(prediction_set__in=sets).defer("inputs")
     standing = {(result.prediction_set_id, result.scheme_id): result for result in in_force}
     found = []
-    for one, draft in _drafts(sets, _statuses_after(row, registry), unsaved, as_of):
+    for one, draft in _drafts(sets, _statuses_after(row, registry), None if row.on_request else unsaved, as_of):
         before, after = standing.get((one.pk, draft.result.scheme_id)), draft.result
         if after.matrix_id != (before and before.matrix_id):
             draft.compute()

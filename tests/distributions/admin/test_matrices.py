@@ -246,3 +246,18 @@ def test_a_pinned_result_does_not_move(lab, contributor, number):
     assert lab.result(number)["matrix"] == first
     visitor.do(f"distributions/pin/{Pin.objects.get().pk}/unpin/")
     assert lab.result(number)["matrix"] == draft
+
+
+def test_a_correction_keeps_what_a_table_cannot_state_and_its_preview_knows(lab, number):
+    facts = {"on_request": True, "several": {"membrane|other": 20}}
+    first, visitor = lab.add_matrix("tool@1", **facts)["id"], Visitor(lab)
+    second = lab.add_matrix("tool@1", supersedes=first, counts=BETTER)
+    assert {name: second[name] for name in facts} == facts
+    form = visitor.get(ADD, supersedes=second["id"]).context["form"]
+    fields = {field.name: field.value() for field in form if field.value() is not None} | {"reason": "use it"}
+    assert all(
+        words in text_of(visitor.post(ADD, **fields)) for words in ("only where it is pinned", "No result would")
+    )
+    del fields["on_request"]
+    visitor.do(ADD, **fields, save=visitor.post(ADD, **fields).context["previewed"])
+    assert lab.read(f"matrices/{lab.result(number)['matrix']}/")["several"] == facts["several"]

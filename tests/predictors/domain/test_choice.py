@@ -127,3 +127,17 @@ def test_a_correction_keeps_its_place():
 def test_evidence_is_the_size_that_counts_for_these_calls(counts, size):
     one = replace(candidate("one"), matrix=Matrix.of(["membrane", "other"], ["membrane", "other"], counts))
     assert evidence(one, LabelMap(one.scheme), {"membrane": 25, "other": 75}).size == pytest.approx(size)
+
+
+def test_a_tiny_matrix_of_another_mode_does_not_win_a_run_whose_mode_is_unstated():
+    large = replace(candidate("large", mode="fast"), matrix=Matrix.of("ab", "ab", [[900, 100], [100, 900]]))
+    assert choose(large, candidate("tiny", mode="accurate")) == "large"
+
+
+def test_stray_calls_of_a_class_that_the_organism_lacks_do_not_make_a_matrix_thin():
+    matrix = Matrix.of(["Nucleus", "Plastid"], ["Nucleus", "Cytoplasm"], [[800, 99], [9, 90]])
+    one = replace(candidate("one"), scheme=shipped().schemes["localization"], matrix=matrix)
+    sizes = [
+        evidence(one, LabelMap(one.scheme), {"Nucleus": 9, "Plastid": 1}, TREE[slug]).size for slug in ("yeast", "rice")
+    ]
+    assert sizes == pytest.approx([1000, 1 / (0.81 / 900 + 0.01)])
