@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from distributions.models import Batch, Job, Part, Proteome, Upload
 from distributions.queue.kinds import Commit, Outdated
@@ -143,7 +143,7 @@ def _check_complete(one: Chunks, failed: Sequence[Upload], batch: Batch) -> None
             raise failures.question(cause, Asks.CHUNK)
     part = one.parts[0]
     by_number = batch.proteins and not part.has_ids and part.format != "counts"
-    if by_number and batch.uploads.filter(format=part.format).count() > 1:
+    if by_number and batch.uploads.filter(Q(format=part.format) | Q(step=Step.UNREAD)).count() > 1:
         cause = f"several files list only hits, and {batch.proteins:,} proteins cannot be the number for each of them"
         raise failures.question(f"{cause}; give each its own number, or join the chunks of a run", Asks.PROTEINS)
 

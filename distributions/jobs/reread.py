@@ -73,7 +73,7 @@ def _follow(work: Rereading, place: Place, run: list[Part], stale: list[Part]) -
     for old, new in pairs.items():
         place.leaving.append(old)
         new.arrival_id = old.arrival_id
-        work.place(new.version).add([new], old.run)
+        work.place(new.version).put([new], old.run)
 
 
 def _read(part: Part, work: Rereading) -> Part | None:

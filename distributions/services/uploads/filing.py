@@ -26,11 +26,11 @@ def file_parts(place: Place, parts: Sequence[Part], batch: Batch) -> str:
     if mends:
         notice = _mend(place, mends[0])
     elif not place.before:
-        place.add(parts)
+        place.add(parts, batch.existing)
     elif batch.existing == Existing.ADD:
         place.add(fresh)
     elif not _repeats(place, parts, fresh, whole=batch.existing == Existing.REPLACE):
-        place.add(parts, place.new_run())
+        place.add(parts, Existing.REPLACE)
         notice = f"It replaced the {place.before.proteins:,} proteins of {named(place.run_before)}."
     if not place.arriving:
         return ""
@@ -53,7 +53,7 @@ def _mend(place: Place, part: Part) -> str:
         raise InputError(f"{mended} has no calls of this version on {place.proteome}, so there is nothing to mend")
     if old.identity != part.identity or old.refusal:
         place.leaving.append(old)
-        place.add([part], old.run)
+        place.put([part], old.run)
     return f"It replaced the {old.proteins:,} proteins of {mended}."
 
 

@@ -48,14 +48,19 @@ class Original:
 
     def format(self) -> str:
         name, sheet = self.upload.filename, self.batch.options.get("sheet")
-        return self.batch.format or detect_format(self.path, name=name, sheet=sheet, limits=limits())
+        try:
+            return self.batch.format or detect_format(self.path, name=name, sheet=sheet, limits=limits())
+        except InputError as error:
+            if is_manifest(self.path, name):
+                raise InputError(
+                    "this is a manifest; to follow it, send the files without naming a proteome"
+                ) from error
+            raise
 
     def parts(self, format: str, progress: Callable[[float], None] | None = None) -> list[Part]:
         """Unsaved, and in no run yet."""
         upload, batch = self.upload, self.batch
         with naming(upload.filename):
-            if format == "table" and is_manifest(self.path, upload.filename):
-                raise InputError("this is a manifest; to follow it, send the files without naming a proteome")
             sets = read_file(
                 self.path,
                 name=upload.filename,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 from django.db.models import Max, Model
 
-from distributions.models import Batch, Part, PredictionSet, Proteome, Upload
+from distributions.models import Part, PredictionSet, Proteome, Upload
 from distributions.services.proteomes import add_proteome
 from distributions.services.uploads.failures import question
 from distributions.services.uploads.joining import outline
@@ -61,7 +61,7 @@ class Repair:
             place, first = self.place(part.proteome, part.version), _unmended(part.upload)
             rivals = [one for one in place.held if one.run == part.run and _unmended(one.upload) == first]
             place.leaving += [one for one in rivals if one not in place.leaving]
-            place.add([part], part.run)
+            place.put([part], part.run)
 
     def permitted(self) -> "Repair":
         owners = {owner for place in self.places.values() for owner in place.owners()}
@@ -157,7 +157,7 @@ def move(
             raise question(cause, Upload.Asks.EXISTING)
         kept = ("upload", "read_with", "refusal")
         copies = [Part(**one.calls_fields(), **{name: getattr(one, name) for name in kept}) for one in some]
-        place.add(copies, place.new_run() if existing == Batch.Existing.REPLACE else None)
+        place.add(copies, existing)
     return repair.planned()
 
 

@@ -6,11 +6,11 @@ from django.db.models import Max
 
 from distributions.analysis.overlap import MAX_JOINED, paired_labels
 from distributions.analysis.parts import is_oversize
-from distributions.models import Part, PredictionSet, Proteome
+from distributions.models import Batch, Part, PredictionSet, Proteome
 from distributions.models.sets import SetQuerySet
 from distributions.models.uploads import PartQuerySet
 from distributions.queue.enqueuing import enqueue
-from distributions.services.uploads.joining import joined
+from distributions.services.uploads.joining import joined, share_ids
 from distributions.services.uploads.sets import accept_set, calls_of, opened, retire_set
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
@@ -47,15 +47,19 @@ class Place:
     def run_after(self) -> list[Part]:
         return _latest_run([*(part for part in self.held if part not in self.leaving), *self.arriving])
 
-    def add(self, parts: Sequence[Part], run: int | None = None) -> None:
-        """Makes the parts arrive in that run, or by default in the one that is left current."""
-        run = run or next((part.run for part in self.run_after), None) or self.new_run()
+    def add(self, parts: Sequence[Part], existing: str = "") -> None:
+        """Makes new parts arrive: in a run of their own if they replace, and else in the one that is left current."""
+        if existing == Batch.Existing.REPLACE:
+            self.put(parts, self._new_run())
+        elif self.run_after:
+            self.put(parts, self.run_after[0].run)
+        else:
+            self.put(parts, self._first_run(parts, existing))
+
+    def put(self, parts: Sequence[Part], run: int) -> None:
         for part in parts:
             part.version, part.run = self.version, run
         self.arriving += parts
-
-    def new_run(self) -> int:
-        return (self._parts().aggregate(last=Max("run"))["last"] or 0) + 1
 
     def owners(self) -> set[int | None]:
         """The people whose runs the change adds to, takes from or replaces."""
@@ -110,6 +114,19 @@ class Place:
             made.uploads.add(*(part.upload_id for part in wanted if part.pk not in earlier))
         if repair and any(reads_differently(part.format, part.read_with) for part in wanted):
             enqueue("reread", event, proteome=self.proteome.pk)
+
+    def _new_run(self) -> int:
+        return (self._parts().aggregate(last=Max("run"))["last"] or 0) + 1
+
+    def _first_run(self, parts: Sequence[Part], existing: str) -> int:
+        """Where no file stands, chunks join the withdrawn ones, which may yet be restored beside them."""
+        withdrawn = list(self._parts().order_by("run").select_related("file", "upload__file"))
+        if not withdrawn:
+            return 1
+        same = {part.identity for part in parts}
+        first = [one for one in withdrawn if one.run == withdrawn[0].run and one.file and one.identity not in same]
+        apart = all(part.has_ids and not share_ids(part, first) for part in parts)
+        return withdrawn[0].run if existing or apart else self._new_run()
 
     def _check_size(self, made: PredictionSet) -> None:
         size = self.proteome.size

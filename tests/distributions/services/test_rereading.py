@@ -1,0 +1,93 @@
+"""What an upgrade makes of the runs that 0.1.0 stored, and of files that it misread."""
+
+from importlib import import_module
+from types import SimpleNamespace
+
+import pytest
+from django.apps import apps
+from django.db import connection
+from django.utils import timezone
+
+from distributions.models import Job, Part, PredictionSet, Upload
+from distributions.services.files import scratch_file, store
+from distributions.services.results.upgrades import follow_release
+from distributions.services.uploads.sets import opened, stored_calls
+from predictors.catalogue import shipped
+from tests.distributions.test_repairs import HERE, RUN, Y1, Y2, Y3, holds, ids, mend, repair
+from tests.lab import calls_table, work
+
+migration = import_module("distributions.migrations.0002_runs_are_their_files")
+
+
+def as_released():
+    """Leaves the sets as 0.1.0 had them, each with a merged file and no parts, and migrates them."""
+    for row in PredictionSet.objects.all():
+        with opened(row) as calls:
+            fields = stored_calls(calls)
+        fields["file"].save()
+        PredictionSet.objects.filter(pk=row.pk).update(**fields | {"part_ids": [], "combination_counts": {}})
+    Part.objects.all().delete()
+    Upload.objects.update(owner=None, asks="")
+    for step in (migration.describe_uploads, migration.count_combinations, migration.make_parts):
+        step(apps, SimpleNamespace(connection=connection))
+
+
+def misread(name, content):
+    """Swaps an upload's bytes, so that today's reader makes something else of it than what is stored."""
+    with scratch_file() as path:
+        path.write_text(content)
+        file = store(path)
+    file.save()
+    Upload.objects.filter(filename=name).update(file=file)
+
+
+def upgrade():
+    for _ in range(2):
+        follow_release(shipped())
+        work()
+    assert list(Job.objects.filter(kind="reread").values_list("status", flat=True)) == ["done"]
+
+
+@pytest.fixture
+def uploads(lab):
+    """Two chunks in one batch, and a third that was added."""
+    first = lab.upload({"y1.csv": Y1, "y2.csv": Y2}, **HERE)
+    return ids(first + lab.upload({"y3.csv": Y3}, existing="add", **HERE))
+
+
+def test_a_released_run_keeps_its_sets_and_its_files_come_apart(lab, uploads):
+    (asking,) = lab.upload({"small.csv": calls_table(900, other=2)}, **HERE)
+    as_released()
+    assert lab.read(f"uploads/{asking['id']}/") == asking
+    assert "being read again" in lab.post(f"uploads/{uploads[0]}/withdraw/", preview=True).json()["detail"]
+    upgrade()
+    assert list(PredictionSet.objects.values_list("status", "combination_counts")) == [
+        ("current", {"other": 80, "membrane": 34}),
+        ("superseded", {"other": 70, "membrane": 30}),
+    ]
+    assert {one["status"] for one in lab.upload(RUN, **HERE)} == {"duplicate"}
+    assert repair(lab, uploads[1], "withdraw") == {"cell": 64}
+
+
+def test_a_misread_file_gets_a_new_set_and_the_old_one_stays_in_the_past(lab, uploads):
+    as_released()
+    misread("y2.csv", calls_table(50, other=55))
+    misread("y3.csv", calls_table(105, other=14))
+    before, then = lab.read("proteomes/cell/comparison/")["results"], timezone.now().isoformat()
+    upgrade()
+    (result,) = lab.read("proteomes/cell/comparison/")["results"]
+    assert result["estimates"]["raw"]["membrane"]["fraction"] == 10 / 119
+    assert lab.read("proteomes/cell/comparison/", as_of=then)["results"] == before
+    assert lab.post(f"uploads/{uploads[1]}/undo/", reason="no").status_code == 400
+
+
+def test_a_file_that_is_now_refused_flags_its_set_until_it_is_mended(lab, uploads):
+    as_released()
+    misread("y2.csv", Y2 + "P99")
+    upgrade()
+    (result,) = lab.read("proteomes/cell/comparison/")["results"]
+    assert result["proteins"] == 114 and "y2.csv was misread" in str(result["notes"])
+    assert lab.read("attention/")["misread_sets"]["count"] == 1
+    assert "mend or withdraw it first" in lab.post(f"uploads/{uploads[0]}/withdraw/", preview=True).json()["detail"]
+    mend(lab, uploads[1], Y2)
+    assert (holds(), lab.read("attention/")["misread_sets"]["count"]) == (114, 0)
