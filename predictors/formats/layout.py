@@ -10,7 +10,7 @@ from predictors.domain.matrix import spelling
 from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.reader import CERTAIN, Call, Chunk, Reader, Run
 from predictors.formats.source import Source
-from predictors.formats.tables.table import find_header, plain, shown
+from predictors.formats.tables.table import Header, find_header, plain, shown
 
 
 def id_without(results: str) -> str:
@@ -62,6 +62,30 @@ class Layout:
     scores: Callable[[str, str], Iterable[tuple[str, str]]] | None = None
     # The call on the proteins that were run but have no record, in a file that lists only hits.
     unlisted: Call | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    """A reader of a table that is known by its header. `rows` reads it from there."""
+
+    name: str
+    header: Callable[[str], Header | None]  # finds it in the head of a file
+    rows: Callable[[Source, Header, Run], Iterable[Chunk] | Mapping[str, int]]
+    example: str  # of a header, for the refusal of a file that has none
+    certainty: int = CERTAIN
+
+    def score(self, head: str) -> int:
+        return self.certainty if self.header(head) else 0
+
+    def read(self, source: Source, run: Run) -> Iterable[Chunk] | Mapping[str, int]:
+        if header := self.header(source.head):
+            return self.rows(source, header, run)
+        raise InputError(f"the table has no header such as '{self.example}'")
+
+
+def headed(*headings: str) -> Callable[[str], Header | None]:
+    """The `header` of a table that has all these headings."""
+    return lambda head: find_header(head, set(map(plain, headings)).issubset)
 
 
 @dataclass(frozen=True)

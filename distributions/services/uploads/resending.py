@@ -14,7 +14,6 @@ from distributions.services.uploads.repairs import withdrawal
 from distributions.services.uploads.routing import Routing
 from predictors.accounts.access import require
 from predictors.domain.errors import InputError
-from predictors.formats.reader import Run
 from predictors.formats.source import Source
 from predictors.formats.tables import calls as calls_table
 from predictors.history.locking import writing
@@ -113,13 +112,11 @@ def label_columns(upload: Upload) -> Sequence[str]:
     """The headings of a plain table's columns of labels. Any other file has none."""
     if upload.format != "table" or upload.file is None:
         return ()
-    run = Run(options=upload.batch.options)
     try:
         with local_copy(upload.file) as path:
-            next(calls_table.reader.read(Source(path, limits=limits(), sheet=run.options.get("sheet")), run), None)
+            return calls_table.label_columns(Source(path, limits=limits(), sheet=upload.batch.options.get("sheet")))
     except InputError:
-        pass  # The upload's own error says what is wrong.
-    return run.methods
+        return ()  # The upload's own error says what is wrong.
 
 
 def _like(batch: Batch, **changes: Any) -> Batch:

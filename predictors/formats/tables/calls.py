@@ -9,6 +9,7 @@ from predictors.domain.matrix import MAX_CLASSES, spelling
 from predictors.domain.notes import Note
 from predictors.formats.ids import has_row_names, id_column, id_header, id_rank
 from predictors.formats.labels import MAX_LABEL_LENGTH, PLACEHOLDERS, cell_call
+from predictors.formats.layout import Table
 from predictors.formats.reader import POSSIBLE, Call, Chunk, Run
 from predictors.formats.source import Source
 from predictors.formats.tables.headings import COUNT_HEADING, LABEL_HEADING, OTHER_HEADING
@@ -24,36 +25,35 @@ MAX_LABEL_WORDS = 8
 _SCORE_OR_POSITIONS = re.compile(r"-?\d*[.,]\d*[1-9]\d*%?|[-\d.,]+[eE]-\d+|.*\d(?:-|\.\.)\d++(?! [A-Za-z]).*")
 
 
-class CallsTable:
-    name = "Table"
+def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
+    from predictors.formats.tables.columns import read_cells
 
-    def score(self, head: str) -> int:
-        return POSSIBLE if _header(head) else 0
+    ids, early = _id_column(source.head, header), sample_columns(source.head, header)
+    if run.columns is None:
+        columns = _label_columns(early, header, ids, run)
+        _refuse_counts(early, header, ids, columns[0])
+        run.methods = [header.names[column] for column in columns]
+    else:
+        columns = _named_columns(header, ids, run.columns)
+        run.methods = list(run.columns)
+    if any(deeploc.is_its_column(header.names[column], early[column]) for column in columns):
+        run.notes.append(deeploc.NO_SCORES)
+    is_numbered = not header.names[0] and not has_row_names(source.head, header)  # by pandas or R
+    one_word = _ids_are_words(source.head, header, ids)
+    guessed = [at for at in columns if run.columns is None and not LABEL_HEADING.fullmatch(plain(header.names[at]))]
+    unseen = [at for at in guessed if PLACEHOLDERS.issuperset(map(spelling, early[at]))]
+    for cells in read_cells(source, header, ids, columns):
+        _refuse_other_rows(cells, ids, columns, one_word)
+        calls = [cells.calls(cells.columns[at], _call_of_unseen if at in unseen else cell_call) for at in columns]
+        yield cells.chunk(calls, unread=0 if is_numbered else None)
 
-    def read(self, source: Source, run: Run) -> Iterator[Chunk]:
-        from predictors.formats.tables.columns import read_cells
 
-        header = _header(source.head)
-        if header is None:
-            raise InputError("the table has no header with a column of ids; start it with a line such as 'id,location'")
-        ids, early = _id_column(source.head, header), sample_columns(source.head, header)
-        if run.columns is None:
-            columns = _label_columns(early, header, ids, run)
-            _refuse_counts(early, header, ids, columns[0])
-            run.methods = [header.names[column] for column in columns]
-        else:
-            columns = _named_columns(header, ids, run.columns)
-            run.methods = list(run.columns)
-        if any(deeploc.is_its_column(header.names[column], early[column]) for column in columns):
-            run.notes.append(deeploc.NO_SCORES)
-        is_numbered = not header.names[0] and not has_row_names(source.head, header)  # by pandas or R
-        one_word = _ids_are_words(source.head, header, ids)
-        guessed = [at for at in columns if run.columns is None and not LABEL_HEADING.fullmatch(plain(header.names[at]))]
-        unseen = [at for at in guessed if PLACEHOLDERS.issuperset(map(spelling, early[at]))]
-        for cells in read_cells(source, header, ids, columns):
-            _refuse_other_rows(cells, ids, columns, one_word)
-            calls = [cells.calls(cells.columns[at], _call_of_unseen if at in unseen else cell_call) for at in columns]
-            yield cells.chunk(calls, unread=0 if is_numbered else None)
+def label_columns(source: Source) -> list[str]:
+    """The headings of the columns that would be read as methods."""
+    if not (header := _header(source.head)):
+        return []
+    columns = _label_columns(sample_columns(source.head, header), header, _id_column(source.head, header), Run())
+    return [header.names[column] for column in columns]
 
 
 def _header(head: str) -> Header | None:
@@ -164,4 +164,4 @@ def _call_of_unseen(cell: str) -> Call:
     return cell_call(cell)
 
 
-reader = CallsTable()
+reader = Table("Table", _header, _read, "id,location", POSSIBLE)

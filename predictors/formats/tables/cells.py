@@ -57,9 +57,10 @@ class Cells:
                 raise self.error(int(np.argmax(codes == code)), error.cause) from None
         return codes, distinct
 
-    def where(self, column: int, cell: str) -> "Cells":
-        """The rows that have this cell in a column."""
-        kept = pc.equal(self.columns[column], strings([cell])[0])
+    def where(self, column: int, is_kept: Callable[[str], bool]) -> "Cells":
+        """The rows whose cell in a column passes a test."""
+        codes, verdicts = self.decode(self.columns[column], is_kept)
+        kept = arrow(np.array(verdicts)[codes])
         columns = {at: cells.filter(kept) for at, cells in self.columns.items()}
         return Cells.of(self.ids.filter(kept), columns, lambda: list(compress(self.rows(), kept.to_pylist())))
 

@@ -7,6 +7,7 @@ from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL, spelling
 from predictors.formats.ids import id_rank
 from predictors.formats.labels import is_known
+from predictors.formats.layout import Table
 from predictors.formats.reader import LIKELY, Run
 from predictors.formats.source import Source
 from predictors.formats.tables.headings import (
@@ -40,21 +41,11 @@ _SUM_OF_SOME = re.compile(r"(?i)(?<![a-z])(?:sub-?)?(?:total[es]?|sum)(?![a-z])"
 _WHOLE = re.compile(r"(?i)\b(?:alle?(?! other)|whole|entire|overall|combined|proteome|genome|summe|somme)\b|gesamt")
 
 
-class CountsTable:
-    name = "Counts"
-
-    def score(self, head: str) -> int:
-        return LIKELY if _header(head) else 0
-
-    def read(self, source: Source, run: Run) -> dict[str, int]:
-        return _read(source)
-
-
 def parse_counts(text: str) -> dict[str, int]:
     """Counts pasted with or without their header. Proteins with no call are under `NO_CALL`."""
     source = Source(text.encode(errors="replace"))
-    if _header(source.head):
-        return _read(source)
+    if header := _header(source.head):
+        return _read(source, header, Run())
     rows: list[Row] = []
     for number, line in enumerate(all_lines(source), 1):
         is_header = not rows and _fits(list(map(plain, line.split()))) and not SHARE_HEADING.search(line)
@@ -122,10 +113,7 @@ def _count_column(header: Header, early: Sequence[Sequence[str]]) -> int:
     return named[0]
 
 
-def _read(source: Source) -> dict[str, int]:
-    header = _header(source.head)
-    if header is None:
-        raise InputError("a table of counts starts with the header 'class,count'")
+def _read(source: Source, header: Header, run: Run) -> dict[str, int]:
     label, count = _class_column(header), _count_column(header, sample_columns(source.head, header))
     check_title_of_counts(source.head, header, label, count)
     rows = []
@@ -182,4 +170,4 @@ def _may_be_total(name: str, counts: Mapping[str, int]) -> bool:
     return count == sum(others) and is_placed and not is_known(name, names)
 
 
-reader = CountsTable()
+reader = Table("Counts", _header, _read, "class,count", LIKELY)

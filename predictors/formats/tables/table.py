@@ -130,8 +130,9 @@ def all_rows(source: Source, delimiter: str) -> Iterator[Row]:
     return split_rows(all_lines(source), delimiter)
 
 
+@lru_cache(maxsize=len(DELIMITERS))
 def sample(head: str, delimiter: str) -> list[Row]:
-    """The rows in the head of a file, up to any fault, which the full reading will report."""
+    """The rows in the head of a file, up to any fault, which the full reading will report. They are split once."""
     rows: list[Row] = []
     try:
         rows.extend(split_rows(lines_of(head), delimiter))
@@ -164,6 +165,7 @@ def _lacks_corner(head: str, delimiter: str, width: int) -> bool:
     return all(len(cells) == width + 1 and cells[0].isdigit() for cells in rows) and any(cells[-1] for cells in rows)
 
 
+@lru_cache(maxsize=1)
 def sample_columns(head: str, header: Header) -> list[list[str]]:
     """For each column, the filled cells below the header in the head of a file."""
     rows = [row.cells for row in sample(head, header.delimiter) if row.line > header.line]

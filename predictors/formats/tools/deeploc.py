@@ -9,7 +9,8 @@ from predictors.domain.matrix import spelling
 from predictors.domain.notes import Note
 from predictors.formats.ids import id_column
 from predictors.formats.labels import PLACEHOLDERS
-from predictors.formats.reader import CERTAIN, Call, Chunk, Run
+from predictors.formats.layout import Table
+from predictors.formats.reader import Call, Chunk, Run
 from predictors.formats.source import Source
 from predictors.formats.tables.headings import LABEL_HEADING
 from predictors.formats.tables.numbers import lenient_number
@@ -31,31 +32,22 @@ NO_SCORES = Note("no-scores", "Without DeepLoc's scores, a protein with several 
 _CALLED = ("localizations", "location", "localization")
 
 
-class DeepLoc:
-    name = "DeepLoc"
+def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
+    from predictors.formats.tables.columns import read_cells
 
-    def score(self, head: str) -> int:
-        return CERTAIN if _header(head) else 0
-
-    def read(self, source: Source, run: Run) -> Iterator[Chunk]:
-        from predictors.formats.tables.columns import read_cells
-
-        header = _header(source.head)
-        if header is None:
-            raise InputError("DeepLoc's header, such as 'Protein_ID,Localizations,Signals,...', is missing")
-        run.version = _version(set(map(plain, header.names)))
-        if (ids := header.find("proteinid", "id", "entryid")) is None:
-            ids = id_column(source.head, header)
-        called, scores = header.find(*_CALLED), _columns(header, LABELS)
-        read = partial(read_cells, source, header, ids)
-        if called is None:
-            yield from _from_scores(read([], scores.values()), scores, run)
-        elif run.version == "1.0":
-            scores = scores if run.wants_scores else {}
-            for cells in read([called], scores.values()):
-                yield cells.chunk([cells.calls(cells.columns[called], _as_written)], scores=scores)
-        else:
-            yield from _from_calls(read, header, called, scores, run)
+    run.version = _version(set(map(plain, header.names)))
+    if (ids := header.find("proteinid", "id", "entryid")) is None:
+        ids = id_column(source.head, header)
+    called, scores = header.find(*_CALLED), _columns(header, LABELS)
+    read = partial(read_cells, source, header, ids)
+    if called is None:
+        yield from _from_scores(read([], scores.values()), scores, run)
+    elif run.version == "1.0":
+        scores = scores if run.wants_scores else {}
+        for cells in read([called], scores.values()):
+            yield cells.chunk([cells.calls(cells.columns[called], _as_written)], scores=scores)
+    else:
+        yield from _from_calls(read, header, called, scores, run)
 
 
 def _from_calls(
@@ -159,4 +151,4 @@ def _as_written(cell: str) -> Call:
     return Call.of(*(label.replace(" ", "_") if "_" in cell else label for label in _locations(cell)))
 
 
-reader = DeepLoc()
+reader = Table("DeepLoc", _header, _read, "Protein_ID,Localizations,Signals,...")

@@ -6,13 +6,14 @@ from predictors.formats.reader import Call
 _REST = rf"{GAP}\d++{GAP}[\d.,]++{GAP}\.{GAP}\.{GAP}evidence=ECO:\d{{7}}{END}"
 
 GFF = Layout(
-    mark=r"\sDeepSig\s+(?:Chain|Signal peptide)\s+\d",
+    mark=r"\WDeepSig\W+(?:Chain|Signal peptide)\W+\d",
     record=(
         rf"(?P<id>[^\s#]\S*+){GAP}DeepSig{GAP}"
         rf"(?:Chain{GAP}1|(?P<signal>S)ignal peptide{GAP}1{_REST}(?P=id){GAP}DeepSig{GAP}Chain{GAP}\d++){_REST}"
     ),
     call=lambda signal: Call.of("SP" if signal else "OTHER"),
-    clue=r"DeepSig\s+(?:Chain|Signal)",
+    clue=r"DeepSig\s+(?:Chain|Signal)|evidence=ECO",
+    is_table=True,
     starts=r"\S+\s+DeepSig\s+(?:Chain|Signal peptide)\s+1\s",
 )
 

@@ -6,9 +6,10 @@ from functools import partial
 
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
-from predictors.formats.reader import CERTAIN, Call, Chunk, Run
+from predictors.formats.layout import Table
+from predictors.formats.reader import Call, Chunk, Run
 from predictors.formats.source import Source
-from predictors.formats.tables.table import find_header, plain, shown
+from predictors.formats.tables.table import Header, find_header, plain, shown
 
 # From the most reliable. Older releases wrote Validated and Supportive.
 LEVELS = {"enhanced": 0, "validated": 0, "supported": 1, "supportive": 1, "approved": 2, "uncertain": 3}
@@ -16,39 +17,30 @@ UNRATED = ("", "unreliable", "nonsupportive", "notsupportive")
 MAIN_HEADINGS = ("mainlocation", "subcellularmainlocation")
 
 
-class Atlas:
-    name = "Human Protein Atlas"
+def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
+    from predictors.formats.tables.columns import read_cells
 
-    def score(self, head: str) -> int:
-        return CERTAIN if find_header(head, _is_header) else 0
-
-    def read(self, source: Source, run: Run) -> Iterator[Chunk]:
-        from predictors.formats.tables.columns import read_cells
-
-        header = find_header(source.head, _is_header)
-        if header is None:
-            raise InputError("a Human Protein Atlas table needs the columns 'Gene', 'Reliability' and 'Main location'")
-        run.experimental = True
-        lowest = run.option("reliability", ("supported", "enhanced", "approved", "uncertain"))
-        ids = header.require("Ensembl", "Gene")
-        main = header.find(*MAIN_HEADINGS)
-        rated = {at: LEVELS[name] for at, name in enumerate(map(plain, header.names)) if name in LEVELS}
-        call: Callable[[str], Call]
-        if rates_each := set(rated.values()) == set(LEVELS.values()):
-            columns = [at for at, level in rated.items() if level <= LEVELS[lowest]]
-            call = _any_location if main is None else _main_locations
-        else:
-            columns = [header.require("Reliability (IF)", "Reliability")]
-            call = partial(_of_rated_gene, LEVELS[lowest])
-        columns += [] if main is None else [main]
-        aliases = [
-            at for at, name in enumerate(header.names) if plain(name) in ("gene", "genename", "uniprot") and at != ids
-        ]
-        for cells in read_cells(source, header, ids, columns + aliases):
-            yield cells.chunk([cells.calls(cells.joined(columns, "\t"), call)], aliases)
-        which = "locations" if main is None else "main locations" if rates_each else "the main locations of genes"
-        message = f"Only {which} rated {lowest.capitalize()} or better are calls; other genes have none."
-        run.notes.append(Note("evidence", message))
+    run.experimental = True
+    lowest = run.option("reliability", ("supported", "enhanced", "approved", "uncertain"))
+    ids = header.require("Ensembl", "Gene")
+    main = header.find(*MAIN_HEADINGS)
+    rated = {at: LEVELS[name] for at, name in enumerate(map(plain, header.names)) if name in LEVELS}
+    call: Callable[[str], Call]
+    if rates_each := set(rated.values()) == set(LEVELS.values()):
+        columns = [at for at, level in rated.items() if level <= LEVELS[lowest]]
+        call = _any_location if main is None else _main_locations
+    else:
+        columns = [header.require("Reliability (IF)", "Reliability")]
+        call = partial(_of_rated_gene, LEVELS[lowest])
+    columns += [] if main is None else [main]
+    aliases = [
+        at for at, name in enumerate(header.names) if plain(name) in ("gene", "genename", "uniprot") and at != ids
+    ]
+    for cells in read_cells(source, header, ids, columns + aliases):
+        yield cells.chunk([cells.calls(cells.joined(columns, "\t"), call)], aliases)
+    which = "locations" if main is None else "main locations" if rates_each else "the main locations of genes"
+    message = f"Only {which} rated {lowest.capitalize()} or better are calls; other genes have none."
+    run.notes.append(Note("evidence", message))
 
 
 def _is_header(names: Sequence[str]) -> bool:
@@ -80,4 +72,4 @@ def _of_rated_gene(lowest: int, cells: str) -> Call:
     return Call.of(*_terms(main)) if LEVELS[plain(rating)] <= lowest else Call.of()
 
 
-reader = Atlas()
+reader = Table("Human Protein Atlas", partial(find_header, fits=_is_header), _read, "Gene,Reliability,Main location")

@@ -1,5 +1,6 @@
 """InterProScan's TSV: a row for each hit, with the analysis in its fourth column and the feature in its fifth."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Set
 
@@ -7,11 +8,23 @@ from predictors.domain.errors import InputError
 from predictors.formats.layout import END, GAP, Layout, Tool
 from predictors.formats.reader import Call, Chunk, MadeBy, Run
 from predictors.formats.source import Source
-from predictors.formats.tables.table import plain
+from predictors.formats.tables.table import plain, shown
 from predictors.formats.tools.topology import topology
 
 SIGNALP_MODES = {"euk": "eukarya", "grampositive": "gram-positive", "gramnegative": "gram-negative", "prok": "other"}
 _START = rf"{GAP}[\da-fA-F]{{32}}{GAP}\d++{GAP}"
+
+_FEATURES = re.compile(
+    r"(?i)Phobius\s+(?:SIGNAL_PEPTIDE(?:_[NHC]_REGION)?|TRANSMEMBRANE|(?:NON_)?CYTOPLASMIC_DOMAIN)|TMHMM\s+TMhelix"
+    r"|SignalP\S*\s+Signal.*"
+)
+
+
+def _hit(hit: str | None) -> Call:
+    if hit and not _FEATURES.fullmatch(hit):
+        raise InputError(f"{shown(hit)} is not a feature that this analysis is known to report")
+    return Call.of(hit) if hit else Call.of()
+
 
 ROWS = Layout(
     mark=r'^[^\s#]+?[ \t,;"]+[\da-fA-F]{32}[ \t,;"]+\d+[ \t,;"]+[A-Za-z].*\d\d-\d\d-\d{4}',
@@ -20,7 +33,7 @@ ROWS = Layout(
         rf"(?P<id>[^\s#]\S*+){_START}(?P<hit>(?i:Phobius|TMHMM|SignalP\S*+){GAP}\S++)?"
         rf"(?!.*{_START})(?=.*\d\d-\d\d-\d{{4}}).*+{END}"
     ),
-    call=lambda hit: Call.of(hit) if hit else Call.of(),
+    call=_hit,
     clue=_START,
     is_table=True,
 )

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from predictors.domain.errors import InputError
-from predictors.formats.layout import one_of
-from predictors.formats.reader import CERTAIN, Call, Chunk, MadeBy, Run
+from predictors.formats.layout import Table, headed, one_of
+from predictors.formats.reader import Call, Chunk, MadeBy, Run
 from predictors.formats.source import Source
-from predictors.formats.tables.table import Header, find_header, plain, shown
+from predictors.formats.tables.table import Header, plain, shown
 from predictors.formats.tools.topology import with_helices
 
 
@@ -21,12 +21,12 @@ class Column(NamedTuple):
 
 
 def _flag(yes: str, no: str) -> Callable[[str], Call]:
-    return one_of({"1": yes, "0": no, ".": None})
+    return one_of({"1": yes, "0": no, "1.0": yes, "0.0": no, ".": None})
 
 
 def _phobius(cells: str) -> Call:
     signal, helices = cells.split("\t")
-    return Call.of() if "." in cells else with_helices(helices, _SIGNAL(signal).label == "SP")
+    return Call.of() if "." in (signal, helices) else with_helices(helices, _SIGNAL(signal).label == "SP")
 
 
 def _feature(pattern: str, yes: str, no: str) -> Callable[[str], Call]:
@@ -53,48 +53,31 @@ PREDECTOR = {
 }
 
 
-class Predector:
-    name = "Predector"
-
-    def score(self, head: str) -> int:
-        return CERTAIN if find_header(head, lambda names: {"name", "effectorscore", "issecreted"} <= set(names)) else 0
-
-    def read(self, source: Source, run: Run) -> Iterator[Chunk]:
-        header = _header(source, "name", "is_secreted")
-        names = set(map(plain, header.names))
-        present = {name: one for name, one in PREDECTOR.items() if names.issuperset(map(plain, one.headings))}
-        return _read(source, header, "name", present, run)
+def _predector(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
+    names = set(map(plain, header.names))
+    present = {name: one for name, one in PREDECTOR.items() if names.issuperset(map(plain, one.headings))}
+    return _read(source, header, "name", present, run)
 
 
-class Funannotate:
-    name = "funannotate"
+def _funannotate(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
+    def has(pattern: bytes) -> bool:
+        return any(re.search(pattern, block.data) for block in source.blocks())
 
-    def score(self, head: str) -> int:
-        telling = {"geneid", "transcriptid", "feature", "secreted", "membrane"}
-        return CERTAIN if find_header(head, telling.issubset) else 0
-
-    def read(self, source: Source, run: Run) -> Iterator[Chunk]:
-        header = _header(source, "TranscriptID", "Feature", "Secreted", "Membrane")
-
-        def has(pattern: bytes) -> bool:
-            return any(re.search(pattern, block.data) for block in source.blocks())
-
-        # A column with no hit at all is that of a tool that was not run. Only SignalP's name is in its cells.
-        columns = {}
-        if has(rb"SignalP\(\d"):
-            columns["Secreted"] = Column(MadeBy("signalp"), ["Secreted"], _feature(r"SignalP\(.*\)", "SP", "OTHER"))
-        if has(rb"\d \([nio]\d"):
-            columns["Membrane"] = Column(MadeBy(self.name), ["Membrane"], _feature(r"\d+ \(.*\)", "membrane", "other"))
-        if not columns:
-            raise InputError("the columns Secreted and Membrane hold no call of SignalP or Phobius; were they run?")
-        return _read(source, header, "TranscriptID", columns, run, only=("Feature", "mRNA"))
+    # A column with no hit at all is that of a tool that was not run. Only SignalP's name is in its cells.
+    columns = {}
+    if has(rb"SignalP\(\d"):
+        columns["Secreted"] = Column(MadeBy("signalp"), ["Secreted"], _feature(r"SignalP\(.*\)", "SP", "OTHER"))
+    if has(rb"\d \([nio]\d"):
+        columns["Membrane"] = Column(MadeBy("funannotate"), ["Membrane"], _feature(r"\d+ \(.*\)", "membrane", "other"))
+    if not columns:
+        raise InputError("the columns Secreted and Membrane hold no call of SignalP or Phobius; were they run?")
+    return _read(source, header, "TranscriptID", columns, run, header.require("Feature"))
 
 
-def _header(source: Source, *headings: str) -> Header:
-    header = find_header(source.head, set(map(plain, headings)).issubset)
-    if header is None:
-        raise InputError(f"the table needs the columns {', '.join(headings)}")
-    return header
+def _is_protein(feature: str) -> bool:
+    if not plain(feature).endswith("rna"):
+        raise InputError(f"{shown(feature)} is not a kind of transcript, such as mRNA")
+    return plain(feature) == "mrna"
 
 
 def _read(
@@ -103,18 +86,20 @@ def _read(
     id: str,
     methods: Mapping[str, Column],
     run: Run,
-    only: tuple[str, str] | None = None,
+    feature: int | None = None,
 ) -> Iterator[Chunk]:
-    """`only` is a heading, and the cell under it in the rows that are proteins."""
+    """`feature` is the column that says which rows are proteins, if not all are."""
     from predictors.formats.tables.columns import read_cells
 
     run.methods, run.made_by = list(methods), {name: one.made_by for name, one in methods.items()}
     places = [list(map(header.require, one.headings)) for one in methods.values()]
-    kinds = [header.require(only[0])] if only else []
+    kinds = [] if feature is None else [feature]
     for cells in read_cells(source, header, header.require(id), [*kinds, *(at for some in places for at in some)]):
-        cells = cells.where(kinds[0], only[1]) if only else cells
+        cells = cells if feature is None else cells.where(feature, _is_protein)
         read = zip(places, methods.values(), strict=True)
         yield cells.chunk([cells.calls(cells.joined(some, "\t"), one.call) for some, one in read])
 
 
-predector, funannotate = Predector(), Funannotate()
+predector = Table("Predector", headed("name", "effector_score", "is_secreted"), _predector, "name,effector_score,...")
+_HEADINGS = ("GeneID", "TranscriptID", "Feature", "Secreted", "Membrane")
+funannotate = Table("funannotate", headed(*_HEADINGS), _funannotate, ",".join(_HEADINGS))

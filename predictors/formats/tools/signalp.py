@@ -77,7 +77,7 @@ BOTH_3 = replace(
     cuts_ids_at=None,
 )
 
-_FEATURE = r"SignalP-(\d\.\d)\w*[ \t,;]+(?:SIGNAL|(?:lipoprotein_)?signal_peptide)\W+\d"
+_FEATURE = r"SignalP-(\d\.\d)\w*\W+(?:SIGNAL|(?:lipoprotein_)?signal_peptide)\W+\d"
 
 
 def _gff_record(head: str) -> str:
@@ -100,7 +100,7 @@ GFF = Layout(
     mark=rf"^[^#\n].*{_FEATURE}",
     record=_gff_record,
     call=_gff_call,
-    clue=_FEATURE,
+    clue=r"signal_peptide|\s\d+\s+\d+\s+[\d.]+\s+\.\s+\.\s",
     implies=lambda head: {"version": re.findall(_FEATURE, head)[0]},
     unlisted=Call.of("OTHER"),
     is_table=True,

@@ -16,7 +16,7 @@ def topology(signal: object, helix: object, strand: object = False) -> Call:
 
 def with_helices(count: str, signal: object = False) -> Call:
     """The call on a protein with that many helices."""
-    if not count.isdecimal():
+    if not (count := count.removesuffix(".0")).isdecimal():
         raise InputError(f"{shown(count)} is not a number of helices")
     return topology(signal, count.strip("0"))
 

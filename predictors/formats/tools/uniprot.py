@@ -1,55 +1,44 @@
 """A UniProtKB download in TSV with the column `Subcellular location [CC]`. A label is a location's top-level term."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
-from predictors.formats.reader import CERTAIN, Call, Chunk, Run
+from predictors.formats.layout import Table, headed
+from predictors.formats.reader import Call, Chunk, Run
 from predictors.formats.source import Source
-from predictors.formats.tables.table import find_header, plain, shown
+from predictors.formats.tables.table import Header, plain, shown
 
 EXPERIMENTAL = "ECO:0000269"
+LOCATION = "Subcellular location [CC]"
 TOPIC = "SUBCELLULAR LOCATION:"
 ALIAS_HEADING = re.compile(r"entryname|genenames.*|from|ensembl|ensembltranscript|refseq|sgd|tair|araport")
 WALL = "Secreted, cell wall"  # the one lower-level term that a scheme has a class for
 _EVIDENCE = re.compile(r"\{[^{}]*+\}")
 
 
-class UniProt:
-    name = "UniProtKB"
+def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
+    from predictors.formats.tables.columns import read_cells
 
-    def score(self, head: str) -> int:
-        return CERTAIN if find_header(head, _is_header) else 0
-
-    def read(self, source: Source, run: Run) -> Iterator[Chunk]:
-        from predictors.formats.tables.columns import read_cells
-
-        header = find_header(source.head, _is_header)
-        if header is None:
-            raise InputError("a UniProtKB table needs the columns 'Entry' and 'Subcellular location [CC]'")
-        run.experimental = True
-        location = header.require("Subcellular location [CC]")
-        aliases = [at for at, name in enumerate(header.names) if ALIAS_HEADING.fullmatch(plain(name))]
-        # An id mapping has a row for each id that was asked for, and the same entry may answer several.
-        asked = header.find("from")
-        only_experimental = run.option("evidence", ("experimental", "any")) == "experimental"
-        for cells in read_cells(source, header, header.require("Entry"), [location, *aliases]):
-            if only_experimental:
-                calls = cells.calls(cells.having(location, EXPERIMENTAL), _experimental)
-            else:
-                calls = cells.calls(cells.columns[location], _any)
-            yield cells.chunk([calls], aliases, unread=asked)
+    run.experimental = True
+    location = header.require(LOCATION)
+    aliases = [at for at, name in enumerate(header.names) if ALIAS_HEADING.fullmatch(plain(name))]
+    # An id mapping has a row for each id that was asked for, and the same entry may answer several.
+    asked = header.find("from")
+    only_experimental = run.option("evidence", ("experimental", "any")) == "experimental"
+    for cells in read_cells(source, header, header.require("Entry"), [location, *aliases]):
         if only_experimental:
-            message = f"Only locations with experimental evidence ({EXPERIMENTAL}) are calls; other proteins have none."
+            calls = cells.calls(cells.having(location, EXPERIMENTAL), _experimental)
         else:
-            message = "Locations with any evidence are calls, though most are inferred or predicted, not observed."
-        run.notes.append(Note("evidence", message))
-
-
-def _is_header(names: Sequence[str]) -> bool:
-    return "entry" in names and "subcellularlocationcc" in names
+            calls = cells.calls(cells.columns[location], _any)
+        yield cells.chunk([calls], aliases, unread=asked)
+    if only_experimental:
+        message = f"Only locations with experimental evidence ({EXPERIMENTAL}) are calls; other proteins have none."
+    else:
+        message = "Locations with any evidence are calls, though most are inferred or predicted, not observed."
+    run.notes.append(Note("evidence", message))
 
 
 def _experimental(cell: str) -> Call:
@@ -91,4 +80,4 @@ def _locations(cell: str) -> Iterator[tuple[str, bool]]:
                 yield term, "\1" in place
 
 
-reader = UniProt()
+reader = Table("UniProtKB", headed("Entry", LOCATION), _read, f"Entry,{LOCATION}")

@@ -88,12 +88,13 @@ def test_interproscan_gives_each_analysis_that_has_rows(saved):
 
 def test_interproscan_without_those_analyses_or_with_a_broken_row(refusal):
     assert "no rows of Phobius" in refusal(hit("P1", "Pfam", "PF00001"), proteins=6).cause
+    assert "not a feature" in refusal(hit("P1", "Phobius", "SIGNAL"), proteins=6).cause
     assert refusal(INTERPROSCAN[:-40], proteins=6).line == 5
     assert refusal(INTERPROSCAN[:-1] + INTERPROSCAN, proteins=6).line == 5
 
 
 def test_funannotate_counts_transcripts_of_proteins(saved):
-    rows = ["T1\tmRNA\tSignalP(1-20)\t", "T2\tmRNA\t\t1 (i6-24o)", "T3\ttRNA\t\t", "T4\tmRNA\t\t"]
+    rows = ["T1\tmRNA\tSignalP(1-20)\t", "T2\tmRNA\t\t1 (i6-24o)", "T3\ttRNA\t\t", "T4\tMRNA \t\t"]
     text = "GeneID\tTranscriptID\tFeature\tSecreted\tMembrane\n" + "".join(f"G\t{row}\n" for row in rows)
     assert [(one.predictor, column(one, "label")) for one in read_file(saved(text))] == [
         ("signalp", ["SP", "OTHER", "OTHER"]),
