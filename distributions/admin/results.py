@@ -13,6 +13,7 @@ from distributions.charts import Figure, Link, matrix_heatmap
 from distributions.charts.results import result_charts
 from distributions.models import PredictionSet, Proteome, Result
 from distributions.services.reports.archive import result_archive
+from distributions.services.reports.ensembles import marked_title
 from distributions.services.reports.record import result_record
 from distributions.services.results.stored import Waiting, answer_for
 from predictors.admin.base import ReadOnlyAdmin, actor, badge, page, render_page, url_of
@@ -93,7 +94,9 @@ def result_page(request: HttpRequest, result: Result) -> HttpResponseBase:
     version, scheme = registry.versions[result.version_id], registry.schemes[result.scheme_id]
     comparison = address("distributions_proteome_change", proteome.pk, scheme=scheme.slug)
     crumbs = [("Proteomes", url_of(Proteome)), (proteome.name, comparison)]
-    view = View(request, f"{version.title}, result {result.pk}", crumbs=crumbs, stem=f"{proteome.slug}-{version}")
+    view = View(
+        request, f"{marked_title(version)}, result {result.pk}", crumbs=crumbs, stem=f"{proteome.slug}-{version}"
+    )
     siblings = result.prediction_set.results.in_force(result.ended and result.created).order_by("position")
     view.update(
         result=result,

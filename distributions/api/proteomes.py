@@ -18,6 +18,7 @@ from distributions.charts.exports import files_of
 from distributions.models import Pin, Proteome
 from distributions.services.downloads import file_response
 from distributions.services.proteomes import delete_proteome, pin_matrix, save_proteome, set_id_map, unpin
+from distributions.services.reports.ensembles import ensembles_described
 from distributions.services.results.comparisons import compare_proteome
 from distributions.stats.distances import METRICS
 from predictors.api.base import BySlug, path_of
@@ -93,7 +94,9 @@ class ProteomeViewSet(Editable):
     def download(self, request: Request, slug: str) -> HttpResponseBase:
         """One of the files that `protcensus correct --out` writes, for the comparison."""
         choices = self.query(ComparisonQuery)
-        files = files_of(compare_proteome(self.get_object(), **choices), choices["method"])
+        compared = compare_proteome(proteome := self.get_object(), **choices)
+        ensembles = ensembles_described(compared.results)
+        files = files_of(compared, choices["method"], proteome=proteome.name, ensembles=ensembles)
         return file_response(files, self.query(FileQuery)["file"])
 
     @extend_schema(request=IdMapSerializer)

@@ -17,6 +17,7 @@ from distributions.api.repairs import Destination, Repaired, answer, carried_out
 from distributions.charts.exports import files_of
 from distributions.models import PredictionSet, Proteome, Upload
 from distributions.services.downloads import calls_csv, file_response
+from distributions.services.reports.ensembles import ensembles_described
 from distributions.services.results.selection import result_among_its_sets
 from distributions.services.results.stored import answer_for
 from distributions.services.uploads import repairs
@@ -87,7 +88,8 @@ class PredictionSetViewSet(Readable):
         """One of the files that `protcensus correct --out` writes, for this set's result."""
         result = result_among_its_sets(answer_for(self.get_object(), **self.query(ResultQuery)), self.as_of)
         alone = Comparison(classes=list(result.shares), results=[result])
-        return file_response(files_of(alone), self.query(FileQuery)["file"])
+        files = files_of(alone, proteome=self.get_object().proteome.name, ensembles=ensembles_described([result]))
+        return file_response(files, self.query(FileQuery)["file"])
 
     @extend_schema(parameters=[ResultQuery], responses={(200, "text/csv"): str})
     @action(detail=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
 import msgspec
 from msgspec.structs import astuple
@@ -27,17 +28,22 @@ def charts_of(comparison: Comparison, estimate: str = "robust") -> list[Chart]:
     return result_charts(only) if (only := comparison.only_result) else comparison_charts(comparison, estimate)
 
 
-def methods_of(comparison: Comparison, estimate: str = "robust") -> str:
+def methods_of(comparison: Comparison, estimate: str = "robust", **about: Any) -> str:
+    """The methods text. `about` may name the `proteome` and describe its `ensembles`."""
     comparison = comparison.answered
-    return result_methods(only) if (only := comparison.only_result) else comparison_methods(comparison, estimate)
+    return (
+        result_methods(only, **about)
+        if (only := comparison.only_result)
+        else comparison_methods(comparison, estimate, **about)
+    )
 
 
-def files_of(comparison: Comparison, estimate: str = "robust") -> Files:
+def files_of(comparison: Comparison, estimate: str = "robust", **about: Any) -> Files:
     """The tidy tables, the methods text, the JSON, and each figure as SVG and PDF."""
     files: Files = {
         "shares.csv": lambda: csv_text(share_rows(comparison)).encode(),
         "distances.csv": lambda: csv_text(distance_rows(comparison)).encode(),
-        "methods.txt": lambda: f"{methods_of(comparison, estimate)}\n".encode(),
+        "methods.txt": lambda: f"{methods_of(comparison, estimate, **about)}\n".encode(),
         "comparison.json": lambda: msgspec.json.format(msgspec.json.encode(comparison)) + b"\n",
     }
     if rule := comparison.rule:

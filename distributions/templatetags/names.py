@@ -2,7 +2,7 @@
 
 from django import template
 
-from distributions.services.reports.record import title_of
+from distributions.services.reports.ensembles import marked_title
 
 register = template.Library()
-register.filter("titled", title_of)
+register.filter("titled", marked_title)

@@ -1,5 +1,14 @@
 """Pages in which people look at numbers. Importing a module registers its pages."""
 
-from distributions.admin.reports import across, calculator, comparison, one_class, performance, timeline, two_versions
+from distributions.admin.reports import (
+    across,
+    calculator,
+    comparison,
+    one_class,
+    performance,
+    predictors,
+    timeline,
+    two_versions,
+)
 
-__all__ = ["across", "calculator", "comparison", "one_class", "performance", "timeline", "two_versions"]
+__all__ = ["across", "calculator", "comparison", "one_class", "performance", "predictors", "timeline", "two_versions"]

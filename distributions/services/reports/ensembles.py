@@ -6,12 +6,18 @@ from datetime import datetime
 from distributions.analysis.answers import Result
 from distributions.analysis.wording import series
 from distributions.models import Ensemble
-from predictors.models import EVER
+from predictors.models import EVER, Predictor, Version
 
 
 def retired_refs(as_of: datetime | None = None) -> set[str]:
     """The versions of the ensembles that had been retired by then."""
     return set(Ensemble.objects.filter(retirement__at__lte=as_of or EVER).values_list("version__ref", flat=True))
+
+
+def marked_title(version: Version) -> str:
+    """A version's title, which says so if it is a retired ensemble."""
+    is_ensemble = version.predictor.kind == Predictor.Kind.ENSEMBLE
+    return version.title + " (retired)" * (is_ensemble and version.ref in retired_refs())
 
 
 def ensembles_described(results: Iterable[Result]) -> dict[str, str]:

@@ -12,6 +12,8 @@ def test_an_ensemble_is_shown_with_its_members_until_it_is_retired(lab, visitor)
     assert (
         "Joint 1 is an ensemble (weighted vote) of good 1, fair 1 and weak 1, trained on 150 proteins from" in methods
     )
+    text = lab.get(f"prediction-sets/{made['prediction_set']}/download/", file="methods.txt").content.decode()
+    assert text.strip() == methods
     board, then = f"leaderboards/{made['matrix']}/", timezone.now().isoformat()
     scores = {one["name"]: one["right"]["value"] for one in lab.read(board)["members"]["joint@1"]}
     assert list(scores) == ["joint@1", *MEMBERS]
@@ -24,3 +26,5 @@ def test_an_ensemble_is_shown_with_its_members_until_it_is_retired(lab, visitor)
     assert "Statusretired" in visitor.read(f"distributions/ensemble/{made['ensemble']}/change/")
     predictor = Predictor.objects.get(slug="joint").pk
     assert "Joint 1 (retired)" in visitor.read(f"predictors/predictor/{predictor}/performance/")
+    assert "Joint 1 (retired)" in visitor.read(f"predictors/confusionmatrix/{made['matrix']}/change/")
+    assert "Joint 1 retired" in visitor.read(f"predictors/predictor/{predictor}/change/")
