@@ -34,10 +34,11 @@ def waiting_labels(version: Version, scheme: Scheme) -> dict[str, int]:
     registry, counts, written = load_registry(), Counter[str](), dict[str, str]()
     meanings = registry.methods[version.pk].label_map(registry.schemes[scheme.pk], None)
     waiting = Result.objects.in_force().filter(version=version, scheme=scheme).exclude(problem="")
-    for labels, proteins in waiting.values_list("unmapped", "prediction_set__label_counts"):
+    for labels, proteins in waiting.values_list("unmapped", "prediction_set__combination_counts"):
         for label in labels:
             if meanings.classes(label) is None:
-                counts[written.setdefault(spelling(label), label)] += proteins.get(label, 0)
+                having = (count for joined, count in proteins.items() if label in (joined, *joined.split("|")))
+                counts[written.setdefault(spelling(label), label)] += sum(having)
     return dict(counts.most_common(LABELS_AT_ONCE))
 
 

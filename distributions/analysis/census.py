@@ -3,6 +3,7 @@
 Planning is cheap and settles every input, so the service can tell whether a stored result still holds.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,6 +12,7 @@ import msgspec
 
 from distributions.analysis.answers import MatrixUsed
 from distributions.stats.correction import Correction, correct
+from distributions.stats.places import Combinations
 from predictors.domain.choice import PINNED, Candidate, Choice, choose_matrix, evidence
 from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
@@ -24,7 +26,10 @@ from predictors.domain.tools import ToolVersion
 
 @dataclass(frozen=True)
 class Plan:
-    """`labels`, `counts` and `matrix` are in the classes of `fine`, which is `scheme` itself or one that it groups."""
+    """All that a correction needs, in the classes of `fine`, which is `scheme` itself or one that it groups.
+
+    `combinations` counts the proteins by all their classes, where some have several labels.
+    """
 
     scheme: Scheme
     fine: Scheme
@@ -38,6 +43,17 @@ class Plan:
     other_organisms: bool
     notes: tuple[Note, ...]
     labels: LabelMap
+    experimental: bool = False
+    combinations: Combinations = ()
+
+    @property
+    def column(self) -> str:
+        """The column of a table of calls that is counted: an experiment's every label, or a tool's main one."""
+        return "labels" if self.experimental else "label"
+
+    def count(self, cells: Mapping[str, int]) -> Counter[str]:
+        """From counts of the cells of `column` to counts like the plan's own, with `NO_CALL` among them."""
+        return _count(cells, self.labels, self.experimental)
 
     def run(self) -> Correction:
         rows = [*self.counts, *(self.matrix.predicted if self.matrix else ())]
@@ -50,10 +66,12 @@ class Plan:
             ruled_out=self.ruled_out,
             overlaps_training=self.candidate is not None and self.candidate.independent is False,
             other_organisms=self.other_organisms,
-        )
+        ).in_several_places(self.combinations)
         if self.fine.slug != self.scheme.slug:
             correction = correction.regroup(self.scheme.groups[self.fine.slug], self.scheme.names)
-        return replace(correction, notes=(*self.notes, *correction.notes))
+        # A reference's proteins in several places are shared out like uncertain calls, but nothing is uncertain.
+        notes = (note for note in correction.notes if not (self.experimental and note.code == "shared-label"))
+        return replace(correction, notes=(*self.notes, *notes))
 
     def inputs(self) -> dict[str, Any]:
         """All that the numbers depend on, as JSON."""
@@ -78,7 +96,7 @@ class Plan:
                 "note": chosen.note,
                 **self.matrix.to_json(),
             },
-        }
+        } | ({"combinations": self.combinations} if self.combinations else {})
 
     def fingerprint(self, *more: object) -> str:
         parts = [self.inputs(), self.scheme.names, [note.code for note in self.notes], *more]
@@ -105,8 +123,13 @@ def plan_census(
     organism: Organism | None = None,
     tree: Sequence[Organism] = (),
     pinned: Candidate | None = None,
+    combination_counts: Mapping[str, int] | None = None,
 ) -> Plan:
-    """Raises `UnmappedLabels` rather than leave a protein out. `tree` holds every known organism."""
+    """Chooses the matrix and reads the labels. Raises `UnmappedLabels` rather than leave a protein out.
+
+    `tree` holds every known organism. A tool's protein counts under its main label, and an experiment's evenly in each
+    of its classes, which `combination_counts` gives.
+    """
     organism = method.organism(organism, mode)
 
     if pinned and scheme.covers(pinned.scheme):
@@ -122,8 +145,12 @@ def plan_census(
         )
     chosen = choice.candidate
     fine = chosen.scheme if chosen else scheme
+    # A protein is shared among its finest classes, so that coarser shares are sums of finer ones.
+    if method.experimental and not (chosen or method.rules.get(scheme.slug)):
+        fine = next((own for own in method.schemes_for(organism) if own.slug in scheme.groups), scheme)
     labels = method.label_map(fine, organism)
-    counts = labels.count(label_counts)
+    combination_counts = combination_counts or label_counts
+    counts = _count(combination_counts if method.experimental else label_counts, labels, method.experimental)
     if fine.slug != scheme.slug:
         _check_agree(method.label_map(scheme, organism), labels, [label for label, n in label_counts.items() if n])
     uncalled += counts.pop(NO_CALL, 0)
@@ -131,6 +158,8 @@ def plan_census(
         scheme=scheme,
         fine=fine,
         labels=labels,
+        experimental=method.experimental,
+        combinations=combinations_of(label_counts, combination_counts, labels),
         counts=dict(sorted(counts.items())),
         uncalled=uncalled,
         matrix=labels.matrix(chosen.matrix) if chosen else None,
@@ -141,6 +170,35 @@ def plan_census(
         other_organisms=chosen is not None and chosen.from_other_organisms(organism),
         notes=(*_notes(choice, method, mode, organism), *(() if chosen else _unused(method, scheme, mode, organism))),
     )
+
+
+def _count(cells: Mapping[str, int], labels: LabelMap, experimental: bool) -> Counter[str]:
+    if not experimental:
+        return labels.count(cells)
+    counts: Counter[str] = Counter()
+    for names, count in _by_classes(cells, labels):
+        parts = {part for name in names for part in name.split(ONE_OF)}
+        counts[ONE_OF.join(name for name in labels.scheme.names if name in parts)] += count
+    counts[NO_CALL] = sum(cells.values()) - counts.total()
+    return counts
+
+
+def combinations_of(
+    label_counts: Mapping[str, int], combination_counts: Mapping[str, int], labels: LabelMap | None = None
+) -> Combinations:
+    """Proteins by all their classes, or nothing if none has several labels. Without a map, labels are classes."""
+    several = combination_counts != label_counts and any(ONE_OF in joined for joined in combination_counts)
+    return _by_classes(combination_counts, labels) if several else ()
+
+
+def _by_classes(cells: Mapping[str, int], labels: LabelMap | None) -> list[tuple[list[str], int]]:
+    written = {joined: joined.split(ONE_OF) for joined, count in cells.items() if count}
+    present = {label for some in written.values() for label in some}
+    classes = labels.predicted(present) if labels else {label: label for label in present}
+    counts: Counter[tuple[str, ...]] = Counter()
+    for joined, some in written.items():
+        counts[tuple(sorted({classes[label] for label in some} - {NO_CALL}))] += cells[joined]
+    return [(list(names), count) for names, count in sorted(counts.items()) if names]
 
 
 def _check_agree(coarse: LabelMap, fine: LabelMap, labels: Sequence[str]) -> None:

@@ -22,9 +22,10 @@ CHANCE = "Its 95% intervals cover the benchmark's limited size and chance in whi
 ESTIMATES = {
     "robust": "We report its 'robust' estimate. Like earlier corrections (Rogan and Gladen, 1978; Marot-Lassauzaie et "
     "al., 2018), it works back from the calls to the true shares through a confusion matrix. Unlike them, it is a "
-    "Bayesian model in which both the mix of classes and the tool's error rates may differ from the benchmark's. Each "
-    "95% interval is the central range of the model's draws for the true share among these proteins. It covers the "
-    "benchmark's limited size, chance in which proteins were miscalled, and drift in the error rates.",
+    "Bayesian model in which both the mix of classes and the tool's error rates may differ from the benchmark's, and "
+    "which stays near the raw count where the matrix is a poor guide. Each 95% interval is the central range of the "
+    "model's draws for the true share among these proteins, calibrated on real experiments. It covers the benchmark's "
+    "limited size, chance in which proteins were miscalled, and drift in the error rates.",
     "ratio": "We report its 'ratio' estimate, which shares out each label's proteins as in the benchmark "
     f"(Marot-Lassauzaie et al., 2018). {CHANCE}, and hold only if these proteins have the benchmark's mix of classes.",
     "inverse": "We report its 'inverse' estimate, the mix of classes that would give these calls at the benchmark's "
@@ -91,7 +92,8 @@ def describe(*results: Result, proteome: str = "", ensembles: Mapping[str, str] 
 
 def _particulars(result: Result) -> Iterator[str]:
     if result.several:
-        yield f"The {result.several:,} proteins with several classes were counted once, under the main one."
+        how = "shared evenly among them" if result.kind == "experimental" else "under the main one"
+        yield f"The {result.several:,} proteins with several classes were counted once, {how}."
     if result.anywhere:
         yield "Shares given as 'anywhere' count a protein in each of its classes, so they need not add up to 1."
     if result.matrix_used:

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from distributions.analysis.answers import Result
-from distributions.analysis.census import Plan, matrix_used, plan_census
+from distributions.analysis.census import Plan, combinations_of, matrix_used, plan_census
 from distributions.analysis.corrected import Corrected
 from distributions.analysis.files import Named
 from distributions.stats.correction import correct
@@ -94,12 +94,14 @@ def correct_set(one: Named, request: Request, catalogue: Catalogue) -> Corrected
                 organism=organism,
                 tree=list(catalogue.organisms.values()),
                 pinned=replace(pinned, independent=request.independent) if pinned and request.own else pinned,
+                combination_counts=calls.combination_counts,
             )
             plan = replace(plan, notes=(*notes, *(map(_with_option, plan.notes) if tool or pinned else [NO_TOOL])))
             correction, labels = plan.run(), method.label_map(scheme, organism)
             used = matrix_used(plan.inputs(), "it was given with --matrix" if request.matrix else plan.reason)
         else:
             correction = correct(calls.label_counts, None, uncalled=calls.uncalled)
+            correction = correction.in_several_places(combinations_of(calls.label_counts, calls.combination_counts))
             correction = replace(correction, notes=(*notes, NO_TOOL, *correction.notes))
         slug, _, number = tool.ref.partition("@") if tool else ("", "", "")
         facts = {

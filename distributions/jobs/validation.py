@@ -111,9 +111,9 @@ class _Method:
         if ranked and (others := self.usable - shared):
             left_out = self.left_out | {"not_shared": others}
             sample = self.reference.sample(self.table, self.tool.ref, left_out, several=True)
-        labels = Counter(self.table["label"].take(arrow(sample.rows)).to_pylist())
+        labels = Counter(self.table[self.plan.column].take(arrow(sample.rows)).to_pylist())
         uncalled = labels.pop(None, 0)
-        counts = self.tool.label_map(self.plan.fine, self.organism).count(labels)
+        counts = self.plan.count(labels)
         uncalled += counts.pop(NO_CALL, 0)
         correction = replace(self.plan, counts=dict(sorted(counts.items())), uncalled=uncalled).run()
         notes = [CIRCULAR if circular else UNKNOWN_OVERLAP] * self.overlap_unknown + [OTHER_PROTEINS] * (not ranked)

@@ -12,6 +12,7 @@ import numpy as np
 from distributions.stats.caveats import call_notes, matrix_notes
 from distributions.stats.estimate import Estimate, all_classes
 from distributions.stats.estimators import EVERY_CLASS, MATRIX, Estimator, estimators, runs_with
+from distributions.stats.places import Combinations, Places
 from distributions.stats.problem import Problem, pose
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import MAX_CLASSES, MAX_COUNT, NO_CALL, Matrix
@@ -22,7 +23,10 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Correction:
-    """`unseen` names the classes whose share is 0 only because neither the method nor its benchmark shows them."""
+    """One set's estimates. `places` is None unless some of its proteins have several classes.
+
+    `unseen` names the classes whose share is 0 only because neither the method nor its benchmark shows them.
+    """
 
     classes: tuple[str, ...]
     counts: dict[str, int]
@@ -32,6 +36,7 @@ class Correction:
     default: str
     notes: tuple[Note, ...]
     unseen: tuple[str, ...] = ()
+    places: Places | None = None
 
     @property
     def proteins(self) -> int:
@@ -43,8 +48,16 @@ class Correction:
             "uncalled": self.uncalled,
             "default": self.default,
             "estimates": {name: estimate.to_json() for name, estimate in self.estimates.items()},
+            "several": self.places.several if self.places else 0,
+            "anywhere": self.places and self.places.anywhere(self.estimates[self.default]),
             "notes": [note.to_json() for note in self.notes],
         }
+
+    def in_several_places(self, called: Combinations) -> "Correction":
+        """With what is needed for the shares 'anywhere', from the counts of proteins by all their classes."""
+        if not Places(called).several:
+            return self
+        return replace(self, places=Places.of(called, self.matrix, self.estimates[self.default]))
 
     def regroup(self, groups: Mapping[str, str], classes: Sequence[str]) -> "Correction":
         """In a coarser scheme. `matrix` stays the one that the correction used."""
@@ -58,6 +71,7 @@ class Correction:
             counts=dict(counts),
             estimates={name: estimate.regroup(groups, classes) for name, estimate in self.estimates.items()},
             unseen=tuple(name for name in classes if name not in seen),
+            places=self.places and self.places.regroup(groups),
         )
 
     def to_bytes(self) -> bytes:
@@ -72,6 +86,7 @@ class Correction:
             "default": self.default,
             "notes": [note.to_json() for note in self.notes],
             "unseen": self.unseen,
+            "places": self.places and vars(self.places),
         }
         draws = np.concatenate([estimate.draws for estimate in self.estimates.values()])
         return json.dumps(head).encode() + b"\n" + draws.astype("<f4").tobytes()
@@ -96,6 +111,7 @@ class Correction:
             head["default"],
             tuple(Note(**note) for note in head["notes"]),
             tuple(head["unseen"]),
+            Places(**head["places"]) if head.get("places") else None,
         )
 
 

@@ -13,10 +13,10 @@ from distributions.stats.sampling import normalised
 
 # A benchmark is filled out with this many proteins for each class whose calls are taken at face value, but for this
 # share of errors that cancel. So a tiny benchmark has little say.
-FILLING = 4.4
-FILLING_ERRORS = 0.17
+FILLING = 3.5
+FILLING_ERRORS = 0.13
 # The expected mix is the benchmark's, moved this part of the way to the raw one, and then flattened.
-RAW_POWER = 0.22
+RAW_POWER = 0.17
 FLATTENING = 0.36
 
 # Steady: the error rates hold, and the mix may be anything.
@@ -30,16 +30,17 @@ LEAST_DISTANCE = 0.1
 FADING = 0.43
 MORE_ERRORS = 1.45
 # A label draws a plain tool's errors, and drifts, with this power of its share of the calls.
-SIZE_POWER = 0.35
-LABEL_DRIFT = 0.31
-ERROR_DRIFT = 0.54
-# Rates measured on a tool's own training proteins never hold, and their errors and drift are this much larger.
-OVERLAP_FACTOR = 1.5
+SIZE_POWER = 0.39
+LABEL_DRIFT = 0.29
+ERROR_DRIFT = 0.58
+# Rates measured on a tool's own training proteins never hold. Their errors and drift are this many times as large, and
+# the mix moves that much less, since surplus calls are then more likely errors.
+OVERLAP_FACTOR = 2
 
 # Foreign: the matrix says how often the tool errs, but not which way. Its weight is this, times that distance, over the
 # tool's skill.
 FOREIGN_WEIGHT = 1.0
-FOREIGN_SPREAD = 1.8
+FOREIGN_SPREAD = 1.7
 # A label that names no one class, such as no call, is known only by its row. With fewer proteins it is half foreign.
 VAGUE_PROTEINS = 10
 
@@ -89,7 +90,7 @@ def prior_for(problem: Problem) -> Prior:
         weight=np.array([STEADY_WEIGHT * (doubt == 1), 1, FOREIGN_WEIGHT * right.any() * distance / (1.01 - guessing)]),
         log_table=np.log([rates * expected, drifted * expected, cancelling(guessing)]),
         label=np.array([np.zeros(labels), label_drift, np.full(labels, FOREIGN_SPREAD**2)]),
-        shift=np.array([STEADY_SPREAD, SHIFT_FACTOR * distance, 0]) ** 2,
+        shift=np.array([STEADY_SPREAD, SHIFT_FACTOR * distance / doubt, 0]) ** 2,
         cell=np.array([chance, chance + cell_drift, np.full_like(cells, ERROR_DRIFT**2)]),
     )
 

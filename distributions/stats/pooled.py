@@ -8,12 +8,13 @@ from distributions.stats.correction import Correction
 from distributions.stats.estimate import Estimate, all_classes
 from distributions.stats.sampling import normalised
 
+SHARED = 0.5  # of the variance of a predictor's error, the part that it has in common with the others
+
 
 def pool(corrections: Sequence[Correction]) -> Estimate:
     """The mean of the `robust` estimates of different predictors on the same proteins.
 
-    Predictors err on the same proteins, so agreement is not fresh evidence. The draws are therefore a mixture of
-    theirs, and the intervals do not shrink as predictors are added.
+    Predictors err on the same proteins, so only a part of their uncertainty averages out. Their disagreement is added.
     """
     classes = all_classes([correction.classes for correction in corrections])
     members = sorted(
@@ -30,11 +31,12 @@ def pool(corrections: Sequence[Correction]) -> Estimate:
     lent_fraction = np.array([fractions[who, place].mean() for place, who in enumerate(seeing)])
     lent_draws = np.column_stack([draws[who[turns % len(who)], turns, place] for place, who in enumerate(seeing)])
     speaker = turns % len(members)
-    return Estimate(
-        classes,
-        _completed(fractions, ~seen * lent_fraction).mean(axis=0),
-        _completed(draws[speaker, turns], ~seen[speaker] * lent_draws).astype(np.float32),
-    )
+    fractions = _completed(fractions, ~seen * lent_fraction)
+    fraction = fractions.mean(axis=0)
+    own = _completed(draws[speaker, turns], ~seen[speaker] * lent_draws) - fractions[speaker]
+    own *= np.sqrt(SHARED + (1 - SHARED) / np.array([len(who) for who in seeing]))
+    apart = np.random.default_rng(0).standard_normal((rows, len(members))) @ (fractions - fraction) / len(members)
+    return Estimate(classes, fraction, normalised((fraction + own + apart).clip(0)).astype(np.float32))
 
 
 def _completed(shares: np.ndarray, borrowed: np.ndarray) -> np.ndarray:

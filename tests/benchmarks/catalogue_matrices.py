@@ -94,6 +94,14 @@ def targetp2_yeast():
     return _tidy(tabulated(called, pd.DataFrame({"Mitochondrion": observed["Mitochondrion"], "other": others})))
 
 
+def deeptmhmm_signal_peptides():
+    cells = CATALOGUE.matrices["deeptmhmm-crossvalidation"].matrix.cells()
+    known = Matrix.from_cells({pair: count for pair, count in cells.items() if "Beta barrel" not in pair})
+    names = ["Signal peptide", "other"]
+    added = known.renamed(*[lambda name: names[not name.startswith("Signal")]] * 2)
+    return Matrix.from_cells(added.cells(), names, names)
+
+
 def _label_map(ref, organism, scheme="localization"):
     return CATALOGUE.method(ref).label_map(CATALOGUE.schemes[scheme], CATALOGUE.organisms[organism])
 
@@ -110,6 +118,7 @@ def derived():
         **dict(subcons()),
         "loctree3-yeast-swissprot": loctree3_yeast(),
         "targetp2-yeast-gfp": targetp2_yeast(),
+        "deeptmhmm-signal-peptides": deeptmhmm_signal_peptides(),
     }
 
 

@@ -177,12 +177,11 @@ def test_chunks_merge_and_a_repeated_protein_counts_once(file, matrix):
     assert "same columns" in refusal("correct", first, file("4.csv", "id,a,b", "P9,other,other"), "--merge")
 
 
-def test_psortb_is_told_why_the_catalogues_matrix_is_not_used(file):
-    calls = file("psortb.txt", "SeqID\tLocalization\tScore", "P1\tCytoplasmic\t9.97")
-    raw = result(calls, "--organism", "e-coli")
+def test_a_version_is_told_why_the_catalogues_matrix_is_not_used(file):
+    calls = [file("calls.csv", "id,label", "P1,SP"), "--version", "signalp@4.0", "--scheme", "signal-peptide"]
+    raw = result(*calls, "--organism", "human")
     (message,) = [note["message"] for note in raw["notes"] if note["code"] == "unused-matrix"]
-    assert raw["matrix"] is None and "only when named or pinned" in message and "inflates the rare classes" in message
-    assert "unused-matrix" not in codes(result(calls, "--organism", "archaea"))
+    assert raw["matrix"] is None and "only when named or pinned" in message and "signalp@4.1" in message
 
 
 def test_a_matrix_file_can_be_said_to_overlap_the_training_set(counts, matrix, phobius):

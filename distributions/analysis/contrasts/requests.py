@@ -60,8 +60,9 @@ def contrast_subset(calls: Any, ids: Collection[str], asked: Asked) -> Contrast:
         if not one.calls.has_ids:
             raise InputError("a list needs each protein's call, and these are only totals", file=one.calls.file)
         (whole,), classes = _units([one], [one.name])
-        count = one.plan.labels.count if one.plan else Counter
-        table, scheme = one.calls.table(), one.result.scheme
+        table, scheme, count = one.calls.table(), one.result.scheme, one.plan.count if one.plan else Counter
+        if one.plan:
+            table = table.set_column(table.column_names.index("label"), "label", table[one.plan.column])
         return contrast_list(whole, table, count, ids, classes, scheme=scheme, id_map=id_map_at(asked.id_map))
 
 

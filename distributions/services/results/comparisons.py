@@ -147,6 +147,7 @@ def _on_shared(
     rows, computed = [], []
     for answer, row, calls in zip(answers, sets, cut, strict=True):
         counts = {"proteins": calls.proteins, "uncalled": calls.uncalled, "label_counts": calls.label_counts}
+        counts["combination_counts"] = calls.combination_counts
         part = Part(**row.calls_fields() | counts | {"notes": [note.to_json() for note in calls.notes]})
         used = [registry.candidates[answer.result.matrix_id]] if answer.result.matrix_id else []
         tool = replace(registry.methods[row.version_id], matrices=())

@@ -101,6 +101,7 @@ def draft_result(
             organism=stated,
             tree=list(registry.organisms.values()),
             pinned=next((pin for pin in exact_first if scheme.covers(pin.scheme)), None),
+            combination_counts=calls.combination_counts,
         )
         present = [label for label, count in calls.label_counts.items() if count]
         labels = label_map.predicted(present)

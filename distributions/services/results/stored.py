@@ -133,4 +133,9 @@ def _in_order(summary: dict[str, Any], scheme: Scheme) -> dict[str, Any]:
     stored = summary["estimates"]
     methods = [method for method in dict.fromkeys([*estimators(), *stored]) if method in stored]
     classes = [name for name in dict.fromkeys([*scheme.names, *stored["raw"]]) if name in stored["raw"]]
-    return summary | {"estimates": {method: {name: stored[method][name] for name in classes} for method in methods}}
+
+    def ordered(distributions: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+        return {key: distributions[key] and {name: distributions[key][name] for name in classes} for key in keys}
+
+    anywhere = summary.get("anywhere")
+    return summary | {"estimates": ordered(stored, methods), "anywhere": anywhere and ordered(anywhere, anywhere)}

@@ -13,7 +13,9 @@ from distributions.stats.sampling import normalised, scatter
 from distributions.stats.unbenchmarked import keeping_lacking
 
 # The accounts are rough pictures of real drift, so a good fit counts for less than it would if one of them were true.
-EVIDENCE_POWER = 0.3
+EVIDENCE_POWER = 0.28
+# Among many classes, real errors are larger in the rare ones and smaller in the common ones than the accounts expect.
+RARITY_POWER = 0.5
 
 
 def estimate(problem: Problem, random: np.random.Generator) -> Shares:
@@ -29,7 +31,9 @@ def estimate(problem: Problem, random: np.random.Generator) -> Shares:
     called = normalised(problem.counts)
     shares = called @ origins
     chance = scatter(random, DRAWS, origins.mean(axis=0), called / problem.counts.sum())
-    return shares.mean(axis=0), normalised((random.permutation(shares) + chance).clip(0))
+    fraction, classes = shares.mean(axis=0), shares.shape[1]
+    stretch = (fraction * classes + 0.1) ** (-RARITY_POWER * max(1 - 2 / classes, 0))
+    return fraction, normalised((fraction + stretch * (random.permutation(shares) - fraction) + chance).clip(0))
 
 
 estimator = FunctionEstimator("robust", "5", partial(keeping_lacking, estimate))

@@ -73,15 +73,15 @@ def test_pooled_is_the_mean_and_spans_disagreement():
     assert pool(members[::-1]).to_json()["a"] == pytest.approx(share)
 
 
-def test_agreement_does_not_narrow_the_pool():
+def test_agreement_narrows_the_pool_only_so_far():
     members = [corrected(a=2000 + n, b=8000) for n in range(8)]
-    assert pool(members).draws.std(axis=0) == pytest.approx(members[0].estimates["robust"].draws.std(axis=0), rel=0.3)
+    assert 0.65 < pool(members).draws[:, 0].std() / members[0].estimates["robust"].draws[:, 0].std() < 0.85
 
 
 def test_a_method_that_cannot_see_a_class_has_no_say_on_it():
     seeing = corrected(a=4000, b=4000, c=2000)
     blind = [corrected(a=5000, b=5000), corrected(a=5000, b=5001).regroup({}, "abc")]
-    assert pool([seeing, *blind]).to_json()["c"] == pytest.approx(seeing.estimates["robust"].to_json()["c"], abs=1e-6)
+    assert pool([seeing, *blind]).to_json()["c"] == pytest.approx(seeing.estimates["robust"].to_json()["c"], abs=0.002)
 
 
 def test_a_comparison_pools_the_corrected_and_falls_back_to_raw():

@@ -239,3 +239,15 @@ def test_one_benchmark_protein_does_not_decide_what_thousands_of_vague_calls_are
     matrix = Matrix.of(["a", "b", "c", label], ["a", "b", "c"], rows)
     shares = correct({"a": 4500, "b": 4500, "c": 500, label: 3000}, matrix, shared=shared).to_json()["estimates"]
     assert [share["fraction"] for share in shares["robust"].values()] == pytest.approx([0.475, 0.475, 0.05], abs=0.03)
+
+
+@pytest.mark.parametrize("benchmark", [[[90, 50], [10, 9850]], [[4500, 25], [500, 4975]]], ids=["rare", "even"])
+def test_a_rare_class_of_two_is_not_pulled_towards_a_half(benchmark):
+    result = correct({"a": 280, "b": 19_720}, Matrix.of("ab", "ab", benchmark))  # 1% of the proteins are in a
+    assert 0.008 < share(result, "robust", "a")["fraction"] < 0.014
+
+
+@pytest.mark.parametrize("cells", [[[600] * 3, [300] * 3, [100] * 3], [[1, 1, 0], [0, 1, 1], [1, 0, 1]]])
+def test_a_matrix_with_no_skill_or_few_proteins_leaves_the_shares_near_the_count(cells):
+    result = correct({"a": 1000, "b": 2000, "c": 7000}, Matrix.of("abc", "abc", cells))
+    assert fractions(result, "robust") == pytest.approx([0.1, 0.2, 0.7], abs=0.05)

@@ -177,3 +177,17 @@ def test_results_doubt_their_matrix_while_the_references_labels_mean_other_class
     lab.client.delete(f"/api/v1/label-rules/{rule['id']}/")
     work()
     assert doubts(lab.result(sets["predictions"])) == []
+
+
+def test_a_labs_benchmark_corrects_the_shares_anywhere_and_a_reference_shares_its_proteins_out(lab):
+    observed = {f"P{n}": [NUC, CYT, "NUC|CYT", NUC][n % 4] for n in range(400)}
+    sets = {"predictions": add(lab, "loc@1", observed), "reference": add(lab, "ref@1", observed)}
+    before = lab.result(sets["predictions"])
+    assert (before["several"], before["anywhere"]["raw"][CYT]["fraction"]) == (100, 0.5)
+    assert before["anywhere"]["corrected"] is None
+    assert lab.result(sets["reference"])["estimates"]["raw"][CYT]["fraction"] == 0.375
+
+    done(lab, "benchmarks/", name="x", **sets)
+    for scheme in ("localization", "nucleus-or-not"):
+        share = lab.result(sets["predictions"], scheme=scheme)["anywhere"]["corrected"][NUC]
+        assert share["low"] < 0.75 < share["high"] and share["fraction"] == pytest.approx(0.75, abs=0.03)

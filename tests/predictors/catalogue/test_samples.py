@@ -29,15 +29,15 @@ SAMPLES = [
     ("mulocdeep/*", None, NO_MATRIX),
     ("multiloc2/*", "human", "multiloc2-human-swissprot"),
     ("phobius-*/*", None, NO_MATRIX),  # its matrices are for signal peptides, not for membranes
-    ("psortb-*/*gramneg*", "e-coli", NO_MATRIX),  # its matrices have even class sizes, and must be asked for
-    ("psortb-*/*grampos*", "s-pyogenes", NO_MATRIX),
-    ("psortb-terse/galaxy-hash*", None, NO_MATRIX),
+    ("psortb-*/*gramneg*", "e-coli", "psortb3-gram-negative"),
+    ("psortb-*/*grampos*", "s-pyogenes", "psortb3-gram-positive"),
+    ("psortb-terse/galaxy-hash*", None, ASK),
     ("sherloc2/*", "human", "sherloc2-human-swissprot"),
     ("signalp4/v4.0*", "s-pyogenes", NO_MATRIX),
     ("signalp4/v4.1*", None, "signalp4.1-eukaryotes"),
     ("signalp5/*", None, "signalp5-eukaryotes"),
     ("signalp6/euk*", None, "signalp6-eukaryotes"),
-    ("signalp6/other*", "plants", NO_MATRIX),  # run in another mode than the matrix's
+    ("signalp6/other*", "plants", "signalp6-eukaryotes"),
     ("targetp1/*", None, NO_MATRIX),
     ("targetp2/*diatom*", "diatoms", "targetp2-yeast-peptides"),
     ("targetp2/*yeast*", "yeast", "targetp2-yeast-peptides"),
@@ -102,3 +102,34 @@ def test_gram_positives_have_no_periplasm_or_outer_membrane():
 def test_more_yeast_proteins_are_mitochondrial_than_have_a_transit_peptide():
     peptide = shares("targetp2/*yeast*", "yeast")["Mitochondrial transit peptide"]
     assert shares("targetp2/*yeast*", "yeast", "--scheme", "mitochondrion-or-not")["Mitochondrion"] > 1.5 * peptide
+
+
+def test_arabidopsis_gets_the_plant_matrix_of_the_mode_that_its_scores_show():
+    (result,) = corrected("deeploc2/v2.1-arabidopsis*", "arabidopsis")
+    assert (result["mode"], result["matrix_used"]["organisms"]) == ("accurate", ["Plants"])
+    assert not {"missing-class", "other-organisms", "assumed-mode", "training-overlap"} & codes(result)
+    plastid, anywhere = result["estimates"]["robust"]["Plastid"], result["anywhere"]["corrected"]["Plastid"]
+    assert plastid["low"] < result["estimates"]["raw"]["Plastid"]["fraction"] < plastid["high"]
+    assert plastid["fraction"] < anywhere["fraction"] < plastid["fraction"] + 0.05
+
+
+def test_the_matrices_of_metabolic_enzymes_apply_only_when_named():
+    (result,) = corrected("deeploc2/v2.1-human*", "human", "--matrix", "deeploc2.1-human-metabolic")
+    assert (result["matrix"], result["anywhere"]["corrected"]) == ("deeploc2.1-human-metabolic", None)
+
+
+def test_a_memorised_benchmark_does_not_vouch_for_surplus_calls():
+    """LocTree3 calls 11.5% of yeast extracellular, where TargetP finds a signal peptide in 6.4%."""
+    share = corrected("loctree3/yeast*", "yeast")[0]["estimates"]["robust"]["Extracellular"]
+    assert share["low"] < 0.02 and share["fraction"] < 0.07
+
+
+def test_cell_membrane_is_not_any_membrane():
+    calls = [SHARED / "human/predictions.csv", "--column", "LocTree2", "--version", "loctree@2", "--organism", "human"]
+    assert 0.14 < answer("correct", *calls)["results"][0]["estimates"]["robust"]["Cell membrane"]["fraction"] < 0.21
+
+
+def test_side_questions_have_independent_matrices():
+    (targetp,) = corrected("targetp2/*yeast*", "yeast", "--scheme", "mitochondrion-or-not")
+    (deeptmhmm,) = corrected("deeptmhmm-gff3/yeast*", "yeast", "--scheme", "signal-peptide")
+    assert (targetp["matrix"], deeptmhmm["matrix"]) == ("targetp2-yeast-gfp", "deeptmhmm-signal-peptides")
