@@ -2,6 +2,7 @@
 
 import os
 from importlib.metadata import version as installed_version
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -70,7 +71,7 @@ def benchmark(
     mode: str | None = None,
     scheme: str | None = None,
     proteins: str | os.PathLike[str] | None = None,
-    id_map: str | os.PathLike[str] | None = None,
+    id_map: str | Path | None = None,
 ) -> Benchmark:
     """Measure a predictor's confusion matrix and performance on proteins whose true labels are known.
 

@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import zipfile
+from importlib.metadata import version
 from math import isclose
 
 from django.http import FileResponse
@@ -26,7 +27,10 @@ def result_archive(record: ResultRecord) -> FileResponse:
     files = {
         "result.json": json.dumps(record.to_json() | {"groups": groups}, indent=2),
         "counts.csv": csv_text([("class", "count"), *counts.items()]),
-        "reproduce.py": render_to_string("reports/reproduce.py.txt"),
+        # The script calls the internals of the release that computed the result, so an earlier one keeps its own.
+        "reproduce.py": render_to_string(
+            [f"reports/reproduce-{record.software.protcensus}.py.txt", "reports/reproduce.py.txt"]
+        ),
     }
     if matrix:
         files["matrix.csv"] = matrix_csv(matrix)
@@ -37,6 +41,7 @@ def result_archive(record: ResultRecord) -> FileResponse:
     others = [name for name in record.estimates if name not in (*same, *changed)]
     grouped = any(a != b for a, b in groups.items())
     facts = {"record": record, "same": same, "others": others, "changed": changed, "grouped": grouped}
+    facts["release"] = version("protcensus")
     files["README.txt"] = render_to_string("reports/archive.txt", facts)
     files["SHA256SUMS"] = "".join(
         f"{hashlib.sha256(text.encode()).hexdigest()}  {name}\n" for name, text in files.items()

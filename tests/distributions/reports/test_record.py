@@ -4,11 +4,15 @@ import json
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
+from distributions.models import Result
 from tests.lab import calls_table
 from tests.service import COMMAND
+
+FIRST_RELEASE = "84f89d0"
 
 
 def archive(lab, number):
@@ -112,3 +116,21 @@ def test_the_methods_paragraph_cites_no_other_version_s_paper(lab):
     ]
     cited = ["doi:10.1038/s41587-021-01156-3" in lab.read(f"results/{result['id']}/")["methods"] for result in results]
     assert cited == [False, True]
+
+
+def test_the_script_of_an_old_result_runs_on_the_release_that_computed_it(lab, tmp_path):
+    released = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=Path(__file__).parents[3], capture_output=True)
+    if released.returncode:
+        pytest.skip("this checkout lacks the first release")
+    subprocess.run(["tar", "x"], input=released.stdout, cwd=tmp_path, check=True)
+    lab.add_matrix("tool@1")
+    number = lab.result(lab.add_set(calls_table(membrane=300, other=700), proteome="cell", version="tool@1"))["id"]
+    old = Result.objects.get(pk=number)
+    # Only the estimates that have not changed since can stand in for those of that release.
+    old.summary["estimates"] = {name: old.summary["estimates"][name] for name in ("raw", "ratio")}
+    Result.objects.filter(pk=number).update(
+        summary=old.summary | {"default": "raw"}, software=old.software | {"protcensus": "0.1.0"}
+    )
+    archive(lab, number).extractall(tmp_path)
+    assert "with protcensus 0.1.0 installed" in (tmp_path / "README.txt").read_text()
+    subprocess.run([sys.executable, "reproduce.py"], cwd=tmp_path, capture_output=True, check=True)
