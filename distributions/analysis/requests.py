@@ -144,10 +144,7 @@ def tool_of(calls: CallSet, request: Request, catalogue: Catalogue) -> tuple[Too
         slug, number = number, ""
     if not calls.predictor and not request.version and request.matrix and not request.own:
         slug, _, number = catalogue.matrices[request.matrix].version.partition("@")
-    if slug and calls.predictor and slug != calls.predictor:
-        raise InputError(f"this is a {calls.name} file, but --version says {request.version}")
-    if number and calls.version and not same_version(number, calls.version):
-        raise InputError(f"the file says that it is from version {calls.version}, but --version says {number}")
+    calls.check_made_by(slug, number)
     slug = slug or calls.predictor or ""
     if slug not in catalogue.predictors:
         if request.version:
@@ -244,8 +241,7 @@ def _first_that_reads(schemes: Sequence[Scheme], names: Sequence[str]) -> Scheme
 
 def _main_scheme(calls: CallSet, tool: ToolVersion, organism: Organism | None) -> Scheme:
     """Of the tool's schemes for the organism, the first that makes sense of the most calls."""
-    if organism and not tool.schemes_for(organism):
-        raise InputError(f"{tool.ref} is not made for {organism.name}; is the organism right?")
+    tool.check_made_for(organism)
     schemes = tool.schemes_for(organism)
 
     def understood(scheme: Scheme) -> int:

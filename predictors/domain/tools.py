@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from predictors.domain.choice import Candidate
+from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, LabelRule
 from predictors.domain.organisms import Organism
 from predictors.domain.schemes import Scheme
@@ -33,6 +34,11 @@ class ToolVersion:
 
     def schemes_for(self, organism: Organism | None) -> list[Scheme]:
         return [scheme for scheme in self.schemes if scheme.suits(organism) and self._holds(scheme, organism)]
+
+    def check_made_for(self, organism: Organism | None) -> None:
+        if organism and not self.schemes_for(organism):
+            placed = ", and is it under its group" * (len(organism.lineage) == 1)
+            raise InputError(f"{self.ref} is not made for {organism.name}; is the organism right{placed}?")
 
     def answers(self, scheme: Scheme, organism: Organism | None = None) -> bool:
         return any(scheme.covers(own) for own in self.schemes_for(organism))

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
 from predictors.domain.notes import Note
 from predictors.domain.schemes import Scheme
+from predictors.domain.versions import same_version
 from predictors.formats.reader import Call
 
 if TYPE_CHECKING:
@@ -108,6 +110,13 @@ class CallSet:
 
         totals = {"label_counts": other.label_counts, "combination_counts": other.combination_counts}
         return replace(self, further={**self.further, slug: totals}, rows=rows)
+
+    def check_made_by(self, predictor: str, version: str) -> None:
+        """Refuses a predictor or a version that the file itself contradicts. Either may be empty, for unstated."""
+        other_tool = predictor and self.predictor and predictor != self.predictor
+        if other_tool or (version and self.version and not same_version(version, self.version)):
+            made_by, given = f"{self.name} {self.version or ''}".strip(), "@".join(filter(None, (predictor, version)))
+            raise InputError(f"the file is from {made_by}, not from {given}")
 
     def with_own_labels(self, labels: Iterable[str]) -> "CallSet":
         """`None`, `NA` and `-` mean no call, unless the method has such a label: this takes the method's labels."""

@@ -140,7 +140,7 @@ def test_the_calls_tell_a_bacterial_run_from_a_eukaryotic_one(file):
         ("--organism martian", "'martian' is not a known organism"),
         ("--scheme localization", "does not answer 'localization'"),
         ("--scheme colour", "no scheme 'colour'"),
-        ("--version tmhmm@2.0", "this is a Phobius file"),
+        ("--version tmhmm@2.0", "the file is from Phobius, not from tmhmm@2.0"),
         ("--version 9", "no version '9'"),
         ("--mode quick", "no mode 'quick'"),
         ("--matrix nowhere.csv", "nowhere.csv: there is no such file"),

@@ -6,7 +6,6 @@ from functools import cache
 from importlib.metadata import version as installed_version
 
 from distributions.analysis.census import Plan, plan_census
-from distributions.analysis.parts import OVERSIZE as OVERSIZE
 from distributions.analysis.parts import size_notes
 from distributions.models import Benchmark, Ensemble, Pin, Proteome, Result
 from distributions.models.sets import Counted
@@ -67,10 +66,11 @@ def draft_results(
     method = method or registry.methods[calls.version_id]
     organism = method.organism(registry.organism(proteome.organism_id), calls.mode)
     schemes = {scheme.slug: scheme for scheme in [*method.schemes_for(organism), *(pin.scheme for pin in pinned)]}
-    if organism and not schemes:
-        placed = ", and is that under its group" * (len(organism.lineage) == 1)
-        problem = f"{method.ref} is not made for {organism.name}; is the proteome's organism right{placed}?"
-        return [_waiting(calls, method.schemes[0], registry, InputError(problem))]
+    try:
+        if not pinned:
+            method.check_made_for(organism)
+    except InputError as error:
+        return [_waiting(calls, method.schemes[0], registry, error)]
     drafts = [draft_result(calls, proteome, scheme, registry, pinned, method) for scheme in schemes.values()]
     for position, draft in enumerate(drafts):
         draft.result.position = position

@@ -12,7 +12,6 @@ from distributions.services.uploads.failures import question
 from distributions.services.uploads.sets import stored_calls
 from predictors.domain.errors import InputError
 from predictors.domain.modes import run_mode
-from predictors.domain.versions import same_version
 from predictors.formats.callset import CallSet
 from predictors.formats.changes import READERS_VERSION
 from predictors.formats.finding_manifests import is_manifest
@@ -92,10 +91,7 @@ def check_made_by(calls: CallSet, version: Version) -> None:
     if version.predictor.kind == Predictor.Kind.ENSEMBLE:
         raise InputError(f"{version} is an ensemble, whose calls are worked out from its members' and not uploaded")
     if calls.predictor and version.predictor.slug in reader_names():
-        stated = calls.version or version.version
-        if version.predictor.slug != calls.predictor or not same_version(stated, version.version):
-            tool = f"{calls.name} {calls.version or ''}".strip()
-            raise InputError(f"the file is from {tool}, not from {version}")
+        calls.check_made_by(version.predictor.slug, version.version)
 
 
 def _version(calls: CallSet, given: str, registry: Registry) -> Version:
