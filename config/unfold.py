@@ -31,6 +31,7 @@ NAVIGATION = [
         "items": [
             _item("Proteomes", "biotech", "distributions_proteome_changelist"),
             _item("Across proteomes", "grid_on", "across_proteomes"),
+            _item("Compare groups", "compare_arrows", "contrast_groups"),
             _item("All results", "bar_chart", "distributions_result_changelist"),
             _item("Validations", "fact_check", "distributions_validation_changelist"),
         ],

@@ -2,20 +2,23 @@
 
 from typing import Any
 
+import msgspec
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.html import format_html_join
+from django.utils.html import format_html, format_html_join
 
 from distributions.admin.members import ComparingAdmin, MembersForm
 from distributions.admin.reports.viewing import Titles
+from distributions.admin.rules import steps_table
 from distributions.admin.studies import matrix_facts, tally_table
 from distributions.charts import COUNT, DECIMAL, PERCENT, TEXT, Figure, Link, Table
 from distributions.charts.ensembles import gain_dots, weight_heatmap
 from distributions.charts.tables import percent
 from distributions.models import Ensemble, PredictionSet, Proteome
 from distributions.services.studies.ensembles import applications_of, may_retire, request_ensemble, retire_ensemble
+from distributions.stats.ensembles.training import Gain
 from distributions.stats.ensembles.tree import rules
 from predictors.admin.base import actor, badge, bound, form_page, link, page, url_of
 from predictors.models import Predictor, Role, Version
@@ -40,6 +43,7 @@ class EnsembleAdmin(ComparingAdmin):
         return {
             "Retired": study.retirement and f"{study.retirement.at:%Y-%m-%d}: {study.retirement.reason}",
             "Method": study.get_method_display(),
+            "Rule": study.rule and format_html("<code>{}</code>", study.rule),
             "Members": format_html_join(", ", "{}", links),
             "Listed as": study.version and link(url_of(Predictor, study.version.predictor_id), study.version),
             **matrix_facts(study),
@@ -47,24 +51,23 @@ class EnsembleAdmin(ComparingAdmin):
 
     def findings(self, request: HttpRequest, study: Ensemble) -> dict[str, Any]:
         titles = Titles(load_registry())
-        charts: list[Figure | Table] = [_applied(study), *_workings(study, titles)]
+        charts = [steps_table(study)] if study.rule else [_applied(study), *_workings(study, titles)]
         found = {"charts": charts, "may_retire": not study.retirement_id and may_retire(study, actor(request))}
-        if "gain" not in (report := study.report):
+        if "gain" not in study.report:
             return found
+        report = msgspec.convert(study.report, Gain)
         caption = "Each protein was called by a model trained without it. No call counts as wrong."
-        dots = gain_dots(titles(str(study.version)), report | {"members": titles.in_rows(report["members"])})
-        charts.insert(0, Figure("gain", "The ensemble and its members", dots, caption))
-        charts.append(tally_table(report["tally"]))
-        gain, low, high = (percent(report["gain"][part], "+") for part in ("value", "low", "high"))
+        figure = Figure("gain", "The ensemble and its members", gain_dots(str(study.version), report, titles), caption)
+        gain, low, high = (percent(part, "+") for part in msgspec.structs.astuple(report.gain))
         headline = (
-            f"It calls {percent(report['right']['value'])}% of the reference's proteins right: {gain} points "
-            f"(95% interval {low} to {high}) against its best member, {titles(report['best_member'])}."
+            f"It calls {percent(report.right.value)}% of the reference's proteins right: {gain} points "
+            f"(95% interval {low} to {high}) against its best member, {titles(report.best_member)}."
         )
-        if report["right"]["low"] <= report["guessing"]["value"]:
-            headline += f" But always calling the commonest class scores {percent(report['guessing']['value'])}%."
-        elif report["gain"]["low"] <= 0:
+        if report.right.low <= report.guessing.value:
+            headline += f" But always calling the commonest class scores {percent(report.guessing.value)}%."
+        elif report.gain.low <= 0:
             headline += " So it is not shown to be better."
-        return found | {"headline": headline}
+        return found | {"headline": headline, "charts": [figure, *charts, tally_table(study.report["tally"])]}
 
     @admin.display(description="Status")
     def state(self, study: Any) -> str:
@@ -88,7 +91,7 @@ def _workings(ensemble: Ensemble, titles: Titles) -> list[Figure | Table]:
     if ensemble.method == Ensemble.Method.TREE:
         columns = {"If": TEXT, "Then": TEXT, "Training proteins": COUNT, "Right": PERCENT}
         lines = [
-            ["; ".join(rule["conditions"]) or "always", rule["call"], rule["proteins"], rule["confidence"]]
+            ["; ".join(rule.conditions) or "always", rule.call, rule.proteins, rule.confidence]
             for rule in rules(fitted, members)
         ]
         caption = "The most used first. A protein meets all the conditions of exactly one rule."
@@ -145,8 +148,9 @@ def retire(request: HttpRequest, pk: int) -> HttpResponse:
 
     intro = "Its calls are withdrawn from every proteome, and it makes no more. Past results stay. This is final."
     crumbs = [("Ensembles", url_of(Ensemble)), (ensemble.name, url_of(Ensemble, pk))]
+    form = bound(RetireForm, request)
     return form_page(
-        request, "Retire the ensemble", bound(RetireForm, request), act, button="Retire", intro=intro, crumbs=crumbs
+        request, "Retire the ensemble", form, act, button="Retire", intro=intro, crumbs=crumbs, about=ensemble
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
 from django import forms
 from django.contrib import admin
 from django.db.models import Exists, OuterRef
@@ -11,6 +12,7 @@ from django.utils.text import slugify
 
 from distributions.admin.reports.viewing import Titles
 from distributions.admin.studies import StudyAdmin, StudyForm, independence, tally_table
+from distributions.analysis.ensembles.answers import MemberCandidate, Survey
 from distributions.charts import COUNT, PERCENT, SPREAD, TEXT, Figure, Table
 from distributions.charts.ensembles import ERRORS, correlation_heatmap, error_lines
 from distributions.charts.tables import RATE
@@ -44,13 +46,23 @@ class CandidatesForm(StudyForm):
         return super().more_fields() | {"members": members}
 
 
-class MembersForm(forms.Form):
+class NamedForm(forms.Form):
+    name = forms.CharField(max_length=100, help_text="It is listed under this name, beside the other predictors.")
+
+    def clean_name(self) -> str:
+        self.cleaned_data["slug"] = slugify(self.cleaned_data["name"])[:100]
+        if not self.cleaned_data["slug"]:
+            raise forms.ValidationError("Include a Latin letter or a digit, from which its short name is made.")
+        return self.cleaned_data["name"]
+
+
+class MembersForm(NamedForm):
     """Its values are arguments of `request_ensemble`."""
 
     members = forms.MultipleChoiceField(
         widget=forms.CheckboxSelectMultiple, error_messages={"required": "Tick two or more."}
     )
-    name = forms.CharField(max_length=100, help_text="It is listed under this name, beside the other predictors.")
+    field_order = ["members", "name"]
 
     def __init__(self, *args: Any, candidates: Sequence[tuple[str, str]], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -58,12 +70,6 @@ class MembersForm(forms.Form):
 
     def clean_members(self) -> list[Version]:
         return list(map(load_registry().find_version, self.cleaned_data["members"]))
-
-    def clean_name(self) -> str:
-        self.cleaned_data["slug"] = slugify(self.cleaned_data["name"])[:100]
-        if not self.cleaned_data["slug"]:
-            raise forms.ValidationError("Include a Latin letter or a digit, from which its short name is made.")
-        return self.cleaned_data["name"]
 
 
 class BuildForm(MembersForm):
@@ -101,9 +107,10 @@ class MemberChoiceAdmin(ComparingAdmin):
     def study_page(self, request: HttpRequest, study: MemberChoice) -> Any:
         if study.status != Status.DONE or "download" in request.GET:
             return super().study_page(request, study)
-        suggested, titles = study.report["suggested"], Titles(load_registry())
+        report, titles = msgspec.convert(study.report, Survey), Titles(load_registry())
+        suggested = report.suggested
         candidates = [
-            (one["name"], titles(one["name"]) + " (suggested)" * (one["name"] in suggested)) for one in _ranked(study)
+            (one.name, titles(one.name) + " (suggested)" * (one.name in suggested)) for one in _ranked(report)
         ]
         form = bound(BuildForm, request, candidates=candidates, initial={"members": suggested})
 
@@ -125,7 +132,8 @@ class MemberChoiceAdmin(ComparingAdmin):
         )
 
     def findings(self, request: HttpRequest, study: MemberChoice) -> dict[str, Any]:
-        report, categories, titles = study.report, dict(Predictor.Category.choices), Titles(load_registry())
+        report = msgspec.convert(study.report, Survey)
+        categories, titles = dict(Predictor.Category.choices), Titles(load_registry())
         candidates = Table(
             "candidates",
             "Candidates",
@@ -139,10 +147,10 @@ class MemberChoiceAdmin(ComparingAdmin):
             },
             [
                 [
-                    *(titles(one["name"]), categories.get(one["category"], "not stated"), one["accuracy"]),
-                    *(one["coverage"], one["reliability"], "yes" if one["beats_chance"] else "no"),
+                    *(titles(one.name), categories.get(one.category, "not stated"), one.accuracy),
+                    *(one.coverage, one.reliability, "yes" if one.beats_chance else "no"),
                 ]
-                for one in _ranked(study)
+                for one in _ranked(report)
             ],
             "Accuracy is over the proteins that have a call, and coverage is their share. The reliability index is "
             "accuracy beyond chance times coverage. Good members beat chance and come from different categories.",
@@ -150,43 +158,43 @@ class MemberChoiceAdmin(ComparingAdmin):
         correlation = Figure(
             "correlation",
             "Do they make the same mistakes?",
-            correlation_heatmap([titles(one["name"]) for one in report["members"]], report["correlation"]),
+            correlation_heatmap([titles(one.name) for one in report.members], report.correlation),
             "On the proteins that both call. A pale pair errs on different proteins, and so has more to gain together.",
         )
         errors = Figure(
             "errors",
             "Do more members help?",
-            error_lines(report["subsets"]),
+            error_lines(report.subsets),
             "Members are added in the order of the table below. Independent members would follow the binomial formula "
             "(grey). It counts a tie as wrong, hence the zigzag.",
         )
-        before: list[list[str]] = [[], *(subset["members"] for subset in report["subsets"])]
+        before: list[list[str]] = [[], *(subset.members for subset in report.subsets)]
         subsets = Table(
             "subsets",
             "Adding members, the most useful first",
             {"Members": COUNT, "Added": TEXT, **dict.fromkeys(ERRORS.values(), PERCENT)},
             [
                 [
-                    len(subset["members"]),
-                    ", ".join(map(titles, subset["members"][len(earlier) :])),
-                    *map(subset.get, ERRORS),
+                    len(subset.members),
+                    ", ".join(map(titles, subset.members[len(earlier) :])),
+                    *(getattr(subset, name) for name in ERRORS),
                 ]
-                for earlier, subset in zip(before, report["subsets"], strict=False)
+                for earlier, subset in zip(before, report.subsets, strict=False)
             ],
             "Only members that beat chance are added. A member is wrong where none of its votes is for the observed "
             "class, so also where it has no call.",
         )
         headline = (
-            f"Suggested: {', '.join(map(titles, report['suggested']))}. These are the fewest whose vote does about as "
+            f"Suggested: {', '.join(map(titles, report.suggested))}. These are the fewest whose vote does about as "
             "well as any. A tree or a regression can also profit from weaker members."
-            if report["suggested"]
+            if report.suggested
             else "No ensemble is suggested: no vote of these predictors beats always calling the commonest class."
         )
         return {
             "headline": headline,
-            "charts": [candidates, correlation, errors, subsets, tally_table(report["tally"])],
+            "charts": [candidates, correlation, errors, subsets, tally_table(study.report["tally"])],
         }
 
 
-def _ranked(study: MemberChoice) -> list[dict[str, Any]]:
-    return sorted(study.report["members"], key=lambda one: -(one["reliability"] or {"value": -1})["value"])
+def _ranked(report: Survey) -> list[MemberCandidate]:
+    return sorted(report.members, key=lambda one: -one.reliability.value if one.reliability else 1)

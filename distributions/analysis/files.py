@@ -73,7 +73,7 @@ def read_paths(paths: Sequence[Path], reading: Reading) -> Iterator[list[Named]]
         yield sets
 
 
-def id_map_at(path: str | Path | None) -> list[tuple[str, ...]]:
+def id_map_at(path: str | os.PathLike[str] | None) -> list[tuple[str, ...]]:
     return read_id_map(Path(path).expanduser(), name=str(path)) if path else []
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from distributions.analysis.joins import SHOWN, IdMap, examples, listed, match, require_overlap
+from distributions.stats.ensembles.votes import distinct_rows
 from distributions.stats.sampling import normalised
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
@@ -45,17 +46,6 @@ def called_classes(column: "pa.ChunkedArray", labels: LabelMap) -> np.ndarray:
     meant = [{name for label in cell for name in meanings[label] or ()} for cell in cells]
     distinct = np.array([[name in names for name in labels.scheme.names] for names in meant], dtype=bool)
     return distinct[numbers(encoded.indices)]
-
-
-def distinct_rows(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Of a boolean table: the first place of each distinct row, and each row's number among those."""
-    packed = np.packbits(np.ascontiguousarray(table), axis=1)
-    if packed.shape[1] <= 8:
-        rows = np.pad(packed, [(0, 0), (0, 8 - packed.shape[1])]).view(">u8")  # numbers sort much faster than bytes
-    else:
-        rows = packed.view(f"V{packed.shape[1]}")
-    _, firsts, codes = np.unique(rows.ravel(), return_index=True, return_inverse=True)
-    return firsts, codes
 
 
 def call_name(called: np.ndarray, classes: Sequence[str]) -> str:

@@ -3,14 +3,15 @@
 from typing import Any
 
 import django_filters
+from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from distributions.analysis.ensembles.answers import MemberCandidate, MemberSubset, RuleStep
 from distributions.api.jobs import JobSerializer, accepted
-from distributions.api.shapes import NoteSerializer, SpreadSerializer
 from distributions.api.studies import (
     STUDY_FIELDS,
     Measurements,
@@ -22,13 +23,7 @@ from distributions.api.studies import (
     independence,
     reported,
 )
-from distributions.api.study_shapes import (
-    CandidateSerializer,
-    MemberScoreSerializer,
-    RuleSerializer,
-    SubsetSerializer,
-    TallySerializer,
-)
+from distributions.api.study_shapes import TallySerializer
 from distributions.models import Application, Ensemble, MemberChoice, Proteome
 from distributions.services.studies.ensembles import (
     applications_of,
@@ -36,8 +31,14 @@ from distributions.services.studies.ensembles import (
     request_member_choice,
     retire_ensemble,
 )
-from distributions.stats.ensembles.tree import rules
-from predictors.api.base import BySlug, Reason
+from distributions.services.studies.rules import meeting_csv, request_rule
+from distributions.stats.ensembles.training import MemberScore
+from distributions.stats.ensembles.tree import TreeRule, rules
+from predictors.api.base import AsOf, BySlug, Reason
+from predictors.api.structs import StructField
+from predictors.domain.errors import InputError
+from predictors.domain.notes import Note
+from predictors.domain.performance import Spread
 from predictors.models import EVER, Version
 
 
@@ -45,7 +46,10 @@ class EnsembleRequest(OnProteomeRequest):
     slug = serializers.SlugField(max_length=100)
     name = serializers.CharField(max_length=200)
     method = serializers.ChoiceField(Ensemble.Method.choices)
-    members = BySlug(Version, many=True)
+    members = BySlug(Version, many=True, required=False, help_text="A rule needs none, since it names its own.")
+    rule = serializers.CharField(
+        required=False, help_text="Such as `signalp = Signal peptide and not tmhmm = membrane`."
+    )
     reference = a_set(required=False, allow_null=True, help_text="A vote can do without, and then has no matrix.")
     independent = independence()
 
@@ -56,21 +60,24 @@ class MemberChoiceRequest(OnProteomeRequest):
 
 class EnsembleSerializer(StudySerializer):
     version = BySlug(Version, read_only=True, allow_null=True)
-    members = BySlug(Version, source="member_versions", many=True, read_only=True)
+    members = serializers.ListField(source="member_refs", child=serializers.CharField())
     tally = reported(TallySerializer, "tally")
-    right = reported(SpreadSerializer, "right", help_text="The share of training proteins called right, out of fold.")
-    member_scores = reported(MemberScoreSerializer, "members", many=True)
-    guessing = reported(SpreadSerializer, "guessing", help_text="That of always calling the commonest class.")
+    rule = serializers.CharField(allow_null=True, help_text="A rule's text; null for the other methods.")
+    right = reported(
+        StructField, "right", kind=Spread, help_text="The share of training proteins called right, out of fold."
+    )
+    member_scores = reported(StructField, "members", kind=list[MemberScore])
+    guessing = reported(StructField, "guessing", kind=Spread, help_text="That of always calling the commonest class.")
     best_member = reported(serializers.CharField, "best_member")
-    gain = reported(SpreadSerializer, "gain", help_text="`right`, less the best member's.")
-    notes = reported(NoteSerializer, "notes", many=True)
+    gain = reported(StructField, "gain", kind=Spread, help_text="`right`, less the best member's.")
+    notes = reported(StructField, "notes", kind=list[Note])
     retirement = serializers.SerializerMethodField(help_text="The event that retired it.")
 
     class Meta:
         model = Ensemble
         fields = [
             *(*STUDY_FIELDS, "slug", "name", "method", "members", "version", "matrix", "independent", "retirement"),
-            *("tally", "right", "member_scores", "guessing", "best_member", "gain", "notes"),
+            *("rule", "tally", "right", "member_scores", "guessing", "best_member", "gain", "notes"),
         ]
 
     def get_retirement(self, ensemble: Ensemble) -> int | None:
@@ -80,10 +87,11 @@ class EnsembleSerializer(StudySerializer):
 
 class ApplicationSerializer(serializers.ModelSerializer):
     proteome = BySlug(Proteome, read_only=True)
+    steps = StructField(list[RuleStep])
 
     class Meta:
         model = Application
-        fields = ["proteome", "prediction_set", "problem"]
+        fields = ["proteome", "prediction_set", "problem", "steps"]
 
 
 class EnsembleDetailSerializer(EnsembleSerializer):
@@ -93,11 +101,11 @@ class EnsembleDetailSerializer(EnsembleSerializer):
     class Meta(EnsembleSerializer.Meta):
         fields = [*EnsembleSerializer.Meta.fields, "trained", "rules", "applied"]
 
-    @extend_schema_field(RuleSerializer(many=True))
-    def get_rules(self, ensemble: Ensemble) -> list[dict[str, Any]]:
+    @extend_schema_field(StructField(list[TreeRule]))
+    def get_rules(self, ensemble: Ensemble) -> list[TreeRule]:
         if not ensemble.trained or ensemble.method != Ensemble.Method.TREE:
             return []
-        return rules(ensemble.trained["fitted"], [version.ref for version in ensemble.member_versions])
+        return rules(ensemble.trained["fitted"], ensemble.member_refs)
 
     @extend_schema_field(ApplicationSerializer(many=True))
     def get_applied(self, ensemble: Ensemble) -> Any:
@@ -106,16 +114,11 @@ class EnsembleDetailSerializer(EnsembleSerializer):
 
 class MemberChoiceSerializer(StudySerializer):
     tally = reported(TallySerializer, "tally")
-    members = reported(CandidateSerializer, "members", many=True)
-    correlation = reported(
-        serializers.ListField,
-        "correlation",
-        child=serializers.ListField(child=serializers.FloatField(allow_null=True)),
-        help_text="Of each pair's errors, in the order of `members`.",
-    )
-    subsets = reported(SubsetSerializer, "subsets", many=True)
-    suggested = reported(serializers.ListField, "suggested", child=serializers.CharField())
-    notes = reported(NoteSerializer, "notes", many=True)
+    members = reported(StructField, "members", kind=list[MemberCandidate])
+    correlation = reported(StructField, "correlation", kind=list[list[float | None]])
+    subsets = reported(StructField, "subsets", kind=list[MemberSubset])
+    suggested = reported(StructField, "suggested", kind=list[str])
+    notes = reported(StructField, "notes", kind=list[Note])
 
     class Meta:
         model = MemberChoice
@@ -138,7 +141,21 @@ class EnsembleViewSet(Measurements):
     @extend_schema(request=EnsembleRequest, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
         """Trains an ensemble and applies it. The job's result has `version`, `matrix` and `prediction_set`."""
-        return accepted(request_ensemble(**self.requested(EnsembleRequest)).job)
+        fields = {"members": [], **self.requested(EnsembleRequest)}
+        if (fields["method"] == Ensemble.Method.RULE) != ("rule" in fields):
+            raise InputError("the method 'rule' needs a `rule`, and no other method takes one")
+        if "rule" not in fields:
+            return accepted(request_ensemble(**fields).job)
+        own = {name: fields.pop(name) for name in ("slug", "name", "rule", "members", "actor")}
+        if others := [name for name, value in fields.items() if value and name != "method"]:
+            raise InputError(f"a rule is not trained, so it takes no `{others[0]}`; benchmark its calls afterwards")
+        return accepted(request_rule(**own).job)
+
+    @extend_schema(parameters=[AsOf], responses={(200, "text/csv"): str})
+    @action(detail=True, url_path="list/(?P<proteome>[^/]+)")
+    def meeting(self, request: Request, pk: str, proteome: str) -> HttpResponseBase:
+        """The proteins of one proteome that meet a rule."""
+        return meeting_csv(self.get_object(), proteome, self.as_of)
 
     @extend_schema(request=Reason)
     @action(detail=True, methods=["post"])

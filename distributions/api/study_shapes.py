@@ -1,4 +1,4 @@
-"""The shapes of what benchmarks, validations, ensembles and member choices report, for the OpenAPI schema."""
+"""The shapes of what benchmarks and validations report, for the OpenAPI schema."""
 
 from rest_framework import serializers as s
 
@@ -32,33 +32,3 @@ class ValidationRowSerializer(s.Serializer):
 class SkippedSerializer(s.Serializer):
     name = s.CharField()
     problem = s.CharField()
-
-
-class CandidateSerializer(s.Serializer):
-    name = s.CharField()
-    category = s.CharField()
-    accuracy = SpreadSerializer(allow_null=True)
-    coverage = SpreadSerializer()
-    reliability = SpreadSerializer(allow_null=True)
-    beats_chance = s.BooleanField()
-    label_precision = s.DictField(child=SpreadSerializer())
-
-
-class SubsetSerializer(s.Serializer):
-    members = s.ListField(child=s.CharField())
-    member_error = s.FloatField(help_text="The members' mean.")
-    binomial_error = s.FloatField(help_text="How often half or more would be wrong, if they erred independently.")
-    majority_error = s.FloatField(help_text="How often half or more are wrong.")
-    vote_error = s.FloatField(help_text="How often their weighted vote is wrong.")
-
-
-class MemberScoreSerializer(s.Serializer):
-    name = s.CharField()
-    right = SpreadSerializer()
-
-
-class RuleSerializer(s.Serializer):
-    conditions = s.ListField(child=s.CharField())
-    call = s.CharField()
-    proteins = s.IntegerField()
-    confidence = s.FloatField()

@@ -1,6 +1,6 @@
 from rest_framework.routers import SimpleRouter
 
-from distributions.api import batches, calculator, ensembles, jobs, proteomes, sets, studies
+from distributions.api import batches, calculator, contrasts, ensembles, jobs, proteomes, sets, studies
 
 router = SimpleRouter()
 router.register("proteomes", proteomes.ProteomeViewSet)
@@ -15,4 +15,4 @@ router.register("member-choices", ensembles.MemberChoiceViewSet)
 router.register("jobs", jobs.JobViewSet)
 router.register("correct", calculator.CalculatorViewSet, basename="correct")
 
-urlpatterns = router.urls
+urlpatterns = [*router.urls, *contrasts.urlpatterns]

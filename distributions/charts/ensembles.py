@@ -1,12 +1,14 @@
 """Figures of an ensemble and of its candidates."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from distributions.analysis.ensembles.answers import MemberSubset
 from distributions.charts.encodings import GREY, PALETTE, named, tooltip, values
 from distributions.charts.figures import Spec
 from distributions.charts.heatmaps import heatmap
-from distributions.charts.intervals import WHISKER
+from distributions.charts.intervals import Dot, interval_dots
+from distributions.stats.ensembles.training import Gain
 
 ERRORS = {
     "binomial_error": "Half or more wrong, if independent",
@@ -15,30 +17,16 @@ ERRORS = {
 }
 
 
-def gain_dots(name: str, report: dict[str, Any]) -> Spec:
+def gain_dots(version: str, report: Gain, title_of: Callable[[str], str]) -> Spec:
     """The ensemble above its members, the best first."""
-    members = sorted(report["members"], key=lambda member: -member["right"]["value"])
-    points = [
-        {"row": name, "role": "ensemble", **report["right"]},
-        *({"row": member["name"], "role": "member", **member["right"]} for member in members),
-        {"row": "always the commonest class", "role": "member", **report["guessing"]},
+    members = sorted(report.members, key=lambda member: -member.right.value)
+    rows = [
+        (title_of(version), report.right, "ensemble"),
+        *((title_of(member.name), member.right, "other") for member in members),
+        ("always the commonest class", report.guessing, "other"),
     ]
-    colour = {"field": "role", "scale": {"domain": ["ensemble", "member"], "range": [PALETTE[0], GREY]}, "legend": None}
-    dots = {
-        "mark": {"type": "circle", "size": 120, "opacity": 1},
-        "encoding": {
-            "x": values("value", "Proteins called right, with 95% interval", zero=False),
-            "color": colour,
-            "tooltip": tooltip("row", value=".1%", low=".1%", high=".1%"),
-        },
-    }
-    return {
-        "data": {"values": points},
-        "width": 460,
-        "height": {"step": 24},
-        "encoding": {"y": named("row", (point["row"] for point in points), domain=False)},
-        "layer": [WHISKER, dots],
-    }
+    dots = [Dot(row, right.value, right.low, right.high, group) for row, right, group in rows]
+    return interval_dots(dots, "Proteins called right, with 95% interval")
 
 
 def correlation_heatmap(names: Sequence[str], correlation: Sequence[Sequence[float | None]]) -> Spec:
@@ -51,10 +39,10 @@ def correlation_heatmap(names: Sequence[str], correlation: Sequence[Sequence[flo
     return heatmap(cells, names, names, legend="Correlation of errors", form=".1f", top=1)
 
 
-def error_lines(subsets: Sequence[dict[str, Any]]) -> Spec:
+def error_lines(subsets: Sequence[MemberSubset]) -> Spec:
     """What theory promises for ever more members, beside what they deliver."""
     points = [
-        {"members": len(subset["members"]), "kind": words, "error": subset[name]}
+        {"members": len(subset.members), "kind": words, "error": getattr(subset, name)}
         for subset in subsets
         for name, words in ERRORS.items()
     ]

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import msgspec
+
 from distributions.models import Ensemble, Job
 from distributions.queue.kinds import Commit, Outdated
 from distributions.services.results.staleness import apply_ensembles
@@ -34,19 +36,32 @@ AT_CHANCE = Note(
 
 def run(job: Job) -> Commit:
     ensemble = Ensemble.objects.get(job=job)
+    if ensemble.method == Ensemble.Method.RULE:
+        return _from_rule(ensemble, load_registry())
     return (_from_reference if ensemble.reference else _from_matrices)(ensemble, load_registry())
+
+
+def _from_rule(ensemble: Ensemble, registry: Registry) -> Commit:
+    def commit() -> dict[str, Any]:
+        _register(ensemble)
+        finish(ensemble, (), registry)
+        return _put_to_use(ensemble, None)
+
+    return commit
 
 
 def _from_reference(ensemble: Ensemble, registry: Registry) -> Commit:
     members = ensemble.member_versions
     panel = training_panel(ensemble, members, registry)
-    ballots = panel.ballots()
-    sample = reference_of(ensemble, registry).sample(ballots.proteins, "the members' calls")
-    votes = ballots.votes[sample.rows]
+    table = panel.proteins()
+    sample = reference_of(ensemble, registry).sample(table.proteins, "the members' calls")
+    every = panel.votes(table)
+    votes = every[sample.rows]
     model, called = train(ensemble.method, votes, sample.truth, sample.classes, panel.ruled_out)
-    matrix, made = sample.matrix(called), panel.derive(ensemble, model, ballots)
-    notes = panel.notes(ballots)
-    voted = {name for place, name in enumerate(sample.classes) if ballots.votes[..., place].any()}
+    ensemble.trained = model.to_json()
+    matrix, made = sample.matrix(called), panel.derive(ensemble, table)
+    notes = panel.notes(table)
+    voted = {name for place, name in enumerate(sample.classes) if every[..., place].any()}
     if model.method != "vote" and (lacking := sorted(voted - {*model.learned, *panel.ruled_out})):
         message = (
             f"The reference has no {' or '.join(lacking)} proteins to learn from; a majority of members calls those."
@@ -58,23 +73,20 @@ def _from_reference(ensemble: Ensemble, registry: Registry) -> Commit:
     ensemble.proteins = stored_json(sample.listing(called))
     ensemble.report = {
         "tally": sample.tally,
-        **gain(called, votes, sample.truth, ballots.members),
+        **msgspec.to_builtins(gain(called, votes, sample.truth, panel.refs)),
         "notes": [note.to_json() for note in notes],
     }
 
     def commit() -> dict[str, Any]:
-        if (
-            Panel.of(members, ensemble.scheme_id, panel.proteome.pk, load_registry()).fingerprint()
-            != panel.fingerprint()
-        ):
+        if Panel.under(ensemble, panel.proteome.pk).fingerprint() != panel.fingerprint():
             raise Outdated
-        version = _register(ensemble, model)
+        version = _register(ensemble)
         assert ensemble.reference
         name = f"{ensemble.reference.version.predictor.name[:180]}, out of fold"
         submit_measured(ensemble, version, matrix, sample, name=name, how=f"{FOLDS}-fold cross-validation of {version}")
         finish(ensemble, panel.sets, registry)
         settle(ensemble, panel, made, ensemble.job.event)
-        return _put_to_use(ensemble, made.pk)
+        return _put_to_use(ensemble, made.calls.pk)
 
     return commit
 
@@ -91,6 +103,7 @@ def _from_matrices(ensemble: Ensemble, registry: Registry) -> Commit:
         or 0
         for version, one in zip(members, chosen, strict=True)
     ]
+    ensemble.trained = Model("vote", vote.ranked(accuracies)).to_json()
     notes = [NO_MATRIX]
     if len({one.benchmark for one in chosen}) > 1:
         message = "The members were measured on different benchmarks, so their ranks compare unlike things."
@@ -98,7 +111,7 @@ def _from_matrices(ensemble: Ensemble, registry: Registry) -> Commit:
     ensemble.report = {"ranked_by": [one.key for one in chosen], "notes": [note.to_json() for note in notes]}
 
     def commit() -> dict[str, Any]:
-        _register(ensemble, Model("vote", vote.ranked(accuracies)))
+        _register(ensemble)
         finish(ensemble, (), registry)
         ensemble.matrices.set(ensemble.report["ranked_by"])
         return _put_to_use(ensemble, None)
@@ -112,11 +125,10 @@ def _grouped(candidate: Candidate, scheme: Scheme) -> Matrix:
     return candidate.matrix.renamed(str, lambda name: groups.get(candidate.scheme.find(name) or name, name))
 
 
-def _register(ensemble: Ensemble, model: Model) -> Version:
+def _register(ensemble: Ensemble) -> Version:
     actor = ensemble.job.event.actor
     predictor = Predictor(slug=ensemble.slug, name=ensemble.name, scheme=ensemble.scheme, kind=Predictor.Kind.ENSEMBLE)
     ensemble.version = save_entry(Version(predictor=save_entry(predictor, actor=actor), version="1"), actor=actor)
-    ensemble.trained = model.to_json()
     return ensemble.version
 
 

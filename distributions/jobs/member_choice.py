@@ -2,11 +2,13 @@
 
 from typing import Any
 
+import msgspec
+
+from distributions.analysis.ensembles.members import survey
 from distributions.models import Job, MemberChoice
 from distributions.queue.kinds import Commit
 from distributions.services.studies.common import finish, reference_of
 from distributions.services.studies.ensembles import training_panel
-from distributions.stats.ensembles.members import survey
 from predictors.services.snapshot import load_registry
 
 
@@ -14,13 +16,13 @@ def run(job: Job) -> Commit:
     choice, registry = MemberChoice.objects.get(job=job), load_registry()
     members = [registry.find_version(ref) for ref in choice.versions]
     panel = training_panel(choice, members, registry)
-    ballots = panel.ballots()
-    sample = reference_of(choice, registry).sample(ballots.proteins, "the members' calls")
+    table = panel.proteins()
+    sample = reference_of(choice, registry).sample(table.proteins, "the members' calls")
     categories = [version.predictor.category for version in members]
     choice.report = {
         "tally": sample.tally,
-        **survey(ballots.votes[sample.rows], sample, ballots.members, categories),
-        "notes": [note.to_json() for note in panel.notes(ballots)],
+        **msgspec.to_builtins(survey(panel.votes(table)[sample.rows], sample, panel.refs, categories)),
+        "notes": [note.to_json() for note in panel.notes(table)],
     }
 
     def commit() -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Predictors whose calls are worked out from other predictors'."""
 
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from django.db import models
 
@@ -8,6 +9,9 @@ from distributions.models.proteomes import Proteome
 from distributions.models.sets import PredictionSet
 from distributions.models.studies import Measurement
 from predictors.models import EVER, Event, Version
+
+if TYPE_CHECKING:
+    from distributions.stats.ensembles.rule import Rule
 
 
 class Ensemble(Measurement):
@@ -17,6 +21,7 @@ class Ensemble(Measurement):
         VOTE = "vote", "Weighted vote"
         TREE = "tree", "Decision tree"
         STACK = "stack", "Stacked regression"
+        RULE = "rule", "Rule"
 
     slug = models.SlugField(max_length=100)
     name = models.CharField(max_length=200)
@@ -29,9 +34,19 @@ class Ensemble(Measurement):
         return f"ensemble {self.name}"
 
     @property
+    def rule(self) -> "Rule | None":
+        from distributions.stats.ensembles.rule import parse_rule
+
+        return parse_rule(self.trained["rule"]) if self.trained and self.method == self.Method.RULE else None
+
+    @property
     def member_versions(self) -> list[Version]:
         """In the order that the trained model numbers them."""
         return [member.version for member in self.members.all()]
+
+    @property
+    def member_refs(self) -> list[str]:
+        return [version.ref for version in self.member_versions]
 
 
 class Member(models.Model):
@@ -62,6 +77,7 @@ class Application(models.Model):
     sources = models.ManyToManyField(PredictionSet, related_name="+")
     fingerprint = models.CharField(max_length=64, help_text="Of all that the calls depend on.")
     problem = models.TextField(blank=True)
+    steps = models.JSONField(default=list, help_text="Of a rule: how many proteins each step removes.")
     created = models.DateTimeField(auto_now_add=True)
     ended = models.DateTimeField(null=True, help_text="When its problem was over.")
 

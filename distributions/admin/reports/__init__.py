@@ -4,6 +4,7 @@ from distributions.admin.reports import (
     across,
     calculator,
     comparison,
+    contrasts,
     one_class,
     performance,
     predictors,
@@ -11,4 +12,14 @@ from distributions.admin.reports import (
     two_versions,
 )
 
-__all__ = ["across", "calculator", "comparison", "one_class", "performance", "predictors", "timeline", "two_versions"]
+__all__ = [
+    "across",
+    "calculator",
+    "comparison",
+    "contrasts",
+    "one_class",
+    "performance",
+    "predictors",
+    "timeline",
+    "two_versions",
+]

@@ -1,16 +1,18 @@
 """One method on many proteomes."""
 
 from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 
 from django.http import HttpRequest, HttpResponseBase
 from msgspec import to_builtins
 
-from distributions.admin.reports.viewing import View
+from distributions.admin.reports.viewing import View, address
 from distributions.analysis.caveats import by_sentence
 from distributions.analysis.wording import percent, series, shares_title
 from distributions.api.reports.queries import AcrossQuery
 from distributions.charts import COUNT, SHARE, TEXT, Figure, Link, Table
 from distributions.charts.heatmaps import heatmap, with_tree
+from distributions.charts.intervals import Dot, interval_dots
 from distributions.charts.tables import CSV_ONLY, Lazily
 from distributions.models import Result
 from distributions.services.reports.across import AcrossProteomes, ProteomeShares, across_proteomes, versions_in_use
@@ -18,6 +20,7 @@ from predictors.admin.base import page, url_of
 from predictors.api.base import AsOf
 
 CAVEATS_SHOWN = 8
+DOTS_SHOWN = 50
 
 
 @page("across-proteomes/", "across_proteomes")
@@ -44,17 +47,55 @@ def across_page(request: HttpRequest) -> HttpResponseBase:
                 "matrix. To see sets with no matrix in the figure, choose the raw estimate."
             ]
         view.stem += f"-{found.scheme}"
-        view.show(*([_figure(found, view.titles(version))] if found.groups else []), _table(found))
+        if found.groups:
+            classes = [name for name in found.classes if any(group.mean[name] for group in found.groups)]
+            asked = request.GET.get("class", "")
+            name = asked if asked in classes else min(classes, key=lambda name: name.lower() == "other")
+            view.choose("class", "Class", zip(classes, classes, strict=True), name)
+            view["further"] = Link("Do two of them differ? Compare groups", address("contrast_groups"))
+            figures = [_heatmap(found, classes, view.titles(version)), _one_class(found, name, view.titles(version))]
+            # Of two classes, the heatmap shows little but the rest.
+            view.show(*(figures[::-1] if asked or len(classes) <= 2 else figures))
+        view.show(_table(found))
     view.choose_method()
     view.choose_date()
     return view.answer()
 
 
-def _figure(found: AcrossProteomes, tool: str) -> Figure:
-    rows, groups = {row.proteome: row for row in found.proteomes}, found.groups
-    times = Counter(row.name for row in rows.values())
-    names = {slug: row.name + f" ({slug})" * (times[row.name] > 1) for slug, row in rows.items()}
-    classes = [name for name in found.classes if any(group.mean[name] for group in groups)]
+def _names(found: AcrossProteomes) -> dict[str, str]:
+    times = Counter(row.name for row in found.proteomes)
+    return {row.proteome: row.name + f" ({row.proteome})" * (times[row.name] > 1) for row in found.proteomes}
+
+
+def _caveats(rows: Iterable[ProteomeShares], names: Mapping[str, str]) -> list[str]:
+    caveats = by_sentence([(names[row.proteome], row.caveats) for row in rows])
+    if len(caveats) > CAVEATS_SHOWN:
+        caveats[CAVEATS_SHOWN:] = ["There are more caveats: the table's CSV has each proteome's."]
+    return caveats
+
+
+def _one_class(found: AcrossProteomes, name: str, tool: str) -> Figure:
+    """A dot with its interval for each proteome of the heatmap, the largest share first."""
+    drawn, names = {slug for group in found.groups for slug in group.proteomes}, _names(found)
+    rows = [row for row in found.proteomes if row.proteome in drawn and name in row.shares]
+    rows.sort(key=lambda row: -row.shares[name].fraction)
+    caption = "Lines are 95% intervals. Much of their error is shared, so two that overlap may still differ."
+    caption *= found.method != "raw"
+    if len(rows) > DOTS_SHOWN:
+        caption += f" These are {DOTS_SHOWN} of {len(rows):,} proteomes, at even steps from the largest to the least."
+        rows = [rows[step * (len(rows) - 1) // (DOTS_SHOWN - 1)] for step in range(DOTS_SHOWN)]
+    dots = [
+        Dot(names[row.proteome], share.fraction, share.low, share.high, name, hollow=name in row.uncorrected)
+        for row, share in ((row, row.shares[name]) for row in rows)
+    ]
+    caption += " A hollow dot is not corrected." * any(dot.hollow for dot in dots)
+    spec = interval_dots(dots, f"Share of proteins: {name}", groups=found.classes)
+    title = f"{name} by {tool}: {shares_title(found.method)}"
+    return Figure("one-class", title, spec, caption.strip(), caveats=_caveats(rows, names), estimate=found.method)
+
+
+def _heatmap(found: AcrossProteomes, classes: Sequence[str], tool: str) -> Figure:
+    rows, groups, names = {row.proteome: row for row in found.proteomes}, found.groups, _names(found)
     labels, cells = [], []
     for group in groups:
         slug, *others = group.proteomes
@@ -69,9 +110,7 @@ def _figure(found: AcrossProteomes, tool: str) -> Figure:
     if any(len(group.proteomes) > 1 for group in groups):
         caption += " Similar proteomes were first grouped by k-means, and a row is its group's mean."
     caption += " * Not corrected." * any("*" in str(cell["text"]) for cell in cells)
-    caveats = by_sentence([(names[slug], rows[slug].caveats) for group in groups for slug in group.proteomes])
-    if len(caveats) > CAVEATS_SHOWN:
-        caveats[CAVEATS_SHOWN:] = ["There are more caveats: the table's CSV has each proteome's."]
+    caveats = _caveats((rows[slug] for group in groups for slug in group.proteomes), names)
     title = f"{tool} across proteomes: {shares_title(found.method)}"
     spec = with_tree(grid, len(groups), to_builtins(found.branches))
     return Figure("across-proteomes", title, spec, caption, caveats=caveats, estimate=found.method)

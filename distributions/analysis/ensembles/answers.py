@@ -11,10 +11,10 @@ class MemberCandidate(msgspec.Struct):
     name: str
     category: str
     accuracy: Spread | None
-    coverage: Spread
+    coverage: Spread | None
     reliability: Spread | None
     beats_chance: bool
-    label_precision: dict[str, Spread]
+    label_precision: dict[str, Spread | None]
 
 
 class MemberSubset(msgspec.Struct):

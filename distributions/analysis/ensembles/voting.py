@@ -1,17 +1,22 @@
 """The members' votes on the proteins of a table, and the table of an ensemble's calls."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from distributions.analysis.proteins import IDS, UNLISTED, ProteinTable
-from distributions.analysis.reference import call_name, called_classes, distinct_rows
+from distributions.analysis.reference import call_name, called_classes
+from distributions.stats.ensembles.training import Model
+from distributions.stats.ensembles.votes import distinct_rows
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
 from predictors.domain.notes import Note
 from predictors.formats.arrays import arrow, optional_strings
+
+# Bounds the memory that scoring takes.
+BLOCK = 50_000
 
 
 def classes_called(table: ProteinTable, member: str, labels: LabelMap) -> np.ndarray:
@@ -45,10 +50,17 @@ def calls_table(table: ProteinTable, columns: Mapping[str, pa.Array]) -> pa.Tabl
     return pa.Table.from_arrays([*table.proteins.columns, *columns.values()], [*IDS, *columns])
 
 
-def voted_columns(
-    called: np.ndarray, confidence: np.ndarray, votes: np.ndarray, members: Sequence[str], classes: Sequence[str]
-) -> dict[str, pa.Array]:
+def voted_calls(
+    table: ProteinTable,
+    model: Model,
+    votes: np.ndarray,
+    members: Sequence[str],
+    classes: Sequence[str],
+    ruled_out: Collection[str],
+) -> pa.Table:
     """An ensemble's calls, each with its confidence and the members' votes."""
+    blocks = (model.calls(votes[start : start + BLOCK], classes, ruled_out) for start in range(0, len(votes), BLOCK))
+    called, confidence = map(np.concatenate, zip(*blocks, strict=True))
 
     def names(chosen: np.ndarray) -> pa.Array:
         firsts, codes = distinct_rows(chosen)
@@ -56,4 +68,5 @@ def voted_columns(
         return optional_strings(distinct).take(arrow(codes))
 
     sure = pc.if_else(arrow(called.sum(axis=1) > 0), arrow(confidence), pa.nulls(len(called), pa.float64()))
-    return {"label": names(called), "confidence": sure} | {one: names(votes[:, at]) for at, one in enumerate(members)}
+    own = {member: names(votes[:, place]) for place, member in enumerate(members)}
+    return calls_table(table, {"label": names(called), "confidence": sure, **own})

@@ -29,6 +29,8 @@ def ensembles_described(results: Iterable[Result]) -> dict[str, str]:
 
 def _described(ensemble: Ensemble) -> str:
     members = series(one.title + f" ({one.cited_as})" * bool(one.cited_as) for one in ensemble.member_versions)
+    if ensemble.rule:
+        return f"the rule \N{LEFT DOUBLE QUOTATION MARK}{ensemble.rule}\N{RIGHT DOUBLE QUOTATION MARK} over {members}"
     text = f"an ensemble ({ensemble.get_method_display().lower()}) of {members}"
     if ensemble.reference and "tally" in ensemble.report:
         text += f", trained on {ensemble.report['tally']['used']:,} proteins from {ensemble.reference.version.title}"

@@ -49,7 +49,7 @@ def request_ensemble(
     """`proteome` has the members' calls to train on, and is by default the reference's."""
     require(actor, Role.CONTRIBUTOR, "build an ensemble")
     registry = load_registry()
-    _check_members(members)
+    check_members(members)
     if reference:
         check_reference(reference)
     elif method != Ensemble.Method.VOTE:
@@ -71,11 +71,17 @@ def request_ensemble(
     else:
         ranking_matrices(members, registry.schemes[ensemble.scheme_id], registry)
     with writing():
-        queued = Ensemble.objects.filter(slug=slug, job__status__in=UNFINISHED)
-        if queued.exists() or Predictor.objects.filter(slug=slug).exists():
-            raise InputError(f"there is already a predictor or ensemble with the short name '{slug}'; choose another")
-        start(ensemble, "ensemble", f"Started to build the {ensemble}", actor)
-        Member.objects.bulk_create(Member(ensemble=ensemble, version=version) for version in members)
+        return start_ensemble(ensemble, members, actor)
+
+
+def start_ensemble(ensemble: Ensemble, members: Sequence[Version], actor: User | None) -> Ensemble:
+    """Saves a checked request with its job. Call it under the write lock."""
+    slug = ensemble.slug
+    queued = Ensemble.objects.filter(slug=slug, job__status__in=UNFINISHED)
+    if queued.exists() or Predictor.objects.filter(slug=slug).exists():
+        raise InputError(f"there is already a predictor or ensemble with the short name '{slug}'; choose another")
+    start(ensemble, "ensemble", f"Started to build the {ensemble}", actor)
+    Member.objects.bulk_create(Member(ensemble=ensemble, version=version) for version in members)
     return ensemble
 
 
@@ -155,7 +161,7 @@ def request_member_choice(
         sets = [row for row in sets if row.has_ids and row.version.predictor.kind == Kind.COMPUTATIONAL]
         question = registry.schemes[scheme_for(reference, sets, scheme, registry)]
         members = [row.version for row in sets if answers(row, question, registry)]
-    _check_members(members)
+    check_members(members)
     choice = MemberChoice(
         reference=reference,
         proteome=proteome,
@@ -168,9 +174,9 @@ def request_member_choice(
         return start(choice, "member-choice", f"Started to compare ensemble members on {proteome}", actor)
 
 
-def _check_members(members: Sequence[Version]) -> None:
-    if not FEWEST_MEMBERS <= len(members) <= MOST_MEMBERS:
-        raise InputError(f"an ensemble takes {FEWEST_MEMBERS} to {MOST_MEMBERS} members, not {len(members)}")
+def check_members(members: Sequence[Version], fewest: int = FEWEST_MEMBERS) -> None:
+    if not fewest <= len(members) <= MOST_MEMBERS:
+        raise InputError(f"an ensemble takes {fewest} to {MOST_MEMBERS} members, not {len(members)}")
     for version, times in Counter(members).items():
         if times > 1:
             raise InputError(f"{version} is named twice among the members")

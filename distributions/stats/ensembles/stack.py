@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from distributions.analysis.reference import distinct_rows
-from distributions.stats.ensembles.ballots import spread
+from distributions.stats.ensembles.votes import distinct_rows, spread
 
 # scikit-learn's C: the smaller, the stronger the penalty.
 SETTINGS = (0.03, 0.3, 3.0)

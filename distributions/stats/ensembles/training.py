@@ -8,12 +8,30 @@ import msgspec
 import numpy as np
 
 from distributions.stats.ensembles import stack, tree, vote
-from distributions.stats.ensembles.ballots import credit
+from distributions.stats.ensembles.votes import credit
 from predictors.domain.errors import InputError
 from predictors.domain.performance import Spread, Z, share
 
 LEARNERS: dict[str, Any] = {"vote": vote, "tree": tree, "stack": stack}
 FOLDS = 5
+
+
+class MemberScore(msgspec.Struct):
+    name: str
+    right: Spread
+
+
+class Gain(msgspec.Struct):
+    """The shares of all the proteins that an ensemble and its members call `right`: no call counts as wrong here.
+
+    `guessing` is what always calling the commonest class would score, and `gain` is over the best member.
+    """
+
+    right: Spread
+    members: list[MemberScore]
+    guessing: Spread
+    best_member: str
+    gain: Spread
 
 
 @dataclass(frozen=True)
@@ -81,26 +99,15 @@ def train(
     return fitted(voted, best[0].setting), called
 
 
-def gain(called: np.ndarray, votes: np.ndarray, truth: np.ndarray, members: Sequence[str]) -> dict[str, Any]:
-    """The shares of all the proteins that the ensemble and its members call right: no call counts as wrong here.
-
-    `guessing` is what always calling the commonest class would score.
-    """
+def gain(called: np.ndarray, votes: np.ndarray, truth: np.ndarray, members: Sequence[str]) -> Gain:
     ours, theirs = credit(called, truth), credit(votes, truth)
     best = int(theirs.sum(axis=0).argmax())
     ahead = ours - theirs[:, best]
     value, reach = float(ahead.mean()), float(Z * ahead.std(ddof=1) / np.sqrt(len(ahead)))
-    figures = {
-        "right": share(ours.sum(), len(truth)),
-        "members": [
-            {"name": name, "right": share(right, len(truth))}
-            for name, right in zip(members, theirs.sum(axis=0), strict=True)
-        ],
-        "guessing": share(np.bincount(truth).max(), len(truth)),
-        "best_member": members[best],
-        "gain": Spread(value, value - reach, value + reach),
-    }
-    return msgspec.to_builtins(figures)
+    counts = ours.sum(), np.bincount(truth).max(), *theirs.sum(axis=0)
+    right, guessing, *own = filter(None, (share(count, len(truth)) for count in counts))
+    scores = list(map(MemberScore, members, own))
+    return Gain(right, scores, guessing, members[best], Spread(value, value - reach, value + reach))
 
 
 def _folds(groups: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import msgspec
 import numpy as np
 
 # The most leaves. A curator will not read many more rules than this.
@@ -11,6 +12,15 @@ SETTINGS = (4, 8, 16, 32, 64)
 SMALLEST_LEAF = 20
 
 Node = dict[str, Any]
+
+
+class TreeRule(msgspec.Struct):
+    """A leaf in words. `confidence` is the share of its training `proteins` for which the `call` is right."""
+
+    conditions: list[str]
+    call: str
+    proteins: int
+    confidence: float
 
 
 def fit(votes: np.ndarray, truth: np.ndarray, classes: Sequence[str], setting: int) -> Node:
@@ -56,7 +66,7 @@ def scores(model: Node, votes: np.ndarray, classes: Sequence[str]) -> np.ndarray
     return shares
 
 
-def rules(model: Node, members: Sequence[str]) -> list[dict[str, Any]]:
+def rules(model: Node, members: Sequence[str]) -> list[TreeRule]:
     """One for each leaf. Every protein meets the conditions of exactly one."""
     found = []
     for path, leaf in _leaves(model):
@@ -73,8 +83,8 @@ def rules(model: Node, members: Sequence[str]) -> list[dict[str, Any]]:
         ]
         proteins = sum(leaf["counts"].values())
         confidence = leaf["counts"][leaf["call"]] / proteins
-        found.append({"conditions": conditions, "call": leaf["call"], "proteins": proteins, "confidence": confidence})
-    return sorted(found, key=lambda rule: -rule["proteins"])
+        found.append(TreeRule(conditions, leaf["call"], proteins, confidence))
+    return sorted(found, key=lambda rule: -rule.proteins)
 
 
 def _leaves(node: Node, path: tuple[tuple[int, str, bool], ...] = ()) -> Iterator[tuple[Sequence[Any], Node]]:

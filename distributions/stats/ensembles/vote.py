@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from distributions.stats.ensembles.ballots import credit
+from distributions.stats.ensembles.votes import credit
 
 SETTINGS = (None,)
 

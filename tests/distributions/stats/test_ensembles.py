@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
+from distributions.analysis.ensembles.members import binomial_error, error_correlation, survey
 from distributions.analysis.reference import Sample, call_names
 from distributions.stats.ensembles import stack, tree, vote
-from distributions.stats.ensembles.ballots import credit
-from distributions.stats.ensembles.members import binomial_error, error_correlation, survey
 from distributions.stats.ensembles.training import LEARNERS, Model, train
+from distributions.stats.ensembles.votes import credit
 from predictors.domain.performance import accuracy
 
 CLASSES = ("a", "b", "c", "d")
@@ -106,8 +106,8 @@ def test_a_tree_reads_as_rules():
     votes = ballots(*[["a", "c"], ["b", "c"], ["b", "d"], ["a", "d"], ["c", "d"], ["c", "c"]] * 10)
     fitted = tree.fit(votes, np.array([0, 1, 1, 0, 1, 1] * 10), CLASSES, 8)
     assert tree.rules(fitted, ["first", "second"]) == [
-        {"conditions": ["first does not say a"], "call": "b", "proteins": 40, "confidence": 1},
-        {"conditions": ["first says a"], "call": "a", "proteins": 20, "confidence": 1},
+        tree.TreeRule(["first does not say a"], "b", 40, 1),
+        tree.TreeRule(["first says a"], "a", 20, 1),
     ]
 
 
@@ -115,7 +115,7 @@ def test_rules_leave_out_what_a_single_vote_implies():
     truth = np.array([0] * 40 + [1] * 30 + [2] * 20)
     for last, conditions in (("c", ["m says b"]), ("cd", ["m says b", "m does not say a"])):
         fitted = tree.fit(ballots(*[["a"]] * 40, *[["b"]] * 30, *[[last]] * 10, *[[""]] * 10), truth, CLASSES, 8)
-        assert tree.rules(fitted, ["m"])[1]["conditions"] == conditions
+        assert tree.rules(fitted, ["m"])[1].conditions == conditions
 
 
 def test_a_tied_leaf_makes_the_one_call_that_its_rule_states():
@@ -143,15 +143,15 @@ def test_a_tool_that_knows_one_class_can_beat_chance():
     votes, truth = simulated([0.8, 0])
     votes[:, :, 1:] = False
     report = survey(votes, sample(truth), ["specialist", "noise"], ["", ""])
-    assert ([one["beats_chance"] for one in report["members"]], report["suggested"]) == ([True, False], [])
+    assert ([one.beats_chance for one in report.members], report.suggested) == ([True, False], [])
 
 
 def test_the_suggestion_leaves_out_noise_and_copies():
     votes, truth = simulated([0.7, 0.65, 0.65, 0.65, 0.6, 0], 3000, classes=2)
     names = ["best", "b", "c", "d", "e", "noise", "copy"]
     report = survey(np.concatenate([votes, votes[:, :1]], axis=1), sample(truth), names, [""] * 7)
-    assert [one["name"] for one in report["members"] if not one["beats_chance"]] == ["noise"]
-    assert report["correlation"][0][6] == pytest.approx(1)
-    assert set(report["suggested"]) == {"best", "b", "c", "d", "e"}
-    five = next(subset for subset in report["subsets"] if len(subset["members"]) == 5)
-    assert five["majority_error"] == pytest.approx(five["binomial_error"], abs=0.01)
+    assert [one.name for one in report.members if not one.beats_chance] == ["noise"]
+    assert report.correlation[0][6] == pytest.approx(1)
+    assert set(report.suggested) == {"best", "b", "c", "d", "e"}
+    five = next(subset for subset in report.subsets if len(subset.members) == 5)
+    assert five.majority_error == pytest.approx(five.binomial_error, abs=0.01)

@@ -54,7 +54,9 @@ def test_an_ensemble_is_corrected_and_compared_like_any_other(lab, sets, method)
     assert sum(row["label"] == TRUTH[row["id"]] for row in rows) > 0.8 * 300
     detail = lab.read(f"ensembles/{made['ensemble']}/")
     assert (detail["members"], detail["best_member"], bool(detail["rules"])) == (MEMBERS, "good@1", method == "tree")
-    assert detail["applied"] == [{"proteome": "cell", "prediction_set": made["prediction_set"], "problem": ""}]
+    assert detail["applied"] == [
+        {"proteome": "cell", "prediction_set": made["prediction_set"], "problem": "", "steps": []}
+    ]
     assert lab.read("prediction-sets/", version="joint@1")["count"] == 1
 
 

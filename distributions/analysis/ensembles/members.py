@@ -3,18 +3,15 @@
 from collections.abc import Sequence
 from itertools import combinations
 from math import ceil, comb, sqrt
-from typing import Any
 
-import msgspec
 import numpy as np
 
+from distributions.analysis.ensembles.answers import MemberCandidate, MemberSubset, Survey
 from distributions.analysis.reference import Sample
 from distributions.stats.ensembles import vote
-from distributions.stats.ensembles.ballots import credit, spread
 from distributions.stats.ensembles.training import Model
+from distributions.stats.ensembles.votes import credit, spread
 from predictors.domain.performance import label_precision, performance
-
-FIGURES = ("accuracy", "coverage", "reliability")
 
 
 def binomial_error(members: int, error: float) -> float:
@@ -33,45 +30,34 @@ def error_correlation(wrong: np.ndarray, called: np.ndarray) -> list[list[float 
     return [[None if np.isnan(value) else value for value in row] for row in values.tolist()]
 
 
-def survey(votes: np.ndarray, sample: Sample, members: Sequence[str], categories: Sequence[str]) -> dict[str, Any]:
+def survey(votes: np.ndarray, sample: Sample, members: Sequence[str], categories: Sequence[str]) -> Survey:
     """`votes` are for the sample's proteins. A member is wrong where it does not vote for the observed class."""
     wrong = credit(votes, sample.truth) == 0
     rows = [
-        {"name": name, "category": category, **_merits(votes[:, place], sample)}
+        _candidate(name, category, votes[:, place], sample)
         for place, (name, category) in enumerate(zip(members, categories, strict=True))
     ]
-    able = [place for place, row in enumerate(rows) if row["beats_chance"]]
+    able = [place for place, row in enumerate(rows) if row.beats_chance]
     guessing = 1 - np.bincount(sample.truth).max() / len(sample.truth)  # the error of the commonest class
     subsets = []
     for chosen, error in _growing(votes, sample, able, categories):
         mean = float(wrong[:, chosen].mean())
-        subsets.append(
-            {
-                "members": [members[place] for place in chosen],
-                "member_error": mean,
-                "binomial_error": binomial_error(len(chosen), mean),
-                "majority_error": float((wrong[:, chosen].sum(axis=1) >= len(chosen) / 2).mean()),
-                "vote_error": error,
-            }
-        )
-    return {
-        "members": rows,
-        "correlation": error_correlation(wrong, votes.sum(axis=2) > 0),
-        "subsets": subsets,
-        "suggested": _smallest_good([one for one in subsets[1:] if one["vote_error"] < guessing], len(sample.truth)),
-    }
+        majority = float((wrong[:, chosen].sum(axis=1) >= len(chosen) / 2).mean())
+        names = [members[place] for place in chosen]
+        subsets.append(MemberSubset(names, mean, binomial_error(len(chosen), mean), majority, error))
+    suggested = _smallest_good([one for one in subsets[1:] if one.vote_error < guessing], len(sample.truth))
+    return Survey(rows, error_correlation(wrong, votes.sum(axis=2) > 0), subsets, suggested)
 
 
-def _merits(called: np.ndarray, sample: Sample) -> dict[str, Any]:
+def _candidate(name: str, category: str, called: np.ndarray, sample: Sample) -> MemberCandidate:
     matrix = sample.matrix(called)
-    figures = msgspec.to_builtins(performance(matrix))
-    right, mix = figures["accuracy"], np.bincount(sample.truth, minlength=len(sample.classes)) / len(called)
+    figures, mix = performance(matrix), np.bincount(sample.truth, minlength=len(sample.classes)) / len(called)
     # Its calls, dealt at random over the whole reference. So a tool that knows one class only can beat chance too.
     by_chance = (spread(called) @ mix).sum() / max(called.any(axis=1).sum(), 1)
-    return {name: figures[name] for name in FIGURES} | {
-        "beats_chance": bool(right and right["low"] > by_chance),
-        "label_precision": msgspec.to_builtins(label_precision(matrix)),
-    }
+    able = bool(figures.accuracy and figures.accuracy.low > by_chance)
+    return MemberCandidate(
+        name, category, figures.accuracy, figures.coverage, figures.reliability, able, label_precision(matrix)
+    )
 
 
 def _growing(
@@ -98,10 +84,10 @@ def _growing(
     return path
 
 
-def _smallest_good(subsets: Sequence[dict[str, Any]], proteins: int) -> list[str]:
+def _smallest_good(subsets: Sequence[MemberSubset], proteins: int) -> list[str]:
     """The fewest members whose vote is within one standard error of the best."""
-    least = min((subset["vote_error"] for subset in subsets), default=0)
-    return next((one["members"] for one in subsets if one["vote_error"] <= least + _noise(least, proteins)), [])
+    least = min((subset.vote_error for subset in subsets), default=0)
+    return next((one.members for one in subsets if one.vote_error <= least + _noise(least, proteins)), [])
 
 
 def _noise(error: float, proteins: int) -> float:

@@ -1,0 +1,191 @@
+"""Contrasts and rules in the command, REST and the admin. All calls here are simulated."""
+
+import csv
+import json
+
+import pytest
+from django.utils import timezone
+
+import protcensus
+from config.cli import main
+from distributions.services.uploads import sets
+from tests.lab import attached, calls_table, ok, work
+from tests.studies import done, edit, refusal, rows_of, table
+from tests.visitor import Visitor, text_of
+
+MEMBRANE = {"p1": 300, "p2": 320, "p3": 290, "c1": 150, "c2": 170, "c3": 145}
+FILES = {f"{name}.csv": calls_table(membrane=count, other=1000 - count) for name, count in MEMBRANE.items()}
+MANIFEST = "file,proteome,version,organism,group\n" + "".join(
+    f"{name}.csv,{name},tmhmm@2.0,human,{'pathogens' if name[0] == 'p' else 'commensals'}\n" for name in MEMBRANE
+)
+LISTED = [f"P{number}" for number in range(240, 340)]
+SECRETED = "Extracellular if signalp = Signal peptide and not tmhmm = TM"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name, text in {**FILES, "genomes.csv": MANIFEST, "ids.txt": "\n".join([*LISTED, "Q404"])}.items():
+        (tmp_path / name).write_text(text)
+    return tmp_path
+
+
+@pytest.fixture
+def genomes(contributor):
+    assert {upload["status"] for upload in contributor.upload(FILES, manifest=MANIFEST)} == {"done"}
+    return contributor
+
+
+def command(capsys, *arguments):
+    assert main(["contrast", *map(str, arguments)]) == 0
+    return capsys.readouterr().out
+
+
+def test_every_interface_gives_the_same_numbers(genomes, viewer, folder, capsys):
+    tool = {"version": "tmhmm@2.0", "organism": "human"}
+    options = ["--version", "tmhmm@2.0", "--organism", "human", "--json"]
+    p1, c1, ids, manifest = (folder / name for name in ("p1.csv", "c1.csv", "ids.txt", "genomes.csv"))
+    cases = [
+        (
+            protcensus.contrast(manifest=manifest),
+            ["--manifest", manifest],
+            {"group_a": "pathogens", "group_b": "Commensals"},
+        ),
+        (protcensus.contrast(p1, c1, **tool), [p1, c1], {"a": "p1", "b": "c1"}),
+        (protcensus.contrast(p1, subset=ids, **tool), [p1, "--subset", ids], {"a": "p1", "subset": [*LISTED, "Q404"]}),
+    ]
+    for python, arguments, query in cases:
+        assert python.corrected and python.differences["membrane"].differs
+        others = json.loads(command(capsys, *arguments, *options)), viewer.read("contrast/", **query)
+        for other in (*others, ok(viewer.post("contrast/", **query))):
+            for field in ("differences", "ratios", "not_found", "design"):
+                assert other[field] == python.to_json()[field]
+
+
+def test_from_a_manifest_to_a_figure(folder, capsys):
+    printed = command(capsys, "--manifest", folder / "genomes.csv", "--out", folder / "out")
+    assert printed.startswith("Compared with commensals, pathogens has a larger share of membrane (+1")
+    (row, _) = csv.DictReader((folder / "out/differences.csv").open())
+    assert (row["a"], row["class"], row["differs"]) == ("pathogens", "membrane", "True")
+    for name in ("differences.csv", "differences.svg", "methods.txt"):
+        assert "Related genomes are not" in (folder / "out" / name).read_text()
+
+
+def test_stored_groups_need_no_file_and_follow_the_past(genomes, curator, monkeypatch, django_assert_max_num_queries):
+    query = {"group_a": "pathogens", "group_b": "commensals"}
+    before, then = curator.read("contrast/", **query), timezone.now().isoformat()
+    edit(curator, "proteomes/p3/", group="commensals")
+    curator.create("proteomes/", slug="empty", name="No calls yet", group="pathogens")
+    monkeypatch.setattr(sets, "local_copy", None)
+    with django_assert_max_num_queries(16):
+        after = curator.read("contrast/", **query)
+    assert [[one["name"] for one in after[side]["proteomes"]] for side in "ab"] == [
+        ["p1", "p2"],
+        ["c1", "c2", "c3", "p3"],
+    ]
+    assert after["notes"][0]["message"] == "Left out, for having no such result: No calls yet."
+    assert curator.read("contrast/", **query, as_of=then) == before
+
+
+def test_rest_refuses_with_the_cause(genomes):
+    causes = {
+        "give `a` and `b`": {"a": "p1"},
+        "p1 cannot be in both groups": {"a": ["p1", "p2"], "b": ["p1", "c1"]},
+        "'group A' has only one proteome": {"a": "p1", "b": ["c2", "c1"]},
+        "phobius@1.01 has no result": {"a": "p1", "b": "c1", "version": "phobius@1.01"},
+        "no result in the scheme 'localization'": {"a": "p1", "b": "c1", "scheme": "localization"},
+    }
+    for cause, query in causes.items():
+        assert cause in refusal(genomes, "contrast/", **query)
+    assert genomes.get("contrast/", group_a="pathogens", group_b="nobody").status_code == 404
+    assert genomes.read("contrast/", a="p1", b="p1")["differences"]["membrane"]["high"] == 0
+    assert "Fisher" in genomes.get("contrast/download/", a="p1", b="c1", file="methods.txt").content.decode()
+
+
+def test_the_pages_give_the_verdict_and_their_downloads(genomes, viewer):
+    visitor, larger = Visitor(viewer), "has a larger share of membrane"
+    assert "pathogens (3)" in visitor.read("compare-groups/")
+    assert f"pathogens {larger}" in visitor.read("compare-groups/", group_a="pathogens", group_b="commensals")
+    assert f"p1 {larger}" in visitor.read("compare-groups/two/", a="p1", b="c1")
+    ticked = visitor.post("compare-groups/chosen/", a=["p1", "p2", "p3"], b=["c1", "c2", "c3"], group_a="<b>ill")
+    assert f"Compared with group B, <b>ill {larger}" in text_of(ticked)
+    pasted = visitor.post("compare-groups/list/", a="p1", ids=", ".join([*LISTED, "Q404"]))
+    sent = visitor.post("compare-groups/list/", a="p1", file=attached("up.csv", "\n".join(["id", *LISTED, "Q404"])))
+    for page in (pasted, sent):
+        assert f"the list {larger}" in text_of(page) and "and left out: 'Q404'" in text_of(page)
+        assert '<input type="hidden" name="ids" value="P240\nP241' in page.content.decode()
+    download = visitor.post("compare-groups/list/?download=not-found.csv", a="p1", ids="P1\nQ404")
+    assert rows_of(download) == [{"Id": "Q404"}]
+    assert "Paste the list's ids" in text_of(visitor.post("compare-groups/list/", a="p1"))
+
+
+def test_across_proteomes_leads_with_one_class_where_there_are_two(genomes):
+    figure, *_ = Visitor(genomes).get("across-proteomes/", method="raw").context["charts"]
+    dots = [(dot["row"], dot["value"]) for dot in figure.spec["data"]["values"]]
+    assert dots == [(name, MEMBRANE[name] / 1000) for name in sorted(MEMBRANE, key=MEMBRANE.get, reverse=True)]
+
+
+def add_tools(lab, proteome, peptides, listed=200):
+    """The first `peptides` of 200 proteins have a signal peptide, and every fourth a helix."""
+    signal = {f"P{number}": "SP" if number < peptides else "other" for number in range(200)}
+    helix = {f"P{number}": "other" if number % 4 else "TM" for number in range(listed)}
+    for ref, calls in (("signalp@4.1", signal), ("tmhmm@2.0", helix)):
+        lab.add_set(table(calls), proteome=proteome, version=ref, organism="gram-positive")
+
+
+def test_a_rule_is_a_predictor_like_any_other(curator):
+    add_tools(curator, "one", 80, listed=196)
+    built = done(curator, "ensembles/", slug="secretome", name="Secretome", method="rule", rule=SECRETED)
+    address = f"ensembles/{built['ensemble']}/"
+    add_tools(curator, "two", 20)
+    ensemble = curator.read(address)
+    assert ensemble["rule"] == "Extracellular if signalp@4.1 = Signal peptide and not tmhmm@2.0 = membrane"
+    one, two = ensemble["applied"]
+    assert [(step["removed"], step["left"]) for step in one["steps"]] == [(4, 196), (116, 80), (20, 60)]
+    meeting = rows_of(curator.get(f"{address}list/two/"))
+    assert [row["id"] for row in meeting] == [f"P{number}" for number in range(20) if number % 4]
+    raw = curator.result(one["prediction_set"])
+    assert (raw["default"], raw["uncalled"]) == ("raw", 4)
+    assert raw["estimates"]["raw"]["Extracellular"]["fraction"] == pytest.approx(60 / 196)
+    query = {"a": "one", "b": "two", "version": "secretome@1"}
+    assert curator.read("contrast/", **query)["differences"]["Extracellular"]["value"] == pytest.approx(
+        60 / 196 - 0.075
+    )
+
+    curator.add_version("ref@1", "bacterial-localization", kind="experimental")
+    truth = {f"P{number}": "Secreted" if number < 70 else "Cytoplasm" for number in range(200)}
+    reference = curator.add_set(table(truth), proteome="one", version="ref@1")
+    done(curator, "benchmarks/", name="Simulated", predictions=one["prediction_set"], reference=reference)
+    assert curator.result(two["prediction_set"])["default"] == "robust"
+    contrast = curator.read("contrast/", **query)
+    assert contrast["corrected"] and "signalp@4.1 = Signal peptide" in contrast["tools"][0]["description"]
+
+    curator.create(f"{address}retire/", reason="Tried")
+    assert curator.get(f"{address}list/two/").status_code == 404
+
+
+def test_a_rule_in_the_admin(contributor):
+    add_tools(contributor, "one", 80)
+    visitor, form = Visitor(contributor), "distributions/ensemble/rule/"
+    assert "tmhmm@2.0" in visitor.read(form)
+    assert "has no class 'Golgi'" in visitor.refused(form, name="Mine", rule="tmhmm = Golgi")
+    page = visitor.do(form, name="Mine", rule="signalp = signal peptide and not tmhmm = TM")
+    work()
+    _, row = visitor.table(page, download="steps.csv")
+    assert row[:6] == ["one", "200", "0", "120", "20", "60"]
+    assert len(visitor.table(page.replace("change/", "list/one/"))) == 61
+    assert "already a" in visitor.refused(form, name="Mine", rule="tmhmm = TM")
+
+
+def test_a_request_for_a_rule_is_checked(contributor, viewer):
+    request = {"slug": "mine", "name": "Mine", "method": "rule", "rule": "tmhmm = TM"}
+    causes = {
+        "'signalp' in the rule could be any of": {"rule": "signalp = SP"},
+        "no predictor's short name": {"rule": "guess = SP"},
+        "members are computational": {"rule": "uniprot = Nucleus"},
+        "no other method takes one": {"method": "vote"},
+        "takes no `scheme`": {"scheme": "membrane"},
+        "does not name 'signalp@4.1'": {"members": ["signalp@4.1"]},
+    }
+    for cause, fields in causes.items():
+        assert cause in refusal(contributor, "ensembles/", **request | fields)
+    assert viewer.post("ensembles/", **request).status_code == 403
