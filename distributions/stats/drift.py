@@ -20,27 +20,28 @@ RAW_POWER = 0.17
 FLATTENING = 0.36
 
 # Steady: the error rates hold, and the mix may be anything.
-STEADY_WEIGHT = 0.6
+STEADY_WEIGHT = 0.45
 STEADY_SPREAD = 1.0
 
-# Drifting, whose weight is 1: the mix moves by a multiple of the distance between these calls and the benchmark's.
-SHIFT_FACTOR = 1.8
+# Drifting, whose weight is 1: the mix moves with the distance between these calls and the benchmark's.
+SHIFT_FACTOR = 2.9
+SHIFT_POWER = 1.5
 LEAST_DISTANCE = 0.1
 # The rates lose this part of their own pattern to that of a plain tool, which errs more often.
-FADING = 0.43
+FADING = 0.4
 MORE_ERRORS = 1.45
 # A label draws a plain tool's errors, and drifts, with this power of its share of the calls.
-SIZE_POWER = 0.39
-LABEL_DRIFT = 0.29
-ERROR_DRIFT = 0.58
+SIZE_POWER = 0.4
+LABEL_DRIFT = 0.28
+ERROR_DRIFT = 0.6
 # Rates measured on a tool's own training proteins never hold. Their errors and drift are this many times as large, and
 # the mix moves that much less, since surplus calls are then more likely errors.
 OVERLAP_FACTOR = 2
 
 # Foreign: the matrix says how often the tool errs, but not which way. Its weight is this, times that distance, over the
 # tool's skill.
-FOREIGN_WEIGHT = 1.0
-FOREIGN_SPREAD = 1.7
+FOREIGN_WEIGHT = 1.25
+FOREIGN_SPREAD = 1.35
 # A label that names no one class, such as no call, is known only by its row. With fewer proteins it is half foreign.
 VAGUE_PROTEINS = 10
 
@@ -90,7 +91,7 @@ def prior_for(problem: Problem) -> Prior:
         weight=np.array([STEADY_WEIGHT * (doubt == 1), 1, FOREIGN_WEIGHT * right.any() * distance / (1.01 - guessing)]),
         log_table=np.log([rates * expected, drifted * expected, cancelling(guessing)]),
         label=np.array([np.zeros(labels), label_drift, np.full(labels, FOREIGN_SPREAD**2)]),
-        shift=np.array([STEADY_SPREAD, SHIFT_FACTOR * distance / doubt, 0]) ** 2,
+        shift=np.array([STEADY_SPREAD, SHIFT_FACTOR * distance**SHIFT_POWER / doubt, 0]) ** 2,
         cell=np.array([chance, chance + cell_drift, np.full_like(cells, ERROR_DRIFT**2)]),
     )
 

@@ -60,13 +60,14 @@ class Places:
         return Places(grouped(self.called), grouped(self.expected))
 
     def anywhere(self, shares: Estimate) -> dict[str, Any]:
-        """As called, and corrected: each class's share, and the rest of the proteins that count partly elsewhere."""
+        """The shares anywhere as JSON, as called and corrected."""
         names, counts = zip(*self.called, strict=True)
         raw = normalised(np.array(counts, dtype=float)) @ _members(names, shares.classes).clip(max=1)
-        corrected = self._corrected(shares).to_json() if self.expected else None
+        corrected = self.corrected(shares).to_json() if self.expected else None
         return {"raw": Estimate(shares.classes, raw, raw[None]).to_json(), "corrected": corrected}
 
-    def _corrected(self, shares: Estimate) -> Estimate:
+    def corrected(self, shares: Estimate) -> Estimate:
+        """Each class's share, and on top of it the parts of its proteins that the shares count elsewhere."""
         names, expected = zip(*self.expected, strict=True)
         members = _members(names, shares.classes)
         rest = np.array(expected) @ (members.clip(max=1) - normalised(members))

@@ -8,7 +8,7 @@ from distributions.stats.correction import Correction
 from distributions.stats.estimate import Estimate, all_classes
 from distributions.stats.sampling import normalised
 
-SHARED = 0.5  # of the variance of a predictor's error, the part that it has in common with the others
+SHARED = 0.4  # of the variance of a predictor's error, the part that it has in common with the others
 
 
 def pool(corrections: Sequence[Correction]) -> Estimate:

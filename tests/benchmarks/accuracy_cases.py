@@ -2,7 +2,7 @@
 
 import tomllib
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 from pathlib import Path
 
@@ -15,19 +15,47 @@ from predictors.domain.matrix import NO_CALL, Matrix
 
 @dataclass(frozen=True)
 class Case:
+    """`anywhere` has the shares of proteins that are `called` and that are `found` in each class at all."""
+
     matrix: Matrix
     counts: dict[str, int]
-    truth: dict[str, int]
+    truth: dict[str, float]
+    ruled_out: tuple[str, ...] = ()
+    overlaps_training: bool = False
+    anywhere: dict[str, dict[str, float]] | None = None
 
     def corrected(self):
-        return correct(self.counts, self.matrix)
+        return correct(self.counts, self.matrix, ruled_out=self.ruled_out, overlaps_training=self.overlaps_training)
 
 
 # Each function below gives settings: a name, and the proteomes under it, each a list of its predictors' cases.
 
 
+def deeploc():
+    return {name: [[deeploc_case(**one)]] for name, one in stored("accuracy_deeploc.toml").items()}
+
+
+def deeploc_case(matrix, calls, truth, called, found):
+    """From counts in the order of the classes. `matrix` may be a catalogue name."""
+    matrix = shipped().matrices[matrix].matrix if isinstance(matrix, str) else matrix
+    proteins = sum(calls)
+    calls, truth, called, found = (
+        dict(zip(matrix.observed, row, strict=True)) for row in (calls, truth, called, found)
+    )
+    anywhere = {"called": called, "found": found}
+    shares = {kind: {name: count / proteins for name, count in row.items()} for kind, row in anywhere.items()}
+    absent = tuple(
+        name for name, column in zip(matrix.observed, np.sum(matrix.counts, axis=0), strict=True) if not column
+    )
+    return Case(matrix, calls, truth, absent, anywhere=shares)
+
+
+def stored(name):
+    return tomllib.loads(Path(__file__).with_name(name).read_text())
+
+
 def real_shifts():
-    document = tomllib.loads(Path(__file__).with_name("accuracy_shifts.toml").read_text())
+    document = stored("accuracy_shifts.toml")
     settings = {}
     for shift in document["shifts"]:
         benchmark = document["benchmarks"][shift["benchmark"]]
@@ -48,13 +76,19 @@ def catalogue_pairs():
     """Of two benchmarks of one tool's major version, each stands in for a proteome under the other's matrix."""
     tools = defaultdict(list)
     for entry in shipped().matrices.values():
-        tools[entry.version.partition(".")[0], entry.scheme].append(entry)
+        if not entry.name.startswith("deeploc2-"):  # those are of the same proteins, and have their own cases
+            tools[entry.version.partition(".")[0], entry.scheme].append(entry)
     settings = defaultdict(list)
     for (tool, _), entries in tools.items():
         for source, target in permutations(entries, 2):
             if (source.benchmark, source.organisms) != (target.benchmark, target.organisms):
-                settings[tool].append([stand_in(source.matrix, target.matrix)])
+                case = stand_in(in_classes(source), in_classes(target))
+                settings[tool].append([replace(case, overlaps_training=source.independent is False)])
     return dict(settings)
+
+
+def in_classes(entry):
+    return entry.matrix.renamed(str, shipped().schemes[entry.scheme].find)
 
 
 def stand_in(source, target):
@@ -102,6 +136,3 @@ def simulated(random, classes, accuracy, benchmark, proteins=20_000, shift=1.0):
     names = [f"class {number}" for number in range(classes)]
     counts, truth = (dict(zip(names, unknown.sum(axis=axis).tolist(), strict=True)) for axis in (1, 0))
     return Case(Matrix.of(names, names, known), counts, truth)
-
-
-GROUPS = {"Real shifts": real_shifts, "Catalogue pairs": catalogue_pairs, "Simulated": simulations}

@@ -13,7 +13,7 @@ from distributions.stats.sampling import normalised, scatter
 from distributions.stats.unbenchmarked import keeping_lacking
 
 # The accounts are rough pictures of real drift, so a good fit counts for less than it would if one of them were true.
-EVIDENCE_POWER = 0.28
+EVIDENCE_POWER = 0.42
 # Among many classes, real errors are larger in the rare ones and smaller in the common ones than the accounts expect.
 RARITY_POWER = 0.5
 

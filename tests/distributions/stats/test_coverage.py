@@ -10,22 +10,35 @@ from distributions.stats.distances import METRICS, differences, distance
 from predictors.catalogue import shipped
 from predictors.domain.matrix import Matrix
 from tests.benchmarks.accuracy import measure, score
-from tests.benchmarks.accuracy_cases import real_shifts, simulated, simulations, stand_in
+from tests.benchmarks.accuracy_cases import deeploc, in_classes, real_shifts, simulated, simulations, stand_in, stored
+from tests.benchmarks.accuracy_deeploc import experiments
+from tests.shared_data import needs_shared
 
 
-def test_real_shifts():
-    figures = measure(real_shifts())
-    for method, most_error, worst_score in (("robust", 0.11, 0.26), ("pooled", 0.10, 0.32)):
-        error, coverage, _, interval_score = figures[method]
-        assert error < most_error
-        assert coverage > 0.93
-        assert interval_score < worst_score
+@pytest.mark.parametrize(
+    ("cases", "limits"),
+    [
+        (deeploc, {"robust": (0.07, 0.15), "anywhere": (0.10, 0.22)}),
+        (real_shifts, {"robust": (0.11, 0.26), "pooled": (0.10, 0.22)}),
+    ],
+)
+def test_real_experiments(cases, limits):
+    figures = measure(cases())
+    for method, (most_error, worst_score) in limits.items():
+        error, coverage, width, interval_score = figures[method]
+        assert error < most_error and coverage > 0.93 and interval_score < worst_score
+        assert method != "pooled" or width < figures["robust"][2]
+
+
+@needs_shared
+def test_the_stored_experiments_are_those_of_the_data():
+    assert experiments() == stored("accuracy_deeploc.toml")
 
 
 def test_a_matrix_from_training_proteins_still_covers_new_ones():
     known = [entry for entry in shipped().matrices.values() if entry.scheme == "localization"]
     cases = [
-        stand_in(source.matrix, target.matrix)
+        stand_in(in_classes(source), in_classes(target))
         for source, target in permutations(known, 2)
         if source.independent is False
         and target.independent is not False
