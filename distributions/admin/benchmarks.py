@@ -7,7 +7,7 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 
-from distributions.admin.moves import whether_used
+from distributions.admin.moves import at_stake, whether_used
 from distributions.admin.studies import (
     StudyAdmin,
     StudyForm,
@@ -67,8 +67,12 @@ class BenchmarkAdmin(StudyAdmin):
         found: dict[str, Any] = {"charts": [overall, tally_table(study.report["tally"]), heatmap(matrix), by_class]}
         if row.status in (row.Status.DRAFT, row.Status.APPROVED):
             found["notes"] = whether_used(row)["verdicts"]
-        if row.status == row.Status.DRAFT and allowed(request, Role.CURATOR):
-            found["headline"] = link(url_of(ConfusionMatrix, row.pk), "See what its matrix would move, and approve it")
+        if row.status == row.Status.DRAFT:
+            step = "Review and approve its matrix" if allowed(request, Role.CURATOR) else "See its matrix"
+            found["headline"], stake = link(url_of(ConfusionMatrix, row.pk), step), at_stake(request, row)
+            # The matrix's own page has the rest of a longer list.
+            if stake["moved"] and not stake["sets"].has_other_pages():
+                found["charts"].insert(0, stake["moves"])
         return found
 
     @admin.display(description="Tool", ordering="predictions__version__ref")

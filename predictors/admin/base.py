@@ -283,13 +283,13 @@ class RoleAdmin(ModelAdmin):
             self.save(obj, {name: form.cleaned_data[name] for name in names}, actor(request), reason)
 
     def save_related(self, *args: Any) -> None:
-        """`save` has set them, so that one event covers the whole edit."""
+        """Does nothing: `save` has set the lists, so that one event covers the whole edit."""
 
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
         self.remove(obj, actor(request))
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, ...]:
-        """Whoever may delete a row may delete what belongs to it."""
+        """What a deletion takes and what forbids it. Whoever may delete a row may delete what belongs to it."""
         deleted, counts, _, protected = super().get_deleted_objects(objs, request)
         listing = [f"{capfirst(one._meta.verbose_name)}: {one}" for row in objs for one in rows_listing(row)]
         return deleted, counts, set(), [*protected, *sorted(listing)]

@@ -142,7 +142,7 @@ class PredictorAdmin(EntryAdmin):
         return format_html_join(", ", "{}", ([link(url_of(Version, one.pk), one.title)] for one in versions))
 
     def performance(self, predictor: Predictor) -> str:
-        return link(reverse("admin:predictor_history", args=[predictor.pk]), "Performance")
+        return link(reverse("admin:predictor_history", args=[predictor.pk]), "By version and benchmark")
 
 
 @admin.register(Version)

@@ -52,7 +52,7 @@ def unchanged(request: HttpRequest, about: Rows) -> Iterator[None]:
 
 
 def submission_key(request: HttpRequest) -> str | None:
-    """The same for a form that is sent again unchanged. Each showing of a form has a CSRF token of its own."""
+    """A key that a form keeps if it is sent again unchanged. Each showing of a form has a CSRF token of its own."""
     if request.method != "POST" or not request.user.is_authenticated or "csrfmiddlewaretoken" not in request.POST:
         return None
     files = [(file.name, file.size) for _, chosen in request.FILES.lists() for file in chosen]

@@ -34,7 +34,7 @@ class StatusFilter(django_filters.ChoiceFilter):
 
 
 class Remembering(Readable):
-    """Of a `KeepsHistory` model. Its past rows are not in its table, so they are filtered here."""
+    """The viewset of a `KeepsHistory` model. Its past rows are not in its table, so they are filtered here."""
 
     def held_at(self, moment: datetime) -> QuerySet:
         return self.queryset.filter(created__lte=moment)

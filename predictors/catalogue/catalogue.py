@@ -46,7 +46,7 @@ class Catalogue:
         return msgspec.json.decode(msgspec.json.encode({"organisms": organisms, "schemes": schemes} | lists))
 
     def organism(self, text: str) -> Organism:
-        """By slug, name or synonym, in any letter case."""
+        """The organism with this slug, name or synonym, in any letter case."""
         if found := find_organism(text, self.organisms.values()):
             return found
         raise InputError(f"'{text}' is not a known organism; name the nearest of {', '.join(self.organisms)}")

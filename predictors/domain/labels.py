@@ -29,7 +29,7 @@ class UnmappedLabels(InputError):
 
 
 def listed(labels: Sequence[str], most: int = LABELS_NAMED) -> str:
-    """For a message: quoted, and only the first few."""
+    """The first few labels, quoted for a message."""
     more = f" and {len(labels) - most} more" if len(labels) > most else ""
     return ", ".join(f"'{label}'" for label in labels[:most]) + more
 

@@ -10,7 +10,7 @@ from predictors.domain.matrix import spelling
 
 @dataclass(frozen=True)
 class Organism:
-    """`lineage` runs from the domain of life down to this organism's own slug."""
+    """A species or a group. `lineage` runs from the domain of life down to its own slug."""
 
     name: str
     lineage: tuple[str, ...]
@@ -47,7 +47,7 @@ def could_be(organism: Organism | None, tree: Iterable[Organism]) -> list[Organi
 
 
 def find_organism(text: str, tree: Iterable[Organism]) -> Organism | None:
-    """By slug, or else name, or else synonym. Letter case, spaces, dots and inner hyphens do not count."""
+    """The organism with this slug, or else name, or else synonym, whatever its case, spaces, dots and hyphens."""
 
     def plain(name: str) -> str:
         return spelling(re.sub(r"[.]|-(?=.)", "", name.strip()))

@@ -11,7 +11,7 @@ from predictors.domain.organisms import Organism
 
 @dataclass(frozen=True)
 class SchemeClass:
-    """`absent_from` holds the slugs of organisms that cannot have this class."""
+    """One class. `absent_from` holds the slugs of organisms that cannot have it."""
 
     name: str
     synonyms: tuple[str, ...] = ()
@@ -21,7 +21,7 @@ class SchemeClass:
 
 @dataclass(frozen=True)
 class Scheme:
-    """`groups` maps a finer scheme's slug to where each of its classes falls in this one.
+    """A question and its classes. `groups` maps a finer scheme's slug to where each of its classes falls in this one.
 
     `organisms` are those that the question makes sense for; none means all.
     """

@@ -12,7 +12,7 @@ from predictors.domain.schemes import Scheme
 
 @dataclass(frozen=True)
 class ToolVersion:
-    """The catalogue and the database both build this, so the offline commands and the workers agree.
+    """A version with its labels and matrices, the same whether the catalogue or the database builds it.
 
     `schemes` are those that it answers in its own right, the main one first; `rules` go by scheme slug. `matrices`
     come oldest first, and include those of a version that this one is linked to. `mode_organisms` says which
@@ -51,7 +51,7 @@ class ToolVersion:
         return any(meaning(label) is not None for label in labels)
 
     def own_labels(self) -> list[str]:
-        """Where one of these is a word such as 'None', it is a label and does not mean no call."""
+        """The names that its rules and classes use. A word such as 'None' among them is a label, not a missing call."""
         ruled = [rule.label for rules in self.rules.values() for rule in rules]
         members = [member for scheme in self.schemes for member in scheme.classes]
         return [*ruled, *(name for member in members for name in (member.name, *member.synonyms))]

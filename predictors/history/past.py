@@ -12,7 +12,7 @@ Row = TypeVar("Row", bound=KeepsHistory)
 
 
 def rows_at(rows: QuerySet[Row], moment: datetime) -> dict[int, Row]:
-    """By id, and in that order. The queryset's filters narrow only the rows that have not changed since."""
+    """The rows as they were, by id. The queryset's filters narrow only those that have not changed since."""
     found = {row.pk: row for row in rows.filter(created__lte=moment)}
     # Newest first, so that each row is left with the first state that ended after the moment.
     found |= {state.row: _restored(state) for state in _states(rows.model, moment).reverse()}
@@ -20,7 +20,7 @@ def rows_at(rows: QuerySet[Row], moment: datetime) -> dict[int, Row]:
 
 
 def as_it_was(row: Row, moment: datetime | None) -> Row:
-    """Only its own fields: the rows that it names are today's."""
+    """A row with the fields that it had then. The rows that it names are today's."""
     state = _states(type(row), moment).filter(row=row.pk).first() if moment else None
     return _restored(state) if state else row
 

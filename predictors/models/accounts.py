@@ -37,7 +37,7 @@ class User(AbstractUser):
 
 
 class ApiToken(models.Model):
-    """Only a token's hash is kept. Its first characters let its owner tell it from their others."""
+    """A token's hash, with its first characters so that its owner can tell it from their others."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100, blank=True)

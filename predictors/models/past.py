@@ -31,7 +31,7 @@ class EarlierState(models.Model):
 
 
 class KeepsHistory(models.Model):
-    """Each save and delete keeps the state before it. So save a row before changing its lists, and never `update`."""
+    """A row that keeps its state before each save or delete. Save it before changing its lists, and never `update`."""
 
     created = models.DateTimeField(auto_now_add=True)
 

@@ -20,7 +20,7 @@ Fields = dict[str, Any]
 
 @dataclass
 class Entry:
-    """`identity` and `fields` are plain JSON, with slugs and refs in place of rows."""
+    """One row of a catalogue as plain JSON, with slugs and refs in place of other rows."""
 
     model: Any
     identity: Fields
@@ -42,7 +42,7 @@ class Entry:
 
     @property
     def key(self) -> str:
-        """The same for every spelling of a label."""
+        """Its identity as text, the same for every spelling of a label."""
         return key_of(
             self.model, *(spelling(text) if name == "label" else text for name, text in self.identity.items())
         )
@@ -66,7 +66,7 @@ def key_of(model: Any, *names: str | None) -> str:
 
 
 def entries_of(catalogue: Catalogue) -> Iterator[Entry]:
-    """All but the matrices, each after those that it needs."""
+    """A catalogue's rows but for its matrices, each after those that it needs."""
     for slug, organism in catalogue.organisms.items():
         fields: Fields = {"name": organism.name, "synonyms": organism.synonyms, "parent": organism.parent}
         yield Entry(Organism, {"slug": slug}, fields)
@@ -137,7 +137,7 @@ class Rows:
         return row, organisms
 
     def _fill(self, row: models.Model, fields: Fields) -> dict[str, list[Any]]:
-        """Returns the many-to-many values, which can be set only once the row is saved."""
+        """Sets a row's fields, and returns the many-to-many values, which must wait until it is saved."""
         relations = {}
         for name, value in fields.items():
             related = row._meta.get_field(name).related_model
@@ -149,7 +149,7 @@ class Rows:
 
 
 def add_matrices(checked: Sequence[tuple[ConfusionMatrix, list[Organism]]], event: Event) -> None:
-    """Each with the status that it has. Submitting them one by one would read the whole registry anew for each."""
+    """Saves checked matrices in bulk, each with the status that it has."""
     for row, organisms in checked:
         row.save()
         row.organisms.set(organisms)

@@ -14,11 +14,12 @@ from predictors.domain.matrix import spelling
 from predictors.domain.schemes import Scheme
 from predictors.history.locking import reading
 from predictors.models import ConfusionMatrix, Predictor, Version
+from predictors.models.matrices import FACTS
 from predictors.services.snapshot import Registry, load_registry
 
 
 def export_registry() -> tuple[Catalogue, list[str]]:
-    """Also says what is left out. Of the matrices, only the approved ones are exported."""
+    """The registry with its approved matrices as a catalogue, and what had to be left out."""
     with reading():
         whole, registry = whole_registry(), load_registry()
         # An ensemble's calls come from what it learnt here, so its matrices mean nothing without it.
@@ -53,7 +54,7 @@ def export_registry() -> tuple[Catalogue, list[str]]:
 
 
 def whole_registry() -> Catalogue:
-    """All but the matrices. Call it under the write lock."""
+    """The registry as a catalogue with no matrices. Call it under the write lock."""
     registry = load_registry()
     tree = sorted(registry.organisms.values(), key=lambda organism: len(organism.lineage))
     organisms = {organism.slug: organism for organism in tree}
@@ -69,10 +70,7 @@ def matrix_entry(pk: int, registry: Registry) -> MatrixEntry:
         scheme=candidate.scheme.slug,
         **asdict(candidate.matrix),
         organisms=tuple(organism.slug for organism in candidate.organisms),
-        **{
-            name: getattr(row, name)
-            for name in ("benchmark", "source", "origin", "mode", "independent", "measured", "on_request", "note")
-        },
+        **{name: getattr(row, name) for name in (*FACTS, "on_request")},
     )
     return (
         entry
@@ -82,14 +80,14 @@ def matrix_entry(pk: int, registry: Registry) -> MatrixEntry:
 
 
 def content_of(entry: MatrixEntry) -> str:
-    """The same for the same measurement, whatever its name, its wording and the order of its classes."""
+    """A digest of a measurement, whatever its name, its wording and the order of its classes."""
     cells = sorted((spelling(row), spelling(column), count) for (row, column), count in entry.matrix.cells().items())
     facts = [entry.version, entry.scheme, spelling(entry.benchmark), sorted(entry.organisms), entry.mode.lower(), cells]
     return json_digest(facts)
 
 
 def _schemes(registry: Registry) -> dict[str, Scheme]:
-    """Finer ones first, and without the slugs of organisms and schemes that have been deleted."""
+    """The schemes, finer ones first, without the slugs of organisms and schemes that have been deleted."""
     organisms, schemes = {organism.slug for organism in registry.organisms.values()}, {}
     for scheme in registry.schemes.values():
         classes = [

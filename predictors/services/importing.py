@@ -21,7 +21,7 @@ Status = ConfusionMatrix.Status
 
 @dataclass
 class Outcome:
-    """`added` counts rows by kind. `drafts` are the matrices that wait for a curator."""
+    """What an import did. `added` counts rows by kind. `drafts` are the matrices that wait for a curator."""
 
     added: Counter[str] = field(default_factory=Counter)
     drafts: list[ConfusionMatrix] = field(default_factory=list)
@@ -30,7 +30,7 @@ class Outcome:
 
 
 def import_registry(theirs: Catalogue, *, name: str, actor: User | None, skip_different: bool = False) -> Outcome:
-    """An entry that has the name of one here but differs from it stops the import, unless told to leave those out."""
+    """Adds what is new. An entry that differs from its namesake here stops it, unless told to leave those out."""
     require(actor, Role.CURATOR, "import a registry")
     with writing():
         importer = _Importer(theirs, name, actor)
@@ -83,7 +83,7 @@ class _Importer:
             announce(self.event, ())
 
     def matrices(self) -> None:
-        """One for a version that was here before is a draft: approved, it could change this lab's numbers."""
+        """Adds the matrices. One for a version that was here before is a draft: it could change this lab's numbers."""
         registry = load_registry()
         held = [matrix_entry(pk, registry) for pk in registry.matrices]
         names, contents = {entry.name for entry in held}, set(map(content_of, held))

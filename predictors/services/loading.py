@@ -21,7 +21,7 @@ ESSENCE = {Organism: ("parent",), Scheme: ("classes",), Predictor: ("name", "kin
 
 
 def load_catalogue(catalogue: Catalogue) -> Counter[str]:
-    """Returns how many entries were added, updated and removed.
+    """Brings the registry up to this catalogue, and returns how many entries were added, updated and removed.
 
     A field is updated only while it has the value that was last loaded, and an entry that was deleted stays deleted.
     """

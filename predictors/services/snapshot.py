@@ -22,6 +22,7 @@ from predictors.domain.tools import ToolVersion
 from predictors.domain.versions import UNVERSIONED, same_version
 from predictors.history.locking import reading
 from predictors.history.past import Past
+from predictors.models.matrices import FACTS
 
 Status = models.ConfusionMatrix.Status
 Value = TypeVar("Value")
@@ -141,15 +142,9 @@ class Registry:
             version=self.versions[row.version_id].ref,
             scheme=self.schemes[row.scheme_id],
             matrix=row.value(),
-            benchmark=row.benchmark,
-            source=row.source,
-            origin=row.origin,
             organisms=self._scope(row.organisms.all()),
-            mode=row.mode,
-            independent=row.independent,
-            measured=row.measured,
-            note=row.note,
             place=self.first_of_line(row),
+            **{name: getattr(row, name) for name in FACTS},
         )
 
     def matrices_of(self, version: models.Version) -> list[int]:

@@ -3,6 +3,7 @@
 import pytest
 
 from predictors.models import Organism
+from predictors.services.snapshot import Registry
 from tests.lab import PAPER, attached
 from tests.visitor import Visitor
 
@@ -156,3 +157,16 @@ def test_a_misspelt_field_is_refused_rather_than_ignored(lab):
     ]:
         assert response.status_code == 400 and f"is it '{meant}'?" in response.json()["detail"]
     assert lab.get("proteomes/new/").status_code == 404
+
+
+def test_registering_a_tool_does_not_read_the_other_tools(lab, monkeypatch):
+    sizes, build = [], Registry.__init__
+
+    def counted(registry, *arguments):
+        build(registry, *arguments)
+        sizes.append(len(registry.versions))
+
+    monkeypatch.setattr(Registry, "__init__", counted)
+    lab.create("label-rules/", version=lab.add_version("new@1"), scheme="membrane", label="odd", classes=["other"])
+    lab.add_matrix("new@1")
+    assert set(sizes) == {1}

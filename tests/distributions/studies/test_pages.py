@@ -46,7 +46,7 @@ def test_a_benchmark_and_a_validation(lab, sets):
     # Even a curator's matrix waits here until they have seen what it would move.
     assert "It would be used for" in text and lab.result(sets["good@1"])["matrix"] is None
     matrix = lab.read("matrices/", status="draft")["results"][0]["id"]
-    assert "Results that would move" in client.get(f"/admin/predictors/confusionmatrix/{matrix}/change/").text
+    assert "Results that would move" in text and f"/confusionmatrix/{matrix}/change/" in text
     lab.create(f"matrices/{matrix}/approve/")
     assert "It is used for" in client.get(address).text
 
