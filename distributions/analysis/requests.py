@@ -14,7 +14,7 @@ from distributions.stats.correction import correct
 from predictors.catalogue import Catalogue
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
-from predictors.domain.labels import LabelMap, UnmappedLabels
+from predictors.domain.labels import LabelMap, UnmappedLabels, listed
 from predictors.domain.matrix import NO_CALL, Matrix, spelling
 from predictors.domain.modes import run_mode
 from predictors.domain.notes import Note
@@ -77,7 +77,8 @@ def correct_set(one: Named, request: Request, catalogue: Catalogue) -> Corrected
         mode = _mode(one.calls, request.mode, tool, catalogue)
         organism = request.organism or _benchmark_organism(request, catalogue)
         organism = tool.organism(organism, mode) if tool else organism
-        calls = _as_in_matrix(one.calls.with_own_labels(_own_labels(tool, request)), request.own)
+        calls = _answering(one.calls, request, catalogue).with_own_labels(_own_labels(tool, request))
+        calls = _as_in_matrix(calls, request.own)
         notes = [*calls.notes, *notes]
         if organism and request.matrix and not (request.own or request.organism):
             notes.append(Note("assumed-organism", f"No organism is stated, so {organism.name} is assumed."))
@@ -176,6 +177,14 @@ def _benchmark_organism(request: Request, catalogue: Catalogue) -> Organism | No
     return catalogue.organisms[slugs[0]] if slugs else None
 
 
+def _answering(calls: CallSet, request: Request, catalogue: Catalogue) -> CallSet:
+    """The calls for the scheme that was named or, with a matrix of the user's, for one that has its classes."""
+    if request.scheme or not request.own:
+        return calls.answering(request.scheme) if request.scheme else calls
+    fitting = (scheme for scheme in catalogue.schemes.values() if all(map(scheme.find, request.own.observed)))
+    return next((calls.answering(scheme) for scheme in fitting if scheme.source_among(calls.further)), calls)
+
+
 def _own_labels(tool: ToolVersion | None, request: Request) -> list[str]:
     known = tool.own_labels() if tool else []
     return [*known, *([*request.own.predicted, *request.own.observed] if request.own else [])]
@@ -221,6 +230,10 @@ def _question(
     if tool and not tool.answers(scheme, organism):
         answered = ", ".join(one.slug for one in tool.schemes_for(organism)) or "none"
         raise InputError(f"{tool.ref} does not answer '{scheme.slug}' here; it answers: {answered}")
+    if tool and not tool.is_answered_by(labels, scheme, organism):
+        raise InputError(
+            f"none of the labels, such as {listed(labels, 3)}, answers '{scheme.slug}'; give the tool's whole output"
+        )
     # A table's labels, and a matrix's classes, may be those of a finer scheme.
     fitting = [scheme, *(catalogue.schemes[slug] for slug in scheme.groups)]
     method = tool or ToolVersion("", (_first_that_reads(fitting, labels),))

@@ -89,7 +89,7 @@ class _Method:
         if draft.plan is None:
             raise InputError(draft.result.problem)
         self.row, self.reference, self.plan, self.matrix = row, reference, draft.plan, draft.result.matrix_id
-        self.organism, self.table = organism_of(row, registry), table_of(row)
+        self.organism, self.table = organism_of(row, registry), table_of(row, scheme)
         origin, chosen = self.matrix and measurement_of(self.matrix), draft.plan.candidate
         self.overlap_unknown = bool(self.matrix and not origin)
         # Matrices of one benchmark are of the same proteins, so what shows for one holds for all.

@@ -71,7 +71,11 @@ def draft_results(
             method.check_made_for(organism)
     except InputError as error:
         return [_waiting(calls, method.schemes[0], registry, error)]
-    drafts = [draft_result(calls, proteome, scheme, registry, pinned, method) for scheme in schemes.values()]
+    drafts = [
+        draft_result(calls, proteome, scheme, registry, pinned, method)
+        for place, scheme in enumerate(schemes.values())
+        if not place or method.is_answered_by(calls.answering(scheme).label_counts, scheme, organism)
+    ]
     for position, draft in enumerate(drafts):
         draft.result.position = position
         draft.result.fingerprint = json_digest([draft.result.fingerprint, position])
@@ -86,7 +90,7 @@ def draft_result(
     pinned: Sequence[Candidate],
     method: ToolVersion,
 ) -> Draft:
-    stated = registry.organism(proteome.organism_id)
+    calls, stated = calls.answering(scheme), registry.organism(proteome.organism_id)
     organism = method.organism(stated, calls.mode)
     exact_first = sorted(pinned, key=lambda pin: pin.scheme.slug != scheme.slug)
     try:
