@@ -66,12 +66,13 @@ def benchmark(
     calls: Any,
     truth: Any,
     *,
-    version: str | None = None,
+    version: str | list[str | None] | None = None,
     organism: str | None = None,
     mode: str | None = None,
     scheme: str | None = None,
     proteins: str | os.PathLike[str] | None = None,
     id_map: str | Path | None = None,
+    rule: str | None = None,
 ) -> Benchmark:
     """Measure a predictor's confusion matrix and performance on proteins whose true labels are known.
 
@@ -87,6 +88,8 @@ def benchmark(
         The FASTA file that was run, for a file of calls that lists only hits.
     id_map : path, optional
         A table in which each row holds the ids of one protein, if the two sides name them differently.
+    rule : str, optional
+        Measure a rule over the calls of several tools, as for `correct`.
 
     Returns
     -------
@@ -102,5 +105,5 @@ def benchmark(
     options = Options(version=version, organism=organism, mode=mode, scheme=scheme)
     calls, truth = row_for_row(calls, truth)
     reading = Reading(proteins=proteins_given(proteins))
-    with open_calls(calls, reading, merge=True) as predicted, open_calls(truth, merge=True) as observed:
-        return Benchmark(**asdict(measure(predicted, observed, options, id_map_at(id_map))))
+    with open_calls(calls, reading, merge=not rule) as predicted, open_calls(truth, merge=True) as observed:
+        return Benchmark(**asdict(measure(predicted, observed, options, id_map_at(id_map), rule)))

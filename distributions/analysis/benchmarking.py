@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from distributions.analysis.answers import Benchmark
+from distributions.analysis.ensembles.rule_requests import apply_to
 from distributions.analysis.files import Named
-from distributions.analysis.inputs import Options, correct_sets
+from distributions.analysis.inputs import Options, correct_sets, requests_for
 from distributions.analysis.joins import IdMap
 from distributions.analysis.reference import Reference, called_classes, explained
-from distributions.analysis.requests import CorrectedSet
+from distributions.analysis.requests import CorrectedSet, correct_set
 from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, listed
@@ -18,8 +19,12 @@ from predictors.domain.performance import performance
 from predictors.domain.schemes import ONE_OF, Scheme, SchemeClass
 
 
-def measure(calls: Sequence[Named], truth: Sequence[Named], options: Options, id_map: IdMap = ()) -> Benchmark:
+def measure(
+    calls: Sequence[Named], truth: Sequence[Named], options: Options, id_map: IdMap = (), rule: str | None = None
+) -> Benchmark:
     """Scores each protein's main label, as results count it. One that is truly in `k` classes is `1/k` in each."""
+    ruled = apply_to([calls], rule, options, id_map)[0].corrected if rule is not None else None
+    calls = [Named(ruled.name, ruled.calls)] if ruled else calls
     for sets, what in ((calls, "calls"), (truth, "true labels")):
         if len(sets) > 1:
             raise InputError(f"give one column of {what}, not {listed([one.name for one in sets])}")
@@ -27,8 +32,10 @@ def measure(calls: Sequence[Named], truth: Sequence[Named], options: Options, id
             raise InputError(
                 f"the {what} are only totals, and a benchmark needs each protein's", file=sets[0].calls.file
             )
-    (predicted,), _ = correct_sets(calls, options)
-    (observed,), _ = correct_sets(truth, Options(organism=options.organism, scheme=predicted.result.scheme))
+    predicted = ruled or correct_sets(calls, options)[0][0]
+    (request,), catalogue = requests_for(truth, Options(organism=options.organism))
+    scheme = predicted.labels.scheme if predicted.labels else None
+    observed = correct_set(truth[0], replace(request, scheme=scheme), catalogue)
     if observed.labels and not predicted.labels:
         (predicted,), _ = correct_sets(calls, replace(options, scheme=observed.result.scheme))
     ours = predicted.labels or LabelMap(_own_scheme(predicted, observed))

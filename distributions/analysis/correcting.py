@@ -53,7 +53,7 @@ def correct_and_compare(
         return _compared(*correct_sets(sets, options), labels, method, metric)
     from distributions.analysis.ensembles.rule_requests import apply_to, members_options
 
-    (ruled,) = apply_to([sets], rule, options, id_map)
+    (ruled,) = apply_to([sets], rule, options, id_map_at(id_map))
     comparison = _compared([ruled.corrected], ruled.catalogue, labels, method, metric)
     members = _compared(*correct_sets(sets, members_options(options)), None, method, metric)
     comparison.results, comparison.rule = [*members.results, *comparison.results], ruled.count
@@ -103,7 +103,7 @@ def choose_among(
     else:
         from distributions.analysis.ensembles.rule_requests import apply_to
 
-        (ruled,) = apply_to([sets], rule, options, id_map)
+        (ruled,) = apply_to([sets], rule, options, id_map_at(id_map))
         corrected, catalogue = [ruled.corrected], ruled.catalogue
     members, _ = _of_one_proteome(by_question(corrected, list(catalogue.schemes.values())))
     return _evidence(members, catalogue, Given(known, sample, id_map)).sample(n, seed)

@@ -19,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--truth", type=Path, required=True, metavar="FILE", help="the proteins' true labels")
     parser.add_argument("--truth-column", metavar="NAME", help="the column that holds them, if there are several")
     parser.add_argument("--id-map", type=Path, metavar="FILE", help="a table with one protein's ids in each row")
+    parser.add_argument("--rule", help="measure a rule over the files' tools, as for `protcensus correct`")
     for name in ("version", "organism", "mode", "scheme"):
         parser.add_argument(f"--{name}", help="as for `protcensus correct`")
 
@@ -28,10 +29,10 @@ def run(arguments: Namespace) -> int:
     options = Options(None, arguments.version, arguments.mode, arguments.organism, scheme=arguments.scheme)
     labelled = Reading(columns=[arguments.truth_column] if arguments.truth_column else None)
     with (
-        open_calls(arguments.files, reading_of(arguments), merge=True) as calls,
+        open_calls(arguments.files, reading_of(arguments), merge=not arguments.rule) as calls,
         open_calls(arguments.truth, labelled) as truth,
     ):
-        measured = measure(calls, truth, options, id_map_at(arguments.id_map))
+        measured = measure(calls, truth, options, id_map_at(arguments.id_map), arguments.rule)
     if arguments.json:
         print_json(measured.to_json())
         return 0

@@ -14,8 +14,8 @@ import numpy as np
 from distributions.stats.sampling import mirrored_normal, normalised
 
 # How far a class's share, and a label's rate, usually move from one side to the other.
-SHIFT = 0.25
-DRIFT = 0.2
+SHIFT = 0.27
+DRIFT = 0.22
 # Sometimes both move this many times as far, and sometimes a single class does, by this spread.
 FAR = 2.5
 SINGLE = 3.0
@@ -25,7 +25,7 @@ CHANCE_ODDS = 3.0
 # Rare classes and labels move further, by this power of their share. The spreads are those at a tenth.
 RARITY = 0.25
 # The regimes are rough pictures, so a good fit counts for less than it would if one of them were true.
-EVIDENCE_POWER = 0.75
+EVIDENCE_POWER = 0.6
 # The estimate is moved this part of the way to the difference as counted.
 FACE_VALUE = 0.2
 

@@ -1,13 +1,14 @@
 """A list of ids against the rest of its proteome."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import chain, compress
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from distributions.analysis.census import Plan
 from distributions.analysis.contrasts.answers import Contrast
 from distributions.analysis.contrasts.contrasting import contrast_units
 from distributions.analysis.contrasts.units import Unit
@@ -25,21 +26,21 @@ if TYPE_CHECKING:
 def contrast_list(
     whole: Unit,
     table: "pa.Table",
-    count: Callable[[Mapping[str, int]], Counter[str]],
+    plan: Plan | None,
     ids: Collection[str],
     classes: Sequence[str],
     *,
     scheme: str | None,
     id_map: IdMap = (),
 ) -> Contrast:
-    """`table` has the calls of `whole`, and `count` turns counts of its labels into those of the unit's classes."""
+    """`table` has the calls of `whole`, and both parts are counted as its `plan` says."""
     inside, not_found = _find(ids, table, id_map)
-    labels = table["label"].to_pylist()
+    labels = table[plan.column if plan else "label"].to_pylist()
 
     def part(name: str, chosen: np.ndarray) -> list[Unit]:
         own = Counter(compress(labels, chosen))
         uncalled = own.pop(None, 0)
-        counts = count(own)
+        counts = plan.count(own) if plan else own
         uncalled += counts.pop(NO_CALL, 0)
         return [replace(whole, name=name, counts=counts, uncalled=uncalled, digest="")]
 

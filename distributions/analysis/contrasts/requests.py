@@ -60,10 +60,8 @@ def contrast_subset(calls: Any, ids: Collection[str], asked: Asked) -> Contrast:
         if not one.calls.has_ids:
             raise InputError("a list needs each protein's call, and these are only totals", file=one.calls.file)
         (whole,), classes = _units([one], [one.name])
-        table, scheme, count = one.calls.table(), one.result.scheme, one.plan.count if one.plan else Counter
-        if one.plan:
-            table = table.set_column(table.column_names.index("label"), "label", table[one.plan.column])
-        return contrast_list(whole, table, count, ids, classes, scheme=scheme, id_map=id_map_at(asked.id_map))
+        table, scheme = one.calls.table(), one.result.scheme
+        return contrast_list(whole, table, one.plan, ids, classes, scheme=scheme, id_map=id_map_at(asked.id_map))
 
 
 def contrast_manifest(path: Path, asked: Asked) -> Contrast:
@@ -104,7 +102,7 @@ def _corrected(proteomes: Sequence[Given], asked: Asked, files: ExitStack) -> li
     if asked.rule:
         from distributions.analysis.ensembles.rule_requests import apply_to
 
-        return [one.corrected for one in apply_to(opened, asked.rule, asked.options, asked.id_map)]
+        return [one.corrected for one in apply_to(opened, asked.rule, asked.options, id_map_at(asked.id_map))]
     if several := next((own for own in opened if len(own) > 1), None):
         names = listed([one.column or one.name for one in several])
         raise InputError(f"these calls are of several methods ({names}); choose one with --column, or give a --rule")

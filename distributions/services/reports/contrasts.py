@@ -14,6 +14,7 @@ from distributions.analysis.wording import series
 from distributions.models import Proteome, Result
 from distributions.services.proteomes import id_map_of
 from distributions.services.reports.ensembles import ensembles_described
+from distributions.services.results.planning import draft_result
 from distributions.services.results.selection import OUTLINE, in_full, marked, whole_sizes
 from distributions.services.results.stored import ResultInScheme, Waiting, answer_from, stored_result
 from distributions.services.uploads.sets import opened
@@ -76,15 +77,17 @@ def contrast_stored_list(slug: str, ids: Collection[str], chosen: Chosen) -> Con
     ((answer,),) = _answers([[proteome]], chosen, registry)
     (whole,) = _units([answer], {proteome.pk: proteome.name}, registry, chosen.as_of)
     result = answer.result
-    fine = registry.candidates[result.matrix_id].scheme if result.matrix_id else registry.schemes[result.scheme_id]
-    method = registry.methods[result.version_id]
-    labels = method.label_map(fine, method.organism(registry.organism(proteome.organism_id), whole.result.mode))
     row, scheme = result.prediction_set, answer.scheme
     if not row.has_ids or row.proteins > MAX_JOINED:
         raise InputError(f"a list needs each protein's call, for at most {MAX_JOINED:,} proteins, and {row} has not")
+    own, method = registry.schemes[result.scheme_id], registry.methods[result.version_id]
+    used = [registry.candidates[result.matrix_id]] if result.matrix_id else []
+    draft = draft_result(row.answering(own), proteome, own, registry, used, method)
+    if not draft.plan:
+        raise Waiting(draft.result.problem)
     with opened(row) as calls:
-        table = calls.answering(fine).table()
-    return contrast_list(whole, table, labels.count, ids, scheme.names, scheme=scheme.slug, id_map=id_map_of(proteome))
+        table = calls.answering(own).table()
+    return contrast_list(whole, table, draft.plan, ids, scheme.names, scheme=scheme.slug, id_map=id_map_of(proteome))
 
 
 def _proteome(slug: str, every: Mapping[str, Proteome]) -> Proteome:

@@ -62,6 +62,10 @@ def test_a_matrix_or_true_labels_correct_the_rule():
     for labels in ("sample", "known"):
         best = protcensus.correct(CALLS, version=VERSIONS, rule=SECRETED, **{labels: truth}).best
         assert best["Extracellular"].fraction == pytest.approx(0.3)
+    measured = protcensus.benchmark(CALLS, truth, version=VERSIONS, rule=SECRETED)
+    assert measured.matrix.counts[:2] == ((20, 0), (10, 70))
+    again = protcensus.correct(CALLS, version=VERSIONS, rule=SECRETED, matrix=measured).results[-1]
+    assert again.estimates["ratio"]["Extracellular"].fraction == pytest.approx(0.3)
     assert len(protcensus.choose_sample(CALLS, 10, version=VERSIONS, rule=SECRETED)) == 10
 
 
