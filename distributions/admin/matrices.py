@@ -13,7 +13,7 @@ from distributions.admin.new_matrix import add_matrix
 from distributions.charts import MOMENT, TEXT, Table
 from distributions.charts.matrices import counts_table, difference_table, heatmap, performance_tables
 from distributions.models import Result
-from distributions.services.reports.record import title_of
+from distributions.services.reports.ensembles import marked_title
 from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, cause_of, form_page, page, render_page, url_of
 from predictors.admin.events import author
 from predictors.admin.fields import OptionalReasonForm, ReasonForm
@@ -29,7 +29,7 @@ PINS_SHOWN = 20
 
 
 def heading(row: ConfusionMatrix) -> str:
-    return f"Matrix {row.pk}: {title_of(row.version)}"
+    return f"Matrix {row.pk}: {marked_title(row.version)}"
 
 
 @admin.register(ConfusionMatrix)

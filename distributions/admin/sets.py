@@ -11,7 +11,7 @@ from distributions.admin.file_rows import FILES_PER_PAGE, file_rows
 from distributions.charts import COUNT, TEXT, Table
 from distributions.models import Part, PredictionSet, Upload
 from distributions.services.downloads import calls_csv
-from distributions.services.reports import record
+from distributions.services.reports.ensembles import marked_title
 from distributions.services.results.stored import answer_for
 from predictors.accounts.access import may_move_numbers
 from predictors.admin.base import ReadOnlyAdmin, actor, badge, link, render_page, url_of, utc
@@ -22,7 +22,7 @@ SETS = PredictionSet.objects.select_related("proteome", "version__predictor", "e
 
 
 def title_of(row: PredictionSet) -> str:
-    return f"{record.title_of(row.version)} on {row.proteome}"
+    return f"{marked_title(row.version)} on {row.proteome}"
 
 
 @admin.register(PredictionSet)

@@ -19,11 +19,12 @@ REFERENCES = {
     "American Journal of Epidemiology 107(1), 71-76. doi:10.1093/oxfordjournals.aje.a112510",
 }
 CHANCE = "Its 95% intervals cover the benchmark's limited size and chance in which proteins were miscalled"
+NEAR_RAW = ", and which stays near the raw count where the matrix is a poor guide"  # since 0.2.0
 ESTIMATES = {
     "robust": "We report its 'robust' estimate. Like earlier corrections (Rogan and Gladen, 1978; Marot-Lassauzaie et "
     "al., 2018), it works back from the calls to the true shares through a confusion matrix. Unlike them, it is a "
-    "Bayesian model in which both the mix of classes and the tool's error rates may differ from the benchmark's, and "
-    "which stays near the raw count where the matrix is a poor guide. Each 95% interval is the central range of the "
+    "Bayesian model in which both the mix of classes and the tool's error rates may differ from the benchmark's"
+    f"{NEAR_RAW}. Each 95% interval is the central range of the "
     "model's draws for the true share among these proteins, calibrated on real experiments. It covers the benchmark's "
     "limited size, chance in which proteins were miscalled, and drift in the error rates.",
     "ratio": "We report its 'ratio' estimate, which shares out each label's proteins as in the benchmark "
@@ -94,6 +95,8 @@ def _particulars(result: Result) -> Iterator[str]:
     if result.several:
         how = "shared evenly among them" if result.kind == "experimental" else "under the main one"
         yield f"The {result.several:,} proteins with several classes were counted once, {how}."
+    else:
+        yield "Each protein was counted once, under its main class."
     if result.anywhere:
         yield "Shares given as 'anywhere' count a protein in each of its classes, so they need not add up to 1."
     if result.matrix_used:
@@ -110,6 +113,7 @@ def explain(results: Iterable[Result], estimate: str, *, last: bool = True) -> s
     if all(result.estimate_used(estimate) == "raw" for result in results):
         return f"{subject} were counted over the called proteins with {software}, and not corrected."
     meaning = ESTIMATES.get(estimate, f"We report its '{estimate}' estimate with 95% intervals.")
+    meaning = meaning.replace(NEAR_RAW, "") if "0.1.0" in software else meaning
     meaning = meaning if last else meaning.replace("We report", "For those we give")
     return f"{subject} were corrected for prediction errors with {software}. {meaning}"
 

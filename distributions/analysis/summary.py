@@ -44,7 +44,7 @@ def summarise(result: Result) -> Summary:
     return Summary(
         answer=f"Of {result.proteins:,} proteins{part}: {_leading(result.shares)}",
         trust=trust,
-        notes=[note.message for note in result.notes if is_serious(note, result)],
+        notes=[*(note.message for note in result.notes if is_serious(note, result)), *_several(result)],
         folded=[note.message for note in result.notes if not is_serious(note, result)],
     )
 
@@ -78,6 +78,20 @@ def summarise_comparison(comparison: Comparison) -> Summary:
 def reported(comparison: Comparison) -> tuple[Distribution | None, list[str]]:
     """The one distribution to report, if there is one, and the names of the results that it is from."""
     return (comparison.best, comparison.best_from) if comparison.best else (comparison.pooled, comparison.pooled_from)
+
+
+def _several(result: Result) -> Iterator[str]:
+    """Warns where counting each protein in all of its classes would tell another story."""
+    if result.anywhere and result.several >= SMALL * result.proteins:
+        anywhere = result.anywhere.corrected or result.anywhere.raw
+        once = result.shares if result.anywhere.corrected else result.estimates["raw"]
+        name = max(once, key=lambda name: anywhere[name].fraction - once[name].fraction if name in anywhere else 0)
+        raw = " of the raw calls" * (once is not result.shares)
+        yield (
+            f"{result.several:,} proteins have several classes, and count only once here. Counted in each "
+            f"('anywhere'), {name} has {share_text(anywhere[name])}{raw}, "
+            f"not {percent(once[name].fraction)}%."
+        )
 
 
 def _leading(shares: Distribution) -> str:

@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from distributions.analysis.ensembles.answers import MemberCandidate, MemberSubset, RuleStep
+from distributions.analysis.validation import Tally
 from distributions.api.jobs import JobSerializer, accepted
 from distributions.api.studies import (
     STUDY_FIELDS,
@@ -23,7 +24,6 @@ from distributions.api.studies import (
     independence,
     reported,
 )
-from distributions.api.study_shapes import TallySerializer
 from distributions.models import Application, Ensemble, MemberChoice, Proteome
 from distributions.services.studies.ensembles import (
     applications_of,
@@ -61,7 +61,7 @@ class MemberChoiceRequest(OnProteomeRequest):
 class EnsembleSerializer(StudySerializer):
     version = BySlug(Version, read_only=True, allow_null=True)
     members = serializers.ListField(source="member_refs", child=serializers.CharField())
-    tally = reported(TallySerializer, "tally")
+    tally = reported(StructField, "tally", kind=Tally)
     rule = serializers.CharField(allow_null=True, help_text="A rule's text; null for the other methods.")
     right = reported(
         StructField, "right", kind=Spread, help_text="The share of training proteins called right, out of fold."
@@ -113,7 +113,7 @@ class EnsembleDetailSerializer(EnsembleSerializer):
 
 
 class MemberChoiceSerializer(StudySerializer):
-    tally = reported(TallySerializer, "tally")
+    tally = reported(StructField, "tally", kind=Tally)
     members = reported(StructField, "members", kind=list[MemberCandidate])
     correlation = reported(StructField, "correlation", kind=list[list[float | None]])
     subsets = reported(StructField, "subsets", kind=list[MemberSubset])

@@ -11,8 +11,8 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from distributions.analysis.validation import Skipped, Tally, ValidationRow
 from distributions.api.jobs import JobSerializer, accepted
-from distributions.api.study_shapes import SkippedSerializer, TallySerializer, ValidationRowSerializer
 from distributions.models import Benchmark, PredictionSet, Proteome, Validation
 from distributions.services.studies.benchmarks import request_benchmark
 from distributions.services.studies.common import exclusions
@@ -20,6 +20,7 @@ from distributions.services.studies.measuring import proteins_csv
 from distributions.services.studies.validations import request_validation
 from distributions.stats.distances import METRICS
 from predictors.api.base import AsOf, BySlug, Readable, path_of
+from predictors.api.structs import StructField
 from predictors.models import Scheme, Version
 
 STUDY_FIELDS = ("id", "status", "error", "job", "reference", "proteome", "scheme", "flags", "finished")
@@ -81,7 +82,7 @@ class StudySerializer(serializers.ModelSerializer):
 
 
 class BenchmarkSerializer(StudySerializer):
-    tally = reported(TallySerializer, "tally")
+    tally = reported(StructField, "tally", kind=Tally)
 
     class Meta:
         model = Benchmark
@@ -89,8 +90,8 @@ class BenchmarkSerializer(StudySerializer):
 
 
 class ValidationSerializer(StudySerializer):
-    rows = ValidationRowSerializer(many=True)
-    skipped = reported(SkippedSerializer, "skipped", many=True)
+    rows = StructField(list[ValidationRow])
+    skipped = reported(StructField, "skipped", kind=list[Skipped])
 
     class Meta:
         model = Validation

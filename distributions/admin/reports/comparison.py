@@ -12,12 +12,13 @@ from msgspec import structs
 from distributions.admin.reports.viewing import TRAINING, View, address, proteome_view, result_link
 from distributions.analysis.answers import Distance, MatrixUsed, StoredResult
 from distributions.analysis.methods_text import comparison_methods
-from distributions.analysis.summary import summarise_comparison
+from distributions.analysis.summary import summarise, summarise_comparison
 from distributions.analysis.validation import CIRCULAR, closest
 from distributions.analysis.wording import marked, titles_of
 from distributions.api.proteomes import ComparisonQuery
 from distributions.charts import COUNT, PERCENT, TEXT, Link, Table
 from distributions.charts.comparisons import distance_charts, share_charts
+from distributions.charts.results import result_charts
 from distributions.charts.validation import validation_figure
 from distributions.models import Proteome
 from distributions.services.reports.ensembles import ensembles_described
@@ -50,8 +51,11 @@ def comparison_page(request: HttpRequest, pk: int) -> HttpResponseBase:
 
         if results:
             where = f" of {proteome.name}" + f", on {results[0].proteins:,} shared proteins" * query["shared"]
-            charts = [*share_charts(compared, method, where), _rested_on(results, registry)]
-            view.lead_with(summarise_comparison(compared), *charts)
+            rested_on = _rested_on(results, registry)
+            if (only := compared.only_result) and method == "robust":
+                view.lead_with(summarise(only), *result_charts(only), rested_on)
+            else:
+                view.lead_with(summarise_comparison(compared), *share_charts(compared, method, where), rested_on)
             view["distances"] = distance_charts(compared, method, two_versions)
             text = comparison_methods(compared, method, proteome=proteome.name, ensembles=ensembles_described(results))
             view.offer_methods(text, results)

@@ -24,7 +24,8 @@ def ensembles_described(results: Iterable[Result]) -> dict[str, str]:
     """For the methods text: the method and the members of each ensemble among these results, by its name."""
     refs = [result.name for result in results if result.kind == "ensemble"]
     found = Ensemble.objects.filter(version__ref__in=refs).select_related("version", "reference__version__predictor")
-    return {str(one.version): _described(one) for one in found.prefetch_related("members__version__predictor")}
+    found = found.prefetch_related("members__version__predictor")
+    return {one.version.ref: _described(one) for one in found if one.version}
 
 
 def _described(ensemble: Ensemble) -> str:

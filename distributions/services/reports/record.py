@@ -13,7 +13,7 @@ from distributions.services.results.selection import result_among_its_sets
 from distributions.services.results.stored import Waiting, answer_from
 from predictors.domain.errors import InputError, NotFound
 from predictors.domain.matrix import Matrix
-from predictors.models import Event, Version
+from predictors.models import Event
 from predictors.services.snapshot import load_registry
 
 
@@ -86,10 +86,6 @@ def result_record(result: Result, *, scheme: str = "", as_of: datetime | None = 
         files=_files(result.prediction_set),
         methods=result_methods(stored, proteome=result.proteome.name, ensembles=ensembles_described([stored])),
     )
-
-
-def title_of(version: Version) -> str:
-    return version.title
 
 
 def _files(row: PredictionSet) -> list[UploadedFile]:

@@ -81,6 +81,10 @@ def test_a_class_that_is_not_corrected_is_marked_in_every_file():
     assert PLASTID in caveats_of(RESULT) and all(PLASTID in content for content in files.values())
     assert ">Plastid (not corrected)<" in files["shares-robust.svg"]
     assert "ratio (the 2018 paper's correction)" in files["shares.csv"]
+    assert summarise(replace(RESULT, several=200, anywhere=anywhere)).notes[-1] == (
+        "200 proteins have several classes, and count only once here. Counted in each ('anywhere'), Nucleus has "
+        "45.0% (35.0 to 55.0), not 25.0%."
+    )
     assert ">45.0%<" in files["anywhere-robust.svg"]
 
 

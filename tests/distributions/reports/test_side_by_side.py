@@ -31,7 +31,7 @@ def test_the_page_says_which_method_is_closest_and_what_changed_last(two_tools, 
     assert "Closest to seen 1: tool 1" in visitor.read(f"{cell}/change/")
     assert "Closest to" not in visitor.read(f"{cell}/change/", as_of=lab.then)
     lab.create(f"prediction-sets/{lab.sets[1]}/withdraw/", reason="a mix-up")
-    assert f"Last change: Withdrew set {lab.sets[1]}" in visitor.read(f"{cell}/change/")
+    assert "Last change: Withdrew calls.csv" in visitor.read(f"{cell}/change/")
 
 
 def test_caveats_travel_with_the_name(two_tools, visitor, cell):
