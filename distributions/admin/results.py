@@ -115,7 +115,7 @@ def result_page(request: HttpRequest, result: Result) -> HttpResponseBase:
     view["record"] = record = result_record(result)
     if request.GET.get("download") == "archive":
         return result_archive(record)
-    view.lead_with(summarise(record), *result_charts(record))
+    view.lead_with(summarise(record), *result_charts(record, proteome.name))
     view.offer_methods(record.methods, [record])
     if (matrix := record.matrix_as_used()) and record.matrix_used:
         view["heatmap"] = Figure("matrix", f"Confusion matrix: {record.matrix_used.benchmark}", matrix_heatmap(matrix))

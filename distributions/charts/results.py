@@ -14,10 +14,10 @@ MEANINGS = {
 }
 
 
-def result_charts(result: Result) -> list[Chart]:
+def result_charts(result: Result, proteome: str = "") -> list[Chart]:
     """The figure of the shares to report first, then every estimate as a table, then any shares 'anywhere'."""
     raw, default, caveats = result.estimates["raw"], result.default, caveats_of(result)
-    corrected, title = default != "raw", result.title or result.name
+    corrected, title = default != "raw", (result.title or result.name) + f" on {proteome}" * bool(proteome)
     # A class that the organism lacks is shown only if the tool called it all the same.
     shown = [name for name in raw if result.measures(name) or raw[name].fraction]
     rows = {name: f"{name} (not corrected)" if name in result.uncorrected else name for name in shown}
@@ -26,7 +26,8 @@ def result_charts(result: Result) -> list[Chart]:
         for name, row in rows.items()
     ]
     absent = series(name for name in raw if name not in shown)
-    caption = absent and f"Not shown, because the organism lacks it or the method cannot see it: {absent}."
+    notes = [f"Not shown, because the organism lacks it or the method cannot see it: {absent}."] * bool(absent)
+    notes += [f"The {result.several:,} proteins with several classes count once."] * bool(result.several)
     axis = "Share of a partial set of proteins" if result.partial else "Share of proteins"
     estimates = [name for name in dict.fromkeys([default, *MEANINGS, *result.estimates]) if name in result.estimates]
     heads = [f"{name} (report this)" if corrected and name == default else estimate_title(name) for name in estimates]
@@ -35,7 +36,7 @@ def result_charts(result: Result) -> list[Chart]:
             "shares",
             f"{title}: {shares_title(default)}",
             share_bars(bars, list(raw), axis),
-            caption,
+            " ".join(notes),
             caveats=caveats,
             estimate=default,
         ),
@@ -47,11 +48,11 @@ def result_charts(result: Result) -> list[Chart]:
             " ".join(MEANINGS[name] for name in estimates if name in MEANINGS),
             caveats=caveats,
         ),
-        *(_anywhere(result, result.anywhere) if result.anywhere else ()),
+        *(_anywhere(result, result.anywhere, title) if result.anywhere else ()),
     ]
 
 
-def _anywhere(result: Result, anywhere: Anywhere) -> list[Chart]:
+def _anywhere(result: Result, anywhere: Anywhere, title: str) -> list[Chart]:
     raw, corrected, caveats = anywhere.raw, anywhere.corrected, caveats_of(result)
     shares, estimate = (corrected, result.default) if corrected else (raw, "raw")
     shown = [name for name in raw if raw[name].fraction or shares[name].high]
@@ -60,7 +61,7 @@ def _anywhere(result: Result, anywhere: Anywhere) -> list[Chart]:
         f"{result.several:,} of the {result.proteins:,} proteins have several classes. Here each counts in all of "
         "them, so these shares need not add up to 100%."
     )
-    title = f"{result.title or result.name}, in each class at all: {shares_title(estimate)}"
+    title = f"{title}, in each class at all: {shares_title(estimate)}"
     columns = {estimate: shares, "raw": raw}
     spec = share_bars(bars, list(result.shares), "Share of proteins that are anywhere in the class")
     return [

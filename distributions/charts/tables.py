@@ -128,11 +128,11 @@ class Table(Saveable):
     def html(self) -> str:
         """The <table> element, with the first `shown` rows. A template's loop is slow over thousands of cells."""
         kept = [
-            (place, heading, kind, ' class="number"' * kind.numeric)
+            (place, escape(heading).replace("/", "/<wbr>"), kind, ' class="number"' * kind.numeric)
             for place, (heading, kind) in enumerate(self.heads)
             if kind.on_page
         ]
-        head = "".join(f'<th scope="col"{style}>{escape(heading)}</th>' for _, heading, _, style in kept)
+        head = "".join(f'<th scope="col"{style}>{heading}</th>' for _, heading, _, style in kept)
         rows = (
             "".join(f"<td{style}>{kind.html(row[place])}</td>" for place, _, kind, style in kept)
             for row in self.rows[: self.shown]

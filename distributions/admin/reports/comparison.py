@@ -53,7 +53,7 @@ def comparison_page(request: HttpRequest, pk: int) -> HttpResponseBase:
             where = f" of {proteome.name}" + f", on {results[0].proteins:,} shared proteins" * query["shared"]
             rested_on = _rested_on(results, registry)
             if (only := compared.only_result) and method == "robust":
-                view.lead_with(summarise(only), *result_charts(only), rested_on)
+                view.lead_with(summarise(only), *result_charts(only, proteome.name), rested_on)
             else:
                 view.lead_with(summarise_comparison(compared), *share_charts(compared, method, where), rested_on)
             view["distances"] = distance_charts(compared, method, two_versions)
@@ -87,6 +87,9 @@ def _settle_versions(view: View, proteome: Proteome, query: dict[str, Any], regi
     query.update(scheme=slug, versions=shown or [one.name for one in offered[:1]])
     view["selection"] = selection = forms.Form(initial=query)
     selection.fields["scheme"] = forms.CharField(widget=forms.HiddenInput)
+    if len(offered) < 2:
+        del view.form.fields["metric"]
+        return True
     selection.fields["versions"] = forms.MultipleChoiceField(
         choices=[
             (one.name, view.titles.marked(one.name))
