@@ -61,16 +61,14 @@ class MemberChoiceRequest(OnProteomeRequest):
 class EnsembleSerializer(StudySerializer):
     version = BySlug(Version, read_only=True, allow_null=True)
     members = serializers.ListField(source="member_refs", child=serializers.CharField())
-    tally = reported(StructField, "tally", kind=Tally)
+    tally = reported(Tally, "tally")
     rule = serializers.CharField(allow_null=True, help_text="A rule's text; null for the other methods.")
-    right = reported(
-        StructField, "right", kind=Spread, help_text="The share of training proteins called right, out of fold."
-    )
-    member_scores = reported(StructField, "members", kind=list[MemberScore])
-    guessing = reported(StructField, "guessing", kind=Spread, help_text="That of always calling the commonest class.")
-    best_member = reported(serializers.CharField, "best_member")
-    gain = reported(StructField, "gain", kind=Spread, help_text="`right`, less the best member's.")
-    notes = reported(StructField, "notes", kind=list[Note])
+    right = reported(Spread, "right", help_text="The share of training proteins called right, out of fold.")
+    member_scores = reported(list[MemberScore], "members")
+    guessing = reported(Spread, "guessing", help_text="That of always calling the commonest class.")
+    best_member = reported(str, "best_member")
+    gain = reported(Spread, "gain", help_text="`right`, less the best member's.")
+    notes = reported(list[Note], "notes")
     retirement = serializers.SerializerMethodField(help_text="The event that retired it.")
 
     class Meta:
@@ -113,12 +111,12 @@ class EnsembleDetailSerializer(EnsembleSerializer):
 
 
 class MemberChoiceSerializer(StudySerializer):
-    tally = reported(StructField, "tally", kind=Tally)
-    members = reported(StructField, "members", kind=list[MemberCandidate])
-    correlation = reported(StructField, "correlation", kind=list[list[float | None]])
-    subsets = reported(StructField, "subsets", kind=list[MemberSubset])
-    suggested = reported(StructField, "suggested", kind=list[str])
-    notes = reported(StructField, "notes", kind=list[Note])
+    tally = reported(Tally, "tally")
+    members = reported(list[MemberCandidate], "members")
+    correlation = reported(list[list[float | None]], "correlation")
+    subsets = reported(list[MemberSubset], "subsets")
+    suggested = reported(list[str], "suggested")
+    notes = reported(list[Note], "notes")
 
     class Meta:
         model = MemberChoice

@@ -41,9 +41,9 @@ def independence() -> serializers.BooleanField:
     )
 
 
-def reported(field: Any, name: str, **options: Any) -> Any:
+def reported(kind: Any, name: str, **options: Any) -> StructField:
     """A part of the report, which is absent until the job is done."""
-    return field(source=f"report.{name}", required=False, **options)
+    return StructField(kind, source=f"report.{name}", required=False, **options)
 
 
 class StudyRequest(serializers.Serializer):
@@ -82,7 +82,7 @@ class StudySerializer(serializers.ModelSerializer):
 
 
 class BenchmarkSerializer(StudySerializer):
-    tally = reported(StructField, "tally", kind=Tally)
+    tally = reported(Tally, "tally")
 
     class Meta:
         model = Benchmark
@@ -91,7 +91,7 @@ class BenchmarkSerializer(StudySerializer):
 
 class ValidationSerializer(StudySerializer):
     rows = StructField(list[ValidationRow])
-    skipped = reported(StructField, "skipped", kind=list[Skipped])
+    skipped = reported(list[Skipped], "skipped")
 
     class Meta:
         model = Validation

@@ -38,12 +38,15 @@ class StructSchema(OpenApiSerializerExtension):
         return _registered(self.target, auto_schema)[1][self.target.__name__]
 
 
-class StructField(serializers.ReadOnlyField):
+class StructField(serializers.Field):
     """Within a model's serializer, a value of a type such as `list[Note]`, or stored JSON of that shape."""
 
     def __init__(self, kind: Any, **options: Any) -> None:
         super().__init__(**options)
         self.kind = kind
+
+    def to_representation(self, value: Any) -> Any:
+        return msgspec.to_builtins(value)
 
 
 class StructFieldSchema(OpenApiSerializerFieldExtension):
