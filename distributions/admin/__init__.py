@@ -8,6 +8,7 @@ from distributions.admin import (  # noqa: F401
     lists,
     matrices,
     missing_facts,
+    narrowing,
     pins,
     proteomes,
     repairs,
@@ -15,6 +16,7 @@ from distributions.admin import (  # noqa: F401
     results,
     retries,
     sets,
+    sheets,
     uploads,
     validations,
 )

@@ -163,7 +163,7 @@ class Forecast(msgspec.Struct):
 
     @property
     def title(self) -> str:
-        return f"{self.checks:,} checks" if self.checks else "Now"
+        return f"+{self.checks:,} checks" if self.checks else "Now"
 
 
 class ChosenSample(Answer, kw_only=True):

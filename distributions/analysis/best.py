@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -14,8 +15,9 @@ from distributions.analysis.joins import IdMap
 from distributions.analysis.labelled import Labelled, join_labels
 from distributions.analysis.remainder import Remainder, remainder_of
 from distributions.analysis.truth import Truth
-from distributions.stats.checked import Bounded, Checks, checked_shares
-from distributions.stats.choosing import choose, forecast
+from distributions.stats.checked import Bounded, Checks, Shared, checked_shares
+from distributions.stats.choosing import choose, expected_checks
+from distributions.stats.estimate import Estimate, interval
 from distributions.stats.patterns import Patterns, patterns_of
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
@@ -38,8 +40,8 @@ class Evidence:
         notes = [*self.labelled.notes, *self.rest.notes]
         if unsettled := self.used.unsettled:
             share = f"{unsettled:,} of the {unsettled + self.used.checked:,} sampled proteins"
-            why = "a ?, or a blank above a filled row"
-            notes.append(Note("unsettled", f"{share} are unsettled ({why}), which widens the intervals."))
+            why = "marked ?, or left blank above a filled row"
+            notes.append(Note("unsettled", f"{share} could not be settled ({why}), which widens the intervals."))
         return notes
 
     @property
@@ -72,10 +74,14 @@ class Evidence:
         ids = self.choose(n, seed) if n else []
         return ChosenSample(ids=ids, forecast=self._forecast({*FORECAST_CHECKS, n} - {0}), notes=self.notes)
 
-    def best(self) -> Distribution:
-        sampled = self.checks.found.any() or self.checks.unsettled.any()
-        corrected = None if sampled else self.rest.corrected
-        return self._whole(corrected or checked_shares(self.patterns, self.checks))
+    def best(self, groups: Mapping[str, str] | None = None) -> Distribution:
+        """With `groups`, which give each class its coarser one, the shares are added up."""
+        groups = groups or {name: name for name in self.labelled.classes}
+        names = list(dict.fromkeys(groups.values()))
+        adding = np.array([[groups[name] == group for group in names] for name in self.rest.classes], dtype=float)
+        if (corrected := self.rest.corrected) and not (self.checks.found.any() or self.checks.unsettled.any()):
+            return self._whole(_bounded(corrected.regroup(groups, names)), names, adding)
+        return self._whole(self._shared.bounds(adding), names, adding)
 
     def choose(self, n: int, seed: int, taken: Set[str] = frozenset()) -> list[str]:
         """The ids of `n` proteins to check, none of them labelled or `taken`. The order of the calls plays no part."""
@@ -94,28 +100,38 @@ class Evidence:
     def _forecast(self, checks: Set[int]) -> list[Forecast]:
         """The intervals now, and after each number of further checks that there are proteins for."""
         free = np.flatnonzero(self._free)
-        shares = checked_shares(self.patterns, self.checks).fraction
-        expected = {0: self.best()} | {
-            n: self._whole(forecast(self.patterns, self.checks, free, n, shares))
-            for n in sorted(checks)
-            if n <= len(free)
-        }
-        return [
-            Forecast(n, {name: shares[name].high - shares[name].low for name in self.rest.classes})
-            for n, shares in expected.items()
-        ]
+        now, classes = self.best(), self.rest.classes
+        shares, unknown = self._shared.bounds().fraction, len(self.patterns.of_protein) / len(self.labelled.table)
+        forecasts = [Forecast(0, {name: now[name].high - now[name].low for name in classes})]
+        for n in sorted(n for n in checks if n <= len(free)):
+            then = checked_shares(
+                self.patterns, expected_checks(self.patterns, self.checks, free, n, shares), self._start
+            )
+            _, low, high = then.bounds()
+            forecasts.append(Forecast(n, dict(zip(classes, (unknown * (high - low)).tolist(), strict=True))))
+        return forecasts
+
+    @cached_property
+    def _start(self) -> Bounded | None:
+        return _bounded(self.rest.corrected) if self.rest.corrected else None
+
+    @cached_property
+    def _shared(self) -> Shared:
+        return checked_shares(self.patterns, self.checks, self._start)
 
     @property
     def _free(self) -> np.ndarray:
         return ~self.labelled.is_sampled[~self.labelled.is_known]
 
-    def _whole(self, rest: Bounded) -> Distribution:
+    def _whole(self, rest: Bounded, names: Sequence[str], adding: np.ndarray) -> Distribution:
         """With the known proteins counted in."""
-        labelled, classes = self.labelled, self.rest.classes
-        certain = labelled.shares_in(classes, labelled.is_known).sum(axis=0)
-        whole = rest.beside(certain, len(self.patterns.of_protein))
-        found = dict(zip(classes, np.column_stack(whole).clip(0, 1).tolist(), strict=True))
-        return {name: Share(*found.get(name, (0.0, 0.0, 0.0))) for name in labelled.classes}
+        certain = self.labelled.shares_in(self.rest.classes, self.labelled.is_known).sum(axis=0)
+        whole = np.column_stack(rest.beside(certain @ adding, len(self.patterns.of_protein))).clip(0, 1)
+        return {name: Share(*figures) for name, figures in zip(names, whole.tolist(), strict=True)}
+
+
+def _bounded(estimate: Estimate) -> Bounded:
+    return Bounded(estimate.fraction, *interval(estimate.fraction, estimate.samples))
 
 
 def witnesses(members: Sequence[Corrected]) -> list[Corrected]:

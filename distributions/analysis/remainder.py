@@ -10,9 +10,8 @@ from distributions.analysis.corrected import Corrected
 from distributions.analysis.labelled import Labelled
 from distributions.analysis.sheets import ClassesOf
 from distributions.analysis.truth import Truth
-from distributions.stats.checked import Bounded
 from distributions.stats.correction import Correction, correct
-from distributions.stats.estimate import interval
+from distributions.stats.estimate import Estimate
 from distributions.stats.patterns import Classifier
 from distributions.stats.pooled import pool
 from distributions.stats.sampling import normalised
@@ -32,7 +31,7 @@ class Remainder:
     classes: tuple[str, ...]
     classifiers: list[Classifier]
     counted: np.ndarray
-    corrected: Bounded | None
+    corrected: Estimate | None
     notes: list[Note]
 
 
@@ -121,12 +120,11 @@ def _corrected(counts: dict[str, int], cells: Cells, member: Corrected, truth: T
     return [correction]
 
 
-def _pooled(corrections: Sequence[Correction], classes: Sequence[str], known: np.ndarray) -> Bounded:
+def _pooled(corrections: Sequence[Correction], classes: Sequence[str], known: np.ndarray) -> Estimate:
     """A class that no predictor can see is taken to be as common as among the known, give or take all of that."""
     first = corrections[0]
-    estimate = pool(corrections) if len(corrections) > 1 else first.estimates[first.default]
-    estimate = estimate.regroup({}, classes)
-    fraction, (low, high) = estimate.fraction, interval(estimate.fraction, estimate.samples)
-    unseen = known * (high == 0)
-    left = 1 - unseen.sum()
-    return Bounded(left * fraction + unseen, max(2 * left - 1, 0) * low, np.minimum(high + 2 * unseen, 1))
+    estimate = (pool(corrections) if len(corrections) > 1 else first.estimates[first.default]).regroup({}, classes)
+    unseen = known * ~estimate.draws.any(axis=0)
+    lent = np.linspace(0, 2, len(estimate.draws))[:, None] * unseen
+    draws = normalised((1 - lent.sum(axis=1, keepdims=True)).clip(0) * estimate.samples + lent)
+    return Estimate(estimate.classes, (1 - unseen.sum()) * estimate.fraction + unseen, draws)

@@ -1,9 +1,13 @@
 from rest_framework.routers import SimpleRouter
 
-from distributions.api import batches, calculator, contrasts, ensembles, jobs, proteomes, sets, studies
+from distributions.api import batches, calculator, contrasts, ensembles, jobs, labels, proteomes, sets, studies
 
 router = SimpleRouter()
 router.register("proteomes", proteomes.ProteomeViewSet)
+router.register("proteomes", labels.ProteomeBestViewSet, basename="proteome-labels")
+router.register("best-estimates", labels.BestEstimateViewSet)
+router.register("sheets", labels.SheetViewSet)
+router.register("known-references", labels.KnownReferenceViewSet)
 router.register("pins", proteomes.PinViewSet)
 router.register("batches", batches.BatchViewSet)
 router.register("uploads", batches.UploadViewSet)

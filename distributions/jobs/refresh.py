@@ -40,7 +40,8 @@ def run(job: Job) -> Commit:
             # Another worker may have stored a newer revision meanwhile.
             if Series.objects.filter(pk=series.pk, refreshed__lt=series.wanted).update(refreshed=series.wanted):
                 _replace(series, results)
-        if sum(row.status == Status.CURRENT for row in sets) > 1:
+        # A lone method's result is its own best estimate, so thousands of such proteomes need no more work.
+        if sum(row.status == Status.CURRENT for row in sets) > 1 or proteome.best_estimates.exists():
             enqueue("compare", job.event, proteome=proteome.pk)
 
     return commit

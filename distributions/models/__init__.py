@@ -1,6 +1,7 @@
 from distributions.models.ensembles import Application, Ensemble, Member
 from distributions.models.files import StoredFile
 from distributions.models.jobs import Job, Status, Worker
+from distributions.models.labels import BestEstimate, KnownReference, Sheet, SheetLabel
 from distributions.models.proteomes import Pin, Proteome
 from distributions.models.results import Comparison, Draws, Overlap, Result, Series
 from distributions.models.sets import PredictionSet
@@ -11,10 +12,12 @@ __all__ = [
     "Application",
     "Batch",
     "Benchmark",
+    "BestEstimate",
     "Comparison",
     "Draws",
     "Ensemble",
     "Job",
+    "KnownReference",
     "Member",
     "MemberChoice",
     "Overlap",
@@ -24,6 +27,8 @@ __all__ = [
     "Proteome",
     "Result",
     "Series",
+    "Sheet",
+    "SheetLabel",
     "Status",
     "StoredFile",
     "Upload",

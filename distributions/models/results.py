@@ -1,12 +1,15 @@
 """Numbers, and what tells whether they are up to date."""
 
 from datetime import datetime
+from typing import Self, TypeVar
 
 from django.db import models
 
 from distributions.models.proteomes import Proteome
 from distributions.models.sets import PredictionSet
 from predictors.models import EVER, ConfusionMatrix, Event, Scheme, Version
+
+Row = TypeVar("Row", bound=models.Model)
 
 
 class Series(models.Model):
@@ -26,8 +29,10 @@ class Series(models.Model):
         return f"{self.version} on {self.proteome}"
 
 
-class ResultQuerySet(models.QuerySet["Result"]):
-    def in_force(self, at: datetime | None = None) -> "ResultQuerySet":
+class InForce(models.QuerySet[Row]):
+    """Of rows that are in force from `created` until `ended`."""
+
+    def in_force(self, at: datetime | None = None) -> Self:
         if at is None:
             return self.filter(ended=None)
         return self.filter(models.Q(ended=None) | models.Q(ended__gt=at), created__lte=at)
@@ -57,7 +62,7 @@ class Result(models.Model):
     inputs = models.JSONField()
     summary = models.JSONField(null=True)
 
-    objects = ResultQuerySet.as_manager()
+    objects = InForce["Result"].as_manager()
 
     class Meta:
         ordering = ["-id"]

@@ -49,6 +49,11 @@ def delete_proteome(proteome: Proteome, *, actor: User | None) -> None:
             )
         record("deleted", proteome, f"Deleted the proteome {proteome}", actor=actor)
         proteome.pins.all().delete()
+        # A proteome that takes its slug later must not inherit its labels.
+        proteome.known_references.all().delete()
+        for sheet in proteome.sheets.filter(withdrawn=False):
+            sheet.withdrawn = True
+            sheet.save()
         proteome.removed = True
         proteome.save()
 

@@ -18,7 +18,7 @@ from distributions.stats.patterns import Patterns
 from distributions.stats.sampling import normalised
 
 # The expected mix is worth so many checked proteins for each class, with a matrix and without.
-MIX_WORTH = 3.3
+MIX_WORTH = 5.0
 RAW_MIX_WORTH = 1.0
 # That worth is shared among the classes by this power of their shares.
 WORTH_POWER = 0.7
@@ -31,7 +31,8 @@ FEW_CHECKS = 30
 SHARPNESS_SPREAD = 0.3
 LABEL_SPREAD = 0.6
 # Unsettled proteins are unlike the others, so the expected mix is worth only this part as much for them.
-UNSETTLED_WORTH = 0.5
+UNSETTLED_WORTH = 0.3
+INTERVAL_SPREADS = 3.92  # standard deviations in a 95% interval
 
 
 class Bounded(NamedTuple):
@@ -43,7 +44,7 @@ class Bounded(NamedTuple):
 
     def beside(self, certain: np.ndarray, proteins: float) -> "Bounded":
         """As shares of a whole: these `proteins`, and others of which `certain` are in each class."""
-        return Bounded(*((certain + proteins * part) / (certain.sum() + proteins) for part in self))
+        return Bounded(*((certain + proteins * part) / max(certain.sum() + proteins, 1) for part in self))
 
 
 @dataclass(frozen=True)
@@ -61,29 +62,53 @@ class Checks:
         return cls(found, patterns.count(proteins[~classes.any(axis=1)]))
 
 
-def checked_shares(patterns: Patterns, checks: Checks) -> Bounded:
-    """Settled proteins count as they are, and the others are shared out by their corrected chances."""
+@dataclass(frozen=True)
+class Shared:
+    """So many `proteins` shared out among the classes, by this mean and covariance, beside those that are `certain`."""
+
+    certain: np.ndarray
+    proteins: int
+    mean: np.ndarray
+    covariance: np.ndarray
+
+    def bounds(self, adding: np.ndarray | None = None) -> Bounded:
+        """Of each class, or of each group of classes that a column of `adding` marks."""
+        adding = np.eye(len(self.mean)) if adding is None else adding
+        mean, variance = (self.mean @ adding).clip(0, 1), (adding * (self.covariance @ adding)).sum(axis=0)
+        # A beta distribution has the skew that a rare class needs: it may be absent, or several times as common.
+        size = np.maximum(mean * (1 - mean) / np.maximum(variance, 1e-15) - 1, 0.1)
+        ends = (betaincinv(mean * size, (1 - mean) * size, tail) for tail in (TAIL, 1 - TAIL))
+        low, high = (np.where(np.isnan(end), mean, end) * self.proteins for end in ends)
+        whole = np.array([np.floor(low), np.ceil(high)]) / max(self.proteins, 1)
+        found = Bounded(mean, np.minimum(whole[0], mean), np.maximum(whole[1], mean))
+        return found.beside(self.certain @ adding, self.proteins)
+
+
+def checked_shares(patterns: Patterns, checks: Checks, start: Bounded | None = None) -> Shared:
+    """Settled proteins count as they are, and the others are shared out by their corrected chances.
+
+    `start` is the estimate from the calls alone, where a matrix gives one.
+    """
     sizes, certain = patterns.sizes, checks.found.sum(axis=0)
     left = (sizes - checks.found.sum(axis=1)).clip(0)
     proteins, classes = round(left.sum()), len(certain)
     if not proteins:
-        return Bounded(*[normalised(certain)] * 3)
+        return Shared(certain, 0, patterns.mix, np.zeros((classes, classes)))
 
     fit = Fit(patterns, checks)
     expected = (left - checks.unsettled).clip(0)[:, None] * fit.chances
     # Being hard to settle is one more outcome of the fit. Only the calls say which classes such proteins are in.
     hard = checks.unsettled + expected[:, classes:].sum(axis=1)
-    hard_mix = normalised(hard @ patterns.chances)
+    hard_mix, hard_share = normalised(hard @ patterns.chances), hard.sum() / proteins
     counting = np.vstack([np.eye(classes), hard_mix])[: fit.chances.shape[1]]
-    doubt = hard.sum() ** 2 * hard_mix * (1 - hard_mix) / (1 + UNSETTLED_WORTH * fit.worth * hard.sum() / sizes.sum())
-
-    mean = (expected[:, :classes].sum(axis=0) + hard.sum() * hard_mix) / proteins
-    variance = (np.array([fit.variance(expected, column) for column in counting.T]) + doubt) / proteins**2
-    # A beta distribution has the skew that a rare class needs: it may be absent, or several times as common.
-    size = np.maximum(mean * (1 - mean) / np.maximum(variance, 1e-300) - 1, 0.1)
-    low, high = (np.nan_to_num(betaincinv(mean * size, (1 - mean) * size, tail), nan=mean) for tail in (TAIL, 1 - TAIL))
-    low, high = np.floor(low * proteins) / proteins, np.ceil(high * proteins) / proteins
-    return Bounded(mean, np.minimum(low, mean), np.maximum(high, mean)).beside(certain, proteins)
+    mean = expected[:, :classes].sum(axis=0) / proteins + hard_share * hard_mix
+    covariance = counting.T @ fit.covariance(expected) @ counting / proteins**2
+    if start:
+        # A few checks must not make a good matrix look worse, unless they move the estimate.
+        most = ((start.high - start.low) / INTERVAL_SPREADS) ** 2 + (mean - start.fraction) ** 2
+        covariance *= min(most.sum() / max(covariance.trace(), 1e-15), 1)
+    doubt = hard_share**2 / (1 + UNSETTLED_WORTH * fit.worth * hard.sum() / sizes.sum())
+    return Shared(certain, proteins, mean, covariance + doubt * (np.diag(hard_mix) - np.outer(hard_mix, hard_mix)))
 
 
 class Fit:
@@ -118,15 +143,16 @@ class Fit:
         self.sampled_chances = self.chances[rows]
         self.precision = self._prior(mode)[2] / (1 + CAUTION * FEW_CHECKS / (FEW_CHECKS + found.sum()))
 
-    def variance(self, expected: np.ndarray, counting: np.ndarray) -> float:
-        """Of a total over the `expected` proteins of each pattern and outcome, which count as in `counting`."""
-        deviation = counting - (self.chances @ counting)[:, None]
-        pull = expected * deviation
+    def covariance(self, expected: np.ndarray) -> np.ndarray:
+        """Of the outcomes' totals over the `expected` proteins of each pattern: the fit's own, and chance."""
+        outcomes = np.eye(expected.shape[1])
         # Scaled by the prior, the curvature is near the identity, and few steps solve it.
         scale = self.precision**-0.5
-        slope = scale * self.everywhere.back(pull)
-        curvature = LinearOperator((len(slope),) * 2, lambda v: v + scale * self._curve(scale * v), dtype=float)
-        return float(slope @ cg(curvature, slope, rtol=1e-3)[0] + (pull * deviation).sum())
+        pulls = (expected[:, [place]] * (one - self.chances) for place, one in enumerate(outcomes))
+        slopes = np.array([scale * self.everywhere.back(pull) for pull in pulls])
+        curvature = LinearOperator((len(scale),) * 2, lambda v: v + scale * self._curve(scale * v), dtype=float)
+        solved = np.array([cg(curvature, slope, rtol=1e-3)[0] for slope in slopes])
+        return slopes @ solved.T + np.diag(expected.sum(axis=0)) - expected.T @ self.chances
 
     def _loss(self, unknowns: np.ndarray) -> tuple[float, np.ndarray]:
         logs = log_softmax(self.start + self.sampled.times(unknowns), axis=1)

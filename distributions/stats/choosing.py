@@ -1,9 +1,10 @@
-"""Which proteins are most worth checking, and what checking them would gain."""
+"""Which proteins are most worth checking, and what checking them is expected to find."""
 
 import numpy as np
 
-from distributions.stats.checked import Bounded, Checks, checked_shares
+from distributions.stats.checked import Checks
 from distributions.stats.patterns import Patterns
+from distributions.stats.sampling import normalised
 
 # Sure calls can be wrong too, so no protein is drawn at less than this part of the mean rate.
 LEAST_RATE = 0.4
@@ -25,12 +26,11 @@ def choose(patterns: Patterns, free: np.ndarray, n: int, random: np.random.Gener
     return random.permutation(np.concatenate([line[sure], line[~sure][steps]]))
 
 
-def forecast(patterns: Patterns, checks: Checks, free: np.ndarray, n: int, shares: np.ndarray) -> Bounded:
-    """The estimate after `n` more chosen checks, if they are all settled and bear out today's `shares`."""
+def expected_checks(patterns: Patterns, checks: Checks, free: np.ndarray, n: int, shares: np.ndarray) -> Checks:
+    """With `n` more that are chosen out of `free`, if those are all settled and bear out today's `shares`."""
     drawn = np.bincount(patterns.of_protein[free], _rates(patterns, free, n), len(patterns.chances))
-    chances = patterns.chances * shares / patterns.mix
-    found = drawn[:, None] * chances / chances.sum(axis=1, keepdims=True)
-    return checked_shares(patterns, Checks(checks.found + found, checks.unsettled))
+    chances = normalised(patterns.chances * shares / patterns.mix)
+    return Checks(checks.found + drawn[:, None] * chances, checks.unsettled)
 
 
 def _rates(patterns: Patterns, proteins: np.ndarray, n: int) -> np.ndarray:

@@ -32,6 +32,7 @@ METHOD_NAMES = {"robust": "robust (recommended)", "raw": "raw (not corrected)"}
 TRAINING = {True: "Independent of training", False: "Overlaps training", None: "Not known"}
 TABS = {
     "Compare methods": "distributions_proteome_change",
+    "Narrow the intervals": "narrowing",
     "One class": "one_class",
     "Over time": "timeline",
     "Two versions": "two_versions",

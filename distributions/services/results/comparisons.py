@@ -16,6 +16,7 @@ from distributions.analysis.corrected import Corrected
 from distributions.analysis.overlap import MAX_JOINED, on_shared_proteins, paired_labels
 from distributions.models import Comparison, Part, PredictionSet, Proteome
 from distributions.services.proteomes import id_map_of
+from distributions.services.results.best import with_stored_best
 from distributions.services.results.overlaps import overlaps_of
 from distributions.services.results.planning import draft_result
 from distributions.services.results.selection import (
@@ -65,7 +66,7 @@ def compare_proteome(
         rows = [marked(row, whole) for row in stored_results(answers, as_of)]
         compared = _cached(proteome, answers, rows, registry, method, metric)
     compared.classes = compared.classes or list(question.names if question and answers else ())
-    return ProteomeComparison(
+    found = ProteomeComparison(
         **structs.asdict(compared),
         proteome=proteome.slug,
         scheme=question.slug if question else None,
@@ -73,6 +74,7 @@ def compare_proteome(
             WaitingSet(registry.versions[one.version_id].ref, one.prediction_set_id, one.problem) for one in waiting
         ],
     )
+    return with_stored_best(found, proteome, as_of, shared=shared)
 
 
 def compare_results(answers: Sequence[ResultInScheme], method: str) -> typed.Comparison:
@@ -81,10 +83,12 @@ def compare_results(answers: Sequence[ResultInScheme], method: str) -> typed.Com
         structs.replace(row, name=f"{row.name}, result {row.id}", title=f"{row.title}, result {row.id}")
         for row in stored_results(answers)
     ]
-    return compare(_members(answers, rows, corrections(answers), load_registry()), {}, method=method, one_proteome=True)
+    return compare(
+        members_of(answers, rows, corrections(answers), load_registry()), {}, method=method, one_proteome=True
+    )
 
 
-def _members(
+def members_of(
     answers: Sequence[ResultInScheme], rows: Sequence[StoredResult], computed: Sequence[Correction], registry: Registry
 ) -> list[Corrected]:
     versions = [registry.versions[answer.result.version_id] for answer in answers]
@@ -120,7 +124,7 @@ def _cached(
     key = json_digest([RULES, identity, method, metric, proteome.id_map_id])
     if figures := Comparison.objects.filter(key=key).values_list("figures", flat=True).first():
         return structs.replace(msgspec.json.decode(figures, type=typed.Comparison), results=list(rows))
-    members = _members(answers, wholes, corrections(answers), registry)
+    members = members_of(answers, wholes, corrections(answers), registry)
     overlaps = overlaps_of(proteome, {row.name: row.prediction_set for row in wholes})
     compared = compare(members, overlaps, method=method, metric=metric, one_proteome=True)
     if len(members) > 1:
@@ -158,5 +162,5 @@ def _on_shared(
         rows.append(structs.replace(stored_result(answer, correction, registry), id=None, partial=False))
     named = zip((row.name for row in rows), cut, strict=True)
     overlaps = {(a, b): paired_labels(x, y, aliases) for (a, x), (b, y) in combinations(named, 2)}
-    members = _members(answers, rows, computed, registry)
+    members = members_of(answers, rows, computed, registry)
     return compare(members, overlaps, method=method, metric=metric, one_proteome=True)

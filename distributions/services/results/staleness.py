@@ -47,6 +47,11 @@ def proteome_changed(proteome: Proteome, event: Event) -> None:
     recheck_studies(Q(sets__proteome=proteome), event)
 
 
+def labels_changed(proteome: Proteome, event: Event) -> None:
+    """Follows a change to a proteome's sheets or known references, which move only its best estimate."""
+    enqueue_many("compare", event, [{"proteome": proteome.pk}])
+
+
 def pin_changed(pin: Pin, event: Event) -> None:
     """Follows a pin that is made or removed."""
     mark_stale(Series.objects.filter(proteome=pin.proteome, version=pin.version), event)

@@ -1,0 +1,207 @@
+"""A sheet's own page, on which people fill it in."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase, QueryDict
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+
+from distributions.analysis.sheets import UNSETTLED
+from distributions.models import Proteome, Sheet, SheetLabel
+from distributions.services.labels import sheets
+from distributions.services.labels.estimating import latest, written
+from predictors.accounts.access import may_move_numbers
+from predictors.admin.base import (
+    Crumbs,
+    ReadOnlyAdmin,
+    actor,
+    badge,
+    bound,
+    cause_of,
+    form_page,
+    page,
+    render_page,
+    url_of,
+)
+from predictors.admin.fields import OptionalReasonForm
+from predictors.api.base import path_of
+from predictors.domain.errors import InputError
+from predictors.domain.labels import listed
+from predictors.domain.schemes import ONE_OF
+from predictors.formats.ids import UNIPROT, accession
+from predictors.formats.sheets import SheetRow, read_sheet
+from predictors.models import Role
+
+ROWS_PER_PAGE = 25
+SAVES_SHOWN = 20
+
+
+class Line(NamedTuple):
+    """A row on the page. Its menus show `first` and `second`, and `stored` is what the sheet holds."""
+
+    row: int
+    id: str
+    accession: str
+    stored: SheetLabel | None
+    first: str
+    second: str
+    editable: bool
+    passed_over: bool
+
+
+@admin.register(Sheet)
+class SheetAdmin(ReadOnlyAdmin):
+    intro = "Proteins drawn at random, for people to check. A curator starts a sheet from its proteome's page."
+    list_title = "Sheets to check"
+    list_display = ["name", "scheme", "filled_in", "state", "created"]
+    list_select_related = ["proteome", "scheme"]
+    search_fields = ["proteome__name"]
+    ordering = ["-id"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Sheet]:
+        return super().get_queryset(request).prefetch_related("labels")
+
+    @admin.display(description="sheet", ordering="id")
+    def name(self, sheet: Sheet) -> str:
+        return f"Sheet {sheet.pk} of {sheet.proteome}"
+
+    def filled_in(self, sheet: Sheet) -> str:
+        return f"{len(latest(sheet.labels.all())):,} of {len(sheet.ids):,}"
+
+    @admin.display(description="status")
+    def state(self, sheet: Sheet) -> str:
+        return badge("withdrawn" if sheet.withdrawn else "active")
+
+    def show(self, request: HttpRequest, pk: int) -> HttpResponseBase:
+        sheet, refusal = _sheet(pk), None
+        if "download" in request.GET:
+            return sheets.sheet_file(sheet)
+        if request.method == "POST":
+            try:
+                _tell(request, sheets.fill_in(sheet, list(_posted(request.POST, sheet)), actor=actor(request)))
+                return redirect(f"{url_of(Sheet, pk)}?page={request.POST.get('next') or request.POST.get('page', '')}")
+            except InputError as error:
+                refusal = error
+        labels = sheets.labels_of(sheet)
+        progress, pages = sheets.progress(labels), Paginator(range(len(labels)), ROWS_PER_PAGE)
+        going_on = (len(labels) - progress.left) // ROWS_PER_PAGE + 1
+        shown = pages.get_page(request.POST.get("page") or request.GET.get("page") or going_on)
+        saves = sheets.saves_of(sheet)
+        context = {
+            "sheet": sheet,
+            "progress": progress,
+            "classes": (classes := sheets.classes_for(sheet)),
+            "choices": [*classes, UNSETTLED],
+            "lines": list(_lines(request, sheet, list(shown), len(labels) - progress.left)),
+            "shown": shown,
+            "pages": pages.get_elided_page_range(shown.number),
+            "saves": saves[:SAVES_SHOWN]
+            + [one for one in saves[SAVES_SHOWN:] if one.author == actor(request).username],
+            "refusal": refusal and cause_of(refusal),
+        }
+        status = getattr(refusal, "http_status", 400) if refusal else 200
+        return render_page(
+            request, "labels/sheet.html", f"Sheet {pk}", context, crumbs=crumbs_of(sheet.proteome), status=status
+        )
+
+
+def crumbs_of(proteome: Proteome) -> Crumbs:
+    return [("Proteomes", url_of(Proteome)), (proteome.name, reverse("admin:narrowing", args=[proteome.pk]))]
+
+
+def _sheet(pk: int) -> Sheet:
+    return get_object_or_404(Sheet.objects.select_related("proteome", "scheme"), pk=pk)
+
+
+def _posted(post: QueryDict, sheet: Sheet) -> Iterator[SheetRow]:
+    for row, id in enumerate(sheet.ids):
+        if f"first-{row}" in post:
+            first, second = post.get(f"first-{row}", ""), post.get(f"second-{row}", "")
+            label = first if first == UNSETTLED else ONE_OF.join(filter(None, [first, second]))
+            yield SheetRow(id, label, post.get(f"before-{row}", ""))
+
+
+def _lines(request: HttpRequest, sheet: Sheet, rows: Sequence[int], reached: int) -> Iterator[Line]:
+    """After a refusal they keep what was chosen, unless it is someone else's row by now."""
+    current, user = written(sheet), actor(request)
+    edited = {
+        row.id: row.label
+        for row in _posted(request.POST, sheet)
+        if set(row.label.split(ONE_OF)) != set(row.before.split(ONE_OF))
+    }
+    for row in rows:
+        id, stored = sheet.ids[row], current.get(row)
+        editable = not sheet.withdrawn and (sheets.may_change(stored, user) if stored else may_move_numbers(user, []))
+        label = edited[id] if editable and id in edited else stored.label if stored else ""
+        first, _, second = label.partition(ONE_OF)
+        known_as = accession(id) if re.fullmatch(UNIPROT, accession(id)) else ""
+        yield Line(row, id, known_as, stored, first, second, editable, row < reached and not stored)
+
+
+def _tell(request: HttpRequest, saved: sheets.Saved) -> None:
+    if saved.changed:
+        rows = f"{saved.changed:,} row{'s' * (saved.changed > 1)}"
+        messages.success(request, f"Changed {rows}. The best estimate follows in a moment.")
+    else:
+        messages.info(request, "No row was changed.")
+    if saved.kept:
+        messages.warning(request, f"Left as they are, since they were changed meanwhile: {listed(saved.kept)}.")
+
+
+def _form_about(request: HttpRequest, sheet: Sheet, title: str, form: forms.BaseForm, act: Any, **text: Any) -> Any:
+    def then_back(**given: Any) -> str:
+        if saved := act(**given, actor=actor(request)):
+            _tell(request, saved)
+        return url_of(Sheet, sheet.pk)
+
+    crumbs = [*crumbs_of(sheet.proteome), (f"Sheet {sheet.pk}", url_of(Sheet, sheet.pk))]
+    return form_page(request, title, form, then_back, crumbs=crumbs, **text)
+
+
+class SheetFileForm(forms.Form):
+    file = forms.FileField(help_text="CSV or a workbook, with the columns 'id' and 'class'.")
+
+
+@page("distributions/sheet/<int:pk>/upload/", "upload_sheet", Role.CONTRIBUTOR)
+def upload(request: HttpRequest, pk: int) -> HttpResponseBase:
+    sheet = _sheet(pk)
+
+    def act(file: Any, actor: Any) -> sheets.Saved:
+        return sheets.fill_in(sheet, read_sheet(path_of(file), name=file.name), actor=actor)
+
+    intro = "Only the rows that you have changed are stored, so other people's work since your download stays."
+    return _form_about(
+        request, sheet, "Upload the sheet", bound(SheetFileForm, request), act, button="Upload", intro=intro
+    )
+
+
+@page("distributions/sheet/<int:pk>/undo/<int:event>/", "undo_sheet", Role.CONTRIBUTOR)
+def undo(request: HttpRequest, pk: int, event: int) -> HttpResponseBase:
+    sheet = _sheet(pk)
+    intro = "The rows of this save will hold what they did before it. Any that were changed again stay as they are."
+    act = partial(sheets.undo, sheet, event)
+    return _form_about(request, sheet, "Undo a save", bound(forms.Form, request), act, button="Undo", intro=intro)
+
+
+@page("distributions/sheet/<int:pk>/withdraw/", "withdraw_sheet", Role.CURATOR)
+def withdraw(request: HttpRequest, pk: int) -> HttpResponseBase:
+    intro = "Its labels will no longer count in the best estimate. They are kept, and the sheet can be restored."
+    return _set_withdrawn(request, pk, True, "Withdraw", intro)
+
+
+@page("distributions/sheet/<int:pk>/restore/", "restore_sheet", Role.CURATOR)
+def restore(request: HttpRequest, pk: int) -> HttpResponseBase:
+    return _set_withdrawn(request, pk, False, "Restore", "Its labels will count in the best estimate again.")
+
+
+def _set_withdrawn(request: HttpRequest, pk: int, withdrawn: bool, verb: str, intro: str) -> HttpResponseBase:
+    sheet, form = _sheet(pk), bound(OptionalReasonForm, request)
+    act, done = partial(sheets.set_withdrawn, sheet, withdrawn), "Done. The best estimate follows in a moment."
+    return _form_about(request, sheet, f"{verb} the sheet", form, act, button=verb, intro=intro, done=done)

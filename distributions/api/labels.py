@@ -1,0 +1,207 @@
+"""Sheets of proteins to check, known references, and the best estimates that follow from them."""
+
+from datetime import datetime
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from distributions.analysis.answers import ChosenSample
+from distributions.api.sets import A_FILE, FileQuery, ResultQuery
+from distributions.charts.exports import files_of
+from distributions.models import BestEstimate, KnownReference, Proteome, Sheet
+from distributions.services.downloads import file_response
+from distributions.services.labels import sheets
+from distributions.services.labels.known import add_known, remove_known
+from distributions.services.results.best import BestHistory, StoredBest, as_comparison, stored_best
+from distributions.services.results.best_of_results import best_history
+from predictors.api.base import AsOf, Base, BySlug, OptionalReason, TextMap, path_of
+from predictors.api.past import Remembering
+from predictors.api.structs import StructField
+from predictors.formats.sheets import SheetRow, read_sheet
+from predictors.models import EVER, Role, Scheme, Version
+
+
+class ProteomeBestViewSet(Base):
+    queryset = Proteome.objects.all()
+    lookup_field = "slug"
+
+    @extend_schema(parameters=[ResultQuery], responses=BestHistory)
+    @action(detail=True)
+    def best(self, request: Request, slug: str) -> Response:
+        """Every best estimate that the proteome has had, oldest first."""
+        return Response(BestHistory(best_history(self.get_object(), **self.query(ResultQuery))))
+
+    @extend_schema(parameters=[ResultQuery], responses=ChosenSample)
+    @action(detail=True)
+    def forecast(self, request: Request, slug: str) -> Response:
+        """How wide the intervals would be after 50, 100, 200 and 400 more checks."""
+        return Response(sheets.forecast(self.get_object(), **self.query(ResultQuery)))
+
+
+class BestEstimateViewSet(Base):
+    queryset = BestEstimate.objects.select_related("event")
+
+    def get_queryset(self) -> QuerySet[BestEstimate]:
+        return self.queryset.filter(created__lte=self.as_of or EVER)
+
+    @extend_schema(parameters=[AsOf], responses=StoredBest)
+    def retrieve(self, request: Request, pk: str) -> Response:
+        """A stored best estimate. Its id is permanent."""
+        return Response(stored_best(self.get_object(), self.as_of))
+
+    @extend_schema(parameters=[AsOf, FileQuery], responses=A_FILE)
+    @action(detail=True)
+    def download(self, request: Request, pk: str) -> HttpResponseBase:
+        """Its table, its figure or its methods text."""
+        return file_response(files_of(as_comparison(self.get_object(), self.as_of)), self.query(FileQuery)["file"])
+
+
+class SheetSerializer(serializers.ModelSerializer):
+    proteome = BySlug(Proteome, read_only=True)
+    scheme = BySlug(Scheme, read_only=True)
+    progress = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Sheet
+        fields = ["id", "proteome", "scheme", "created", "withdrawn", "progress"]
+
+    @extend_schema_field(StructField(sheets.Progress))
+    def get_progress(self, sheet: Sheet) -> sheets.Progress:
+        return sheets.progress(sheets.labels_of(sheet, self._as_of))
+
+    @property
+    def _as_of(self) -> datetime | None:
+        return self.context["view"].as_of
+
+
+class WholeSheetSerializer(SheetSerializer):
+    labels = serializers.SerializerMethodField(help_text="By id, in the sheet's order. Blank where there is none.")
+    saves = serializers.SerializerMethodField()
+
+    class Meta(SheetSerializer.Meta):
+        fields = [*SheetSerializer.Meta.fields, "labels", "saves"]
+
+    def get_labels(self, sheet: Sheet) -> dict[str, str]:
+        return dict(zip(sheet.ids, sheets.labels_of(sheet, self._as_of), strict=True))
+
+    @extend_schema_field(StructField(list[sheets.Save]))
+    def get_saves(self, sheet: Sheet) -> list[sheets.Save]:
+        return sheets.saves_of(sheet, self._as_of)
+
+
+class NewSheetSerializer(serializers.Serializer):
+    proteome = BySlug(Proteome)
+    size = serializers.IntegerField(min_value=1, max_value=sheets.MAX_SHEET, default=100)
+    scheme = serializers.CharField(required=False, help_text="By default, that of the proteome's comparison.")
+
+
+class LabelsById(TextMap):
+    child = serializers.CharField(allow_blank=True)
+
+
+class FillingSerializer(serializers.Serializer):
+    file = serializers.FileField(required=False, help_text="The sheet, filled in, as CSV or a workbook.")
+    labels = LabelsById(required=False, help_text="Or by id: a class, several as a|b, or ? if it cannot be settled.")
+    before = LabelsById(required=False, help_text="By id, what you saw. Needed to clear a row, or to change another's.")
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        if ("file" in given) == ("labels" in given):
+            raise serializers.ValidationError("Give either a file or labels.")
+        return given
+
+
+class UndoSerializer(serializers.Serializer):
+    event = serializers.IntegerField(min_value=1, max_value=2**62, help_text="That of one of the sheet's saves.")
+
+
+class ByProteome(django_filters.FilterSet):
+    proteome = django_filters.CharFilter("proteome__slug")
+
+
+class SheetViewSet(Remembering):
+    queryset = Sheet.objects.select_related("proteome", "scheme").prefetch_related("labels")
+    filterset_class = ByProteome
+    roles = dict.fromkeys(["create", "withdraw", "restore"], Role.CURATOR)
+
+    def get_serializer_class(self) -> type[SheetSerializer]:
+        return SheetSerializer if self.action == "list" else WholeSheetSerializer
+
+    @extend_schema(request=NewSheetSerializer)
+    def create(self, request: Request) -> Response:
+        """Draws the proteins that are most worth checking."""
+        sheet = sheets.start_sheet(**self.body(NewSheetSerializer), actor=self.actor)
+        return Response(self.get_serializer(sheet).data, 201)
+
+    @extend_schema(parameters=[AsOf], responses=A_FILE)
+    @action(detail=True)
+    def download(self, request: Request, pk: str) -> HttpResponseBase:
+        """The sheet as CSV, to fill in and send back."""
+        return sheets.sheet_file(self.get_object(), self.as_of)
+
+    @extend_schema(request=FillingSerializer, responses=sheets.Saved)
+    @action(detail=True, methods=["post"], parser_classes=[JSONParser, MultiPartParser])
+    def labels(self, request: Request, pk: str) -> Response:
+        """Stores all these labels, or none. It answers 409 if someone else has filled in a row differently."""
+        sheet, given = self.get_object(), self.body(FillingSerializer)
+        if "file" in given:
+            rows = read_sheet(path_of(given["file"]), name=given["file"].name)
+        else:
+            rows = [SheetRow(id, label, given.get("before", {}).get(id, "")) for id, label in given["labels"].items()]
+        return Response(sheets.fill_in(sheet, rows, actor=self.actor))
+
+    @extend_schema(request=UndoSerializer, responses=sheets.Saved)
+    @action(detail=True, methods=["post"])
+    def undo(self, request: Request, pk: str) -> Response:
+        """Puts back what one save replaced."""
+        return Response(sheets.undo(self.get_object(), **self.body(UndoSerializer), actor=self.actor))
+
+    @extend_schema(request=OptionalReason)
+    @action(detail=True, methods=["post"])
+    def withdraw(self, request: Request, pk: str) -> Response:
+        """Stops its labels from counting."""
+        return self._set_withdrawn(True)
+
+    @extend_schema(request=OptionalReason)
+    @action(detail=True, methods=["post"])
+    def restore(self, request: Request, pk: str) -> Response:
+        """Lets its labels count again."""
+        return self._set_withdrawn(False)
+
+    def _set_withdrawn(self, withdrawn: bool) -> Response:
+        sheets.set_withdrawn(sheet := self.get_object(), withdrawn, **self.body(OptionalReason), actor=self.actor)
+        return Response(self.get_serializer(sheet).data)
+
+
+class KnownReferenceSerializer(serializers.ModelSerializer):
+    proteome = BySlug(Proteome)
+    version = BySlug(Version, help_text="An experimental reference that has a set on the proteome.")
+    reason = serializers.CharField(required=False, allow_blank=True, write_only=True)
+
+    class Meta:
+        model = KnownReference
+        fields = ["id", "proteome", "version", "reason"]
+        validators: list[Any] = []  # Saying it twice changes nothing.
+
+
+class KnownReferenceViewSet(Remembering):
+    queryset = KnownReference.objects.select_related("proteome", "version")
+    serializer_class = KnownReferenceSerializer
+    filterset_class = ByProteome
+    roles = {"create": Role.CURATOR}
+
+    def create(self, request: Request) -> Response:
+        """Counts a reference's labels as they are in the proteome's best estimate."""
+        known = add_known(**self.body(KnownReferenceSerializer), actor=self.actor)
+        return Response(KnownReferenceSerializer(known).data, 201)
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        remove_known(self.get_object(), actor=self.actor)
+        return Response(status=204)

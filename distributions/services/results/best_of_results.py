@@ -1,0 +1,99 @@
+"""The best estimate from stored results alone, and a proteome's history of best estimates."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple, cast
+
+from msgspec.structs import asdict
+
+from distributions.analysis.answers import Comparison, StoredResult
+from distributions.analysis.comparison import compare
+from distributions.analysis.corrected import Corrected
+from distributions.models import BestEstimate, Proteome, Result
+from distributions.services.results.best import Best, StoredBest, stored_best
+from distributions.services.results.comparisons import members_of
+from distributions.services.results.overlaps import overlaps_of
+from distributions.services.results.selection import OUTLINE, choose_answers, in_full, marked, standing, whole_sizes
+from distributions.services.results.stored import ResultInScheme, corrections, stored_results
+from predictors.domain.schemes import Scheme
+from predictors.models import EVER, Event
+from predictors.services.snapshot import Registry, load_registry
+
+
+class Period(NamedTuple):
+    """From `start` to `end` these results were in force, and no best estimate was stored."""
+
+    answers: list[ResultInScheme]
+    start: datetime
+    end: datetime | None
+
+
+def whole_members(
+    answers: Sequence[ResultInScheme], whole: int, registry: Registry, as_of: datetime | None
+) -> list[Corrected]:
+    """Those that have numbers and are no small part of the proteome, of which a whole set has so many proteins."""
+    answers = [answer for answer in in_full(answers) if not answer.result.problem]
+    rows = [marked(row, whole) for row in stored_results(answers, as_of)]
+    return [one for one in members_of(answers, rows, corrections(answers), registry) if not one.result.partial]
+
+
+def compared_alone(proteome: Proteome, members: Sequence[Corrected]) -> Comparison:
+    """With no labels, distances or notes."""
+    sets = {one.name: cast(StoredResult, one.result).prediction_set for one in members}
+    compared = compare(members, overlaps_of(proteome, sets), one_proteome=True, distances=False)
+    compared.notes = []
+    return compared
+
+
+def best_in(compared: Comparison) -> Best | None:
+    """Of a comparison of stored results."""
+    ids = [cast(StoredResult, one).id or 0 for one in compared.results if one.name in compared.best_from]
+    if compared.best is None:
+        return None
+    return Best(
+        shares=compared.best, sources=compared.best_from, results=ids, labels=compared.labels, notes=compared.notes
+    )
+
+
+def best_history(proteome: Proteome, scheme: str = "", as_of: datetime | None = None) -> list[StoredBest]:
+    """Oldest first. With no scheme named, in that of the proteome's comparison."""
+    registry = load_registry(as_of)
+    question, _ = choose_answers(standing(proteome, as_of), registry, scheme)
+    if question is None:
+        return []
+    until = {"proteome": proteome, "created__lte": as_of or EVER}
+    rows = BestEstimate.objects.filter(scheme=registry.scheme_ids[question.slug], **until).select_related("event")
+    history = [stored_best(row, as_of) for row in rows]
+    results = list(Result.objects.filter(**until).only(*OUTLINE, "created", "ended", "event", "ended_by"))
+    changed: list[Result | BestEstimate] = [*results, *rows]
+    causes = {one.ended: one.ended_by_id for one in changed} | {one.created: one.event_id for one in changed}
+    for answers, start, end in list(_periods(results, history, question, registry, as_of)):
+        # One event's results are stored one after another, and only what they end in counts.
+        if end and causes[end] == causes[start]:
+            continue
+        whole = whole_sizes(start, proteome=proteome).get(proteome.pk, 0)
+        members = whole_members(answers, whole, registry, start)
+        if best := best_in(compared_alone(proteome, members)):
+            event, software = Event.objects.get(pk=causes[start] or 0), cast(StoredResult, members[-1].result).software
+            when: dict[str, Any] = {"created": start, "ended": end, "event": event.pk, "cause": event.summary}
+            history.append(StoredBest(**asdict(best) | when, id=None, scheme=question.slug, software=software))
+    return sorted(history, key=lambda best: best.created)
+
+
+def _periods(
+    results: Sequence[Result], stored: Sequence[StoredBest], scheme: Scheme, registry: Registry, as_of: datetime | None
+) -> Iterator[Period]:
+    def holds(one: Result | StoredBest, moment: datetime) -> bool:
+        return one.created <= moment < (one.ended or EVER)
+
+    everything: list[Result | StoredBest] = [*results, *stored]
+    changes = {moment for one in everything for moment in (one.created, one.ended) if moment}
+    last = Period([], EVER, None)
+    for moment in sorted(one for one in changes if one <= (as_of or EVER)):
+        answers = []
+        if not any(holds(best, moment) for best in stored):
+            answers = choose_answers([one for one in results if holds(one, moment)], registry, scheme.slug)[1]
+        if answers != last.answers:
+            yield from [last._replace(end=moment)] * bool(last.answers)
+            last = Period(answers, moment, None)
+    yield from [last] * bool(last.answers)
