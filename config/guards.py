@@ -110,12 +110,21 @@ class MembersUploads(TemporaryFileUploadHandler):
     """A form is read before its view asks for a login, so without this a stranger could fill the disk."""
 
     chunk_size = 2**20  # gunicorn receives this much at a time, and copies what is left over at each smaller read
+    received = 0
 
     def new_file(self, *arguments: Any, **options: Any) -> None:
         user = getattr(self.request, "user", None)
         if user and user.is_anonymous:
             raise StopUpload(connection_reset=True)
         super().new_file(*arguments, **options)
+
+    def file_complete(self, file_size: int) -> Any:
+        """A process may hold as few as 256 files open, so those past the first few are left to be opened by path."""
+        upload: Any = super().file_complete(file_size)
+        self.received += 1
+        if self.received > 20:
+            upload.file.file.close()
+        return upload
 
 
 def client_address(request: HttpRequest) -> str | None:

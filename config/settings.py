@@ -131,7 +131,7 @@ WHITENOISE_USE_FINDERS = True
 FILE_UPLOAD_HANDLERS = ["config.guards.MembersUploads"]
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
-DATA_UPLOAD_MAX_NUMBER_FILES = 201  # 200 files and their manifest
+DATA_UPLOAD_MAX_NUMBER_FILES = 1002  # 1,000 files, their manifest and a FASTA file
 UPLOAD_LIMITS = {
     "unpacked_bytes": env.number("PROTCENSUS_MAX_BYTES", 5 * 10**9),
     "proteins": env.number("PROTCENSUS_MAX_PROTEINS", 50_000_000),

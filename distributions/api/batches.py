@@ -9,7 +9,7 @@ from django.db.models import Count, OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
@@ -147,6 +147,11 @@ class BatchFilter(django_filters.FilterSet):
     proteome = django_filters.CharFilter("uploads__proteome", distinct=True)
 
 
+class BatchQuery(AsOf):
+    brief = serializers.BooleanField(default=False, help_text="Give only its first uploads, as a list does.")
+
+
+@extend_schema_view(retrieve=extend_schema(parameters=[BatchQuery]))
 class BatchViewSet(Readable):
     queryset = Batch.objects.all()
     serializer_class = BatchSerializer
@@ -154,7 +159,8 @@ class BatchViewSet(Readable):
     parser_classes = [MultiPartParser]
 
     def get_queryset(self) -> QuerySet:
-        return batches(self.as_of, None if self.detail else LISTED_UPLOADS)
+        brief = not self.detail or self.query(BatchQuery)["brief"]
+        return batches(self.as_of, LISTED_UPLOADS if brief else None)
 
     @extend_schema(request=NewBatchSerializer, responses={202: BatchSerializer})
     def create(self, request: Request) -> Response:

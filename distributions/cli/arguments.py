@@ -15,13 +15,17 @@ def add_reading_arguments(parser: ArgumentParser, files: str = "+") -> None:
     parser.add_argument(
         "--option", action="append", default=[], metavar="NAME=VALUE", help="a reader's option, such as sheet=Calls"
     )
+    add_proteins_argument(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def add_proteins_argument(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--proteins",
         type=proteins_given,
         metavar="FASTA|N",
         help="the proteins that were run, if a file lists only hits",
     )
-    parser.add_argument("--json", action="store_true", help="print one JSON document")
 
 
 def reading_of(arguments: Namespace) -> Reading:

@@ -13,12 +13,12 @@ from predictors.formats.archives import is_archive
 from predictors.formats.limits import DEFAULT_LIMITS
 from predictors.formats.source import naming
 
-FILES_PER_REQUEST = 200
+FILES_PER_REQUEST = 1000
 # Workers unpack several archives at once, and start to read while they do.
 ARCHIVE_BYTES = 500_000_000
 
 
-def named_files(paths: Sequence[Path], skipped: Path | None = None) -> dict[str, Path]:
+def named_files(paths: Sequence[Path], skipped: Sequence[Path] = ()) -> dict[str, Path]:
     """Each file under its name within the folder given. If names then clash, within the folder that holds them all."""
     found: dict[Path, str] = {}
     for path in (Path(os.path.abspath(path)) for path in paths):  # noqa: PTH100 (a link keeps its own name)
@@ -27,7 +27,7 @@ def named_files(paths: Sequence[Path], skipped: Path | None = None) -> dict[str,
                 file.stat()
             if not file.is_file():
                 raise InputError("only ordinary files can be uploaded", file=str(file))
-            if not (skipped and file.samefile(skipped)):
+            if not any(other.exists() and file.samefile(other) for other in skipped):
                 found.setdefault(file, file.relative_to(path if path.is_dir() else path.parent).as_posix())
     if not found:
         raise InputError("there is no file to upload besides the manifest")
@@ -42,12 +42,12 @@ def packed(files: Mapping[str, Path], scratch: Path) -> dict[str, Path]:
 
     The user's own archives go as they are, since an archive inside another is not opened.
     """
-    if len(files) <= FILES_PER_REQUEST and not any("/" in name for name in files):
+    fits = sum(path.stat().st_size for path in files.values()) < 0.9 * DEFAULT_LIMITS.unpacked_bytes
+    if fits and len(files) <= FILES_PER_REQUEST and not any("/" in name for name in files):
         return dict(files)
     archives = {name: path for name, path in files.items() if is_archive(path)}
     parts = {name.replace("/", "_"): path for name, path in archives.items()}
     # Compressing takes longer than sending and reading together, so it is only for what one request cannot hold.
-    fits = sum(path.stat().st_size for path in files.values()) < 0.9 * DEFAULT_LIMITS.unpacked_bytes
     compression = zipfile.ZIP_STORED if fits else zipfile.ZIP_DEFLATED
 
     def pack(number: int, members: list[str]) -> Path:
@@ -64,7 +64,7 @@ def packed(files: Mapping[str, Path], scratch: Path) -> dict[str, Path]:
     if len(parts) < len(archives):
         raise InputError("two of the archives would be sent under one name; rename one")
     if len(parts) > FILES_PER_REQUEST:
-        raise InputError(f"one batch takes at most {FILES_PER_REQUEST} archives, and these are {len(parts):,}")
+        raise InputError(f"one batch takes at most {FILES_PER_REQUEST:,} archives, and these are {len(parts):,}")
     return parts
 
 

@@ -1,24 +1,27 @@
 """`protcensus upload`: send a batch to a running service, follow it, and print what came of it."""
 
 import json
+import os
 import tempfile
 import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from tqdm import tqdm
-from tqdm.utils import CallbackIOWrapper
 
 from config.terminal import print_json, print_table, print_text
 from distributions.analysis.answers import Result
+from distributions.cli.arguments import add_proteins_argument
 from distributions.cli.client import Client, Refusal, Unreachable
 from distributions.cli.packing import named_files, packed
 from distributions.cli.results import count, print_result
 from predictors.domain.errors import InputError
+from predictors.formats.finding_manifests import find_manifest
 from predictors.formats.source import naming
 
 ENDED = ("done", "duplicate", "failed")
@@ -26,13 +29,14 @@ FIRST_PAUSE, LONGEST_PAUSE = 0.05, 1.0
 # Seconds for which the service may be away, as in a restart, before we stop following the batch.
 PATIENCE = 60
 NO_RESULT = (404, 409)
+BLOCK = 2**20
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "The API token is read from PROTCENSUS_TOKEN."
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a file, an archive or a folder")
     parser.add_argument("--url", required=True, help="the service, such as http://127.0.0.1:8000")
-    target = parser.add_argument_group("whose proteins they are (give one)")
+    target = parser.add_argument_group("whose proteins they are (give one, unless a manifest is among the files)")
     target.add_argument("--proteome", help="the slug of the proteome that all files are of")
     target.add_argument("--manifest", type=Path, help="a table of file, proteome and optionally version and organism")
     target.add_argument("--one-per-file", action="store_true", help="each file is a proteome, named after it")
@@ -46,29 +50,34 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="for a table of several methods; repeat, or give JSON",
     )
     parser.add_argument("--format", help="the reader to use (default: told from the content)")
+    add_proteins_argument(parser)
     parser.add_argument("--existing", choices=["add", "replace"], help="what to do with earlier calls of that version")
     parser.add_argument("--notes", action="store_true", help="also print the minor notes")
     parser.add_argument("--json", action="store_true", help="print the batch and its results as one JSON document")
 
 
 def run(options: Namespace) -> int:
-    if not (options.proteome or options.manifest or options.one_per_file):
+    files = named_files(
+        options.files, skipped=[path for path in (options.manifest, options.proteins) if isinstance(path, Path)]
+    )
+    if not (options.proteome or options.manifest or options.one_per_file or find_manifest(files.items())):
         raise InputError("say whose proteins these are, with --proteome, --manifest or --one-per-file")
-    fields = {
-        name: getattr(options, name) for name in ("proteome", "version", "mode", "organism", "format", "existing")
-    }
+    names = ("proteome", "version", "mode", "organism", "format", "existing", "proteins")
+    fields = {name: getattr(options, name) for name in names}
     fields |= {"columns": _columns(options.columns), "proteome_per_file": options.one_per_file and "true"}
-    with naming(str(options.manifest)):
-        manifest = options.manifest and (options.manifest.name, options.manifest.read_bytes())
-    files = named_files(options.files, skipped=options.manifest)
+    beside = {"manifest": options.manifest, "fasta": isinstance(options.proteins, Path) and fields.pop("proteins")}
     with Client(options.url) as client:
         # A wrong address or token should fail now, not after the last byte.
         client.call("GET", "batches/", params={"page_size": 1})
         with tempfile.TemporaryDirectory(prefix="protcensus-") as scratch:
-            number = _send(client, packed(files, Path(scratch)), fields, manifest)
+            sent = [(field, path.name, path) for field, path in beside.items() if path]
+            sent += [("files", name, path) for name, path in packed(files, Path(scratch)).items()]
+            number = _send(client, sent, fields)
         batch = _follow(client, number)
         sets = {id: upload["proteome"] for upload in batch["uploads"] for id in upload["prediction_sets"]}
-        results = [{"prediction_set": id, "proteome": slug, **_result(client, id)} for id, slug in sets.items()]
+        with ThreadPoolExecutor(4) as pool:
+            answers = zip(sets, pool.map(partial(_result, client), sets), strict=True)
+            results = [{"prediction_set": id, "proteome": sets[id], **answer} for id, answer in answers]
     if options.json:
         print_json({**batch, "results": results})
     else:
@@ -87,14 +96,36 @@ def _columns(given: list[str] | None) -> str | None:
     return json.dumps(dict(pair.rsplit("=", 1) for pair in given))
 
 
-def _send(client: Client, files: Mapping[str, Path], fields: Mapping[str, Any], manifest: Any) -> int:
-    size = sum(path.stat().st_size for path in files.values())
-    with ExitStack() as stack:
-        bar = stack.enter_context(tqdm(desc="Sending", total=size, unit="B", unit_scale=True, disable=None))
-        parts = [("manifest", manifest)] if manifest else []
-        for name, path in files.items():
-            with naming(name):
-                parts.append(("files", (name, CallbackIOWrapper(bar.update, stack.enter_context(path.open("rb"))))))
+class _Sent:
+    """A file as httpx reads it. It is open only while it is being sent, since a process may hold only so many."""
+
+    def __init__(self, name: str, path: Path, bar: tqdm) -> None:
+        self.name, self.path, self.bar, self.position = name, path, bar, 0
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self.position = self.path.stat().st_size if whence == os.SEEK_END else offset
+        return self.position
+
+    def tell(self) -> int:
+        return self.position
+
+    def read(self, _: int = -1) -> bytes:
+        with naming(self.name), self.path.open("rb") as file:
+            file.seek(self.position)
+            block = file.read(BLOCK)
+        self.position += len(block)
+        self.bar.update(len(block))
+        return block
+
+
+def _send(client: Client, files: Sequence[tuple[str, str, Path]], fields: Mapping[str, Any]) -> int:
+    """Posts the fields, and each file under its field and name. Returns the batch's number."""
+    size = 0
+    for _, name, path in files:
+        with naming(name):
+            size += path.stat().st_size
+    with tqdm(desc="Sending", total=size, unit="B", unit_scale=True, disable=None) as bar:
+        parts = [(field, (name, _Sent(name, path, bar))) for field, name, path in files]
         data = {name: value for name, value in fields.items() if value}
         return client.call("POST", "batches/", data=data, files=parts)["id"]
 
@@ -104,15 +135,17 @@ def _follow(client: Client, number: int) -> dict[str, Any]:
     with tqdm(desc=f"Batch {number}", total=1.0, bar_format="{l_bar}{bar}| {elapsed}{postfix}", disable=None) as bar:
         while True:
             try:
-                batch = client.call("GET", f"batches/{number}/")
+                batch = client.call("GET", f"batches/{number}/", params={"brief": "true"})
+                if batch["status"] in ENDED and len(batch["uploads"]) < batch["files"]:
+                    batch = client.call("GET", f"batches/{number}/")
             except Unreachable as error:
                 if time.monotonic() - answered > PATIENCE:
                     raise InputError(f"{error}. Batch {number} was accepted and needs no second upload") from error
             else:
-                answered, uploads = time.monotonic(), batch["uploads"]
-                ended = sum(upload["status"] in ENDED for upload in uploads)
-                bar.n = sum(1 if one["status"] in ENDED else one["progress"] for one in uploads) / (len(uploads) or 1)
-                bar.set_postfix_str(f"{ended:,} of {count(len(uploads), 'file')}, {batch['status']}")
+                answered, ended = time.monotonic(), batch["files_ended"]
+                begun = sum(one["progress"] for one in batch["uploads"] if one["status"] not in ENDED)
+                bar.n = (ended + begun) / (batch["files"] or 1)
+                bar.set_postfix_str(f"{ended:,} of {count(batch['files'], 'file')}, {batch['status']}")
                 if batch["status"] in ENDED:
                     return batch
             time.sleep(pause)
@@ -141,10 +174,12 @@ def _print(batch: Mapping[str, Any], results: list[dict[str, Any]], all_notes: b
     for upload in uploads:
         if upload["error"]:
             print_text(_error(upload), "Error:  ")
+    for notice in dict.fromkeys(upload["notice"] for upload in uploads if upload["notice"]):
+        print_text(notice, "Note:  ")
     for result in results:
         print()
         title = f"Prediction set {result['prediction_set']} of {result['proteome']}"
         if "detail" in result:
             print_text(f"{title} has no result yet: {result['detail']}")
         else:
-            print_result(msgspec.convert(result | {"name": f"{title}, {result['name']}"}, Result), all_notes)
+            print_result(msgspec.convert(result | {"name": title}, Result), all_notes)

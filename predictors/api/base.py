@@ -131,5 +131,6 @@ def moment(text: str) -> datetime:
 
 
 def path_of(upload: TemporaryUploadedFile) -> Path:
-    upload.flush()
+    if not upload.closed:
+        upload.flush()
     return Path(upload.temporary_file_path())

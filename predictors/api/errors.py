@@ -31,7 +31,7 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, InputError):
         return Response({"detail": str(error)}, getattr(error, "http_status", 400))
     if isinstance(error, django_errors.TooManyFilesSent):
-        return Response({"detail": "a request takes at most 200 files; send more as a zip or tar.gz archive"}, 400)
+        return Response({"detail": "a request takes at most 1,000 files; send more as a zip or tar.gz archive"}, 400)
     if isinstance(error, django_errors.SuspiciousOperation):
         return Response({"detail": str(error)}, 400)
     if isinstance(error, django_errors.ValidationError | exceptions.ValidationError):

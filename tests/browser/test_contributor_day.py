@@ -78,16 +78,16 @@ def test_several_files_of_which_one_goes_to_the_wrong_proteome(registry, contrib
     expect(page.get_by_role("link", name="Compare the methods")).to_be_visible()
 
     page.goto(first_batch)
-    click(page, "Withdraw or move")
     click(page, "Move")
     page.get_by_label("Proteome").select_option("daily-right")
+    click(page, "Preview", "button")
     page.get_by_label("Reason").fill("It is of the other strain.")
-    click(page, "Move these calls", "button")
-    expect(page.get_by_role("heading", level=1)).to_contain_text("on daily-right")
+    click(page, "Move", "button")
+    expect(page.get_by_role("row", name="run.txt")).to_contain_text("on daily-right")
     click(page, "Withdraw")
     page.get_by_label("Reason").fill("The run was cut short.")
-    click(page, "Withdraw these calls", "button")
-    expect(page.get_by_text("Withdrawn by test-contributor")).to_be_visible()
+    click(page, "Withdraw", "button")
+    expect(page.get_by_role("row", name="run.txt")).to_contain_text("withdrawn")
 
 
 def test_a_token_works_until_it_is_revoked(contributor_page, service):

@@ -18,7 +18,7 @@ def test_names_are_within_the_folder_and_the_manifest_is_no_upload(tmp_path):
     for name in ("run/a.csv", "run/sub/b.csv", "run/.git/config", "run/manifest.csv", "loose/c.csv"):
         write(tmp_path, name, "text")
     paths = [tmp_path / "run", tmp_path / "loose/c.csv", tmp_path / "run/sub/../a.csv"]
-    assert list(named_files(paths, tmp_path / "run/manifest.csv")) == ["a.csv", "sub/b.csv", "c.csv"]
+    assert list(named_files(paths, [tmp_path / "run/manifest.csv"])) == ["a.csv", "sub/b.csv", "c.csv"]
 
 
 def test_names_that_clash_keep_their_folders(tmp_path):
@@ -33,6 +33,7 @@ def test_a_missing_file_is_refused(tmp_path):
 
 def test_files_are_zipped_only_past_the_limit_of_a_request(tmp_path, monkeypatch):
     monkeypatch.setattr(packing, "DEFAULT_LIMITS", replace(packing.DEFAULT_LIMITS, archive_members=150))
+    monkeypatch.setattr(packing, "FILES_PER_REQUEST", 200)
     files = {f"{n}.csv": write(tmp_path, f"in/{n}.csv", "text") for n in range(200)}
     assert packed(files, tmp_path) == files
     files["last.csv"] = write(tmp_path, "in/last.csv", "text")

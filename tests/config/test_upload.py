@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from distributions.cli import packing
 from tests.config.running import answer, printed, refusal, run, write
 
 
@@ -37,11 +38,13 @@ def test_chunks_become_one_result_with_the_same_numbers_as_offline(upload, tmp_p
     assert "more/2.txt" in again and "duplicate" in again and "25.00%" in again
 
 
-def test_more_files_than_a_request_takes_are_still_one_batch(upload, tmp_path):
-    for n in range(201):
+@pytest.mark.parametrize("limit", [20, 1000])
+def test_many_files_are_one_batch_whether_or_not_a_request_takes_them(upload, tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(packing, "FILES_PER_REQUEST", limit)
+    for n in range(25):
         helices(tmp_path, f"{n}.txt", n % 2, first=n)
-    batch = answer(*upload, tmp_path, "--proteome", "upload-many", "--organism", "human")
-    assert (len(batch["uploads"]), [result["proteins"] for result in batch["results"]]) == (201, [201])
+    batch = answer(*upload, tmp_path, "--proteome", f"upload-many-{limit}", "--organism", "human")
+    assert (len(batch["uploads"]), [result["proteins"] for result in batch["results"]]) == (25, [25])
 
 
 def test_a_manifest_names_files_within_the_folder(upload, tmp_path):
@@ -50,6 +53,16 @@ def test_a_manifest_names_files_within_the_folder(upload, tmp_path):
     rows = "file,proteome,organism", "a/out.txt,upload-a,human", "b/out.txt,upload-b,yeast"
     batch = answer(*upload, tmp_path, "--manifest", write(tmp_path, "manifest.csv", *rows))
     assert {one["proteome"]: one["proteins"] for one in batch["results"]} == {"upload-a": 2, "upload-b": 3}
+    assert [one["status"] for one in answer(*upload, tmp_path)["uploads"]] == ["duplicate"] * 2
+
+
+def test_a_file_of_hits_takes_the_proteins_that_were_run(upload, tmp_path):
+    write(tmp_path, "hits.gff3", "##gff-version 3", "P1\tSignalP-6.0\tsignal_peptide\t1\t20\t0.99\t.\t.\t.")
+    arguments = *upload, tmp_path, "--proteome", "upload-hits", "--organism", "human"
+    assert "--proteins" in run(*arguments)[2]
+    assert answer(*arguments, "--proteins", "2")["results"][0]["proteins"] == 2
+    shown = printed(*arguments, "--proteins", write(tmp_path, "run.fasta", *(f">P{n}\nMKT" for n in range(4))))
+    assert "4 proteins" in shown and "It replaced the 2 proteins of hits.gff3." in shown
 
 
 def test_a_bad_file_fails_the_command_but_not_the_other_files(upload, tmp_path):
@@ -63,7 +76,7 @@ def test_a_set_that_waits_for_a_label_map_says_so(upload, tmp_path):
     table = write(tmp_path, "t.csv", "id,a,b", "P1,nucleus,spindle", "P2,cytoplasm,nucleus")
     columns = "--columns", "a=loctree@2", "--columns", "b=yloc@1"
     shown = printed(*upload, table, "--proteome", "upload-table", "--organism", "human", *columns)
-    assert "loctree@2: 2 proteins" in shown
+    assert "upload-table: loctree@2, 2 proteins" in shown
     assert "has no result yet" in shown and "'spindle'" in shown
 
 

@@ -196,10 +196,10 @@ def test_a_request_that_is_wrong_as_a_whole_is_refused(lab, fields, cause):
     assert response.status_code == 400 and cause in response.json()["detail"]
 
 
-@pytest.mark.parametrize("count", [201, 202])
-def test_more_than_200_files_are_refused(lab, count):
+@pytest.mark.parametrize("count", [1001, 1003])
+def test_more_than_1000_files_are_refused(lab, count):
     response = lab.send({f"{number}.csv": "x" for number in range(count)}, **HERE)
-    assert response.status_code == 400 and "200 files" in response.json()["detail"]
+    assert response.status_code == 400 and "1,000 files" in response.json()["detail"]
 
 
 def test_the_order_of_acceptance_holds_when_a_later_batch_is_read_first(lab):

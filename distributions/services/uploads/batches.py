@@ -23,7 +23,7 @@ from predictors.models import Role, User
 from predictors.services.snapshot import load_registry
 
 Step = Upload.Step
-MAX_FILES = 200
+MAX_FILES = 1000
 
 
 @discarding_unused()
@@ -44,7 +44,7 @@ def create_batch(
     """
     require(actor, Role.CONTRIBUTOR, "upload files")
     if not 1 <= len(files) <= MAX_FILES:
-        raise InputError(f"a request takes 1 to {MAX_FILES} files; send more as a zip or tar.gz archive")
+        raise InputError(f"a request takes 1 to {MAX_FILES:,} files; send more as a zip or tar.gz archive")
     if not (routing.proteome or routing.manifest or routing.proteome_per_file):
         if not (found := find_manifest(files, limits())):
             raise InputError(

@@ -10,7 +10,18 @@ from importlib.metadata import version
 
 from tests.benchmarks.speed.timing import measure
 
-GROUPS = ("estimates", "narrowing", "commands", "readers", "large", "batches", "features", "pages", "registry")
+GROUPS = (
+    "estimates",
+    "narrowing",
+    "commands",
+    "readers",
+    "large",
+    "batches",
+    "chunks",
+    "features",
+    "pages",
+    "registry",
+)
 
 
 def main():

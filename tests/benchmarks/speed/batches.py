@@ -30,7 +30,7 @@ def rows(folder):
 
         theirs, ours = timed(script(COUNTING, *paths)), timed(send_all, service, api, folder / "whole")
         work = "500 proteomes of 20,000 proteins by `protcensus upload`, until all results are printed"
-        yield at_most(work, ours, "pandas counting labels", theirs, 5)
+        yield at_most(work, ours, "pandas counting labels", theirs, 4)
 
         # A new matrix needs only a set's counts, so the other 500 may be small.
         proteomes(folder / "small", 500)
