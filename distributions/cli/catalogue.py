@@ -64,12 +64,15 @@ def _list_matrices(catalogue: Catalogue, predictor: str | None = None) -> None:
             f"{entry.matrix.total:,}",
             entry.origin,
             INDEPENDENCE[entry.independent],
+            "on request" * entry.on_request,
         ]
         for name, entry in catalogue.matrices.items()
         if predictor in (None, entry.version.partition("@")[0])
     ]
     if rows:
-        print_table(["Matrix", "Version", "Scheme", "Organisms", "Size", "Origin", "Independent"], rows, numbers=[4])
+        print_table(
+            ["Matrix", "Version", "Scheme", "Organisms", "Size", "Origin", "Independent", ""], rows, numbers=[4]
+        )
 
 
 def _list_schemes(catalogue: Catalogue) -> None:
@@ -121,6 +124,7 @@ def _show_matrix(catalogue: Catalogue, name: str) -> None:
         organisms=", ".join(entry.organisms) or "any",
         origin=entry.origin,
         independent=INDEPENDENCE[entry.independent],
+        used="only when named or pinned" * entry.on_request,
         source=entry.source,
         note=entry.note,
     )

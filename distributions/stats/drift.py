@@ -89,7 +89,7 @@ def prior_for(problem: Problem) -> Prior:
     chance = 1 / (cells + 0.5)
     return Prior(
         weight=np.array([STEADY_WEIGHT * (doubt == 1), 1, FOREIGN_WEIGHT * right.any() * distance / (1.01 - guessing)]),
-        log_table=np.log([rates * expected, drifted * expected, cancelling(guessing)]),
+        log_table=np.log([rates * expected, drifted * expected, cancelling(min(doubt * guessing, 1))]),
         label=np.array([np.zeros(labels), label_drift, np.full(labels, FOREIGN_SPREAD**2)]),
         shift=np.array([STEADY_SPREAD, SHIFT_FACTOR * distance**SHIFT_POWER / doubt, 0]) ** 2,
         cell=np.array([chance, chance + cell_drift, np.full_like(cells, ERROR_DRIFT**2)]),

@@ -57,7 +57,7 @@ class ResultRecord(StoredResult, kw_only=True):
     def matrix_as_used(self) -> Matrix | None:
         """The confusion matrix, under class names."""
         used = self.inputs["matrix"]
-        return Matrix.of(used["predicted"], used["observed"], used["counts"]) if used else None
+        return Matrix.of(used["predicted"], used["observed"], used["counts"], used.get("several")) if used else None
 
 
 def result_record(result: Result, *, scheme: str = "", as_of: datetime | None = None) -> ResultRecord:

@@ -11,14 +11,14 @@ from predictors.catalogue import parse, shipped
 from tests.lab import PAPER, calls_table, work
 
 
-def release(counts):
+def release(counts, **more):
     """The shipped catalogue, with a matrix for tool@1."""
     document = shipped().document()
     document["predictors"].append(
         {"slug": "tool", "name": "tool", "scheme": "membrane", "versions": [{"version": "1"}]}
     )
     facts = {"name": "tool-1", "version": "tool@1", "scheme": "membrane", "benchmark": "simulated", "source": "a test"}
-    document["matrices"].append(facts | PAPER | {"counts": counts})
+    document["matrices"].append(facts | PAPER | {"counts": counts} | more)
     return parse(document)
 
 
@@ -64,3 +64,14 @@ def test_an_upgraded_estimator_is_the_cause_of_new_results(lab, number, monkeypa
     assert {result.event.summary for result in new} == {"Began to use the estimators ratio 99"}
     assert new[0].software["estimators"]["ratio"] == "99"
     assert shares == pytest.approx([0.25, 0.3225])
+
+
+def test_a_matrix_that_a_release_sets_aside_applies_only_when_pinned(lab, number):
+    then = timezone.now().isoformat()
+    follow_release(release(PAPER["counts"], on_request=True))
+    work()
+    assert [lab.result(number, **when)["default"] for when in ({"as_of": then}, {})] == ["robust", "raw"]
+    (matrix,) = lab.read("matrices/", version="tool@1", status="approved")["results"]
+    lab.create("pins/", proteome="cell", version="tool@1", matrix=matrix["id"])
+    work()
+    assert lab.result(number)["matrix"] == matrix["id"]
