@@ -8,7 +8,7 @@ from django.db.models.functions import Now
 from distributions.models import Job, Series, Worker
 from distributions.queue.enqueuing import enqueue
 from distributions.queue.sweeper import STALE_AFTER
-from distributions.services.files import sweep_orphans, sweep_scratch
+from distributions.stored_files import sweep_orphans, sweep_scratch
 from predictors.history.locking import writing
 
 # Nobody asks for these jobs, and the results that they made name their own cause.

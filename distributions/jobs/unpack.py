@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 from distributions.models import Job, Upload
 from distributions.queue.kinds import Commit
 from distributions.queue.running import storable
-from distributions.services.files import local_copy, scratch_file, store
 from distributions.services.uploads.batches import admit
 from distributions.services.uploads.filing_order import release
 from distributions.services.uploads.reading import limits
+from distributions.stored_files import local_copy, scratch_file, store
 from predictors.formats.archives import unpack
 
 

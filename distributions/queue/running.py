@@ -18,7 +18,7 @@ from config.logs import naming
 from distributions.models import Job, Status
 from distributions.queue.kinds import HANDLERS, Outdated, handler
 from distributions.queue.stopping import Stopped
-from distributions.services.files import discarding_unused
+from distributions.stored_files import discarding_unused
 from predictors.domain.errors import InputError
 from predictors.history.locking import DATABASE_FAULTS, was_locked_out, writing
 

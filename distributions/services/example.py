@@ -6,9 +6,9 @@ Of 20,000 proteins 5,000 are in membranes. The predictor misses 1% of those, and
 from django.db.models import ProtectedError
 
 from distributions.models import Batch, Part, PredictionSet, Proteome, Result
-from distributions.services.files import scratch_file
 from distributions.services.uploads.batches import create_batch
 from distributions.services.uploads.routing import Routing
+from distributions.stored_files import scratch_file
 from predictors.accounts.access import require
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix

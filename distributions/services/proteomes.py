@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from distributions.models import Pin, PredictionSet, Proteome
-from distributions.services.files import local_copy, store
 from distributions.services.results.staleness import pin_changed, proteome_changed
+from distributions.stored_files import local_copy, store
 from predictors.accounts.access import may_move_numbers, require, require_own_numbers
 from predictors.domain.errors import InputError
 from predictors.formats.ids import read_id_map

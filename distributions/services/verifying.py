@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from distributions.models import StoredFile
-from distributions.services.files import local_copy, relations_to_files
+from distributions.stored_files import local_copy, relations_to_files
 from predictors.domain.errors import InputError
 
 

@@ -14,8 +14,8 @@ from distributions.analysis.contrasts.wording import methods_text
 from distributions.api.contrasts import ContrastQuery, contrast_asked
 from distributions.charts.contrasts import contrast_charts
 from distributions.models import Proteome, Result
-from distributions.services.files import scratch_file
 from distributions.services.reports.contrasts import groups_of
+from distributions.stored_files import scratch_file
 from predictors.admin.base import page
 from predictors.admin.fields import menu
 from predictors.api.base import path_of

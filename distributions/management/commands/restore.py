@@ -8,7 +8,7 @@ from django.core.management import BaseCommand, call_command
 
 from distributions.models import Job, Status
 from distributions.services.backups.restoring import restore
-from distributions.services.files import scratch_file
+from distributions.stored_files import scratch_file
 
 
 class Command(BaseCommand):

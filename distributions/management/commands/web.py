@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from config import environment
-from distributions.services.files import sweep_scratch
+from distributions.stored_files import sweep_scratch
 from predictors.domain.errors import InputError
 from predictors.services.database import require_migrated
 

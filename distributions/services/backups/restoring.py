@@ -17,7 +17,7 @@ from django.db.migrations.executor import MigrationExecutor
 from distributions.models import Proteome
 from distributions.queue.sweeper import living_workers
 from distributions.services.backups import tables
-from distributions.services.files import scratch_file, store
+from distributions.stored_files import scratch_file, store
 from predictors.domain.errors import InputError
 from predictors.models import Event, User
 from predictors.services import importing

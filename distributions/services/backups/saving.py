@@ -13,7 +13,7 @@ from config.home import private_file
 from config.storage import sync
 from distributions.models import StoredFile
 from distributions.services.backups import tables
-from distributions.services.files import local_copy
+from distributions.stored_files import local_copy
 from predictors.domain.errors import InputError
 from predictors.history.locking import reading
 from predictors.services.database import migrations

@@ -13,13 +13,13 @@ from distributions.models import Ensemble, PredictionSet, Proteome, StoredFile
 from distributions.models.studies import Measurement, Study
 from distributions.queue.enqueuing import enqueue
 from distributions.queue.kinds import Outdated
-from distributions.services.files import local_copy, scratch_file, store
 from distributions.services.proteomes import id_map_of
 from distributions.services.results.planning import check_placeholders
 from distributions.services.results.selection import newest
 from distributions.services.results.staleness import recheck_studies
 from distributions.services.studies.inputs import basis_of, organism_of
 from distributions.services.uploads.sets import current_sets, opened
+from distributions.stored_files import local_copy, scratch_file, store
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
 from predictors.domain.schemes import Scheme

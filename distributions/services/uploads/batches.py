@@ -9,9 +9,9 @@ from pathlib import Path
 from distributions.models import Batch, Proteome, StoredFile, Upload
 from distributions.queue.enqueuing import enqueue_many
 from distributions.queue.running import storable
-from distributions.services.files import discarding_unused, store
 from distributions.services.uploads.reading import limits
 from distributions.services.uploads.routing import Routing
+from distributions.stored_files import discarding_unused, store
 from predictors.accounts.access import require
 from predictors.domain.errors import InputError
 from predictors.formats.archives import is_archive

@@ -7,9 +7,9 @@ from typing import Any
 from django.conf import settings
 
 from distributions.models import Part, Upload
-from distributions.services.files import local_copy
 from distributions.services.uploads.failures import question
 from distributions.services.uploads.sets import stored_calls
+from distributions.stored_files import local_copy
 from predictors.domain.errors import InputError
 from predictors.domain.modes import run_mode
 from predictors.formats.callset import CallSet

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from distributions.models import Batch, Upload
-from distributions.services.files import discarding_unused, local_copy
 from distributions.services.uploads import failures
 from distributions.services.uploads.batches import accept, checked, new_upload, set_proteins
 from distributions.services.uploads.reading import limits
 from distributions.services.uploads.repairs import withdrawal
 from distributions.services.uploads.routing import Routing
+from distributions.stored_files import discarding_unused, local_copy
 from predictors.accounts.access import require
 from predictors.domain.errors import InputError
 from predictors.formats.source import Source

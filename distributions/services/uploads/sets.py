@@ -6,8 +6,8 @@ from typing import Any
 
 from distributions.models import Part, PredictionSet, StoredFile
 from distributions.models.sets import Counted
-from distributions.services.files import local_copy, scratch_file, store
 from distributions.services.results.staleness import set_changed
+from distributions.stored_files import local_copy, scratch_file, store
 from predictors.domain.errors import InputError
 from predictors.formats.callset import CallSet
 from predictors.formats.merge import merge

@@ -9,9 +9,9 @@ from django.db import connection
 from django.utils import timezone
 
 from distributions.models import Job, Part, PredictionSet, Upload
-from distributions.services.files import scratch_file, store
 from distributions.services.results.upgrades import follow_release
 from distributions.services.uploads.sets import opened, stored_calls
+from distributions.stored_files import scratch_file, store
 from predictors.catalogue import shipped
 from tests.distributions.test_repairs import HERE, RUN, Y1, Y2, Y3, holds, ids, mend, repair
 from tests.lab import calls_table, work
