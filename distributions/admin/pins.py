@@ -82,6 +82,7 @@ class PinAdmin(ReadOnlyAdmin):
             intro="This proteome will be corrected with this matrix, even where another would fit better.",
             done="Pinned. The results follow in a moment.",
             crumbs=[(self.list_title, url_of(Pin))],
+            about=Pin.objects.all(),  # A new pin replaces any other for the same calls.
         )
 
 

@@ -15,6 +15,7 @@ from distributions.models import PredictionSet, Proteome
 from distributions.services.proteomes import delete_proteome, save_proteome, set_id_map
 from predictors.admin.base import actor, bound, form_page, page, url_of
 from predictors.admin.entries import EntryAdmin
+from predictors.admin.submissions import check_unchanged, opened_at
 from predictors.api.base import path_of
 from predictors.models import Role, User
 
@@ -79,6 +80,7 @@ def remove_proteome(request: HttpRequest, pk: int) -> HttpResponseBase:
         crumbs=[("Proteomes", url_of(Proteome)), (proteome.name, url_of(Proteome, pk))],
         template="admin/remove_proteome.html",
         context={"sets": proteome.sets.current().select_related("version__predictor")},
+        about=proteome.sets.current(),
     )
 
 
@@ -91,6 +93,7 @@ def id_map(request: HttpRequest, pk: int) -> HttpResponseBase:
     proteome = get_object_or_404(Proteome, pk=pk)
 
     def store(file: Any) -> str:
+        check_unchanged(request, proteome)  # Not `about`, which would hold the lock while the file is read.
         set_id_map(proteome, path_of(file), name=file.name, actor=actor(request))
         return url_of(Proteome, pk)
 
@@ -103,5 +106,6 @@ def id_map(request: HttpRequest, pk: int) -> HttpResponseBase:
         button="Save the id map",
         intro=intro + " This one will replace the map that the proteome has." * bool(proteome.id_map_id),
         done="The id map is saved.",
+        context={"opened": opened_at(request, proteome)},
         crumbs=[("Proteomes", url_of(Proteome)), (proteome.name, url_of(Proteome, pk))],
     )

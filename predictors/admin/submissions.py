@@ -39,15 +39,19 @@ def opened_at(request: HttpRequest, about: Rows) -> str:
     return request.POST.get("opened") or state_of(about)
 
 
+def check_unchanged(request: HttpRequest, about: Rows) -> None:
+    """Refuses a form that was opened before these rows last changed."""
+    if "opened" in request.POST and request.POST["opened"] != state_of(about):
+        raise StaleForm(
+            "nothing was saved, because this was changed after you opened the form. Open it again to see how it stands"
+        )
+
+
 @contextmanager
 def unchanged(request: HttpRequest, about: Rows) -> Iterator[None]:
-    """Holds the write lock, and refuses a form that was opened before these rows last changed."""
+    """Holds the write lock, once `check_unchanged` has passed under it."""
     with writing():
-        if request.POST.get("opened") not in (None, state_of(about)):
-            raise StaleForm(
-                "nothing was saved, because this was changed after you opened the form. "
-                "Open it again to see how it stands now"
-            )
+        check_unchanged(request, about)
         yield
 
 

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 from django.urls import reverse
 
-from distributions.models import Pin
+from distributions.models import Pin, Proteome
 from distributions.services.results.review import SETS_PER_PAGE
 from predictors.models import ConfusionMatrix
 from predictors.services.exporting import export_registry
@@ -261,3 +261,19 @@ def test_a_correction_keeps_what_a_table_cannot_state_and_its_preview_knows(lab,
     del fields["on_request"]
     visitor.do(ADD, **fields, save=visitor.post(ADD, **fields).context["previewed"])
     assert lab.read(f"matrices/{lab.result(number)['matrix']}/")["several"] == facts["several"]
+
+
+def test_forms_opened_earlier_do_not_replace_a_pin_or_an_id_map_or_remove_new_calls(lab):
+    visitor, cell = Visitor(lab), f"distributions/proteome/{Proteome.objects.get(slug='cell').pk}/"
+    pin = {"matrix": lab.add_matrix("tool@1")["id"], "proteome": "cell"}
+
+    def id_map():
+        return {"file": attached("map.csv", "P1,A\nP2,B\n")}
+
+    forms = ["distributions/pin/add/", f"{cell}id-map/", f"{cell}remove/"]
+    opened = [visitor.opened(address) for address in forms]
+    visitor.do(forms[0], **pin)
+    visitor.do(forms[1], **id_map())
+    lab.add_set(calls_table(membrane=3, other=7), proteome="cell", version="tool@1")
+    for address, hidden, fields in zip(forms, opened, [pin, id_map(), {}], strict=True):
+        assert "changed after you opened" in visitor.refused(address, **hidden, **fields)
