@@ -105,6 +105,29 @@ def share_steps(points: Sequence[dict[str, Any]], classes: Sequence[str], steps:
     }
 
 
+def best_steps(points: Sequence[dict[str, Any]], classes: Sequence[str], steps: int) -> Spec:
+    """A panel for each `class`, with its share and interval at each `step`."""
+    shown = [name for name in classes if any(point["class"] == name and point["high"] for point in points)]
+    columns = len(shown) if len(shown) < 4 else 3 if len(shown) < 10 else 4
+    details = tooltip("class", step="d", fraction=".1%", low=".1%", high=".1%")
+    share = {"y": values("fraction", None), "color": class_colour(classes), "tooltip": details}
+    return {
+        "data": {"values": [one | {"order": shown.index(one["class"])} for one in points if one["class"] in shown]},
+        "facet": _facet("class"),
+        "columns": columns,
+        "spec": {
+            "width": min(340, 690 // columns),
+            "height": 100,
+            "encoding": {"x": step_axis(steps)},
+            "layer": [
+                {"mark": "rule", "encoding": {"y": {"field": "low", "type": "quantitative"}, "y2": {"field": "high"}}},
+                {"mark": {"type": "circle", "size": 70, "opacity": 1}, "encoding": share},
+            ],
+        },
+        "resolve": {"scale": {"y": "independent"}},
+    }
+
+
 def step_axis(steps: int) -> dict[str, Any]:
     return named("step", range(1, steps + 1), "Step", labelAngle=0, labelOverlap=True)
 

@@ -7,15 +7,17 @@ from typing import Any
 from django.http import HttpRequest, HttpResponseBase
 from msgspec import to_builtins
 
-from distributions.admin.reports.viewing import Titles, address, proteome_view
+from distributions.admin.reports.viewing import Titles, View, address, proteome_view
 from distributions.analysis.caveats import by_sentence
-from distributions.analysis.wording import estimate_title, percent, shares_title
+from distributions.analysis.summary import Summary
+from distributions.analysis.wording import estimate_title, label_sources, percent, series, shares_title
 from distributions.api.reports.queries import TimelineQuery
 from distributions.charts import COUNT, DECIMAL, MOMENT, SHARE, TEXT, Figure, Link, Table
 from distributions.charts.intervals import distance_steps
-from distributions.charts.shares import share_steps
-from distributions.models import Proteome, Result
-from distributions.services.reports.timeline import StepChange, Timeline, timeline
+from distributions.charts.shares import best_steps, share_steps
+from distributions.charts.tables import CSV_ONLY
+from distributions.models import BestEstimate, Proteome, Result
+from distributions.services.reports.timeline import LargestMove, StepBest, StepChange, Timeline, timeline
 from distributions.services.results.selection import questions
 from predictors.admin.base import page, url_of
 
@@ -37,24 +39,69 @@ def timeline_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         found = timeline(proteome, **query)
         offered = [found.scheme, *(one.scheme for one in questions(proteome))]
         view.choose_scheme(filter(None, dict.fromkeys(offered)), found.scheme)
+        view.stem += f"-{found.scheme}"
         view["left_out"] = found.left_out
         if found.earlier:
             earlier = query | {"scheme": found.scheme, "as_of": found.earlier.isoformat()}
             view["further"] = Link("Earlier steps", address("timeline", pk, **earlier))
         if found.steps:
             titles = view.titles
+            _lead_with_best(view, found, proteome)
             view.show(_steps(found, proteome, query, titles), *_shares(found, query["method"], titles))
-            view.show(*_distances(found, query["method"], titles))
+            view.show(*_best_table(found), *_distances(found, query["method"], titles))
     view.choose_method()
     view.choose_metric()
     view.choose_date()
     return view.answer()
 
 
+def _lead_with_best(view: View, found: Timeline, proteome: Proteome) -> None:
+    if not (bests := {number: step.best for number, step in enumerate(found.steps, 1) if step.best}):
+        return
+    points = [
+        {"step": number, "class": name, **to_builtins(share)}
+        for number, best in bests.items()
+        for name, share in best.shares.items()
+    ]
+    moves = [(number, best.largest_move) for number, best in bests.items() if best.largest_move]
+    answer = "The best estimate has not moved in these steps."
+    if moves := [(number, move) for number, move in moves if move.value]:
+        number, move = max(moves, key=lambda one: abs(one[1].value))
+        answer = f"The best estimate moved most at step {number}: {_moved(move)}."
+    spec, caveats = best_steps(points, found.classes, len(found.steps)), bests[max(bests)].caveats
+    caption = "Shares of proteins, with 95% intervals. Each panel has its own scale."
+    title = f"Best estimate of {proteome.name}, after each step"
+    view.lead_with(Summary(answer, "", caveats, []), Figure("best-over-time", title, spec, caption, caveats=caveats))
+
+
+def _best_table(found: Timeline) -> list[Table]:
+    rows = [
+        [number, *map(step.best.shares.get, found.classes), " ".join(step.best.caveats)]
+        for number, step in enumerate(found.steps, 1)
+        if step.best
+    ]
+    columns = [("Step", COUNT), *((name, SHARE) for name in found.classes), ("Caveats", CSV_ONLY)]
+    return [Table("best-over-time", "The best estimate at each step", columns, rows, folded=True)] * bool(rows)
+
+
+def _moved(move: LargestMove) -> str:
+    return f"{move.name} {percent(move.value, '+')} points"
+
+
+def _best_cell(best: StepBest | None, page: str) -> Link | str:
+    """How the best estimate moved, as a link to its own page, or else to that of the comparison."""
+    if best is None:
+        return "None"
+    move = best.largest_move
+    text = "First" if move is None else _moved(move) if move.value else "No change"
+    labels = series(label_sources(best.labels))
+    return Link(text + f", with {labels}" * bool(labels), url_of(BestEstimate, best.id) if best.id else page)
+
+
 def _steps(found: Timeline, proteome: Proteome, query: dict[str, Any], titles: Titles) -> Table:
     def told(change: StepChange) -> Iterator[Link | str]:
         move = change.largest_move
-        size = f" ({move.name} {percent(move.value, '+')} points)" if move and move.value else ""
+        size = f" ({_moved(move)})" if move and move.value else ""
         yield Link(titles(change.name), url_of(Result, change.after or change.before))
         yield f" {CHANGES[change.change]}{size}"
         if change.change in ("calls", "version"):
@@ -65,17 +112,19 @@ def _steps(found: Timeline, proteome: Proteome, query: dict[str, Any], titles: T
     rows = []
     for number, step in enumerate(found.steps, 1):
         then, cause = query | {"scheme": found.scheme, "as_of": step.at.isoformat()}, step.cause
+        comparison = address("distributions_proteome_change", proteome.pk, **then)
         rows.append(
             [
-                Link(str(number), address("distributions_proteome_change", proteome.pk, **then)),
+                Link(str(number), comparison),
                 step.at,
                 cause.author or "protcensus",
                 cause.summary + (f". Reason: {cause.reason}" if cause.reason else ""),
+                _best_cell(step.best, comparison),
                 [part for change in step.changes for part in told(change)],
             ]
         )
-    columns = {"Step": TEXT, "When": MOMENT, "Author": TEXT, "Cause": TEXT, "Effect (largest move)": TEXT}
-    caption = "Each predictor is followed in its newest version. A step's number opens the comparison as it stood then."
+    columns = {"Step": TEXT, "When": MOMENT, "Author": TEXT, "Cause": TEXT, "Best estimate": TEXT, "Results": TEXT}
+    caption = "A move is that of the class that moved most. A step's number opens the comparison as it stood then."
     return Table("steps", "What changed, and why", columns, rows, caption)
 
 

@@ -1,36 +1,34 @@
-"""How a proteome's shares and distances moved as versions, matrices and uploads changed."""
+"""How a proteome's shares and distances moved as versions, matrices, uploads and true labels changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
-from itertools import combinations, groupby, islice
-from typing import NamedTuple
+from itertools import combinations
 
 import numpy as np
-from django.db.models import Subquery
+from django.db.models import Q, Subquery
 from django.db.models.functions import Coalesce
 from msgspec import Struct, structs
 
-from distributions.analysis.answers import Distribution, StoredResult
+from distributions.analysis.answers import Comparison, Distribution, LabelsUsed, Share, StoredResult
+from distributions.analysis.caveats import best_caveats
 from distributions.analysis.comparison import check_method
 from distributions.analysis.parts import whole_size
-from distributions.models import Proteome, Result
+from distributions.models import BestEstimate, Proteome, Result
+from distributions.services.reports.moments import Moment, followed, last_moments
 from distributions.services.reports.record import Cause
 from distributions.services.reports.shown import Shown
+from distributions.services.results.best import StoredBest
 from distributions.services.results.selection import (
-    MAX_SHOWN,
     OUTLINE,
-    Kind,
     choose_answers,
     in_full,
     marked,
-    shortlist,
 )
-from distributions.services.results.stored import ResultInScheme, stored_results
+from distributions.services.results.stored import stored_results
 from distributions.stats.distances import metric_named
 from predictors.domain.errors import NotFound
-from predictors.domain.schemes import Scheme
-from predictors.models import Event, Predictor
-from predictors.services.snapshot import Registry, load_registry
+from predictors.models import Event
+from predictors.services.snapshot import load_registry
 
 STEPS = 20
 
@@ -70,12 +68,24 @@ class StepChange(Struct):
     largest_move: LargestMove | None
 
 
+class StepBest(Struct):
+    """The best estimate after a step. It is from these `results`, and `id` is null where they alone give it."""
+
+    id: int | None
+    shares: Distribution
+    results: list[int]
+    labels: LabelsUsed | None
+    caveats: list[str]
+    largest_move: LargestMove | None
+
+
 class Step(Struct):
     """The comparison as one event left it. As `as_of`, `at` gives the whole of that comparison."""
 
     at: datetime
     cause: Cause
     changes: list[StepChange]
+    best: StepBest | None
     results: list[StepResult]
     distances: list[StepDistance]
 
@@ -90,14 +100,6 @@ class Timeline(Struct):
     left_out: int
     earlier: datetime | None
     steps: list[Step]
-
-
-class _Moment(NamedTuple):
-    """`answers` are those in force from `at` on, by predictor."""
-
-    at: datetime
-    event: int
-    answers: dict[str, ResultInScheme]
 
 
 def timeline(
@@ -117,79 +119,59 @@ def timeline(
         raise NotFound("The registry held no result for this proteome then.")
     current = [one for one in results if not one.ended_as_of(as_of)]
     question = choose_answers(current, registry, scheme)[0] or choose_answers(results, registry)[0]
-    followed, left_out = _followed(results, current, question, registry) if question else ([], 0)
-    steps = list(islice(_newest_first(followed, question, registry, as_of), STEPS + 1))[::-1] if question else []
-    before = steps.pop(0) if len(steps) > STEPS else None
-    states = [before.answers if before else {}, *(step.answers for step in steps)]
-    used = in_full(list({answer.result: answer for state in states for answer in state.values()}.values()))
+    shown, left_out = followed(results, current, question, registry) if question else ([], 0)
+    moments = last_moments(proteome, shown, question, registry, as_of, STEPS + 1) if question else []
+    before = moments.pop(0) if len(moments) > STEPS else None
+    answers = [answer for moment in filter(None, [before, *moments]) for answer in moment.answers.values()]
+    used = in_full(list({answer.result: answer for answer in answers}.values()))
     rows = {row.id: _as_then(row) for row in stored_results(used, as_of)}
-    shown = [{slug: rows[answer.result.pk] for slug, answer in state.items()} for state in states]
     classes = list(question.names) if question else []
-    events = Event.objects.select_related("actor").in_bulk([step.event for step in steps])
+    events = Event.objects.select_related("actor").in_bulk([moment.event for moment in moments])
+
+    def state(moment: Moment | None) -> State:
+        return {slug: rows[answer.result.pk] for slug, answer in moment.answers.items()} if moment else {}
+
     told = [
         Step(
-            step.at,
-            Cause.of(events[step.event]),
-            _changes(old, new, classes, method),
-            *_state(new, classes, method, metric),
+            now.at,
+            Cause.of(events[now.event]),
+            _changes(state(last), state(now), method),
+            _best(now.best, last.best if last else None, state(now)) if now.best else None,
+            *_state(state(now), classes, method, metric),
         )
-        for step, old, new in zip(steps, shown, shown[1:], strict=False)
+        for last, now in zip([before, *moments], moments, strict=False)
     ]
     slug, earlier = question.slug if question else None, before.at if before else None
     return Timeline(proteome.slug, slug, classes, metric, left_out, earlier, told)
 
 
 def last_change(proteome: Proteome) -> Cause | None:
-    """The cause of the latest change to any of its results."""
-    ordered = Result.objects.filter(proteome=proteome).order_by(Coalesce("ended", "created").desc())
-    latest = ordered.values_list(Coalesce("ended_by", "event"))[:1]
-    event = Event.objects.select_related("actor").filter(pk=Subquery(latest)).first()
+    """The cause of the latest change to any of its results or best estimates."""
+    newest = Coalesce("ended", "created").desc()
+    result, best = (
+        Subquery(
+            model.objects.filter(proteome=proteome).order_by(newest).values_list(Coalesce("ended_by", "event"))[:1]
+        )
+        for model in (Result, BestEstimate)
+    )
+    event = Event.objects.select_related("actor").filter(Q(pk=result) | Q(pk=best)).order_by("-pk").first()
     return Cause.of(event) if event else None
-
-
-def _followed(
-    results: Sequence[Result], current: Sequence[Result], scheme: Scheme, registry: Registry
-) -> tuple[list[Result], int]:
-    """The results of as many predictors as fit, those compared now first, and how many others there are."""
-
-    def predictor(result: Result) -> Predictor:
-        return registry.versions[result.version_id].predictor
-
-    # One that was overtaken before it was computed was never in force.
-    fitting = [one for one in results if scheme.covers(registry.schemes[one.scheme_id]) and one.created != one.ended]
-    compared = [answer.result for answer in shortlist(choose_answers(current, registry, scheme.slug)[1])]
-    tools = [tool for tool in dict.fromkeys(map(predictor, [*compared, *fitting])) if tool.kind != Kind.EXPERIMENTAL]
-    kept = set(tools[:MAX_SHOWN])
-    return [one for one in fitting if predictor(one) in kept], len(tools) - len(kept)
-
-
-def _newest_first(
-    results: Sequence[Result], scheme: Scheme, registry: Registry, as_of: datetime | None
-) -> Iterator[_Moment]:
-    """Undoes one event after another. Events that left the comparison as it was are no steps."""
-    moves = [(one.created, one.event_id, True, one) for one in results]
-    moves += [(ended, one.ended_by_id or 0, False, one) for one in results if (ended := one.ended_as_of(as_of))]
-    moves.sort(key=lambda move: move[:2], reverse=True)
-    in_force = {one for one in results if not one.ended_as_of(as_of)}
-
-    def compared() -> dict[str, ResultInScheme]:
-        answers = choose_answers(list(in_force), registry, scheme.slug)[1]
-        return {
-            registry.versions[one.result.version_id].predictor.slug: one for one in answers if not one.result.problem
-        }
-
-    after = compared()
-    for event, group in groupby(moves, key=lambda move: move[1]):
-        undone = list(group)
-        for _, _, began, result in undone:
-            (in_force.discard if began else in_force.add)(result)
-        if (before := compared()) != after:
-            yield _Moment(undone[0][0], event, after)
-        after = before
 
 
 def _as_then(result: StoredResult) -> StoredResult:
     return structs.replace(result, notes=[note for note in result.notes if note.code != "not-current"])
+
+
+def _best(best: StoredBest, last: StoredBest | None, state: State) -> StepBest:
+    compared = Comparison(results=list(state.values()), best_from=best.sources, labels=best.labels, notes=best.notes)
+    move = _largest_move(last.shares, best.shares) if last else None
+    return StepBest(best.id, best.shares, best.results, best.labels, best_caveats(compared), move)
+
+
+def _largest_move(old: Distribution, new: Distribution) -> LargestMove:
+    none = Share(0, 0, 0)
+    moves = (LargestMove(name, new.get(name, none).fraction - old.get(name, none).fraction) for name in new | old)
+    return max(moves, key=lambda move: round(abs(move.value), 9))
 
 
 def _fractions(result: StoredResult, classes: Sequence[str], method: str) -> list[float]:
@@ -215,7 +197,7 @@ def _state(
     return results, distances
 
 
-def _changes(old: State, new: State, classes: Sequence[str], method: str) -> list[StepChange]:
+def _changes(old: State, new: State, method: str) -> list[StepChange]:
     changes = []
     for slug in sorted({*old, *new}):
         was, now = old.get(slug), new.get(slug)
@@ -224,9 +206,8 @@ def _changes(old: State, new: State, classes: Sequence[str], method: str) -> lis
         elif not now:
             changes.append(StepChange(was.name, "removed", was.id, None, None))
         elif was is not now:
-            moves = np.subtract(_fractions(now, classes, method), _fractions(was, classes, method))
-            place = int(np.abs(moves).argmax())
+            move = _largest_move(*(one.estimates[one.estimate_used(method)] for one in (was, now)))
             kinds = {"name": "version", "prediction_set": "calls", "matrix": "matrix"}
             kind = next((kind for key, kind in kinds.items() if getattr(was, key) != getattr(now, key)), "settings")
-            changes.append(StepChange(now.name, kind, was.id, now.id, LargestMove(classes[place], float(moves[place]))))
+            changes.append(StepChange(now.name, kind, was.id, now.id, move))
     return changes

@@ -55,8 +55,10 @@ def best_in(compared: Comparison) -> Best | None:
     )
 
 
-def best_history(proteome: Proteome, scheme: str = "", as_of: datetime | None = None) -> list[StoredBest]:
-    """Oldest first. With no scheme named, in that of the proteome's comparison."""
+def best_history(
+    proteome: Proteome, scheme: str = "", as_of: datetime | None = None, since: datetime | None = None
+) -> list[StoredBest]:
+    """Oldest first. With no scheme named, in that of the comparison. Those that ended by `since` may be left out."""
     registry = load_registry(as_of)
     question, _ = choose_answers(standing(proteome, as_of), registry, scheme)
     if question is None:
@@ -69,7 +71,7 @@ def best_history(proteome: Proteome, scheme: str = "", as_of: datetime | None = 
     causes = {one.ended: one.ended_by_id for one in changed} | {one.created: one.event_id for one in changed}
     for answers, start, end in list(_periods(results, history, question, registry, as_of)):
         # One event's results are stored one after another, and only what they end in counts.
-        if end and causes[end] == causes[start]:
+        if end and (causes[end] == causes[start] or (since and end <= since)):
             continue
         whole = whole_sizes(start, proteome=proteome).get(proteome.pk, 0)
         members = whole_members(answers, whole, registry, start)

@@ -38,10 +38,27 @@ def test_each_step_has_its_cause_and_is_the_comparison_of_its_moment(history):
         assert [row["shares"] for row in step["results"]] == [
             row["estimates"][row["default"]] for row in then["results"]
         ]
+        assert step["best"]["shares"] == then["best"]
         assert [one["value"] for one in step["distances"]] == pytest.approx([one["value"] for one in then["distances"]])
     assert (
         history.read("proteomes/cell/timeline/", metric="hellinger", as_of=history.then)["steps"] == found["steps"][:2]
     )
+
+
+def test_checked_proteins_are_a_step_of_the_best_estimate(two_tools, visitor, cell):
+    lab = two_tools
+    sheet = lab.create("sheets/", proteome="cell", size=100)
+    labels = {id: "membrane" if int(id[1:]) < 500 else "other" for id in sheet["labels"]}
+    lab.create(f"sheets/{sheet['id']}/labels/", labels=labels)
+    *_, before, after = lab.read("proteomes/cell/timeline/")["steps"]
+    best, now = after["best"], lab.read("proteomes/cell/comparison/")
+    assert (after["changes"], best["labels"]["checked"], best["shares"]) == ([], 100, now["best"])
+    moved = best["shares"]["membrane"]["fraction"] - before["best"]["shares"]["membrane"]["fraction"]
+    assert best["largest_move"] == {"name": "membrane", "value": pytest.approx(moved)}
+    assert "with 100 checked proteins" in visitor.read(f"{cell}/timeline/")
+    assert f"Last change: {after['cause']['summary'][:40]}" in visitor.read(f"{cell}/change/")
+    last = visitor.table(f"{cell}/timeline/", download="best-over-time.csv")[-1]
+    assert float(last[1]) == now["best"]["membrane"]["fraction"]
 
 
 def test_a_long_timeline_is_read_in_parts(history, monkeypatch):

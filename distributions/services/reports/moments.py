@@ -1,0 +1,86 @@
+"""The moments at which a proteome's comparison, or its best estimate, changed."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from distributions.models import Proteome, Result
+from distributions.services.results.best import StoredBest
+from distributions.services.results.best_of_results import best_history
+from distributions.services.results.selection import MAX_SHOWN, Kind, choose_answers, shortlist
+from distributions.services.results.stored import ResultInScheme
+from predictors.domain.errors import NotFound
+from predictors.domain.schemes import Scheme
+from predictors.models import EVER, Predictor
+from predictors.services.snapshot import Registry
+
+
+class Moment(NamedTuple):
+    """What was in force from `at` on: the `answers` by predictor, and the best estimate."""
+
+    at: datetime
+    event: int
+    answers: dict[str, ResultInScheme]
+    best: StoredBest | None = None
+
+
+def last_moments(
+    proteome: Proteome, results: Sequence[Result], scheme: Scheme, registry: Registry, as_of: datetime | None, most: int
+) -> list[Moment]:
+    """The last `most` of them, oldest first. True labels change the best estimate without any new result."""
+    moments = list(islice(_newest_first(results, scheme, registry, as_of), most))[::-1]
+    history: list[StoredBest] = []
+    with suppress(NotFound):  # All its sets had been withdrawn.
+        history = best_history(proteome, scheme.slug, as_of, since=moments[0].at) if moments else []
+    for best in history:
+        if earlier := sum(moment.at <= best.created for moment in moments):
+            last = moments[earlier - 1]
+            # A best estimate is stored just after the results of the same event, and is part of their step.
+            moments[earlier - (last.event == best.event) : earlier] = [Moment(best.created, best.event, last.answers)]
+    return [
+        moment._replace(best=next((one for one in history if one.created <= moment.at < (one.ended or EVER)), None))
+        for moment in moments[-most:]
+    ]
+
+
+def followed(
+    results: Sequence[Result], current: Sequence[Result], scheme: Scheme, registry: Registry
+) -> tuple[list[Result], int]:
+    """The results of as many predictors as fit, those compared now first, and how many others there are."""
+
+    def predictor(result: Result) -> Predictor:
+        return registry.versions[result.version_id].predictor
+
+    # One that was overtaken before it was computed was never in force.
+    fitting = [one for one in results if scheme.covers(registry.schemes[one.scheme_id]) and one.created != one.ended]
+    compared = [answer.result for answer in shortlist(choose_answers(current, registry, scheme.slug)[1])]
+    tools = [tool for tool in dict.fromkeys(map(predictor, [*compared, *fitting])) if tool.kind != Kind.EXPERIMENTAL]
+    kept = set(tools[:MAX_SHOWN])
+    return [one for one in fitting if predictor(one) in kept], len(tools) - len(kept)
+
+
+def _newest_first(
+    results: Sequence[Result], scheme: Scheme, registry: Registry, as_of: datetime | None
+) -> Iterator[Moment]:
+    """Undoes one event after another. Events that left the comparison as it was are no steps."""
+    moves = [(one.created, one.event_id, True, one) for one in results]
+    moves += [(ended, one.ended_by_id or 0, False, one) for one in results if (ended := one.ended_as_of(as_of))]
+    moves.sort(key=lambda move: move[:2], reverse=True)
+    in_force = {one for one in results if not one.ended_as_of(as_of)}
+
+    def compared() -> dict[str, ResultInScheme]:
+        answers = choose_answers(list(in_force), registry, scheme.slug)[1]
+        return {
+            registry.versions[one.result.version_id].predictor.slug: one for one in answers if not one.result.problem
+        }
+
+    after = compared()
+    for event, group in groupby(moves, key=lambda move: move[1]):
+        undone = list(group)
+        for _, _, began, result in undone:
+            (in_force.discard if began else in_force.add)(result)
+        if (before := compared()) != after:
+            yield Moment(undone[0][0], event, after)
+        after = before
