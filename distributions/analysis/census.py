@@ -4,7 +4,7 @@ Planning is cheap and settles every input, so the service can tell whether a sto
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -56,17 +56,7 @@ class Plan:
         return _count(cells, self.labels, self.experimental)
 
     def run(self) -> Correction:
-        rows = [*self.counts, *(self.matrix.predicted if self.matrix else ())]
-        correction = correct(
-            self.counts,
-            self.matrix,
-            uncalled=self.uncalled,
-            classes=self.fine.names,
-            shared={name: name.split(ONE_OF) for name in rows if ONE_OF in name},
-            ruled_out=self.ruled_out,
-            overlaps_training=self.candidate is not None and self.candidate.independent is False,
-            other_organisms=self.other_organisms,
-        ).in_several_places(self.combinations)
+        correction = correct_inputs(self.inputs()).in_several_places(self.combinations)
         if self.fine.slug != self.scheme.slug:
             correction = correction.regroup(self.scheme.groups[self.fine.slug], self.scheme.names)
         # A reference's proteins in several places are shared out like uncertain calls, but nothing is uncertain.
@@ -101,6 +91,23 @@ class Plan:
     def fingerprint(self, *more: object) -> str:
         parts = [self.inputs(), self.scheme.names, [note.code for note in self.notes], *more]
         return json_digest(parts)
+
+
+def correct_inputs(inputs: Mapping[str, Any], only: Collection[str] | None = None) -> Correction:
+    """The correction that a plan's inputs give, in the matrix's own classes. `only` names some of the estimators."""
+    used = inputs["matrix"] or {}
+    labels = [*inputs["counts"], *used.get("predicted", ())]
+    return correct(
+        inputs["counts"],
+        Matrix.of(used["predicted"], used["observed"], used["counts"], used.get("several")) if used else None,
+        uncalled=inputs["uncalled"],
+        classes=inputs["classes"],
+        shared={label: label.split(ONE_OF) for label in labels if ONE_OF in label},
+        ruled_out=inputs["ruled_out"],
+        overlaps_training=used.get("independent") is False,
+        other_organisms=used.get("other_organisms", False),
+        only=only,
+    )
 
 
 def matrix_used(inputs: Mapping[str, Any], reason: str) -> MatrixUsed | None:

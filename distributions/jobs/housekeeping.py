@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.db.models import F
 from django.db.models.functions import Now
 
+from distributions.jobs.refresh import proteomes_of
 from distributions.models import Job, Series, Worker
 from distributions.queue.enqueuing import enqueue
 from distributions.queue.sweeper import STALE_AFTER
@@ -27,8 +28,8 @@ def tidy() -> None:
 def _retry_refreshes() -> None:
     """Queues each refresh that failed, say for a fault that an upgrade has mended, so that no old numbers stay."""
     with writing():
-        coming = {job.arguments["proteome"] for job in Job.objects.unfinished().filter(kind="refresh")}
+        coming = {pk for job in Job.objects.unfinished().filter(kind="refresh") for pk in proteomes_of(job)}
         stale = Series.objects.filter(wanted__gt=F("refreshed")).select_related("cause")
         for proteome, cause in {series.proteome_id: series.cause for series in stale}.items():
             if proteome not in coming:
-                enqueue("refresh", cause, proteome=proteome)
+                enqueue("refresh", cause, proteomes=[proteome])  # alone, so that one that fails again takes no other

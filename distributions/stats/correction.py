@@ -1,6 +1,5 @@
 """One method's counts on one proteome, corrected by every estimator."""
 
-import json
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,8 +16,6 @@ from distributions.stats.problem import Problem, pose
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import MAX_CLASSES, MAX_COUNT, NO_CALL, Matrix
 from predictors.domain.notes import Note
-
-FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -74,46 +71,6 @@ class Correction:
             places=self.places and self.places.regroup(groups),
         )
 
-    def to_bytes(self) -> bytes:
-        """A line of JSON, then each estimate's draws as little-endian float32."""
-        head = {
-            "format": FORMAT,
-            "classes": self.classes,
-            "counts": self.counts,
-            "uncalled": self.uncalled,
-            "matrix": self.matrix and self.matrix.to_json(),
-            "estimates": [[name, each.fraction.tolist(), len(each.draws)] for name, each in self.estimates.items()],
-            "default": self.default,
-            "notes": [note.to_json() for note in self.notes],
-            "unseen": self.unseen,
-            "places": self.places and vars(self.places),
-        }
-        draws = np.concatenate([estimate.draws for estimate in self.estimates.values()])
-        return json.dumps(head).encode() + b"\n" + draws.astype("<f4").tobytes()
-
-    @classmethod
-    def from_bytes(cls, stored: bytes | memoryview) -> "Correction":
-        line, _, body = bytes(stored).partition(b"\n")
-        head = json.loads(line)
-        if head["format"] != FORMAT:
-            raise ValueError(f"this result is stored in format {head['format']}, which needs a newer protcensus")
-        classes = tuple(head["classes"])
-        draws = np.frombuffer(body, "<f4").reshape(-1, len(classes))
-        estimates = {}
-        for name, fraction, rows in head["estimates"]:
-            estimates[name], draws = Estimate(classes, np.array(fraction), draws[:rows]), draws[rows:]
-        return cls(
-            classes,
-            head["counts"],
-            head["uncalled"],
-            head["matrix"] and Matrix.of(**head["matrix"]),
-            estimates,
-            head["default"],
-            tuple(Note(**note) for note in head["notes"]),
-            tuple(head["unseen"]),
-            Places(**head["places"]) if head.get("places") else None,
-        )
-
 
 def estimator_versions() -> dict[str, str]:
     return {name: estimator.version for name, estimator in estimators().items()}
@@ -129,11 +86,13 @@ def correct(
     ruled_out: Collection[str] = (),
     overlaps_training: bool = False,
     other_organisms: bool = False,
+    only: Collection[str] | None = None,
 ) -> Correction:
     """Every estimate of the class shares behind `counts`, whose labels are spelled as the matrix's rows.
 
     `classes` come first in the result; any other class of the matrix or the counts follows, so no protein is lost.
     `shared` gives the labels that stand for several classes, and `ruled_out` the classes that the organism lacks.
+    `only` names the estimators to run with the matrix, if not all.
     """
     _check_counts({**counts, NO_CALL: uncalled})
     uncalled = int(uncalled + counts.get(NO_CALL, 0))
@@ -161,8 +120,10 @@ def correct(
     problem = replace(problem, overlaps_training=overlaps_training, other_organisms=other_organisms)
     available = [MATRIX] if problem.lacking.any() else [MATRIX, EVERY_CLASS]
     for name, estimator in estimators().items():
-        if name not in estimates and runs_with(estimator, available):
+        if name not in estimates and runs_with(estimator, available) and (only is None or name in only):
             estimates[name] = _run(estimator, problem, columns).regroup({}, classes)
+    if "robust" in estimates:
+        estimates["robust"] = estimates["robust"].in_steps()
     unseen = tuple(name for name in possible if name not in columns)
     measured = {label for label, row in zip(rows, problem.matrix, strict=True) if row.any()}
     notes = [*call_notes(counts, uncalled, meanings, measured), *matrix_notes(problem, columns, unseen, foreign)]

@@ -9,6 +9,7 @@ from predictors.domain.errors import InputError
 
 DRAWS = 600
 TAIL = 0.025
+STEPS = 255
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,13 @@ class Estimate:
             for name, (fraction, low, high) in zip(self.classes, figures, strict=True)
         }
 
+    def in_steps(self) -> "Estimate":
+        """With each class's draws rounded to even steps from its least to its most, so that a draw fits in a byte.
+
+        That moves the end of an interval a tenth as much as another seed would.
+        """
+        return Estimate(self.classes, self.fraction, from_steps(*to_steps(self.draws)))
+
     def regroup(self, groups: Mapping[str, str], classes: Sequence[str]) -> "Estimate":
         """`groups` maps each class to one of `classes`. A class that it leaves out keeps its name."""
         places = {name: place for place, name in enumerate(classes)}
@@ -51,6 +59,18 @@ class Estimate:
             elif self.fraction[row] > 0:
                 raise InputError(f"the class '{name}' belongs to none of {', '.join(classes)}")
         return Estimate(tuple(classes), self.fraction @ adding, (self.samples @ adding).astype(np.float32))
+
+
+def to_steps(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each class's least and most, and each draw's step between them."""
+    ends = np.stack([draws.min(axis=0), draws.max(axis=0)])
+    least, most = ends.astype(float)
+    return ends, np.rint(STEPS * (draws - least) / np.where(most > least, most - least, 1)).astype(np.uint8)
+
+
+def from_steps(ends: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    least, most = ends.astype(float)
+    return (least + steps / STEPS * (most - least)).astype(np.float32)
 
 
 def interval(value: np.ndarray, draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

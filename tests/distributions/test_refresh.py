@@ -5,9 +5,11 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from distributions.jobs import refresh
-from distributions.models import Result
+from distributions.models import PredictionSet, Result
 from distributions.queue.running import claim, run
+from distributions.services.results.stored import answer_for, corrections
 from tests.lab import PAPER, calls_table, work
+from tests.predictors.formats.simulated import write
 
 HERE = {"proteome": "cell", "version": "tool@1"}
 COUNTS = "class,count\nmembrane,6450\nother,13550\n"
@@ -252,3 +254,11 @@ def test_a_matrix_without_a_date_is_newer_than_those_entered_before_it(lab):
     undated = lab.add_matrix("tool@1")
     lab.add_matrix("tool@1", measured="2010-01-01")
     assert lab.result(number)["matrix"] == undated["id"]
+
+
+def test_estimates_whose_draws_are_not_stored_come_back_as_they_were_computed(curator, tmp_path):
+    write("deeploc2.0", tmp_path / "calls.csv", 200)
+    curator.add_set((tmp_path / "calls.csv").read_text(), proteome="cell", organism="human")
+    (correction,) = corrections([answer := answer_for(PredictionSet.objects.get())])
+    assert list(correction.estimates) == ["raw", "ratio", "inverse", "robust"]
+    assert correction.to_json()["estimates"] == answer.result.summary["estimates"]

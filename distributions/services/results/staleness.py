@@ -26,6 +26,9 @@ from predictors.history.change_log import record
 from predictors.models import Event, Version
 from predictors.services.snapshot import load_registry
 
+# Enough to share a job's queries among them, and few enough that the write lock is held for milliseconds.
+PROTEOMES_PER_JOB = 25
+
 
 def registry_changed(*, event: Event, versions: Collection[int] | None, **_: Any) -> None:
     """Follows a change to these versions' matrices or labels, or with None, to anything. It receives the signal."""
@@ -75,7 +78,10 @@ def mark_stale(series: QuerySet[Series], event: Event) -> None:
     proteomes = sorted(set(series.values_list("proteome", flat=True)))
     if proteomes:
         series.update(wanted=F("wanted") + 1, cause=event)
-        enqueue_many("refresh", event, [{"proteome": proteome} for proteome in proteomes])
+        starts = range(0, len(proteomes), PROTEOMES_PER_JOB)
+        enqueue_many(
+            "refresh", event, [{"proteomes": proteomes[start : start + PROTEOMES_PER_JOB]} for start in starts]
+        )
 
 
 def apply_ensembles(versions: Collection[int] | None, event: Event, proteome: int | None = None) -> None:

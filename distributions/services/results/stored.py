@@ -1,7 +1,7 @@
 """Reading stored results, in their own scheme or a coarser one, now or at a past moment."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -9,11 +9,12 @@ import msgspec
 from django.db.models import F
 
 from distributions.analysis.answers import StoredResult
-from distributions.analysis.census import matrix_used
+from distributions.analysis.census import correct_inputs, matrix_used
 from distributions.analysis.parts import is_part
 from distributions.models import Draws, PredictionSet, Result, Series
 from distributions.stats.correction import Correction
 from distributions.stats.estimators import estimators
+from distributions.stats.stored import DRAWN_AGAIN, from_bytes
 from predictors.domain.errors import InputError, NotFound
 from predictors.domain.matrix import NO_CALL
 from predictors.domain.notes import Note
@@ -82,9 +83,20 @@ def answer_for(row: PredictionSet, *, scheme: str = "", as_of: datetime | None =
 
 
 def corrections(answers: Sequence[ResultInScheme]) -> list[Correction]:
-    """With their draws, in one query."""
+    """The results with their draws, in one query."""
     stored = Draws.objects.in_bulk([answer.result.pk for answer in answers])
-    return [answer.regrouped(Correction.from_bytes(stored[answer.result.pk].correction)) for answer in answers]
+    return [one.regrouped(_whole(from_bytes(stored[one.result.pk].correction), one.result)) for one in answers]
+
+
+def _whole(kept: Correction, result: Result) -> Correction:
+    """With the estimates whose draws are not stored."""
+    if not (missing := [name for name in DRAWN_AGAIN if kept.matrix and name not in kept.estimates]):
+        return kept
+    again = correct_inputs(result.inputs, missing)
+    if result.inputs["groups"]:
+        again = again.regroup(result.inputs["groups"], kept.classes)
+    found = again.estimates | kept.estimates
+    return replace(kept, estimates={name: found[name] for name in (*estimators(), *found) if name in found})
 
 
 def stored_results(answers: Sequence[ResultInScheme], as_of: datetime | None = None) -> list[StoredResult]:

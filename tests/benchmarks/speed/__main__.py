@@ -21,6 +21,7 @@ GROUPS = (
     "features",
     "pages",
     "registry",
+    "growth",
 )
 
 

@@ -1,11 +1,10 @@
 import re
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from distributions.stats import caveats
-from distributions.stats.correction import Correction, correct
+from distributions.stats.correction import correct
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL, Matrix
 
@@ -211,26 +210,13 @@ def test_a_coarser_scheme_adds_up_the_draws():
     coarse = fine.regroup({"a": "x", "b": "y", "c": "y", "d": "y", "e": "z"}, "xyz")
     assert (coarse.counts, coarse.unseen) == ({"x": 5000, "y": 5000}, ("z",))
     assert share(coarse, "raw", "y") == dict.fromkeys(["fraction", "low", "high"], 0.5)
-    assert share(coarse, "robust", "y")["low"] == pytest.approx(1 - share(fine, "robust", "a")["high"], abs=1e-6)
+    # Within the steps that each class is rounded to.
+    assert share(coarse, "robust", "y")["low"] == pytest.approx(1 - share(fine, "robust", "a")["high"], abs=0.002)
 
 
 def test_regrouping_never_drops_a_share():
     with pytest.raises(InputError, match="'c'"):
         correct(COUNTS, GOOD).regroup({"a": "x", "b": "y"}, "xy")
-
-
-@pytest.mark.parametrize("matrix", [GOOD, None])
-def test_a_stored_result_comes_back_whole(matrix):
-    result = correct({**COUNTS, 'é\n"': np.int64(7)}, matrix, uncalled=3, classes=["unseen"])
-    back = Correction.from_bytes(memoryview(result.to_bytes()))
-    assert back == result
-    assert back.to_json() == result.to_json()
-
-
-def test_a_newer_stored_format_is_refused():
-    stored = correct(COUNTS, None).to_bytes().replace(b'"format": 1', b'"format": 2')
-    with pytest.raises(ValueError, match="format 2"):
-        Correction.from_bytes(stored)
 
 
 @pytest.mark.parametrize(("label", "shared"), [("no call", {}), ("a|b", {"a|b": ["a", "b"]})])

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from distributions.stats import correction
 from distributions.stats.correction import correct, estimator_versions
+from distributions.stats.estimate import STEPS
 from distributions.stats.estimators import BUILT_IN, EVERY_CLASS, MATRIX, FunctionEstimator, estimators, raw
 from predictors.domain.matrix import NO_CALL, Matrix
 from tests.benchmarks.accuracy_cases import simulated
@@ -21,7 +22,8 @@ def assert_distributions(result):
         assert len(estimate.draws) <= 1000
         assert estimate.fraction.sum() == pytest.approx(1)
         assert estimate.draws.min() >= 0
-        assert np.allclose(estimate.draws.sum(axis=1), 1, atol=1e-5)
+        rounding = np.ptp(estimate.draws, axis=0).sum() / (2 * STEPS)
+        assert np.allclose(estimate.draws.sum(axis=1), 1, atol=1e-5 + rounding)
         assert all(
             0 <= share["low"] <= share["fraction"] <= share["high"] <= 1 for share in estimate.to_json().values()
         )
