@@ -17,6 +17,9 @@ def fill(lab, contributor, number):
     done(lab, "validations/", **reference)
     done(lab, "member-choices/", **reference)
     done(lab, "ensembles/", slug=slug, name=slug, method="vote", members=list(sets), **reference)
+    sheet = lab.create("sheets/", proteome=slug, size=5)
+    lab.post(f"sheets/{sheet['id']}/labels/", labels=dict.fromkeys(sheet["labels"], "?"))
+    lab.create("known-references/", proteome=slug, version=f"ref{number}@1")
     contributor.add_matrix("tool@1", benchmark=slug)
     assert lab.upload({"broken.csv": "?"}, proteome=slug)[0]["status"] == "failed"
 
