@@ -33,6 +33,7 @@ NAVIGATION = [
             _item("Across proteomes", "grid_on", "across_proteomes"),
             _item("Compare groups", "compare_arrows", "contrast_groups"),
             _item("All results", "bar_chart", "distributions_result_changelist"),
+            _item("Sheets to check", "checklist", "distributions_sheet_changelist"),
             _item("Validations", "fact_check", "distributions_validation_changelist"),
         ],
     },

@@ -118,7 +118,7 @@ def correct(
         Such as ``"Extracellular if signalp = Signal peptide and not tmhmm = membrane"``. `matrix`, `known` and
         `sample` are then the rule's, and so is ``best``. ``rule.steps`` and ``rule.ids`` say who meets it.
     id_map : path, optional
-        A table whose rows hold the ids of one protein, if the rule's tools name proteins differently.
+        A table whose rows hold the ids of one protein, if tools or true labels name proteins differently.
     proteins : path or int, optional
         The FASTA file that was run, or how many proteins it has, for a file that lists only hits.
     merge : bool

@@ -10,7 +10,9 @@ from distributions.cli.results import print_comparison, print_result
 def add_rule_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("a rule across tools", "Any --matrix and true labels are then the rule's.")
     group.add_argument("--rule", help="such as 'Extracellular if signalp = Signal peptide and not tmhmm = membrane'")
-    group.add_argument("--id-map", metavar="FILE", help="a table whose rows hold the ids of one protein")
+    group.add_argument(
+        "--id-map", metavar="FILE", help="a table whose rows hold the ids of one protein; it also joins true labels"
+    )
 
 
 def print_ruled(comparison: Comparison, all_notes: bool) -> None:

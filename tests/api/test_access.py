@@ -9,7 +9,7 @@ from rest_framework.test import APIClient
 from predictors.accounts.access import revoke_token
 from predictors.models import ApiToken
 
-CURATORS_ONLY = re.compile(r"/(approve|retract|pins)/")
+CURATORS_ONLY = re.compile(r"/(approve|retract|pins|known-references)/|/sheets/(1/(withdraw|restore)/)?$")
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def test_nothing_is_open_without_a_login(calls, headers):
 
 def test_a_viewer_reads_everything_and_changes_nothing(calls, viewer):
     for (method, path), status in answers(viewer.client, calls).items():
-        assert (status == 403) == (method != "get" and path != "/api/v1/correct/"), (method, path)
+        assert (status == 403) == (method != "get" and not re.search("/(correct|contrast)/", path)), (method, path)
 
 
 def test_only_a_curator_edits_deletes_approves_retracts_and_pins(calls, contributor, curator):

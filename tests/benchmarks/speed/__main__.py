@@ -41,7 +41,7 @@ def main():
         # A process each, so that no group's imports, threads or memory weigh on the next.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             rows += pool.submit(measure, group).result()
-    packages = ", ".join(f"{name} {version(name)}" for name in ("numpy", "pandas", "pyarrow", "quapy"))
+    packages = ", ".join(f"{name} {version(name)}" for name in ("numpy", "pandas", "pyarrow", "quapy", "ppi-python"))
     print(f"{os.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}, {packages}")
     for header in dict.fromkeys(row.HEADER for row in rows):
         print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
