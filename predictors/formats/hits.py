@@ -1,6 +1,7 @@
 """Files that list only the proteins with a hit. The others that were run are negatives."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -47,21 +48,29 @@ def with_unlisted(chunks: Iterable[Chunk], run: Run, proteins: Proteins | None) 
 
 def _others(listed: Sequence[str], headers: Sequence[str], cuts_ids_at: int | None) -> list[str]:
     """The FASTA headers that are not listed. A tool keeps a whole header, its first word or its accession."""
-    forms: list[Callable[[str], str]] = [
+
+    def first_word(id: str) -> str:
+        return id.split(None, 1)[0][:cuts_ids_at]
+
+    forms: Sequence[Callable[[str], str]] = (
+        str,
+        first_word,
         _with_underscores,
-        lambda id: _with_underscores(id.split()[0][:cuts_ids_at]),
+        lambda id: _with_underscores(first_word(id)),
         accession,
-    ]
+    )
     left, unmatched = list(dict.fromkeys(headers)), list(dict.fromkeys(listed))
     for form in forms:
-        if not unmatched:
-            break
-        named: dict[str, list[str]] = {}
-        for header in reversed(left):
-            named.setdefault(form(header), []).append(header)
-        found = {id: same.pop() for id in unmatched if (same := named.get(form(id)))}
-        taken = set(found.values())
-        left, unmatched = [one for one in left if one not in taken], [id for id in unmatched if id not in found]
+        waiting: defaultdict[str, list[str]] = defaultdict(list)
+        for id in unmatched:
+            waiting[form(id)].append(id)
+        if waiting:
+            left = [
+                one
+                for one, name in zip(left, map(form, left), strict=True)
+                if not (waiting.get(name) and waiting[name].pop())
+            ]
+        unmatched = [id for ids in waiting.values() for id in ids]
     if unmatched:
         raise InputError(
             f"{len(unmatched):,} of the file's proteins, such as {shown(unmatched[0])}, are not among those given as "

@@ -85,7 +85,7 @@ def read_ids(path: Path, *, name: str | None = None) -> list[str]:
     with naming(name or path.name):
         source = Source(path)
         if re.search(r"^>", source.head, re.MULTILINE):
-            ids = [id for block in source.blocks() for id in re.findall(r"(?m)^>(.*)", block.data.decode())]
+            ids = [id for block in source.blocks() for id in re.findall(r"\n>(.*)", "\n" + block.data.decode())]
         else:
             column, rows = _id_rows(source)
             ids = [row.cells[column] for row in rows]

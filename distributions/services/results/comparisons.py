@@ -125,7 +125,7 @@ def _cached(
     if figures := Comparison.objects.filter(key=key).values_list("figures", flat=True).first():
         return structs.replace(msgspec.json.decode(figures, type=typed.Comparison), results=list(rows))
     members = members_of(answers, wholes, corrections(answers), registry)
-    overlaps = overlaps_of(proteome, {row.name: row.prediction_set for row in wholes})
+    overlaps = overlaps_of(proteome, {row.name: row.prediction_set for row in wholes}, answers[0].scheme)
     compared = compare(members, overlaps, method=method, metric=metric, one_proteome=True)
     if len(members) > 1:
         # As text, because PostgreSQL would sort the classes.
@@ -147,11 +147,12 @@ def _on_shared(
         raise InputError(f"sets of more than {MAX_JOINED:,} proteins cannot be compared on their shared proteins")
     aliases = id_map_of(proteome)
     with ExitStack() as stack:
-        cut = on_shared_proteins([stack.enter_context(opened(row)) for row in sets], aliases)
+        whole = [stack.enter_context(opened(row)).answering(answers[0].scheme) for row in sets]
+        cut = on_shared_proteins(whole, aliases)
     rows, computed = [], []
     for answer, row, calls in zip(answers, sets, cut, strict=True):
         counts = {"proteins": calls.proteins, "uncalled": calls.uncalled, "label_counts": calls.label_counts}
-        counts["combination_counts"] = calls.combination_counts
+        counts |= {"combination_counts": calls.combination_counts, "further": {}}
         part = Part(**row.calls_fields() | counts | {"notes": [note.to_json() for note in calls.notes]})
         used = [registry.candidates[answer.result.matrix_id]] if answer.result.matrix_id else []
         tool = replace(registry.methods[row.version_id], matrices=())

@@ -11,11 +11,15 @@ from distributions.analysis.overlap import MAX_JOINED, Pairs, paired_labels
 from distributions.models import Overlap, PredictionSet, Proteome
 from distributions.services.proteomes import id_map_of
 from distributions.services.uploads.sets import opened
+from predictors.domain.schemes import Scheme
 from predictors.history.locking import if_unlocked
 
 
-def overlaps_of(proteome: Proteome, sets: Mapping[str, int]) -> Overlaps:
-    """For each pair of these sets that can be joined, in their order. `sets` gives each name's id."""
+def overlaps_of(proteome: Proteome, sets: Mapping[str, int], scheme: Scheme | None = None) -> Overlaps:
+    """For each pair of these sets that can be joined, in their order. `sets` gives each name's id.
+
+    The labels are those that answer `scheme`, or else the main ones.
+    """
     if len(sets) < 2:
         return {}
     id_map = proteome.id_map.sha256 if proteome.id_map else ""
@@ -23,13 +27,19 @@ def overlaps_of(proteome: Proteome, sets: Mapping[str, int]) -> Overlaps:
     stored = Overlap.objects.filter(first__in=ids, second__in=ids, id_map=id_map)
     found = {(first, second): pairs for first, second, pairs in stored.values_list("first", "second", "pairs")}
     joinable = PredictionSet.objects.filter(pk__in=ids, has_ids=True, proteins__lte=MAX_JOINED).order_by("pk")
+    # Only pairs of main labels are kept.
+    further = {row.pk for row in joinable if scheme and scheme.source_among(row.further)}
+    found = {pair: pairs for pair, pairs in found.items() if further.isdisjoint(pair)}
     if missing := [(a, b) for a, b in combinations(joinable, 2) if (a.pk, b.pk) not in found]:
         aliases = id_map_of(proteome)
         with ExitStack() as stack:
-            calls = {row: stack.enter_context(opened(row)) for row in {row for pair in missing for row in pair}}
+            rows = {row for pair in missing for row in pair}
+            calls = {row: stack.enter_context(opened(row)) for row in rows}
+            calls = {row: one.answering(scheme) if scheme else one for row, one in calls.items()}
             joined = {(a.pk, b.pk): paired_labels(calls[a], calls[b], aliases) for a, b in missing}
         new = {pair: [[*labels, count] for labels, count in pairs.items()] for pair, pairs in joined.items()}
-        _keep(proteome, [Overlap(first_id=a, second_id=b, id_map=id_map, pairs=rows) for (a, b), rows in new.items()])
+        if not further:
+            _keep(proteome, [Overlap(first_id=a, second_id=b, id_map=id_map, pairs=new[a, b]) for a, b in new])
         found |= new
     return {
         (a, b): Pairs({(x, y) if sets[a] < sets[b] else (y, x): count for x, y, count in found[pair]})

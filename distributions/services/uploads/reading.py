@@ -1,12 +1,12 @@
 """Reading an upload into a part for each method in it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any
 
 from django.conf import settings
 
-from distributions.models import Part, Upload
+from distributions.models import Part, Proteome, Upload
 from distributions.services.uploads.failures import question
 from distributions.services.uploads.sets import stored_calls
 from distributions.stored_files import local_copy
@@ -72,7 +72,26 @@ class Original:
             )
             if len(sets) > 1 and not batch.columns and not all(one.predictor or "@" in one.name for one in sets):
                 raise question(f"the table has several methods ({', '.join(one.name for one in sets)})", Asks.COLUMNS)
-            return [self._part(calls, load_registry()) for calls in sets]
+            parts = [self._part(calls, load_registry()) for calls in sets]
+            return [part for part in parts if self._is_wanted(part, parts, load_registry())]
+
+    def _is_wanted(self, part: Part, parts: Sequence[Part], registry: Registry) -> bool:
+        """InterProScan runs SignalP in every mode. Of those, the one for the proteome's organism is the run."""
+        modes = [one.mode for one in parts if one.version == part.version]
+        if len(set(modes)) == 1:
+            return True
+        own = Proteome.objects.filter(slug=self.upload.proteome).values_list("organism", flat=True).first()
+        organism = registry.organism(
+            own or (registry.find_organism(self.upload.organism) if self.upload.organism else None)
+        )
+        made_for = registry.methods[part.version_id].mode_organisms
+        suiting = [mode for mode in modes if organism and mode in made_for and organism.within([made_for[mode].slug])]
+        if len(suiting) != 1:
+            raise InputError(
+                f"the file has {part.version} in several modes ({', '.join(modes)}); state the proteome's organism, "
+                "or choose one with `columns`"
+            )
+        return part.mode in suiting
 
     def _part(self, calls: CallSet, registry: Registry) -> Part:
         upload = self.upload

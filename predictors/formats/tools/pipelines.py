@@ -66,7 +66,9 @@ def _funannotate(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
     # A column with no hit at all is that of a tool that was not run. Only SignalP's name is in its cells.
     columns = {}
     if has(rb"SignalP\(\d"):
-        columns["Secreted"] = Column(MadeBy("signalp"), ["Secreted"], _feature(r"SignalP\(.*\)", "SP", "OTHER"))
+        columns["Secreted"] = Column(
+            MadeBy("signalp", None, "eukarya"), ["Secreted"], _feature(r"SignalP\(.*\)", "SP", "OTHER")
+        )
     if has(rb"\d \([nio]\d"):
         columns["Membrane"] = Column(MadeBy("funannotate"), ["Membrane"], _feature(r"\d+ \(.*\)", "membrane", "other"))
     if not columns:

@@ -15,6 +15,7 @@ GROUPS = (
     "narrowing",
     "commands",
     "readers",
+    "hits",
     "large",
     "batches",
     "chunks",

@@ -1,0 +1,24 @@
+"""A pipeline's file holds the calls of several tools. The files are invented."""
+
+import pytest
+
+from tests.predictors.formats.test_pipelines import INTERPROSCAN, hit
+
+EVERY_MODE = INTERPROSCAN + "".join(hit(id, "SignalP_GRAM_POSITIVE", "SignalP-TM") for id in ("P00002", "P00003"))
+
+
+@pytest.mark.parametrize(("organism", "mode", "hits"), [("yeast", "eukarya", 1), ("b-subtilis", "gram-positive", 2)])
+def test_of_signalps_modes_the_one_for_the_organism_is_filed(curator, organism, mode, hits):
+    curator.create("proteomes/", slug="cell", name="A cell", organism=organism)
+    (upload,) = curator.upload({"scan.tsv": EVERY_MODE}, proteome="cell", proteins=6)
+    sets = [curator.read(f"prediction-sets/{number}/") for number in upload["prediction_sets"]]
+    assert {one["version"]: (one["mode"], one["labels"]) for one in sets} == {
+        "phobius@1.01": ("", {"none": 5, "SP+TM": 1}),
+        "signalp@4.1": (mode, {"OTHER": 6 - hits, "SP": hits}),
+    }
+
+
+def test_with_no_organism_no_mode_is_guessed(curator):
+    curator.create("proteomes/", slug="cell", name="A cell")
+    (upload,) = curator.upload({"scan.tsv": EVERY_MODE}, proteome="cell", proteins=6)
+    assert "state the proteome's organism" in upload["error"]
