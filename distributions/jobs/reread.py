@@ -1,5 +1,6 @@
 """Reads one proteome's files again after an upgrade: those that a reader got wrong, and those that 0.1.0 merged."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
 from distributions.models import Job, Part, PredictionSet, Proteome, Upload
@@ -9,6 +10,7 @@ from distributions.services.uploads.reading import Original
 from distributions.services.uploads.runs import Place, named
 from distributions.services.uploads.sets import calls_of, opened
 from predictors.domain.errors import InputError
+from predictors.formats.callset import CallSet
 from predictors.history.change_log import record
 from predictors.models import Version
 
@@ -63,11 +65,16 @@ def run(job: Job) -> Commit:
 def _follow(work: Rereading, place: Place, run: list[Part], stale: list[Part]) -> None:
     """Flags the run if a file is refused, and otherwise replaces its parts if they now give other calls."""
     fresh = {part: _read(part, work) for part in run if part in stale}
+    pairs = {old: new for old, new in fresh.items() if new}
+    if not any(part.refusal for part in run):
+        try:
+            now = calls_of([pairs.get(part, part) for part in run])
+        except InputError as error:
+            list(fresh)[-1].refusal = error.cause
     if any(part.refusal for part in run):
         work.updated += [part if part.file else _filled(part, new, verified=False) for part, new in fresh.items()]
         return
-    pairs = {old: new for old, new in fresh.items() if new}
-    if all(new.version == place.version for new in pairs.values()) and _same_calls(place, run, pairs):
+    if all(new.version == place.version for new in pairs.values()) and _same_calls(place, run, now):
         work.updated += [_filled(old, new) for old, new in pairs.items()]
         return
     for old, new in pairs.items():
@@ -98,21 +105,20 @@ def _read(part: Part, work: Rereading) -> Part | None:
     return new
 
 
-def _same_calls(place: Place, run: list[Part], fresh: dict[Part, Part]) -> bool:
+def _same_calls(place: Place, run: list[Part], now: CallSet) -> bool:
+    """To tell the mode as well, or to answer a further question, corrects nothing."""
     ids = sorted(part.pk for part in run)
     standing = place.proteome.sets.filter(version=place.version).exclude(status=PredictionSet.Status.WITHDRAWN)
     row = next((row for row in standing if row.part_ids == ids), None)
-    if row is None:
-        return all(old.digest == new.digest for old, new in fresh.items())
-    with opened(row) as before:
-        now = calls_of([fresh.get(part, part) for part in run])
-        # To answer a further question as well corrects nothing.
-        return before.digest() == replace(now, further=before.further).digest()
+    if row is None and not all(part.file for part in run):
+        return False
+    with opened(row) if row else nullcontext(calls_of(run)) as before:
+        return before.digest() == replace(now, further=before.further, mode=before.mode and now.mode).digest()
 
 
 def _filled(part: Part, new: Part | None, *, verified: bool = True) -> Part:
-    """Gives a part the new one's file, if it has none or that one answers more."""
-    if new and (part.file is None or new.further.keys() - part.further.keys()):
+    """Gives a part the new one's file, if it has none or that one says more."""
+    if new and (part.file is None or new.further.keys() - part.further.keys() or new.mode != part.mode):
         for name, value in new.calls_fields().items():
             setattr(part, name, part.version if name == "version" else value)
     if new and verified:

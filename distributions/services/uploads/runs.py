@@ -79,8 +79,8 @@ class Place:
         flags = [_flag(part) for part in wanted if part.refusal]
         if not wanted:
             self.after = None
-        elif kept and set(kept.part_ids) == ids and all(part.further for part in wanted) and not kept.further:
-            self.after = joined(wanted)  # Its files have been read again, and answer a further question.
+        elif kept and set(kept.part_ids) == ids and not flags and _say_more(wanted, kept):
+            self.after = joined(wanted)
         elif kept and set(kept.part_ids) == ids:
             missing = [flag for flag in flags if flag not in kept.notes]
             flagged = kept.calls_fields() | {"notes": missing + kept.notes}
@@ -151,6 +151,12 @@ def named(parts: Sequence[Part]) -> str:
 def _latest_run(parts: Sequence[Part]) -> list[Part]:
     latest = max((part.run for part in parts), default=None)
     return [part for part in parts if part.run == latest]
+
+
+def _say_more(parts: Sequence[Part], row: PredictionSet) -> bool:
+    """Whether a set's files have been read again, and now tell their mode or answer a further question."""
+    further = all(part.further for part in parts) and not row.further
+    return all(part.file for part in parts) and (further or (any(part.mode for part in parts) and not row.mode))
 
 
 def _flag(part: Part) -> dict[str, str]:

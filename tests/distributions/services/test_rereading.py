@@ -1,5 +1,6 @@
 """What an upgrade makes of the runs that 0.1.0 stored, and of files that it misread."""
 
+from dataclasses import replace
 from importlib import import_module
 from types import SimpleNamespace
 
@@ -13,17 +14,18 @@ from distributions.services.results.upgrades import follow_release
 from distributions.services.uploads.sets import opened, stored_calls
 from distributions.stored_files import scratch_file, store
 from predictors.catalogue import shipped
+from tests.distributions.test_batches import signalp
 from tests.distributions.test_repairs import HERE, RUN, Y1, Y2, Y3, holds, ids, mend, repair
 from tests.lab import calls_table, work
 
 migration = import_module("distributions.migrations.0002_runs_are_their_files")
 
 
-def as_released():
+def as_released(**facts):
     """Leaves the sets as 0.1.0 had them, each with a merged file and no parts, and migrates them."""
     for row in PredictionSet.objects.all():
         with opened(row) as calls:
-            fields = stored_calls(calls)
+            fields = stored_calls(replace(calls, **facts))
         fields["file"].save()
         PredictionSet.objects.filter(pk=row.pk).update(**fields | {"part_ids": [], "combination_counts": {}})
     Part.objects.all().delete()
@@ -91,3 +93,10 @@ def test_a_file_that_is_now_refused_flags_its_set_until_it_is_mended(lab, upload
     assert "mend or withdraw it first" in lab.post(f"uploads/{uploads[0]}/withdraw/", preview=True).json()["detail"]
     mend(lab, uploads[1], Y2)
     assert (holds(), lab.read("attention/")["misread_sets"]["count"]) == (114, 0)
+
+
+def test_a_file_that_now_tells_its_mode_supersedes_its_set_without_withdrawing_it(lab):
+    lab.add_set(signalp(range(5)), proteome="cell")
+    as_released(mode=None)
+    upgrade()
+    assert list(PredictionSet.objects.values_list("status", "mode")) == [("current", "eukarya"), ("superseded", "")]
