@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
-from distributions.admin.reports.viewing import TRAINING, View, address, row_id
+from distributions.admin.reports.viewing import TRAINING, View, address, narrowing_link, row_id
 from distributions.analysis.summary import summarise
 from distributions.charts import Figure, Link, matrix_heatmap
 from distributions.charts.results import result_charts
@@ -117,6 +117,7 @@ def result_page(request: HttpRequest, result: Result) -> HttpResponseBase:
         return result_archive(record)
     view.lead_with(summarise(record), *result_charts(record, proteome.name))
     view.offer_methods(record.methods, [record])
+    view["remedies"] = [narrowing_link(proteome, scheme.slug)] * (record.kind != "experimental" and not record.ended)
     if (matrix := record.matrix_as_used()) and record.matrix_used:
         view["heatmap"] = Figure("matrix", f"Confusion matrix: {record.matrix_used.benchmark}", matrix_heatmap(matrix))
         view["matrix_url"] = url_of(ConfusionMatrix, result.matrix_id)
@@ -125,5 +126,5 @@ def result_page(request: HttpRequest, result: Result) -> HttpResponseBase:
         add = Link("Add a confusion matrix", address("predictors_confusionmatrix_add", version=version.ref))
         pin = address("distributions_pin_add", proteome=proteome.slug, version=version.ref)
         allowed = {Role.CONTRIBUTOR: add, Role.CURATOR: Link("Pin one that is already here", pin)}
-        view["remedies"] = [link for role, link in allowed.items() if actor(request).has_role(role)]
+        view["remedies"] += [link for role, link in allowed.items() if actor(request).has_role(role)]
     return view.answer("reports/result.html")

@@ -9,7 +9,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponseBase
 from msgspec import structs
 
-from distributions.admin.reports.viewing import TRAINING, View, address, proteome_view, result_link
+from distributions.admin.reports.viewing import TRAINING, View, address, narrowing_link, proteome_view, result_link
 from distributions.analysis.answers import Distance, MatrixUsed, StoredResult
 from distributions.analysis.methods_text import comparison_methods
 from distributions.analysis.summary import summarise, summarise_comparison
@@ -51,6 +51,7 @@ def comparison_page(request: HttpRequest, pk: int) -> HttpResponseBase:
 
         if results:
             where = f" of {proteome.name}" + f", on {results[0].proteins:,} shared proteins" * query["shared"]
+            view["remedies"] = [narrowing_link(proteome, compared.scheme)] * ("as_of" not in query)
             rested_on = _rested_on(results, registry)
             if (only := compared.only_result) and method == "robust":
                 view.lead_with(summarise(only), *result_charts(only, proteome.name), rested_on)

@@ -128,6 +128,10 @@ def proteome_view(request: HttpRequest, pk: int, tab: str) -> tuple[Proteome, Vi
     return proteome, view
 
 
+def narrowing_link(proteome: Proteome, scheme: str | None) -> Link:
+    return Link("See how much checking would help", address("narrowing", proteome.pk, scheme=scheme))
+
+
 def result_link(number: int | None, text: str) -> Link | str:
     """A link to a result. Figures on shared proteins are not stored, so they have no page."""
     return Link(text, url_of(Result, number)) if number else text
