@@ -106,6 +106,8 @@ def _shares(compared: Comparison, method: str) -> list[Chart]:
     ]
     caption = "With 95% intervals. One that crosses 0 may be noise." * (pair.method != "raw")
     caption += "These are raw shares, because one of the two has no matrix." * (pair.method != method)
+    if pair.method != "raw" and results[0].matrix == results[1].matrix:
+        caption += " The two share a matrix, whose error counts twice here, so the intervals are wider than need be."
     points = [Dot(name, 100 * gap.value, 100 * gap.low, 100 * gap.high, name) for name, gap in both.items()]
     dots = interval_dots(points, f"{b} less {a}, in percentage points", groups=compared.classes, form="+.1f", line_at=0)
     how, caveats = f": {estimate_title(pair.method)}", caveats_among(results)
