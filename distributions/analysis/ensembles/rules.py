@@ -37,9 +37,13 @@ def label_maps(tool: ToolVersion, organism: Organism | None, labels: Iterable[st
 
 
 def find_class(condition: Condition, maps: Sequence[LabelMap]) -> tuple[LabelMap, str]:
-    """The class that a condition names, by its own name, a synonym or the tool's label."""
-    found = [(one, names[0]) for one in maps if len(names := one.classes(condition.name) or ()) == 1]
-    found = [(one, name) for one, name in found if spelling(name) == spelling(condition.name)] or found
+    """The class that a condition names, by its own name, else by a synonym, else by the tool's label."""
+    named = [(one, name) for one in maps if (name := one.scheme.find(condition.name))]
+    found = (
+        [(one, name) for one, name in named if spelling(name) == spelling(condition.name)]
+        or named
+        or [(one, names[0]) for one in maps if len(names := one.classes(condition.name) or ()) == 1]
+    )
     if len(meant := list(dict.fromkeys(name for _, name in found))) > 1:
         raise InputError(f"for {condition.member}, '{condition.name}' could be any of {listed(meant)}; write which")
     if not found:

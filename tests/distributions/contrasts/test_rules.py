@@ -54,6 +54,13 @@ def test_any_of_a_proteins_labels_meets_a_condition():
     assert protcensus.correct(calls, rule="tool is Nucleus and tool is not Cytoplasm").rule.ids == ["P1"]
 
 
+def test_a_word_means_the_class_that_it_names_not_one_that_holds_it():
+    calls = pd.Series({"P0": "SP", "P1": "mTP", "P2": "noTP"})
+    answer = protcensus.correct(calls, version="targetp@2.0", organism="yeast", rule="targetp = SP or targetp = mTP")
+    assert answer.rule.text == "targetp = Signal peptide or targetp = Mitochondrial transit peptide"
+    assert answer.rule.ids == ["P0", "P1"]
+
+
 def test_a_matrix_or_true_labels_correct_the_rule():
     matrix = pd.DataFrame([[500, 0], [500, 9000]], pd.Index(["yes", "no"], name="predicted"), ["yes", "no"])
     corrected = protcensus.correct(CALLS, version=VERSIONS, rule=SECRETED, matrix=matrix).results[-1]
