@@ -41,8 +41,10 @@ def summarise(result: Result) -> Summary:
     else:
         trust = _trust(result.shares, [result])
     part = ", only part of the proteome" * result.partial
+    left_out = any(note.code == "uncalled-left-out" for note in result.notes)
+    proteins = f"{result.proteins - result.uncalled:,} called" if left_out else f"{result.proteins:,}"
     return Summary(
-        answer=f"Of {result.proteins:,} proteins{part}: {_leading(result.shares)}",
+        answer=f"Of {proteins} proteins{part}: {_leading(result.shares)}",
         trust=trust,
         notes=[*(note.message for note in result.notes if is_serious(note, result)), *_several(result)],
         folded=[note.message for note in result.notes if not is_serious(note, result)],

@@ -16,7 +16,6 @@ from distributions.analysis.inputs import Options, requests_for
 from distributions.analysis.joins import IdMap
 from distributions.analysis.proteins import line_up
 from distributions.analysis.requests import CorrectedSet, Request, correct_set, tool_of
-from distributions.analysis.wording import series
 from distributions.stats.ensembles.rule import NOT_MET, Rule, parse_rule
 from predictors.catalogue import Catalogue, shipped
 from predictors.domain.errors import InputError
@@ -33,8 +32,7 @@ from predictors.formats.source import naming
 NAME = "rule"
 RAW = Note(
     "no-matrix",
-    "The rule's share is raw: it includes its tools' mistakes. A matrix of the rule itself, or a checked sample, "
-    "would correct it.",
+    "The rule has no matrix of its own, so its count is raw. `protcensus benchmark --rule` measures one.",
 )
 
 
@@ -103,8 +101,8 @@ def _ruled(rule: Rule, members: Sequence[Member], options: Options, id_map: IdMa
     tools = {member.tool.ref for name in rule.members for member in _matching(name, members) if member.tool}
     result = with_fields(
         corrected.result,
-        title=f"the rule \N{LEFT DOUBLE QUOTATION MARK}{rule}\N{RIGHT DOUBLE QUOTATION MARK}",
-        citation=series(ref.replace("@", " ") for ref in sorted(tools)),
+        title="the rule",
+        citation="; ".join([str(rule), *(ref.replace("@", " ") for ref in sorted(tools))]),
         kind="ensemble",
         notes=[RAW if note.code == RAW.code else note for note in corrected.result.notes],
     )
