@@ -67,13 +67,13 @@ def differences_table(contrast: Contrast, title: str = "Every class") -> Table:
 
 
 def contrast_figure(contrast: Contrast) -> Figure:
-    ones = {name: contrast.differences[name] for name in contrast.classes}
+    ones = {name: contrast.differences[name] for name in contrast.questions}
     dots = [
         Dot(name, 100 * one.value, 100 * one.low, 100 * one.high, name, hollow=not one.differs)
         for name, one in ones.items()
     ]
     axis = f"{contrast.estimate.capitalize()} difference in share (percentage points)"
-    spec = interval_dots(dots, axis, groups=list(contrast.differences), form="+.1f", line_at=0)
+    spec = interval_dots(dots, axis, groups=list(contrast.differences), form=".1f", line_at=0) | {"width": 360}
     lines = " Lines are 95% intervals." * any(one.low != one.high for one in ones.values())
     caption = f"Right of the dashed line, {contrast.a.name} has more.{lines} A filled dot is a class that differs."
     return _marked(

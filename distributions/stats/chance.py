@@ -6,6 +6,8 @@ A group is an array of shares, with a row for each proteome and a column for eac
 import numpy as np
 from scipy import special
 
+from distributions.stats.sampling import mirrored_normal, symmetric_root
+
 LEVEL = 0.05
 
 
@@ -26,8 +28,10 @@ def welch_test(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 def errors_of_mean(side: np.ndarray, draws: int, random: np.random.Generator) -> np.ndarray:
     """Draws of how far a group's mean share is from that of all proteomes like these, by Student's t."""
-    evenly = special.stdtrit(len(side) - 1, (np.arange(draws)[:, None] + 0.5) / draws)
-    return random.permuted(evenly * side.std(axis=0, ddof=1) / np.sqrt(len(side)), axis=0)
+    freedom = len(side) - 1
+    errors = mirrored_normal(random, draws, side.shape[1]) @ symmetric_root(np.atleast_2d(np.cov(side.T)) / len(side))
+    spreads = np.sqrt(special.chdtri(freedom, (np.arange(draws) + 0.5) / draws) / freedom)
+    return random.permutation(errors / spreads[:, None])
 
 
 def holm(p: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from distributions.stats.sampling import mirrored_normal, normalised
+from distributions.stats.sampling import mirrored_normal, normalised, symmetric_root
 
 # How far a class's share, and a label's rate, usually move from one side to the other.
 SHIFT = 0.27
@@ -29,6 +29,8 @@ EVIDENCE_POWER = 0.6
 # The estimate is moved this part of the way to the difference as counted.
 FACE_VALUE = 0.2
 
+# The middle's draws are cut off at this many times their mean. In an odd mix, a few make a rare class common.
+HIGHEST = 3
 TABLES = 300
 DRAWS = 8 * TABLES
 # A class that the benchmark lacks is taken to be called rightly, as if by this many proteins.
@@ -72,6 +74,7 @@ def corrected_pair(
     a `Problem`. `middle` holds draws of the class shares behind the mean of the two sides' calls.
     """
     calls = normalised((a + b) / 2 + chance / 4)
+    middle = middle.clip(max=HIGHEST * middle.mean(axis=0))
     mixes = normalised(middle[np.linspace(0, len(middle) - 1, TABLES).astype(int)] + 1e-4)
     cells = matrix + 1 / len(a) + meaning * np.where(matrix.any(axis=0), 0.5, UNMEASURED_PROTEINS)
     usual = _raked(cells, calls, mixes.mean(axis=0))
@@ -89,7 +92,7 @@ def corrected_pair(
     face_value = np.where(meaning.any(axis=1, keepdims=True), meaning, normalised(usual))
     expected += FACE_VALUE * ((a - b) @ face_value - expected.mean(axis=0))
     noise = mirrored_normal(random, DRAWS // TABLES, TABLES, 1, len(mixes[0]))
-    differences = expected + (noise @ _root(beliefs.classes - beliefs.crossed.mT @ gains))[..., 0, :]
+    differences = expected + (noise @ symmetric_root(beliefs.classes - beliefs.crossed.mT @ gains))[..., 0, :]
     # Proteomes of one group differ in their classes, far more than in how the tool errs on them.
     steady = _beliefs(usual, np.full((1, len(mixes[0])), FAR * SHIFT), np.array([DRIFT]), chance)
     return Pair(*_either_side(mixes, differences), steady.gain[0])
@@ -136,8 +139,3 @@ def _raked(cells: np.ndarray, calls: np.ndarray, mix: np.ndarray) -> np.ndarray:
 
 def _diagonal(values: np.ndarray) -> np.ndarray:
     return values[..., None] * np.eye(values.shape[-1])
-
-
-def _root(covariance: np.ndarray) -> np.ndarray:
-    values, vectors = np.linalg.eigh(covariance)
-    return (vectors * np.sqrt(values.clip(0))[..., None, :]) @ vectors.mT

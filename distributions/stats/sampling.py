@@ -20,7 +20,10 @@ def scatter(random: np.random.Generator, draws: int, shares: np.ndarray, varianc
     A row's noise is that of one trial times its entry in `variances`. Each draw adds up to zero.
     """
     covariance = np.diag(variances @ shares) - (shares.T * variances) @ shares
+    return mirrored_normal(random, draws, len(covariance)) @ symmetric_root(covariance)
+
+
+def symmetric_root(covariance: np.ndarray) -> np.ndarray:
+    """Of one matrix or many. It is unique, so draws made with it do not depend on the linear algebra library."""
     values, vectors = np.linalg.eigh(covariance)
-    # The symmetric root is unique, so the draws do not depend on the linear algebra library.
-    root = (vectors * np.sqrt(values.clip(0))) @ vectors.T
-    return mirrored_normal(random, draws, len(root)) @ root
+    return (vectors * np.sqrt(values.clip(0))[..., None, :]) @ vectors.mT

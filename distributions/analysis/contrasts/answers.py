@@ -75,3 +75,8 @@ class Contrast(Answer, kw_only=True):
     def classes(self) -> list[str]:
         """Those that either side may have."""
         return [name for name in self.differences if self.a.shares[name].high or self.b.shares[name].high]
+
+    @property
+    def questions(self) -> list[str]:
+        """The classes worth naming. Of two, one is only the rest."""
+        return [min(self.classes, key=lambda name: name.lower() == "other")] if len(self.classes) == 2 else self.classes

@@ -20,6 +20,8 @@ from predictors.domain.errors import InputError
 from predictors.domain.labels import listed
 from predictors.domain.notes import Note
 
+# Notes that are about one proteome and not its tool.
+PARTS = {"partial": "cover only part of the proteome", "few-proteins": "are fewer than almost any whole proteome's"}
 RELATED = Note(
     "related-genomes",
     "Each proteome counts as one independent observation. Related genomes are not independent, so where a group holds "
@@ -46,7 +48,8 @@ def contrast_units(
 
     counted = [np.array([unit.counted(classes) for unit in units]) for units in (a, b)]
     (share_a, draws_a), (share_b, draws_b) = _shares(a, b, classes, design)
-    value, draws = (share_a - share_b).round(12) + 0.0, draws_a - draws_b
+    # Rounded alike, so that a plain count has no interval and equal shares differ by exactly 0.
+    value, draws = (share_a - share_b).round(12) + 0.0, (draws_a - draws_b).round(12) + 0.0
     low, high = interval(value, draws)
     p, way = _test_calls(counted, a, b, design)
     differs = (p <= LEVEL) & (low * high > 0) & (value * way >= 0)
@@ -152,7 +155,7 @@ def _as_one(units: Sequence[Unit], corrected: bool) -> Result:
     results = list({id(unit.result): unit.result for unit in units}.values())
     facts: dict[str, Any] = {name: getattr(results[0], name) for name in Result.__struct_fields__}
     facts |= {name: sum(getattr(one, name) for one in results) for name in ("proteins", "uncalled", "several")}
-    notes = {note.code: note for one in reversed(results) for note in one.notes if note.code != "partial"}
+    notes = {note.code: note for one in reversed(results) for note in one.notes if note.code not in PARTS}
     whole = Result(**facts)
     whole.notes, whole.anywhere = list(notes.values()), None
     whole.matrix_used = whole.matrix_used if corrected else None
@@ -169,8 +172,9 @@ def _notes(tools: Sequence[Sequence[Unit]], bare: Sequence[Unit], design: Design
         effect = "a difference may be the tools' own" if bare else "the intervals are wider"
         message = f"The calls are from different tools or matrices ({used}). Their errors do not cancel, so {effect}."
         yield Note("different-tools", message)
-    if parts := [unit.name for unit in everyone if any(note.code == "partial" for note in unit.result.notes)]:
-        yield Note("partial", f"The calls cover only part of the proteome for {series(parts, 6)}.")
+    for code, words in PARTS.items():
+        if parts := [unit.name for unit in everyone if any(note.code == code for note in unit.result.notes)]:
+            yield Note(code, f"The calls {words}" + f" for {series(parts, 6)}" * (design != "list") + ".")
     if design == "groups":
         yield RELATED
 

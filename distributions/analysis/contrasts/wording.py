@@ -23,9 +23,7 @@ UNITS = {
 def verdict(contrast: Contrast) -> str:
     """One sentence, also when nothing can be told apart."""
     a, b, differences = contrast.a.name, contrast.b.name, contrast.differences
-    names = sorted(contrast.classes, key=lambda name: -abs(differences[name].value))
-    if len(names) == 2:  # one is all the rest
-        names = [next(name for name in contrast.classes if name.lower() != "other")]
+    names = sorted(contrast.questions, key=lambda name: -abs(differences[name].value))
     as_called = "" if contrast.corrected else ", going by the uncorrected calls"
 
     def sized(name: str) -> str:
@@ -38,8 +36,9 @@ def verdict(contrast: Contrast) -> str:
             "larger": [name for name in found if differences[name].value > 0],
             "smaller": [name for name in found if differences[name].value < 0],
         }
-        parts = [f"a {way} share of {series(map(sized, some), NAMED)}" for way, some in ways.items() if some]
-        return f"Compared with {b}, {a} has {', and '.join(parts)}{as_called}."
+        (way, some), *others = ((way, series(map(sized, some), NAMED)) for way, some in ways.items() if some)
+        rest = "".join(f", and {way} for {some}" for way, some in others)
+        return f"The share is {way} in {a} than in {b} for {some}{rest}{as_called}."
     if not any(one.low or one.high for one in differences.values()):
         return f"The shares of {a} and {b} are the same{as_called}."
     start = f"No class can be told apart between {a} and {b}"

@@ -63,7 +63,7 @@ def test_every_interface_gives_the_same_numbers(genomes, viewer, folder, capsys)
 
 def test_from_a_manifest_to_a_figure(folder, capsys):
     printed = command(capsys, "--manifest", folder / "genomes.csv", "--out", folder / "out")
-    assert printed.startswith("Compared with commensals, pathogens has a larger share of membrane (+1")
+    assert printed.startswith("The share is larger in pathogens than in commensals for membrane (+1")
     (row, _) = csv.DictReader((folder / "out/differences.csv").open())
     assert (row["a"], row["class"], row["differs"]) == ("pathogens", "membrane", "True")
     for name in ("differences.csv", "differences.svg", "methods.txt"):
@@ -102,16 +102,20 @@ def test_rest_refuses_with_the_cause(genomes):
 
 
 def test_the_pages_give_the_verdict_and_their_downloads(genomes, viewer):
-    visitor, larger = Visitor(viewer), "has a larger share of membrane"
+    visitor, larger = Visitor(viewer), "The share is larger in"
     assert "pathogens (3)" in visitor.read("compare-groups/")
-    assert f"pathogens {larger}" in visitor.read("compare-groups/", group_a="pathogens", group_b="commensals")
-    assert f"p1 {larger}" in visitor.read("compare-groups/two/", a="p1", b="c1")
+    assert f"{larger} pathogens than in commensals" in visitor.read(
+        "compare-groups/", group_a="pathogens", group_b="commensals"
+    )
+    assert f"{larger} p1 than in c1" in visitor.read("compare-groups/two/", a="p1", b="c1")
     ticked = visitor.post("compare-groups/chosen/", a=["p1", "p2", "p3"], b=["c1", "c2", "c3"], group_a="<b>ill")
-    assert f"Compared with group B, <b>ill {larger}" in text_of(ticked)
+    assert f"{larger} <b>ill than in group B" in text_of(ticked)
     pasted = visitor.post("compare-groups/list/", a="p1", ids=", ".join([*LISTED, "Q404"]))
     sent = visitor.post("compare-groups/list/", a="p1", file=attached("up.csv", "\n".join(["id", *LISTED, "Q404"])))
     for page in (pasted, sent):
-        assert f"the list {larger}" in text_of(page) and "and left out: 'Q404'" in text_of(page)
+        assert f"{larger} the list than in the rest for membrane" in text_of(
+            page
+        ) and "and left out: 'Q404'" in text_of(page)
         assert '<input type="hidden" name="ids" value="P240\nP241' in page.content.decode()
     download = visitor.post("compare-groups/list/?download=not-found.csv", a="p1", ids="P1\nQ404")
     assert rows_of(download) == [{"Id": "Q404"}]

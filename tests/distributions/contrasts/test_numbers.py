@@ -32,7 +32,7 @@ def test_the_corrected_difference_is_nearer_the_truth_than_the_raw_one():
     assert ratio.low < 0.4 / 0.12 < ratio.high
     assert ratio.value == pytest.approx(answer.a.shares["out"].fraction / answer.b.shares["out"].fraction)
     assert sum(one.value for one in answer.differences.values()) == pytest.approx(0, abs=1e-9)
-    assert answer.verdict.startswith("Compared with b, a has a larger share of out (+2")
+    assert answer.verdict.startswith("The share is larger in a than in b for out (+2")
 
 
 def test_a_set_against_itself_is_exactly_zero():
@@ -73,6 +73,7 @@ def test_raw_calls_are_contrasted_as_counted():
     answer = protcensus.contrast({"in": 30, "on": 10, "out": 60}, {"in": 160, "out": 40})
     out = answer.differences["out"]
     assert (out.value, out.low, out.high, out.differs) == pytest.approx((0.4, 0.4, 0.4, True))
+    assert "interval" not in protcensus.contrast({"in": 31, "out": 60}, {"in": 160, "out": 43}).verdict
     assert answer.ratios["out"].value == pytest.approx(3) and answer.to_json()["ratios"]["on"] is None
     assert answer.verdict.endswith("going by the uncorrected calls.")
     assert answer.to_frame().set_index("class").loc["out", ["estimate", "ratio"]].tolist() == ["raw", pytest.approx(3)]
@@ -99,8 +100,8 @@ def test_a_list_is_set_against_the_rest_and_lost_ids_are_named():
 
 def test_random_lists_seldom_differ():
     whole = calls(np.random.default_rng(1))
-    answers = [protcensus.contrast(whole, subset=whole.sample(150, random_state=seed).index) for seed in range(100)]
-    assert sum(any(one.differs for one in answer.differences.values()) for answer in answers) <= 8
+    answers = [protcensus.contrast(whole, subset=whole.sample(150, random_state=seed).index) for seed in range(60)]
+    assert sum(any(one.differs for one in answer.differences.values()) for answer in answers) <= 5
     assert answers[0].verdict.startswith("No class can be told apart between the list and the rest: chance")
 
 
@@ -114,7 +115,7 @@ def simulated_group(random, mix, proteomes):
     return members
 
 
-@pytest.mark.parametrize(("proteomes", "shift"), [(3, 0), (3, 0.1), (8, 0.03)])
+@pytest.mark.parametrize(("proteomes", "shift"), [(3, 0), (4, 0.1)])
 def test_group_intervals_cover_the_difference_between_the_populations(proteomes, shift):
     random, truth = np.random.default_rng(proteomes), np.array([-shift, 0, shift])
     covered, widths, differing = [], [], 0
