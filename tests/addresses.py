@@ -24,6 +24,7 @@ def admin_pages(result):
         *(f"{proteome}/{tab}/" for tab in ("class", "timeline", "two-versions")),
         f"/admin/predictors/predictor/{result.version.predictor_id}/performance/",
         f"/admin/leaderboards/?matrix={result.matrix_id}",
+        *(f"/admin/compare-groups/{tab}" for tab in ("", "two/", "list/")),
         f"/admin/across-proteomes/?version={result.version.ref}",
     ]
 

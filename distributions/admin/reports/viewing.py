@@ -158,10 +158,6 @@ class Titles:
         is_ensemble = ref in self.versions and self.versions[ref].predictor.kind == Predictor.Kind.ENSEMBLE
         return is_ensemble and ref in self.retired
 
-    def in_rows(self, rows: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
-        """A report's rows, with a title for each `name`."""
-        return [row | {"name": self(row["name"])} for row in rows]
-
     def is_observed(self, ref: str) -> bool:
         return ref in self.versions and self.versions[ref].predictor.kind == Predictor.Kind.EXPERIMENTAL
 

@@ -13,6 +13,7 @@ from tests.benchmarks.speed.timing import measure
 GROUPS = (
     "estimates",
     "narrowing",
+    "contrasts",
     "commands",
     "readers",
     "hits",
