@@ -12,6 +12,7 @@ from tests.benchmarks.speed.timing import measure
 
 GROUPS = (
     "estimates",
+    "places",
     "narrowing",
     "contrasts",
     "commands",
