@@ -25,15 +25,16 @@ with transaction.atomic():
     type(result.proteome).objects.bulk_update(proteomes, ["organism"])
     sets = add_results(result, proteomes, [result.version], draws=True)
     for number, row in enumerate(sets):
-        row.label_counts = row.label_counts | {{"Nucleus": row.label_counts["Nucleus"] + number}}
+        row.label_counts = {{label: count + number for label, count in row.label_counts.items()}}
     PredictionSet.objects.bulk_update(sets, ["label_counts"], batch_size=200)
     Series.objects.bulk_create([copy(Series.objects.first(), proteome_id=one.pk) for one in proteomes])
 """
 
 
-def new_matrix(folder, proteomes):
-    """The megabytes and the CPU seconds that correcting DeepLoc's matrix takes."""
-    write("deeploc2.0", folder / "calls.csv", 5_000)
+def new_matrix(folder, layout, proteomes):
+    """The megabytes and the CPU seconds that correcting the tool's matrix takes."""
+    folder.mkdir()
+    write(layout, folder / "calls.csv", 5_000)
     with serving(folder) as (service, api), closing(sqlite3.connect(service.home / "registry.sqlite3")) as database:
 
         def used():
@@ -55,7 +56,9 @@ def new_matrix(folder, proteomes):
 
 
 def rows(folder):
-    megabytes, seconds = new_matrix(folder, PROTEOMES)
-    work = f"One new matrix reaching {PROTEOMES:,} DeepLoc proteomes"
-    yield under(f"{work}: CPU time", seconds, 40)
-    yield Target(f"{work}: growth of the database", f"{megabytes:.0f} MB", "under 75 MB", megabytes < 75)
+    # DeepLoc's results also hold its proteins in several places, and the shares 'anywhere'.
+    for tool, layout in (("LocTree3", "loctree3"), ("DeepLoc 2", "deeploc2.0")):
+        megabytes, seconds = new_matrix(folder / layout, layout, PROTEOMES)
+        work = f"One new matrix reaching {PROTEOMES:,} proteomes of {tool}"
+        yield under(f"{work}: CPU time", seconds, 40)
+        yield Target(f"{work}: growth of the database", f"{megabytes:.0f} MB", "under 75 MB", megabytes < 75)
