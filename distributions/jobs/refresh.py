@@ -26,7 +26,7 @@ def run(job: Job) -> Commit:
         return lambda: None
     proteomes = Proteome.with_removed.in_bulk([series.proteome_id for series in stale])
     registry = load_registry()
-    pinned = {pk: pinned_candidates(proteome, registry) for pk, proteome in proteomes.items()}
+    pinned = pinned_candidates(proteomes.values(), registry)
     standing = set(Result.objects.in_force().filter(proteome__in=proteomes).values_list(*IDENTITY))
     own_results = Result.objects.filter(prediction_set=OuterRef("pk"))
     # A set that was superseded before its first refresh still owes its uploader a result.
@@ -37,7 +37,7 @@ def run(job: Job) -> Commit:
     for row in sets:
         if series := by_place.get((row.proteome_id, row.version_id)):
             proteome = proteomes[row.proteome_id]
-            for draft in draft_results(row, proteome, registry, pinned[proteome.pk].get(row.version_id, ())):
+            for draft in draft_results(row, proteome, registry, pinned[proteome.pk, row.version_id]):
                 draft.result.prediction_set, draft.result.proteome = row, proteome
                 correction = None if _identity(draft.result) in standing else draft.compute()
                 wanted[series].append((draft.result, to_bytes(correction) if correction else None))

@@ -42,11 +42,11 @@ from predictors.services.snapshot import Registry, load_registry
 def run(job: Job) -> Commit:
     validation, registry = Validation.objects.get(job=job), load_registry()
     assert validation.proteome
-    reference, pinned = reference_of(validation, registry), pinned_candidates(validation.proteome, registry)
+    reference, pinned = reference_of(validation, registry), pinned_candidates([validation.proteome], registry)
     methods, rows, problems = [], {}, {}
     for row in predictions_on(validation.proteome, validation.versions, registry):
         try:
-            methods.append(_Method(validation, row, reference, pinned.get(row.version_id, ()), registry))
+            methods.append(_Method(validation, row, reference, pinned[row.proteome_id, row.version_id], registry))
         except InputError as error:
             problems[row.version.ref] = str(error)
     shared = shared_proteins([method.usable for method in methods]) if methods else set()
@@ -90,7 +90,7 @@ class _Method:
             raise InputError(draft.result.problem)
         self.row, self.reference, self.plan, self.matrix = row, reference, draft.plan, draft.result.matrix_id
         self.organism, self.table = organism_of(row, registry), table_of(row, scheme)
-        origin, chosen = self.matrix and measurement_of(self.matrix), draft.plan.candidate
+        origin, chosen = self.matrix and measurement_of(registry.matrices[self.matrix]), draft.plan.candidate
         self.overlap_unknown = bool(self.matrix and not origin)
         # Matrices of one benchmark are of the same proteins, so what shows for one holds for all.
         self.benchmark = chosen and (chosen.benchmark, chosen.organisms)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ MAX_CLASSES = 100
 MAX_COUNT = 10**12
 
 
+@lru_cache(maxsize=4096)
 def spelling(name: str) -> str:
     """The form in which names are compared: letter case, spaces and underscores do not count."""
     return "".join(name.replace("_", " ").casefold().split())

@@ -53,7 +53,7 @@ def an_edit(pick):
 def stale_results():
     registry, wanted = load_registry(), set()
     for row in PredictionSet.objects.current().select_related("proteome"):
-        pinned = pinned_candidates(row.proteome, registry).get(row.version_id, ())
+        pinned = pinned_candidates([row.proteome], registry)[row.proteome_id, row.version_id]
         wanted |= {(row.pk, draft.result.fingerprint) for draft in draft_results(row, row.proteome, registry, pinned)}
     return wanted ^ set(Result.objects.in_force().values_list("prediction_set", "fingerprint"))
 

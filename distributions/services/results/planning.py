@@ -1,13 +1,14 @@
 """What a set's results should be, given the registry as it is."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version as installed_version
 
 from distributions.analysis.census import Plan, plan_census
 from distributions.analysis.parts import size_notes
-from distributions.models import Benchmark, Ensemble, Pin, Proteome, Result
+from distributions.models import Pin, Proteome, Result
 from distributions.models.sets import Counted
 from distributions.models.studies import Measurement
 from distributions.stats.correction import Correction, estimator_versions
@@ -45,13 +46,15 @@ def software() -> dict[str, object]:
     return {"protcensus": installed_version("protcensus"), "estimators": estimator_versions()}
 
 
-def pinned_candidates(proteome: Proteome, registry: Registry) -> dict[int, list[Candidate]]:
-    """By version id."""
-    pinned: dict[int, list[Candidate]] = {}
-    for version, matrix in Pin.objects.filter(proteome=proteome).values_list("version", "matrix"):
+def pinned_candidates(proteomes: Iterable[Proteome], registry: Registry) -> dict[tuple[int, int], list[Candidate]]:
+    """The pinned matrices that still apply, by the ids of their proteome and version."""
+    pinned = defaultdict(list)
+    for proteome, version, matrix in Pin.objects.filter(proteome__in=proteomes).values_list(
+        "proteome", "version", "matrix"
+    ):
         # One that the snapshot lacks was pinned a moment ago, and another refresh is on its way.
         if matrix in registry.matrices and registry.matrices[matrix].status != ConfusionMatrix.Status.RETRACTED:
-            pinned.setdefault(version, []).append(registry.candidates[matrix])
+            pinned[proteome, version].append(registry.candidates[matrix])
     return pinned
 
 
@@ -144,16 +147,16 @@ def _doubts(candidate: Candidate | None, registry: Registry) -> list[Note]:
     if row.status == ConfusionMatrix.Status.SUPERSEDED:
         notes.append(Note("superseded-matrix", "The pinned matrix has been superseded. Unpin it, or pin the new one."))
     if row.origin == ConfusionMatrix.Origin.DERIVED and not row.catalogue_name:
-        study = measurement_of(row.pk)
+        study = measurement_of(row)
         if study and (flags := study.flags):
             message = f"The matrix is in doubt, and so are the corrected shares. {flags[0]}"
             notes.append(Note("matrix-in-doubt", message))
     return notes
 
 
-def measurement_of(matrix: int) -> Measurement | None:
-    """The benchmark or training that a matrix came from."""
-    return Benchmark.objects.filter(matrix=matrix).first() or Ensemble.objects.filter(matrix=matrix).first()
+def measurement_of(matrix: ConfusionMatrix) -> Measurement | None:
+    """The benchmark or training that a matrix came from. The row remembers the answer, which never changes."""
+    return getattr(matrix, "benchmark_run", None) or getattr(matrix, "ensemble_run", None)
 
 
 def _waiting(calls: Counted, scheme: Scheme, registry: Registry, error: InputError) -> Draft:
