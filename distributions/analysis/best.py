@@ -69,7 +69,7 @@ class Evidence:
             notes=[*self.notes, *comparison.notes],
         )
 
-    def sample(self, n: int, seed: int) -> ChosenSample:
+    def sample(self, n: int, seed: int | None) -> ChosenSample:
         """The `n` proteins that are most worth checking next, with the forecast. With 0, only that."""
         ids = self.choose(n, seed) if n else []
         return ChosenSample(ids=ids, forecast=self._forecast({*FORECAST_CHECKS, n} - {0}), notes=self.notes)
@@ -83,15 +83,15 @@ class Evidence:
             return self._whole(_bounded(corrected.regroup(groups, names)), names, adding)
         return self._whole(self._shared.bounds(adding), names, adding)
 
-    def choose(self, n: int, seed: int, taken: Set[str] = frozenset()) -> list[str]:
+    def choose(self, n: int, seed: int | None, taken: Set[str] = frozenset()) -> list[str]:
         """The ids of `n` proteins to check, none of them labelled or `taken`. The order of the calls plays no part."""
         proteins = self.labelled.table.proteins.filter(arrow(~self.labelled.is_known))
         free = self._free
         if taken:
             free = free & np.array([id not in taken for id in proteins["id"].to_pylist()], dtype=bool)
-        if not 1 <= n <= free.sum():
+        if n not in range(1, free.sum() + 1):
             raise InputError(f"{free.sum():,} proteins are left to check, so a sample cannot have {n:,}")
-        if seed < 0:
+        if seed is not None and seed < 0:
             raise InputError("a seed is a whole number from 0 up")
         order = numbers(pc.sort_indices(proteins["key"].combine_chunks())).astype(int)
         chosen = choose(self.patterns, order[free[order]], n, np.random.default_rng(seed))
@@ -151,6 +151,8 @@ def gather(members: Sequence[Corrected], tables: Mapping[str, pa.Table], truth: 
     """`tables` hold the calls of each of `members`, by its name."""
     labelled = join_labels(members, tables, truth, id_map)
     rest = remainder_of(labelled, truth)
+    if len(rest.classes) < 2:
+        raise InputError(f"the calls and labels name only '{rest.classes[0]}'; say what else there is with a scheme")
     patterns = patterns_of(rest.classifiers, rest.corrected.fraction if rest.corrected else rest.counted)
     sampled = np.flatnonzero(labelled.is_sampled[~labelled.is_known])
     found = labelled.shares_in(rest.classes, labelled.is_sampled & ~labelled.is_known)

@@ -164,7 +164,7 @@ def _labelled(labels: LabelsUsed, sources: str) -> Iterator[str]:
             "they are, so the intervals do not cover errors in those labels."
         )
     if not sampled:
-        yield "The calls on the others were corrected by themselves, since well-studied proteins are no random sample."
+        yield "Well-studied proteins are no random sample, so the calls on the others were corrected apart from them."
         return
     yield (
         f"Of {others}, {sampled:,} were drawn at random, at rates that depended at most on the calls, and checked. "

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from distributions.analysis.sheets import ClassesOf
 from distributions.analysis.truth import Truth
 from distributions.stats.correction import Correction, correct
 from distributions.stats.estimate import Estimate
-from distributions.stats.patterns import Classifier
+from distributions.stats.patterns import Classifier, patterns_of
 from distributions.stats.pooled import pool
 from distributions.stats.sampling import normalised
 from predictors.domain.matrix import NO_CALL, Matrix
@@ -21,6 +22,10 @@ from predictors.domain.schemes import ONE_OF
 
 # With so many known proteins, a tool that has no matrix is benchmarked on them.
 LEAST_BENCHMARK = 50
+# The tools' joint calls are benchmarked on them too, unless more than a tenth of the mix is in classes with hardly any.
+LEAST_OF_A_CLASS = 5
+MOST_UNCOVERED = 0.1
+CONSENSUS_PART = 1 / 3
 Cells = dict[tuple[str, str], float]
 
 
@@ -37,7 +42,7 @@ class Remainder:
 
 def remainder_of(labelled: Labelled, truth: Truth) -> Remainder:
     classes, rest = _possible(labelled, truth), ~labelled.is_known
-    classifiers, corrections, notes = [], [], []
+    everywhere, classifiers, corrections, notes = [], [], [], []
     for member in labelled.members:
         codes, labels = labelled.table.labels(member.name)
         calls = [member.classes.get(label or "", NO_CALL) for label in labels]
@@ -48,15 +53,23 @@ def remainder_of(labelled: Labelled, truth: Truth) -> Remainder:
         rows = list(dict.fromkeys([*calls, *(row for row, _ in cells)]))
         matrix = np.array([[cells.get((row, name), 0) for name in classes] for row in rows], dtype=float)
         meaning = normalised(np.array([[name in row.split(ONE_OF) for name in classes] for row in rows], dtype=float))
-        classifier = Classifier(codes[rest], np.array([rows.index(call) for call in calls]), matrix, meaning)
-        classifiers.append(classifier)
+        everywhere.append(Classifier(codes, np.array([rows.index(call) for call in calls]), matrix, meaning))
+        classifiers.append(replace(everywhere[-1], labels=codes[rest]))
         if rest.all() and member.correction.matrix:
             corrections.append(member.correction)
         elif cells:
-            corrections += _corrected(dict(zip(rows, classifier.counts.tolist(), strict=True)), cells, member, truth)
+            counts, used = dict(zip(rows, classifiers[-1].counts.tolist(), strict=True)), member.result.matrix_used
+            facts = (
+                {"overlaps_training": used.independent is False, "other_organisms": used.other_organisms}
+                if used
+                else {}
+            )
+            corrections += _corrected(counts, cells, member.correction.classes, truth, **facts)
     counted = normalised(sum(normalised(one.counts @ one.meaning) for one in classifiers) + np.zeros(len(classes)))
-    known = normalised(labelled.shares_in(classes, labelled.is_known).sum(axis=0))
-    corrected = _pooled(corrections, classes, known) if corrections else None
+    corrected = _pooled(corrections, classes) if corrections else None
+    if corrected and not rest.all():
+        known = normalised(labelled.shares_in(classes, labelled.is_known).sum(axis=0))
+        corrected = _beside_known(corrected, corrections, _consensus(labelled, everywhere, corrected, truth), known)
     return Remainder(classes, classifiers, counted, corrected, notes)
 
 
@@ -99,32 +112,63 @@ def _measured(labelled: Labelled, codes: np.ndarray, calls: Sequence[str], class
     return cells
 
 
-def _corrected(counts: dict[str, int], cells: Cells, member: Corrected, truth: Truth) -> list[Correction]:
-    """These counts corrected as the member's own were, or nothing if none of them is a call that can be."""
+def _corrected(
+    counts: dict[str, int], cells: Cells, classes: Sequence[str], truth: Truth, **facts: Any
+) -> list[Correction]:
+    """These counts corrected with the `facts` of their matrix, or nothing if none of them is a call that can be."""
     called = Counter({row: count for row, count in counts.items() if count})
     whole = {place: round(count) for place, count in cells.items()}
     usable = [row for row in called if row != NO_CALL and not set(row.split(ONE_OF)) <= set(truth.absent)]
     if not usable or min(len({place[axis] for place in whole} - {NO_CALL}) for axis in (0, 1)) < 2:
         return []
-    used = member.result.matrix_used
     correction = correct(
         called,
         Matrix.from_cells(whole),
-        classes=member.correction.classes,
+        classes=classes,
         shared={row: row.split(ONE_OF) for row in counts if ONE_OF in row},
         ruled_out=truth.absent,
-        # Tools are trained on what databases know.
-        overlaps_training=used is None or used.independent is False,
-        other_organisms=bool(used and used.other_organisms),
+        **facts,
     )
     return [correction]
 
 
-def _pooled(corrections: Sequence[Correction], classes: Sequence[str], known: np.ndarray) -> Estimate:
-    """A class that no predictor can see is taken to be as common as among the known, give or take all of that."""
+def _pooled(corrections: Sequence[Correction], classes: Sequence[str]) -> Estimate:
     first = corrections[0]
-    estimate = (pool(corrections) if len(corrections) > 1 else first.estimates[first.default]).regroup({}, classes)
-    unseen = known * ~estimate.draws.any(axis=0)
-    lent = np.linspace(0, 2, len(estimate.draws))[:, None] * unseen
-    draws = normalised((1 - lent.sum(axis=1, keepdims=True)).clip(0) * estimate.samples + lent)
-    return Estimate(estimate.classes, (1 - unseen.sum()) * estimate.fraction + unseen, draws)
+    return (pool(corrections) if len(corrections) > 1 else first.estimates[first.default]).regroup({}, classes)
+
+
+def _consensus(
+    labelled: Labelled, classifiers: Sequence[Classifier], pooled: Estimate, truth: Truth
+) -> Estimate | None:
+    """The tools' joint calls, corrected by their matrix on the known proteins. None if those miss common classes."""
+    classes, known = pooled.classes, labelled.shares_in(pooled.classes, labelled.is_known).sum(axis=0)
+    if len(classifiers) < 2 or pooled.fraction[known < LEAST_OF_A_CLASS].sum() > MOST_UNCOVERED:
+        return None
+    patterns = patterns_of(classifiers, pooled.fraction)
+    codes = patterns.chances.argmax(axis=1)[patterns.of_protein]
+    counts = np.bincount(codes[~labelled.is_known], minlength=len(classes)).tolist()
+    cells = _measured(labelled, codes, classes, classes)
+    used = [one.result.matrix_used for one in labelled.members]
+    trained = all(one and one.independent is False for one in used)
+    found = _corrected(dict(zip(classes, counts, strict=True)), cells, classes, truth, overlaps_training=trained)
+    return _pooled(found, classes) if found else None
+
+
+def _beside_known(
+    pooled: Estimate, corrections: Sequence[Correction], consensus: Estimate | None, known: np.ndarray
+) -> Estimate:
+    """Little-studied proteins can throw one tool far off, so the pool is moved to the tools' median.
+
+    A class that no tool can see is taken to be as common as among the `known`, give or take all of that.
+    """
+    each = np.array([_pooled([one], pooled.classes).fraction for one in corrections])
+    fraction = normalised(np.array([np.median(own[own > 0]) if own.any() else 0 for own in each.T]))
+    draws = normalised((pooled.samples + fraction - pooled.fraction).clip(0))
+    if consensus:
+        fraction = (1 - CONSENSUS_PART) * fraction + CONSENSUS_PART * consensus.fraction
+        theirs = np.random.default_rng(0).random((len(draws), 1)) < CONSENSUS_PART
+        draws = np.where(theirs, np.resize(consensus.samples, draws.shape), draws)
+    unseen = known * (fraction == 0)
+    lent = np.linspace(0, 2, len(draws))[:, None] * unseen
+    draws = normalised((1 - lent.sum(axis=1, keepdims=True)).clip(0) * draws + lent)
+    return Estimate(pooled.classes, (1 - unseen.sum()) * fraction + unseen, draws)

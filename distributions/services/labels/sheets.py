@@ -1,6 +1,5 @@
 """Sheets of proteins to check: a curator starts one, and any contributors fill it in."""
 
-import secrets
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -74,7 +73,7 @@ def start_sheet(proteome: Proteome, size: int, *, scheme: str = "", actor: User 
     held = Holdings(proteome)
     question = held.question(scheme)
     taken = {id for sheet in held.sheets_in(question) for id in sheet.ids}
-    ids = held.evidence(question).choose(size, secrets.randbits(64), taken)
+    ids = held.evidence(question).choose(size, None, taken)
     with writing():
         sheet = Sheet.objects.create(proteome=proteome, scheme_id=held.registry.scheme_ids[question.slug], ids=ids)
         labels_changed(proteome, record("added", sheet, f"Started {sheet}, with {size:,} proteins", actor=actor))

@@ -131,6 +131,11 @@ def test_what_does_not_match_is_named(labels, cause):
         best(**labels)
 
 
+def test_a_lone_class_is_not_reported_as_certain():
+    with pytest.raises(protcensus.InputError, match="name only 'alpha'"):
+        best(pd.Series("alpha", TRUTH.index), None, sample={"protein1": "alpha"})
+
+
 def test_labels_need_one_set_of_proteins_with_ids():
     with pytest.raises(protcensus.InputError, match="a table of counts has none"):
         best({"alpha": 5, "beta": 3}, None, sample=TRUTH[:5])
