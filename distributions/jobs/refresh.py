@@ -65,8 +65,8 @@ def _store(wanted: Wanted) -> None:
     now = timezone.now()
     in_force: dict[tuple[int, int], dict[tuple[int, int, str], int]] = defaultdict(dict)
     rows = Result.objects.in_force().filter(proteome__in={series.proteome_id for series in wanted})
-    for pk, proteome, version, *identity in rows.values_list("pk", "proteome", "version", *IDENTITY):
-        in_force[proteome, version][tuple(identity)] = pk
+    for pk, proteome, version, calls, scheme, fingerprint in rows.values_list("pk", "proteome", "version", *IDENTITY):
+        in_force[proteome, version][calls, scheme, fingerprint] = pk
     ended, refreshed, new = defaultdict(list), defaultdict(list), []
     for series, results in wanted.items():
         standing = in_force[series.proteome_id, series.version_id]
