@@ -67,7 +67,9 @@ def _store(wanted: Wanted) -> None:
     rows = Result.objects.in_force().filter(proteome__in={series.proteome_id for series in wanted})
     for pk, proteome, version, calls, scheme, fingerprint in rows.values_list("pk", "proteome", "version", *IDENTITY):
         in_force[proteome, version][calls, scheme, fingerprint] = pk
-    ended, refreshed, new = defaultdict(list), defaultdict(list), []
+    ended: dict[int, list[int]] = defaultdict(list)
+    refreshed: dict[int, list[int]] = defaultdict(list)
+    new = []
     for series, results in wanted.items():
         standing = in_force[series.proteome_id, series.version_id]
         # Another worker may have put a result in force for a set that has been superseded since. That one ends too.
