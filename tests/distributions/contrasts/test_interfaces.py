@@ -167,6 +167,28 @@ def test_a_rule_is_a_predictor_like_any_other(curator):
     assert curator.get(f"{address}list/two/").status_code == 404
 
 
+def test_a_checked_sample_corrects_a_rule(curator):
+    add_tools(curator, "one", 80)
+    done(curator, "ensembles/", slug="secretome", name="Secretome", method="rule", rule=SECRETED)
+    sheet = curator.create("sheets/", proteome="one", scheme="secretome", size=150)
+    labels = {id: "Extracellular" if int(id[1:]) < 100 else "other" for id in sheet["labels"]}
+    curator.create(f"sheets/{sheet['id']}/labels/", labels=labels)
+    best = curator.read("proteomes/one/comparison/", scheme="secretome")["best"]["Extracellular"]
+    assert 60 / 200 < best["low"] < 100 / 200 < best["high"] < 0.6
+
+
+def test_a_manifest_gives_a_rule_each_proteomes_files(tmp_path, capsys):
+    rows = ["file,proteome,group,version"]
+    for name, peptides in {"a1": 80, "a2": 84, "b1": 20, "b2": 24}.items():
+        (tmp_path / f"{name}.sp").write_text(calls_table(SP=peptides, other=200 - peptides))
+        (tmp_path / f"{name}.tm").write_text(calls_table(TM=10, other=190))
+        rows += [f"{name}.sp,{name},{name[0]},signalp@4.1", f"{name}.tm,{name},,tmhmm@2.0"]
+    (tmp_path / "genomes.csv").write_text("\n".join(rows))
+    found = json.loads(command(capsys, "--manifest", tmp_path / "genomes.csv", "--rule", SECRETED, "--json"))
+    assert [found[side]["shares"]["Extracellular"]["fraction"] for side in "ab"] == pytest.approx([0.36, 0.06])
+    assert (found["corrected"], found["differences"]["Extracellular"]["differs"]) == (False, True)
+
+
 def test_a_rule_in_the_admin(contributor):
     add_tools(contributor, "one", 80)
     visitor, form = Visitor(contributor), "distributions/ensemble/rule/"
