@@ -86,6 +86,9 @@ def read_ids(path: Path, *, name: str | None = None) -> list[str]:
         source = Source(path)
         if re.search(r"^>", source.head, re.MULTILINE):
             ids = [id for block in source.blocks() for id in re.findall(r"\n>(.*)", "\n" + block.data.decode())]
+        elif "\n" not in source.head.strip() and not id_header(source.head):  # as pasted: P1, P2, P3
+            ids = re.split(r"[\s,;\"']+", "".join(block.data.decode() for block in source.blocks()))
+            ids = [id for id in ids if not id_rank(plain(id))]
         else:
             column, rows = _id_rows(source)
             ids = [row.cells[column] for row in rows]

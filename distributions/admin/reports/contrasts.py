@@ -1,6 +1,5 @@
 """Compare groups: two groups of proteomes, two proteomes, or a list against the rest of its proteome."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -112,11 +111,11 @@ def _answer(
 
 
 def _listed(request: HttpRequest, pasted: str) -> set[str]:
-    """The ids in the file, or else in the text, which may have them all on one line."""
+    """The ids in the file, or else in the text."""
     if file := request.FILES.get("file"):
         return read_id_list(path_of(file), name=file.name)  # type: ignore[arg-type]
     if not pasted.strip():
         raise InputError("paste the list's ids, or choose a file")
     with scratch_file() as path:
-        path.write_text(pasted if "\n" in pasted.strip() else re.sub(r"[\s,;]+", "\n", pasted), encoding="utf-8")
+        path.write_text(pasted, encoding="utf-8")
         return read_id_list(path, name="The list")

@@ -78,5 +78,8 @@ class Contrast(Answer, kw_only=True):
 
     @property
     def questions(self) -> list[str]:
-        """The classes worth naming. Of two, one is only the rest."""
-        return [min(self.classes, key=lambda name: name.lower() == "other")] if len(self.classes) == 2 else self.classes
+        """The classes worth naming. Of two, one is only the rest: 'other', or else the commoner."""
+        if len(self.classes) != 2:
+            return self.classes
+        sizes = {name: self.a.shares[name].fraction + self.b.shares[name].fraction for name in self.classes}
+        return [min(sizes, key=lambda name: (name.lower() == "other", sizes[name]))]

@@ -46,8 +46,12 @@ def verdict(contrast: Contrast) -> str:
         errors = "the tool's errors" if len(contrast.tools) == 1 else "the tools' errors"
         if contrast.corrected and len(contrast.tools) > 1 and len(names) > 1:
             errors = f"in one of {len(names)} classes {errors}"
+        if contrast.design == "groups":
+            errors = "the spread among the proteomes" + f" or {errors}" * (
+                contrast.corrected or len(contrast.tools) > 1
+            )
         largest = sized(suspects[0])
-        return f"{start}: the calls differ by more than chance, but {errors} could explain that, even for {largest}."
+        return f"{start}: the calls differ, but {errors} could explain that, even for {largest}."
     return f"{start}: chance could explain the largest difference, in {sized(names[0])}{as_called}."
 
 

@@ -6,6 +6,10 @@ from predictors.formats.ids import accession, read_id_list, read_id_map
 from predictors.formats.keys import accessions
 
 
+def test_a_list_on_one_line_keeps_every_id(saved):
+    assert read_id_list(saved("P12345, sp|Q99999|X;YAL001C  YAL002W\n")) == {"P12345", "Q99999", "YAL001C", "YAL002W"}
+
+
 @pytest.mark.parametrize(
     ("id", "expected"),
     [
