@@ -37,7 +37,8 @@ def _known_names() -> frozenset[str]:
     from predictors.catalogue import shipped
 
     tools = (shipped().method(one.ref(one.default_version)) for one in shipped().predictors.values())
-    return frozenset(spelling(label) for tool in tools for label in (*tool.own_labels(), NO_CALL))
+    classes = (name for scheme in shipped().schemes.values() for name in scheme.names)
+    return frozenset(map(spelling, [NO_CALL, *classes, *(label for tool in tools for label in tool.own_labels())]))
 
 
 def is_topology(labels: Iterable[str]) -> bool:

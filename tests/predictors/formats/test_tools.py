@@ -364,3 +364,8 @@ def test_a_table_under_a_stated_version_takes_the_tools_own_spellings(slug, spel
                 # Y and N are from the versions that do not tell the kinds of signal peptide apart.
                 if meaning(label) and not (written in signalp.ANSWERS and scheme != tool.schemes[0]):
                     assert meaning(written) == meaning(label), (tool.ref, scheme.slug, written)
+
+
+def test_a_table_of_wolfpsorts_calls_may_have_dual_sites():
+    tool = shipped().method("wolfpsort@0.2")
+    assert tool.label_map(tool.schemes[0], None).classes("cyto_nucl") == ("Cytoplasm", "Nucleus")
