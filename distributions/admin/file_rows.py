@@ -79,7 +79,10 @@ def _row(upload: Upload, current: dict[int, PredictionSet], is_open: bool, user:
     elif parts and not standing:
         row.status = Status.WITHDRAWN
     if parts and own:
-        names = ["move", "mend", "withdraw"] + ["undo"] * bool(last) if standing else ["restore"]
+        # To undo the withdrawal of a whole set restores all its files.
+        with_others = any(part.withdrawal and part.withdrawal.subject_type != "upload" for part in shown)
+        names = ["move", "mend", "withdraw"] if standing else ["restore"]
+        names += ["undo"] * bool(last if standing else with_others)
         row.buttons = [Button(name.capitalize(), _address(name, upload)) for name in names]
     return row
 

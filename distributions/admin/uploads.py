@@ -106,7 +106,7 @@ class BatchAdmin(ReadOnlyAdmin):
 def _progress(batch: Batch, page_number: str | None, user: User) -> dict[str, Any]:
     uploads = batch.uploads.exclude(step=Step.UNPACKED)
     steps = Counter(dict(uploads.order_by().values_list("step").annotate(Count("pk"))))
-    failures_first = uploads.alias(failed=Q(step=Step.FAILED)).order_by("-failed", "pk")
+    failures_first = uploads.alias(failed=Q(step=Step.FAILED)).order_by("-failed", "asks", "pk")
     shown = Paginator(failures_first, FILES_PER_PAGE).get_page(page_number)
     return {
         "batch": batch,

@@ -51,7 +51,9 @@ def attention(limit: int, as_of: datetime | None = None) -> dict[str, Queue]:
         .annotate(Count("pk"))
     )
     stuck = waiting.filter(unmapped=[]).values_list("prediction_set", "version__ref", "proteome__name", "problem")
-    failed = open_failures(as_of).order_by("-id").values_list("pk", "batch", "filename", "error", "asks")
+    failed = (
+        open_failures(as_of).order_by("-batch", "asks", "-id").values_list("pk", "batch", "filename", "error", "asks")
+    )
     refused = Part.objects.exclude(refusal="").values("proteome")
     flagged = PredictionSet.objects.current(as_of).filter(proteome__in=refused, notes__0__code="misread")
     misread = flagged.values_list("pk", "version__ref", "proteome__name", "notes__0__message")
