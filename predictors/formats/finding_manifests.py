@@ -4,39 +4,31 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from predictors.domain.errors import InputError
 from predictors.formats.archives import is_archive, unpack
 from predictors.formats.limits import DEFAULT_LIMITS, Limits
 from predictors.formats.manifests import FILE_HEADINGS, ManifestRow, read_manifest
 from predictors.formats.source import Source
-from predictors.formats.tables.table import find_header, plain
+from predictors.formats.tables.table import find_header
 
 Found = tuple[str, list[ManifestRow]]
 
 
 def find_manifest(files: Iterable[tuple[str, Path]], limits: Limits = DEFAULT_LIMITS) -> Found | None:
     """The name and rows of the one manifest among these named files."""
-    found = [
-        (name, read_manifest(path, name=name)) for name, path in _candidates(files, limits) if is_manifest(path, name)
-    ]
+    found = [(name, read_manifest(path, name=name)) for name, path in _candidates(files, limits) if is_manifest(path)]
     if len(found) > 1:
         raise InputError(f"{found[0][0]} and {found[1][0]} are both manifests; send one, or name it as the manifest")
     return next(iter(found), None)
 
 
-def is_manifest(path: Path, name: str) -> bool:
-    """A table of calls may have the same columns, so they must come first, or its name must say what it is."""
+def is_manifest(path: Path) -> bool:
     with suppress(InputError):
-        if header := find_header(Source(path).head, lambda names: "proteome" in names):
-            first = plain(header.names[0]) in (*FILE_HEADINGS, "proteome")
-            return header.find(*FILE_HEADINGS) is not None and (first or _says_so(name))
+        header = find_header(Source(path).head, lambda names: "proteome" in names)
+        return bool(header and header.find(*FILE_HEADINGS) is not None)
     return False
-
-
-def _says_so(name: str) -> bool:
-    return "manifest" in PurePosixPath(name).name.lower()
 
 
 def _candidates(files: Iterable[tuple[str, Path]], limits: Limits) -> Iterator[tuple[str, Path]]:
@@ -49,7 +41,7 @@ def _candidates(files: Iterable[tuple[str, Path]], limits: Limits) -> Iterator[t
             for member, stream in unpack(path, name=name, limits=limits):
                 # A member that cannot be read fails its own upload later.
                 with suppress(InputError):
-                    if b"proteome" in (head := stream.read(4096)).lower() or _says_so(member):
+                    if b"proteome" in (head := stream.read(4096)).lower() or "manifest" in member.lower():
                         with (copy := Path(folder, "member")).open("wb") as target:
                             target.write(head)
                             shutil.copyfileobj(stream, target)

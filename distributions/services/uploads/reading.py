@@ -50,7 +50,7 @@ class Original:
         try:
             return self.batch.format or detect_format(self.path, name=name, sheet=sheet, limits=limits())
         except InputError as error:
-            if is_manifest(self.path, name):
+            if is_manifest(self.path):
                 raise InputError(
                     "this is a manifest; to follow it, send the files without naming a proteome"
                 ) from error
