@@ -1,5 +1,6 @@
 """A sheet of proteins to check, as it is written and as it comes back filled in."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ HEADINGS = ("id", "class", "order")
 # A shared sheet repeats each class here, so that an upload changes only the rows that were edited.
 AS_DOWNLOADED = "as downloaded"
 MAX_ROWS = 1_000_000
+NUMBER = re.compile(r"(?i)[0-9]+(\.[0-9]*)?(e\+?[0-9]+)?")
 
 
 class SheetRow(NamedTuple):
@@ -40,7 +42,7 @@ def read_sheet(path: Path, *, name: str | None = None) -> list[SheetRow]:
                 raise InputError(f"a sample can have at most {MAX_ROWS:,} rows")
             if not cells[ids]:
                 raise InputError("the row has no id", line=line)
-            if order is not None and not cells[order].isdecimal():
+            if order is not None and not NUMBER.fullmatch(cells[order]):
                 raise InputError(f"{shown(cells[order])} is not a row's number in the column 'order'", line=line)
             texts = cells[ids], cells[labels], "" if before is None else cells[before]
             # An apostrophe keeps a spreadsheet from running a cell as a formula.

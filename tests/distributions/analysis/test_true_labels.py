@@ -172,7 +172,7 @@ def test_a_sheet_goes_from_the_command_through_a_spreadsheet_and_back(tmp_path, 
 
     sheet.loc[:39, "class"] = TRUTH[sheet.id[:40]].to_numpy()
     sheet.loc[3, "class"] = None
-    sheet.sort_values("class").to_csv("sheet.csv", sep=";", index=False, quoting=csv.QUOTE_ALL)
+    sheet.astype({"order": float}).sort_values("class").to_csv("sheet.csv", sep=";", index=False, quoting=csv.QUOTE_ALL)
     assert main(["correct", "calls.csv", "--sample", "sheet.csv", "--json"]) == 0
     answer = json.loads(capsys.readouterr().out)
     assert (answer["labels"]["checked"], answer["labels"]["unsettled"]) == (39, 1)
