@@ -142,7 +142,7 @@ def _agreement(comparison: Comparison) -> Iterator[str]:
     for name in dict.fromkeys(name for name, _, _ in real):
         (pair, gap), *others = [(pair, gap) for own, pair, gap in real if own == name]
         more = f"; {len(others)} more pair{'s differ' if len(others) > 1 else ' differs'} too" if others else ""
-        yield f"They differ on {name}: {between(pair, gap)}{more}."
+        yield f"Methods differ on {name}: {between(pair, gap)}{more}."
 
 
 def _agreeing(pairs: Sequence[Distance], differing: Sequence[Distance]) -> list[str]:

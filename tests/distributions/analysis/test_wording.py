@@ -110,7 +110,7 @@ def test_a_comparison_says_what_to_report_and_who_differs_on_what(comparison):
     assert summary.agreement == [
         "A and B agree on every class, within their uncertainty. That allows for their widest gap, on Nucleus, where "
         "A gives 4.0 points more than B.",
-        "They differ on Nucleus: C gives 24.0 points more than B; 1 more pair differs too.",
+        "Methods differ on Nucleus: C gives 24.0 points more than B; 1 more pair differs too.",
     ]
     assert "A, B and C: training-overlap" in summary.notes
     text = comparison_methods(comparison, "ratio")

@@ -61,6 +61,13 @@ def test_checked_proteins_are_a_step_of_the_best_estimate(two_tools, visitor, ce
     assert float(last[1]) == now["best"]["membrane"]["fraction"]
 
 
+def test_an_upload_that_only_had_to_say_its_tool_is_no_retry(lab):
+    (asked,) = lab.upload({"calls.csv": calls_table(membrane=5, other=5)}, proteome="cell")
+    lab.create(f"uploads/{asked['id']}/retry/", version="tool@1")
+    (step,) = lab.read("proteomes/cell/timeline/")["steps"]
+    assert step["cause"]["summary"] == "Uploaded calls.csv"
+
+
 def test_a_long_timeline_is_read_in_parts(history, monkeypatch):
     whole = history.read("proteomes/cell/timeline/")
     monkeypatch.setattr(timeline, "STEPS", 4)
