@@ -52,7 +52,7 @@ def test_a_figure_shows_names_as_text_and_follows_the_theme(page):
     for name in CLASSES:
         expect(figure.get_by_text(name, exact=True)).to_be_visible()
     figure.locator(".mark-rect path").first.hover(position={"x": 2, "y": 2})
-    expect(page.locator("#vg-tooltip-element")).to_contain_text("Drawn 2")
+    expect(page.locator("#vg-tooltip-element")).to_contain_text(CLASSES[0])
     label = figure.get_by_text(CLASSES[0], exact=True)
     expect(label).to_have_attribute("fill", "#1f2937")
     page.evaluate("document.documentElement.classList.add('dark')")

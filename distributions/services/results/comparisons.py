@@ -125,7 +125,8 @@ def _cached(
     if figures := Comparison.objects.filter(key=key).values_list("figures", flat=True).first():
         return structs.replace(msgspec.json.decode(figures, type=typed.Comparison), results=list(rows))
     members = members_of(answers, wholes, corrections(answers), registry)
-    overlaps = overlaps_of(proteome, {row.name: row.prediction_set for row in wholes}, answers[0].scheme)
+    sets = {row.name: row.prediction_set for row in wholes}
+    overlaps = overlaps_of(proteome, sets, answers[0].scheme) if answers else {}
     compared = compare(members, overlaps, method=method, metric=metric, one_proteome=True)
     if len(members) > 1:
         # As text, because PostgreSQL would sort the classes.
