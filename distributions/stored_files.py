@@ -21,7 +21,7 @@ from django.utils import timezone
 from config.celery import TIME_LIMIT
 from distributions.models import Proteome, StoredFile
 from predictors.domain.errors import InputError
-from predictors.history.change_log import writing
+from predictors.history.locking import writing
 from predictors.models import EarlierState
 from predictors.services.database import database_identity
 

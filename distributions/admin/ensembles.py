@@ -13,9 +13,9 @@ from distributions.admin.members import ComparingAdmin, MembersForm
 from distributions.admin.reports.viewing import Titles
 from distributions.admin.rules import steps_table
 from distributions.admin.studies import matrix_facts, tally_table
+from distributions.analysis.wording import percent
 from distributions.charts import COUNT, DECIMAL, PERCENT, TEXT, Figure, Link, Table
 from distributions.charts.ensembles import gain_dots, weight_heatmap
-from distributions.charts.tables import percent
 from distributions.models import Ensemble, PredictionSet, Proteome
 from distributions.services.studies.ensembles import applications_of, may_retire, request_ensemble, retire_ensemble
 from distributions.stats.ensembles.training import Gain

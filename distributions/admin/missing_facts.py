@@ -15,7 +15,7 @@ from distributions.services.proteomes import save_proteome
 from predictors.admin.base import actor, bound, form_page, page
 from predictors.admin.fields import menu, organism_choices
 from predictors.domain.matrix import NO_CALL, spelling
-from predictors.history.change_log import writing
+from predictors.history.locking import writing
 from predictors.models import LabelRule, Role, Scheme, Version
 from predictors.services.entries import save_entry
 from predictors.services.snapshot import load_registry

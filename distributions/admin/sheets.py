@@ -34,7 +34,7 @@ from predictors.admin.fields import OptionalReasonForm
 from predictors.api.base import path_of
 from predictors.domain.errors import InputError
 from predictors.domain.labels import listed
-from predictors.domain.schemes import ONE_OF
+from predictors.domain.matrix import ONE_OF
 from predictors.formats.ids import UNIPROT, accession
 from predictors.formats.sheets import SheetRow, read_sheet
 from predictors.models import Role
@@ -106,7 +106,7 @@ class SheetAdmin(ReadOnlyAdmin):
             + [one for one in saves[SAVES_SHOWN:] if one.author == actor(request).username],
             "refusal": refusal and cause_of(refusal),
         }
-        status = getattr(refusal, "http_status", 400) if refusal else 200
+        status = refusal.http_status if refusal else 200
         return render_page(
             request, "labels/sheet.html", f"Sheet {pk}", context, crumbs=crumbs_of(sheet.proteome), status=status
         )

@@ -13,10 +13,10 @@ from distributions.analysis.requests import CorrectedSet, correct_set
 from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, listed
-from predictors.domain.matrix import spelling
+from predictors.domain.matrix import ONE_OF, spelling
 from predictors.domain.notes import Note
 from predictors.domain.performance import performance
-from predictors.domain.schemes import ONE_OF, Scheme, SchemeClass
+from predictors.domain.schemes import Scheme, SchemeClass
 
 
 def measure(

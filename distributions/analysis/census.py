@@ -17,10 +17,10 @@ from predictors.domain.choice import PINNED, Candidate, Choice, choose_matrix, e
 from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, listed
-from predictors.domain.matrix import NO_CALL, Matrix
+from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix
 from predictors.domain.notes import Note
 from predictors.domain.organisms import Organism, could_be
-from predictors.domain.schemes import ONE_OF, Scheme
+from predictors.domain.schemes import Scheme
 from predictors.domain.tools import ToolVersion
 
 

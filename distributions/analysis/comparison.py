@@ -124,8 +124,8 @@ def _not_pooled(eligible: Sequence[Corrected], pooled: Sequence[Corrected]) -> l
 
 def _distance(a: Corrected, b: Corrected, pairs: Pairs | None, method: str, metric: str) -> Distance:
     # A reference needs no correction. A predictor that has none is set against the other's raw shares: like with like.
-    lacking = [one for one in (a, b) if method not in one.correction.estimates]
-    if len(lacking) == 2 or any(one.result.kind != "experimental" for one in lacking):
+    uncorrected = [one for one in (a, b) if method not in one.correction.estimates]
+    if len(uncorrected) == 2 or any(one.result.kind != "experimental" for one in uncorrected):
         method = "raw"
     first, second = (one.correction.estimates[one.result.estimate_used(method)] for one in (a, b))
     facts = {"a": a.name, "b": b.name, "method": method, "metric": metric}

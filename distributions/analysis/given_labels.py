@@ -17,9 +17,9 @@ from distributions.analysis.truth import TrueLabels, Truth, known_labels, sample
 from distributions.stats.estimate import all_classes
 from predictors.catalogue import Catalogue, shipped
 from predictors.domain.errors import InputError
-from predictors.domain.matrix import MAX_CLASSES, spelling
+from predictors.domain.matrix import MAX_CLASSES, ONE_OF, spelling
 from predictors.domain.organisms import Organism
-from predictors.domain.schemes import ONE_OF, Scheme
+from predictors.domain.schemes import Scheme
 from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.sheets import SheetRow, read_sheet
 from predictors.formats.source import naming

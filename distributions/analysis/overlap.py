@@ -8,9 +8,8 @@ import numpy as np
 from distributions.analysis.answers import Agreement
 from distributions.analysis.joins import IdMap, in_step, match
 from predictors.domain.errors import InputError
-from predictors.domain.matrix import NO_CALL
+from predictors.domain.matrix import NO_CALL, ONE_OF
 from predictors.domain.notes import Note
-from predictors.domain.schemes import ONE_OF
 from predictors.formats.callset import CallSet
 
 # Joins are done in memory, some of them while a page waits.

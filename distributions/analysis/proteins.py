@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from distributions.analysis.joins import IdMap, Match, match, require_overlap
+from distributions.analysis.joins import IdMap, match, require_overlap
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
 from predictors.formats.arrays import arrow, numbers
@@ -47,12 +47,6 @@ class ProteinTable:
         codes = np.full(len(encoded) + 1, len(distinct) - 1)
         codes[:-1][numbers(pc.is_valid(encoded))] = numbers(encoded.indices.drop_null())
         return codes[self.rows[name]], distinct
-
-    def with_labels(self, name: str, table: pa.Table) -> tuple["ProteinTable", Match]:
-        """The same proteins with true labels of some. The match says which of those labels found no protein."""
-        joined = match(table, self.proteins, self.id_map)
-        rows = _rows(joined.places, len(self))
-        return replace(self, tables={**self.tables, name: table}, rows={**self.rows, name: rows}), joined
 
     def take(self, chosen: np.ndarray) -> "ProteinTable":
         """Some of the proteins, by their places or by a mask."""

@@ -13,8 +13,7 @@ from distributions.stats.ensembles.votes import distinct_rows
 from distributions.stats.sampling import normalised
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
-from predictors.domain.matrix import NO_CALL, Matrix
-from predictors.domain.schemes import ONE_OF
+from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix
 
 if TYPE_CHECKING:
     import pyarrow as pa

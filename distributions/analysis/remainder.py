@@ -16,9 +16,8 @@ from distributions.stats.estimate import Estimate
 from distributions.stats.patterns import Classifier, patterns_of
 from distributions.stats.pooled import pool
 from distributions.stats.sampling import normalised
-from predictors.domain.matrix import NO_CALL, Matrix
+from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix
 from predictors.domain.notes import Note
-from predictors.domain.schemes import ONE_OF
 
 # With so many known proteins, a tool that has no matrix is benchmarked on them.
 LEAST_BENCHMARK = 50

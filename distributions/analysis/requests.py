@@ -15,12 +15,12 @@ from predictors.catalogue import Catalogue
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels, listed
-from predictors.domain.matrix import NO_CALL, Matrix, spelling
+from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix, spelling
 from predictors.domain.modes import run_mode
 from predictors.domain.notes import Note
 from predictors.domain.organisms import Organism
 from predictors.domain.own_matrix import method_for
-from predictors.domain.schemes import ONE_OF, Scheme
+from predictors.domain.schemes import Scheme
 from predictors.domain.tools import ToolVersion
 from predictors.domain.versions import same_version, title_of
 from predictors.formats.callset import CallSet

@@ -5,8 +5,8 @@ from functools import cache
 
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, listed
-from predictors.domain.matrix import spelling
-from predictors.domain.schemes import ONE_OF, Scheme
+from predictors.domain.matrix import ONE_OF, spelling
+from predictors.domain.schemes import Scheme
 from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.sheets import SheetRow
 

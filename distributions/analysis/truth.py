@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from distributions.analysis.sheets import ClassesOf, drawn, require_classes
-from predictors.domain.schemes import ONE_OF
+from predictors.domain.matrix import ONE_OF
 from predictors.formats import storage
 from predictors.formats.arrays import numbers, optional_strings, strings
 from predictors.formats.sheets import SheetRow

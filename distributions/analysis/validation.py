@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence, Set
 import msgspec
 import numpy as np
 
-from distributions.analysis.answers import Distribution, Spread
+from distributions.analysis.answers import Distribution
 from distributions.analysis.census import Plan
 from distributions.analysis.reference import Sample
 from distributions.analysis.wording import series
@@ -16,6 +16,7 @@ from distributions.stats.estimate import DRAWS, Estimate, interval
 from distributions.stats.estimators import estimators
 from distributions.stats.sampling import normalised
 from predictors.domain.notes import Note
+from predictors.domain.performance import Spread
 
 # A correction is closer, or farther, only if it changes the raw distance by at least this part of it.
 WORTHWHILE = 0.1

@@ -23,7 +23,7 @@ from distributions.services.labels.known import add_known, remove_known
 from distributions.services.results.best import BestHistory, StoredBest, as_comparison, stored_best
 from distributions.services.results.best_of_results import best_history
 from predictors.api.base import AsOf, Base, BySlug, OptionalReason, TextMap, path_of
-from predictors.api.past import Remembering
+from predictors.api.past import ReadableWithHistory
 from predictors.api.structs import StructField
 from predictors.formats.sheets import SheetRow, read_sheet
 from predictors.models import EVER, Role, Scheme, Version
@@ -126,7 +126,7 @@ class ByProteome(django_filters.FilterSet):
     proteome = django_filters.CharFilter("proteome__slug")
 
 
-class SheetViewSet(Remembering):
+class SheetViewSet(ReadableWithHistory):
     queryset = Sheet.objects.select_related("proteome", "scheme").prefetch_related("labels")
     filterset_class = ByProteome
     roles = dict.fromkeys(["create", "withdraw", "restore"], Role.CURATOR)
@@ -191,7 +191,7 @@ class KnownReferenceSerializer(serializers.ModelSerializer):
         validators: list[Any] = []  # Saying it twice changes nothing.
 
 
-class KnownReferenceViewSet(Remembering):
+class KnownReferenceViewSet(ReadableWithHistory):
     queryset = KnownReference.objects.select_related("proteome", "version")
     serializer_class = KnownReferenceSerializer
     filterset_class = ByProteome

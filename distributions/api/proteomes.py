@@ -23,7 +23,7 @@ from distributions.services.results.comparisons import compare_proteome
 from distributions.stats.distances import METRICS
 from predictors.api.base import BySlug, path_of
 from predictors.api.editable import Editable
-from predictors.api.past import Remembering
+from predictors.api.past import ReadableWithHistory
 from predictors.history.past import Past
 from predictors.models import Organism, Role, Version
 from predictors.services.snapshot import load_registry
@@ -123,7 +123,7 @@ class PinFilter(django_filters.FilterSet):
     version = django_filters.CharFilter("version__ref")
 
 
-class PinViewSet(Remembering):
+class PinViewSet(ReadableWithHistory):
     queryset = Pin.objects.select_related("proteome", "version")
     serializer_class = PinSerializer
     filterset_class = PinFilter

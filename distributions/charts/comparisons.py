@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from distributions.analysis.answers import Comparison, Distance, Spread
+from distributions.analysis.answers import Comparison, Distance
 from distributions.analysis.caveats import best_caveats, caveats_among
 from distributions.analysis.summary import reported
 from distributions.analysis.wording import estimate_title, label_sources, marked, series, shares_title, titles_of
 from distributions.charts import COUNT, PERCENT, POINTS, SHARE, SPREAD, TEXT, Chart, Figure, Link, Table
 from distributions.charts.heatmaps import heatmap
 from distributions.charts.shares import SHARE_A_SCALE, bar, share_panels
+from predictors.domain.performance import Spread
 
 BEST = "Best estimate"
 FROM_ZERO = (

@@ -4,9 +4,8 @@ from msgspec.structs import astuple
 
 from distributions.charts import COUNT, SPREAD, TEXT, Figure, Table, matrix_heatmap
 from distributions.charts.tables import RATE, Column, csv_text
-from predictors.domain.matrix import NO_CALL, Matrix
+from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix
 from predictors.domain.performance import performance
-from predictors.domain.schemes import ONE_OF
 
 
 def heatmap(matrix: Matrix) -> Figure:

@@ -6,9 +6,9 @@ from typing import Any
 from msgspec import to_builtins
 
 from distributions.analysis.answers import Share
+from distributions.analysis.wording import percent
 from distributions.charts.encodings import class_colour, class_colours, named, tooltip, values
 from distributions.charts.figures import Spec
-from distributions.charts.tables import percent
 
 RAW, INTERVAL = "Raw calls, before correction", "95% interval"
 SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right", "triangle-left")

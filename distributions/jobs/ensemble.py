@@ -62,9 +62,9 @@ def _from_reference(ensemble: Ensemble, registry: Registry) -> Commit:
     matrix, made = sample.matrix(called), panel.derive(ensemble, table)
     notes = panel.notes(table)
     voted = {name for place, name in enumerate(sample.classes) if every[..., place].any()}
-    if model.method != "vote" and (lacking := sorted(voted - {*model.learned, *panel.ruled_out})):
+    if model.method != "vote" and (unlearned := sorted(voted - {*model.learned, *panel.ruled_out})):
         message = (
-            f"The reference has no {' or '.join(lacking)} proteins to learn from; a majority of members calls those."
+            f"The reference has no {' or '.join(unlearned)} proteins to learn from; a majority of members calls those."
         )
         notes.append(Note("unlearned-class", message))
     reliability = performance(matrix).reliability

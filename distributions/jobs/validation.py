@@ -46,7 +46,7 @@ def run(job: Job) -> Commit:
     methods, rows, problems = [], {}, {}
     for row in predictions_on(validation.proteome, validation.versions, registry):
         try:
-            methods.append(_Method(validation, row, reference, pinned[row.proteome_id, row.version_id], registry))
+            methods.append(_ValidatedSet(validation, row, reference, pinned[row.proteome_id, row.version_id], registry))
         except InputError as error:
             problems[row.version.ref] = str(error)
     shared = shared_proteins([method.usable for method in methods]) if methods else set()
@@ -76,7 +76,7 @@ def run(job: Job) -> Commit:
     return commit
 
 
-class _Method:
+class _ValidatedSet:
     """One set's calls on the reference's proteins, with the matrix that the whole set's result uses."""
 
     def __init__(

@@ -12,7 +12,8 @@ from distributions.stored_files import scratch_file
 from predictors.accounts.access import require
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix
-from predictors.history.change_log import announce, record, writing
+from predictors.history.change_log import announce, record
+from predictors.history.locking import writing
 from predictors.models import ConfusionMatrix, Event, Predictor, Role, Scheme, User, Version
 from predictors.services.entries import save_entry, save_logged
 from predictors.services.matrices import submit_matrix

@@ -70,10 +70,11 @@ def matrix_notes(
             f"This method cannot see {_listed(unseen)}: no protein was called so, and the benchmark has none. "
             "The share of 0 is not a measurement; any such proteins are counted under other classes.",
         )
-    if problem.lacking.any():
+    if problem.unbenchmarked.any():
+        absent = _listed(compress(classes, problem.unbenchmarked))
         yield Note(
             "missing-class",
-            f"The benchmark has no protein of {_listed(compress(classes, problem.lacking))}, so that share cannot be "
+            f"The benchmark has no protein of {absent}, so that share cannot be "
             "corrected. 'robust' and 'inverse' keep it as counted; 'ratio' is too low for it.",
         )
     if thin := list(compress(classes, (sizes > 0) & (sizes < THIN))):
@@ -81,7 +82,7 @@ def matrix_notes(
             "thin-class",
             f"The benchmark has fewer than {THIN} proteins of {_listed(thin)}, so those error rates are rough.",
         )
-    rates = normalised(problem.matrix[:, ~problem.lacking], axis=0)
+    rates = normalised(problem.matrix[:, ~problem.unbenchmarked], axis=0)
     if rates.size and np.linalg.matrix_rank(rates) < rates.shape[1]:
         yield Note(
             "singular-matrix",
@@ -109,7 +110,7 @@ def matrix_notes(
 
 
 def _unexplained(problem: Problem) -> bool:
-    measured = problem.without_lacking()
+    measured = problem.without_unbenchmarked()
     if not measured.matrix.any() or not measured.counts.any():
         return False
     labels = len(measured.counts)

@@ -118,7 +118,7 @@ def correct(
     posed = {**meanings, **dict.fromkeys([*foreign, NO_CALL], ())}
     problem, rows, columns = pose({**counts, NO_CALL: uncalled}, matrix, posed, possible)
     problem = replace(problem, overlaps_training=overlaps_training, other_organisms=other_organisms)
-    available = [MATRIX] if problem.lacking.any() else [MATRIX, EVERY_CLASS]
+    available = [MATRIX] if problem.unbenchmarked.any() else [MATRIX, EVERY_CLASS]
     for name, estimator in estimators().items():
         if name not in estimates and runs_with(estimator, available) and (only is None or name in only):
             estimates[name] = _run(estimator, problem, columns).regroup({}, classes)

@@ -32,7 +32,7 @@ class Problem:
         return counted / counted.sum() if counted.any() else np.full(len(counted), 1 / len(counted))
 
     @property
-    def lacking(self) -> np.ndarray:
+    def unbenchmarked(self) -> np.ndarray:
         """Which classes the benchmark has no protein of."""
         return self.matrix.sum(axis=0) == 0
 
@@ -42,12 +42,12 @@ class Problem:
         contents = np.concatenate([self.counts, self.matrix.ravel()]).astype("<f8")
         return int.from_bytes(hashlib.sha256(contents.tobytes()).digest()[:8])
 
-    def without_lacking(self) -> "Problem":
+    def without_unbenchmarked(self) -> "Problem":
         """The part that the benchmark can speak for: its own classes, and the calls that name them."""
-        if not self.lacking.any():
+        if not self.unbenchmarked.any():
             return self
-        kept = (1 - self.meaning[:, self.lacking].sum(axis=1)).round(12)
-        rows, columns = kept > 0, ~self.lacking
+        kept = (1 - self.meaning[:, self.unbenchmarked].sum(axis=1)).round(12)
+        rows, columns = kept > 0, ~self.unbenchmarked
         return replace(
             self,
             counts=(self.counts * kept)[rows],

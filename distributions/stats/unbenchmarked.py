@@ -13,20 +13,20 @@ from distributions.stats.sampling import mirrored_normal, normalised
 DOUBT = 0.5
 
 
-def keeping_lacking(
+def keeping_unbenchmarked(
     estimate: Callable[[Problem, np.random.Generator], Shares], problem: Problem, random: np.random.Generator
 ) -> Shares:
-    """Gives lacking classes their raw shares, with wide intervals, and lets `estimate` divide the rest."""
-    lacking = problem.lacking
-    if not lacking.any():
+    """Gives unbenchmarked classes their raw shares, with wide intervals, and lets `estimate` divide the rest."""
+    unbenchmarked = problem.unbenchmarked
+    if not unbenchmarked.any():
         return estimate(problem, random)
     fraction = problem.raw
     draws = np.tile(fraction, (DRAWS, 1))
-    rest = problem.without_lacking()
-    if rest.counts.any() and not lacking.all():
-        share = fraction[~lacking].sum()
-        fraction[~lacking], draws[:, ~lacking] = (share * part for part in estimate(rest, random))
-    false_calls = normalised(problem.matrix, axis=0) @ fraction @ problem.meaning[:, lacking]
-    factor, offset = DOUBT * mirrored_normal(random, DRAWS, 2, lacking.sum()).swapaxes(0, 1)
-    draws[:, lacking] = (fraction[lacking] * np.exp(factor) + false_calls * offset).clip(0)
+    rest = problem.without_unbenchmarked()
+    if rest.counts.any() and not unbenchmarked.all():
+        share = fraction[~unbenchmarked].sum()
+        fraction[~unbenchmarked], draws[:, ~unbenchmarked] = (share * part for part in estimate(rest, random))
+    false_calls = normalised(problem.matrix, axis=0) @ fraction @ problem.meaning[:, unbenchmarked]
+    factor, offset = DOUBT * mirrored_normal(random, DRAWS, 2, unbenchmarked.sum()).swapaxes(0, 1)
+    draws[:, unbenchmarked] = (fraction[unbenchmarked] * np.exp(factor) + false_calls * offset).clip(0)
     return fraction, normalised(draws)

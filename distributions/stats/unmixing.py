@@ -14,8 +14,8 @@ class Unmixing:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        # Setting a lacking class's calls aside can empty another class's column. That one is read at face value.
-        self.rates = normalised(np.where(problem.lacking, problem.meaning + 1e-6, problem.matrix), axis=0)
+        # Setting an unbenchmarked class's calls aside can empty another's column. That one is read at face value.
+        self.rates = normalised(np.where(problem.unbenchmarked, problem.meaning + 1e-6, problem.matrix), axis=0)
         # One protein spread over each column keeps an empty cell from looking certain.
         self.smoothed = normalised(problem.matrix + 1 / len(problem.matrix), axis=0)
         # No mix gives a label that the benchmark never saw, so those proteins are taken to be like the rest.

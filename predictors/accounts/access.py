@@ -10,7 +10,8 @@ from django.utils.crypto import salted_hmac
 from django.utils.http import urlsafe_base64_encode
 
 from predictors.domain.errors import InputError
-from predictors.history.change_log import record, writing
+from predictors.history.change_log import record
+from predictors.history.locking import writing
 from predictors.models import ApiToken, Role, User
 
 

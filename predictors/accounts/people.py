@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from predictors.accounts.access import require
 from predictors.domain.errors import InputError
-from predictors.history.change_log import record, writing
+from predictors.history.change_log import record
+from predictors.history.locking import writing
 from predictors.models import Role, User
 
 DETAILS = ("username", "first_name", "last_name", "email", "role", "is_active")

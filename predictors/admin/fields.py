@@ -9,8 +9,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from unfold.widgets import UnfoldAdminTextareaWidget
 
-from predictors.domain.matrix import NO_CALL, spelling
-from predictors.domain.schemes import ONE_OF
+from predictors.domain.matrix import NO_CALL, ONE_OF, spelling
 from predictors.models import Organism, Predictor
 from predictors.services.snapshot import Registry
 

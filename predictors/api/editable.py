@@ -8,12 +8,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from predictors.api.base import OptionalReason, refuse_misspelt
-from predictors.api.past import Remembering
+from predictors.api.past import ReadableWithHistory
 from predictors.history.locking import writing
 from predictors.services.entries import delete_entry, save_entry
 
 
-class Editable(mixins.CreateModelMixin, mixins.UpdateModelMixin, mixins.DestroyModelMixin, Remembering):
+class Editable(mixins.CreateModelMixin, mixins.UpdateModelMixin, mixins.DestroyModelMixin, ReadableWithHistory):
     """Writes through the services, so that each one is checked and logged and results follow it."""
 
     reason = ""

@@ -29,7 +29,7 @@ STATUSES = {
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, InputError):
-        return Response({"detail": str(error)}, getattr(error, "http_status", 400))
+        return Response({"detail": str(error)}, error.http_status)
     if isinstance(error, django_errors.TooManyFilesSent):
         return Response({"detail": "a request takes at most 1,000 files; send more as a zip or tar.gz archive"}, 400)
     if isinstance(error, django_errors.SuspiciousOperation):

@@ -33,7 +33,7 @@ class StatusFilter(django_filters.ChoiceFilter):
         return rows.filter(status_then=value) if dated else super().filter(rows, value)
 
 
-class Remembering(Readable):
+class ReadableWithHistory(Readable):
     """The viewset of a `KeepsHistory` model. Its past rows are not in its table, so they are filtered here."""
 
     def held_at(self, moment: datetime) -> QuerySet:

@@ -12,7 +12,7 @@ from predictors.domain.errors import InputError
 from predictors.domain.organisms import Organism
 from predictors.domain.schemes import Scheme, SchemeClass
 
-Entry = TypeVar("Entry", bound=Table)
+AnyTable = TypeVar("AnyTable", bound=Table)
 
 
 class _Document(Table):
@@ -33,7 +33,11 @@ def parse(document: object) -> Catalogue:
     catalogue = Catalogue()
 
     def add(
-        what: str, tables: list[Any], kind: type[Entry], build: Callable[[Entry, Catalogue], Any], to: dict[str, Any]
+        what: str,
+        tables: list[Any],
+        kind: type[AnyTable],
+        build: Callable[[AnyTable, Catalogue], Any],
+        to: dict[str, Any],
     ) -> None:
         for place, table in enumerate(tables, 1):
             name = table.get(kind.__struct_fields__[0])

@@ -7,6 +7,8 @@ class InputError(Exception):
     `asks` names the option that would settle it, such as `sheet`, so that a form can ask for just that.
     """
 
+    http_status = 400
+
     def __init__(self, cause: str, *, file: str | None = None, line: int | None = None, asks: str = "") -> None:
         super().__init__(cause)
         self.cause = cause

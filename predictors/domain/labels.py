@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from predictors.domain.errors import InputError
-from predictors.domain.matrix import NO_CALL, Matrix, spelling
+from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix, spelling
 from predictors.domain.organisms import Organism
-from predictors.domain.schemes import ONE_OF, Scheme
+from predictors.domain.schemes import Scheme
 
 LABELS_NAMED = 12
 

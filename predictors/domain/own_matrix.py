@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Mapping
 
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, LabelRule, listed
-from predictors.domain.matrix import NO_CALL, Matrix, spelling
+from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix, spelling
 from predictors.domain.organisms import Organism
-from predictors.domain.schemes import ONE_OF, Scheme, SchemeClass
+from predictors.domain.schemes import Scheme, SchemeClass
 from predictors.domain.tools import ToolVersion
 
 

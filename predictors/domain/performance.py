@@ -11,8 +11,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from predictors.domain.matrix import NO_CALL, Matrix
-from predictors.domain.schemes import ONE_OF
+from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix
 
 Floats = NDArray[np.float64]
 

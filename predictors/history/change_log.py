@@ -8,7 +8,6 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
-from predictors.history.locking import writing as writing
 from predictors.models import Event, User, WriteLock
 from predictors.signals import registry_changed
 

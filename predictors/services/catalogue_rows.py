@@ -19,7 +19,7 @@ Fields = dict[str, Any]
 
 
 @dataclass
-class Entry:
+class CatalogueRow:
     """One row of a catalogue as plain JSON, with slugs and refs in place of other rows."""
 
     model: Any
@@ -37,7 +37,7 @@ class Entry:
         return f"the {self.model._meta.verbose_name} '{next(iter(self.identity.values()))}'"
 
     @classmethod
-    def of_matrix(cls, entry: MatrixEntry) -> "Entry":
+    def of_matrix(cls, entry: MatrixEntry) -> "CatalogueRow":
         return cls(ConfusionMatrix, {"catalogue_name": entry.name}, _fields(entry, "name") | entry.matrix.to_json())
 
     @property
@@ -65,18 +65,18 @@ def key_of(model: Any, *names: str | None) -> str:
     return json.dumps([model._meta.model_name, *names])
 
 
-def entries_of(catalogue: Catalogue) -> Iterator[Entry]:
+def entries_of(catalogue: Catalogue) -> Iterator[CatalogueRow]:
     """A catalogue's rows but for its matrices, each after those that it needs."""
     for slug, organism in catalogue.organisms.items():
         fields: Fields = {"name": organism.name, "synonyms": organism.synonyms, "parent": organism.parent}
-        yield Entry(Organism, {"slug": slug}, fields)
+        yield CatalogueRow(Organism, {"slug": slug}, fields)
     for slug, scheme in catalogue.schemes.items():
         classes = [{key: value for key, value in asdict(one).items() if value} for one in scheme.classes]
         scope = [organism.slug for organism in scheme.organisms]
         fields = {"name": scheme.name, "classes": classes, "groups": scheme.groups, "organisms": scope}
-        yield Entry(Scheme, {"slug": slug}, fields)
+        yield CatalogueRow(Scheme, {"slug": slug}, fields)
     for slug, predictor in catalogue.predictors.items():
-        yield Entry(Predictor, {"slug": slug}, _fields(predictor, "slug", "versions", "rules"))
+        yield CatalogueRow(Predictor, {"slug": slug}, _fields(predictor, "slug", "versions", "rules"))
     versions = {one.ref(version.version): version for one in catalogue.predictors.values() for version in one.versions}
 
     def links(ref: str, seen: tuple[str, ...] = ()) -> int:
@@ -86,13 +86,13 @@ def entries_of(catalogue: Catalogue) -> Iterator[Entry]:
         return 1 + links(linked, (*seen, ref)) if linked else 0
 
     for ref in sorted(versions, key=links):
-        yield Entry(
+        yield CatalogueRow(
             Version, {"ref": ref}, {"predictor": ref.partition("@")[0]} | _fields(versions[ref], "rule_entries")
         )
         for slug, rules in versions[ref].rules.items():
             for rule in rules:
                 identity = {"version": ref, "scheme": slug, "label": rule.label, "organism": rule.organism}
-                yield Entry(LabelRule, identity, {"classes": rule.classes})
+                yield CatalogueRow(LabelRule, identity, {"classes": rule.classes})
 
 
 class Rows:
@@ -106,7 +106,7 @@ class Rows:
         }
         for rule in LabelRule.objects.select_related("version", "scheme", "organism"):
             names = {name: self.value(rule, name) for name in ("version", "scheme", "label", "organism")}
-            self.by_key[Entry(LabelRule, names, {}).key] = rule
+            self.by_key[CatalogueRow(LabelRule, names, {}).key] = rule
 
     def value(self, row: models.Model, name: str) -> Any:
         """A field as an entry would have it."""
@@ -115,7 +115,7 @@ class Rows:
             return sorted(value.values_list("slug", flat=True))
         return _name(value) if isinstance(value, models.Model) else _plain(value)
 
-    def add(self, entry: Entry, *, check: bool = False) -> None:
+    def add(self, entry: CatalogueRow, *, check: bool = False) -> None:
         self.by_key[entry.key] = self.write(entry.model(), entry.identity | entry.fields, check=check)
 
     def write(self, row: models.Model, fields: Fields, *, check: bool = False) -> models.Model:
@@ -130,7 +130,7 @@ class Rows:
     def checked_matrix(self, entry: MatrixEntry) -> tuple[ConfusionMatrix, list[Organism]]:
         """An unsaved row and its organisms. Raises InputError if the registry's label map does not take it."""
         row = ConfusionMatrix()
-        organisms = self._fill(row, Entry.of_matrix(entry).fields)["organisms"]
+        organisms = self._fill(row, CatalogueRow.of_matrix(entry).fields)["organisms"]
         row.mode = row.mode.lower()
         scheme_of(entry.matrix, row.version, row.scheme, organisms, load_registry())
         row.clean_fields(exclude=["version", "scheme"])

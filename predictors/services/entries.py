@@ -9,7 +9,8 @@ from django.db import models
 from predictors.accounts.access import require
 from predictors.domain.errors import InputError
 from predictors.domain.modes import run_mode
-from predictors.history.change_log import announce, logged_fields, record, writing
+from predictors.history.change_log import announce, logged_fields, record
+from predictors.history.locking import writing
 from predictors.models import Event, LabelRule, Organism, Predictor, Role, Scheme, User, Version
 from predictors.services.consequences import check_addition, check_matrices, check_names
 from predictors.services.snapshot import load_registry, read_registry

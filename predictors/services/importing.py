@@ -9,9 +9,10 @@ from django.core.exceptions import ValidationError
 from predictors.accounts.access import require
 from predictors.catalogue import Catalogue, MatrixEntry
 from predictors.domain.errors import InputError
-from predictors.history.change_log import announce, record, writing
+from predictors.history.change_log import announce, record
+from predictors.history.locking import writing
 from predictors.models import ConfusionMatrix, Event, LabelRule, Role, ShippedEntry, User, Version
-from predictors.services.catalogue_rows import Entry, Rows, add_matrices, entries_of, key_of
+from predictors.services.catalogue_rows import CatalogueRow, Rows, add_matrices, entries_of, key_of
 from predictors.services.exporting import content_of, matrix_entry, whole_registry
 from predictors.services.snapshot import load_registry
 
@@ -59,7 +60,7 @@ class _Importer:
         self.rows = Rows()
         self.outcome = Outcome()
         self.unusable: set[str] = set()
-        self.current: Entry | None = None
+        self.current: CatalogueRow | None = None
 
     @cached_property
     def event(self) -> Event:
@@ -89,7 +90,7 @@ class _Importer:
         names, contents = {entry.name for entry in held}, set(map(content_of, held))
         new = []
         for entry in self.theirs.matrices.values():
-            self.current = Entry.of_matrix(entry)
+            self.current = CatalogueRow.of_matrix(entry)
             if content_of(entry) in contents or not self.is_usable(self.current):
                 continue
             if entry.name in names:
@@ -120,13 +121,13 @@ class _Importer:
         except InputError:
             return False
 
-    def is_usable(self, entry: Entry) -> bool:
+    def is_usable(self, entry: CatalogueRow) -> bool:
         if entry.needs & self.unusable:
             self.unusable.add(entry.key)
             if entry.key not in self.ours and entry.model is not LabelRule:
                 self.outcome.left_out.append(str(entry))
         return entry.key not in self.unusable
 
-    def differs(self, entry: Entry, how: str) -> None:
+    def differs(self, entry: CatalogueRow, how: str) -> None:
         self.unusable.add(entry.key)
         self.outcome.differences.append(f"{entry} {how}")

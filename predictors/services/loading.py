@@ -8,9 +8,10 @@ from functools import cached_property
 
 from predictors.catalogue import Catalogue, MatrixEntry
 from predictors.domain.errors import InputError
-from predictors.history.change_log import announce, record, writing
+from predictors.history.change_log import announce, record
+from predictors.history.locking import writing
 from predictors.models import ConfusionMatrix, Event, LabelRule, Organism, Predictor, Scheme, ShippedEntry
-from predictors.services.catalogue_rows import Entry, Fields, Rows, add_matrices, entries_of
+from predictors.services.catalogue_rows import CatalogueRow, Fields, Rows, add_matrices, entries_of
 from predictors.services.matrices import retract_matrix, submit_matrix
 
 log = logging.getLogger(__name__)
@@ -28,7 +29,9 @@ def load_catalogue(catalogue: Catalogue) -> Counter[str]:
     entries = list(entries_of(catalogue))
     with writing():
         loader = _Loader()
-        loader.drop_all_but({entry.key for entry in [*entries, *map(Entry.of_matrix, catalogue.matrices.values())]})
+        loader.drop_all_but(
+            {entry.key for entry in [*entries, *map(CatalogueRow.of_matrix, catalogue.matrices.values())]}
+        )
         for entry in entries:
             loader.merge(entry)
         if loader.done:
@@ -57,7 +60,7 @@ class _Loader:
     def rows(self) -> Rows:
         return Rows()
 
-    def merge(self, entry: Entry) -> None:
+    def merge(self, entry: CatalogueRow) -> None:
         if not self.is_due(entry):
             return
         row, before = self.rows.by_key.get(entry.key), self.before.get(entry.key)
@@ -79,7 +82,7 @@ class _Loader:
     def matrices(self, entries: Iterable[MatrixEntry]) -> None:
         """A matrix never changes, so a changed entry supersedes the earlier one, if that is still approved."""
         new = []
-        for entry in (entry for entry in entries if self.is_due(Entry.of_matrix(entry))):
+        for entry in (entry for entry in entries if self.is_due(CatalogueRow.of_matrix(entry))):
             earlier = ConfusionMatrix.objects.filter(catalogue_name=entry.name).last()
             try:
                 row, organisms = self.rows.checked_matrix(entry)
@@ -94,7 +97,7 @@ class _Loader:
             except InputError as error:
                 log.warning("the matrix %s does not fit this registry and was not loaded: %s", entry.name, error)
             else:
-                self.remember(Entry.of_matrix(entry))
+                self.remember(CatalogueRow.of_matrix(entry))
         if new:
             add_matrices(new, self.event)
 
@@ -114,7 +117,7 @@ class _Loader:
                     self.done["removed"] += 1
                 ShippedEntry.objects.filter(key=key).delete()
 
-    def is_due(self, entry: Entry) -> bool:
+    def is_due(self, entry: CatalogueRow) -> bool:
         """Whether it is new or changed, and all that it needs is there and is the catalogue's."""
         if entry.key in self.before and _stated(entry.fields) == _stated(self.before[entry.key]):
             return False
@@ -122,7 +125,7 @@ class _Loader:
             self.foreign.add(entry.key)
         return entry.key not in self.foreign and entry.needs <= self.rows.by_key.keys()
 
-    def remember(self, entry: Entry) -> None:
+    def remember(self, entry: CatalogueRow) -> None:
         self.loaded.append(ShippedEntry(key=entry.key, fields=entry.fields))
 
 

@@ -9,7 +9,8 @@ from predictors.domain.errors import InputError
 from predictors.domain.labels import UnmappedLabels
 from predictors.domain.matrix import Matrix
 from predictors.domain.modes import run_mode
-from predictors.history.change_log import announce, logged_fields, record, writing
+from predictors.history.change_log import announce, logged_fields, record
+from predictors.history.locking import writing
 from predictors.models import ConfusionMatrix, Event, Organism, Role, Scheme, StatusChange, User, Version
 from predictors.models.matrices import FACTS
 from predictors.services.snapshot import Registry, read_registry

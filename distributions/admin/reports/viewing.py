@@ -101,7 +101,7 @@ class View(dict[str, Any]):
             yield
         except InputError as error:
             self["refusal"] = cause_of(error)
-            self.status = getattr(error, "http_status", 400)
+            self.status = error.http_status
 
     def answer(self, template: str = "reports/view.html") -> HttpResponseBase:
         file = None if self.status != 200 else download(self.request, self, self.stem)

@@ -4,8 +4,9 @@ from typing import Literal
 
 import msgspec
 
-from distributions.analysis.answers import Answer, Distribution, MatrixUsed, Spread
+from distributions.analysis.answers import Answer, Distribution, MatrixUsed
 from predictors.domain.notes import Note
+from predictors.domain.performance import Spread
 
 Design = Literal["proteomes", "list", "groups"]
 

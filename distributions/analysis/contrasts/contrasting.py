@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from distributions.analysis.answers import Result, Share, Spread
+from distributions.analysis.answers import Result, Share
 from distributions.analysis.caveats import caveats_of
 from distributions.analysis.contrasts.answers import Contrast, Design, Difference, ProteomeCalls, Side, ToolUsed
 from distributions.analysis.contrasts.units import Unit, by_tool, draw_sides, generator_for
@@ -19,6 +19,7 @@ from distributions.stats.estimate import all_classes, interval
 from predictors.domain.errors import InputError
 from predictors.domain.labels import listed
 from predictors.domain.notes import Note
+from predictors.domain.performance import Spread
 
 # Notes that are about one proteome and not its tool.
 PARTS = {"partial": "cover only part of the proteome", "few-proteins": "are fewer than almost any whole proteome's"}

@@ -12,8 +12,7 @@ from distributions.stats.correction import correct
 from distributions.stats.differences import DRAWS, Pair, corrected_pair
 from distributions.stats.sampling import normalised
 from predictors.domain.digests import json_digest
-from predictors.domain.matrix import NO_CALL, Matrix
-from predictors.domain.schemes import ONE_OF
+from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix
 
 
 @dataclass(frozen=True, eq=False)

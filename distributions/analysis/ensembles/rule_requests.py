@@ -20,9 +20,9 @@ from distributions.stats.ensembles.rule import NOT_MET, Rule, parse_rule
 from predictors.catalogue import Catalogue, shipped
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, listed
-from predictors.domain.matrix import spelling
+from predictors.domain.matrix import ONE_OF, spelling
 from predictors.domain.notes import Note
-from predictors.domain.schemes import ONE_OF, Scheme, SchemeClass
+from predictors.domain.schemes import Scheme, SchemeClass
 from predictors.domain.tools import ToolVersion
 from predictors.formats.arrays import strings
 from predictors.formats.callset import CallSet

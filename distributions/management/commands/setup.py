@@ -6,7 +6,7 @@ from django.core.management import BaseCommand, call_command
 from distributions.services.results.upgrades import follow_release
 from predictors.accounts.access import ensure_user
 from predictors.catalogue import shipped
-from predictors.history.change_log import writing
+from predictors.history.locking import writing
 from predictors.models import Role, User
 from predictors.services.database import is_migrated
 

@@ -28,8 +28,9 @@ from distributions.services.results.selection import (
 from distributions.services.results.stored import ResultInScheme, answer_from
 from distributions.services.uploads.sets import opened
 from predictors.domain.errors import InputError
+from predictors.domain.matrix import ONE_OF
 from predictors.domain.notes import Note
-from predictors.domain.schemes import ONE_OF, Scheme
+from predictors.domain.schemes import Scheme
 from predictors.formats.sheets import SheetRow
 from predictors.history.past import as_it_was, rows_at
 from predictors.models import EVER, Event

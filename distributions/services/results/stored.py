@@ -16,9 +16,9 @@ from distributions.stats.correction import Correction
 from distributions.stats.estimators import estimators
 from distributions.stats.stored import DRAWN_AGAIN, from_bytes
 from predictors.domain.errors import InputError, NotFound
-from predictors.domain.matrix import NO_CALL
+from predictors.domain.matrix import NO_CALL, ONE_OF
 from predictors.domain.notes import Note
-from predictors.domain.schemes import ONE_OF, Scheme
+from predictors.domain.schemes import Scheme
 from predictors.domain.versions import title_of
 from predictors.services.snapshot import Registry, load_registry
 

@@ -8,7 +8,8 @@ from distributions.services.results.staleness import mark_stale
 from distributions.stats.correction import estimator_versions
 from predictors.catalogue import Catalogue
 from predictors.formats.changes import READERS_VERSION, reads_differently
-from predictors.history.change_log import record, writing
+from predictors.history.change_log import record
+from predictors.history.locking import writing
 from predictors.models import Event
 from predictors.services.loading import load_catalogue
 

@@ -4,7 +4,7 @@ from distributions.models import Benchmark, PredictionSet, StoredFile
 from distributions.services.studies.common import Kind, check_joinable, check_reference, label_map, scheme_for, start
 from predictors.accounts.access import require
 from predictors.domain.errors import InputError
-from predictors.history.change_log import writing
+from predictors.history.locking import writing
 from predictors.models import Role, User
 from predictors.services.snapshot import load_registry
 

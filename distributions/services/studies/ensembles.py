@@ -26,7 +26,8 @@ from predictors.accounts.access import require
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.schemes import Scheme
-from predictors.history.change_log import record, writing
+from predictors.history.change_log import record
+from predictors.history.locking import writing
 from predictors.models import Predictor, Role, User, Version
 from predictors.services.snapshot import Registry, load_registry
 

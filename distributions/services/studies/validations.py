@@ -12,7 +12,7 @@ from distributions.services.studies.common import check_reference, predictions_o
 from distributions.stats.distances import metric_named
 from predictors.accounts.access import require
 from predictors.domain.digests import json_digest
-from predictors.history.change_log import writing
+from predictors.history.locking import writing
 from predictors.models import Role, User, Version
 from predictors.services.snapshot import load_registry
 

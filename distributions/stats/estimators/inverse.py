@@ -7,7 +7,7 @@ import numpy as np
 from distributions.stats.estimate import DRAWS
 from distributions.stats.estimators import FunctionEstimator, Shares
 from distributions.stats.problem import Problem
-from distributions.stats.unbenchmarked import keeping_lacking
+from distributions.stats.unbenchmarked import keeping_unbenchmarked
 from distributions.stats.unmixing import Unmixing
 
 
@@ -16,4 +16,4 @@ def estimate(problem: Problem, random: np.random.Generator) -> Shares:
     return unmixing.mix, unmixing.draws(DRAWS, random)
 
 
-estimator = FunctionEstimator("inverse", "2", partial(keeping_lacking, estimate))
+estimator = FunctionEstimator("inverse", "2", partial(keeping_unbenchmarked, estimate))

@@ -10,7 +10,7 @@ from distributions.stats.estimators import FunctionEstimator, Shares
 from distributions.stats.posterior import Posterior
 from distributions.stats.problem import Problem
 from distributions.stats.sampling import normalised, scatter
-from distributions.stats.unbenchmarked import keeping_lacking
+from distributions.stats.unbenchmarked import keeping_unbenchmarked
 
 # The accounts are rough pictures of real drift, so a good fit counts for less than it would if one of them were true.
 EVIDENCE_POWER = 0.42
@@ -36,4 +36,4 @@ def estimate(problem: Problem, random: np.random.Generator) -> Shares:
     return fraction, normalised((fraction + stretch * (random.permutation(shares) - fraction) + chance).clip(0))
 
 
-estimator = FunctionEstimator("robust", "5", partial(keeping_lacking, estimate))
+estimator = FunctionEstimator("robust", "5", partial(keeping_unbenchmarked, estimate))

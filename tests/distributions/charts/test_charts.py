@@ -2,11 +2,12 @@ import pytest
 from django.http import Http404
 
 from distributions.admin.charts import download
+from distributions.analysis.wording import percent
 from distributions.charts import POINTS, SHARE, TEXT, Figure, Link, Table, matrix_heatmap
 from distributions.charts.encodings import class_colours
 from distributions.charts.intervals import Dot, interval_dots
 from distributions.charts.rendering import render
-from distributions.charts.tables import CSV_ONLY, percent
+from distributions.charts.tables import CSV_ONLY
 from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix

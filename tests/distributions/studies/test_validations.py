@@ -5,11 +5,11 @@ import pytest
 from django.utils import timezone
 from msgspec.structs import replace
 
-from distributions.analysis.answers import Spread
 from distributions.analysis.validation import verdict
 from distributions.models import Proteome
 from distributions.services.studies.flags import needs_attention
 from distributions.services.studies.validations import latest_validation, rows_of, why_outdated
+from predictors.domain.performance import Spread
 from tests.studies import CLASSES, add, cells, done, edit, ended, refusal, simulated
 from tests.visitor import Visitor
 
