@@ -64,7 +64,7 @@ class BenchmarkAdmin(StudyAdmin):
         registry = load_registry()
         row, matrix = registry.matrices[study.matrix_id or 0], registry.in_classes(study.matrix_id or 0)
         overall, by_class = performance_tables(matrix)
-        found: dict[str, Any] = {"charts": [overall, tally_table(study.report["tally"]), heatmap(matrix), by_class]}
+        found: dict[str, Any] = {"charts": [overall, tally_table(study), heatmap(matrix), by_class]}
         if row.status in (row.Status.DRAFT, row.Status.APPROVED):
             found["notes"] = whether_used(row)["verdicts"]
         if row.status == row.Status.DRAFT:

@@ -1,9 +1,6 @@
 """Figures and tables on admin pages.
 
-In the view, put them in the context, alone or in lists, and let `download` answer first:
-
-    return download(request, context, stem=proteome.slug) or render_page(request, template, title, context)
-
+In the view, put them in the context, alone or in lists, and return `page_or_download`.
 In the template, `{% load charts %}` and then `{% show heatmap %}`. That also loads the scripts and styles.
 
 A download asks for the same page again with `?download=matrix.pdf`, so the server draws only specs that it built.
@@ -22,12 +19,15 @@ from django.views.decorators.gzip import gzip_page
 from distributions.charts import Chart
 from distributions.charts.rendering import bundle_version
 from distributions.services.downloads import chart_response
+from predictors.admin.base import Crumbs, render_page
 
 
-def download(request: HttpRequest, context: Mapping[str, Any], stem: str = "") -> HttpResponseBase | None:
-    """The file that the request asks for, if it asks for one. `stem` starts the file's name."""
+def page_or_download(
+    request: HttpRequest, template: str, title: str, context: Mapping[str, Any], crumbs: Crumbs = (), stem: str = ""
+) -> HttpResponseBase:
+    """The page, or the one of its figures and tables that the request asks for. `stem` starts that file's name."""
     if not (wanted := request.GET.get("download")):
-        return None
+        return render_page(request, template, title, context, crumbs=crumbs)
     name, _, suffix = wanted.rpartition(".")
     for value in context.values():
         for chart in value if isinstance(value, list | tuple) else [value]:

@@ -1,9 +1,9 @@
 """An ensemble: how it decides, what it gains, and where it is applied."""
 
+from functools import partial
 from typing import Any
 
 import msgspec
-from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -20,7 +20,8 @@ from distributions.models import Ensemble, PredictionSet, Proteome
 from distributions.services.studies.ensembles import applications_of, may_retire, request_ensemble, retire_ensemble
 from distributions.stats.ensembles.training import Gain
 from distributions.stats.ensembles.tree import rules
-from predictors.admin.base import actor, badge, bound, form_page, link, page, url_of
+from predictors.admin.base import actor, badge, bound, confirm_page, form_page, link, page, url_of
+from predictors.admin.fields import ReasonForm
 from predictors.models import Predictor, Role, Version
 from predictors.services.snapshot import load_registry
 
@@ -67,7 +68,7 @@ class EnsembleAdmin(ComparingAdmin):
             headline += f" But always calling the commonest class scores {percent(report.guessing.value)}%."
         elif report.gain.low <= 0:
             headline += " So it is not shown to be better."
-        return found | {"headline": headline, "charts": [figure, *charts, tally_table(study.report["tally"])]}
+        return found | {"headline": headline, "charts": [figure, *charts, tally_table(study)]}
 
     @admin.display(description="Status")
     def state(self, study: Any) -> str:
@@ -134,23 +135,21 @@ def _applied(ensemble: Ensemble) -> Table:
     )
 
 
-class RetireForm(forms.Form):
-    reason = forms.CharField(help_text="For the change log.")
-
-
 @page("distributions/ensemble/<int:pk>/retire/", "retire_ensemble", Role.CONTRIBUTOR)
 def retire(request: HttpRequest, pk: int) -> HttpResponse:
     ensemble = get_object_or_404(Ensemble, pk=pk)
 
-    def act(reason: str) -> str:
-        retire_ensemble(ensemble, actor=actor(request), reason=reason)
-        return url_of(Ensemble, pk)
-
     intro = "Its calls are withdrawn from every proteome, and it makes no more. Past results stay. This is final."
     crumbs = [("Ensembles", url_of(Ensemble)), (ensemble.name, url_of(Ensemble, pk))]
-    form = bound(RetireForm, request)
-    return form_page(
-        request, "Retire the ensemble", form, act, button="Retire", intro=intro, crumbs=crumbs, about=ensemble
+    return confirm_page(
+        request,
+        "Retire the ensemble",
+        partial(retire_ensemble, ensemble),
+        ReasonForm,
+        button="Retire",
+        intro=intro,
+        crumbs=crumbs,
+        about=ensemble,
     )
 
 

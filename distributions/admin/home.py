@@ -1,14 +1,12 @@
 """The first page: what needs attention, what has happened, and where to start."""
 
-from django import forms
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
 
 from distributions.admin.file_rows import file_rows
 from distributions.models import PredictionSet, Proteome, Upload
 from distributions.services.attention import attention
 from distributions.services.example import remove_example
-from predictors.admin.base import actor, bound, form_page, page, render_page
+from predictors.admin.base import actor, confirm_page, page, render_page
 from predictors.admin.events import subject_url
 from predictors.models import Event, Role
 
@@ -36,15 +34,10 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @page("example/remove/", "remove_example", Role.CURATOR)
 def remove(request: HttpRequest) -> HttpResponse:
-    def act() -> str:
-        remove_example(actor=actor(request))
-        return reverse("admin:index")
-
-    return form_page(
+    return confirm_page(
         request,
         "Remove the example",
-        bound(forms.Form, request),
-        act,
+        remove_example,
         button="Remove the example",
         intro="The simulated proteome goes for good, with its predictor, matrix and result. Your own data stays.",
         done="The example is removed.",

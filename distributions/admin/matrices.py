@@ -1,5 +1,6 @@
 """Confusion matrices: how good each says its predictor is, and their review."""
 
+from functools import partial
 from typing import Any
 
 from django.contrib import admin
@@ -7,14 +8,21 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
-from distributions.admin.charts import download
+from distributions.admin.charts import page_or_download
 from distributions.admin.moves import at_stake, moves_csv, whether_used
 from distributions.admin.new_matrix import add_matrix
 from distributions.charts import MOMENT, TEXT, Table
 from distributions.charts.matrices import counts_table, difference_table, heatmap, performance_tables
 from distributions.models import Result
 from distributions.services.reports.ensembles import marked_title
-from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, cause_of, form_page, page, render_page, url_of
+from predictors.admin.base import (
+    ReadOnlyAdmin,
+    badge,
+    cause_of,
+    confirm_page,
+    page,
+    url_of,
+)
 from predictors.admin.events import author
 from predictors.admin.fields import OptionalReasonForm, ReasonForm
 from predictors.admin.submissions import opened_at
@@ -101,9 +109,7 @@ class MatrixAdmin(ReadOnlyAdmin):
             **(whether_used(row) if row.status in (Status.DRAFT, Status.APPROVED) and not bar else {}),
         }
         crumbs = [("Confusion matrices", url_of(ConfusionMatrix))]
-        return download(request, context, f"matrix-{pk}") or render_page(
-            request, "admin/matrix.html", heading(row), context, crumbs=crumbs
-        )
+        return page_or_download(request, "admin/matrix.html", heading(row), context, crumbs, f"matrix-{pk}")
 
 
 def _with_rivals(row: ConfusionMatrix) -> QuerySet[ConfusionMatrix]:
@@ -127,18 +133,13 @@ def approve(request: HttpRequest, pk: int) -> HttpResponseBase:
     """Takes the form on a draft's page, and shows a page of its own only if the approval is refused."""
     row, address = get_object_or_404(MATRICES, pk=pk), url_of(ConfusionMatrix, pk)
 
-    def act(reason: str) -> str:
-        approve_matrix(row, actor=actor(request), reason=reason)
-        return address
-
-    form, done = bound(OptionalReasonForm, request), "Approved. The results follow in a moment."
-    return form_page(
+    return confirm_page(
         request,
         "Approve",
-        form,
-        act,
+        partial(approve_matrix, row),
+        OptionalReasonForm,
         button="Approve",
-        done=done,
+        done="Approved. The results follow in a moment.",
         crumbs=[(heading(row), address)],
         about=_with_rivals(row),
     )
@@ -152,15 +153,11 @@ def retract(request: HttpRequest, pk: int) -> HttpResponseBase:
     effect = "no result changes" if is_draft else "any that it replaced is used again"
     context = {} if is_draft else at_stake(request, row)
 
-    def act(reason: str) -> str:
-        retract_matrix(row, actor=actor(request), reason=reason)
-        return address
-
-    return moves_csv(request, row) or form_page(
+    return moves_csv(request, row) or confirm_page(
         request,
         verb,
-        bound(ReasonForm, request),
-        act,
+        partial(retract_matrix, row),
+        ReasonForm,
         button=f"{verb} this matrix",
         intro=f"This cannot be undone. The matrix stays on record, and {effect}.",
         done="Turned down." if is_draft else "Retracted. The results follow in a moment.",

@@ -192,7 +192,7 @@ class MemberChoiceAdmin(ComparingAdmin):
         )
         return {
             "headline": headline,
-            "charts": [candidates, correlation, errors, subsets, tally_table(study.report["tally"])],
+            "charts": [candidates, correlation, errors, subsets, tally_table(study)],
         }
 
 

@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from distributions.analysis.wording import plural
 from distributions.models import Proteome, Result
 from distributions.services.proteomes import save_proteome
 from predictors.admin.base import actor, bound, form_page, page
@@ -54,7 +55,7 @@ def map_labels(request: HttpRequest, ref: str, scheme: str) -> HttpResponse:
     ]
     form = bound(forms.Form, request)
     for name, label in labels.items():
-        proteins = f"{counts[label]:,} protein{'s' * (counts[label] != 1)}"
+        proteins = plural(counts[label], "protein")
         form.fields[name] = menu(f"“{label}” means", choices, "Decide later", required=False, help_text=proteins)
 
     def act(**meanings: str) -> str:

@@ -86,7 +86,7 @@ def _table(found: list[MovedResult]) -> Table:
     for move in found:
         address = reverse("admin:set_result", args=[move.prediction_set])
         result = Link(f"{titles(move.version)} on {move.proteome}", address)
-        scheme = registry.schemes[registry.scheme_ids[move.scheme]].name
+        scheme = registry.scheme(move.scheme).name
         matrices = [_matrix(move.matrix_before), move.problem or _matrix(move.matrix_after)]
         shares = [share for share in move.shares if share.before or share.after]
         for share in sorted(shares, key=lambda share: -abs(share.change or 0)):

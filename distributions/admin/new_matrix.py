@@ -12,13 +12,13 @@ from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
-from distributions.admin.charts import download
+from distributions.admin.charts import page_or_download
 from distributions.admin.menus import ROWS, matrix_choices
 from distributions.admin.moves import at_stake, moves_csv, whether_used
 from distributions.charts.matrices import counts_table, difference_table, heatmap, performance_tables
 from distributions.services.results.review import UNSAVED
 from predictors.accounts.access import require
-from predictors.admin.base import actor, allowed, cause_of, refusals_on, render_page, url_of
+from predictors.admin.base import actor, allowed, cause_of, refusals_on, url_of
 from predictors.admin.fields import menu, organism_choices, version_choices
 from predictors.api.base import path_of
 from predictors.domain.choice import Candidate
@@ -177,9 +177,7 @@ def add_matrix(request: HttpRequest) -> HttpResponseBase:
                 )
                 return redirect(url_of(ConfusionMatrix, row.pk))
     crumbs = [("Confusion matrices", url_of(ConfusionMatrix))]
-    return download(request, context) or render_page(
-        request, "admin/new_matrix.html", "Add a matrix", context | {"form": form}, crumbs=crumbs
-    )
+    return page_or_download(request, "admin/new_matrix.html", "Add a matrix", context | {"form": form}, crumbs)
 
 
 def _paste_file(request: HttpRequest) -> str:

@@ -1,5 +1,6 @@
 """A curator's own choice of matrix for one proteome."""
 
+from functools import partial
 from typing import Any
 
 from django.contrib import admin
@@ -11,7 +12,18 @@ from distributions.admin.menus import matrix_choices, proteome_choices
 from distributions.models import Pin, Proteome
 from distributions.services.proteomes import pin_matrix, unpin
 from predictors.accounts.access import require
-from predictors.admin.base import ReadOnlyAdmin, actor, allowed, badge, bound, form_page, link, page, url_of
+from predictors.admin.base import (
+    ReadOnlyAdmin,
+    actor,
+    allowed,
+    badge,
+    bound,
+    confirm_page,
+    form_page,
+    link,
+    page,
+    url_of,
+)
 from predictors.admin.fields import OptionalReasonForm, menu, version_choices
 from predictors.models import ConfusionMatrix, Role
 from predictors.services.snapshot import load_registry
@@ -91,15 +103,11 @@ def remove(request: HttpRequest, pk: int) -> HttpResponse:
     pin = get_object_or_404(Pin, pk=pk)
     address = url_of(ConfusionMatrix, pin.matrix_id)
 
-    def act(reason: str) -> str:
-        unpin(pin, actor=actor(request), reason=reason)
-        return address
-
-    return form_page(
+    return confirm_page(
         request,
         f"Unpin from {pin.proteome}",
-        bound(OptionalReasonForm, request),
-        act,
+        partial(unpin, pin),
+        OptionalReasonForm,
         button="Unpin",
         intro=f"The calls of {pin.version} on {pin.proteome} will be corrected with the best-fitting matrix again.",
         done="Unpinned. The results follow in a moment.",

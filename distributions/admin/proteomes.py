@@ -10,10 +10,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
 from distributions.admin.reports.comparison import comparison_page
-from distributions.admin.reports.viewing import row_id
 from distributions.models import PredictionSet, Proteome
 from distributions.services.proteomes import delete_proteome, save_proteome, set_id_map
-from predictors.admin.base import actor, bound, form_page, page, url_of
+from predictors.admin.base import actor, bound, form_page, page, row_id, url_of
 from predictors.admin.entries import EntryAdmin
 from predictors.admin.submissions import check_unchanged, opened_at
 from predictors.api.base import path_of
@@ -47,8 +46,8 @@ class ProteomeAdmin(EntryAdmin):
     def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         return redirect("admin:remove_proteome", row_id(object_id))
 
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
-        return comparison_page(request, row_id(object_id))
+    def show(self, request: HttpRequest, pk: int) -> HttpResponseBase:
+        return comparison_page(request, pk)
 
     def response_post_save_add(self, request: HttpRequest, obj: Proteome) -> HttpResponse:
         return redirect(url_of(Proteome, obj.pk))

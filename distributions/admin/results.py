@@ -7,7 +7,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
-from distributions.admin.reports.viewing import TRAINING, View, address, narrowing_link, row_id
+from distributions.admin.reports.viewing import TRAINING, View, address, narrowing_link
+from distributions.analysis.census import matrix_in
 from distributions.analysis.summary import summarise
 from distributions.charts import Figure, Link, matrix_heatmap
 from distributions.charts.results import result_charts
@@ -73,9 +74,9 @@ class ResultAdmin(ReadOnlyAdmin):
     def corrected_with(self, result: Result) -> str:
         return result.matrix.benchmark if result.matrix else "" if result.problem else "Not corrected"
 
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+    def show(self, request: HttpRequest, pk: int) -> HttpResponseBase:
         results = Result.objects.select_related("proteome", "prediction_set")
-        return result_page(request, get_object_or_404(results, pk=row_id(object_id)))
+        return result_page(request, get_object_or_404(results, pk=pk))
 
 
 @page("distributions/predictionset/<int:pk>/result/", "set_result")
@@ -118,7 +119,7 @@ def result_page(request: HttpRequest, result: Result) -> HttpResponseBase:
     view.lead_with(summarise(record), *result_charts(record, proteome.name))
     view.offer_methods(record.methods, [record])
     view["remedies"] = [narrowing_link(proteome, scheme.slug)] * (record.kind != "experimental" and not record.ended)
-    if (matrix := record.matrix_as_used()) and record.matrix_used:
+    if (matrix := matrix_in(record.inputs)) and record.matrix_used:
         view["heatmap"] = Figure("matrix", f"Confusion matrix: {record.matrix_used.benchmark}", matrix_heatmap(matrix))
         view["matrix_url"] = url_of(ConfusionMatrix, result.matrix_id)
         view["training"] = TRAINING[record.matrix_used.independent]

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from distributions.admin.charts import download
+from distributions.admin.charts import page_or_download
 from distributions.admin.file_rows import FILES_PER_PAGE, file_rows
 from distributions.charts import COUNT, TEXT, Table
 from distributions.models import Part, PredictionSet, Upload
@@ -14,7 +14,7 @@ from distributions.services.downloads import calls_csv
 from distributions.services.reports.ensembles import marked_title
 from distributions.services.results.stored import answer_for
 from predictors.accounts.access import may_move_numbers
-from predictors.admin.base import ReadOnlyAdmin, actor, badge, link, render_page, url_of, utc
+from predictors.admin.base import ReadOnlyAdmin, actor, badge, link, url_of, utc
 from predictors.admin.events import author
 from predictors.domain.matrix import NO_CALL
 
@@ -75,6 +75,4 @@ class SetAdmin(ReadOnlyAdmin):
             "labels": Table("labels", "The tool's own labels", {"Label": TEXT, "Proteins": COUNT}, counts),
         }
         crumbs = [("Prediction sets", url_of(PredictionSet))]
-        return download(request, context, f"set-{pk}") or render_page(
-            request, "admin/set.html", title_of(row), context, crumbs=crumbs
-        )
+        return page_or_download(request, "admin/set.html", title_of(row), context, crumbs, f"set-{pk}")

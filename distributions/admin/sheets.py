@@ -14,6 +14,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
 from distributions.analysis.sheets import UNSETTLED
+from distributions.analysis.wording import plural
 from distributions.models import Proteome, Sheet, SheetLabel
 from distributions.services.labels import sheets
 from distributions.services.labels.estimating import latest, written
@@ -147,8 +148,7 @@ def _lines(request: HttpRequest, sheet: Sheet, rows: Sequence[int], reached: int
 
 def _tell(request: HttpRequest, saved: sheets.Saved) -> None:
     if saved.changed:
-        rows = f"{saved.changed:,} row{'s' * (saved.changed > 1)}"
-        messages.success(request, f"Changed {rows}. The best estimate follows in a moment.")
+        messages.success(request, f"Changed {plural(saved.changed, 'row')}. The best estimate follows in a moment.")
     else:
         messages.info(request, "No row was changed.")
     if saved.kept:

@@ -1,26 +1,29 @@
 """What benchmarks, validations and ensembles share: a form that starts the job, and a page that follows it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
+import msgspec
 from django import forms
 from django.contrib import admin
-from django.http import Http404, HttpRequest
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
 from django.utils.html import format_html
 from django.utils.text import capfirst
 
-from distributions.admin.charts import download
+from distributions.admin.charts import page_or_download
 from distributions.admin.menus import proteome_choices
 from distributions.admin.reports.viewing import Titles
-from distributions.analysis.reference import REASONS
+from distributions.analysis.reference import REASONS, Tally
 from distributions.charts import COUNT, PERCENT, TEXT, Table
 from distributions.models import PredictionSet, Proteome, Status
 from distributions.models.jobs import UNFINISHED
 from distributions.models.studies import Measurement, Study
-from distributions.services.studies.common import Kind, exclusions
+from distributions.services.studies.common import Kind
+from distributions.services.studies.id_lists import exclusions
 from distributions.services.studies.measuring import proteins_csv
 from predictors.accounts.access import require
-from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, form_page, link, render_page, url_of, utc
+from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, form_page, link, url_of, utc
 from predictors.admin.fields import Menu, menu
 from predictors.api.base import path_of
 from predictors.models import ConfusionMatrix, Role
@@ -139,10 +142,8 @@ class StudyAdmin(ReadOnlyAdmin):
             template=self.start_template,
         )
 
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
-        if (study := self.get_object(request, object_id)) is None:
-            raise Http404(f"There is no such {self.opts.verbose_name}.")
-        return self.study_page(request, study)
+    def show(self, request: HttpRequest, pk: int) -> HttpResponseBase:
+        return self.study_page(request, get_object_or_404(self.get_queryset(request), pk=pk))
 
     def study_page(self, request: HttpRequest, study: Any) -> Any:
         """From one reading of the study, since its job may end at any moment."""
@@ -150,9 +151,7 @@ class StudyAdmin(ReadOnlyAdmin):
             return proteins_csv(study)
         context = self.context(request, study)
         stem = f"{self.opts.model_name}-{study.pk}"
-        return download(request, context, stem) or render_page(
-            request, self.template, self.title(study), context, crumbs=self.crumbs()
-        )
+        return page_or_download(request, self.template, self.title(study), context, self.crumbs(), stem)
 
     def context(self, request: HttpRequest, study: Any) -> dict[str, Any]:
         facts = {
@@ -201,16 +200,13 @@ def matrix_facts(study: Measurement) -> dict[str, Any]:
     }
 
 
-def tally_table(tally: Mapping[str, Any]) -> Table:
-    left_out = {f"Left out: {words}": tally["left_out"].get(reason) for reason, words in REASONS.items()}
-    rows = [
-        [what, count, count / tally["reference"]]
-        for what, count in {"Used": tally["used"], **left_out}.items()
-        if count
-    ]
+def tally_table(study: Study) -> Table:
+    tally = msgspec.convert(study.report["tally"], Tally)
+    left_out = {f"Left out: {words}": tally.left_out.get(reason) for reason, words in REASONS.items()}
+    rows = [[what, count, count / tally.reference] for what, count in {"Used": tally.used, **left_out}.items() if count]
     caption = (
-        f"The reference has {tally['reference']:,} proteins, of which {tally['matched']:,} are among the "
-        f"{tally['predictions']:,} predicted. Each is counted once, under the first reason that applies."
+        f"The reference has {tally.reference:,} proteins, of which {tally.matched:,} are among the "
+        f"{tally.predictions:,} predicted. Each is counted once, under the first reason that applies."
     )
     return Table(
         "tally", "The reference's proteins", {"Fate": TEXT, "Proteins": COUNT, "Share": PERCENT}, rows, caption

@@ -43,7 +43,7 @@ def measure(
     reference = Reference(observed.calls.table(), observed.labels or ours, id_map)
     sample = reference.sample(table, predicted.name, several=True)
     matrix = sample.matrix(called_classes(table["label"], ours)[sample.rows])
-    left_out = explained(sample.tally["left_out"])
+    left_out = explained(sample.tally.left_out)
     notes = [Note("left-out", f"Some proteins with true labels are left out ({left_out}).")] if left_out else []
     rows = dict(zip(matrix.predicted, matrix.counts, strict=True))
     called = {name for row, counts in rows.items() if any(counts) for name in row.split(ONE_OF)}

@@ -93,13 +93,24 @@ class Plan:
         return json_digest(parts)
 
 
+def matrix_in(inputs: Mapping[str, Any]) -> Matrix | None:
+    """The confusion matrix of a plan's inputs, under class names."""
+    used = inputs["matrix"]
+    return Matrix.of(used["predicted"], used["observed"], used["counts"], used.get("several")) if used else None
+
+
+def groups_in(inputs: Mapping[str, Any]) -> dict[str, str]:
+    """Where each class that was corrected falls among the result's classes."""
+    return {name: inputs["groups"].get(name, name) for name in inputs["classes"]}
+
+
 def correct_inputs(inputs: Mapping[str, Any], only: Collection[str] | None = None) -> Correction:
     """The correction that a plan's inputs give, in the matrix's own classes. `only` names some of the estimators."""
     used = inputs["matrix"] or {}
     labels = [*inputs["counts"], *used.get("predicted", ())]
     return correct(
         inputs["counts"],
-        Matrix.of(used["predicted"], used["observed"], used["counts"], used.get("several")) if used else None,
+        matrix_in(inputs),
         uncalled=inputs["uncalled"],
         classes=inputs["classes"],
         shared={label: label.split(ONE_OF) for label in labels if ONE_OF in label},

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+import msgspec
 import numpy as np
 
 from distributions.analysis.joins import SHOWN, IdMap, examples, listed, match, require_overlap
@@ -58,6 +59,16 @@ def call_names(called: np.ndarray, classes: Sequence[str]) -> list[str]:
     return [names[code] for code in codes.tolist()]
 
 
+class Tally(msgspec.Struct):
+    """What became of a reference's proteins. `matched` are among the predictions, and `left_out` goes by reason."""
+
+    reference: int
+    predictions: int
+    matched: int
+    used: int
+    left_out: dict[str, int]
+
+
 @dataclass(frozen=True)
 class Sample:
     """The proteins that are scored, in the order of their ids, so that the order of a file changes nothing.
@@ -70,7 +81,7 @@ class Sample:
     rows: np.ndarray
     places: np.ndarray
     keys: list[tuple[str, str]]
-    tally: dict[str, Any]
+    tally: Tally
 
     @property
     def truth(self) -> np.ndarray:
@@ -150,13 +161,13 @@ class Reference:
             raise InputError(f"none of the reference's proteins is left to score ({explained(left_out)})")
         used = sorted(np.flatnonzero(usable).tolist(), key=keys.__getitem__)
         rows, their_keys = joined.places[used], predictions["key"].to_pylist()
-        tally = {
-            "reference": len(keys),
-            "predictions": len(predictions),
-            "matched": int(joined.found.sum()),
-            "used": len(used),
-            "left_out": left_out,
-        }
+        tally = Tally(
+            reference=len(keys),
+            predictions=len(predictions),
+            matched=int(joined.found.sum()),
+            used=len(used),
+            left_out=left_out,
+        )
         both = [(keys[place], their_keys[row]) for place, row in zip(used, rows.tolist(), strict=True)]
         return Sample(self.classes, rows, self.observed[used], both, tally)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from distributions.analysis.answers import Distribution
 from distributions.analysis.census import Plan
-from distributions.analysis.reference import Sample
+from distributions.analysis.reference import Sample, Tally
 from distributions.analysis.wording import series
 from distributions.stats.correction import Correction
 from distributions.stats.distances import distance, metric_named
@@ -38,16 +38,6 @@ CIRCULAR = Note(
     "the matrix was measured on many of these very proteins. Validate against another reference.",
 )
 OTHER_PROTEINS = Note("other-proteins", "It shares too few proteins with the other methods, so it is not ranked.")
-
-
-class Tally(msgspec.Struct):
-    """What became of a reference's proteins. `matched` are among the predictions, and `left_out` goes by reason."""
-
-    reference: int
-    predictions: int
-    matched: int
-    used: int
-    left_out: dict[str, int]
 
 
 class Skipped(msgspec.Struct):

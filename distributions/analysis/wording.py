@@ -1,7 +1,7 @@
 """How numbers, estimates and results are put in words, wherever they are shown."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from distributions.analysis.answers import LabelsUsed, Result, Share
 
@@ -27,10 +27,21 @@ def series(names: Iterable[str], most: int = 16) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+def plural(number: int, noun: str) -> str:
+    """Such as 1 protein, or 2,000 proteins."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def told_apart(names: Mapping[str, str]) -> dict[str, str]:
+    """Proteomes' names by slug. Names need not be unique, so one that is shared shows its slug too."""
+    times = Counter(names.values())
+    return {slug: name + f" ({slug})" * (times[name] > 1) for slug, name in names.items()}
+
+
 def label_sources(labels: LabelsUsed | None) -> list[str]:
     """The true labels behind a best estimate, to be listed after its predictors."""
     counts = {"known": labels.known, "checked": labels.checked} if labels else {}
-    return [f"{count:,} {kind} protein{'s' * (count > 1)}" for kind, count in counts.items() if count]
+    return [plural(count, f"{kind} protein") for kind, count in counts.items() if count]
 
 
 def estimate_title(name: str) -> str:
@@ -51,8 +62,11 @@ def titles_of(results: Sequence[Result]) -> dict[str, str]:
 
 def marked(title: str, result: Result, estimate: str) -> str:
     """A title that says so if its shares are experimental, partial, or raw in place of the estimate asked for."""
-    observed = result.kind == "experimental"
-    uncorrected = result.estimate_used(estimate) != estimate and not observed
-    marks = {"experimental": observed, "partial": result.partial, "not corrected": uncorrected}
+    uncorrected = result.estimate_used(estimate) != estimate
+    return with_marks(title, result.kind == "experimental", result.partial, uncorrected)
+
+
+def with_marks(title: str, observed: bool, partial: bool, uncorrected: bool) -> str:
+    marks = {"experimental": observed, "partial": partial, "not corrected": uncorrected and not observed}
     stated = ", ".join(mark for mark, holds in marks.items() if holds)
     return f"{title} ({stated})" if stated else title

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from distributions.analysis.ensembles.answers import MemberCandidate, MemberSubset, RuleStep
-from distributions.analysis.validation import Tally
+from distributions.analysis.reference import Tally
 from distributions.api.jobs import JobSerializer, accepted
 from distributions.api.studies import (
     STUDY_FIELDS,

@@ -11,11 +11,12 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from distributions.analysis.validation import Skipped, Tally, ValidationRow
+from distributions.analysis.reference import Tally
+from distributions.analysis.validation import Skipped, ValidationRow
 from distributions.api.jobs import JobSerializer, accepted
 from distributions.models import Benchmark, PredictionSet, Proteome, Validation
 from distributions.services.studies.benchmarks import request_benchmark
-from distributions.services.studies.common import exclusions
+from distributions.services.studies.id_lists import exclusions
 from distributions.services.studies.measuring import proteins_csv
 from distributions.services.studies.validations import request_validation
 from distributions.stats.distances import METRICS

@@ -4,9 +4,10 @@ from argparse import Namespace
 
 from config.terminal import print_json, print_table, print_text
 from distributions.analysis.files import Named, read_paths
+from distributions.analysis.wording import plural
 from distributions.cli.arguments import add_reading_arguments as add_arguments
 from distributions.cli.arguments import reading_of
-from distributions.cli.results import count, print_notes
+from distributions.cli.results import print_notes
 
 __all__ = ["add_arguments", "run"]
 
@@ -27,7 +28,7 @@ def _print_set(one: Named) -> None:
     facts = [
         f"{calls.name} {calls.version or ''}".strip() if calls.predictor else calls.format,
         calls.mode and f"{calls.mode} mode",
-        count(calls.proteins, "protein"),
+        plural(calls.proteins, "protein"),
         calls.uncalled and f"{calls.uncalled:,} with no call",
     ]
     print_text(f"{one.name}: {', '.join(str(fact) for fact in facts if fact)}")

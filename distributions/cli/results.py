@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from config.terminal import print_table, print_text
 from distributions.analysis.answers import Comparison, Distance, Distribution, Result, Share
 from distributions.analysis.summary import Summary, reported, summarise, summarise_comparison
+from distributions.analysis.wording import plural
 from predictors.domain.notes import Note
 
 SHORT_TITLES = {"ratio": "Ratio (2018 paper)"}
@@ -48,14 +49,10 @@ def print_notes(notes: Iterable[Note]) -> None:
         print_text(note.message, "Note:   ")
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _print_heading(result: Result) -> None:
     facts = [
         result.version != result.name and result.version,
-        count(result.proteins, "protein"),
+        plural(result.proteins, "protein"),
         result.uncalled and f"{result.uncalled:,} with no call",
     ]
     print_text(f"{result.name}: {', '.join(str(fact) for fact in facts if fact)}")
@@ -102,7 +99,7 @@ def _print_summary_notes(summary: Summary, all_notes: bool) -> None:
     for message in [*summary.notes, *summary.folded * all_notes]:
         print_text(message, "Note:   ")
     if summary.folded and not all_notes:
-        print_text(f"--notes shows {count(len(summary.folded), 'minor note')}.")
+        print_text(f"--notes shows {plural(len(summary.folded), 'minor note')}.")
 
 
 def _distance_row(pair: Distance) -> list[str]:

@@ -16,10 +16,11 @@ from tqdm import tqdm
 
 from config.terminal import print_json, print_table, print_text
 from distributions.analysis.answers import Result
+from distributions.analysis.wording import plural
 from distributions.cli.arguments import add_proteins_argument
 from distributions.cli.client import Client, Refusal, Unreachable
 from distributions.cli.packing import named_files, packed
-from distributions.cli.results import count, print_result
+from distributions.cli.results import print_result
 from predictors.domain.errors import InputError
 from predictors.formats.finding_manifests import find_manifest
 from predictors.formats.source import naming
@@ -84,7 +85,7 @@ def run(options: Namespace) -> int:
         _print(batch, results, options.notes)
     if failed := [upload for upload in batch["uploads"] if upload["status"] == "failed"]:
         first = _error(failed[0])
-        raise InputError(f"{len(failed):,} of {count(len(batch['uploads']), 'file')} failed. The first: {first}")
+        raise InputError(f"{len(failed):,} of {plural(len(batch['uploads']), 'file')} failed. The first: {first}")
     return 0
 
 
@@ -145,7 +146,7 @@ def _follow(client: Client, number: int) -> dict[str, Any]:
                 answered, ended = time.monotonic(), batch["files_ended"]
                 begun = sum(one["progress"] for one in batch["uploads"] if one["status"] not in ENDED)
                 bar.n = (ended + begun) / (batch["files"] or 1)
-                bar.set_postfix_str(f"{ended:,} of {count(batch['files'], 'file')}, {batch['status']}")
+                bar.set_postfix_str(f"{ended:,} of {plural(batch['files'], 'file')}, {batch['status']}")
                 if batch["status"] in ENDED:
                     return batch
             time.sleep(pause)

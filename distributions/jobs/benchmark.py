@@ -3,7 +3,8 @@
 from distributions.analysis.reference import called_classes
 from distributions.models import Benchmark, Job
 from distributions.queue.kinds import Commit
-from distributions.services.studies.common import finish, label_map, reference_of, stored_json, table_of, trained_on
+from distributions.services.studies.common import finish, label_map, reference_of, report_of, table_of
+from distributions.services.studies.id_lists import stored_json, trained_on
 from distributions.services.studies.measuring import submit_measured
 from predictors.domain.labels import LabelMap
 from predictors.domain.matrix import Matrix
@@ -26,7 +27,7 @@ def run(job: Job) -> Commit:
     def commit() -> dict[str, object]:
         how = f"{row.version} on {row.proteome}"
         submit_measured(benchmark, row.version, matrix, sample, name=benchmark.name, how=how, mode=row.mode)
-        benchmark.proteins, benchmark.report = proteins, {"tally": sample.tally}
+        benchmark.proteins, benchmark.report = proteins, report_of(tally=sample.tally)
         finish(benchmark, [row], registry)
         return {"benchmark": benchmark.pk, "matrix": benchmark.matrix_id, **benchmark.report}
 

@@ -1,15 +1,15 @@
 """Trains an ensemble, and enters it in the registry as a predictor."""
 
+from dataclasses import asdict
 from typing import Any
-
-import msgspec
 
 from distributions.models import Ensemble, Job
 from distributions.queue.kinds import Commit, Outdated
 from distributions.services.results.staleness import apply_ensembles
 from distributions.services.studies.applying import Panel, settle
-from distributions.services.studies.common import finish, reference_of, stored_json
+from distributions.services.studies.common import finish, reference_of, report_of
 from distributions.services.studies.ensembles import ranking_matrices, training_panel
+from distributions.services.studies.id_lists import stored_json
 from distributions.services.studies.measuring import submit_measured
 from distributions.stats.ensembles import vote
 from distributions.stats.ensembles.training import FOLDS, Model, gain, train
@@ -58,7 +58,7 @@ def _from_reference(ensemble: Ensemble, registry: Registry) -> Commit:
     every = panel.votes(table)
     votes = every[sample.rows]
     model, called = train(ensemble.method, votes, sample.truth, sample.classes, panel.ruled_out)
-    ensemble.trained = model.to_json()
+    ensemble.trained = asdict(model)
     matrix, made = sample.matrix(called), panel.derive(ensemble, table)
     notes = panel.notes(table)
     voted = {name for place, name in enumerate(sample.classes) if every[..., place].any()}
@@ -71,11 +71,7 @@ def _from_reference(ensemble: Ensemble, registry: Registry) -> Commit:
     if not reliability or reliability.low <= 0:
         notes.insert(0, AT_CHANCE)
     ensemble.proteins = stored_json(sample.listing(called))
-    ensemble.report = {
-        "tally": sample.tally,
-        **msgspec.to_builtins(gain(called, votes, sample.truth, panel.refs)),
-        "notes": [note.to_json() for note in notes],
-    }
+    ensemble.report = report_of(gain(called, votes, sample.truth, panel.refs), tally=sample.tally, notes=notes)
 
     def commit() -> dict[str, Any]:
         if Panel.under(ensemble, panel.proteome.pk).fingerprint() != panel.fingerprint():
@@ -103,12 +99,12 @@ def _from_matrices(ensemble: Ensemble, registry: Registry) -> Commit:
         or 0
         for version, one in zip(members, chosen, strict=True)
     ]
-    ensemble.trained = Model("vote", vote.ranked(accuracies)).to_json()
+    ensemble.trained = asdict(Model("vote", vote.ranked(accuracies)))
     notes = [NO_MATRIX]
     if len({one.benchmark for one in chosen}) > 1:
         message = "The members were measured on different benchmarks, so their ranks compare unlike things."
         notes.append(Note("unlike-benchmarks", message))
-    ensemble.report = {"ranked_by": [one.key for one in chosen], "notes": [note.to_json() for note in notes]}
+    ensemble.report = report_of(ranked_by=[one.key for one in chosen], notes=notes)
 
     def commit() -> dict[str, Any]:
         _register(ensemble)

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import msgspec
-
 from distributions.analysis.ensembles.members import survey
 from distributions.models import Job, MemberChoice
 from distributions.queue.kinds import Commit
-from distributions.services.studies.common import finish, reference_of
+from distributions.services.studies.common import finish, reference_of, report_of
 from distributions.services.studies.ensembles import training_panel
 from predictors.services.snapshot import load_registry
 
@@ -19,11 +17,8 @@ def run(job: Job) -> Commit:
     table = panel.proteins()
     sample = reference_of(choice, registry).sample(table.proteins, "the members' calls")
     categories = [version.predictor.category for version in members]
-    choice.report = {
-        "tally": sample.tally,
-        **msgspec.to_builtins(survey(panel.votes(table)[sample.rows], sample, panel.refs, categories)),
-        "notes": [note.to_json() for note in panel.notes(table)],
-    }
+    found = survey(panel.votes(table)[sample.rows], sample, panel.refs, categories)
+    choice.report = report_of(found, tally=sample.tally, notes=panel.notes(table))
 
     def commit() -> dict[str, Any]:
         finish(choice, panel.sets, registry)

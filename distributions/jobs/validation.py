@@ -13,6 +13,7 @@ from distributions.analysis.validation import (
     CIRCULAR,
     OTHER_PROTEINS,
     UNKNOWN_OVERLAP,
+    Skipped,
     ValidationRow,
     measure,
     repeats_matrix,
@@ -22,15 +23,8 @@ from distributions.analysis.validation import (
 from distributions.models import Job, PredictionSet, Validation
 from distributions.queue.kinds import Commit
 from distributions.services.results.planning import draft_result, measurement_of, pinned_candidates
-from distributions.services.studies.common import (
-    answers,
-    finish,
-    ids_behind,
-    predictions_on,
-    reference_of,
-    table_of,
-    trained_on,
-)
+from distributions.services.studies.common import answers, finish, predictions_on, reference_of, report_of, table_of
+from distributions.services.studies.id_lists import ids_behind, trained_on
 from distributions.services.studies.inputs import organism_of
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
@@ -64,11 +58,8 @@ def run(job: Job) -> Commit:
         raise InputError(f"no method could be validated. {causes}")
 
     def commit() -> dict[str, Any]:
-        validation.report = {
-            "classes": reference.classes,
-            "rows": msgspec.to_builtins(list(rows.values())),
-            "skipped": [{"name": name, "problem": problem} for name, problem in problems.items()],
-        }
+        skipped = [Skipped(name, problem) for name, problem in problems.items()]
+        validation.report = report_of(classes=reference.classes, rows=list(rows.values()), skipped=skipped)
         finish(validation, rows, registry)
         validation.matrices.set(filter(None, (row.matrix for row in rows.values())))
         return {"validation": validation.pk, "metric": validation.metric, **validation.report}

@@ -3,7 +3,7 @@
 from django.db import models
 
 from distributions.models.proteomes import Proteome
-from distributions.models.results import InForce
+from distributions.models.results import Computed, InForce
 from predictors.models import Event, KeepsHistory, Scheme, User, Version
 
 
@@ -53,7 +53,7 @@ class KnownReference(KeepsHistory):
         return f"{self.version} as known on {self.proteome}"
 
 
-class BestEstimate(models.Model):
+class BestEstimate(Computed):
     """A proteome's best estimate in one scheme. Only `ended` is ever set afterwards.
 
     Without labels there is none for a lone method, whose result it is, or for a scheme that only adds up others.
@@ -62,10 +62,6 @@ class BestEstimate(models.Model):
     proteome = models.ForeignKey(Proteome, models.CASCADE, related_name="best_estimates")
     scheme = models.ForeignKey(Scheme, models.PROTECT, related_name="+")
     event = models.ForeignKey(Event, models.PROTECT, related_name="+")
-    created = models.DateTimeField()
-    ended = models.DateTimeField(null=True)
-    ended_by = models.ForeignKey(Event, models.PROTECT, null=True, related_name="+")
-    software = models.JSONField(help_text="The versions of protcensus and of each estimator.")
     # As text, because PostgreSQL would sort the classes.
     numbers = models.TextField(help_text="The shares and what they are from, as JSON.")
 

@@ -38,7 +38,23 @@ class InForce(models.QuerySet[Row]):
         return self.filter(models.Q(ended=None) | models.Q(ended__gt=at), created__lte=at)
 
 
-class Result(models.Model):
+class Computed(models.Model):
+    """Numbers that are in force from `created` until `ended`."""
+
+    created = models.DateTimeField()
+    ended = models.DateTimeField(null=True)
+    ended_by = models.ForeignKey(Event, models.PROTECT, null=True, related_name="+")
+    software = models.JSONField(help_text="The versions of protcensus and of each estimator.")
+
+    class Meta:
+        abstract = True
+
+    def ended_as_of(self, as_of: datetime | None) -> datetime | None:
+        """When it ended, or None if it was still in force then."""
+        return self.ended if self.ended and self.ended <= (as_of or EVER) else None
+
+
+class Result(Computed):
     """One set's shares in one scheme, with a copy of all they came from. Only `ended` is ever set afterwards.
 
     Where there can be no numbers yet, as with an unmapped label, `problem` says why and `summary` is null.
@@ -50,15 +66,11 @@ class Result(models.Model):
     scheme = models.ForeignKey(Scheme, models.PROTECT, related_name="results")
     matrix = models.ForeignKey(ConfusionMatrix, models.PROTECT, null=True, related_name="results")
     event = models.ForeignKey(Event, models.PROTECT, related_name="results")
-    created = models.DateTimeField()
-    ended = models.DateTimeField(null=True)
-    ended_by = models.ForeignKey(Event, models.PROTECT, null=True, related_name="+")
     position = models.IntegerField(help_text="0 for the main scheme of its version.")
     fingerprint = models.CharField(max_length=64)
     problem = models.TextField(blank=True)
     unmapped = models.JSONField(default=list)
     reason = models.TextField(blank=True, help_text="Why this matrix.")
-    software = models.JSONField(help_text="The versions of protcensus and of each estimator.")
     inputs = models.JSONField()
     summary = models.JSONField(null=True)
 
@@ -78,10 +90,6 @@ class Result(models.Model):
 
     def __str__(self) -> str:
         return f"result {self.pk} ({self.version} on {self.proteome})"
-
-    def ended_as_of(self, as_of: datetime | None) -> datetime | None:
-        """None if it was still in force then."""
-        return self.ended if self.ended and self.ended <= (as_of or EVER) else None
 
 
 class Draws(models.Model):

@@ -1,6 +1,7 @@
 """People and their roles, for curators, and everyone's own API tokens."""
 
 from collections.abc import Mapping
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -23,6 +24,7 @@ from predictors.admin.base import (
     actor,
     badge,
     bound,
+    confirm_page,
     form_page,
     link,
     page,
@@ -95,15 +97,10 @@ class UserAdmin(RoleAdmin):
 def unlock_name(request: HttpRequest, pk: int) -> HttpResponse:
     user = get_object_or_404(User, pk=pk)
 
-    def act() -> str:
-        unlock(user, actor=actor(request))
-        return url_of(User)
-
-    return form_page(
+    return confirm_page(
         request,
         f"Unlock {user}",
-        bound(forms.Form, request),
-        act,
+        partial(unlock, user),
         button="Unlock",
         intro="Too many wrong passwords were tried for this name. If it was not its owner, set a new password too.",
         done=f"{user} can log in again.",
@@ -157,15 +154,10 @@ class TokenAdmin(ReadOnlyAdmin):
 def revoke(request: HttpRequest, pk: int) -> HttpResponse:
     token = get_object_or_404(actor(request).tokens, pk=pk)
 
-    def act() -> str:
-        revoke_token(token, actor=actor(request))
-        return url_of(ApiToken)
-
-    return form_page(
+    return confirm_page(
         request,
         f"Revoke {token.name or token}",
-        bound(forms.Form, request),
-        act,
+        partial(revoke_token, token),
         button="Revoke",
         intro="Scripts that use this token will stop working at once.",
         done="The token is revoked.",

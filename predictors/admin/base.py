@@ -58,6 +58,13 @@ def url_of(model: type[models.Model], pk: Any = None, **query: Any) -> str:
     return f"{address}?{urlencode(query)}" if query else address
 
 
+def row_id(text: str) -> int:
+    """The id in an address, where Django's admin lets any text through."""
+    if not (text.isascii() and text.isdigit() and len(text) < 19):
+        raise Http404(f"There is nothing with the id '{text}'.")
+    return int(text)
+
+
 def link(address: str, text: object) -> SafeString:
     return format_html('<a class="pc-link" href="{}">{}</a>', address, text)
 
@@ -183,10 +190,38 @@ def form_page(
             if done:
                 messages.success(request, done)
             return redirect(address)
-    back = crumbs[-1][1] if crumbs else reverse("admin:index")
     opened = "" if about is None else opened_at(request, about)
-    shown = {"form": form, "button": button, "intro": intro, "back": back, "opened": opened, **(context or {})}
+    shown = {
+        "form": form,
+        "button": button,
+        "intro": intro,
+        "back": _above(crumbs),
+        "opened": opened,
+        **(context or {}),
+    }
     return render_page(request, template, title, shown, crumbs=crumbs)
+
+
+def confirm_page(
+    request: HttpRequest,
+    title: str,
+    service: Callable[..., object],
+    form: type[forms.Form] = forms.Form,
+    *,
+    crumbs: Crumbs = (),
+    **options: Any,
+) -> HttpResponse:
+    """A `form_page` that calls a service with the form's values and the `actor`, and leads back to the page above."""
+
+    def act(**values: Any) -> str:
+        service(**values, actor=actor(request))
+        return _above(crumbs)
+
+    return form_page(request, title, bound(form, request), act, crumbs=crumbs, **options)
+
+
+def _above(crumbs: Crumbs) -> str:
+    return crumbs[-1][1] if crumbs else reverse("admin:index")
 
 
 class RoleAdmin(ModelAdmin):
@@ -247,9 +282,7 @@ class RoleAdmin(ModelAdmin):
             return super().change_view(request, object_id, *args, **kwargs)
         if not self.has_view_permission(request):
             raise PermissionDenied
-        if not object_id.isdecimal():
-            raise Http404(f"There is no such {self.opts.verbose_name}.")
-        return self.show(request, int(object_id))
+        return self.show(request, row_id(object_id))
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:

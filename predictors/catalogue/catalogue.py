@@ -15,6 +15,7 @@ from predictors.catalogue.entries import (
 )
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
+from predictors.domain.matrix import Matrix
 from predictors.domain.organisms import Organism, find_organism
 from predictors.domain.schemes import Scheme
 from predictors.domain.tools import ToolVersion
@@ -88,6 +89,10 @@ class Catalogue:
             mode_organisms={mode: self.organisms[slug] for mode, slug in predictor.mode_organisms.items()},
             unlinked=tuple(self.candidate(name) for name in siblings if name not in usable),
         )
+
+    def in_classes(self, entry: MatrixEntry, organism: Organism | None = None) -> Matrix:
+        """A matrix under its scheme's class names."""
+        return self.method(entry.version).label_map(self.schemes[entry.scheme], organism).matrix(entry.matrix)
 
     def candidate(self, name: str) -> Candidate:
         entry = self.matrices[name]

@@ -59,7 +59,7 @@ def parse(document: object) -> Catalogue:
     add("matrix", lists.matrices, MatrixEntry, _matrix, catalogue.matrices)
     for name, entry in catalogue.matrices.items():
         try:
-            catalogue.method(entry.version).label_map(catalogue.schemes[entry.scheme], None).matrix(entry.matrix)
+            catalogue.in_classes(entry)
         except InputError as error:
             raise InputError(f"matrix '{name}': {error}") from error
     return catalogue

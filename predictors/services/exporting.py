@@ -45,7 +45,7 @@ def export_registry() -> tuple[Catalogue, list[str]]:
         entry = matrix_entry(pk, registry)
         if row.status == ConfusionMatrix.Status.APPROVED and shared(entry.version):
             try:
-                catalogue.method(entry.version).label_map(catalogue.schemes[entry.scheme], None).matrix(entry.matrix)
+                catalogue.in_classes(entry)
                 matrices[entry.name] = entry
             except InputError as error:
                 left_out.append(f"matrix {pk}: {error}")

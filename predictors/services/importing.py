@@ -114,8 +114,7 @@ class _Importer:
         organisms = [self.theirs.organisms[slug] for slug in entry.organisms]
         try:
             return all(
-                here.label_map(scheme, organism).matrix(entry.matrix)
-                == self.theirs.method(entry.version).label_map(scheme, organism).matrix(entry.matrix)
+                here.label_map(scheme, organism).matrix(entry.matrix) == self.theirs.in_classes(entry, organism)
                 for organism in [None, *organisms]
             )
         except InputError:

@@ -18,6 +18,7 @@ from predictors.domain.labels import LabelRule
 from predictors.domain.matrix import Matrix
 from predictors.domain.organisms import Organism, find_organism
 from predictors.domain.performance import accuracy
+from predictors.domain.schemes import Scheme
 from predictors.domain.tools import ToolVersion
 from predictors.domain.versions import UNVERSIONED, same_version
 from predictors.history.locking import reading
@@ -89,6 +90,9 @@ class Registry:
         if slug not in self.scheme_ids:
             raise InputError(f"there is no scheme '{slug}'")
         return self.scheme_ids[slug]
+
+    def scheme(self, slug: str) -> Scheme:
+        return self.schemes[self.find_scheme(slug)]
 
     def find_version(self, ref: str) -> models.Version:
         """The version with this ref or, where that is unambiguous, as people write it: 'SignalP@6'."""

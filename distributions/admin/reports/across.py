@@ -1,6 +1,5 @@
 """One method on many proteomes."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from django.http import HttpRequest, HttpResponseBase
@@ -8,7 +7,7 @@ from msgspec import to_builtins
 
 from distributions.admin.reports.viewing import View, address
 from distributions.analysis.caveats import by_sentence
-from distributions.analysis.wording import percent, series, shares_title
+from distributions.analysis.wording import percent, series, shares_title, told_apart
 from distributions.api.reports.queries import AcrossQuery
 from distributions.charts import COUNT, SHARE, TEXT, Figure, Link, Table
 from distributions.charts.heatmaps import heatmap, with_tree
@@ -63,8 +62,7 @@ def across_page(request: HttpRequest) -> HttpResponseBase:
 
 
 def _names(found: AcrossProteomes) -> dict[str, str]:
-    times = Counter(row.name for row in found.proteomes)
-    return {row.proteome: row.name + f" ({row.proteome})" * (times[row.name] > 1) for row in found.proteomes}
+    return told_apart({row.proteome: row.name for row in found.proteomes})
 
 
 def _caveats(rows: Iterable[ProteomeShares], names: Mapping[str, str]) -> list[str]:

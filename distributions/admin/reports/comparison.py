@@ -109,9 +109,9 @@ def _adds_nothing(question: Question, questions: Sequence[Question], view: View)
     """It is no tool's main question, and the same tools answer a finer one, as with plastids in human."""
     registry, own = view.registry, view.registry.scheme_ids[question.scheme]
     finer = (one for one in questions if one is not question and one.versions == question.versions)
-    return any(
-        registry.schemes[own].covers(registry.schemes[registry.scheme_ids[one.scheme]]) for one in finer
-    ) and all(view.titles.versions[version.name].predictor.scheme_id != own for version in question.versions)
+    return any(registry.schemes[own].covers(registry.scheme(one.scheme)) for one in finer) and all(
+        view.titles.versions[version.name].predictor.scheme_id != own for version in question.versions
+    )
 
 
 def _rested_on(results: Sequence[StoredResult], registry: Registry) -> Table:

@@ -23,7 +23,7 @@ def one_class_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         widest = widest_schemes(questions(proteome, **view.asked(AsOf)))
         organism = view.registry.organism(proteome.organism_id)
         for name, question in list(widest.items()):
-            if name in view.registry.schemes[view.registry.find_scheme(question.scheme)].ruled_out(organism):
+            if name in view.registry.scheme(question.scheme).ruled_out(organism):
                 del widest[name]
         if not widest:
             return view.answer()
@@ -49,7 +49,7 @@ def one_class_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         view.update(left_out=found.left_out, waiting=found.waiting)
         view.stem += f"-{slugify(name)}"
         if bars:
-            classes = view.registry.schemes[view.registry.find_scheme(found.scheme)].names
+            classes = view.registry.scheme(found.scheme).names
             spec = share_bars(bars, classes, f"Share of proteins: {name}")
             title = f"{name} in {proteome.name}: {shares_title(method)}"
             caveats = by_sentence([(titles(row.name), row.caveats) for row in found.results])

@@ -8,16 +8,16 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.http import urlencode
 from rest_framework.serializers import Serializer
 
-from distributions.admin.charts import download
+from distributions.admin.charts import page_or_download
 from distributions.analysis.answers import Result as Numbers
 from distributions.analysis.summary import Summary
-from distributions.analysis.wording import estimate_title, series
+from distributions.analysis.wording import estimate_title, series, with_marks
 from distributions.charts import Chart, Link
 from distributions.models import Proteome, Result
 from distributions.services.reports.ensembles import retired_refs
@@ -104,8 +104,9 @@ class View(dict[str, Any]):
             self.status = error.http_status
 
     def answer(self, template: str = "reports/view.html") -> HttpResponseBase:
-        file = None if self.status != 200 else download(self.request, self, self.stem)
-        return file or render_page(self.request, template, self.title, self, crumbs=self.crumbs, status=self.status)
+        if self.status != 200:
+            return render_page(self.request, template, self.title, self, crumbs=self.crumbs, status=self.status)
+        return page_or_download(self.request, template, self.title, self, self.crumbs, self.stem)
 
 
 def _flat(errors: Mapping[str, Any]) -> Iterator[tuple[str, list[str]]]:
@@ -163,19 +164,9 @@ class Titles:
 
     def marked(self, ref: str, *, partial: bool = False, uncorrected: bool = False) -> str:
         """A title that carries its caveats into any figure or table."""
-        observed = self.is_observed(ref)
-        marks = {"experimental": observed, "partial": partial, "not corrected": uncorrected and not observed}
-        stated = ", ".join(mark for mark, holds in marks.items() if holds)
-        return f"{self(ref)} ({stated})" if stated else self(ref)
+        return with_marks(self(ref), self.is_observed(ref), partial, uncorrected)
 
 
 def _unique(titles: Mapping[str, str]) -> dict[str, str]:
     times = Counter(titles.values())
     return {key: title for key, title in titles.items() if times[title] == 1}
-
-
-def row_id(text: str) -> int:
-    """Django's admin lets any text through as a row's id."""
-    if not (text.isascii() and text.isdigit() and len(text) < 19):
-        raise Http404(f"There is nothing with the id '{text}'.")
-    return int(text)

@@ -79,7 +79,7 @@ class Holdings:
         """The schemes that some predictor answers, finer ones first."""
         found = questions_of(self.results, self.registry)
         slugs = [one.scheme for one in found if any(version.kind != "experimental" for version in one.versions)]
-        return sorted(map(self._scheme, slugs), key=lambda scheme: -len(scheme.names))
+        return sorted(map(self.registry.scheme, slugs), key=lambda scheme: -len(scheme.names))
 
     def sheets_in(self, scheme: Scheme) -> list[Sheet]:
         """Those that count, in this scheme or in a finer one."""
@@ -101,7 +101,7 @@ class Holdings:
         """None if there are only results that cannot be pooled, or partial ones."""
         # The same calls and labels must give a class the same share in every scheme that has it.
         for fine, (best, finer) in self._narrowed.items():
-            if fine in scheme.groups and self._sources(scheme) == self._sources(self._scheme(fine)):
+            if fine in scheme.groups and self._sources(scheme) == self._sources(self.registry.scheme(fine)):
                 shares = finer.best(scheme.groups[fine])
                 return replace(best, shares={name: shares[name] for name in scheme.names if name in shares})
         members, evidence = self._members(self._answers(scheme)), None
@@ -154,9 +154,6 @@ class Holdings:
 
     def _sources(self, scheme: Scheme) -> list[object]:
         return [[one.result for one in self._answers(scheme)], self.sheets_in(scheme), self.known_in(scheme)]
-
-    def _scheme(self, slug: str) -> Scheme:
-        return self.registry.schemes[self.registry.scheme_ids[slug]]
 
     def _scheme_of(self, sheet: Sheet) -> Scheme:
         return self.registry.schemes[sheet.scheme_id]

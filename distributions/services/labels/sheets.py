@@ -9,6 +9,7 @@ from django.http import HttpResponseBase
 
 from distributions.analysis.answers import Answer, ChosenSample
 from distributions.analysis.sheets import UNSETTLED, class_reader, reached, tidied
+from distributions.analysis.wording import plural
 from distributions.charts.sheets import sheet_text
 from distributions.models import Proteome, Sheet, SheetLabel
 from distributions.services.downloads import file_response
@@ -210,9 +211,7 @@ def _save(
     if not new:
         return Saved(event=None, changed=0, kept=kept)
     changes = {sheet.ids[one.row]: [_label(current, one.row), one.label] for one in new}
-    event = record(
-        action, sheet, f"{verb} {len(new):,} row{'s' * (len(new) > 1)} of {sheet}", actor=actor, changes=changes
-    )
+    event = record(action, sheet, f"{verb} {plural(len(new), 'row')} of {sheet}", actor=actor, changes=changes)
     for one in new:
         one.sheet, one.event, one.created = sheet, event, event.at
     SheetLabel.objects.bulk_create(new)

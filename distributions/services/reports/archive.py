@@ -11,6 +11,7 @@ from django.http import FileResponse
 from django.template.loader import render_to_string
 from msgspec import structs
 
+from distributions.analysis.census import groups_in, matrix_in
 from distributions.charts.matrices import matrix_csv
 from distributions.charts.tables import csv_text
 from distributions.services.reports.record import ResultRecord
@@ -23,7 +24,7 @@ from predictors.domain.matrix import NO_CALL, Matrix
 def result_archive(record: ResultRecord) -> FileResponse:
     inputs = record.inputs
     counts = inputs["counts"] | ({NO_CALL: inputs["uncalled"]} if inputs["uncalled"] else {})
-    matrix, groups = record.matrix_as_used(), _groups(record)
+    matrix, groups = matrix_in(inputs), groups_in(inputs)
     files = {
         "result.json": json.dumps(record.to_json() | {"groups": groups}, indent=2),
         "counts.csv": csv_text([("class", "count"), *counts.items()]),
@@ -53,11 +54,6 @@ def result_archive(record: ResultRecord) -> FileResponse:
     content.seek(0)
     name = f"{record.proteome}-{record.name}-result-{record.id}.zip"
     return FileResponse(content, as_attachment=True, filename=name, content_type="application/zip")
-
-
-def _groups(record: ResultRecord) -> dict[str, str]:
-    """Where each class that was corrected falls among the result's classes."""
-    return {name: record.inputs["groups"].get(name, name) for name in record.inputs["classes"]}
 
 
 def _reproduced(record: ResultRecord, counts: dict[str, int], matrix: Matrix, groups: dict[str, str]) -> list[str]:

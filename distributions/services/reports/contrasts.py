@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from distributions.analysis.census import groups_in, matrix_in
 from distributions.analysis.contrasts.answers import Contrast
 from distributions.analysis.contrasts.contrasting import contrast_units
 from distributions.analysis.contrasts.lists import contrast_list
 from distributions.analysis.contrasts.units import Unit
 from distributions.analysis.overlap import MAX_JOINED
-from distributions.analysis.wording import series
+from distributions.analysis.wording import series, told_apart
 from distributions.models import Proteome, Result
 from distributions.services.proteomes import id_map_of
 from distributions.services.reports.ensembles import ensembles_described
@@ -20,7 +21,7 @@ from distributions.services.results.stored import ResultInScheme, Waiting, answe
 from distributions.services.uploads.sets import opened
 from predictors.domain.errors import InputError, NotFound
 from predictors.domain.labels import listed
-from predictors.domain.matrix import Matrix, spelling
+from predictors.domain.matrix import spelling
 from predictors.domain.notes import Note
 from predictors.history.past import rows_at
 from predictors.models import Predictor
@@ -97,9 +98,8 @@ def _proteome(slug: str, every: Mapping[str, Proteome]) -> Proteome:
 
 
 def _names(proteomes: Sequence[Proteome]) -> list[str]:
-    """Names need not be unique, so one that is shared shows its slug too."""
-    times = Counter(one.name for one in set(proteomes))
-    return [one.name + f" ({one.slug})" * (times[one.name] > 1) for one in proteomes]
+    names = told_apart({one.slug: one.name for one in proteomes})
+    return [names[one.slug] for one in proteomes]
 
 
 def _contrast(sides: Sequence[tuple[str, Sequence[Proteome]]], chosen: Chosen) -> Contrast:
@@ -128,7 +128,7 @@ def _answers(sides: Sequence[Sequence[Proteome]], chosen: Chosen, registry: Regi
         held[result.version_id][result.proteome_id].append(result)
     if not held:
         raise NotFound(f"there {'was' if chosen.as_of else 'is'} no result for these proteomes")
-    scheme = registry.schemes[registry.find_scheme(chosen.scheme)] if chosen.scheme else None
+    scheme = registry.scheme(chosen.scheme) if chosen.scheme else None
 
     def fitness(version: int, sides: Sequence[Sequence[Proteome]]) -> tuple[object, ...]:
         found = [[answer_from(held[version].get(one.pk, ()), scheme, registry) for one in side] for side in sides]
@@ -164,11 +164,8 @@ def _units(
         row, inputs = answer.result, answer.result.inputs
         own = replace(answer, scheme=registry.schemes[row.scheme_id], groups={})
         result = marked(stored_result(own, None, registry, as_of), wholes.get(row.proteome_id, 0))
-        used = inputs["matrix"]
-        matrix = used and Matrix.of(used["predicted"], used["observed"], used["counts"])
-        groups = {name: inputs["groups"].get(name, name) for name in inputs["classes"]}
-        groups = {name: answer.groups.get(group, group) for name, group in groups.items()}
-        facts = inputs["counts"], inputs["uncalled"], matrix, tuple(inputs["ruled_out"]), groups
+        groups = {name: answer.groups.get(group, group) for name, group in groups_in(inputs).items()}
+        facts = inputs["counts"], inputs["uncalled"], matrix_in(inputs), tuple(inputs["ruled_out"]), groups
         units.append(Unit(names[row.proteome_id], result, *facts, digest=str(row.prediction_set_id)))
     described = ensembles_described(unit.result for unit in units)
     for unit in units:

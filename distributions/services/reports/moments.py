@@ -6,10 +6,11 @@ from datetime import datetime
 from itertools import groupby, islice
 from typing import NamedTuple
 
+from distributions.charts.exports import MAX_SHOWN
 from distributions.models import Proteome, Result
 from distributions.services.results.best import StoredBest
 from distributions.services.results.best_of_results import best_history
-from distributions.services.results.selection import MAX_SHOWN, Kind, choose_answers, shortlist
+from distributions.services.results.selection import Kind, choose_answers, shortlist
 from distributions.services.results.stored import ResultInScheme
 from predictors.domain.errors import NotFound
 from predictors.domain.schemes import Scheme

@@ -7,17 +7,11 @@ from msgspec import Struct
 
 from distributions.analysis.answers import Share, WaitingSet
 from distributions.analysis.comparison import check_method
+from distributions.charts.exports import MAX_SHOWN
 from distributions.models import Proteome
 from distributions.services.reports.shown import Shown
 from distributions.services.results.comparisons import compare_proteome
-from distributions.services.results.selection import (
-    MAX_SHOWN,
-    Question,
-    choose_answers,
-    questions_of,
-    shortlist,
-    standing,
-)
+from distributions.services.results.selection import Question, choose_answers, questions_of, shortlist, standing
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
 from predictors.models import Predictor

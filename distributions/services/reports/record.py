@@ -12,7 +12,6 @@ from distributions.services.reports.ensembles import ensembles_described
 from distributions.services.results.selection import result_among_its_sets
 from distributions.services.results.stored import Waiting, answer_from
 from predictors.domain.errors import InputError, NotFound
-from predictors.domain.matrix import Matrix
 from predictors.models import Event
 from predictors.services.snapshot import load_registry
 
@@ -54,11 +53,6 @@ class ResultRecord(StoredResult, kw_only=True):
     files: list[UploadedFile]
     methods: str
 
-    def matrix_as_used(self) -> Matrix | None:
-        """The confusion matrix, under class names."""
-        used = self.inputs["matrix"]
-        return Matrix.of(used["predicted"], used["observed"], used["counts"], used.get("several")) if used else None
-
 
 def result_record(result: Result, *, scheme: str = "", as_of: datetime | None = None) -> ResultRecord:
     """A result's record. `as_of` decides only whether it counts as in force, and what replaced it."""
@@ -67,7 +61,7 @@ def result_record(result: Result, *, scheme: str = "", as_of: datetime | None = 
     if result.problem:
         raise Waiting(result.problem)
     registry = load_registry()
-    answer = answer_from([result], registry.schemes[registry.find_scheme(scheme)] if scheme else None, registry)
+    answer = answer_from([result], registry.scheme(scheme) if scheme else None, registry)
     if answer is None:
         raise InputError(f"this result does not answer the scheme '{scheme}'")
     stored, ended = result_among_its_sets(answer, as_of), result.ended_as_of(as_of)

@@ -11,7 +11,6 @@ from distributions.analysis.answers import Answer, Comparison, Distribution, Lab
 from distributions.models import BestEstimate, Proteome, Result
 from distributions.services.results.stored import answer_from, stored_results
 from predictors.domain.notes import Note
-from predictors.models import EVER
 from predictors.services.snapshot import load_registry
 
 NOT_ON_SHARED = Note("labels-unused", "True labels count in the whole proteome's best estimate, not in this one.")
@@ -55,7 +54,7 @@ def stored_best(row: BestEstimate, as_of: datetime | None = None) -> StoredBest:
         id=row.pk,
         scheme=load_registry(as_of).schemes[row.scheme_id].slug,
         created=row.created,
-        ended=row.ended if row.ended and row.ended <= (as_of or EVER) else None,
+        ended=row.ended_as_of(as_of),
         event=row.event_id,
         cause=row.event.summary,
         software=msgspec.convert(row.software, Software),

@@ -10,6 +10,7 @@ import msgspec
 
 from distributions.analysis.answers import StoredResult
 from distributions.analysis.parts import beside, is_oversize, is_part, whole_size
+from distributions.charts.exports import MAX_SHOWN
 from distributions.models import PredictionSet, Proteome, Result
 from distributions.services.results.stored import ResultInScheme, answer_from, stored_results
 from predictors.domain.errors import InputError, NotFound
@@ -21,8 +22,6 @@ from predictors.services.snapshot import Registry, load_registry
 Kind = Predictor.Kind
 # A proteome may have hundreds of results, of which few are shown. Choosing among them needs only these fields.
 OUTLINE = ("prediction_set", "proteome", "version", "scheme", "matrix", "position", "problem")
-# More methods than this do not fit in one figure.
-MAX_SHOWN = 16
 
 
 class AnsweringVersion(msgspec.Struct):
@@ -64,7 +63,7 @@ def choose_answers(
     predictions = [version for version in by_version if version.predictor.kind != Kind.EXPERIMENTAL]
     considered = named or predictions
     if scheme:
-        question = registry.schemes[registry.find_scheme(scheme)]
+        question = registry.scheme(scheme)
     elif not considered:
         return None, []
     else:

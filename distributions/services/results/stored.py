@@ -74,7 +74,7 @@ def answer_for(row: PredictionSet, *, scheme: str = "", as_of: datetime | None =
         raise NotFound("The registry held no result for this set then." if as_of else "This set never had a result.")
     last = list(results.in_force(as_of)) or list(results.in_force(latest.created)) or results.filter(ended=latest.ended)
     registry = load_registry()
-    answer = answer_from(last, registry.schemes[registry.find_scheme(scheme)] if scheme else None, registry)
+    answer = answer_from(last, registry.scheme(scheme) if scheme else None, registry)
     if answer is None:
         raise InputError(f"{registry.versions[row.version_id]} does not answer the scheme '{scheme}' for this proteome")
     if answer.result.problem:

@@ -1,15 +1,14 @@
 """What benchmarks, validations, ensembles and member choices share: checking a request, and reading its inputs."""
 
-import json
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import msgspec
 from django.db.models import Q
 
 from distributions.analysis.overlap import MAX_JOINED
 from distributions.analysis.reference import Reference
-from distributions.models import Ensemble, PredictionSet, Proteome, StoredFile
+from distributions.models import PredictionSet, Proteome
 from distributions.models.studies import Measurement, Study
 from distributions.queue.enqueuing import enqueue
 from distributions.queue.kinds import Outdated
@@ -17,13 +16,12 @@ from distributions.services.proteomes import id_map_of
 from distributions.services.results.planning import check_placeholders
 from distributions.services.results.selection import newest
 from distributions.services.results.staleness import recheck_studies
+from distributions.services.studies.id_lists import read_json
 from distributions.services.studies.inputs import basis_of, organism_of
 from distributions.services.uploads.sets import current_sets, opened
-from distributions.stored_files import local_copy, scratch_file, store
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
 from predictors.domain.schemes import Scheme
-from predictors.formats.ids import read_id_list
 from predictors.history.change_log import name_subject, record
 from predictors.models import Predictor, User
 from predictors.services.snapshot import Registry, load_registry
@@ -56,6 +54,11 @@ def _check_organisms(study: Study) -> None:
                 f"the predictions are for {ours.name} and the reference for {theirs.name}; is each proteome's "
                 "organism right?"
             )
+
+
+def report_of(findings: msgspec.Struct | None = None, **more: object) -> dict[str, Any]:
+    """A study's report as it is stored: the fields of `findings`, and `more`."""
+    return msgspec.to_builtins(findings or {}) | msgspec.to_builtins(more)
 
 
 def finish(study: Study, sets: Iterable[PredictionSet], registry: Registry) -> None:
@@ -131,9 +134,7 @@ def predictions_on(proteome: Proteome, refs: Sequence[str], registry: Registry) 
 
 def scheme_for(reference: PredictionSet, sets: Sequence[PredictionSet], slug: str, registry: Registry) -> int:
     """The one named, or else the finest of those that the reference and the most sets answer."""
-    options = (
-        [registry.schemes[registry.find_scheme(slug)]] if slug else schemes_in_order(reference.version_id, registry)
-    )
+    options = [registry.scheme(slug)] if slug else schemes_in_order(reference.version_id, registry)
     speakers = [
         sum(answers(row, scheme, registry) for row in sets) if answers(reference, scheme, registry) else 0
         for scheme in options
@@ -163,36 +164,3 @@ def reference_of(study: Study, registry: Registry) -> Reference:
         return Reference(table_of(study.reference), labels, id_map, set(read_json(study.excluded)))
     except UnmappedLabels as error:
         raise InputError(f"{study.reference.version}: {error}; add a label rule") from error
-
-
-def exclusions(ids: Sequence[str] = (), file: Path | None = None, name: str | None = None) -> StoredFile | None:
-    """Stores the proteins to leave out: `ids`, and those in a list, table or FASTA file."""
-    keys = read_id_list(file, name=name) if file else set()
-    if ids:
-        with scratch_file() as path:
-            # As FASTA headers, each is one id whatever it holds.
-            path.write_text("".join(f">{' '.join(one.lstrip('>').split())}\n" for one in ids), encoding="utf-8")
-            keys |= read_id_list(path, name="exclude")
-    return stored_json(sorted(keys)) if keys else None
-
-
-def stored_json(rows: list[Any]) -> StoredFile:
-    with scratch_file() as path:
-        path.write_text(json.dumps(rows))
-        return store(path)
-
-
-def read_json(file: StoredFile | None) -> list[Any]:
-    if file is None:
-        return []
-    with local_copy(file) as path:
-        return json.loads(path.read_bytes())
-
-
-def ids_behind(study: Measurement | None) -> set[str]:
-    return {key for row in read_json(study.proteins if study else None) for key in row[:2]}
-
-
-def trained_on(version: int) -> set[str]:
-    """The ids that an ensemble learned from. Scoring it on those would flatter it."""
-    return ids_behind(Ensemble.objects.filter(version=version).first())

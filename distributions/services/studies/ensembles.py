@@ -22,7 +22,7 @@ from distributions.services.studies.common import (
     start,
 )
 from distributions.services.uploads.sets import retire_set
-from predictors.accounts.access import require
+from predictors.accounts.access import may_move_numbers, require
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.schemes import Scheme
@@ -122,9 +122,7 @@ def applications_of(ensemble: Ensemble, as_of: datetime | None = None) -> QueryS
 
 
 def may_retire(ensemble: Ensemble, actor: User | None) -> bool:
-    return actor is None or actor.has_role(
-        Role.CONTRIBUTOR if ensemble.job.event.actor_id == actor.pk else Role.CURATOR
-    )
+    return may_move_numbers(actor, [ensemble.job.event.actor_id])
 
 
 def retire_ensemble(ensemble: Ensemble, *, actor: User | None, reason: str) -> None:
@@ -190,7 +188,7 @@ def check_members(members: Sequence[Version], fewest: int = FEWEST_MEMBERS) -> N
 def _shared_scheme(members: Sequence[Version], reference: PredictionSet | None, slug: str, registry: Registry) -> int:
     """The one named, or else the first that the reference and every member answer."""
     speakers = [*([reference.version] if reference else []), *members]
-    options = [registry.schemes[registry.find_scheme(slug)]] if slug else schemes_in_order(speakers[0].pk, registry)
+    options = [registry.scheme(slug)] if slug else schemes_in_order(speakers[0].pk, registry)
     mute = [[one.ref for one in speakers if not registry.methods[one.pk].answers(scheme)] for scheme in options]
     scheme, silent = min(zip(options, mute, strict=True), key=lambda option: len(option[1]))
     if silent:

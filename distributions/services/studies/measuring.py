@@ -5,7 +5,7 @@ from django.http import StreamingHttpResponse
 from distributions.analysis.reference import Sample, explained
 from distributions.models.studies import Measurement
 from distributions.services.downloads import csv_response
-from distributions.services.studies.common import read_json
+from distributions.services.studies.id_lists import read_json
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix
 from predictors.models import ConfusionMatrix, Version
@@ -28,8 +28,8 @@ def submit_measured(
         mode=mode,
         independent=study.independent,
         measured=event.at.date(),
-        note=f"Of the reference's {sample.tally['reference']:,} proteins, {sample.tally['used']:,} were used."
-        + (f" Left out: {reasons}." if (reasons := explained(sample.tally["left_out"])) else ""),
+        note=f"Of the reference's {sample.tally.reference:,} proteins, {sample.tally.used:,} were used."
+        + (f" Left out: {reasons}." if (reasons := explained(sample.tally.left_out)) else ""),
     )
     organisms, as_draft = filter(None, [organism]), "as_draft" in study.job.arguments
     study.matrix = submit_matrix(row, matrix, organisms=organisms, actor=event.actor, event=event, as_draft=as_draft)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 
@@ -119,7 +119,7 @@ def accept(batch: Batch, routing: Routing, uploads: Sequence[Upload], verb: str,
     more = f" and {len(uploads) - 1} more" if len(uploads) > 1 else ""
     if batch.fasta and batch.fasta.pk is None:
         batch.fasta.save()
-    batch.routing = routing.to_json()
+    batch.routing = asdict(routing)
     batch.event = record("uploaded", None, f"{verb} {uploads[0].filename}{more}", actor=actor)
     batch.save()
     name_subject(batch.event, batch)

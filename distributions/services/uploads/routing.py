@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
@@ -29,9 +29,6 @@ class Routing:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Routing":
         return replace(cls(**stored), manifest=[ManifestRow(**row) for row in stored["manifest"]])
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
 
     def route(self, upload: Upload) -> None:
         """Fills in where the upload goes. An archive that the manifest does not name goes nowhere itself."""

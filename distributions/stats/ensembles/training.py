@@ -1,7 +1,7 @@
 """Training an ensemble, measuring it out of fold, and making its calls."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
@@ -42,9 +42,6 @@ class Model:
     fitted: dict[str, Any]
     learned: Sequence[str] = ()
     setting: float | None = None
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
 
     def calls(
         self, votes: np.ndarray, classes: Sequence[str], ruled_out: Collection[str] = ()

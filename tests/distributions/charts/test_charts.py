@@ -1,7 +1,8 @@
 import pytest
+from django.contrib.auth.models import AnonymousUser
 from django.http import Http404
 
-from distributions.admin.charts import download
+from distributions.admin.charts import page_or_download
 from distributions.analysis.wording import percent
 from distributions.charts import POINTS, SHARE, TEXT, Figure, Link, Table, matrix_heatmap
 from distributions.charts.encodings import class_colours
@@ -15,6 +16,11 @@ from predictors.domain.matrix import Matrix
 HEATMAP = matrix_heatmap(Matrix.of(["a", "b", "no call"], ["a", "b"], [[1234, 2], [3, 4], [0, 1]]))
 
 
+def download(request, context, stem=""):
+    request.user = AnonymousUser()
+    return page_or_download(request, "admin/page.html", "Title", context, stem=stem)
+
+
 @pytest.mark.parametrize(("suffix", "start"), [("svg", b"<svg"), ("png", b"\x89PNG"), ("pdf", b"%PDF")])
 def test_a_figure_downloads(rf, suffix, start):
     response = download(rf.get("/", {"download": f"m.{suffix}"}), {"all": [Figure("m", "M", HEATMAP)]}, 'a"b')
@@ -24,7 +30,7 @@ def test_a_figure_downloads(rf, suffix, start):
 
 def test_only_what_the_page_holds_downloads(rf):
     context = {"figure": Figure("m", "M", HEATMAP)}
-    assert download(rf.get("/"), context) is None
+    assert download(rf.get("/"), context).template_name == "admin/page.html"
     for name in ("m.csv", "n.svg", "svg"):
         with pytest.raises(Http404):
             download(rf.get("/", {"download": name}), context)
