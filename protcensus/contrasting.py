@@ -111,11 +111,15 @@ def contrast(
 def _ids(subset: Any) -> set[str]:
     if is_path(subset):
         return read_id_list(Path(subset).expanduser(), name=str(subset))
-    if isinstance(subset, pd.Series) and subset.dtype.kind == "b":
-        subset = subset.index[subset.fillna(False)]
     if not isinstance(subset, Iterable) or getattr(subset, "ndim", 1) != 1:
         raise InputError("`subset` is a path, a list of ids, or a boolean Series indexed by id")
-    return set(map(text_of, subset))
+    values = subset if isinstance(subset, pd.Series) else pd.Series(list(subset))
+    is_boolean = pd.api.types.infer_dtype(values) == "boolean"
+    if not is_boolean and not (len(values) > 2 and values.dropna().isin([0, 1]).all()):
+        return set(map(text_of, values))
+    if values is not subset:
+        raise InputError("a mask has no ids; give `subset` as a Series that is indexed as the calls are")
+    return set(map(text_of, values.index[values.isin([True])]))
 
 
 def _grouped(groups: Any) -> list[Given]:

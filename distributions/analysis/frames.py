@@ -1,4 +1,4 @@
-"""Calls and matrices from pandas, numpy and plain Python. Only Python callers import this, since pandas is slow to."""
+"""Calls from pandas, numpy and plain Python. Only Python callers import this, since pandas is slow to."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -15,20 +15,20 @@ from distributions.analysis.files import Named
 from distributions.analysis.inputs import are_paths, is_path
 from predictors.domain.errors import InputError
 from predictors.domain.labels import listed
-from predictors.domain.matrix import MAX_CLASSES, MAX_COUNT, NO_CALL, Matrix
+from predictors.domain.matrix import MAX_CLASSES, MAX_COUNT
 from predictors.domain.notes import Note
 from predictors.formats import storage
 from predictors.formats.arrays import coded_pairs
 from predictors.formats.callset import CallSet
 from predictors.formats.ids import id_rank
 from predictors.formats.keys import Keys
-from predictors.formats.labels import cell_call, spelled_once
+from predictors.formats.labels import PLACEHOLDERS, all_labels_heading, cell_call, spelled_once
 from predictors.formats.reader import Call
 from predictors.formats.reading import from_totals, with_topology
+from predictors.formats.repeats import repeats_note
 from predictors.formats.tables.table import names_total, plain
 from predictors.formats.tools import deeploc
 
-AXES = ("predicted", "observed")
 # Under this key of `attrs`, a frame from `read` says which columns hold calls, and what the file said of each.
 READ = "protcensus"
 FACTS = ("format", "name", "predictor", "version", "mode", "experimental")
@@ -37,21 +37,23 @@ FACTS = ("format", "name", "predictor", "version", "mode", "experimental")
 def sets_in(calls: Any, columns: Sequence[str] | None = None) -> list[Named]:
     """The sets in a DataFrame, a Series, an array of labels or a mapping of counts."""
     if isinstance(calls, Mapping):
-        are_counts = all(isinstance(value, Real) for value in calls.values())
+        are_counts = all(isinstance(value, Real) and not isinstance(value, bool) for value in calls.values())
         is_table = calls and all(map(pd.api.types.is_list_like, calls.values()))
         if any(is_path(value) and are_paths([value] * 2) for value in islice(calls.values(), 1)):
             raise InputError("give files as a list; a mapping holds counts, or labels by id")
         calls = pd.DataFrame(calls) if is_table else pd.Series(calls, name="count" if are_counts else None)
+        if are_counts and 2 * calls.nunique() < len(calls) > calls.max():  # many names with the same few small numbers
+            raise InputError("these could be counts or labels; pass a Series, and name it 'count' if it holds counts")
     if not isinstance(calls, pd.Series | pd.DataFrame):
         if not pd.api.types.is_list_like(calls) or getattr(calls, "ndim", 1) != 1:
             raise InputError("calls are a path, a Series or DataFrame of labels, a flat array of labels, or counts")
         calls = pd.Series(calls if hasattr(calls, "dtype") else list(calls))
     if not len(calls):
         raise InputError("there are no calls")
-    if isinstance(calls, pd.Series) and calls.name in ("count", "proportion"):  # as `value_counts` names them
+    if isinstance(calls, pd.Series) and calls.name == "proportion":  # as `value_counts` names them
+        raise InputError("these are shares; give counts of proteins, in whole numbers, without `normalize`")
+    if isinstance(calls, pd.Series) and calls.name == "count":
         return [Named("counts", _from_counts(calls))]
-    if isinstance(calls, pd.Series) and _may_be_counts(calls):
-        raise InputError("these could be counts or labels; pass counts as `.to_dict()`, and labels as `.astype(str)`")
     frame = calls if isinstance(calls, pd.DataFrame) else calls.to_frame("calls" if calls.name is None else calls.name)
     return _from_frame(frame, calls.attrs.get(READ, {}), columns)
 
@@ -62,18 +64,23 @@ def row_for_row(calls: Any, truth: Any) -> tuple[Any, Any]:
     if not all(hasattr(one, "ndim") for one in pair):
         return calls, truth
     if all(isinstance(one, pd.Series | pd.DataFrame) for one in (calls, truth)):
-        # As from `train_test_split`, beside `pd.Series(y_pred)`: a join by these numbers would pair other proteins.
-        numbered = [one.index for one in pair if one.index.dtype.kind in "iu" and one.index.name is None]
-        if len(numbered) == 2 and len(calls) == len(truth) and not numbered[0].equals(numbered[1]):
+        if _numbered_apart(*sorted((calls.index, truth.index), key=len)):
             raise InputError(
                 "the calls and the true labels number their rows differently; pass arrays to pair them row for row, "
-                "or name each index, such as 'id', to join by it"
+                "or name both indexes, such as 'id', to join by them"
             )
         return calls, truth
     if len(calls) != len(truth):
         raise InputError(f"there are {len(calls):,} calls and {len(truth):,} true labels, and no ids to join them by")
     first, second = (one.reset_index(drop=True) if hasattr(one, "reset_index") else one for one in pair)
     return first, second
+
+
+def _numbered_apart(fewer: pd.Index, more: pd.Index) -> bool:
+    """Whether a join by row numbers may pair other proteins, as with `pd.Series(y_pred)` after `train_test_split`."""
+    if not all(index.dtype.kind in "iu" for index in (fewer, more)) or None not in (fewer.name, more.name):
+        return False
+    return not (fewer.equals(more) if len(fewer) == len(more) else fewer.isin(more).all())
 
 
 def frame_of(sets: Sequence[Named]) -> pd.DataFrame:
@@ -83,7 +90,7 @@ def frame_of(sets: Sequence[Named]) -> pd.DataFrame:
         table, column = one.calls.table(), one.calls.name if len(sets) > 1 else "label"
         columns = {column: table["label"]}
         if one.calls.combination_counts != one.calls.label_counts:
-            columns[_all_labels(column)] = _main_first(table, "")
+            columns[all_labels_heading(column)] = _main_first(table, "")
         if scores := one.calls.scores:
             prefix = f"{column}: " * (len(sets) > 1)
             columns |= {prefix + name: scores[name] for name in scores.column_names}
@@ -104,34 +111,6 @@ def _main_first(table: pa.Table, prefix: str) -> pa.Array:
     return pa.array(cells, pa.string()).take(codes)
 
 
-def matrix_in(given: Any, rows: str | None = None) -> Matrix:
-    """A DataFrame of counts, a bare array whose classes are 0, 1, ..., or whatever has a `Matrix` as `matrix`."""
-    if isinstance(matrix := given if isinstance(given, pd.DataFrame) else getattr(given, "matrix", given), Matrix):
-        return matrix
-    if getattr(given, "ndim", 0) != 2:
-        raise InputError("a matrix is a path, a catalogue name, what `benchmark` returns, or a DataFrame of counts")
-    frame = pd.DataFrame(given)
-    down, across = (str(axis.name).lower() for axis in frame.axes)
-    said = {down, rows, dict(zip(AXES, AXES[::-1], strict=True)).get(across)}.intersection(AXES)
-    if len(said) != 1:
-        raise InputError(
-            "say once what the matrix's rows are: name its index 'predicted' or 'observed', or pass that as `rows`"
-        )
-    frame = frame if said == {"predicted"} else frame.T
-    predicted, observed = ([text_of(name) or NO_CALL for name in axis] for axis in frame.axes)
-    counts = _whole_numbers(frame.to_numpy(), "the matrix")
-    # The margins of `pd.crosstab`.
-    if len(predicted) > 2 and _is_margin(predicted[-1]) and (counts[:-1].sum(axis=0) == counts[-1]).all():
-        predicted, counts = predicted[:-1], counts[:-1]
-    if len(observed) > 2 and _is_margin(observed[-1]) and (counts[:, :-1].sum(axis=1) == counts[:, -1]).all():
-        observed, counts = observed[:-1], counts[:, :-1]
-    return Matrix.of(predicted, observed, counts.tolist())
-
-
-def _is_margin(name: str) -> bool:
-    return name == "All" or names_total(name)
-
-
 def text_of(value: Any) -> str:
     """A label or an id as text. pandas makes floats of integers as soon as one is missing."""
     if pd.isna(value) is True:
@@ -143,7 +122,7 @@ def text_of(value: Any) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value).encode(errors="replace").decode()
 
 
-def _whole_numbers(values: np.ndarray, what: str) -> np.ndarray:
+def whole_numbers(values: np.ndarray, what: str) -> np.ndarray:
     try:
         numbers = values.astype(float)
     except (TypeError, ValueError):
@@ -154,9 +133,9 @@ def _whole_numbers(values: np.ndarray, what: str) -> np.ndarray:
 
 
 def _may_be_counts(calls: pd.Series) -> bool:
-    """Whether it is a few large, different integers under names, as `groupby().size()` gives."""
-    is_short = len(calls) <= MAX_CLASSES and calls.dtype.kind in "iu" and calls.index.dtype.kind == "O"
-    return is_short and calls.is_unique and calls.max() > len(calls)
+    """Whether it is a few large numbers that mostly differ, as `groupby().size()` and `np.bincount` give."""
+    is_short = len(calls) <= MAX_CLASSES and calls.dtype.kind in "iuf"
+    return is_short and 2 * calls.nunique() >= len(calls) and calls.max() > len(calls)
 
 
 def _from_counts(counts: pd.Series) -> CallSet:
@@ -164,14 +143,13 @@ def _from_counts(counts: pd.Series) -> CallSet:
         raise InputError("the counts are of several columns together; count one column of labels")
     totals: Counter[str] = Counter()
     for label, number in zip(
-        counts.index.get_level_values(0), _whole_numbers(counts.to_numpy(), "the counts").tolist(), strict=True
+        counts.index.get_level_values(0), whole_numbers(counts.to_numpy(), "the counts").tolist(), strict=True
     ):
         totals[text_of(label)] += number
+    for total in [totals.pop(name) for name in list(totals) if names_total(name)]:
+        if total != totals.total():
+            raise InputError(f"the total is {total:,}, but the counts add up to {totals.total():,}")
     return from_totals(totals)
-
-
-def _all_labels(column: str) -> str:
-    return "labels" if column == "label" else f"{column}: labels"
 
 
 def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[str] | None) -> list[Named]:
@@ -183,21 +161,29 @@ def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[s
         frame = frame.set_index(max(headings, key=lambda name: id_rank(plain(str(name)))))
     if absent := [str(name) for name in chosen or () if name not in frame]:
         raise InputError(f"there is no column {listed(absent)}; there are {listed(list(map(str, frame)))}")
-    methods = list(chosen or [name for name in frame if name in read] or frame)
+    beside = {*map(all_labels_heading, frame), *[deeploc.MEMBRANE_SCHEME] * ("label" in frame)}
+    methods = list(chosen or [name for name in frame if name in read] or [name for name in frame if name not in beside])
     if not methods:
         raise InputError("the table has no column of labels")
+    if any(_may_be_counts(frame[method]) for method in methods):
+        raise InputError("these could be counts or labels; pass counts as a dict by class, and labels as text")
+    rows = len(frame)
     if not frame.index.is_unique:
         frame = _without_repeats(frame, methods)
+    repeats = [repeats_note(rows - len(frame))] if len(frame) < rows else []
     index = frame.index
     ids = cache(lambda: _ids_and_keys(index))
     sets = []
     for method in methods:
-        every = frame.get(_all_labels(method)) if method in read else None
-        cells = frame[method] if every is None else frame[method].where(every.isna(), frame[method] + "|" + every)
+        every = frame.get(all_labels_heading(method)) if method in read or not chosen else None
+        cells = frame[method] if every is None else frame[method].astype("string") + "|" + every.astype("string")
+        cells = cells if every is None else cells.fillna(frame[method].astype("string"))
         name = read[method]["name"] if method in read else str(method)
         facts = {"format": "table", "name": name} | read.get(method, {})
-        facts["notes"] = [Note(**note) for note in facts.get("notes", ())]
-        further = [slug for slug in facts.pop("further", ()) if slug in frame]
+        facts["notes"] = [Note(**note) for note in facts.get("notes", ())] + repeats
+        further = [
+            slug for slug in facts.pop("further", [deeploc.MEMBRANE_SCHEME] * (method == "label")) if slug in frame
+        ]
         try:
             calls = _from_labels(cells, ids, facts)
             for slug in further:
@@ -213,6 +199,8 @@ def _without_repeats(frame: pd.DataFrame, methods: Sequence[Any]) -> pd.DataFram
     if frame.index.dtype.kind in "iu" and frame.index.name is None:
         raise InputError("the index repeats row numbers, as after `concat`; index by protein id, or reset the index")
     repeated = frame.index.duplicated()
+    if any(text_of(id).lower() in {"", *PLACEHOLDERS} for id in frame.index[repeated].unique()):
+        raise InputError("several rows have no id in the index; give each protein its own")
     calls = frame[list(methods)].reset_index(drop=True).set_axis(range(len(methods)), axis=1)
     if (conflicts := frame.index[repeated & ~calls.assign(id=frame.index.to_flat_index()).duplicated()]).size:
         raise InputError(f"the id '{conflicts[0]}' is listed twice, with different calls")

@@ -155,7 +155,7 @@ def _matrix(given: Any, options: Options, called: Collection[str]) -> tuple[str,
     if given is None:
         return "", None
     if not is_path(given):
-        from distributions.analysis.frames import matrix_in
+        from distributions.analysis.frame_matrices import matrix_in
 
         return OWN_MATRIX, matrix_in(given, options.rows)
     name = os.fspath(given)

@@ -26,6 +26,11 @@ def cell_call(cell: str) -> Call:
     return Call.of(*(label for label in labels if spelling(label) != spelling(NO_CALL)))
 
 
+def all_labels_heading(column: object) -> str:
+    """The heading under which `protcensus.read` puts all labels, beside this column of main ones."""
+    return "labels" if column == "label" else f"{column}: labels"
+
+
 def is_known(name: str, beside: Iterable[str]) -> bool:
     """Whether the catalogue has such a class or label. A letter or two count only beside other names that it has."""
     names = [name] if len(name) > 2 else [name, *beside]

@@ -32,10 +32,7 @@ def settle(read: Callable[[], Iterable[Chunk]], repeated: np.ndarray, cuts_ids_a
         first = conflicts[np.argmin(later["place"][conflicts])]
         raise _conflict(read(), sorted((int(earlier["place"][first]), int(later["place"][first]))))
     dropped = np.sort(later["place"][same_id & same_values])
-    notes = []
-    if len(dropped):
-        message = f"{len(dropped):,} of the records repeated an earlier one exactly; each protein is counted once."
-        notes.append(Note("repeated-records", message))
+    notes = [repeats_note(len(dropped))] if len(dropped) else []
     if differing.any():
         sharing = differing.sum() + len(np.unique(later["hash"][differing]))
         message = (
@@ -44,6 +41,11 @@ def settle(read: Callable[[], Iterable[Chunk]], repeated: np.ndarray, cuts_ids_a
         )
         notes.append(Note("cut-ids", message))
     return Repeats(dropped, notes)
+
+
+def repeats_note(dropped: int) -> Note:
+    message = f"{dropped:,} of the records repeated an earlier one exactly; each protein is counted once."
+    return Note("repeated-records", message)
 
 
 def _suspects(chunks: Iterable[Chunk], repeated: np.ndarray, cuts_ids_at: int | None) -> np.ndarray:

@@ -40,6 +40,7 @@ def estimates(*arguments, **options):
         CALLS.value_counts(),
         CALLS.to_frame().value_counts(),
         {0: 300, 1: 700},
+        {0: 300, 1: 700, "Total": 1000},
     ],
 )
 def test_every_form_of_calls(calls):
@@ -54,6 +55,8 @@ def test_every_form_of_calls(calls):
         {"matrix": CROSSTAB.T},
         {"matrix": [CROSSTAB.rename_axis(index=None)]},
         {"matrix": pd.crosstab(Y_PRED, Y_TRUE, margins=True), "rows": "predicted"},
+        {"matrix": pd.crosstab(Y_PRED, Y_TRUE, margins=True, margins_name="Both"), "rows": "predicted"},
+        {"matrix": pd.crosstab(pd.Series(Y_TRUE, name="y_true"), pd.Series(Y_PRED, name="y_pred"))},
         {"matrix": confusion_matrix(Y_TRUE, Y_PRED), "rows": "observed"},
         {"matrix": benchmark(Y_PRED, Y_TRUE)},
     ],
@@ -93,6 +96,15 @@ def test_a_crosstab_with_a_row_for_two_labels_corrects_the_proteins_that_have_bo
         (pd.DataFrame({"a": CALLS, "b": CALLS}), {"matrix": CROSSTAB}, "cannot correct different methods"),
         (pd.Series([["a"], ["a", "b"]]), {}, "join a protein's several labels"),
         (CALLS.map({0: "a", 1: "b"}).to_frame("call").groupby("call").size(), {}, "could be counts or labels"),
+        (np.bincount(CALLS), {}, "could be counts or labels"),
+        (CALLS.value_counts().reset_index(), {}, "could be counts or labels"),
+        (pd.Series({"a": 300.0, "b": 300.0, "c": 20.0}), {}, "could be counts or labels"),
+        (CALLS.to_dict(), {}, "could be counts or labels"),
+        ((CALLS.value_counts(normalize=True) * 100).round(), {}, "these are shares"),
+        ({0: 300, 1: 700, "All": 900}, {}, "add up to 1,000"),
+        (CALLS, {"matrix": (100 * CROSSTAB / CROSSTAB.sum()).round()}, "seems to hold rates"),
+        (CALLS, {"matrix": CROSSTAB.rename_axis(index="y_true", columns=None), "rows": "predicted"}, "rows are"),
+        (pd.Series(["a", "a", "b"], [None, None, "P1"]), {}, "several rows have no id"),
         ({"mine": __file__}, {}, "give files as a list"),
         (np.eye(3), {}, "flat array"),
         (None, {}, "calls are a path"),
@@ -134,6 +146,35 @@ def test_what_read_gives_is_corrected_as_its_file_is(tmp_path):
     assert ours | {"name": ""} == theirs | {"name": ""}
 
 
+def test_what_read_gives_can_be_saved_and_read_again(tmp_path):
+    simulated.write("deeploc2.1", path := tmp_path / "deeploc.csv", 300)
+    read(path).to_csv(saved := tmp_path / "saved.csv")
+    loaded = pd.read_csv(saved).select_dtypes(exclude="number")
+    for scheme in ("localization", "membrane-association"):
+        first, *others = (
+            correct(given, version="deeploc@2.1", organism="human", scheme=scheme).results
+            for given in (path, saved, loaded)
+        )
+        for (one,) in others:
+            assert (one.estimates["raw"], one.several) == (first[0].estimates["raw"], first[0].several)
+    assert read(saved)["labels"].tolist() == read(path)["labels"].tolist()
+
+
+def test_booleans_by_id_are_labels_and_dropped_repeats_are_noted():
+    assert estimates((CALLS == 0).to_dict())["raw"]["True"].fraction == 0.3
+    (result,) = correct(pd.concat([CALLS, CALLS.head(9)])).results
+    assert any(note.message.startswith("9 of the records repeated") for note in result.notes)
+
+
+def test_a_mask_of_zeros_and_ones_is_no_list_of_row_numbers():
+    calls, mask = CALLS.to_numpy(), pd.Series(np.arange(1000) % 700 < 100)
+    expected = protcensus.contrast(calls, subset=np.flatnonzero(mask), matrix=CROSSTAB).differences
+    for given in (mask, mask.astype(int), mask.astype(object)):
+        assert protcensus.contrast(calls, subset=given, matrix=CROSSTAB).differences == expected
+    with pytest.raises(InputError, match="a mask has no ids"):
+        protcensus.contrast(calls, subset=mask.to_numpy(int), matrix=CROSSTAB)
+
+
 def test_a_table_of_several_methods_is_read_as_a_column_each(tmp_path):
     calls = read(write(tmp_path, "calls.csv", "id,first,second", "P1,x,y", "P2,y,"))
     assert calls.fillna("").to_dict() == {"first": {"P1": "x", "P2": "y"}, "second": {"P1": "y", "P2": ""}}
@@ -142,8 +183,10 @@ def test_a_table_of_several_methods_is_read_as_a_column_each(tmp_path):
 def test_a_bare_array_is_paired_with_a_shuffled_series_row_for_row():
     truth = pd.Series(Y_TRUE).sample(frac=1, random_state=0).head(5000)
     assert benchmark(truth.to_numpy(), truth).performance.accuracy.value == 1
-    with pytest.raises(InputError, match="number their rows differently"):
-        benchmark(pd.Series(truth.to_numpy()), truth)
+    for other in (truth, truth.rename_axis("id"), truth.head(4000)):
+        with pytest.raises(InputError, match="number their rows differently"):
+            benchmark(pd.Series(truth.to_numpy()), other)
+    assert benchmark(pd.Series(Y_TRUE), truth).performance.accuracy.value == 1
     with pytest.raises(InputError, match="4,999 calls and 5,000 true labels"):
         benchmark(truth.to_numpy()[1:], truth)
     with pytest.raises(InputError, match="the same names in both"):

@@ -43,6 +43,12 @@ def row_axis(grid: Grid, given: Axis | None) -> Axis:
     return stated
 
 
+def axis_named(name: str) -> Axis | None:
+    """The axis that a name such as 'y_true' or 'Predicted class' stands for, if any."""
+    found = set(_letters(name, _WORDS)).intersection(_AXES)
+    return None if len(found) != 1 else "predicted" if "P" in found else "observed"
+
+
 def _evidence(grid: Grid) -> Iterator[bool]:
     """For each heading that says so, whether the rows are the predictions."""
     text = grid.header.cells[0]

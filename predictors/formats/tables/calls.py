@@ -8,9 +8,9 @@ from predictors.domain.errors import InputError
 from predictors.domain.matrix import MAX_CLASSES, spelling
 from predictors.domain.notes import Note
 from predictors.formats.ids import has_row_names, id_column, id_header, id_rank
-from predictors.formats.labels import MAX_LABEL_LENGTH, PLACEHOLDERS, cell_call
+from predictors.formats.labels import MAX_LABEL_LENGTH, PLACEHOLDERS, all_labels_heading, cell_call
 from predictors.formats.layout import Table
-from predictors.formats.reader import POSSIBLE, Call, Chunk, Run
+from predictors.formats.reader import POSSIBLE, Call, Calls, Chunk, Run
 from predictors.formats.source import Source
 from predictors.formats.tables.headings import COUNT_HEADING, LABEL_HEADING, OTHER_HEADING
 from predictors.formats.tables.numbers import are_numbers
@@ -29,8 +29,11 @@ def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
     from predictors.formats.tables.columns import read_cells
 
     ids, early = _id_column(source.head, header), sample_columns(source.head, header)
+    beside: dict[int, int] = {}
+    further: list[int] = []
     if run.columns is None:
-        columns = _label_columns(early, header, ids, run)
+        columns, beside, further = _as_saved(header, _label_columns(early, header, ids, run))
+        run.further = [header.names[column] for column in further]
         _refuse_counts(early, header, ids, columns[0])
         run.methods = [header.names[column] for column in columns]
     else:
@@ -42,9 +45,14 @@ def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
     one_word = _ids_are_words(source.head, header, ids)
     guessed = [at for at in columns if run.columns is None and not LABEL_HEADING.fullmatch(plain(header.names[at]))]
     unseen = [at for at in guessed if PLACEHOLDERS.issuperset(map(spelling, early[at]))]
-    for cells in read_cells(source, header, ids, columns):
+    for cells in read_cells(source, header, ids, [*columns, *beside.values(), *further]):
         _refuse_other_rows(cells, ids, columns, one_word)
-        calls = [cells.calls(cells.columns[at], _call_of_unseen if at in unseen else cell_call) for at in columns]
+        calls = [
+            _with_all_labels(cells, at, beside[at])
+            if at in beside
+            else cells.calls(cells.columns[at], _call_of_unseen if at in unseen else cell_call)
+            for at in columns + further
+        ]
         yield cells.chunk(calls, unread=0 if is_numbered else None)
 
 
@@ -53,7 +61,30 @@ def label_columns(source: Source) -> list[str]:
     if not (header := _header(source.head)):
         return []
     columns = _label_columns(sample_columns(source.head, header), header, _id_column(source.head, header), Run())
-    return [header.names[column] for column in columns]
+    return [header.names[column] for column in _as_saved(header, columns)[0]]
+
+
+def _as_saved(header: Header, columns: Sequence[int]) -> tuple[list[int], dict[int, int], list[int]]:
+    """Tells apart what `protcensus.read` writes: methods, each one's column of all labels, and further questions."""
+    places = {header.names[at]: at for at in columns}
+    beside = {at: places[every] for name, at in places.items() if (every := all_labels_heading(name)) in places}
+    methods = [at for at in columns if at not in beside.values()]
+    if [header.names[at] for at in methods] == ["label", deeploc.MEMBRANE_SCHEME]:
+        return methods[:1], beside, methods[1:]
+    return methods, beside, []
+
+
+def _with_all_labels(cells: "Cells", main: int, every: int) -> Calls:
+    import pyarrow.compute as pc
+
+    def call(cell: str) -> Call:
+        first, rest = map(cell_call, cell.split("\x1f", 1))
+        return (
+            Call.of(first.label, *f"{first.labels}|{rest.labels}".split("|")) if first.label and rest.label else first
+        )
+
+    both = pc.binary_join_element_wise(cells.columns[main], cells.columns[every], "\x1f", null_handling="replace")
+    return cells.calls(both, call)
 
 
 def _header(head: str) -> Header | None:
