@@ -120,7 +120,7 @@ def explain(results: Iterable[Result], estimate: str, *, last: bool = True) -> s
 
 def _matrix(used: MatrixUsed, result: Result) -> Iterator[str]:
     facts = "; ".join(filter(None, [series(used.organisms), f"{used.proteins:,} proteins", _cited(used.source)]))
-    benchmark = f"the benchmark “{used.benchmark}”" if used.origin and used.benchmark else "a benchmark"
+    benchmark = f"the benchmark “{used.benchmark}”" if used.benchmark else "a benchmark"
     yield f"Error rates were taken from a confusion matrix on {benchmark} ({facts})."
     if used.version and result.version and used.version != result.version:
         tool, _, number = used.version.partition("@")
