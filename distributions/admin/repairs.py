@@ -4,17 +4,19 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from distributions.admin.menus import proteome_choices
 from distributions.admin.sets import SETS, title_of
-from distributions.models import Batch, PredictionSet, Proteome, Upload
+from distributions.models import Batch, Part, PredictionSet, Proteome, Upload
 from distributions.services.uploads import failures, repairs
 from distributions.services.uploads.repairs import Repair
 from distributions.services.uploads.resending import mend_upload
 from predictors.admin.base import actor, bound, form_page, page, refusals_on, render_page, url_of
 from predictors.admin.fields import ReasonForm, menu, version_choices
+from predictors.admin.submissions import Rows, check_unchanged, opened_at
 from predictors.api.base import path_of
 from predictors.domain.errors import InputError
 from predictors.models import Role
@@ -122,6 +124,21 @@ def _move(request: HttpRequest, subject: Subject) -> HttpResponse:
     return _confirm(request, "Move", subject, repair, destination)
 
 
+def check_file_unchanged(request: HttpRequest, upload: Upload) -> str:
+    """Refuses a form if the file, its mends or the calls that it would join have changed. Returns the form's `opened`.
+
+    This is not left to `form_page`, which would hold the write lock while a file is stored.
+    """
+    versions = [upload.version, *upload.batch.columns.values(), *(one["version"] for one in upload.detected)]
+    about: Rows = [
+        Upload.objects.filter(Q(pk=upload.pk) | Q(mends=upload)),
+        Part.objects.filter(upload=upload),
+        PredictionSet.objects.current().filter(proteome__slug=upload.proteome, version__ref__in=versions),
+    ]
+    check_unchanged(request, about)
+    return opened_at(request, about)
+
+
 class MendForm(forms.Form):
     file = forms.FileField(label="The mended file", help_text="It is read with the same settings.")
 
@@ -129,9 +146,10 @@ class MendForm(forms.Form):
 @page("distributions/upload/<int:pk>/mend/", "mend_upload", Role.CONTRIBUTOR)
 def mend(request: HttpRequest, pk: int) -> HttpResponse:
     upload = _file(pk)
+    opened = check_file_unchanged(request, upload)
     if upload.retried_in_id:
         return redirect(url_of(Batch, upload.retried_in_id))
-    context: dict[str, Any] = {"upload": upload}
+    context: dict[str, Any] = {"upload": upload, "opened": opened}
     if upload.step == Upload.Step.FAILED:
         context["cause"] = failures.cause_for_people(upload)
         context["chunks"] = [one for one in failures.failed_run(upload) if one.asks == Upload.Asks.CHUNK]

@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from distributions.admin.repairs import check_file_unchanged
 from distributions.admin.upload_form import OPTIONS, RunForm
 from distributions.models import Batch, Upload
 from distributions.services.uploads import failures
@@ -139,6 +140,7 @@ class RetryForm(RunForm):
 @page("distributions/upload/<int:pk>/retry/", "retry_upload", Role.CONTRIBUTOR)
 def retry(request: HttpRequest, pk: int) -> HttpResponse:
     upload = get_object_or_404(Upload.objects.exclude(file=None), pk=pk, step=Upload.Step.FAILED)
+    opened = check_file_unchanged(request, upload)
     if upload.retried_in_id:
         return redirect(url_of(Batch, upload.retried_in_id))
     if upload.batch.uploads.filter(step__in=Upload.PENDING).exists():
@@ -157,6 +159,7 @@ def retry(request: HttpRequest, pk: int) -> HttpResponse:
     further = [field for field in form if field.name not in first + columns]
     context = {
         "upload": upload,
+        "opened": opened,
         "cause": failures.cause_for_people(upload),
         "may_mend": not upload.asks and failures.is_own(upload, actor(request)),
         "columns": [form[name] for name in columns],

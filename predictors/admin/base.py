@@ -29,7 +29,7 @@ from django.utils.text import capfirst
 from unfold.admin import ModelAdmin
 
 from predictors.accounts.access import require
-from predictors.admin.submissions import Rows, once, opened_at, unchanged
+from predictors.admin.submissions import Rows, deleted_with, once, opened_at, unchanged
 from predictors.domain.documents import check_document
 from predictors.domain.errors import InputError
 from predictors.models import Role, User
@@ -318,8 +318,13 @@ class RoleAdmin(ModelAdmin):
     def save_related(self, *args: Any) -> None:
         """Does nothing: `save` has set the lists, so that one event covers the whole edit."""
 
+    def render_delete_form(self, request: HttpRequest, context: Any) -> HttpResponse:
+        context["opened"] = opened_at(request, deleted_with(context["object"]))
+        return super().render_delete_form(request, context)
+
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
-        self.remove(obj, actor(request))
+        with unchanged(request, deleted_with(obj)):
+            self.remove(obj, actor(request))
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, ...]:
         """What a deletion takes and what forbids it. Whoever may delete a row may delete what belongs to it."""

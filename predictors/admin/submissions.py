@@ -8,7 +8,9 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.admin.utils import NestedObjects
 from django.core import serializers
+from django.db import router
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.utils import timezone
@@ -18,7 +20,7 @@ from predictors.domain.errors import InputError
 from predictors.history.locking import writing
 from predictors.models import SentForm
 
-Rows = Model | QuerySet[Any]
+Rows = Model | QuerySet[Any] | list[QuerySet[Any]]
 WAIT_SECONDS = 30
 
 
@@ -28,10 +30,20 @@ class StaleForm(InputError):
 
 def state_of(about: Rows) -> str:
     """A digest of what the database holds of these rows now. A form carries it in its field `opened`."""
+    if isinstance(about, list):
+        return _digest("state", " ".join(map(state_of, about)))
     rows = type(about)._base_manager.filter(pk=about.pk) if isinstance(about, Model) else about.all()
     # Logging in changes nothing that a form could undo.
     fields = [field.name for field in rows.model._meta.get_fields() if field.name != "last_login"]
     return _digest("state", serializers.serialize("json", rows.order_by("pk"), fields=fields))
+
+
+def deleted_with(row: Model) -> Rows:
+    """A row, and all that its deletion would take."""
+    found = NestedObjects(using=router.db_for_write(type(row)))
+    found.collect([row])
+    kinds = sorted(found.model_objs.items(), key=lambda kind: kind[0]._meta.label)
+    return [model._base_manager.filter(pk__in=[one.pk for one in rows]) for model, rows in kinds]
 
 
 def opened_at(request: HttpRequest, about: Rows) -> str:
