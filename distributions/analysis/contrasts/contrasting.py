@@ -39,6 +39,8 @@ def contrast_units(
 ) -> Contrast:
     """`sides` has two names with their units, `a` first. `notes` say how the units were chosen."""
     _check(sides, design)
+    if len(modes := {unit.result.mode for units in sides.values() for unit in units} - {""}) == 1:
+        sides = {name: [replace(unit, usual_mode=min(modes)) for unit in units] for name, units in sides.items()}
     everyone = [unit for units in sides.values() for unit in units]
     classes = all_classes([classes, *(unit.classes_of(label) for unit in everyone for label in unit.counts)])
     tools = list(by_tool(everyone).values())

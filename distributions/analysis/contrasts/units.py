@@ -20,7 +20,8 @@ class Unit:
     """The calls on one proteome, or on one part of it, with the `result` that says which tool made them.
 
     `counts`, `matrix` and `ruled_out` are in the classes that the correction runs on, and `groups` adds those up to
-    the contrast's. Units with the same `digest` are the same calls on the same proteins.
+    the contrast's. Units with the same `digest` are the same calls on the same proteins. One that states no mode
+    is taken to have the `usual_mode`.
     """
 
     name: str
@@ -31,6 +32,7 @@ class Unit:
     ruled_out: tuple[str, ...] = ()
     groups: Mapping[str, str] = field(default_factory=dict)
     digest: str = ""
+    usual_mode: str = ""
 
     @cached_property
     def called(self) -> int:
@@ -39,7 +41,7 @@ class Unit:
     @cached_property
     def tool(self) -> tuple[object, ...]:
         """The same for units whose calls have the same errors."""
-        return self.result.version, self.result.kind, self.result.mode, self.matrix, self.ruled_out
+        return self.result.version, self.result.kind, self.result.mode or self.usual_mode, self.matrix, self.ruled_out
 
     def classes_of(self, label: str) -> list[str]:
         """The contrast's classes that a label stands for, once for each of the correction's."""

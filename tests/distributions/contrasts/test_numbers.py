@@ -63,6 +63,12 @@ def test_errors_cancel_only_under_one_matrix():
     assert "do not cancel" in apart.methods_text() and any("do not cancel" in one for one in apart.figure().caveats)
 
 
+@pytest.mark.parametrize(("modes", "tools"), [(["fast", None], 1), (["fast", "accurate"], 2)])
+def test_only_stated_modes_set_two_runs_apart(modes, tools):
+    a, b = {"Nucleus": 500, "Cytoplasm": 500}, {"Nucleus": 400, "Cytoplasm": 600}
+    assert len(protcensus.contrast(a, b, version="deeploc@2.0", organism="human", mode=modes).tools) == tools
+
+
 def test_a_side_without_a_matrix_leaves_both_raw():
     answer = protcensus.contrast({"in": 10, "out": 90}, {"in": 90, "out": 10}, matrix=[MATRIX, None])
     assert (answer.corrected, answer.differences["out"].value) == (False, 0.8)
