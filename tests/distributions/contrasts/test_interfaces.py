@@ -215,3 +215,9 @@ def test_a_request_for_a_rule_is_checked(contributor, viewer):
     for cause, fields in causes.items():
         assert cause in refusal(contributor, "ensembles/", **request | fields)
     assert viewer.post("ensembles/", **request).status_code == 403
+
+
+def test_a_rule_cannot_ask_an_old_signalp_for_kinds_of_peptide(contributor):
+    request = {"slug": "mine", "name": "Mine", "method": "rule"}
+    assert "has no class 'Sec/SPII'" in refusal(contributor, "ensembles/", **request, rule="signalp@4.1 = Sec/SPII")
+    done(contributor, "ensembles/", **request, rule="signalp@5.0 = Sec/SPII")
