@@ -113,11 +113,11 @@ def _ids(subset: Any) -> set[str]:
         return read_id_list(Path(subset).expanduser(), name=str(subset))
     if not isinstance(subset, Iterable) or getattr(subset, "ndim", 1) != 1:
         raise InputError("`subset` is a path, a list of ids, or a boolean Series indexed by id")
-    values = subset if isinstance(subset, pd.Series) else pd.Series(list(subset))
+    values = pd.Series(subset if isinstance(subset, pd.Series) else list(subset))
     is_boolean = pd.api.types.infer_dtype(values) == "boolean"
     if not is_boolean and not (len(values) > 2 and values.dropna().isin([0, 1]).all()):
         return set(map(text_of, values))
-    if values is not subset:
+    if not isinstance(subset, pd.Series):
         raise InputError("a mask has no ids; give `subset` as a Series that is indexed as the calls are")
     return set(map(text_of, values.index[values.isin([True])]))
 

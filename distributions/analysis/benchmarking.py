@@ -1,7 +1,11 @@
 """`benchmark`: a confusion matrix from one method's calls and the true labels of the same proteins."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
+from itertools import product
 
 from distributions.analysis.answers import Benchmark
 from distributions.analysis.ensembles.rule_requests import apply_to
@@ -66,11 +70,41 @@ def _own_scheme(predicted: CorrectedSet, observed: CorrectedSet) -> Scheme:
         for one in (predicted, observed)
     )
     names = called | true
-    for scheme in sorted(shipped(frozenset()).schemes.values(), key=lambda scheme: len(scheme.classes)):
-        found = set(map(scheme.find, names.values()))
-        if None not in found and len(found) < len(names):
-            return scheme
+    schemes = sorted(shipped(frozenset()).schemes.values(), key=lambda scheme: len(scheme.classes))
+    scheme = max(schemes, key=lambda scheme: sum(map(bool, map(scheme.find, names.values()))))
+    found = [name for label in names.values() if (name := scheme.find(label))]
+    if len(set(found)) < len(found) == len(names):
+        return scheme
+    # Beside a name that the scheme lacks, two words for one class would be scored as two classes.
+    for ours, theirs in product(called.keys() - true.keys(), true.keys() - called.keys()):
+        if scheme.find(ours) and scheme.find(ours) == scheme.find(theirs):
+            odd = [label for label in names.values() if not scheme.find(label)]
+            raise InputError(
+                f"the calls have '{called[ours]}' where the true labels have '{true[theirs]}', and no scheme has "
+                f"these with {listed(odd)}; give the classes the same names in both"
+            )
     if called.keys().isdisjoint(true):
         sides = f"the calls are {listed(list(called.values()))} and the true labels {listed(list(true.values()))}"
         raise InputError(f"{sides}; give the classes the same names in both")
+    _refuse_misspelt(predicted, true)
+    _refuse_misspelt(observed, called)
     return Scheme("", "The labels as written", tuple(SchemeClass(names[key]) for key in sorted(names)))
+
+
+def _refuse_misspelt(side: CorrectedSet, other: Collection[str]) -> None:
+    """A label that the other side lacks is a slip if it is nearly a far commoner one. Numbered classes are not."""
+    uses: Counter[str] = Counter()
+    for cell, count in side.calls.combination_counts.items():
+        uses.update(dict.fromkeys(cell.split(ONE_OF), count))
+
+    def numbers(label: str) -> list[str]:
+        return re.findall(r"\d+|[+-]$|(?<![^\W_])(?:[IVX]+|[A-Za-z])(?![^\W_])", label)
+
+    for label in (label for label in uses if spelling(label) not in other):
+        rivals = {spelling(one): one for one in uses if uses[one] > 4 * uses[label] and numbers(one) == numbers(label)}
+        if near := get_close_matches(spelling(label), rivals, cutoff=0.8):
+            raise InputError(
+                f"'{label}' looks like a slip for '{rivals[near[0]]}'; mend it or, if it is a class of its own, give "
+                "it a name that differs more",
+                file=side.calls.file,
+            )

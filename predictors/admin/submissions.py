@@ -42,8 +42,8 @@ def deleted_with(row: Model) -> Rows:
     """A row, and all that its deletion would take."""
     found = NestedObjects(using=router.db_for_write(type(row)))
     found.collect([row])
-    kinds = sorted(found.model_objs.items(), key=lambda kind: kind[0]._meta.label)
-    return [model._base_manager.filter(pk__in=[one.pk for one in rows]) for model, rows in kinds]
+    kinds = sorted(found.data, key=lambda model: model._meta.label)
+    return [model._base_manager.filter(pk__in=[one.pk for one in found.data[model]]) for model in kinds]
 
 
 def opened_at(request: HttpRequest, about: Rows) -> str:

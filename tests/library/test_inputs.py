@@ -215,6 +215,21 @@ def test_a_benchmark_joins_through_an_id_map_and_names_a_class_that_is_never_cal
     assert (measured.proteins, measured.notes[0].message[:26]) == (3, "No protein was called 'b.'")
 
 
+def test_a_benchmark_refuses_a_misspelt_label_and_keeps_a_rare_class():
+    def labels(*names):
+        return np.repeat(names, [40, 40, 2])
+
+    for usual, slip in (("Nucleus", "Nucelus"), ("flagellum", "flagelum")):
+        pair = labels("other", usual, usual), labels("other", usual, slip)
+        for sides in (pair, pair[::-1]):
+            with pytest.raises(InputError, match=f"'{slip}' looks like a slip for '{usual}'"):
+                benchmark(*sides)
+    with pytest.raises(InputError, match="no scheme has these with 'Nucelus'"):
+        benchmark(labels("Cytoplasm", "nuclear", "nuclear"), labels("Cytoplasm", "NUC", "Nucelus"))
+    for usual, rare in (("class 1", "class 2"), ("Type I", "Type II"), ("group_a", "group_b"), ("Nucleus", "Cilium")):
+        assert rare in benchmark(labels("other", usual, usual), labels("other", usual, rare)).matrix.observed
+
+
 def test_a_saved_benchmark_is_a_matrix_file(tmp_path):
     names = np.array(PAPER["observed"])
     for name, labels in (("calls", Y_PRED), ("truth", Y_TRUE)):

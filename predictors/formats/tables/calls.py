@@ -79,9 +79,7 @@ def _with_all_labels(cells: "Cells", main: int, every: int) -> Calls:
 
     def call(cell: str) -> Call:
         first, rest = map(cell_call, cell.split("\x1f", 1))
-        return (
-            Call.of(first.label, *f"{first.labels}|{rest.labels}".split("|")) if first.label and rest.label else first
-        )
+        return cell_call(f"{first.label}|{first.labels}|{rest.labels}") if first.label and rest.label else first
 
     both = pc.binary_join_element_wise(cells.columns[main], cells.columns[every], "\x1f", null_handling="replace")
     return cells.calls(both, call)
