@@ -157,9 +157,9 @@ def retire(request: HttpRequest, pk: int) -> HttpResponse:
 def vote_from_matrices(request: HttpRequest) -> HttpResponse:
     registry = load_registry()
     measured = sorted(
-        (", ".join(dict.fromkeys(one.scheme.name for one in method.matrices)), method.ref)
-        for pk, method in registry.methods.items()
-        if method.matrices and registry.versions[pk].predictor.kind == Predictor.Kind.COMPUTATIONAL
+        (", ".join(dict.fromkeys(one.scheme.name for one in tool.matrices)), tool.ref)
+        for pk, tool in registry.tools.items()
+        if tool.matrices and registry.versions[pk].predictor.kind == Predictor.Kind.COMPUTATIONAL
     )
     titles = Titles(registry)
     form = bound(MembersForm, request, candidates=[(ref, f"{titles(ref)} ({schemes})") for schemes, ref in measured])

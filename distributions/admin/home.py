@@ -1,6 +1,7 @@
 """The first page: what needs attention, what has happened, and where to start."""
 
 from django.http import HttpRequest, HttpResponse
+from msgspec.structs import asdict
 
 from distributions.admin.file_rows import file_rows
 from distributions.models import PredictionSet, Proteome, Upload
@@ -16,8 +17,8 @@ EVENTS_SHOWN = 8
 
 @page("", "home")
 def home(request: HttpRequest) -> HttpResponse:
-    queues = attention(SHOWN)
-    failed = [Upload(pk=failure["upload"]) for failure in queues["failed_uploads"].first]
+    queues = asdict(attention(SHOWN))
+    failed = [Upload(pk=failure.upload) for failure in queues["failed_uploads"].first]
     current = PredictionSet.objects.current()
     events = Event.objects.exclude(actor=None).select_related("actor").defer("changes")[:EVENTS_SHOWN]
     context = {

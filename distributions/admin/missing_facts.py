@@ -33,7 +33,7 @@ def way_back(request: HttpRequest) -> str:
 def waiting_labels(version: Version, scheme: Scheme) -> dict[str, int]:
     """With their numbers of proteins, the commonest first. One rule covers all spellings, so one stands for them."""
     registry, counts, written = load_registry(), Counter[str](), dict[str, str]()
-    meanings = registry.methods[version.pk].label_map(registry.schemes[scheme.pk], None)
+    meanings = registry.tools[version.pk].label_map(registry.schemes[scheme.pk], None)
     waiting = Result.objects.in_force().filter(version=version, scheme=scheme).exclude(problem="")
     for labels, proteins in waiting.values_list("unmapped", "prediction_set__combination_counts"):
         for label in labels:

@@ -127,7 +127,7 @@ class MatrixForm(forms.Form):
         shown: list[Any] = [row.version_id, row.scheme_id, self.in_classes]
         # Nobody reviews a curator's matrix afterwards, and these decide where it is used.
         if context["sets"] and allowed(request, Role.CURATOR):
-            rivals = [one.key for one in self.registry.methods[row.version_id].matrices]
+            rivals = [one.key for one in self.registry.tools[row.version_id].matrices]
             shown += [earlier, candidate.organisms, row.mode, row.independent, row.measured, row.on_request, rivals]
         return context | {"previewed": hashlib.sha256(repr(shown).encode()).hexdigest()}
 

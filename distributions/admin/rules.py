@@ -85,7 +85,7 @@ def _vocabulary() -> dict[str, list[str]]:
     """The tools that the lab has calls of, each with the classes that a rule can ask it for."""
     registry, used = load_registry(), PredictionSet.objects.current().order_by().values_list("version", flat=True)
     tools = [
-        registry.methods[pk]
+        registry.tools[pk]
         for pk in used.distinct()
         if pk in registry.versions and registry.versions[pk].predictor.kind == Predictor.Kind.COMPUTATIONAL
     ]

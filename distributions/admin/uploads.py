@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.paginator import Paginator
-from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, F, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -66,13 +66,7 @@ class BatchAdmin(ReadOnlyAdmin):
     search_fields = ["event__summary"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Batch]:
-        def count(uploads: QuerySet[Upload]) -> Subquery:
-            own = uploads.filter(batch=OuterRef("pk")).order_by().values("batch")
-            return Subquery(own.annotate(count=Count("pk")).values("count"))
-
-        files = Upload.objects.exclude(step=Step.UNPACKED)
-        batches = super().get_queryset(request).defer("routing")
-        return batches.annotate(files=count(files), failed=count(files.filter(step=Step.FAILED)))
+        return Batch.objects.with_counts(files=Q(), failed=Q(step=Step.FAILED)).defer("routing")
 
     def what(self, batch: Batch) -> str:
         return wrapping(batch.event.summary)
@@ -84,10 +78,10 @@ class BatchAdmin(ReadOnlyAdmin):
         return author(batch.event)
 
     def files(self, batch: Any) -> int:
-        return batch.files or 0
+        return batch.files
 
     def failed(self, batch: Any) -> int:
-        return batch.failed or 0
+        return batch.failed
 
     def show(self, request: HttpRequest, pk: int) -> HttpResponse:
         batch: Any = get_object_or_404(Batch.objects.with_busy().select_related("event__actor").defer("routing"), pk=pk)

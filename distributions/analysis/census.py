@@ -135,7 +135,7 @@ def plan_census(
     label_counts: Mapping[str, int],
     *,
     uncalled: int,
-    method: ToolVersion,
+    tool: ToolVersion,
     scheme: Scheme,
     mode: str = "",
     organism: Organism | None = None,
@@ -148,35 +148,35 @@ def plan_census(
     `tree` holds every known organism. A tool's protein counts under its main label, and an experiment's evenly in each
     of its classes, which `combination_counts` gives.
     """
-    organism = method.organism(organism, mode)
+    organism = tool.organism(organism, mode)
 
     if pinned and scheme.covers(pinned.scheme):
         choice = Choice(pinned, PINNED)
     else:
         choice = choose_matrix(
-            [candidate for candidate in method.matrices if scheme.covers(candidate.scheme)],
-            version=method.ref,
-            mode=mode or method.default_mode,
+            [candidate for candidate in tool.matrices if scheme.covers(candidate.scheme)],
+            version=tool.ref,
+            mode=mode or tool.default_mode,
             organism=organism,
             possible=[one for one in could_be(organism, tree) if scheme.suits(one)],
-            weigh=lambda one: evidence(one, method.label_map(one.scheme, organism), label_counts, organism),
+            weigh=lambda one: evidence(one, tool.label_map(one.scheme, organism), label_counts, organism),
         )
     chosen = choice.candidate
     fine = chosen.scheme if chosen else scheme
     # A protein is shared among its finest classes, so that coarser shares are sums of finer ones.
-    if method.experimental and not (chosen or method.rules.get(scheme.slug)):
-        fine = next((own for own in method.schemes_for(organism) if own.slug in scheme.groups), scheme)
-    labels = method.label_map(fine, organism)
+    if tool.experimental and not (chosen or tool.rules.get(scheme.slug)):
+        fine = next((own for own in tool.schemes_for(organism) if own.slug in scheme.groups), scheme)
+    labels = tool.label_map(fine, organism)
     combination_counts = combination_counts or label_counts
-    counts = _count(combination_counts if method.experimental else label_counts, labels, method.experimental)
+    counts = _count(combination_counts if tool.experimental else label_counts, labels, tool.experimental)
     if fine.slug != scheme.slug:
-        _check_agree(method.label_map(scheme, organism), labels, [label for label, n in label_counts.items() if n])
+        _check_agree(tool.label_map(scheme, organism), labels, [label for label, n in label_counts.items() if n])
     uncalled += counts.pop(NO_CALL, 0)
     return Plan(
         scheme=scheme,
         fine=fine,
         labels=labels,
-        experimental=method.experimental,
+        experimental=tool.experimental,
         combinations=combinations_of(label_counts, combination_counts, labels),
         counts=dict(sorted(counts.items())),
         uncalled=uncalled,
@@ -186,7 +186,7 @@ def plan_census(
         passed_over=choice.passed_over,
         ruled_out=fine.ruled_out(organism),
         other_organisms=chosen is not None and chosen.from_other_organisms(organism),
-        notes=(*_notes(choice, method, mode, organism), *(() if chosen else _unused(method, scheme, mode, organism))),
+        notes=(*_notes(choice, tool, mode, organism), *(() if chosen else _unused(tool, scheme, mode, organism))),
     )
 
 
@@ -229,35 +229,35 @@ def _check_agree(coarse: LabelMap, fine: LabelMap, labels: Sequence[str]) -> Non
         )
 
 
-def _unused(method: ToolVersion, scheme: Scheme, mode: str, organism: Organism | None) -> Iterator[Note]:
+def _unused(tool: ToolVersion, scheme: Scheme, mode: str, organism: Organism | None) -> Iterator[Note]:
     """Whoever has seen a tool's matrix in the catalogue should learn why it was not used."""
     fitting = [
         one
-        for one in method.unlinked
+        for one in tool.unlinked
         if scheme.covers(one.scheme) and not one.from_other_organisms(organism) and (not mode or one.mode in ("", mode))
     ]
-    if fitting and not method.matrices:
+    if fitting and not tool.matrices:
         first = fitting[0]
         yield Note(
             "unused-matrix",
-            f"The catalogue's matrix for {first.version} is used only when named or pinned, since {method.ref} is not "
+            f"The catalogue's matrix for {first.version} is used only when named or pinned, since {tool.ref} is not "
             f"linked to that version. {first.note}".strip(),
         )
 
 
-def _notes(choice: Choice, method: ToolVersion, mode: str, organism: Organism | None) -> tuple[Note, ...]:
+def _notes(choice: Choice, tool: ToolVersion, mode: str, organism: Organism | None) -> tuple[Note, ...]:
     chosen = choice.candidate
     if chosen is None:
-        return () if method.experimental else choice.notes
+        return () if tool.experimental else choice.notes
     notes = list(choice.notes)
     counts = chosen.matrix.counts
     if chosen.origin != "derived" and {100} in ({*map(sum, counts)}, {*map(sum, zip(*counts, strict=True))}):
         message = "Each class of the matrix adds up to 100. If those are percentages, enter it again with class sizes."
         notes.append(Note("maybe-percentages", message))
-    if chosen.version != method.ref:
-        notes.append(Note("other-version", f"The matrix was measured on {chosen.version}, not on {method.ref}."))
+    if chosen.version != tool.ref:
+        notes.append(Note("other-version", f"The matrix was measured on {chosen.version}, not on {tool.ref}."))
     # People run a tool in the mode for their organism, so that much goes without saying.
-    implied = method.mode_organisms.get(chosen.mode)
+    implied = tool.mode_organisms.get(chosen.mode)
     if chosen.mode and not mode and not (organism and implied and organism.within([implied.slug])):
         notes.append(Note("assumed-mode", f"The run's mode is not stated; the matrix is for the {chosen.mode} mode."))
     vague = organism is None or (len(organism.lineage) == 1 and not chosen.made_for(organism))

@@ -116,7 +116,7 @@ def _known(
             raise InputError(f"these are {one.calls.name}'s predictions, not known labels")
         if slug and scheme and slug in (catalogue := shipped(frozenset([slug]))).predictors:
             source = catalogue.predictors[slug]
-            labels = catalogue.method(source.ref(source.default_version)).label_map(scheme, organism)
+            labels = catalogue.tool(source.ref(source.default_version)).label_map(scheme, organism)
 
             def reader(label: str) -> list[str] | None:
                 found = labels.classes(label)

@@ -19,7 +19,7 @@ from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix, spelling
 from predictors.domain.modes import run_mode
 from predictors.domain.notes import Note
 from predictors.domain.organisms import Organism
-from predictors.domain.own_matrix import method_for
+from predictors.domain.own_matrix import tool_for
 from predictors.domain.schemes import Scheme
 from predictors.domain.tools import ToolVersion
 from predictors.domain.versions import same_version, title_of
@@ -89,7 +89,7 @@ def correct_set(one: Named, request: Request, catalogue: Catalogue) -> Corrected
             plan = plan_census(
                 calls.label_counts,
                 uncalled=calls.uncalled,
-                method=method,
+                tool=method,
                 scheme=scheme,
                 mode=mode,
                 organism=organism,
@@ -154,14 +154,14 @@ def tool_of(calls: CallSet, request: Request, catalogue: Catalogue) -> tuple[Too
             )
         return None, []
     predictor, number = catalogue.predictors[slug], calls.version or number
-    usual = catalogue.method(predictor.ref(predictor.default_version))
+    usual = catalogue.tool(predictor.ref(predictor.default_version))
     if not number:
         doubt = Note("assumed-version", f"No version is stated, so {usual.ref} is assumed. Say which with --version.")
         return usual, [doubt] if usual.matrices and len(predictor.versions) > 1 else []
     known = next((one.version for one in predictor.versions if same_version(one.version, number)), None)
     if known is None and calls.version:
         return replace(usual, ref=predictor.ref(number), matrices=()), []
-    return catalogue.method(predictor.ref(known or number)), []
+    return catalogue.tool(predictor.ref(known or number)), []
 
 
 def _mode(calls: CallSet, given: str, tool: ToolVersion | None, catalogue: Catalogue) -> str:
@@ -213,7 +213,7 @@ def _question(
     labels = [label for label, count in calls.label_counts.items() if count]
     if own and not scheme:
         try:
-            method = method_for(own, labels, tool, catalogue.schemes.values(), organism)
+            method = tool_for(own, labels, tool, catalogue.schemes.values(), organism)
         except InputError as error:
             raise InputError(f"with {request.matrix}, {error.cause}") from error
         return method, method.schemes[0], _candidate(request.matrix, own, method, method.schemes[0])
@@ -242,9 +242,9 @@ def _question(
     return method, scheme, pinned
 
 
-def _candidate(path: str, matrix: Matrix, method: ToolVersion, scheme: Scheme) -> Candidate:
+def _candidate(path: str, matrix: Matrix, tool: ToolVersion, scheme: Scheme) -> Candidate:
     source = "" if path == OWN_MATRIX else path
-    return Candidate(path, method.ref, scheme, matrix, benchmark="", source=source, origin="")
+    return Candidate(path, tool.ref, scheme, matrix, benchmark="", source=source, origin="")
 
 
 def _first_that_reads(schemes: Sequence[Scheme], names: Sequence[str]) -> Scheme:

@@ -5,8 +5,7 @@ from datetime import datetime
 from typing import Any
 
 import django_filters
-from django.db.models import Count, OuterRef, Prefetch, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Prefetch, Q, QuerySet
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, extend_schema_view
@@ -44,18 +43,10 @@ def uploads(as_of: datetime | None = None) -> QuerySet[Upload]:
 
 def batches(as_of: datetime | None = None, shown: int | None = None) -> QuerySet[Batch]:
     """Each with the counts of its uploads, and the first of them that are `shown`."""
-
-    def count(which: Q) -> Coalesce:
-        own = Upload.objects.filter(which, batch=OuterRef("pk")).exclude(step=Upload.Step.UNPACKED).order_by()
-        return Coalesce(Subquery(own.values("batch").annotate(count=Count("pk")).values("count")), 0)
-
     ended = Q(ended__lte=as_of or EVER)
     queued = Q(pk=0) if as_of else Q(step=Upload.Step.UNREAD, job__status=Status.QUEUED)
-    rows = (Batch.objects.held_at(as_of) if as_of else Batch.objects.with_busy()).annotate(
-        files=count(Q()),
-        files_queued=count(queued),
-        files_ended=count(ended),
-        files_failed=count(ended & Q(step=Upload.Step.FAILED)),
+    rows = (Batch.objects.held_at(as_of) if as_of else Batch.objects.with_busy()).with_counts(
+        files=Q(), files_queued=queued, files_ended=ended, files_failed=ended & Q(step=Upload.Step.FAILED)
     )
     first = Prefetch("uploads", uploads(as_of)[:shown], "shown")
     return rows.select_related("event__actor").defer("routing").prefetch_related(first)

@@ -92,9 +92,7 @@ def _from_matrices(ensemble: Ensemble, registry: Registry) -> Commit:
     chosen = ranking_matrices(members, scheme, registry)
     accuracies = [
         accuracy(
-            registry.methods[version.pk]
-            .label_map(scheme, next(iter(one.organisms), None))
-            .matrix(_grouped(one, scheme))
+            registry.tools[version.pk].label_map(scheme, next(iter(one.organisms), None)).matrix(_grouped(one, scheme))
         )
         or 0
         for version, one in zip(members, chosen, strict=True)

@@ -1,6 +1,5 @@
 """Reads one proteome's files again after an upgrade: those that a reader got wrong, and those that 0.1.0 merged."""
 
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
 from distributions.models import Job, Part, PredictionSet, Proteome, Upload
@@ -8,7 +7,7 @@ from distributions.queue.kinds import Commit, Outdated
 from distributions.services.results.upgrades import parts_to_read_again
 from distributions.services.uploads.reading import Original
 from distributions.services.uploads.runs import Place, named
-from distributions.services.uploads.sets import calls_of, opened
+from distributions.services.uploads.sets import calls_held, calls_of
 from predictors.domain.errors import InputError
 from predictors.formats.callset import CallSet
 from predictors.history.change_log import record
@@ -112,8 +111,8 @@ def _same_calls(place: Place, run: list[Part], now: CallSet) -> bool:
     row = next((row for row in standing if row.part_ids == ids), None)
     if row is None and not all(part.file for part in run):
         return False
-    with opened(row) if row else nullcontext(calls_of(run)) as before:
-        return before.digest() == replace(now, further=before.further, mode=before.mode and now.mode).digest()
+    before = calls_held(row) if row else calls_of(run)
+    return before.digest() == replace(now, further=before.further, mode=before.mode and now.mode).digest()
 
 
 def _filled(part: Part, new: Part | None, *, verified: bool = True) -> Part:

@@ -73,7 +73,7 @@ class _ValidatedSet:
     def __init__(
         self, study: Validation, row: PredictionSet, reference: Reference, pins: Sequence[Candidate], registry: Registry
     ) -> None:
-        scheme, self.tool = registry.schemes[study.scheme_id], registry.methods[row.version_id]
+        scheme, self.tool = registry.schemes[study.scheme_id], registry.tools[row.version_id]
         if not answers(row, scheme, registry):
             raise InputError(f"it does not answer the scheme '{scheme.slug}' for this proteome")
         draft = draft_result(row, row.proteome, scheme, registry, pins, self.tool)

@@ -69,7 +69,7 @@ class SetQuerySet(models.QuerySet["PredictionSet"]):
 class PredictionSet(Counted):
     """A run as it was at one time. Only its status ever changes, and a change to the run makes another set.
 
-    A set of several files has no `file` of its own, so read any set's calls through `opened`.
+    A set of several files has no `file` of its own, so read any set's calls through `calls_held`.
     """
 
     class Status(models.TextChoices):

@@ -70,7 +70,7 @@ class Study(models.Model):
     excluded = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="excluded_from_%(class)ss")
     sets = models.ManyToManyField(PredictionSet, related_name="%(class)ss_built")
     matrices = models.ManyToManyField(ConfusionMatrix, related_name="%(class)ss_built")
-    basis = models.JSONField(default=dict, help_text="What else it rested on that can be edited.")
+    rested_on = models.JSONField(default=dict, help_text="What else it rested on that can be edited.")
     report = models.JSONField(default=dict)
 
     objects = StudyQuerySet.as_manager()

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from distributions.models.files import StoredFile
@@ -22,6 +23,16 @@ class BatchQuerySet(models.QuerySet["Batch"]):
         """Those that there were, each `busy` as it was then."""
         pending = Upload.objects.filter(batch=models.OuterRef("pk")).exclude(ended__lte=moment)
         return self.filter(event__at__lte=moment).annotate(busy=work_remains(moment) | models.Exists(pending))
+
+    def with_counts(self, **kinds: models.Q) -> "BatchQuerySet":
+        """Under each of these names, counts the files of that kind. An archive that was unpacked is no file."""
+        files = Upload.objects.filter(batch=models.OuterRef("pk")).exclude(step=Upload.Step.UNPACKED).order_by()
+
+        def count(kind: models.Q) -> Coalesce:
+            counts = files.filter(kind).values("batch").annotate(count=models.Count("pk")).values("count")
+            return Coalesce(models.Subquery(counts), 0)
+
+        return self.annotate(**{name: count(kind) for name, kind in kinds.items()})
 
 
 class UploadQuerySet(models.QuerySet["Upload"]):

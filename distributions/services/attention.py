@@ -1,10 +1,12 @@
 """What is waiting for a person."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 from datetime import datetime
-from typing import Any
+from itertools import starmap
+from typing import Any, Generic, TypeVar
 
 from django.db.models import Count, Q, QuerySet
+from msgspec import Struct
 
 from distributions.models import Part, Pin, PredictionSet, Result
 from distributions.services.studies.flags import needs_attention
@@ -14,24 +16,89 @@ from predictors.history.past import rows_at
 from predictors.models import ConfusionMatrix, Event, Predictor
 from predictors.services.snapshot import load_registry
 
-Rows = list[dict[str, Any]]
+Item = TypeVar("Item")
 NEEDS_ORGANISM = Q(summary__notes__icontains="organism-needed")
 
 
-@dataclass(frozen=True)
-class Queue:
+class Queue(Struct, Generic[Item]):
     """The first few of `count` things of one kind."""
 
     count: int
-    first: Rows
+    first: list[Item]
 
 
-def attention(limit: int, as_of: datetime | None = None) -> dict[str, Queue]:
+class DraftMatrix(Struct):
+    matrix: int
+    version: str
+    benchmark: str
+
+
+class OutdatedPin(Struct):
+    matrix: int
+    version: str
+    proteome: str
+
+
+class FailedUpload(Struct):
+    upload: int
+    batch: int
+    filename: str
+    error: str
+    asks: str
+
+
+class SetProblem(Struct):
+    prediction_set: int
+    version: str
+    proteome: str
+    problem: str
+
+
+class LabelsToMap(Struct):
+    version: str
+    scheme: str
+    labels: list[str]
+
+
+class NeedsOrganism(Struct):
+    proteome: str
+    name: str
+
+
+class NeedsMatrix(Struct):
+    version: str
+    results: int
+
+
+class Doubt(Struct):
+    problem: str
+    page: str
+
+
+class Attention(Struct):
+    """What is waiting for a person, by kind.
+
+    `doubts` are studies whose inputs no longer stand. `outdated_pins` are of matrices that have been corrected since.
+    `misread_sets` have a file that an earlier release took and this one refuses.
+    """
+
+    drafts: Queue[DraftMatrix]
+    doubts: Queue[Doubt]
+    outdated_pins: Queue[OutdatedPin]
+    failed_uploads: Queue[FailedUpload]
+    misread_sets: Queue[SetProblem]
+    unmapped_labels: Queue[LabelsToMap]
+    other_problems: Queue[SetProblem]
+    need_organism: Queue[NeedsOrganism]
+    need_matrix: Queue[NeedsMatrix]
+
+
+def attention(limit: int, as_of: datetime | None = None) -> Attention:
     if as_of and not Event.objects.filter(at__lte=as_of).exists():
         raise NotFound("the registry held nothing then")
     registry = load_registry(as_of)
     drafts = [
-        {"matrix": pk, "version": registry.versions[row.version_id].ref, "benchmark": row.benchmark}
+        DraftMatrix(pk, registry.versions[row.version_id].ref, row.benchmark)
         for pk, row in registry.matrices.items()
         if row.status == ConfusionMatrix.Status.DRAFT
     ]
@@ -42,7 +109,7 @@ def attention(limit: int, as_of: datetime | None = None) -> dict[str, Queue]:
     candidates = Q() if as_of else Q(proteome__organism=None) | Q(proteome__organism__slug__in=groups)
     needs_organism = candidates & NEEDS_ORGANISM
     vague = uncorrected.filter(needs_organism).order_by("-proteome").values_list("proteome__slug", "proteome__name")
-    lacking = (
+    without_matrix = (
         uncorrected.filter(position=0)
         .exclude(needs_organism)
         .exclude(version__predictor__kind=Predictor.Kind.EXPERIMENTAL)
@@ -58,42 +125,43 @@ def attention(limit: int, as_of: datetime | None = None) -> dict[str, Queue]:
     flagged = PredictionSet.objects.current(as_of).filter(proteome__in=refused, notes__0__code="misread")
     misread = flagged.values_list("pk", "version__ref", "proteome__name", "notes__0__message")
 
-    def queue(rows: QuerySet[Any, Any], *names: str) -> Queue:
-        first = [dict(zip(names, row, strict=True)) for row in rows[:limit]]
+    def queried(kind: Callable[..., Item], rows: QuerySet[Any, Any]) -> Queue[Item]:
+        first = list(starmap(kind, rows[:limit]))
         return Queue(len(first) if len(first) < limit else rows.count(), first)
 
-    unmapped, pins = unmapped_labels(waiting), outdated_pins(as_of)
-    doubts = [{"problem": problem, "page": page} for problem, page in needs_attention(as_of)]
-    return {
-        "drafts": Queue(len(drafts), drafts[:limit]),
-        "doubts": Queue(len(doubts), doubts[:limit]),
-        "outdated_pins": Queue(len(pins), pins[:limit]),
-        "failed_uploads": queue(failed, "upload", "batch", "filename", "error", "asks"),
-        "misread_sets": queue(misread, "prediction_set", "version", "proteome", "problem"),
-        "unmapped_labels": Queue(len(unmapped), unmapped[:limit]),
-        "other_problems": queue(stuck, "prediction_set", "version", "proteome", "problem"),
-        "need_organism": queue(vague.distinct(), "proteome", "name"),
-        "need_matrix": queue(lacking, "version", "results"),
-    }
+    def listed(items: list[Item]) -> Queue[Item]:
+        return Queue(len(items), items[:limit])
+
+    return Attention(
+        drafts=listed(drafts),
+        doubts=listed(list(starmap(Doubt, needs_attention(as_of)))),
+        outdated_pins=listed(outdated_pins(as_of)),
+        failed_uploads=queried(FailedUpload, failed),
+        misread_sets=queried(SetProblem, misread),
+        unmapped_labels=listed(unmapped_labels(waiting)),
+        other_problems=queried(SetProblem, stuck),
+        need_organism=queried(NeedsOrganism, vague.distinct()),
+        need_matrix=queried(NeedsMatrix, without_matrix),
+    )
 
 
-def outdated_pins(as_of: datetime | None) -> Rows:
+def outdated_pins(as_of: datetime | None) -> list[OutdatedPin]:
     """The pins that keep a matrix in use although it has been corrected."""
     registry = load_registry(as_of)
     superseded = {pk for pk, row in registry.matrices.items() if row.status == ConfusionMatrix.Status.SUPERSEDED}
     pins = Pin.objects.filter(matrix__in=superseded).select_related("proteome")
     return [
-        {"matrix": pin.matrix_id, "version": registry.versions[pin.version_id].ref, "proteome": pin.proteome.name}
+        OutdatedPin(pin.matrix_id, registry.versions[pin.version_id].ref, pin.proteome.name)
         for pin in (rows_at(pins, as_of).values() if as_of else pins)
         if pin.matrix_id in superseded
     ]
 
 
-def unmapped_labels(results: QuerySet[Result]) -> Rows:
+def unmapped_labels(results: QuerySet[Result]) -> list[LabelsToMap]:
     """The labels that keep these results waiting, for each version and scheme."""
     found: dict[tuple[str, str], set[str]] = {}
     waiting = results.exclude(problem="").order_by("version__ref", "scheme__slug")
     for version, scheme, labels in waiting.values_list("version__ref", "scheme__slug", "unmapped").distinct():
         if labels:
             found.setdefault((version, scheme), set()).update(labels)
-    return [{"version": ref, "scheme": slug, "labels": sorted(labels)} for (ref, slug), labels in found.items()]
+    return [LabelsToMap(ref, slug, sorted(labels)) for (ref, slug), labels in found.items()]

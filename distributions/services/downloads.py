@@ -14,7 +14,7 @@ from distributions.charts.saving import MEDIA_TYPES
 from distributions.charts.tables import csv_text
 from distributions.models import Upload
 from distributions.services.results.stored import ResultInScheme
-from distributions.services.uploads.sets import opened
+from distributions.services.uploads.sets import calls_held
 from predictors.domain.errors import InputError, NotFound
 from predictors.domain.matrix import NO_CALL
 
@@ -67,10 +67,9 @@ def original_file(upload: Upload) -> FileResponse:
 def _calls(answer: ResultInScheme) -> Iterator[Sequence[Any]]:
     """An ensemble's further columns, such as its confidence, follow the tool's own labels."""
     classes = {label: name for label, name in answer.classes_of_labels().items() if name != NO_CALL}
-    with opened(answer.result.prediction_set) as calls:
-        for number, batch in enumerate(calls.answering(answer.scheme).batches()):
-            further = [name for name in batch.schema.names if name not in OWN_COLUMNS and ".label" not in name]
-            if not number:
-                yield ["id", "label", "tool_label", "all_tool_labels", *further]
-            ids, labels, *rest = (batch[name].to_pylist() for name in ("id", "label", "labels", *further))
-            yield from zip(ids, map(classes.get, labels), labels, *rest, strict=True)
+    for number, batch in enumerate(calls_held(answer.result.prediction_set).answering(answer.scheme).batches()):
+        further = [name for name in batch.schema.names if name not in OWN_COLUMNS and ".label" not in name]
+        if not number:
+            yield ["id", "label", "tool_label", "all_tool_labels", *further]
+        ids, labels, *rest = (batch[name].to_pylist() for name in ("id", "label", "labels", *further))
+        yield from zip(ids, map(classes.get, labels), labels, *rest, strict=True)

@@ -123,7 +123,7 @@ def pin_matrix(
         if matrix.status != ConfusionMatrix.Status.APPROVED:
             raise InputError(f"only an approved matrix can be pinned, and {matrix} is {matrix.status}")
         registry = load_registry()
-        candidate, method = registry.candidates[matrix.pk], registry.methods[version.pk]
+        candidate, method = registry.candidates[matrix.pk], registry.tools[version.pk]
         if not method.answers(candidate.scheme, registry.organism(proteome.organism_id)):
             raise InputError(f"{version} does not answer '{candidate.scheme.slug}', which {matrix} is for")
         method.label_map(candidate.scheme, registry.organism(proteome.organism_id)).matrix(candidate.matrix)

@@ -71,7 +71,7 @@ class Catalogue:
         measured = (entry.mode for entry in self.matrices.values() if entry.version.partition("@")[0] == slug)
         return {*predictor.mode_organisms, *(one.default_mode for one in predictor.versions), *measured} - {""}
 
-    def method(self, ref: str) -> ToolVersion:
+    def tool(self, ref: str) -> ToolVersion:
         predictor, version = self.version(ref)
         usable = [
             name
@@ -92,7 +92,7 @@ class Catalogue:
 
     def in_classes(self, entry: MatrixEntry, organism: Organism | None = None) -> Matrix:
         """A matrix under its scheme's class names."""
-        return self.method(entry.version).label_map(self.schemes[entry.scheme], organism).matrix(entry.matrix)
+        return self.tool(entry.version).label_map(self.schemes[entry.scheme], organism).matrix(entry.matrix)
 
     def candidate(self, name: str) -> Candidate:
         entry = self.matrices[name]

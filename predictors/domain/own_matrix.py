@@ -10,14 +10,14 @@ from predictors.domain.schemes import Scheme, SchemeClass
 from predictors.domain.tools import ToolVersion
 
 
-def method_for(
+def tool_for(
     matrix: Matrix,
     labels: Collection[str],
     tool: ToolVersion | None,
     known: Iterable[Scheme],
     organism: Organism | None,
 ) -> ToolVersion:
-    """A method whose one scheme is the matrix's classes, with a rule for every label that names none of them.
+    """A tool whose one scheme is the matrix's classes, with a rule for every label that names none of them.
 
     Such rules come through a known scheme that has all the matrix's observed classes, so that 'TM' reaches
     'membrane' and 'secreted' reaches 'EXC'. Without one, only the spelling may differ.

@@ -61,7 +61,7 @@ def _fault(registry: Registry, matrix: int) -> str:
 
 def _check_rule(rule: LabelRule, actor: User | None) -> None:
     registry = read_registry(rule.version.predictor_id)
-    before, scheme = registry.methods[rule.version_id], registry.schemes[rule.scheme_id]
+    before, scheme = registry.tools[rule.version_id], registry.schemes[rule.scheme_id]
     organism = registry.organism(rule.organism_id)
     value = labels.LabelRule(rule.label, tuple(rule.classes), organism.slug if organism else None)
     after = replace(
@@ -71,7 +71,7 @@ def _check_rule(rule: LabelRule, actor: User | None) -> None:
     )
     # A rule for a finer scheme reaches every scheme that sums that one up.
     for question in (one for one in after.schemes if one.covers(scheme)):
-        old, new = (method.label_map(question, organism).classes(rule.label) for method in (before, after))
+        old, new = (tool.label_map(question, organism).classes(rule.label) for tool in (before, after))
         if old not in (None, new):
             require_own_numbers(actor, THE_LAB, f"change what the label '{rule.label}' already means")
     if spelling(rule.label) in PLACEHOLDERS - set(map(spelling, before.own_labels())):

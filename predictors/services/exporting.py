@@ -133,5 +133,5 @@ def _version(row: Version, registry: Registry) -> VersionEntry:
         default_mode=row.default_mode,
         linked_to=registry.versions[row.linked_to_id].ref if row.linked_to_id else None,
         schemes=tuple(registry.schemes[pk].slug for pk in schemes),
-        rule_entries=RuleEntry.grouping(registry.methods[row.pk].rules),
+        rule_entries=RuleEntry.grouping(registry.tools[row.pk].rules),
     )

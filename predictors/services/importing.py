@@ -109,7 +109,7 @@ class _Importer:
 
     def means_the_same(self, entry: MatrixEntry) -> bool:
         registry = load_registry()
-        here = registry.methods[registry.find_version(entry.version).pk]
+        here = registry.tools[registry.find_version(entry.version).pk]
         scheme = self.theirs.schemes[entry.scheme]
         organisms = [self.theirs.organisms[slug] for slug in entry.organisms]
         try:

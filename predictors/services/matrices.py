@@ -75,14 +75,14 @@ def scheme_of(
     matrix: Matrix, version: Version, scheme: Scheme | None, organisms: Sequence[Organism], registry: Registry
 ) -> tuple[Scheme, Matrix]:
     """`scheme`, or else the first of the version's that has all the matrix's names, and the matrix in its classes."""
-    method = registry.methods[version.pk]
+    tool = registry.tools[version.pk]
     organism = registry.organisms[organisms[0].pk] if organisms else None
-    own = method.schemes_for(organism) or list(method.schemes)
-    coarser = [other for other in registry.schemes.values() if other not in own and method.answers(other, organism)]
+    own = tool.schemes_for(organism) or list(tool.schemes)
+    coarser = [other for other in registry.schemes.values() if other not in own and tool.answers(other, organism)]
     faults = []
     for option in [registry.schemes[scheme.pk]] if scheme else own + coarser:
         try:
-            in_classes = method.label_map(option, organism).matrix(matrix)
+            in_classes = tool.label_map(option, organism).matrix(matrix)
         except UnmappedLabels as fault:
             faults.append(fault)
         else:

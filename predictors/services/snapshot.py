@@ -67,11 +67,11 @@ class Registry:
             self._own[matrix.version_id].append(pk)
             if matrix.catalogue_name and matrix.status == Status.APPROVED:
                 self._shipped[self.versions[matrix.version_id].predictor_id].append(self.candidates[pk])
-        self.methods: dict[int, ToolVersion] = {}
+        self.tools: dict[int, ToolVersion] = {}
         for pk, row in self.versions.items():
             applying = [one for one in self.matrices_of(row) if self.matrices[one].status == Status.APPROVED]
-            self.methods[pk] = self.method_with(row, [self.candidates[one] for one in applying])
-        for name in ("organisms", "schemes", "versions", "matrices", "candidates", "methods"):
+            self.tools[pk] = self.tool_with(row, [self.candidates[one] for one in applying])
+        for name in ("organisms", "schemes", "versions", "matrices", "candidates", "tools"):
             setattr(self, name, _ById(name, getattr(self, name)))
 
     def organism(self, pk: int | None) -> Organism | None:
@@ -112,7 +112,7 @@ class Registry:
         slug = version.predictor.slug
         if (modes := shipped(frozenset([slug])).modes(slug)) is None:
             return None
-        own = [method for pk, method in self.methods.items() if self.versions[pk].predictor.slug == slug]
+        own = [tool for pk, tool in self.tools.items() if self.versions[pk].predictor.slug == slug]
         added = (
             mode for one in own for mode in (*one.mode_organisms, one.default_mode, *(m.mode for m in one.matrices))
         )
@@ -121,8 +121,8 @@ class Registry:
     def in_classes(self, matrix: int) -> Matrix:
         """A stored matrix under its scheme's class names."""
         candidate = self.candidates[matrix]
-        method = self.methods[self.matrices[matrix].version_id]
-        return method.label_map(candidate.scheme, next(iter(candidate.organisms), None)).matrix(candidate.matrix)
+        tool = self.tools[self.matrices[matrix].version_id]
+        return tool.label_map(candidate.scheme, next(iter(candidate.organisms), None)).matrix(candidate.matrix)
 
     def accuracy(self, matrix: int) -> float | None:
         """A stored matrix's accuracy, or None if it has no calls or its names have lost their meaning."""
@@ -156,7 +156,7 @@ class Registry:
         own = {*self._own.get(version.pk, ()), *self._own.get(version.linked_to_id, ())}
         return sorted(pk for pk in own if not self.matrices[pk].on_request)
 
-    def method_with(self, row: models.Version, matrices: Sequence[Candidate]) -> ToolVersion:
+    def tool_with(self, row: models.Version, matrices: Sequence[Candidate]) -> ToolVersion:
         """A version as it is with these matrices approved."""
         predictor, rules = row.predictor, dict(self._rules.get(row.pk, {}))
         declared = [scheme.pk for scheme in row.schemes.all()] or [predictor.scheme_id]

@@ -103,7 +103,7 @@ def deeptmhmm_signal_peptides():
 
 
 def _label_map(ref, organism, scheme="localization"):
-    return CATALOGUE.method(ref).label_map(CATALOGUE.schemes[scheme], CATALOGUE.organisms[organism])
+    return CATALOGUE.tool(ref).label_map(CATALOGUE.schemes[scheme], CATALOGUE.organisms[organism])
 
 
 def _tidy(matrix, several=None):

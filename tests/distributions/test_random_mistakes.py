@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from distributions.models import PredictionSet, Result
-from distributions.services.uploads.sets import opened
+from distributions.services.uploads.sets import calls_held
 from tests.distributions.test_repairs import ids, mend, repair, waiting
 from tests.studies import table
 
@@ -69,8 +69,7 @@ class Day:
 def stored_calls():
     found = {}
     for row in PredictionSet.objects.current().select_related("proteome", "version"):
-        with opened(row) as calls:
-            rows = calls.table()
+        rows = calls_held(row).table()
         found[row.proteome.slug, row.version.ref] = dict(
             zip(rows["id"].to_pylist(), rows["label"].to_pylist(), strict=True)
         )

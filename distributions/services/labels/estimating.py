@@ -26,7 +26,7 @@ from distributions.services.results.selection import (
     whole_sizes,
 )
 from distributions.services.results.stored import ResultInScheme, answer_from
-from distributions.services.uploads.sets import opened
+from distributions.services.uploads.sets import calls_held
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import ONE_OF
 from predictors.domain.notes import Note
@@ -167,7 +167,7 @@ class Holdings:
     def _known(self, version: int, scheme: Scheme) -> "TrueLabels":
         from distributions.analysis.truth import known_labels
 
-        labels = self.registry.methods[version].label_map(scheme, self.registry.organism(self.proteome.organism_id))
+        labels = self.registry.tools[version].label_map(scheme, self.registry.organism(self.proteome.organism_id))
         table = self._table(self.known_in(scheme)[version], scheme)
         return known_labels(self.registry.versions[version].title, table, labels.classes, scheme.names)
 
@@ -184,8 +184,7 @@ class Holdings:
         row = PredictionSet.objects.get(pk=prediction_set)
         if not row.has_ids or row.proteins > MAX_JOINED:
             raise InputError(f"{row.version} lists no ids, or more than {MAX_JOINED:,}")
-        with opened(row) as calls:
-            return calls.answering(scheme).table()
+        return calls_held(row).answering(scheme).table()
 
     @cached_property
     def _whole(self) -> int:

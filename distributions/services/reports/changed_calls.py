@@ -13,7 +13,7 @@ from distributions.models import PredictionSet, Proteome, Result
 from distributions.services.proteomes import id_map_of
 from distributions.services.results.selection import choose_answers, in_full, standing
 from distributions.services.results.stored import ResultInScheme, Waiting, answer_from
-from distributions.services.uploads.sets import opened
+from distributions.services.uploads.sets import calls_held
 from predictors.domain.errors import InputError, NotFound
 from predictors.domain.matrix import NO_CALL
 from predictors.history.past import as_it_was
@@ -127,8 +127,7 @@ def _joined(
 
     from predictors.formats.arrays import arrow
 
-    with opened(sets[0]) as first, opened(sets[1]) as second:
-        ours, theirs = first.answering(answers[0].scheme).table(), second.answering(answers[1].scheme).table()
+    ours, theirs = (calls_held(row).answering(one.scheme).table() for row, one in zip(sets, answers, strict=True))
     joined = match(ours, theirs, id_map_of(proteome))
     require_overlap(joined, ours, theirs, refs)
     ours, theirs = ours.filter(arrow(joined.found)), theirs.take(arrow(joined.places[joined.found]))

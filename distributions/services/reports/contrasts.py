@@ -18,7 +18,7 @@ from distributions.services.reports.ensembles import ensembles_described
 from distributions.services.results.planning import draft_result
 from distributions.services.results.selection import OUTLINE, in_full, marked, whole_sizes
 from distributions.services.results.stored import ResultInScheme, Waiting, answer_from, stored_result
-from distributions.services.uploads.sets import opened
+from distributions.services.uploads.sets import calls_held
 from predictors.domain.errors import InputError, NotFound
 from predictors.domain.labels import listed
 from predictors.domain.matrix import spelling
@@ -81,13 +81,12 @@ def contrast_stored_list(slug: str, ids: Collection[str], chosen: Chosen) -> Con
     row, scheme = result.prediction_set, answer.scheme
     if not row.has_ids or row.proteins > MAX_JOINED:
         raise InputError(f"a list needs each protein's call, for at most {MAX_JOINED:,} proteins, and {row} has not")
-    own, method = registry.schemes[result.scheme_id], registry.methods[result.version_id]
+    own, method = registry.schemes[result.scheme_id], registry.tools[result.version_id]
     used = [registry.candidates[result.matrix_id]] if result.matrix_id else []
     draft = draft_result(row.answering(own), proteome, own, registry, used, method)
     if not draft.plan:
         raise Waiting(draft.result.problem)
-    with opened(row) as calls:
-        table = calls.answering(own).table()
+    table = calls_held(row).answering(own).table()
     return contrast_list(whole, table, draft.plan, ids, scheme.names, scheme=scheme.slug, id_map=id_map_of(proteome))
 
 

@@ -1,7 +1,6 @@
 """A proteome's methods side by side: a pure function of the results in force at some moment."""
 
 from collections.abc import Collection, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
 from itertools import combinations
@@ -28,7 +27,7 @@ from distributions.services.results.selection import (
     whole_sizes,
 )
 from distributions.services.results.stored import ResultInScheme, Waiting, corrections, stored_result, stored_results
-from distributions.services.uploads.sets import opened
+from distributions.services.uploads.sets import calls_held
 from distributions.stats.correction import Correction
 from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
@@ -147,16 +146,14 @@ def _on_shared(
     if any(row.proteins > MAX_JOINED for row in sets):
         raise InputError(f"sets of more than {MAX_JOINED:,} proteins cannot be compared on their shared proteins")
     aliases = id_map_of(proteome)
-    with ExitStack() as stack:
-        whole = [stack.enter_context(opened(row)).answering(answers[0].scheme) for row in sets]
-        cut = on_shared_proteins(whole, aliases)
+    cut = on_shared_proteins([calls_held(row).answering(answers[0].scheme) for row in sets], aliases)
     rows, computed = [], []
     for answer, row, calls in zip(answers, sets, cut, strict=True):
         counts = {"proteins": calls.proteins, "uncalled": calls.uncalled, "label_counts": calls.label_counts}
         counts |= {"combination_counts": calls.combination_counts, "further": {}}
         part = Part(**row.calls_fields() | counts | {"notes": [note.to_json() for note in calls.notes]})
         used = [registry.candidates[answer.result.matrix_id]] if answer.result.matrix_id else []
-        tool = replace(registry.methods[row.version_id], matrices=())
+        tool = replace(registry.tools[row.version_id], matrices=())
         draft = draft_result(part, proteome, answer.scheme, registry, used, tool)
         if (correction := draft.compute()) is None:
             raise Waiting(draft.result.problem)

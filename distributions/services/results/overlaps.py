@@ -1,7 +1,6 @@
 """Which labels stored sets give the proteins that they share. It is kept, so that a new matrix needs no file read."""
 
 from collections.abc import Mapping
-from contextlib import ExitStack
 from itertools import combinations
 
 from django.db.models import Q
@@ -10,7 +9,7 @@ from distributions.analysis.comparison import Overlaps
 from distributions.analysis.overlap import MAX_JOINED, Pairs, paired_labels
 from distributions.models import Overlap, PredictionSet, Proteome
 from distributions.services.proteomes import id_map_of
-from distributions.services.uploads.sets import opened
+from distributions.services.uploads.sets import calls_held
 from predictors.domain.schemes import Scheme
 from predictors.history.locking import if_unlocked
 
@@ -32,11 +31,9 @@ def overlaps_of(proteome: Proteome, sets: Mapping[str, int], scheme: Scheme | No
     found = {pair: pairs for pair, pairs in found.items() if further.isdisjoint(pair)}
     if missing := [(a, b) for a, b in combinations(joinable, 2) if (a.pk, b.pk) not in found]:
         aliases = id_map_of(proteome)
-        with ExitStack() as stack:
-            rows = {row for pair in missing for row in pair}
-            calls = {row: stack.enter_context(opened(row)) for row in rows}
-            calls = {row: one.answering(scheme) if scheme else one for row, one in calls.items()}
-            joined = {(a.pk, b.pk): paired_labels(calls[a], calls[b], aliases) for a, b in missing}
+        calls = {row: calls_held(row) for row in {row for pair in missing for row in pair}}
+        calls = {row: one.answering(scheme) if scheme else one for row, one in calls.items()}
+        joined = {(a.pk, b.pk): paired_labels(calls[a], calls[b], aliases) for a, b in missing}
         new = {pair: [[*labels, count] for labels, count in pairs.items()] for pair, pairs in joined.items()}
         if not further:
             _keep(proteome, [Overlap(first_id=a, second_id=b, id_map=id_map, pairs=new[a, b]) for a, b in new])

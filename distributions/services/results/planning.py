@@ -63,21 +63,21 @@ def draft_results(
     proteome: Proteome,
     registry: Registry,
     pinned: Sequence[Candidate] = (),
-    method: ToolVersion | None = None,
+    tool: ToolVersion | None = None,
 ) -> list[Draft]:
     """One for each scheme that the version answers for this organism, the main one first."""
-    method = method or registry.methods[calls.version_id]
-    organism = method.organism(registry.organism(proteome.organism_id), calls.mode)
-    schemes = {scheme.slug: scheme for scheme in [*method.schemes_for(organism), *(pin.scheme for pin in pinned)]}
+    tool = tool or registry.tools[calls.version_id]
+    organism = tool.organism(registry.organism(proteome.organism_id), calls.mode)
+    schemes = {scheme.slug: scheme for scheme in [*tool.schemes_for(organism), *(pin.scheme for pin in pinned)]}
     try:
         if not pinned:
-            method.check_made_for(organism)
+            tool.check_made_for(organism)
     except InputError as error:
-        return [_waiting(calls, method.schemes[0], registry, error)]
+        return [_waiting(calls, tool.schemes[0], registry, error)]
     drafts = [
-        draft_result(calls, proteome, scheme, registry, pinned, method)
+        draft_result(calls, proteome, scheme, registry, pinned, tool)
         for place, scheme in enumerate(schemes.values())
-        if not place or method.is_answered_by(calls.answering(scheme).label_counts, scheme, organism)
+        if not place or tool.is_answered_by(calls.answering(scheme).label_counts, scheme, organism)
     ]
     for position, draft in enumerate(drafts):
         draft.result.position = position
@@ -91,18 +91,18 @@ def draft_result(
     scheme: Scheme,
     registry: Registry,
     pinned: Sequence[Candidate],
-    method: ToolVersion,
+    tool: ToolVersion,
 ) -> Draft:
     calls, stated = calls.answering(scheme), registry.organism(proteome.organism_id)
-    organism = method.organism(stated, calls.mode)
+    organism = tool.organism(stated, calls.mode)
     exact_first = sorted(pinned, key=lambda pin: pin.scheme.slug != scheme.slug)
     try:
-        label_map = method.label_map(scheme, organism)
-        check_placeholders(calls, method, label_map)
+        label_map = tool.label_map(scheme, organism)
+        check_placeholders(calls, tool, label_map)
         plan = plan_census(
             calls.label_counts,
             uncalled=calls.uncalled,
-            method=method,
+            tool=tool,
             scheme=scheme,
             mode=calls.mode,
             organism=stated,
@@ -124,12 +124,12 @@ def draft_result(
     return Draft(result, plan)
 
 
-def check_placeholders(calls: Counted, method: ToolVersion, labels: LabelMap) -> None:
+def check_placeholders(calls: Counted, tool: ToolVersion, labels: LabelMap) -> None:
     """Whether 'none' is a label is settled when a file is read, so a later rule for it cannot reach those proteins."""
-    own = set(map(spelling, method.own_labels())) if calls.placeholders else set()
+    own = set(map(spelling, tool.own_labels())) if calls.placeholders else set()
     if words := [word for word in calls.placeholders if spelling(word) in own and labels.classes(word)]:
         raise InputError(
-            f"{listed(words)} was read as no call, but is now a label of {method.ref}; upload the calls again"
+            f"{listed(words)} was read as no call, but is now a label of {tool.ref}; upload the calls again"
         )
 
 

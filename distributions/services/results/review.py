@@ -177,9 +177,9 @@ def _drafts(
     for one in sets:
         version = registry.versions[one.version_id]
         usable = [registry.candidates[pk] for pk in registry.matrices_of(version) if statuses[pk] == Status.APPROVED]
-        method = registry.method_with(version, [*usable, unsaved] if unsaved else usable)
+        tool = registry.tool_with(version, [*usable, unsaved] if unsaved else usable)
         proteome = as_it_was(one.proteome, as_of)
-        for draft in draft_results(one, proteome, registry, pins[one.proteome_id, version.pk], method):
+        for draft in draft_results(one, proteome, registry, pins[one.proteome_id, version.pk], tool):
             yield one, draft
 
 

@@ -64,10 +64,10 @@ class Panel:
         place, question = Proteome.objects.select_related("id_map").get(pk=proteome), registry.schemes[scheme]
         current, sets, outside, missing = current_sets(place.slug), [], [], []
         for version in members:
-            row, method = current.get(version.pk), registry.methods[version.pk]
-            organism = method.organism(registry.organism(place.organism_id), row.mode if row else "")
+            row, tool = current.get(version.pk), registry.tools[version.pk]
+            organism = tool.organism(registry.organism(place.organism_id), row.mode if row else "")
             own = [registry.organisms[one.pk] for one in registry.versions[version.pk].predictor.organisms.all()]
-            answers = method.schemes_for(organism) if is_rule else method.answers(question, organism)
+            answers = tool.schemes_for(organism) if is_rule else tool.answers(question, organism)
             if not answers or (organism and own and not any(map(organism.overlaps, own))):
                 outside.append(version)
             elif row and row.has_ids:
@@ -90,12 +90,12 @@ class Panel:
 
     def fingerprint(self) -> str:
         """Of all that the calls depend on, beside the trained model. It reads no file."""
-        methods = [self.registry.methods[row.version_id] for row in self.sets]
+        tools = [self.registry.tools[row.version_id] for row in self.sets]
         parts = [
             [row.pk for row in self.sets],
             [
-                (method.schemes, sorted(method.rules.items()), method.organism(None, row.mode))
-                for method, row in zip(methods, self.sets, strict=True)
+                (tool.schemes, sorted(tool.rules.items()), tool.organism(None, row.mode))
+                for tool, row in zip(tools, self.sets, strict=True)
             ],
             (self.scheme, self.registry.organism(self.proteome.organism_id), self.proteome.id_map_id, self.complete),
         ]
@@ -129,7 +129,7 @@ class Panel:
         if rule := ensemble.rule:
             maps = {
                 row.version.ref: label_maps(
-                    self.registry.methods[row.version_id], organism_of(row, self.registry), row.label_counts
+                    self.registry.tools[row.version_id], organism_of(row, self.registry), row.label_counts
                 )
                 for row in self.sets
             }

@@ -17,8 +17,8 @@ from distributions.services.results.planning import check_placeholders
 from distributions.services.results.selection import newest
 from distributions.services.results.staleness import recheck_studies
 from distributions.services.studies.id_lists import read_json
-from distributions.services.studies.inputs import basis_of, organism_of
-from distributions.services.uploads.sets import current_sets, opened
+from distributions.services.studies.inputs import organism_of, what_it_rests_on
+from distributions.services.uploads.sets import calls_held, current_sets
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
 from predictors.domain.schemes import Scheme
@@ -65,8 +65,11 @@ def finish(study: Study, sets: Iterable[PredictionSet], registry: Registry) -> N
     """Saves what its job found, and what from. `registry` is the registry that the job used. Needs the write lock."""
     built_from = [row for row in (study.reference, *sets) if row]
     now = PredictionSet.objects.filter(pk__in=[row.pk for row in built_from]).select_related("proteome")
-    study.basis, fresh = basis_of(study, built_from, registry), type(study)._default_manager.get(pk=study.pk)
-    if study.basis != basis_of(fresh, now.exclude(status=PredictionSet.Status.WITHDRAWN), load_registry()):
+    study.rested_on, fresh = (
+        what_it_rests_on(study, built_from, registry),
+        type(study)._default_manager.get(pk=study.pk),
+    )
+    if study.rested_on != what_it_rests_on(fresh, now.exclude(status=PredictionSet.Status.WITHDRAWN), load_registry()):
         raise Outdated
     if isinstance(study, Measurement) and study.proteins:
         study.proteins.save()
@@ -92,24 +95,24 @@ def check_reference(row: PredictionSet) -> None:
 
 def label_map(row: PredictionSet, scheme: Scheme, registry: Registry) -> LabelMap:
     """Refuses a set with a label that it does not cover."""
-    method = registry.methods[row.version_id]
-    labels = method.label_map(scheme, organism_of(row, registry))
-    check_placeholders(row, method, labels)
+    tool = registry.tools[row.version_id]
+    labels = tool.label_map(scheme, organism_of(row, registry))
+    check_placeholders(row, tool, labels)
     try:
         labels.count(row.answering(scheme).label_counts)
     except UnmappedLabels as error:
-        raise InputError(f"{method.ref}: {error}; add a label rule") from error
+        raise InputError(f"{tool.ref}: {error}; add a label rule") from error
     return labels
 
 
 def answers(row: PredictionSet, scheme: Scheme, registry: Registry) -> bool:
-    tool, organism = registry.methods[row.version_id], organism_of(row, registry)
+    tool, organism = registry.tools[row.version_id], organism_of(row, registry)
     return tool.answers(scheme, organism) and tool.is_answered_by(row.answering(scheme).label_counts, scheme, organism)
 
 
 def schemes_in_order(version: int, registry: Registry) -> list[Scheme]:
     """The version's own schemes first, and then the others from the finest down."""
-    own = registry.methods[version].schemes
+    own = registry.tools[version].schemes
     return [
         *own,
         *sorted((one for one in registry.schemes.values() if one not in own), key=lambda one: -len(one.names)),
@@ -151,8 +154,8 @@ def scheme_for(reference: PredictionSet, sets: Sequence[PredictionSet], slug: st
 def table_of(row: PredictionSet, scheme: Scheme | None = None) -> "pa.Table":
     """A set's calls: those that answer the scheme or, without one, all."""
     check_joinable(row)
-    with opened(row) as calls:
-        return (calls.answering(scheme) if scheme else calls).table()
+    calls = calls_held(row)
+    return (calls.answering(scheme) if scheme else calls).table()
 
 
 def reference_of(study: Study, registry: Registry) -> Reference:

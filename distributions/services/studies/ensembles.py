@@ -102,9 +102,7 @@ def training_panel(study: Study, members: Sequence[Version], registry: Registry)
 
 def ranking_matrices(members: Sequence[Version], scheme: Scheme, registry: Registry) -> list[Candidate]:
     """For each member, a matrix of the benchmark that the most members share; then the independent, then the newest."""
-    options = [
-        [one for one in registry.methods[version.pk].matrices if scheme.covers(one.scheme)] for version in members
-    ]
+    options = [[one for one in registry.tools[version.pk].matrices if scheme.covers(one.scheme)] for version in members]
     if bare := [version.ref for version, own in zip(members, options, strict=True) if not own]:
         raise InputError(
             f"without a reference, members are ranked by their matrices, and there is no approved one for "
@@ -189,7 +187,7 @@ def _shared_scheme(members: Sequence[Version], reference: PredictionSet | None, 
     """The one named, or else the first that the reference and every member answer."""
     speakers = [*([reference.version] if reference else []), *members]
     options = [registry.scheme(slug)] if slug else schemes_in_order(speakers[0].pk, registry)
-    mute = [[one.ref for one in speakers if not registry.methods[one.pk].answers(scheme)] for scheme in options]
+    mute = [[one.ref for one in speakers if not registry.tools[one.pk].answers(scheme)] for scheme in options]
     scheme, silent = min(zip(options, mute, strict=True), key=lambda option: len(option[1]))
     if silent:
         raise InputError(f"all must answer one scheme, and '{scheme.slug}' is not answered by {', '.join(silent)}")

@@ -11,10 +11,10 @@ from predictors.services.snapshot import Registry
 
 
 def organism_of(row: PredictionSet, registry: Registry) -> Organism | None:
-    return registry.methods[row.version_id].organism(registry.organism(row.proteome.organism_id), row.mode)
+    return registry.tools[row.version_id].organism(registry.organism(row.proteome.organism_id), row.mode)
 
 
-def basis_of(study: Study, sets: Iterable[PredictionSet], registry: Registry) -> dict[str, Any]:
+def what_it_rests_on(study: Study, sets: Iterable[PredictionSet], registry: Registry) -> dict[str, Any]:
     """A checksum of what the sets' labels mean, and the id map and organism of each proteome that has one."""
     proteomes = _proteomes(study)
     return {
@@ -28,13 +28,13 @@ def doubt_about(study: Study, registry: Registry) -> str:
     """Why a study no longer stands, if it does not. A first id map or a narrower organism is no reason."""
     sets = study.sets.all()
     for proteome in _proteomes(study):
-        id_map, stated = (study.basis[part].get(proteome.slug) for part in ("id_maps", "organisms"))
+        id_map, stated = (study.rested_on[part].get(proteome.slug) for part in ("id_maps", "organisms"))
         organism = registry.organism(proteome.organism_id)
         if id_map and id_map != (proteome.id_map and proteome.id_map.sha256):
             return f"Its proteins were joined through an id map of {proteome} that has been replaced since."
         if stated and not (organism and organism.within([stated])):
             return f"It took {proteome} to be '{stated}', and that organism has been changed since."
-    if study.basis["meanings"] != _meanings(sets, study.scheme_id, registry):
+    if study.rested_on["meanings"] != _meanings(sets, study.scheme_id, registry):
         return "Labels that it was built from have been mapped to other classes since."
     revisions = PredictionSet.objects.filter(revises=True, withdrawal=None, created__gt=study.job.created)
     for row in sets:
@@ -50,6 +50,6 @@ def _proteomes(study: Study) -> Collection[Proteome]:
 def _meanings(sets: Iterable[PredictionSet], scheme: int, registry: Registry) -> str:
     meant = {}
     for row in sets:
-        labels = registry.methods[row.version_id].label_map(registry.schemes[scheme], organism_of(row, registry))
+        labels = registry.tools[row.version_id].label_map(registry.schemes[scheme], organism_of(row, registry))
         meant[row.pk] = {label: labels.classes(label) for label in row.answering(labels.scheme).label_counts}
     return json_digest(meant)

@@ -9,7 +9,7 @@ from distributions.analysis.ensembles.rules import find_class, label_maps, rule_
 from distributions.models import Ensemble, PredictionSet
 from distributions.services.downloads import csv_response
 from distributions.services.studies.ensembles import applications_of, check_members, start_ensemble
-from distributions.services.uploads.sets import opened
+from distributions.services.uploads.sets import calls_held
 from distributions.stats.ensembles.rule import MET, NOT_MET, Condition, Rule, parse_rule
 from predictors.accounts.access import require
 from predictors.domain.errors import InputError, NotFound
@@ -28,7 +28,7 @@ def request_rule(*, slug: str, name: str, rule: str, members: Sequence[Version] 
 
     def settled(condition: Condition) -> Condition:
         version = _version(condition.member, members, registry)
-        return Condition(version.ref, find_class(condition, label_maps(registry.methods[version.pk], None))[1])
+        return Condition(version.ref, find_class(condition, label_maps(registry.tools[version.pk], None))[1])
 
     parsed = parse_rule(rule).reworded(settled)
     if unused := [version.ref for version in members if version.ref not in parsed.members]:
@@ -52,10 +52,9 @@ def meeting_csv(ensemble: Ensemble, proteome: str, as_of: datetime | None = None
 
 def _meeting(row: PredictionSet, rule: Rule) -> Iterator[Sequence[str]]:
     yield ["id", *rule.members]
-    with opened(row) as calls:
-        for batch in calls.batches():
-            columns = (batch[name].to_pylist() for name in ("label", "id", *(f"{one} call" for one in rule.members)))
-            yield from (cells for label, *cells in zip(*columns, strict=True) if label not in (None, NOT_MET))
+    for batch in calls_held(row).batches():
+        columns = (batch[name].to_pylist() for name in ("label", "id", *(f"{one} call" for one in rule.members)))
+        yield from (cells for label, *cells in zip(*columns, strict=True) if label not in (None, NOT_MET))
 
 
 def _version(name: str, stated: Sequence[Version], registry: Registry) -> Version:

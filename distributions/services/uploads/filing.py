@@ -8,7 +8,7 @@ from distributions.models import Batch, Part, PredictionSet, Upload
 from distributions.services.uploads.failures import question
 from distributions.services.uploads.joining import joined, share_ids
 from distributions.services.uploads.runs import Place, named
-from distributions.services.uploads.sets import calls_of, opened
+from distributions.services.uploads.sets import calls_held, calls_of
 from predictors.accounts.access import may_move_numbers
 from predictors.domain.errors import InputError
 from predictors.formats.merge import merge, shared_keys
@@ -69,7 +69,8 @@ def _repeats(place: Place, parts: Sequence[Part], fresh: Sequence[Part], *, whol
         return (new.has_ids, new.uncalled, new.label_counts) == (old.has_ids, old.uncalled, old.label_counts)
     # Calls that differ make the merge fail, and nearly always show in the counts first.
     if new.proteins < old.proteins or sorted(new.label_counts.values()) == sorted(old.label_counts.values()):
-        with opened(old) as theirs, suppress(InputError):
+        theirs = calls_held(old)
+        with suppress(InputError):
             ours = calls_of(parts)
             if new.proteins == old.proteins:
                 return ours.digest() == theirs.digest()
@@ -86,8 +87,7 @@ def _check_succession(place: Place, new: PredictionSet, old: PredictionSet) -> N
         raise question(f"these are only totals, and {there} each have their call", Asks.EXISTING)
     if not old.has_ids:
         return
-    with opened(old) as theirs:
-        shared = shared_keys(calls_of(place.arriving), theirs)
+    shared = shared_keys(calls_of(place.arriving), calls_held(old))
     if shared < min(new.proteins, old.proteins) / 2:
         raise question(f"only {shared:,} of these {new.proteins:,} ids are among {there}", Asks.EXISTING)
     chunks = (

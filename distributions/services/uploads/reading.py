@@ -84,7 +84,7 @@ class Original:
         organism = registry.organism(
             own or (registry.find_organism(self.upload.organism) if self.upload.organism else None)
         )
-        made_for = registry.methods[part.version_id].mode_organisms
+        made_for = registry.tools[part.version_id].mode_organisms
         suiting = [mode for mode in modes if organism and mode in made_for and organism.within([made_for[mode].slug])]
         if len(suiting) != 1:
             raise InputError(
@@ -99,7 +99,7 @@ class Original:
         version = _version(calls, given, registry)
         calls = calls.as_version(version.version)
         check_made_by(calls, version)
-        calls = calls.with_own_labels(registry.methods[version.pk].own_labels())
+        calls = calls.with_own_labels(registry.tools[version.pk].own_labels())
         modes = registry.modes(version) if upload.mode else None
         calls.mode = run_mode(calls.mode, upload.mode, version.ref, modes) or None
         return Part(upload=upload, version=version, read_with=READERS_VERSION, **stored_calls(calls))

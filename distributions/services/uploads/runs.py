@@ -11,7 +11,7 @@ from distributions.models.sets import SetQuerySet
 from distributions.models.uploads import PartQuerySet
 from distributions.queue.enqueuing import enqueue
 from distributions.services.uploads.joining import joined, share_ids
-from distributions.services.uploads.sets import accept_set, calls_of, opened, retire_set
+from distributions.services.uploads.sets import accept_set, calls_held, calls_of, retire_set
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
 from predictors.formats.changes import reads_differently
@@ -168,8 +168,7 @@ def _contradicts(new: PredictionSet, parts: Sequence[Part], earlier: PredictionS
     """Whether what was measured on the earlier set is in doubt once the new one replaces it."""
     if not all(row.has_ids and row.proteins <= MAX_JOINED for row in (new, earlier)):
         return True
-    with opened(earlier) as theirs:
-        pairs = paired_labels(calls_of(parts), theirs)
+    pairs = paired_labels(calls_of(parts), calls_held(earlier))
     changed = sum(count for (label, before), count in pairs.items() if before and label != before)
     called = sum(count for (_, before), count in pairs.items() if before)
     return pairs.total() < earlier.proteins / 2 or changed > REVISED * called

@@ -1,7 +1,6 @@
 """Prediction sets: storing and opening their calls, and making one current or withdrawn."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 from distributions.models import Part, PredictionSet, StoredFile
@@ -39,13 +38,11 @@ def stored_calls(calls: CallSet) -> dict[str, Any]:
         return counts_of(calls) | {"file": store(path, temporary=True), "digest": calls.digest()}
 
 
-@contextmanager
-def opened(row: Counted) -> Iterator[CallSet]:
+def calls_held(row: Counted) -> CallSet:
     """A set's calls, whether they came in one file or in many."""
     if row.file is None and isinstance(row, PredictionSet):
-        yield calls_of(list(Part.objects.filter(pk__in=row.part_ids).select_related("file", "upload__file")))
-    else:
-        yield loaded(file_of(row))
+        return calls_of(list(Part.objects.filter(pk__in=row.part_ids).select_related("file", "upload__file")))
+    return loaded(file_of(row))
 
 
 def calls_of(parts: Sequence[Part]) -> CallSet:

@@ -58,7 +58,7 @@ def _call(terms: Iterable[str]) -> Call:
 def _is_vague(term: str) -> bool:
     from predictors.catalogue import shipped
 
-    tool = shipped(frozenset({"uniprot"})).method("uniprot@unversioned")
+    tool = shipped(frozenset({"uniprot"})).tool("uniprot@unversioned")
     return not any(tool.label_map(scheme, None).classes(term) for scheme in tool.schemes)
 
 

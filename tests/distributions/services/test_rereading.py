@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from distributions.models import Job, Part, PredictionSet, Upload
 from distributions.services.results.upgrades import follow_release
-from distributions.services.uploads.sets import opened, stored_calls
+from distributions.services.uploads.sets import calls_held, stored_calls
 from distributions.stored_files import scratch_file, store
 from predictors.catalogue import shipped
 from tests.distributions.test_batches import signalp
@@ -24,8 +24,7 @@ migration = import_module("distributions.migrations.0002_runs_are_their_files")
 def as_released(**facts):
     """Leaves the sets as 0.1.0 had them, each with a merged file and no parts, and migrates them."""
     for row in PredictionSet.objects.all():
-        with opened(row) as calls:
-            fields = stored_calls(replace(calls, **facts))
+        fields = stored_calls(replace(calls_held(row), **facts))
         fields["file"].save()
         PredictionSet.objects.filter(pk=row.pk).update(**fields | {"part_ids": [], "combination_counts": {}})
     Part.objects.all().delete()

@@ -9,11 +9,11 @@ LOCTREE = {"cytoplasm": 500, "nucleus": 400, "mitochondrion membrane": 60, "chlo
 
 
 def plan(ref, counts, organism=None, scheme=None, uncalled=0, **more):
-    method = CATALOGUE.method(ref)
+    method = CATALOGUE.tool(ref)
     return plan_census(
         counts,
         uncalled=uncalled,
-        method=method,
+        tool=method,
         scheme=CATALOGUE.schemes[scheme] if scheme else method.schemes[0],
         organism=CATALOGUE.organisms.get(organism),
         tree=list(CATALOGUE.organisms.values()),

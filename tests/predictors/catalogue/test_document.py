@@ -65,7 +65,7 @@ def paths(value, path=()):
 def test_shorthands_are_filled_in():
     catalogue = parse(DOCUMENT)
     assert catalogue.schemes["coarse"].groups == {"fine": {"a": "a", "b": "other"}}
-    method = catalogue.method("tool@2")
+    method = catalogue.tool("tool@2")
     assert [matrix.key for matrix in method.matrices] == ["first"]
     assert method.label_map(catalogue.schemes["coarse"], None).count({"b": 1, "?": 2}) == {"other": 1, "no call": 2}
     assert catalogue.version("tool@1")[1].released == date(2020, 2, 29)

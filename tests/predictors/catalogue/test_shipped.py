@@ -12,7 +12,7 @@ TOPOLOGIES = ["none", "SP", "TM", "SP+TM", "BETA", "SP+BETA"]
 
 
 def meanings(ref, scheme, labels, organism=None):
-    label_map = CATALOGUE.method(ref).label_map(CATALOGUE.schemes[scheme], CATALOGUE.organisms.get(organism))
+    label_map = CATALOGUE.tool(ref).label_map(CATALOGUE.schemes[scheme], CATALOGUE.organisms.get(organism))
     return list(label_map.predicted(labels).values())
 
 
@@ -26,7 +26,7 @@ def test_each_predictor_loads_alone_and_has_a_default_version(path):
 def test_every_matrix_has_a_source_and_a_note_and_answers_a_question_of_its_version():
     for entry in CATALOGUE.matrices.values():
         assert entry.source and entry.note
-        assert CATALOGUE.method(entry.version).answers(CATALOGUE.schemes[entry.scheme])
+        assert CATALOGUE.tool(entry.version).answers(CATALOGUE.schemes[entry.scheme])
 
 
 def test_no_two_organisms_share_a_name():
@@ -50,14 +50,14 @@ def test_every_kind_of_signal_peptide_is_one():
 def test_a_peptide_is_no_location_unless_a_matrix_measured_the_link():
     schemes, organisms = CATALOGUE.schemes, CATALOGUE.organisms
     for ref in ("signalp@6.0", "targetp@2.0", "phobius@1.01"):
-        assert not CATALOGUE.method(ref).answers(schemes["extracellular-or-not"])
-    targetp = CATALOGUE.method("targetp@2.0")
+        assert not CATALOGUE.tool(ref).answers(schemes["extracellular-or-not"])
+    targetp = CATALOGUE.tool("targetp@2.0")
     assert targetp.answers(schemes["mitochondrion-or-not"], organisms["yeast"])
     assert not targetp.answers(schemes["mitochondrion-or-not"], organisms["rice"])
 
 
 def test_phobius_has_no_membrane_matrix():
-    assert {matrix.scheme.slug for matrix in CATALOGUE.method("phobius@1.01").matrices} == {"signal-peptide"}
+    assert {matrix.scheme.slug for matrix in CATALOGUE.tool("phobius@1.01").matrices} == {"signal-peptide"}
 
 
 @pytest.mark.parametrize(

@@ -256,7 +256,7 @@ def test_a_vague_uniprot_term_is_not_the_main_one(read):
     ],
 )
 def test_uniprots_terms_have_classes(term, in_eukaryotes, in_bacteria):
-    tool = shipped().method("uniprot@unversioned")
+    tool = shipped().tool("uniprot@unversioned")
     assert [tool.label_map(scheme, None).classes(term) for scheme in tool.schemes] == [in_eukaryotes, in_bacteria]
 
 
@@ -355,7 +355,7 @@ def test_scores_are_under_the_labels_one_spelling(read):
 def test_a_table_under_a_stated_version_takes_the_tools_own_spellings(slug, spellings):
     catalogue = shipped()
     for version in catalogue.predictors[slug].versions:
-        tool = catalogue.method(f"{slug}@{version.version}")
+        tool = catalogue.tool(f"{slug}@{version.version}")
         for scheme, organism in product(tool.schemes, map(catalogue.organisms.get, ("yeast", "rice", "e-coli"))):
             if scheme not in tool.schemes_for(organism):
                 continue
@@ -367,5 +367,5 @@ def test_a_table_under_a_stated_version_takes_the_tools_own_spellings(slug, spel
 
 
 def test_a_table_of_wolfpsorts_calls_may_have_dual_sites():
-    tool = shipped().method("wolfpsort@0.2")
+    tool = shipped().tool("wolfpsort@0.2")
     assert tool.label_map(tool.schemes[0], None).classes("cyto_nucl") == ("Cytoplasm", "Nucleus")
