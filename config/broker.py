@@ -28,7 +28,10 @@ class Channel(filesystem.Channel):
             draft.unlink(missing_ok=True)
 
     def _queue_bind(self, *_: Any) -> None:
-        """Only fan-out needs kombu's file of bindings. A full disk would leave it empty, and unreadable for good."""
+        """Does nothing.
+
+        Only fan-out needs kombu's file of bindings. A full disk would leave it empty, and unreadable for good.
+        """
 
     def get_table(self, exchange: str) -> list[Any]:
         return virtual.Channel.get_table(self, exchange)

@@ -17,7 +17,10 @@ TRY_LATER = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 
 
 class Bucket(S3Storage):
-    """Raises ConnectionError for an outage, which jobs wait out, and OSError for a refusal, as a folder would."""
+    """Storage in an S3 bucket.
+
+    Raises ConnectionError for an outage, which jobs wait out, and OSError for a refusal, as a folder would.
+    """
 
     def get_default_settings(self) -> dict[str, Any]:
         config = Config(connect_timeout=3, read_timeout=30, retries={"mode": "standard", "total_max_attempts": 2})

@@ -24,7 +24,7 @@ class DurableFolder(FileSystemStorage):
         return name
 
     def probe(self) -> None:
-        """Raises OSError unless a file could be stored."""
+        """Checks the storage, and raises OSError unless a file could be stored."""
         with tempfile.TemporaryFile(dir=self.location, buffering=0) as trial:
             trial.write(b"trial")
 

@@ -27,7 +27,7 @@ class Sample(list[Any]):
         return pd.DataFrame({"class": None, "order": range(1, len(self) + 1)}, index=pd.Index(self, name="id"))
 
     def to_json(self) -> dict[str, Any]:
-        """As the command prints it with ``--json``."""
+        """The answer as the command prints it with ``--json``."""
         return self._chosen.to_json()
 
 

@@ -40,7 +40,7 @@ class FileRow:
 
 
 def file_rows(uploads: Iterable[Upload], user: User) -> list[FileRow]:
-    """In a fixed number of queries."""
+    """The rows of these files, in a fixed number of queries."""
     ids = [upload.pk for upload in uploads]
     placed = Prefetch("parts", Part.objects.placed().select_related("version__predictor", "proteome", "withdrawal"))
     sets = Prefetch("prediction_sets", PredictionSet.objects.select_related("version__predictor", "proteome"))

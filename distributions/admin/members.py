@@ -57,7 +57,7 @@ class NamedForm(forms.Form):
 
 
 class MembersForm(NamedForm):
-    """Its values are arguments of `request_ensemble`."""
+    """An ensemble's name and members. Its values are arguments of `request_ensemble`."""
 
     members = forms.MultipleChoiceField(
         widget=forms.CheckboxSelectMultiple, error_messages={"required": "Tick two or more."}

@@ -9,7 +9,7 @@ ROWS = {"": "As its headings say", "predicted": "Predicted classes", "observed":
 
 
 def proteome_choices() -> list[tuple[str, str]]:
-    """Names need not be unique, so one that is not its slug shows that too."""
+    """A menu's proteomes. Names need not be unique, so one that is not its slug shows that too."""
     rows = Proteome.objects.values_list("slug", "name")
     return [(slug, name if name.lower() == slug else f"{name} ({slug})") for slug, name in rows]
 

@@ -31,7 +31,10 @@ def way_back(request: HttpRequest) -> str:
 
 
 def waiting_labels(version: Version, scheme: Scheme) -> dict[str, int]:
-    """With their numbers of proteins, the commonest first. One rule covers all spellings, so one stands for them."""
+    """The unmapped labels with their numbers of proteins, the commonest first.
+
+    One rule covers all spellings, so one stands for them.
+    """
     registry, counts, written = load_registry(), Counter[str](), dict[str, str]()
     meanings = registry.tools[version.pk].label_map(registry.schemes[scheme.pk], None)
     waiting = Result.objects.in_force().filter(version=version, scheme=scheme).exclude(problem="")

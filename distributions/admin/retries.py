@@ -85,7 +85,7 @@ class RetryForm(RunForm):
             self._ask_for_chunks()
 
     def _ask_for_columns(self, headings: Sequence[str]) -> dict[str, str]:
-        """Returns each field's heading."""
+        """Adds a menu of versions for each column, and returns each field's heading."""
         columns = {f"column_{number}": heading for number, heading in enumerate(headings)}
         given = self.upload.batch.columns
         for name, heading in columns.items():

@@ -130,7 +130,7 @@ def _posted(post: QueryDict, sheet: Sheet) -> Iterator[SheetRow]:
 
 
 def _lines(request: HttpRequest, sheet: Sheet, rows: Sequence[int], reached: int) -> Iterator[Line]:
-    """After a refusal they keep what was chosen, unless it is someone else's row by now."""
+    """The page's rows. After a refusal they keep what was chosen, unless it is someone else's row by now."""
     current, user = written(sheet), actor(request)
     edited = {
         row.id: row.label

@@ -62,7 +62,7 @@ def independence(tools: str) -> forms.NullBooleanField:
 
 
 class StudyForm(forms.Form):
-    """Its values are the arguments of the service that starts the study."""
+    """The form that starts a study. Its values are the arguments of the service that starts the study."""
 
     exclude = forms.FileField(
         label="Proteins to leave out (optional)",
@@ -110,7 +110,7 @@ class StudyAdmin(ReadOnlyAdmin):
         raise NotImplementedError
 
     def facts(self, study: Any) -> dict[str, Any]:
-        """Beside those that every study has."""
+        """The facts at the top of its page, beside those that every study has."""
         return {}
 
     def findings(self, request: HttpRequest, study: Any) -> dict[str, Any]:
@@ -146,7 +146,7 @@ class StudyAdmin(ReadOnlyAdmin):
         return self.study_page(request, get_object_or_404(self.get_queryset(request), pk=pk))
 
     def study_page(self, request: HttpRequest, study: Any) -> Any:
-        """From one reading of the study, since its job may end at any moment."""
+        """Its page, from one reading of the study, since its job may end at any moment."""
         if isinstance(study, Measurement) and request.GET.get("download") == "proteins.csv":
             return proteins_csv(study)
         context = self.context(request, study)

@@ -15,7 +15,7 @@ Kind = Literal["computational", "experimental", "ensemble"]
 
 class Answer(msgspec.Struct, kw_only=True):
     def to_json(self) -> dict[str, Any]:
-        """As the command prints it with `--json`."""
+        """The answer as the command prints it with `--json`."""
         return msgspec.json.decode(msgspec.json.encode(self))
 
 

@@ -75,7 +75,7 @@ class Evidence:
         return ChosenSample(ids=ids, forecast=self._forecast({*FORECAST_CHECKS, n} - {0}), notes=self.notes)
 
     def best(self, groups: Mapping[str, str] | None = None) -> Distribution:
-        """With `groups`, which give each class its coarser one, the shares are added up."""
+        """The best estimate. With `groups`, which give each class its coarser one, the shares are added up."""
         groups = groups or {name: name for name in self.labelled.classes}
         names = list(dict.fromkeys(groups.values()))
         adding = np.array([[groups[name] == group for group in names] for name in self.rest.classes], dtype=float)
@@ -124,7 +124,7 @@ class Evidence:
         return ~self.labelled.is_sampled[~self.labelled.is_known]
 
     def _whole(self, rest: Bounded, names: Sequence[str], adding: np.ndarray) -> Distribution:
-        """With the known proteins counted in."""
+        """The shares of all proteins: the `rest`, with the known ones counted in."""
         certain = self.labelled.shares_in(self.rest.classes, self.labelled.is_known).sum(axis=0)
         whole = np.column_stack(rest.beside(certain @ adding, len(self.patterns.of_protein))).clip(0, 1)
         return {name: Share(*figures) for name, figures in zip(names, whole.tolist(), strict=True)}
@@ -148,7 +148,7 @@ def witnesses(members: Sequence[Corrected]) -> list[Corrected]:
 
 
 def gather(members: Sequence[Corrected], tables: Mapping[str, pa.Table], truth: Truth, id_map: IdMap = ()) -> Evidence:
-    """`tables` hold the calls of each of `members`, by its name."""
+    """Joins calls and true labels into evidence. `tables` hold the calls of each of `members`, by its name."""
     labelled = join_labels(members, tables, truth, id_map)
     rest = remainder_of(labelled, truth)
     if len(rest.classes) < 2:

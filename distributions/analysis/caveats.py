@@ -67,7 +67,7 @@ def caveats_among(results: Sequence[Result]) -> list[str]:
 
 
 def best_caveats(comparison: Comparison) -> list[str]:
-    """Those of the best estimate. A checked sample corrects for whatever is amiss with a matrix."""
+    """The caveats of the best estimate. A checked sample corrects for whatever is amiss with a matrix."""
     sources = [result for result in comparison.results if result.name in comparison.best_from]
     own, labels = [note.message for note in comparison.notes if is_serious(note)], comparison.labels
     if not labels:
@@ -79,7 +79,7 @@ def best_caveats(comparison: Comparison) -> list[str]:
 
 
 def by_sentence(sentences: Sequence[tuple[str, Sequence[str]]]) -> list[str]:
-    """Of titles with their sentences: each sentence once, after the titles that have it."""
+    """Each sentence once, after the titles that have it."""
     about = defaultdict(list)
     for title, own in sentences:
         for sentence in own:

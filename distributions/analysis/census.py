@@ -52,7 +52,7 @@ class Plan:
         return "labels" if self.experimental else "label"
 
     def count(self, cells: Mapping[str, int]) -> Counter[str]:
-        """From counts of the cells of `column` to counts like the plan's own, with `NO_CALL` among them."""
+        """Turns counts of the cells of `column` into counts like the plan's own, with `NO_CALL` among them."""
         return _count(cells, self.labels, self.experimental)
 
     def run(self) -> Correction:

@@ -195,7 +195,7 @@ def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[s
 
 
 def _without_repeats(frame: pd.DataFrame, methods: Sequence[Any]) -> pd.DataFrame:
-    """As in a file, a protein that is listed twice with the same calls counts once."""
+    """Drops repeats. As in a file, a protein that is listed twice with the same calls counts once."""
     if frame.index.dtype.kind in "iu" and frame.index.name is None:
         raise InputError("the index repeats row numbers, as after `concat`; index by protein id, or reset the index")
     repeated = frame.index.duplicated()

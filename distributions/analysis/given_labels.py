@@ -28,7 +28,7 @@ from predictors.formats.source import naming
 def evidence_for(
     members: Sequence[CorrectedSet], catalogue: Catalogue, known: Any, sample: Any, id_map: IdMap
 ) -> Evidence:
-    """`members` are of the same proteins and answer one question."""
+    """The evidence that true labels give. `members` are of the same proteins and answer one question."""
     chosen = witnesses([one for one in members if one.calls.has_ids])
     members = [one for one in members if one in chosen]
     if not members:
@@ -126,7 +126,10 @@ def _known(
 
 
 def _uncalled_classes(cells: Sequence[str], classes: Sequence[str], scheme: Scheme | None) -> tuple[str, ...]:
-    """Where only the calls name the classes, a sample may find more. A near miss of a name is still a mistake."""
+    """The classes that only true labels have.
+
+    Where only the calls name the classes, a sample may find more. A near miss of a name is still a mistake.
+    """
     labels = [label for cell in cells for part in cell.split(ONE_OF) if (label := part.strip())]
     taken, new = [*map(spelling, classes)], defaultdict(list)
     for label in labels:

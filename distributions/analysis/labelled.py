@@ -23,7 +23,10 @@ IDS_NAMED = 5
 
 @dataclass(frozen=True)
 class Labelled:
-    """`marks` is true where a protein of the table is in one of `classes`. A sampled one with no mark is unsettled."""
+    """Proteins with their calls and true labels.
+
+    `marks` is true where a protein of the table is in one of `classes`. A sampled one with no mark is unsettled.
+    """
 
     members: Sequence[Corrected]
     table: ProteinTable
@@ -70,7 +73,10 @@ def join_labels(members: Sequence[Corrected], tables: Mapping[str, pa.Table], tr
 def _lined_up(
     tables: Mapping[str, pa.Table], sources: Sequence[TrueLabels], id_map: IdMap
 ) -> tuple[ProteinTable, list[Note]]:
-    """If the predictors name their proteins differently, the one that names them as the labels do stands alone."""
+    """Joins the predictors' calls.
+
+    If they name their proteins differently, the one that names them as the labels do stands alone.
+    """
     try:
         table = line_up(tables, id_map)
     except InputError as error:

@@ -42,7 +42,10 @@ NONE: Mapping[str, str] = MappingProxyType({})
 
 
 def result_methods(result: Result, *, proteome: str = "", ensembles: Mapping[str, str] = NONE) -> str:
-    """`ensembles` say what each ensemble is, by its result's name, such as 'a weighted vote of A, B and C'."""
+    """A paper's methods text for one result.
+
+    `ensembles` say what each ensemble is, by its result's name, such as 'a weighted vote of A, B and C'.
+    """
     return with_references(
         describe(result, proteome=proteome, ensembles=ensembles),
         explain([result], result.default),

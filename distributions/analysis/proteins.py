@@ -79,7 +79,7 @@ def line_up(tables: Mapping[str, pa.Table], id_map: IdMap = ()) -> ProteinTable:
 
 
 def _rows(places: np.ndarray, proteins: int) -> np.ndarray:
-    """From each row's protein to each protein's row."""
+    """Each protein's row, given each row's protein."""
     rows = np.full(proteins, UNLISTED)
     rows[places[places >= 0]] = np.flatnonzero(places >= 0)
     return rows

@@ -124,7 +124,7 @@ def _rounded(numbers: np.ndarray, total: int) -> np.ndarray:
 
 
 class Reference:
-    """`excluded` are ids that the user wants left out."""
+    """Observed classes, to score calls against. `excluded` are ids that the user wants left out."""
 
     def __init__(self, table: "pa.Table", labels: LabelMap, id_map: IdMap = (), excluded: Set[str] = frozenset()):
         self.table, self.id_map, self.excluded = table, id_map, excluded

@@ -30,7 +30,10 @@ Cells = dict[tuple[str, str], float]
 
 @dataclass(frozen=True)
 class Remainder:
-    """`classes` are those that a protein can be in. `corrected` is None if no predictor has a matrix."""
+    """The proteins whose class is not known.
+
+    `classes` are those that a protein can be in. `corrected` is None if no predictor has a matrix.
+    """
 
     classes: tuple[str, ...]
     classifiers: list[Classifier]
@@ -73,7 +76,10 @@ def remainder_of(labelled: Labelled, truth: Truth) -> Remainder:
 
 
 def _possible(labelled: Labelled, truth: Truth) -> tuple[str, ...]:
-    """Not a class that the organism lacks, or a label that is no class, unless a protein is found in it."""
+    """The classes that a protein can be in.
+
+    Not a class that the organism lacks, or a label that is no class, unless a protein is found in it.
+    """
 
     def allows(member: Corrected, name: str) -> bool:
         default = member.correction.estimates[member.correction.default]

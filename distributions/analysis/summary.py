@@ -21,7 +21,10 @@ REMEDIES = {
 
 @dataclass(frozen=True)
 class Summary:
-    """`notes` could change a conclusion, and `folded` are the others. `agreement` says where several methods differ."""
+    """An answer in words.
+
+    `notes` could change a conclusion, and `folded` are the others. `agreement` says where several methods differ.
+    """
 
     answer: str
     trust: str

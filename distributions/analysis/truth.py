@@ -53,7 +53,7 @@ def known_labels(name: str, table: pa.Table, classes_of: ClassesOf, classes: Seq
 
 
 def sample_labels(name: str, sheets: Iterable[Sequence[SheetRow]], classes_of: ClassesOf) -> TrueLabels | None:
-    """From the tidied rows of each sheet."""
+    """A sample's true labels, from the tidied rows of each sheet."""
     if not (rows := drawn(sheets)):
         return None
     distinct = {label: code for code, label in enumerate(dict.fromkeys(row.label for row in rows))}

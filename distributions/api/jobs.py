@@ -32,7 +32,7 @@ class JobViewSet(Readable):
     filterset_fields = ["kind", "status"]
 
     def held_at(self, moment: datetime) -> QuerySet:
-        """Those that had finished by then."""
+        """The ones that had finished by then."""
         return Job.objects.filter(finished__lte=moment).annotate(busy=work_remains(moment))
 
 

@@ -29,7 +29,10 @@ FIXED = dict(zip(map(spelling, SHARED_CLASSES), PALETTE, strict=False)) | {
 
 
 def class_colours(classes: Iterable[str]) -> dict[str, str]:
-    """Give all of a scheme's classes, in its order, so that a class has the same colour in every chart."""
+    """Each class's colour.
+
+    Give all of a scheme's classes, in its order, so that a class has the same colour in every chart.
+    """
     fixed = {name: FIXED.get(spelling(name)) for name in classes}
     free = cycle([colour for colour in PALETTE if colour not in fixed.values()])
     return {name: colour or next(free) for name, colour in fixed.items()}

@@ -62,7 +62,7 @@ def error_lines(subsets: Sequence[MemberSubset]) -> Spec:
 
 
 def weight_heatmap(members: Sequence[str], fitted: dict[str, Any]) -> Spec:
-    """Of a stack: what each member's vote for a class adds to that same class."""
+    """A heatmap of a stack: what each member's vote for a class adds to that same class."""
     cells = [
         {"row": member, "column": name, "value": max(weight, 0), "text": f"{weight:z.1f}", "detail": f"{weight:+.2f}"}
         for member, weights in zip(members, fitted["weights"], strict=True)

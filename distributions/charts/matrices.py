@@ -9,7 +9,10 @@ from predictors.domain.performance import performance
 
 
 def heatmap(matrix: Matrix) -> Figure:
-    """Its caption reads one cell aloud, which shows at once if the matrix is the wrong way round."""
+    """A matrix as a figure.
+
+    Its caption reads one cell aloud, which shows at once if the matrix is the wrong way round.
+    """
     mistakes = {
         (predicted, observed): count
         for (predicted, observed), count in matrix.cells().items()

@@ -20,7 +20,10 @@ Bar = dict[str, Any]
 def bar(
     row: str, name: str, share: Share | Mapping[str, float], raw: float | None = None, *, pale: bool = False
 ) -> Bar:
-    """`row` labels it and the class `name` colours it. Give `raw` only beside a corrected share."""
+    """One bar of a figure.
+
+    `row` labels it and the class `name` colours it. Give `raw` only beside a corrected share.
+    """
     numbers = to_builtins(share)
     return {
         "row": row,

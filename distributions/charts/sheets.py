@@ -13,7 +13,10 @@ WIDTH = Column(percent, unit=FRACTION)
 
 
 def sheet_text(ids: Sequence[str], labels: Sequence[str] | None = None) -> str:
-    """As CSV, without the calls, which would sway the checker. A shared sheet has the `labels` that it holds so far."""
+    """A sheet as CSV, without the calls, which would sway the checker.
+
+    A shared sheet has the `labels` that it holds so far.
+    """
     if labels is None:
         return csv_text([HEADINGS, *((id, "", order) for order, id in enumerate(ids, 1))])
     rows = ((id, label, order, label) for order, (id, label) in enumerate(zip(ids, labels, strict=True), 1))

@@ -24,7 +24,7 @@ class Unreachable(InputError):
 
 
 class Client(httpx.Client):
-    """It follows no redirect, so the token goes only to the address that the user gave."""
+    """A client of the REST API. It follows no redirect, so the token goes only to the address that the user gave."""
 
     def __init__(self, url: str) -> None:
         token = os.environ.get("PROTCENSUS_TOKEN", "").strip()
@@ -57,7 +57,7 @@ class Client(httpx.Client):
 
 
 def _api_root(url: str) -> str:
-    """From the service's address, or that of its API or admin."""
+    """The API's address, from the service's or that of its API or admin."""
     try:
         address = httpx.URL(url)
     except httpx.InvalidURL as error:

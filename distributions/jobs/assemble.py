@@ -112,7 +112,7 @@ def _bring_along(batch: Batch, first: Upload, waiting: Waiting, job: Job) -> Non
 
 
 def _store(accepted: Sequence[Chunks], batch: Batch) -> set[Upload]:
-    """Returns the uploads that changed a run."""
+    """Commits the runs, and returns the uploads that changed a run."""
     mend, stored = None, set()
     for one in accepted:
         place = one.place

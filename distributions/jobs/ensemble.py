@@ -114,7 +114,7 @@ def _from_matrices(ensemble: Ensemble, registry: Registry) -> Commit:
 
 
 def _grouped(candidate: Candidate, scheme: Scheme) -> Matrix:
-    """With its observed classes as the scheme groups them."""
+    """The matrix, with its observed classes as the scheme groups them."""
     groups = scheme.groups.get(candidate.scheme.slug, {})
     return candidate.matrix.renamed(str, lambda name: groups.get(candidate.scheme.find(name) or name, name))
 

@@ -56,7 +56,7 @@ def run(job: Job) -> Commit:
 
 
 def proteomes_of(job: Job) -> Collection[int]:
-    """Their ids. A job that 0.1.0 stored names one."""
+    """The ids of a job's proteomes. A job that 0.1.0 stored names one."""
     return job.arguments.get("proteomes") or [job.arguments["proteome"]]
 
 

@@ -105,7 +105,10 @@ def _read(part: Part, work: Rereading) -> Part | None:
 
 
 def _same_calls(place: Place, run: list[Part], now: CallSet) -> bool:
-    """To tell the mode as well, or to answer a further question, corrects nothing."""
+    """Whether a run's calls are as they were.
+
+    To tell the mode as well, or to answer a further question, corrects nothing.
+    """
     ids = sorted(part.pk for part in run)
     standing = place.proteome.sets.filter(version=place.version).exclude(status=PredictionSet.Status.WITHDRAWN)
     row = next((row for row in standing if row.part_ids == ids), None)

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 
 class Ensemble(Measurement):
-    """It gets its predictor and version once it is trained, and its model never changes afterwards."""
+    """A predictor that combines others.
+
+    It gets its predictor and version once it is trained, and its model never changes afterwards.
+    """
 
     class Method(models.TextChoices):
         VOTE = "vote", "Weighted vote"
@@ -41,7 +44,7 @@ class Ensemble(Measurement):
 
     @property
     def member_versions(self) -> list[Version]:
-        """In the order that the trained model numbers them."""
+        """The members, in the order that the trained model numbers them."""
         return [member.version for member in self.members.all()]
 
     @property
@@ -62,7 +65,7 @@ class Member(models.Model):
 
 class ApplicationQuerySet(models.QuerySet["Application"]):
     def stuck(self, as_of: datetime | None = None) -> "ApplicationQuerySet":
-        """Those whose problem kept an ensemble that was in use from making its calls."""
+        """The applications whose problem kept an ensemble that was in use from making its calls."""
         moment = as_of or EVER
         begun = self.filter(created__lte=moment).exclude(problem="")
         return begun.exclude(ended__lte=moment).exclude(ensemble__retirement__at__lte=moment)

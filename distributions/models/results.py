@@ -30,7 +30,7 @@ class Series(models.Model):
 
 
 class InForce(models.QuerySet[Row]):
-    """Of rows that are in force from `created` until `ended`."""
+    """Queries on rows that are in force from `created` until `ended`."""
 
     def in_force(self, at: datetime | None = None) -> Self:
         if at is None:

@@ -50,7 +50,7 @@ class Counted(models.Model):
 
 class SetQuerySet(models.QuerySet["PredictionSet"]):
     def held_at(self, moment: datetime) -> "SetQuerySet":
-        """Those that there were, each with its `status_then`: the newest that was not withdrawn was current."""
+        """The sets that there were, each with its `status_then`: the newest that was not withdrawn was current."""
         withdrawn = models.Q(withdrawal__at__lte=moment)
         place = {name: models.OuterRef(name) for name in ("proteome", "version")}
         later = PredictionSet.objects.filter(~withdrawn, **place, pk__gt=models.OuterRef("pk"), created__lte=moment)

@@ -18,7 +18,7 @@ DOUBTED, CLEARED = "doubted", "cleared"
 
 class StudyQuerySet(models.QuerySet[Any]):
     def held_at(self, as_of: datetime | None) -> "StudyQuerySet":
-        """Those that had finished by then."""
+        """The ones that had finished by then."""
         return self.filter(job__finished__lte=as_of) if as_of else self
 
     def with_doubt(self, as_of: datetime | None = None) -> "StudyQuerySet":
@@ -32,7 +32,7 @@ class StudyQuerySet(models.QuerySet[Any]):
         return self.detailed(as_of).filter(doubt).distinct()
 
     def detailed(self, as_of: datetime | None = None) -> "StudyQuerySet":
-        """With all that `status` and `flags` need, in a fixed number of queries."""
+        """The studies with all that `status` and `flags` need, in a fixed number of queries."""
         withdrawn, retracted = _taken_back(as_of)
         jobs = Job.objects.filter(event=models.OuterRef("job__event"))
         return (

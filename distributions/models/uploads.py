@@ -15,12 +15,15 @@ from predictors.models import Event, User
 
 class BatchQuerySet(models.QuerySet["Batch"]):
     def with_busy(self) -> "BatchQuerySet":
-        """`busy` says that a file, or something that follows from one, is not finished. One query sees both."""
+        """Annotates each with `busy`.
+
+        That says that a file, or something that follows from one, is not finished. One query sees both.
+        """
         pending = Upload.objects.filter(batch=models.OuterRef("pk"), step__in=Upload.PENDING)
         return self.annotate(busy=work_remains() | models.Exists(pending))
 
     def held_at(self, moment: datetime) -> "BatchQuerySet":
-        """Those that there were, each `busy` as it was then."""
+        """The batches that there were, each `busy` as it was then."""
         pending = Upload.objects.filter(batch=models.OuterRef("pk")).exclude(ended__lte=moment)
         return self.filter(event__at__lte=moment).annotate(busy=work_remains(moment) | models.Exists(pending))
 
@@ -37,7 +40,7 @@ class BatchQuerySet(models.QuerySet["Batch"]):
 
 class UploadQuerySet(models.QuerySet["Upload"]):
     def held_at(self, moment: datetime) -> "UploadQuerySet":
-        """Those that there were. `status_then` is the step that each had ended with, or else `UNREAD`."""
+        """The uploads that there were. `status_then` is the step that each had ended with, or else `UNREAD`."""
         step = models.Case(models.When(ended__lte=moment, then="step"), default=models.Value(Upload.Step.UNREAD))
         return self.filter(batch__event__at__lte=moment).annotate(status_then=step)
 
@@ -140,7 +143,7 @@ class Upload(models.Model):
 
     @property
     def status(self) -> str:
-        """As users see it: queued, running, done, duplicate or failed."""
+        """Its state as users see it: queued, running, done, duplicate or failed."""
         if self.step == self.Step.UNREAD and self.job and self.job.status == "queued":
             return "queued"
         if self.step in self.PENDING:
@@ -154,7 +157,7 @@ class Upload(models.Model):
 
 class PartQuerySet(models.QuerySet["Part"]):
     def placed(self) -> "PartQuerySet":
-        """Those that belong to a run, or did until they were withdrawn."""
+        """The parts that belong to a run, or did until they were withdrawn."""
         return self.filter(proteome__isnull=False)
 
     def standing(self) -> "PartQuerySet":

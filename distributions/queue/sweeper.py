@@ -21,7 +21,7 @@ _last_sweep = 0.0
 
 
 def living_workers() -> QuerySet[Worker]:
-    """Those that have run a task lately, which an idle one does at every sweep."""
+    """The workers that have run a task lately, which an idle one does at every sweep."""
     return Worker.objects.filter(seen__gte=Now() - STALE_AFTER)
 
 

@@ -26,7 +26,7 @@ MATRIX = Matrix.of(["membrane", "other"], ["membrane", "other"], [[4950, 1500], 
 
 
 def registry_is_new() -> bool:
-    """No proteome was ever added, so an example that was removed does not come back."""
+    """Whether no proteome was ever added, so an example that was removed does not come back."""
     return not Event.objects.filter(subject_type="proteome").exists()
 
 

@@ -115,7 +115,10 @@ def id_map_of(proteome: Proteome) -> list[tuple[str, ...]]:
 def pin_matrix(
     matrix: ConfusionMatrix, proteome: Proteome, *, version: Version | None = None, actor: User | None, reason: str = ""
 ) -> Pin:
-    """`version` is the one whose calls it corrects, if that is not the matrix's own."""
+    """Makes a proteome use this matrix.
+
+    `version` is the one whose calls it corrects, if that is not the matrix's own.
+    """
     require(actor, Role.CURATOR, "pin a matrix")
     version = version or matrix.version
     with writing():

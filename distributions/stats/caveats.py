@@ -56,7 +56,7 @@ def call_notes(
 def matrix_notes(
     problem: Problem, classes: Sequence[str], unseen: Sequence[str], foreign: Sequence[str]
 ) -> Iterator[Note]:
-    """Where the matrix is a weak guide to this proteome."""
+    """Notes on where the matrix is a weak guide to this proteome."""
     sizes = problem.matrix.sum(axis=0)
     if foreign:
         yield Note(

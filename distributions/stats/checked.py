@@ -72,7 +72,7 @@ class Shared:
     covariance: np.ndarray
 
     def bounds(self, adding: np.ndarray | None = None) -> Bounded:
-        """Of each class, or of each group of classes that a column of `adding` marks."""
+        """The share and interval of each class, or of each group of classes that a column of `adding` marks."""
         adding = np.eye(len(self.mean)) if adding is None else adding
         mean, variance = (self.mean @ adding).clip(0, 1), (adding * (self.covariance @ adding)).sum(axis=0)
         # A beta distribution has the skew that a rare class needs: it may be absent, or several times as common.
@@ -144,7 +144,7 @@ class Fit:
         self.precision = self._prior(mode)[2] / (1 + CAUTION * FEW_CHECKS / (FEW_CHECKS + found.sum()))
 
     def covariance(self, expected: np.ndarray) -> np.ndarray:
-        """Of the outcomes' totals over the `expected` proteins of each pattern: the fit's own, and chance."""
+        """The covariance of the outcomes' totals over each pattern's `expected` proteins: the fit's own, and chance."""
         outcomes = np.eye(expected.shape[1])
         # Scaled by the prior, the curvature is near the identity, and few steps solve it.
         scale = self.precision**-0.5

@@ -27,7 +27,7 @@ def choose(patterns: Patterns, free: np.ndarray, n: int, random: np.random.Gener
 
 
 def expected_checks(patterns: Patterns, checks: Checks, free: np.ndarray, n: int, shares: np.ndarray) -> Checks:
-    """With `n` more that are chosen out of `free`, if those are all settled and bear out today's `shares`."""
+    """The checks with `n` more chosen out of `free`, if those are all settled and bear out today's `shares`."""
     drawn = np.bincount(patterns.of_protein[free], _rates(patterns, free, n), len(patterns.chances))
     chances = normalised(patterns.chances * shares / patterns.mix)
     return Checks(checks.found + drawn[:, None] * chances, checks.unsettled)

@@ -51,13 +51,13 @@ class Correction:
         }
 
     def in_several_places(self, called: Combinations) -> "Correction":
-        """With what is needed for the shares 'anywhere', from the counts of proteins by all their classes."""
+        """The correction with what the shares 'anywhere' need, from the counts of proteins by all their classes."""
         if not Places(called).several:
             return self
         return replace(self, places=Places.of(called, self.matrix, self.estimates[self.default]))
 
     def regroup(self, groups: Mapping[str, str], classes: Sequence[str]) -> "Correction":
-        """In a coarser scheme. `matrix` stays the one that the correction used."""
+        """The correction in a coarser scheme. `matrix` stays the one that the correction used."""
         counts: Counter[str] = Counter()
         for label, count in self.counts.items():
             counts[groups.get(label, label)] += count

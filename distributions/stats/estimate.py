@@ -42,14 +42,17 @@ class Estimate:
         }
 
     def in_steps(self) -> "Estimate":
-        """With each class's draws rounded to even steps from its least to its most, so that a draw fits in a byte.
+        """The estimate with each class's draws rounded to even steps over their range, so that a draw fits in a byte.
 
         That moves the end of an interval a tenth as much as another seed would.
         """
         return Estimate(self.classes, self.fraction, from_steps(*to_steps(self.draws)))
 
     def regroup(self, groups: Mapping[str, str], classes: Sequence[str]) -> "Estimate":
-        """`groups` maps each class to one of `classes`. A class that it leaves out keeps its name."""
+        """The estimate in coarser classes.
+
+        `groups` maps each class to one of `classes`. A class that it leaves out keeps its name.
+        """
         places = {name: place for place, name in enumerate(classes)}
         adding = np.zeros((len(self.classes), len(classes)))
         for row, name in enumerate(self.classes):

@@ -38,7 +38,7 @@ class Problem:
 
     @property
     def seed(self) -> int:
-        """From the contents, so that equal inputs give equal numbers and different ones independent draws."""
+        """A seed from the contents, so that equal inputs give equal numbers and different ones independent draws."""
         contents = np.concatenate([self.counts, self.matrix.ravel()]).astype("<f8")
         return int.from_bytes(hashlib.sha256(contents.tobytes()).digest()[:8])
 

@@ -24,6 +24,9 @@ def scatter(random: np.random.Generator, draws: int, shares: np.ndarray, varianc
 
 
 def symmetric_root(covariance: np.ndarray) -> np.ndarray:
-    """Of one matrix or many. It is unique, so draws made with it do not depend on the linear algebra library."""
+    """The symmetric square root of one matrix or many.
+
+    It is unique, so draws made with it do not depend on the linear algebra library.
+    """
     values, vectors = np.linalg.eigh(covariance)
     return (vectors * np.sqrt(values.clip(0))[..., None, :]) @ vectors.mT

@@ -45,7 +45,7 @@ def to_bytes(correction: Correction) -> bytes:
 
 
 def from_bytes(stored: bytes | memoryview) -> Correction:
-    """Also reads format 1, which is not compressed and holds every estimate."""
+    """A stored correction. It also reads format 1, which is not compressed and holds every estimate."""
     content = io.BytesIO(stored if bytes(stored[:1]) == b"{" else zlib.decompress(stored))
     head = json.loads(content.readline())
     if head["format"] > FORMAT:

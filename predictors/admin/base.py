@@ -225,7 +225,10 @@ def _above(crumbs: Crumbs) -> str:
 
 
 class RoleAdmin(ModelAdmin):
-    """As in REST, viewers read, contributors add, and curators edit and delete. A role of None means nobody."""
+    """A model's pages.
+
+    As in REST, viewers read, contributors add, and curators edit and delete. A role of None means nobody.
+    """
 
     view_role: Role | None = Role.VIEWER
     add_role: Role | None = Role.CONTRIBUTOR

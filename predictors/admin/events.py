@@ -26,7 +26,7 @@ def author(event: Event) -> str:
 
 
 class Days(RangeDateFilter):
-    """Both days count in full."""
+    """A filter by a range of days, in which both days count in full."""
 
     def queryset(self, request: HttpRequest, events: QuerySet[Event]) -> QuerySet[Event]:
         ends = {"at__date__gte": "at_from", "at__date__lte": "at_to"}

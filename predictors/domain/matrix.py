@@ -31,8 +31,9 @@ class ChangedCell(Struct):
 
 @dataclass(frozen=True)
 class Matrix:
-    """`counts[p][o]` benchmark proteins were predicted as `predicted[p]` and observed as `observed[o]`.
+    """A confusion matrix.
 
+    `counts[p][o]` benchmark proteins were predicted as `predicted[p]` and observed as `observed[o]`.
     It need not be square, and a row named `NO_CALL` holds the proteins that the tool gave no call.
     A protein that is observed in `k` classes is `1/k` of each of those columns. `several` counts such proteins, by
     their classes joined with `ONE_OF`.
@@ -96,7 +97,7 @@ class Matrix:
     def from_cells(
         cls, cells: Mapping[tuple[str, str], int], predicted: Sequence[str] = (), observed: Sequence[str] = ()
     ) -> "Matrix":
-        """From (predicted, observed) counts. The names given come first, whether they have counts or not."""
+        """A matrix from (predicted, observed) counts. The names given come first, whether they have counts or not."""
         rows = dict.fromkeys([*predicted, *(row for row, _ in cells)])
         columns = dict.fromkeys([*observed, *(column for _, column in cells)])
         return cls.of(rows, columns, [[cells.get((row, column), 0) for column in columns] for row in rows])

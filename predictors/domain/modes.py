@@ -22,7 +22,10 @@ def mode_named(word: str) -> str:
 
 
 def run_mode(stated: str | None, given: str, ref: str, known: Collection[str] | None) -> str:
-    """From what the file states and what the user gave. Where `known` is None, any mode will do, as it is written."""
+    """A run's mode, from what the file states and what the user gave.
+
+    Where `known` is None, any mode will do, as it is written.
+    """
     if stated:
         if given and mode_named(given) != stated:
             raise InputError(f"the file says that it was run in {stated} mode, not in {given} mode")

@@ -34,7 +34,7 @@ def arrow(values: np.ndarray) -> pa.Array:
 
 
 def numbers(values: pa.Array) -> np.ndarray:
-    """Of an array without nulls."""
+    """An Arrow array without nulls, as a numpy array."""
     if values.type == pa.bool_():
         return np.from_dlpack(values.cast(pa.uint8())).view(bool)
     return np.from_dlpack(values)
@@ -112,6 +112,6 @@ class Hashes:
         return values
 
     def repeated(self) -> np.ndarray:
-        """Those that occur more than once, sorted."""
+        """The hashes that occur more than once, sorted."""
         values = self.ordered()
         return values[1:][values[1:] == values[:-1]]

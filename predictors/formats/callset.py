@@ -60,7 +60,10 @@ class CallSet:
 
     @classmethod
     def from_table(cls, table: "pa.Table", *, format: str, name: str, **facts: Any) -> "CallSet":
-        """From columns `id` and `label`. `key`, `labels` and `aliases` are filled in if absent; others are kept."""
+        """Calls from the columns `id` and `label`.
+
+        `key`, `labels` and `aliases` are filled in if absent; others are kept.
+        """
         from predictors.formats import storage
 
         table = storage.completed(table)
@@ -119,7 +122,7 @@ class CallSet:
             raise InputError(f"the file is from {made_by}, not from {given}")
 
     def with_own_labels(self, labels: Iterable[str]) -> "CallSet":
-        """`None`, `NA` and `-` mean no call, unless the method has such a label: this takes the method's labels."""
+        """These calls, with `None`, `NA` or `-` as a label wherever it is one of the method's own."""
         own = set(map(spelling, labels))
         words = {word: count for word, count in self.placeholders.items() if spelling(word) in own}
         if not words:

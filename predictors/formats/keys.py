@@ -11,7 +11,7 @@ from predictors.formats.spool import Spool
 
 
 def accessions(ids: pa.Array) -> pa.Array:
-    """`ids.accession` of each."""
+    """The `ids.accession` of each id."""
     _, text = text_bytes(ids)
     if not any(mark in text for mark in (b"|", b" ", b"\t", b">", b"sp_", b"tr_")):
         return ids
@@ -36,7 +36,7 @@ class Keys:
         self._unjoinable = seen.repeated()
 
     def __iter__(self) -> Iterator[pa.Array]:
-        """In the same pieces as the ids."""
+        """The keys, in the same pieces as the ids."""
         for batch in self._accessions:
             ids, keys = batch.columns
             if len(self._shared):

@@ -15,7 +15,7 @@ MAX_LABEL_LENGTH = 200
 
 
 def cell_call(cell: str) -> Call:
-    """`a|b|c` is several labels, of which the first is the main one."""
+    """A cell's call. `a|b|c` is several labels, of which the first is the main one."""
     labels = [label for part in cell.split("|") if (label := " ".join(part.split()))]
     for label in labels:
         refuse_formula_error(label)

@@ -118,7 +118,7 @@ def _unlisted(proteins: int, listed: int, limits: Limits) -> int:
 
 
 def _chosen(sets: list[CallSet], columns: Collection[str] | None) -> list[CallSet]:
-    """Those of a pipeline's tools that the user named, under those names."""
+    """The pipeline's tools that the user named, under those names."""
     named = {spelling(one.name): one for one in sets}
     if not named:
         raise InputError("the file holds no calls of a tool that protcensus knows")

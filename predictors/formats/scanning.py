@@ -63,7 +63,7 @@ class Scanner:
         self._run.assume(self._layout.implies(self._source.head))
 
     def _plain(self, text: str) -> str:
-        """As the tool printed it, before a browser or a spreadsheet saved it."""
+        """The text as the tool printed it, before a browser or a spreadsheet saved it."""
         if self._is_web_page and ("<" in text or "&" in text):
             self._open_tags += text.lower().count("<pre>") - text.lower().count("</pre>")
             text = _ABOVE_RESULTS.sub("", _LINE_BREAK.sub("\n", text)).replace("</td>", "\t").replace("</TD>", "\t")

@@ -65,7 +65,7 @@ def as_table(batches: Iterable[pa.RecordBatch]) -> pa.Table:
 
 
 def completed(table: pa.Table) -> pa.Table:
-    """With every column of the schema first, as plain strings."""
+    """The table with every column of the schema first, as plain strings."""
     given = {name: table[name].cast(pa.string()) for name in SCHEMA.names if name in table.column_names}
     given.setdefault("labels", given["label"])
     given.setdefault("aliases", pa.nulls(len(table), pa.string()))

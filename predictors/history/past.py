@@ -33,7 +33,7 @@ class Past:
         self._tables: dict[type, dict[int, Any]] = {}
 
     def rows(self, model: type[Row]) -> list[Row]:
-        """In the model's own order."""
+        """A table's rows, in the model's own order."""
         (order,) = model._meta.ordering or ()
         return sorted(self._table(model).values(), key=lambda row: getattr(row, str(order)))
 

@@ -30,7 +30,7 @@ class Organism(KeepsHistory):
         return self.name
 
     def value(self) -> OrganismValue:
-        """Its names, with no lineage above it."""
+        """The organism as a value: its names, with no lineage above it."""
         return OrganismValue(self.name, (self.slug,), tuple(self.synonyms))
 
     def clean(self) -> None:

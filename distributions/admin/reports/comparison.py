@@ -106,7 +106,7 @@ def _settle_versions(view: View, proteome: Proteome, query: dict[str, Any], regi
 
 
 def _adds_nothing(question: Question, questions: Sequence[Question], view: View) -> bool:
-    """It is no tool's main question, and the same tools answer a finer one, as with plastids in human."""
+    """Whether it is no tool's main question, and the same tools answer a finer one, as with plastids in human."""
     registry, own = view.registry, view.registry.scheme_ids[question.scheme]
     finer = (one for one in questions if one is not question and one.versions == question.versions)
     return any(registry.schemes[own].covers(registry.scheme(one.scheme)) for one in finer) and all(

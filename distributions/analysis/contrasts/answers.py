@@ -74,7 +74,7 @@ class Contrast(Answer, kw_only=True):
 
     @property
     def classes(self) -> list[str]:
-        """Those that either side may have."""
+        """The classes that either side may have."""
         return [name for name in self.differences if self.a.shares[name].high or self.b.shares[name].high]
 
     @property

@@ -37,7 +37,7 @@ def contrast_units(
     scheme: str | None,
     notes: Sequence[Note] = (),
 ) -> Contrast:
-    """`sides` has two names with their units, `a` first. `notes` say how the units were chosen."""
+    """Contrasts two sides. `sides` has two names with their units, `a` first. `notes` say how the units were chosen."""
     _check(sides, design)
     if len(modes := {unit.result.mode for units in sides.values() for unit in units} - {""}) == 1:
         sides = {name: [replace(unit, usual_mode=min(modes)) for unit in units] for name, units in sides.items()}

@@ -33,7 +33,10 @@ def contrast_list(
     scheme: str | None,
     id_map: IdMap = (),
 ) -> Contrast:
-    """`table` has the calls of `whole`, and both parts are counted as its `plan` says."""
+    """Contrasts a list with the rest.
+
+    `table` has the calls of `whole`, and both parts are counted as its `plan` says.
+    """
     inside, not_found = _find(ids, table, id_map)
     labels = table[plan.column if plan else "label"].to_pylist()
 

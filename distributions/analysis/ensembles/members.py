@@ -21,7 +21,10 @@ def binomial_error(members: int, error: float) -> float:
 
 
 def error_correlation(wrong: np.ndarray, called: np.ndarray) -> list[list[float | None]]:
-    """Of each pair of members, on the proteins that both call. None if one is always right there, or always wrong."""
+    """How alike the errors of each pair of members are, on the proteins that both call.
+
+    None if one is always right there, or always wrong.
+    """
     calls, errors = called.astype(float), (wrong & called).astype(float)
     both, own = calls.T @ calls, errors.T @ calls
     variance = own * (both - own)
@@ -31,7 +34,10 @@ def error_correlation(wrong: np.ndarray, called: np.ndarray) -> list[list[float 
 
 
 def survey(votes: np.ndarray, sample: Sample, members: Sequence[str], categories: Sequence[str]) -> Survey:
-    """`votes` are for the sample's proteins. A member is wrong where it does not vote for the observed class."""
+    """Measures the candidates.
+
+    `votes` are for the sample's proteins. A member is wrong where it does not vote for the observed class.
+    """
     wrong = credit(votes, sample.truth) == 0
     rows = [
         _candidate(name, category, votes[:, place], sample)
@@ -63,7 +69,10 @@ def _candidate(name: str, category: str, called: np.ndarray, sample: Sample) -> 
 def _growing(
     votes: np.ndarray, sample: Sample, able: Sequence[int], categories: Sequence[str]
 ) -> list[tuple[list[int], float]]:
-    """From the best member up, each time adding what lowers the vote's error most. A new category wins a near tie."""
+    """Ever larger sets of members, from the best up, each time adding what lowers the vote's error most.
+
+    A new category wins a near tie.
+    """
     accuracies = vote.fit(votes, sample.truth, sample.classes)["accuracies"]
     path: list[tuple[list[int], float]] = []
 

@@ -53,7 +53,7 @@ def find_class(condition: Condition, maps: Sequence[LabelMap]) -> tuple[LabelMap
 
 
 def spelled_out(rule: Rule, maps: Mapping[str, Sequence[LabelMap]]) -> Rule:
-    """With each class under its own name."""
+    """The rule with each class under its own name."""
     return rule.reworded(lambda one: Condition(one.member, find_class(one, maps[one.member])[1]))
 
 

@@ -44,7 +44,7 @@ class ChangedProtein(Struct):
 
 
 class ChangedCallsPage(ChangedCalls):
-    """With one page of the `proteins` whose class changed."""
+    """The totals, with one page of the `proteins` whose class changed."""
 
     proteins: list[ChangedProtein]
     next: str | None

@@ -72,7 +72,7 @@ def _require_unused() -> None:
 
 
 def _make_tables(manifest: dict[str, Any]) -> dict[str, Any]:
-    """Empty, and as they were when the backup was made."""
+    """Makes the tables anew: empty, and as they were when the backup was made."""
     executor = migrations()
     loader = executor.loader
     # The tables of an app that protcensus no longer uses are of no use either.
@@ -98,7 +98,10 @@ def _follows(later: tuple[str, str], earlier: tuple[str, str], executor: Migrati
 
 
 def _store_files(archive: zipfile.ZipFile, rows: Any) -> None:
-    """Under new names, so that the registry that they came from can share the folder or bucket and keep its own."""
+    """Stores the archive's files.
+
+    They get new names, so that the registry that they came from can share the folder or bucket and keep its own.
+    """
     with scratch_file() as path, ExitStack() as undo:
         for row in rows:
             with archive.open(f"files/{row.pk}") as source, path.open("wb") as target:

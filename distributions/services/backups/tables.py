@@ -15,27 +15,27 @@ STORED_FILE = "distributions.storedfile"
 
 
 def models_at(loader: MigrationLoader, applied: Iterable[tuple[str, str]]) -> dict[str, Any]:
-    """By label, with the tables behind many-to-many fields."""
+    """The models at these migrations, by label, with the tables behind many-to-many fields."""
     state = loader.project_state([key for key in applied if key in loader.graph.nodes])
     found = state.apps.get_models(include_auto_created=True)
     return {model._meta.label_lower: model for model in found if model._meta.managed and not model._meta.proxy}
 
 
 def lasting(models: dict[str, Any]) -> dict[str, Any]:
-    """Without logins, failed logins and living workers, which belong to a running service."""
+    """The models to back up: not logins, failed logins and living workers, which belong to a running service."""
     passing = ("sessions.session", "predictors.sentform", "distributions.worker")
     return {label: model for label, model in models.items() if label not in passing and not label.startswith("axes.")}
 
 
 def dump(model: Any) -> Iterator[bytes]:
-    """Not Django's serializers, which cut times to milliseconds."""
+    """A table's lines. It avoids Django's serializers, which cut times to milliseconds."""
     columns = [field.attname for field in model._meta.local_concrete_fields]
     yield _line(columns)
     yield from map(_line, model._base_manager.order_by("pk").values_list(*columns).iterator(200))
 
 
 def load(model: Any, lines: Iterator[bytes]) -> None:
-    """In plain SQL, since saving a model would stamp it with the present time."""
+    """Inserts a table's lines in plain SQL, since saving a model would stamp it with the present time."""
     fields = [model._meta.get_field(name) for name in json.loads(next(lines))]
     quote = connection.ops.quote_name
     columns, places = ", ".join(quote(field.column) for field in fields), ", ".join("%s" for _ in fields)

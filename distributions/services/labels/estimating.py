@@ -82,14 +82,17 @@ class Holdings:
         return sorted(map(self.registry.scheme, slugs), key=lambda scheme: -len(scheme.names))
 
     def sheets_in(self, scheme: Scheme) -> list[Sheet]:
-        """Those that count, in this scheme or in a finer one."""
+        """The sheets that count, in this scheme or in a finer one."""
         return [one for one in self.sheets if not one.withdrawn and scheme.covers(self._scheme_of(one))]
 
     def has_labels(self, scheme: Scheme) -> bool:
         return bool(self.known_in(scheme)) or any(map(self._rows, self.sheets_in(scheme)))
 
     def needs_storing(self, scheme: Scheme) -> bool:
-        """Not if the best estimate is simply a result, or only adds up finer classes of results."""
+        """Whether the best estimate needs a row.
+
+        Not if it is simply a result, or only adds up finer classes of results.
+        """
         answers = self._answers(scheme)
         if len(answers) > 1 and not all(answer.groups for answer in answers):
             return True
@@ -98,7 +101,7 @@ class Holdings:
         )
 
     def best(self, scheme: Scheme) -> Best | None:
-        """None if there are only results that cannot be pooled, or partial ones."""
+        """The best estimate, or None if there are only results that cannot be pooled, or partial ones."""
         # The same calls and labels must give a class the same share in every scheme that has it.
         for fine, (best, finer) in self._narrowed.items():
             if fine in scheme.groups and self._sources(scheme) == self._sources(self.registry.scheme(fine)):
@@ -172,7 +175,7 @@ class Holdings:
         return known_labels(self.registry.versions[version].title, table, labels.classes, scheme.names)
 
     def _rows(self, sheet: Sheet, scheme: Scheme | None = None) -> list[SheetRow]:
-        """Down to the last that is filled in, under the class names of `scheme`."""
+        """A sheet's rows down to the last that is filled in, under the class names of `scheme`."""
         groups = scheme.groups.get(self._scheme_of(sheet).slug, {}) if scheme else {}
         labels = {
             row: ONE_OF.join(groups.get(name, name) for name in one.label.split(ONE_OF))

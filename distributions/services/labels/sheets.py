@@ -136,13 +136,13 @@ def undo(sheet: Sheet, event: int, *, actor: User | None) -> Saved:
 
 
 def sheet_file(sheet: Sheet, as_of: datetime | None = None) -> HttpResponseBase:
-    """As CSV. The mark at its start tells Excel that it is UTF-8."""
+    """The sheet as a CSV download. The mark at its start tells Excel that it is UTF-8."""
     name, text = f"{sheet.proteome.slug}-sheet-{sheet.pk}.csv", sheet_text(sheet.ids, labels_of(sheet, as_of))
     return file_response({name: lambda: text.encode("utf-8-sig")}, name)
 
 
 def classes_for(sheet: Sheet) -> list[str]:
-    """Those of its scheme that the organism can have."""
+    """The classes of a sheet's scheme that the organism can have."""
     registry = load_registry()
     scheme = registry.schemes[sheet.scheme_id]
     return [
@@ -185,7 +185,7 @@ def _require_open(sheet: Sheet) -> None:
 
 
 def _refuse_overwriting(replacing: Sequence[tuple[SheetRow, SheetLabel]], actor: User | None) -> None:
-    """Not even a curator replaces someone else's class unseen."""
+    """Refuses rows that others have filled in. Not even a curator replaces someone else's class unseen."""
     clashes = [
         f"{listed([row.id])} is {old.label} by {old.author or 'protcensus'}"
         for row, old in replacing

@@ -46,7 +46,10 @@ class Cluster(Struct):
 
 
 class AcrossProteomes(Struct):
-    """`groups` are of the whole sets that have this estimate, in the order of the tree that `branches` make."""
+    """One version's shares on every proteome.
+
+    `groups` are of the whole sets that have this estimate, in the order of the tree that `branches` make.
+    """
 
     version: str
     scheme: str

@@ -37,7 +37,7 @@ def clustered(shares: np.ndarray) -> tuple[list[list[int]], list[Branch]]:
 
 
 def _similar(shares: np.ndarray) -> list[list[int]]:
-    """By k-means, started from rows as far apart as possible so that an outlier keeps a group to itself."""
+    """Groups similar rows by k-means, started from rows far apart so that an outlier keeps a group to itself."""
     from scipy.cluster.vq import kmeans, vq
 
     starts, gaps = [0], np.linalg.norm(shares - shares[0], axis=1)

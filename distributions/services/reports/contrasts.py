@@ -42,13 +42,13 @@ class Chosen:
 
 
 def proteomes_at(as_of: datetime | None) -> dict[str, Proteome]:
-    """By slug."""
+    """The proteomes that there were, by slug."""
     rows = rows_at(Proteome.with_removed.all(), as_of).values() if as_of else Proteome.objects.all()
     return {one.slug: one for one in rows if not one.removed}
 
 
 def groups_of(proteomes: Iterable[Proteome]) -> dict[str, list[Proteome]]:
-    """Groups that are spelled alike are one."""
+    """The proteomes by group. Groups that are spelled alike are one."""
     groups = defaultdict(list)
     for one in proteomes:
         groups[spelling(one.group)].append(one)

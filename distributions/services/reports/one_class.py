@@ -30,7 +30,10 @@ class ClassShare(Shown, kw_only=True):
 
 
 class OneClass(Struct):
-    """`blind` versions answer the scheme but cannot see this class. `left_out` counts predictors that do not fit."""
+    """One class by every tool.
+
+    `blind` versions answer the scheme but cannot see this class. `left_out` counts predictors that do not fit.
+    """
 
     proteome: str
     name: str

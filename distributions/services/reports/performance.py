@@ -56,7 +56,7 @@ class Contender(Struct):
 
 
 class Leaderboard(Board):
-    """With `same_sizes`, all its matrices count as many proteins of each class.
+    """A benchmark's matrices, ranked. With `same_sizes`, all its matrices count as many proteins of each class.
 
     `members` has each ensemble, by its ref, followed by its members on the same proteins.
     """

@@ -9,7 +9,10 @@ from distributions.analysis.caveats import caveats_of
 
 
 class Shown(Struct, kw_only=True):
-    """`method` is the estimate asked for, or raw where there is no matrix. `uncorrected` classes stay as counted."""
+    """A result in a report of many.
+
+    `method` is the estimate asked for, or raw where there is no matrix. `uncorrected` classes stay as counted.
+    """
 
     proteins: int
     partial: bool

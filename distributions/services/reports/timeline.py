@@ -91,7 +91,10 @@ class Step(Struct):
 
 
 class Timeline(Struct):
-    """`earlier` is the `as_of` that gives the steps before these. `left_out` counts predictors that do not fit."""
+    """A proteome's last changes.
+
+    `earlier` is the `as_of` that gives the steps before these. `left_out` counts predictors that do not fit.
+    """
 
     proteome: str
     scheme: str | None

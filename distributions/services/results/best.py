@@ -64,7 +64,10 @@ def stored_best(row: BestEstimate, as_of: datetime | None = None) -> StoredBest:
 def with_stored_best(
     compared: ProteomeComparison, proteome: Proteome, as_of: datetime | None, *, shared: bool
 ) -> ProteomeComparison:
-    """With the best estimate that was in force. Without labels, a choice of other methods has its own."""
+    """The comparison with the best estimate that was in force.
+
+    Without labels, a choice of other methods has its own.
+    """
     rows = BestEstimate.objects.in_force(as_of).filter(proteome=proteome.pk)
     row = rows.filter(scheme=load_registry(as_of).scheme_ids[compared.scheme]).first() if compared.scheme else None
     if row is None:

@@ -21,7 +21,7 @@ from predictors.services.snapshot import Registry, load_registry
 
 
 class Period(NamedTuple):
-    """From `start` to `end` these results were in force, and no best estimate was stored."""
+    """A time in which these results were in force, and no best estimate was stored."""
 
     answers: list[ResultInScheme]
     start: datetime
@@ -31,14 +31,14 @@ class Period(NamedTuple):
 def whole_members(
     answers: Sequence[ResultInScheme], whole: int, registry: Registry, as_of: datetime | None
 ) -> list[Corrected]:
-    """Those that have numbers and are no small part of the proteome, of which a whole set has so many proteins."""
+    """The answers that have numbers and are no small part of the proteome, of which a `whole` set is so large."""
     answers = [answer for answer in in_full(answers) if not answer.result.problem]
     rows = [marked(row, whole) for row in stored_results(answers, as_of)]
     return [one for one in members_of(answers, rows, corrections(answers), registry) if not one.result.partial]
 
 
 def compared_alone(proteome: Proteome, members: Sequence[Corrected]) -> Comparison:
-    """With no labels, distances or notes."""
+    """The members' comparison with no labels, distances or notes."""
     sets = {one.name: cast(StoredResult, one.result).prediction_set for one in members}
     compared = compare(members, overlaps_of(proteome, sets), one_proteome=True, distances=False)
     compared.notes = []
@@ -46,7 +46,7 @@ def compared_alone(proteome: Proteome, members: Sequence[Corrected]) -> Comparis
 
 
 def best_in(compared: Comparison) -> Best | None:
-    """Of a comparison of stored results."""
+    """The best estimate of a comparison of stored results, if it has one."""
     ids = [cast(StoredResult, one).id or 0 for one in compared.results if one.name in compared.best_from]
     if compared.best is None:
         return None
@@ -58,7 +58,10 @@ def best_in(compared: Comparison) -> Best | None:
 def best_history(
     proteome: Proteome, scheme: str = "", as_of: datetime | None = None, since: datetime | None = None
 ) -> list[StoredBest]:
-    """Oldest first. With no scheme named, in that of the comparison. Those that ended by `since` may be left out."""
+    """A proteome's best estimates, oldest first.
+
+    With no scheme named, in that of the comparison. Those that ended by `since` may be left out.
+    """
     registry = load_registry(as_of)
     question, _ = choose_answers(standing(proteome, as_of), registry, scheme)
     if question is None:

@@ -15,8 +15,9 @@ from predictors.history.locking import if_unlocked
 
 
 def overlaps_of(proteome: Proteome, sets: Mapping[str, int], scheme: Scheme | None = None) -> Overlaps:
-    """For each pair of these sets that can be joined, in their order. `sets` gives each name's id.
+    """The shared proteins' labels for each pair of these sets that can be joined, in their order.
 
+    `sets` gives each name's id.
     The labels are those that answer `scheme`, or else the main ones.
     """
     if len(sets) < 2:
@@ -46,7 +47,10 @@ def overlaps_of(proteome: Proteome, sets: Mapping[str, int], scheme: Scheme | No
 
 
 def _keep(proteome: Proteome, new: list[Overlap]) -> None:
-    """Only the pairs of current sets under one id map stay. Those of the past are joined again when asked for."""
+    """Stores new overlaps.
+
+    Only the pairs of current sets under one id map stay. Those of the past are joined again when asked for.
+    """
     current = proteome.sets.filter(status=PredictionSet.Status.CURRENT)
     wanted = Q(first__in=current, second__in=current, id_map=new[0].id_map)
     with if_unlocked():

@@ -55,7 +55,7 @@ def in_full(answers: Sequence[ResultInScheme]) -> list[ResultInScheme]:
 def choose_answers(
     results: Sequence[Result], registry: Registry, scheme: str = "", refs: Collection[str] = ()
 ) -> tuple[Scheme | None, list[ResultInScheme]]:
-    """With no scheme named, the one that is the main scheme of the most versions."""
+    """The scheme, and the results that answer it. With no scheme named, it is the main scheme of the most versions."""
     by_version = _by_version(results, registry)
     named = [registry.find_version(ref) for ref in dict.fromkeys(refs)]
     if absent := [version for version in named if version not in by_version]:
@@ -77,7 +77,7 @@ def choose_answers(
 
 
 def shortlist(answers: Sequence[ResultInScheme]) -> list[ResultInScheme]:
-    """As many as fit in a figure, in their order: corrected ones before others, and then the latest uploads."""
+    """As many answers as fit in a figure, in their order: corrected ones before others, and then the latest uploads."""
     ranked = sorted(answers, key=lambda answer: (not answer.result.matrix_id, -answer.result.prediction_set_id))
     kept = {answer.result for answer in ranked[:MAX_SHOWN]}
     return [answer for answer in answers if answer.result in kept]
@@ -119,7 +119,10 @@ def questions_of(results: Sequence[Result], registry: Registry) -> list[Question
 
 
 def marked(result: StoredResult, whole: int) -> StoredResult:
-    """Where the proteome's size was not stated, that of a `whole` set stands for it."""
+    """The result, marked if it is partial.
+
+    Where the proteome's size was not stated, that of a `whole` set stands for it.
+    """
     return result if result.proteome_size else beside(result, whole)
 
 

@@ -89,7 +89,7 @@ def corrections(answers: Sequence[ResultInScheme]) -> list[Correction]:
 
 
 def _whole(kept: Correction, result: Result) -> Correction:
-    """With the estimates whose draws are not stored."""
+    """The correction with the estimates whose draws are not stored."""
     if not (missing := [name for name in DRAWN_AGAIN if kept.matrix and name not in kept.estimates]):
         return kept
     again = correct_inputs(result.inputs, missing)
@@ -100,7 +100,7 @@ def _whole(kept: Correction, result: Result) -> Correction:
 
 
 def stored_results(answers: Sequence[ResultInScheme], as_of: datetime | None = None) -> list[StoredResult]:
-    """As answers. Only those in a coarser scheme need their draws."""
+    """The stored results as typed answers. Only those in a coarser scheme need their draws."""
     coarse = [answer for answer in answers if answer.groups]
     regrouped = {answer.result.pk: one for answer, one in zip(coarse, corrections(coarse), strict=True)}
     registry = load_registry(as_of)

@@ -34,7 +34,7 @@ def follow_release(catalogue: Catalogue) -> None:
 
 
 def parts_to_read_again() -> QuerySet[Part]:
-    """Those whose reader has changed, unless their run has a refused file, and those that 0.1.0 kept only merged."""
+    """The parts whose reader has changed, unless their run has a refused file, and those 0.1.0 kept only merged."""
     older = Part.objects.filter(read_with__lt=READERS_VERSION).order_by().values_list("format", "read_with").distinct()
     changed = Q(pk__in=[])
     for format, read_with in older:

@@ -89,7 +89,7 @@ class Panel:
         return self.scheme.ruled_out(self.registry.organism(self.proteome.organism_id))
 
     def fingerprint(self) -> str:
-        """Of all that the calls depend on, beside the trained model. It reads no file."""
+        """A digest of all that the calls depend on, beside the trained model. It reads no file."""
         tools = [self.registry.tools[row.version_id] for row in self.sets]
         parts = [
             [row.pk for row in self.sets],

@@ -46,7 +46,7 @@ def start(study: AnyStudy, kind: str, summary: str, actor: User | None) -> AnySt
 
 
 def _check_organisms(study: Study) -> None:
-    """Only an id map, as of orthologues, can join the proteins of two kinds of organism."""
+    """Refuses two kinds of organism, whose proteins only an id map, as of orthologues, can join."""
     if study.reference and study.proteome and not (study.proteome.id_map_id or study.reference.proteome.id_map_id):
         ours, theirs = (load_registry().organism(one.organism_id) for one in (study.proteome, study.reference.proteome))
         if ours and theirs and not ours.overlaps(theirs):
@@ -159,7 +159,7 @@ def table_of(row: PredictionSet, scheme: Scheme | None = None) -> "pa.Table":
 
 
 def reference_of(study: Study, registry: Registry) -> Reference:
-    """Joined through the id maps of its own proteome and of the predictions'."""
+    """A study's reference, joined through the id maps of its own proteome and of the predictions'."""
     assert study.reference and study.proteome
     id_map = [row for proteome in {study.reference.proteome, study.proteome} for row in id_map_of(proteome)]
     labels = label_map(study.reference, registry.schemes[study.scheme_id], registry)

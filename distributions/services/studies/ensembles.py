@@ -47,7 +47,7 @@ def request_ensemble(
     independent: bool | None = None,
     actor: User | None,
 ) -> Ensemble:
-    """`proteome` has the members' calls to train on, and is by default the reference's."""
+    """Queues an ensemble. `proteome` has the members' calls to train on, and is by default the reference's."""
     require(actor, Role.CONTRIBUTOR, "build an ensemble")
     registry = load_registry()
     check_members(members)
@@ -149,7 +149,10 @@ def request_member_choice(
     excluded: StoredFile | None = None,
     actor: User | None,
 ) -> MemberChoice:
-    """With no `members`, the candidates are each predictor's newest version on the proteome."""
+    """Queues a comparison of candidates.
+
+    With no `members`, the candidates are each predictor's newest version on the proteome.
+    """
     require(actor, Role.CONTRIBUTOR, "compare members")
     check_reference(reference)
     proteome, registry = proteome or reference.proteome, load_registry()

@@ -15,7 +15,10 @@ from predictors.services.matrices import submit_matrix
 def submit_measured(
     study: Measurement, version: Version, matrix: Matrix, sample: Sample, *, name: str, how: str, mode: str = ""
 ) -> None:
-    """As from whoever asked for the study, so a contributor's is a draft. Call it under the write lock."""
+    """Submits a study's matrix.
+
+    It is from whoever asked for the study, so a contributor's is a draft. Call it under the write lock.
+    """
     assert study.reference and study.proteome
     event, reference = study.job.event, study.reference
     organism = study.proteome.organism or reference.proteome.organism

@@ -27,7 +27,7 @@ def request_validation(
     excluded: StoredFile | None = None,
     actor: User | None,
 ) -> Validation:
-    """`proteome` has the predictions, and is by default the reference's."""
+    """Queues a validation. `proteome` has the predictions, and is by default the reference's."""
     require(actor, Role.CONTRIBUTOR, "run a validation")
     check_reference(reference)
     metric_named(metric)

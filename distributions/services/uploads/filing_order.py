@@ -45,6 +45,6 @@ def _must_wait(batch: int, proteome: str) -> bool:
 
 
 def _versions(upload: Upload) -> set[str]:
-    """Empty until it is known."""
+    """The refs of the versions in an upload, or none until they are known."""
     found = {method["version"] for method in upload.detected}
     return found or set(upload.batch.columns.values()) or ({upload.version} if "@" in upload.version else set())

@@ -62,7 +62,10 @@ def outline(part: Part) -> Outline:
 
 @lru_cache(REMEMBERED_CHUNKS)
 def _outline(name: str, sha256: str) -> Outline:
-    """Remembered, so that adding the hundredth chunk to a run does not read the other 99 again."""
+    """Reads a part's outline.
+
+    It is cached, so that adding the hundredth chunk to a run does not read the other 99 again.
+    """
     from predictors.formats.arrays import Hashes, hashes
 
     calls, ids = loaded(StoredFile(name=name, sha256=sha256)), Hashes()

@@ -66,6 +66,6 @@ def _key(name: str) -> str:
 
 
 def _spelled(sign: re.Match[str]) -> str:
-    """By the telling word of its Unicode name, such as GREEK SMALL LETTER DELTA or PLUS SIGN."""
+    """A sign spelled out, by the telling word of its Unicode name, such as GREEK SMALL LETTER DELTA or PLUS SIGN."""
     name = re.sub(r"^(.* LETTER |.*IDEOGRAPH-|HYPHEN-)| SIGN$", "", unicodedata.name(sign[0], str(ord(sign[0]))))
     return f"-{name.lower()}-"

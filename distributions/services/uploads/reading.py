@@ -57,7 +57,7 @@ class Original:
             raise
 
     def parts(self, format: str, progress: Callable[[float], None] | None = None) -> list[Part]:
-        """Unsaved, and in no run yet."""
+        """Reads the file into parts, which are unsaved and in no run yet."""
         upload, batch = self.upload, self.batch
         with naming(upload.filename):
             sets = read_file(

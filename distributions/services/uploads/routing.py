@@ -54,7 +54,10 @@ class Routing:
         upload.mode = (row.mode or self.mode).lower()
 
     def row_for(self, filename: str) -> ManifestRow | None:
-        """By its path, or by the end of its path, since packing a folder adds that folder's name."""
+        """A file's row in the manifest.
+
+        It is found by its path, or by the end of its path, since packing a folder adds that folder's name.
+        """
         parts = PurePosixPath(filename).parts
         endings = ("/".join(parts[start:]) for start in range(len(parts)))
         if row := next((self._rows[ending] for ending in endings if ending in self._rows), None):

@@ -119,7 +119,10 @@ class Place:
         return (self._parts().aggregate(last=Max("run"))["last"] or 0) + 1
 
     def _first_run(self, parts: Sequence[Part], existing: str) -> int:
-        """Where no file stands, chunks join the withdrawn ones, which may yet be restored beside them."""
+        """The run for parts where no file stands.
+
+        There, chunks join the withdrawn ones, which may yet be restored beside them.
+        """
         withdrawn = list(self._parts().order_by("run").select_related("file", "upload__file"))
         if not withdrawn:
             return 1

@@ -69,7 +69,7 @@ def file_of(row: Counted) -> StoredFile:
 
 
 def current_sets(proteome: str) -> dict[int, PredictionSet]:
-    """By version id."""
+    """A proteome's current sets, by version id."""
     return {row.version_id: row for row in PredictionSet.objects.current().filter(proteome__slug=proteome)}
 
 

@@ -35,7 +35,7 @@ class Condition:
 
 @dataclass(frozen=True)
 class Joined:
-    """`word` is 'and' or 'or' of several parts, or 'not' of one."""
+    """Parts of a rule, joined. `word` is 'and' or 'or' of several parts, or 'not' of one."""
 
     word: str
     parts: tuple["Part", ...]

@@ -12,7 +12,10 @@ SETTINGS = (0.03, 0.3, 3.0)
 
 
 def fit(votes: np.ndarray, truth: np.ndarray, classes: Sequence[str], setting: float) -> dict[str, Any]:
-    """`weights[m][v][c]` is what member m's vote for `votes[v]` adds to the log odds of `classes[c]`."""
+    """Fits the regression.
+
+    `weights[m][v][c]` is what member m's vote for `votes[v]` adds to the log odds of `classes[c]`.
+    """
     from sklearn.linear_model import LogisticRegression
 
     # Most proteins repeat another's votes and class, and one weighted row does for them all.

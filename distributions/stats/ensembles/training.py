@@ -36,7 +36,10 @@ class Gain(msgspec.Struct):
 
 @dataclass(frozen=True)
 class Model:
-    """`learned` names the classes that the training proteins had, and `fitted` is what the method's `fit` gave."""
+    """A trained ensemble.
+
+    `learned` names the classes that the training proteins had, and `fitted` is what the method's `fit` gave.
+    """
 
     method: str
     fitted: dict[str, Any]

@@ -17,7 +17,7 @@ def fit(votes: np.ndarray, truth: np.ndarray, classes: Sequence[str], setting: N
 
 
 def ranked(accuracies: Sequence[float]) -> dict[str, Any]:
-    """Of members that are equally accurate, the one named first ranks higher."""
+    """Weights the members by rank. Of members that are equally accurate, the one named first ranks higher."""
     worst_first = sorted(range(len(accuracies)), key=lambda member: (accuracies[member], -member))
     weights = [worst_first.index(member) + 1 for member in range(len(accuracies))]
     return {"weights": weights, "accuracies": list(accuracies)}

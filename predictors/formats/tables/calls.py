@@ -90,7 +90,10 @@ def _header(head: str) -> Header | None:
 
 
 def _id_column(head: str, header: Header) -> int:
-    """Where no heading says which it is, the first, unless that is an unnamed margin or row number."""
+    """The column of ids.
+
+    Where no heading says which it is, the first, unless that is an unnamed margin or row number.
+    """
     column = id_column(head, header)
     if not id_rank(plain(header.names[column])) and not has_row_names(head, header):
         return next(

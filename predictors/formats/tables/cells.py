@@ -31,7 +31,7 @@ class Cells:
 
     @classmethod
     def of(cls, ids: pa.Array, columns: Mapping[int, pa.Array], rows: Callable[[], Sequence[Row]]) -> "Cells":
-        """From whole columns."""
+        """Cells from whole columns."""
 
         def at(rows: np.ndarray, wanted: np.ndarray) -> pa.Array:
             places = sorted(columns)

@@ -102,7 +102,7 @@ class _Table:
         return Cells.of(columns[self.id_column], columns, lambda: rows)
 
     def split_regular(self, block: Block) -> Cells | None:
-        """None if a row is empty, ragged, a comment or a total, or spans lines."""
+        """Splits regular rows into columns. None if a row is empty, ragged, a comment or a total, or spans lines."""
         cells = block.lines and (self._split_quoted if b'"' in block.data else self._split_unquoted)(block)
         if not cells:
             return None

@@ -27,7 +27,7 @@ class Numbers:
         self._delimiter = delimiter
 
     def number(self, cell: str, line: int) -> Decimal:
-        """Without its percent sign, if it has one."""
+        """A cell's number, without its percent sign, if it has one."""
         text = _bare(cell)
         if either := _EITHER.fullmatch(text):
             if either[1] in self._points or "%" in cell:
@@ -57,7 +57,7 @@ class Numbers:
 
 
 def are_numbers(cells: Collection[str]) -> bool:
-    """Most of them, since a column of numbers may have a gap or a slip."""
+    """Whether most cells are numbers, since a column of numbers may have a gap or a slip."""
     return sum(bool(NUMBER.fullmatch(cell)) for cell in cells) > len(cells) / 2
 
 

@@ -46,7 +46,7 @@ def _shape(id: str) -> str:
 
 
 def _names_fact(cell: str) -> bool:
-    """As in 'Year,2024' or 'Name,Alice'."""
+    """Whether a cell names a fact, as in 'Year,2024' or 'Name,Alice'."""
     heading = plain(cell)
     is_heading = id_rank(heading) or COUNT_HEADING.fullmatch(heading) or OTHER_HEADING.fullmatch(heading)
     return bool(is_heading or names_total(cell) or _CAPTION.fullmatch(cell))

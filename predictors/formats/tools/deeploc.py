@@ -111,7 +111,7 @@ def _has_calls(headings: Sequence[str]) -> bool:
 
 
 def _version(names: Set[str]) -> str | None:
-    """None where the columns that would tell 2.0 from 2.1 may have been removed."""
+    """The version that the columns show. None where those that would tell 2.0 from 2.1 may have been removed."""
     scores = len(LABELS.keys() & names)
     if names & {"membranetypes", *MEMBRANE_TYPES}:
         return "2.1"

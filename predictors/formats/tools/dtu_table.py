@@ -15,7 +15,7 @@ _SITE = rf"CS(?: pos: [-0-9]++\. (?:[-A-Z]++\. |)Pr: [.0-9]++\n|(?!.*[ \t]{SCORE
 
 @lru_cache(maxsize=1)
 def score_headings(head: str) -> list[str]:
-    """In lower case."""
+    """The headings of the scores, in lower case."""
     headings = re.findall(r"[^\s,;\"]+", re.sub(HEADER, "", line_with(HEADER, head)).lower())
     return headings[: headings.index("cs")] if "cs" in headings else headings
 
@@ -27,7 +27,7 @@ def by_plain_heading(labels: Mapping[str, str]) -> dict[str, str]:
 def prediction_table(
     tool: str, heading: str, labels: Mapping[str, str], implies: Callable[[list[str]], Facts]
 ) -> Layout:
-    """`heading` is a pattern for a score's heading that only this tool has."""
+    """The layout of a tool's table. `heading` is a pattern for a score's heading that only this tool has."""
     classes = by_plain_heading(labels)
     return Layout(
         mark=rf"{HEADER}(?i:.*(?:{heading}))",
