@@ -3,7 +3,8 @@
 from django.contrib import admin
 
 from distributions.models import Job
-from predictors.admin.base import ReadOnlyAdmin, badge, link, url_of, utc
+from predictors.admin.base import badge, link, url_of, utc
+from predictors.admin.model_admins import ReadOnlyAdmin
 from predictors.models import Event
 
 TASKS = {

@@ -15,16 +15,10 @@ from distributions.charts import MOMENT, TEXT, Table
 from distributions.charts.matrices import counts_table, difference_table, heatmap, performance_tables
 from distributions.models import Result
 from distributions.services.reports.ensembles import marked_title
-from predictors.admin.base import (
-    ReadOnlyAdmin,
-    badge,
-    cause_of,
-    confirm_page,
-    page,
-    url_of,
-)
+from predictors.admin.base import badge, cause_of, confirm_page, page, url_of
 from predictors.admin.events import author
 from predictors.admin.fields import OptionalReasonForm, ReasonForm
+from predictors.admin.model_admins import ReadOnlyAdmin
 from predictors.admin.submissions import opened_at
 from predictors.domain.errors import InputError
 from predictors.models import ConfusionMatrix, Role

@@ -24,8 +24,9 @@ from distributions.services.labels.estimating import Holdings
 from distributions.services.labels.known import check_known, preview_known, references_of, set_known
 from distributions.services.results.best import StoredBest, as_comparison
 from distributions.services.results.best_of_results import best_history
-from predictors.admin.base import ReadOnlyAdmin, actor, bound, form_page, page, refusals_on, render_page, url_of
+from predictors.admin.base import actor, bound, form_page, page, refusals_on, render_page, url_of
 from predictors.admin.fields import OptionalReasonForm
+from predictors.admin.model_admins import ReadOnlyAdmin
 from predictors.admin.submissions import opened_at, unchanged
 from predictors.domain.errors import InputError
 from predictors.models import Role

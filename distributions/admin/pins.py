@@ -12,19 +12,9 @@ from distributions.admin.menus import matrix_choices, proteome_choices
 from distributions.models import Pin, Proteome
 from distributions.services.proteomes import pin_matrix, unpin
 from predictors.accounts.access import require
-from predictors.admin.base import (
-    ReadOnlyAdmin,
-    actor,
-    allowed,
-    badge,
-    bound,
-    confirm_page,
-    form_page,
-    link,
-    page,
-    url_of,
-)
+from predictors.admin.base import actor, allowed, badge, bound, confirm_page, form_page, link, page, url_of
 from predictors.admin.fields import OptionalReasonForm, menu, version_choices
+from predictors.admin.model_admins import ReadOnlyAdmin
 from predictors.models import ConfusionMatrix, Role
 from predictors.services.snapshot import load_registry
 

@@ -17,7 +17,8 @@ from distributions.services.reports.archive import result_archive
 from distributions.services.reports.ensembles import marked_title
 from distributions.services.reports.record import result_record
 from distributions.services.results.stored import Waiting, answer_for
-from predictors.admin.base import ReadOnlyAdmin, actor, badge, page, render_page, url_of
+from predictors.admin.base import actor, badge, page, render_page, url_of
+from predictors.admin.model_admins import ReadOnlyAdmin
 from predictors.models import ConfusionMatrix, Role
 from predictors.services.snapshot import load_registry
 

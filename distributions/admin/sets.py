@@ -14,8 +14,9 @@ from distributions.services.downloads import calls_csv
 from distributions.services.reports.ensembles import marked_title
 from distributions.services.results.stored import answer_for
 from predictors.accounts.access import may_move_numbers
-from predictors.admin.base import ReadOnlyAdmin, actor, badge, link, url_of, utc
+from predictors.admin.base import actor, badge, link, url_of, utc
 from predictors.admin.events import author
+from predictors.admin.model_admins import ReadOnlyAdmin
 from predictors.domain.matrix import NO_CALL
 
 SETS = PredictionSet.objects.select_related("proteome", "version__predictor", "event__actor", "withdrawal__actor")

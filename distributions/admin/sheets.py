@@ -19,19 +19,9 @@ from distributions.models import Proteome, Sheet, SheetLabel
 from distributions.services.labels import sheets
 from distributions.services.labels.estimating import latest, written
 from predictors.accounts.access import may_move_numbers
-from predictors.admin.base import (
-    Crumbs,
-    ReadOnlyAdmin,
-    actor,
-    badge,
-    bound,
-    cause_of,
-    form_page,
-    page,
-    render_page,
-    url_of,
-)
+from predictors.admin.base import Crumbs, actor, badge, bound, cause_of, form_page, page, render_page, url_of
 from predictors.admin.fields import OptionalReasonForm
+from predictors.admin.model_admins import ReadOnlyAdmin
 from predictors.api.base import path_of
 from predictors.domain.errors import InputError
 from predictors.domain.labels import listed

@@ -23,8 +23,9 @@ from distributions.services.studies.common import Kind
 from distributions.services.studies.id_lists import exclusions
 from distributions.services.studies.measuring import proteins_csv
 from predictors.accounts.access import require
-from predictors.admin.base import ReadOnlyAdmin, actor, badge, bound, form_page, link, url_of, utc
+from predictors.admin.base import actor, badge, bound, form_page, link, url_of, utc
 from predictors.admin.fields import Menu, menu
+from predictors.admin.model_admins import ReadOnlyAdmin
 from predictors.api.base import path_of
 from predictors.models import ConfusionMatrix, Role
 from predictors.services.snapshot import load_registry

@@ -21,18 +21,9 @@ from distributions.services.attention import NEEDS_ORGANISM, unmapped_labels
 from distributions.services.downloads import original_file
 from distributions.services.uploads.batches import MAX_FILES
 from distributions.services.uploads.failures import cause_for_people, open_failures
-from predictors.admin.base import (
-    ReadOnlyAdmin,
-    actor,
-    badge,
-    bound,
-    page,
-    refusals_on,
-    render_page,
-    url_of,
-    utc,
-)
+from predictors.admin.base import actor, badge, bound, page, refusals_on, render_page, url_of, utc
 from predictors.admin.events import author
+from predictors.admin.model_admins import ReadOnlyAdmin
 from predictors.models import Role, User
 
 Step = Upload.Step

@@ -18,19 +18,8 @@ from unfold.widgets import UnfoldAdminPasswordWidget
 
 from predictors.accounts.access import issue_token, revoke_token
 from predictors.accounts.people import DETAILS, is_locked, password_changed, save_user, unlock
-from predictors.admin.base import (
-    ReadOnlyAdmin,
-    RoleAdmin,
-    actor,
-    badge,
-    bound,
-    confirm_page,
-    form_page,
-    link,
-    page,
-    render_page,
-    url_of,
-)
+from predictors.admin.base import actor, badge, bound, confirm_page, form_page, link, page, render_page, url_of
+from predictors.admin.model_admins import ReadOnlyAdmin, RoleAdmin
 from predictors.admin.submissions import submission_key
 from predictors.models import ApiToken, Role, User
 

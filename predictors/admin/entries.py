@@ -12,8 +12,9 @@ from django.urls import reverse
 from django.utils.html import format_html_join
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
-from predictors.admin.base import RoleAdmin, link, url_of
+from predictors.admin.base import link, url_of
 from predictors.admin.fields import Classes, Groups, Lines, Meaning, ModeOrganisms, Names
+from predictors.admin.model_admins import RoleAdmin
 from predictors.domain.matrix import NO_CALL
 from predictors.models import ConfusionMatrix, LabelRule, Organism, Predictor, Scheme, Version
 from predictors.models.predictors import oldest_first

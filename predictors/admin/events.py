@@ -9,7 +9,8 @@ from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
 from unfold.contrib.filters.admin import RangeDateFilter
 
-from predictors.admin.base import ReadOnlyAdmin, actor, link, url_of, utc
+from predictors.admin.base import actor, link, url_of, utc
+from predictors.admin.model_admins import ReadOnlyAdmin
 from predictors.models import Event
 
 

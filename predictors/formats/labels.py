@@ -41,7 +41,7 @@ def is_known(name: str, beside: Iterable[str]) -> bool:
 def _known_names() -> frozenset[str]:
     from predictors.catalogue import shipped
 
-    tools = (shipped().method(one.ref(one.default_version)) for one in shipped().predictors.values())
+    tools = (shipped().tool(one.ref(one.default_version)) for one in shipped().predictors.values())
     classes = (name for scheme in shipped().schemes.values() for name in scheme.names)
     return frozenset(map(spelling, [NO_CALL, *classes, *(label for tool in tools for label in tool.own_labels())]))
 
