@@ -2,11 +2,13 @@
 
 import itertools
 import re
+import traceback
 
 import pytest
 from django.db import connection, transaction
 
 from distributions.models import Proteome
+from predictors.services.snapshot import read_registry
 from tests.lab import calls_table, ok, work
 from tests.studies import MEMBERS, add, simulated
 from tests.visitor import Visitor, text_of
@@ -19,8 +21,10 @@ class WorkerAt:
         self.moment, self.has_run, self.depth = moment, False, len(connection.savepoint_ids)
 
     def __call__(self, execute, sql, *rest):
-        # A real worker would wait while the request holds the write lock.
-        if not self.has_run and len(connection.savepoint_ids) == self.depth and "SAVEPOINT" not in sql:
+        # A real worker would wait while the request holds the write lock, and a snapshot would not show its work.
+        locked = len(connection.savepoint_ids) > self.depth or "SAVEPOINT" in sql
+        in_snapshot = any(frame.f_code is read_registry.__code__ for frame, _ in traceback.walk_stack(None))
+        if not (self.has_run or locked or in_snapshot):
             self.has_run = self.moment == 0
             self.moment -= 1
             if self.has_run:
