@@ -119,9 +119,9 @@ def test_a_downloaded_figure_says_what_its_bars_are(lab):
     def figure():
         return Visitor(lab).get(url_of(Result, lab.result(number)["id"]), download="shares.svg").text
 
-    assert "Raw share of a partial set" in figure()
+    assert all(words in figure() for words in ("raw shares", "Share of a partial set"))
     lab.add_matrix("tool@1")
-    assert "Corrected share (robust) of a partial set" in figure()
+    assert all(words in figure() for words in ("corrected shares", "robust", "Share of a partial set"))
 
 
 def test_side_questions_are_folded_away(lab):
@@ -129,5 +129,5 @@ def test_side_questions_are_folded_away(lab):
     for ref, labels in (("wolfpsort@0.2", {"nucl": 5, "cyto": 5}), ("deeptmhmm@1.0", {"TM": 3, "SP": 7})):
         lab.add_set(calls_table(**labels), proteome="human", version=ref)
     questions = Visitor(lab).get(url_of(Proteome, Proteome.objects.get(slug="human").pk)).context["questions"]
-    offered = {one["scheme"] for one in questions if not one["derived"]}
+    offered = {one.scheme for one, _ in questions if not one.derived}
     assert {"localization", "membrane"} <= offered and "plastid-or-not" not in offered
