@@ -119,9 +119,9 @@ def test_a_downloaded_figure_says_what_its_bars_are(lab):
     def figure():
         return Visitor(lab).get(url_of(Result, lab.result(number)["id"]), download="shares.svg").text
 
-    assert all(words in figure() for words in ("raw shares", "Share of a partial set"))
+    assert all(words in figure() for words in ("Raw shares (not corrected)", "Share of a partial set"))
     lab.add_matrix("tool@1")
-    assert all(words in figure() for words in ("corrected shares", "robust", "Share of a partial set"))
+    assert all(words in figure() for words in ("Corrected shares (robust)", "Share of a partial set"))
 
 
 def test_side_questions_are_folded_away(lab):
