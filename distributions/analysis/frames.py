@@ -31,7 +31,7 @@ from predictors.formats.tools import deeploc
 
 # Under this key of `attrs`, a frame from `read` says which columns hold calls, and what the file said of each.
 READ = "protcensus"
-FACTS = ("format", "name", "predictor", "version", "mode", "experimental")
+FACTS = ("format", "name", "predictor", "version", "mode", "experimental", "cuts_ids_at")
 
 
 def sets_in(calls: Any, columns: Sequence[str] | None = None) -> list[Named]:
@@ -169,7 +169,7 @@ def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[s
         raise InputError("these could be counts or labels; pass counts as a dict by class, and labels as text")
     rows = len(frame)
     if not frame.index.is_unique:
-        frame = _without_repeats(frame, methods)
+        frame = _without_repeats(frame, methods, read.get(methods[0], {}).get("cuts_ids_at"))
     repeats = [repeats_note(rows - len(frame))] if len(frame) < rows else []
     index = frame.index
     ids = cache(lambda: _ids_and_keys(index))
@@ -194,11 +194,13 @@ def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[s
     return sets
 
 
-def _without_repeats(frame: pd.DataFrame, methods: Sequence[Any]) -> pd.DataFrame:
-    """Drops repeats. As in a file, a protein that is listed twice with the same calls counts once."""
+def _without_repeats(frame: pd.DataFrame, methods: Sequence[Any], cuts_ids_at: int | None) -> pd.DataFrame:
+    """Drops repeats. As in a file, an id that is listed twice with the same calls counts once, unless it was cut."""
     if frame.index.dtype.kind in "iu" and frame.index.name is None:
         raise InputError("the index repeats row numbers, as after `concat`; index by protein id, or reset the index")
     repeated = frame.index.duplicated()
+    if cuts_ids_at:
+        repeated &= np.array([len(str(id)) < cuts_ids_at for id in frame.index])
     if any(text_of(id).lower() in {"", *PLACEHOLDERS} for id in frame.index[repeated].unique()):
         raise InputError("several rows have no id in the index; give each protein its own")
     calls = frame[list(methods)].reset_index(drop=True).set_axis(range(len(methods)), axis=1)

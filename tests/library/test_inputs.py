@@ -160,6 +160,16 @@ def test_what_read_gives_can_be_saved_and_read_again(tmp_path):
     assert read(saved)["labels"].tolist() == read(path)["labels"].tolist()
 
 
+def test_proteins_whose_ids_a_tool_cut_alike_each_count_in_a_frame(tmp_path):
+    header = "### targetp v1.1 prediction results ###", "Name Len mTP SP other Loc RC"
+    rows = [f"{'a_long_prefix_':x<20} {length} 0.1 0.8 0.1 S 2" for length in (100, 200, 300)]
+    path = write(tmp_path, "targetp.txt", *header, *rows, "short 100 0.8 0.1 0.1 M 2", "-" * 70, "cutoff 0 0 0")
+    assert estimates(read(path)) == estimates(path)
+    truth = {"short": "Mitochondrial transit peptide", rows[0][:20]: "Signal peptide"}
+    with pytest.raises(InputError, match="all 1 usable proteins"):  # since the others cannot be joined
+        benchmark(read(path), truth)
+
+
 def test_booleans_by_id_are_labels_and_dropped_repeats_are_noted():
     assert estimates((CALLS == 0).to_dict())["raw"]["True"].fraction == 0.3
     (result,) = correct(pd.concat([CALLS, CALLS.head(9)])).results
