@@ -96,6 +96,10 @@ def test_ten_proteins_of_a_newer_version_do_not_displace_a_whole_set(lab):
     assert compared() == ["tool@1"]
     lab.add_set(calls_table(membrane=60, other=140), proteome="cell", version="tool@2")
     assert compared() == ["tool@2"]
+    # Nor where both are small beside another tool's set.
+    lab.add_set(calls_table(membrane=5, other=5), proteome="cell", version=lab.add_version("tool@3"))
+    lab.add_set(calls_table(membrane=100, other=300), proteome="cell", version=lab.add_version("wider@1"))
+    assert compared() == ["tool@2", "wider@1"]
 
 
 def test_what_is_cached_does_not_grow_and_the_past_is_still_answered(lab):

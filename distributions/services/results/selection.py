@@ -84,10 +84,15 @@ def shortlist(answers: Sequence[ResultInScheme]) -> list[ResultInScheme]:
 
 
 def newest(versions: Iterable[Version], sizes: Mapping[Version, int]) -> list[Version]:
-    """Each predictor's newest version with a whole set, or with any. `sizes` are those of the proteome's sets."""
+    """Each predictor's newest version with a whole set, or else its fullest. `sizes` are of the proteome's sets."""
     whole = whole_size(size for version, size in sizes.items() if version.predictor.kind != Kind.EXPERIMENTAL)
     odd = {version for version, size in sizes.items() if is_part(size, whole) or is_oversize(size, whole)}
-    return [max(reversed(of_one), key=lambda version: version not in odd) for of_one in by_predictor(versions)]
+
+    def best(of_one: Sequence[Version]) -> Version:
+        largest = max(sizes.get(version, 0) for version in of_one)
+        return max(reversed(of_one), key=lambda one: (one not in odd, one in odd and not is_part(sizes[one], largest)))
+
+    return list(map(best, by_predictor(versions)))
 
 
 def _sizes(rivals: Collection[Version], results: Mapping[Version, Sequence[Result]]) -> dict[Version, int]:
