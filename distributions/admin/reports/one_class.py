@@ -35,14 +35,14 @@ def one_class_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         rows: list[list[object]] = []
         if found.best and all(row.share != found.best for row in found.results):
             bars.append(bar(BEST, name, found.best))
-            rows.append([BEST, None, None, "best", found.best])
+            rows.append([BEST, found.best, "best", None, None])
             notes.append(f"The best estimate is from {series(map(titles, found.best_from))}.")
         for row in found.results:
             uncorrected = row.method != method or name in row.uncorrected
             label = titles.marked(row.name, partial=row.partial, uncorrected=uncorrected)
             raw = None if row.method == "raw" else row.raw
             bars.append(bar(label, name, row.share, raw, pale=row.partial or uncorrected))
-            rows.append([result_link(row.id, label), row.proteins, row.raw, row.method, row.share])
+            rows.append([result_link(row.id, label), row.share, row.method, row.raw, row.proteins])
         notes += ["A pale bar is partial or not corrected."] * any(one["pale"] for one in bars)
         if blind := series(map(titles, found.blind)):
             view["remarks"] = [f"No share from {blind}: the organism lacks this class, or the method cannot see it."]
@@ -53,7 +53,7 @@ def one_class_page(request: HttpRequest, pk: int) -> HttpResponseBase:
             spec = share_bars(bars, classes, f"Share of proteins: {name}")
             title = f"{name} in {proteome.name}: {shares_title(method)}"
             caveats = by_sentence([(titles(row.name), row.caveats) for row in found.results])
-            columns = {"Result": TEXT, "Proteins": COUNT, "Raw": PERCENT, "Estimate": TEXT, "Share": SHARE}
+            columns = {"Result": TEXT, "Share": SHARE, "Estimate": TEXT, "Raw": PERCENT, "Proteins": COUNT}
             view.show(
                 Figure("class", title, spec, " ".join(notes), caveats=caveats, estimate=method),
                 Table("class", f"{name}, with 95% intervals", columns, rows, caveats=caveats, estimate=method),

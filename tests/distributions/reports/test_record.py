@@ -19,6 +19,18 @@ def archive(lab, number):
     return zipfile.ZipFile(io.BytesIO(b"".join(lab.get(f"results/{number}/archive/").streaming_content)))
 
 
+def test_an_old_result_claims_neither_todays_estimate_nor_a_published_matrix(two_tools, visitor):
+    lab = two_tools
+    row = Result.objects.get(pk=lab.result(lab.sets[0])["id"])
+    today = lab.read(f"results/{row.pk}/")["methods"]
+    assert "stays near the raw count" in today and "on the benchmark “simulated”" in today
+    row.inputs["matrix"]["origin"] = "published"
+    Result.objects.filter(pk=row.pk).update(inputs=row.inputs, software=row.software | {"protcensus": "0.1.0"})
+    page = visitor.read(f"/admin/distributions/result/{row.pk}/change/")
+    assert "with protcensus 0.1.0" in page
+    assert "stays near the raw count" not in page and "published" not in page.lower()
+
+
 def test_a_result_keeps_its_numbers_and_says_what_replaced_it(two_tools, visitor):
     lab = two_tools
     first = lab.result(lab.sets[0])
