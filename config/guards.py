@@ -10,12 +10,11 @@ from typing import Any
 
 from django.conf import settings
 from django.core.files.uploadhandler import StopUpload, TemporaryFileUploadHandler
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.http.request import split_domain_port, validate_host
 from django.template import loader
 from django.utils.deprecation import MiddlewareMixin
 
-from predictors.domain.errors import NotFound
 from predictors.history.locking import DATABASE_FAULTS, was_locked_out
 
 log = logging.getLogger(__name__)
@@ -96,14 +95,6 @@ class DatabaseOutages(MiddlewareMixin):
         if request.path.startswith("/api/"):
             return JsonResponse({"detail": cause}, status=503)
         return HttpResponse(loader.render_to_string("503.html", {"cause": cause}), status=503)
-
-
-class NotFoundPage(MiddlewareMixin):
-    """Answers a service's `NotFound` with the 404 page."""
-
-    def process_exception(self, request: HttpRequest, error: Exception) -> None:
-        if isinstance(error, NotFound):
-            raise Http404(str(error)) from error
 
 
 class MembersUploads(TemporaryFileUploadHandler):

@@ -59,7 +59,6 @@ MIDDLEWARE = [
     "config.guards.closing_uploads",
     "config.guards.DatabaseOutages",
     "config.bad_input.BadValues",
-    "config.guards.NotFoundPage",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

@@ -16,5 +16,4 @@ urlpatterns = [
     path("api/v1/docs/", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
     path("api/v1/", include("predictors.api.urls")),
     path("api/v1/", include("distributions.api.urls")),
-    path("api/v1/", include("distributions.api.reports.urls")),
 ]

@@ -26,7 +26,7 @@ FEW = 0.1
 MAX_COMPARED = 40
 
 
-class Given(NamedTuple):
+class GivenLabels(NamedTuple):
     """True labels as the user gave them, and the id map that joins them to the calls."""
 
     known: Any
@@ -46,7 +46,7 @@ def correct_and_compare(
     metric: str = "euclidean",
 ) -> Comparison:
     method, metric = method.lower(), metric.lower()
-    labels = None if known is None and sample is None else Given(known, sample, id_map)
+    labels = None if known is None and sample is None else GivenLabels(known, sample, id_map)
     if rule is None:
         if id_map and not labels:
             raise InputError("--id-map joins the tools of a --rule, or true labels to the calls, and there is neither")
@@ -64,7 +64,7 @@ def correct_and_compare(
 
 
 def _compared(
-    corrected: Sequence[CorrectedSet], catalogue: Catalogue, labels: Given | None, method: str, metric: str
+    corrected: Sequence[CorrectedSet], catalogue: Catalogue, labels: GivenLabels | None, method: str, metric: str
 ) -> Comparison:
     groups = by_question(corrected, list(catalogue.schemes.values()))
     if labels:
@@ -106,10 +106,10 @@ def choose_among(
         (ruled,) = apply_to([sets], rule, options, id_map_at(id_map))
         corrected, catalogue = [ruled.corrected], ruled.catalogue
     members, _ = _of_one_proteome(by_question(corrected, list(catalogue.schemes.values())))
-    return _evidence(members, catalogue, Given(known, sample, id_map)).sample(n, seed)
+    return _evidence(members, catalogue, GivenLabels(known, sample, id_map)).sample(n, seed)
 
 
-def _evidence(members: Sequence[CorrectedSet], catalogue: Catalogue, labels: Given) -> "Evidence":
+def _evidence(members: Sequence[CorrectedSet], catalogue: Catalogue, labels: GivenLabels) -> "Evidence":
     from distributions.analysis.given_labels import evidence_for  # scipy and pyarrow are slow to import
 
     return evidence_for(members, catalogue, labels.known, labels.sample, id_map_at(labels.id_map))

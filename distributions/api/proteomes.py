@@ -13,14 +13,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from distributions.analysis.answers import ProteomeComparison
-from distributions.api.sets import A_FILE, FileQuery, ResultQuery
+from distributions.api.reports.queries import DistancesQuery
+from distributions.api.sets import A_FILE, FileQuery
 from distributions.charts.exports import files_of
 from distributions.models import Pin, Proteome
 from distributions.services.downloads import file_response
 from distributions.services.proteomes import delete_proteome, pin_matrix, save_proteome, set_id_map, unpin
 from distributions.services.reports.ensembles import ensembles_described
 from distributions.services.results.comparisons import compare_proteome
-from distributions.stats.distances import METRICS
 from predictors.api.base import BySlug, path_of
 from predictors.api.editable import Editable
 from predictors.api.past import ReadableWithHistory
@@ -46,9 +46,7 @@ class ProteomeSerializer(serializers.ModelSerializer):
         return proteome.id_map_id is not None
 
 
-class ComparisonQuery(ResultQuery):
-    method = serializers.CharField(default="robust", help_text="raw, ratio, inverse, robust, or a plugin's.")
-    metric = serializers.ChoiceField(list(METRICS), default="euclidean")
+class ComparisonQuery(DistancesQuery):
     versions = serializers.ListField(
         child=serializers.CharField(allow_blank=True), required=False, help_text="Refs, repeated or joined by commas."
     )

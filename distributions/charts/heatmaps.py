@@ -55,7 +55,7 @@ def heatmap(
 
 def matrix_heatmap(matrix: Matrix) -> Spec:
     """Counts, shaded by their share of the observed class, so that a rare class's errors show too."""
-    totals = dict(zip(matrix.observed, map(sum, zip(*matrix.counts, strict=True)), strict=True))
+    totals = matrix.class_sizes
     cells = [
         {
             "row": predicted,

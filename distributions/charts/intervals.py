@@ -37,12 +37,11 @@ def interval_dots(
     legend: bool = False,
     form: str = ".1%",
     line_at: float | None = None,
-    log: bool = False,
 ) -> Spec:
     """Dots with whiskers, in rows, along an axis called `title`. Dots of one row stand side by side.
 
     `groups` are all that there could be, such as a scheme's classes, so that each keeps its colour. `form` is a d3
-    format, and `line_at` draws a dashed line, as at no difference. A `log` axis needs values above 0.
+    format, and `line_at` draws a dashed line, as at no difference.
     """
     rows = [dot.row for dot in dots]
     crowd = max(Counter(rows).values(), default=1)
@@ -52,7 +51,7 @@ def interval_dots(
         places["y"]["axis"] |= {"grid": True, "tickBand": "extent"}
         places["yOffset"] = {"field": "group", "type": "nominal", "scale": {"domain": names}}
     colour = class_colour(names, "group", legend=legend)
-    x = values("value", title, "~g" if log else re.sub(r"\.\d", "~", form), **({"type": "log"} if log else {}))
+    x = values("value", title, re.sub(r"\.\d", "~", form))
     solid = {"condition": {"test": {"field": "hollow", "equal": True}, "value": 0}, "value": 1}
     layers = [
         {"mark": WHISKER["mark"], "encoding": WHISKER["encoding"] | places},

@@ -1,6 +1,6 @@
 """Class shares: a bar for the estimate, a whisker for its 95% interval, and a diamond for the raw calls."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec import to_builtins
@@ -17,21 +17,18 @@ SHARE_A_SCALE = 3
 Bar = dict[str, Any]
 
 
-def bar(
-    row: str, name: str, share: Share | Mapping[str, float], raw: float | None = None, *, pale: bool = False
-) -> Bar:
+def bar(row: str, name: str, share: Share, raw: float | None = None, *, pale: bool = False) -> Bar:
     """One bar of a figure.
 
     `row` labels it and the class `name` colours it. Give `raw` only beside a corrected share.
     """
-    numbers = to_builtins(share)
     return {
         "row": row,
         "class": name,
-        **numbers,
+        **to_builtins(share),
         "raw": raw,
         "pale": pale,
-        "text": f"{percent(numbers['fraction'])}%",
+        "text": f"{percent(share.fraction)}%",
         "raw_text": "" if raw is None else f"raw {percent(raw)}%",
     }
 

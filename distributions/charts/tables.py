@@ -35,8 +35,7 @@ class Link:
 class Column:
     """How one kind of cell is shown and written. A cell of None is left empty.
 
-    `show` gives plain text. A cell with `parts` has an interval, as keys or attributes, and takes that many columns in
-    the CSV.
+    `show` gives plain text. A cell with `parts` has an interval, and takes that many columns in the CSV.
     """
 
     show: Callable[[Any], str]
@@ -63,7 +62,7 @@ class Column:
 
     def written(self, cell: Any) -> list[Any]:
         if self.parts:
-            return [cell and (cell[part] if isinstance(cell, Mapping) else getattr(cell, part)) for part in self.parts]
+            return [cell and getattr(cell, part) for part in self.parts]
         if isinstance(cell, list):
             return ["".join(self.written(part)[0] for part in cell).strip()]
         return [cell.text if isinstance(cell, Link) else cell]

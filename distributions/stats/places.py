@@ -37,7 +37,7 @@ class Places:
             return cls(called)
         combinations = [names.split(ONE_OF) for names in matrix.several]
         split = normalised(_members(combinations, shares.classes))
-        totals = dict(zip(matrix.observed, map(sum, zip(*matrix.counts, strict=True)), strict=True))
+        totals = matrix.class_sizes
         usual = np.array([max(totals.get(name, 0), 1) for name in shares.classes]) / matrix.total
         commoner = np.prod((shares.fraction / usual) ** split, axis=1)
         expected = np.array(list(matrix.several.values())) / matrix.total * commoner**FOLLOWING

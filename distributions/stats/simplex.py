@@ -5,7 +5,7 @@ import numpy as np
 ROUNDS = 12
 
 
-def nearest_shares(gram: np.ndarray, targets: np.ndarray, rounds: int = ROUNDS) -> np.ndarray:
+def nearest_shares(gram: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """For each row `t` of `targets`, the shares `x` that minimise `x gram x / 2 - t x`.
 
     Every row takes primal-dual active-set steps at once: solve with some shares held at zero, then hold those that
@@ -15,7 +15,7 @@ def nearest_shares(gram: np.ndarray, targets: np.ndarray, rounds: int = ROUNDS) 
     shares = np.zeros(targets.shape)
     rows = np.arange(len(targets))
     free = np.ones(targets.shape, dtype=bool)
-    for step in range(rounds + size):
+    for step in range(ROUNDS + size):
         mask = free[rows]
         sides = np.stack([targets[rows] * mask, mask], axis=-1)
         if step:
@@ -27,7 +27,7 @@ def nearest_shares(gram: np.ndarray, targets: np.ndarray, rounds: int = ROUNDS) 
         solved = fitted + level * levelling
         shares[rows] = solved
         # Releasing can cycle. Once it stops, each step holds at least one more share, so the loop ends.
-        rising = (targets[rows] + level - solved @ gram > 0) & (step < rounds)
+        rising = (targets[rows] + level - solved @ gram > 0) & (step < ROUNDS)
         free[rows] = np.where(mask, solved >= 0, rising)
         rows = rows[(free[rows] != mask).any(axis=1)]
         if not len(rows):

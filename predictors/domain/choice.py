@@ -79,8 +79,7 @@ def evidence(
 ) -> Evidence:
     """Weighs a matrix against a set's calls. `labels` is the tool's label map in the matrix's scheme."""
     matrix = candidate.matrix
-    columns = zip(matrix.observed, zip(*matrix.counts, strict=True), strict=True)
-    observed = {candidate.scheme.find(name) for name, column in columns if any(column)}
+    observed = {candidate.scheme.find(name) for name, size in matrix.class_sizes.items() if size}
     tested: Counter[tuple[str, ...] | None] = Counter()
     for label, row in zip(matrix.predicted, matrix.counts, strict=True):
         tested[labels.classes(label)] += sum(row)

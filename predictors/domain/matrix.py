@@ -67,7 +67,7 @@ class Matrix:
             self._check_several()
 
     def _check_several(self) -> None:
-        room: dict[str, float] = dict(zip(self.observed, map(sum, zip(*self.counts, strict=True)), strict=True))
+        room: dict[str, float] = dict(self.class_sizes)
         for joined, count in self.several.items():
             names = joined.split(ONE_OF)
             if not 2 <= len(room.keys() & names) == len(names) or count < 1:
@@ -105,6 +105,11 @@ class Matrix:
     @property
     def total(self) -> int:
         return sum(map(sum, self.counts))
+
+    @property
+    def class_sizes(self) -> dict[str, int]:
+        """The benchmark's proteins of each observed class."""
+        return dict(zip(self.observed, map(sum, zip(*self.counts, strict=True)), strict=True))
 
     def cells(self) -> dict[tuple[str, str], int]:
         return {

@@ -64,7 +64,7 @@ def performance(matrix: Matrix) -> Performance:
     """
     names, square = _square(matrix)
     called = round(square.sum())
-    observed = dict(zip(matrix.observed, map(sum, zip(*matrix.counts, strict=True)), strict=True))
+    observed = matrix.class_sizes
     mcc, reliability = _beyond_chance(square, matrix.total - called)
     classes = {name: _of_class(square, index, observed.get(name, 0)) for index, name in enumerate(names)}
     return Performance(share(square.trace(), called), mcc, share(called, matrix.total), reliability, classes)

@@ -53,6 +53,7 @@ class Registry:
         self.scheme_ids = {scheme.slug: pk for pk, scheme in self.schemes.items()}
         self.versions: dict[int, models.Version] = {row.pk: row for row in rows(models.Version)}
         self.matrices = {row.pk: row for row in matrices}
+        self.statuses = {pk: row.status for pk, row in self.matrices.items()}
         self.candidates = {pk: self._candidate(row) for pk, row in self.matrices.items()}
         self._rules: dict[int, dict[str, list[LabelRule]]] = defaultdict(lambda: defaultdict(list))
         for rule in rows(models.LabelRule):

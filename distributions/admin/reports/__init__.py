@@ -1,6 +1,6 @@
 """Pages in which people look at numbers. Importing a module registers its pages."""
 
-from distributions.admin.reports import (
+from distributions.admin.reports import (  # noqa: F401
     across,
     calculator,
     comparison,
@@ -11,15 +11,3 @@ from distributions.admin.reports import (
     timeline,
     two_versions,
 )
-
-__all__ = [
-    "across",
-    "calculator",
-    "comparison",
-    "contrasts",
-    "one_class",
-    "performance",
-    "predictors",
-    "timeline",
-    "two_versions",
-]

@@ -11,7 +11,7 @@ from distributions.admin.reports.viewing import Titles, View, address, proteome_
 from distributions.analysis.caveats import by_sentence
 from distributions.analysis.summary import Summary
 from distributions.analysis.wording import estimate_title, label_sources, percent, series, shares_title
-from distributions.api.reports.queries import TimelineQuery
+from distributions.api.reports.queries import DistancesQuery
 from distributions.charts import COUNT, DECIMAL, MOMENT, SHARE, TEXT, Figure, Link, Table
 from distributions.charts.intervals import distance_steps
 from distributions.charts.shares import best_steps, share_steps
@@ -35,7 +35,7 @@ CHANGES = {
 def timeline_page(request: HttpRequest, pk: int) -> HttpResponseBase:
     proteome, view = proteome_view(request, pk, "timeline")
     with view.explaining():
-        query = view.asked(TimelineQuery)
+        query = view.asked(DistancesQuery)
         found = timeline(proteome, **query)
         offered = [found.scheme, *(one.scheme for one in questions(proteome))]
         view.choose_scheme(filter(None, dict.fromkeys(offered)), found.scheme)

@@ -117,13 +117,7 @@ def _one_tool(a: list[Unit], b: list[Unit], classes: Sequence[str], random: np.r
     estimate = middle.estimates[middle.default]
     present = estimate.samples.any(axis=0)
     own, shares = np.array(estimate.classes)[present].tolist(), estimate.samples[:, present]
-    cells = Counter(
-        {
-            (label, name): count
-            for label, row in zip(first.matrix.predicted, first.matrix.counts, strict=True)
-            for name, count in zip(first.matrix.observed, row, strict=True)
-        }
-    )
+    cells = Counter(first.matrix.cells())
     pair = corrected_pair(
         means[0],
         means[-1],

@@ -20,7 +20,7 @@ class AcrossQuery(ResultQuery):
     method = method()
 
 
-class TimelineQuery(AcrossQuery):
+class DistancesQuery(AcrossQuery):
     metric = s.ChoiceField(list(METRICS), default="euclidean")
 
 

@@ -8,7 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from distributions.api.reports.queries import AcrossQuery, ChangedCallsQuery, OneClassQuery, TimelineQuery
+from distributions.api.reports.queries import AcrossQuery, ChangedCallsQuery, DistancesQuery, OneClassQuery
 from distributions.models import Proteome
 from distributions.services.reports.across import AcrossProteomes, VersionInUse, across_proteomes, versions_in_use
 from distributions.services.reports.changed_calls import ChangedCalls, changed_calls
@@ -66,11 +66,11 @@ class ProteomeReportViewSet(Base):
         """One class's share by every tool that can speak to it, whatever its scheme."""
         return Response(one_class(self.get_object(), **self.query(OneClassQuery)))
 
-    @extend_schema(parameters=[TimelineQuery], responses=Timeline)
+    @extend_schema(parameters=[DistancesQuery], responses=Timeline)
     @action(detail=True)
     def timeline(self, request: Request, slug: str) -> Response:
         """Shares and distances after each of the last changes, with its cause and author."""
-        return Response(timeline(self.get_object(), **self.query(TimelineQuery)))
+        return Response(timeline(self.get_object(), **self.query(DistancesQuery)))
 
     @extend_schema(parameters=[ChangedCallsQuery, *PAGING], responses=ChangedCallsPage)
     @action(detail=True, url_path="changed-calls")

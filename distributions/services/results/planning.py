@@ -1,7 +1,7 @@
 """What a set's results should be, given the registry as it is."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version as installed_version
@@ -22,6 +22,9 @@ from predictors.domain.schemes import Scheme
 from predictors.domain.tools import ToolVersion
 from predictors.models import ConfusionMatrix
 from predictors.services.snapshot import Registry
+
+# By the ids of a proteome and a version.
+Pinned = dict[tuple[int, int], list[Candidate]]
 
 
 @dataclass(frozen=True)
@@ -46,15 +49,18 @@ def software() -> dict[str, object]:
     return {"protcensus": installed_version("protcensus"), "estimators": estimator_versions()}
 
 
-def pinned_candidates(proteomes: Iterable[Proteome], registry: Registry) -> dict[tuple[int, int], list[Candidate]]:
-    """The pinned matrices that still apply, by the ids of their proteome and version."""
+def pinned_candidates(proteomes: Iterable[Proteome], registry: Registry) -> Pinned:
+    """The pinned matrices that still apply on these proteomes."""
+    return pins_that_apply(Pin.objects.filter(proteome__in=proteomes), registry.statuses, registry)
+
+
+def pins_that_apply(pins: Iterable[Pin], statuses: Mapping[int, str], registry: Registry) -> Pinned:
+    """The matrices of these pins that are not retracted."""
     pinned = defaultdict(list)
-    for proteome, version, matrix in Pin.objects.filter(proteome__in=proteomes).values_list(
-        "proteome", "version", "matrix"
-    ):
-        # One that the snapshot lacks was pinned a moment ago, and another refresh is on its way.
-        if matrix in registry.matrices and registry.matrices[matrix].status != ConfusionMatrix.Status.RETRACTED:
-            pinned[proteome, version].append(registry.candidates[matrix])
+    for pin in pins:
+        # One that has no status was pinned a moment ago, and another refresh is on its way.
+        if statuses.get(pin.matrix_id) not in (None, ConfusionMatrix.Status.RETRACTED):
+            pinned[pin.proteome_id, pin.version_id].append(registry.candidates[pin.matrix_id])
     return pinned
 
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from distributions.analysis.census import Plan
 from distributions.models import Pin, PredictionSet, Result
-from distributions.services.results.planning import Draft, draft_results
+from distributions.services.results.planning import Draft, draft_results, pins_that_apply
 from predictors.domain.choice import PINNED, Candidate
 from predictors.domain.errors import NotFound
 from predictors.domain.matrix import ChangedCell
@@ -137,7 +137,7 @@ def verdicts(
 ) -> dict[Verdict, list[PredictionSet]]:
     """These sets, by whether an approved matrix corrects them and why. A draft is taken as approved."""
     registry = load_registry()
-    statuses = _statuses_after(row, registry) if row.status == Status.DRAFT else _statuses(registry)
+    statuses = _statuses_after(row, registry) if row.status == Status.DRAFT else registry.statuses
     candidate = unsaved or registry.candidates[row.pk]
     found: dict[Verdict, dict[PredictionSet, None]] = defaultdict(dict)
     for one, draft in _drafts(sets, statuses, unsaved):
@@ -169,11 +169,8 @@ def _drafts(
 ) -> Iterator[tuple[PredictionSet, Draft]]:
     """The results that these sets would have if the matrices had these statuses."""
     registry = load_registry(as_of)
-    pins: dict[tuple[int, int], list[Candidate]] = defaultdict(list)
     own = Pin.objects.filter(proteome__in=[one.proteome_id for one in sets])
-    for pin in rows_at(own, as_of).values() if as_of else own:
-        if statuses.get(pin.matrix_id, Status.RETRACTED) != Status.RETRACTED:
-            pins[pin.proteome_id, pin.version_id].append(registry.candidates[pin.matrix_id])
+    pins = pins_that_apply(rows_at(own, as_of).values() if as_of else own, statuses, registry)
     for one in sets:
         version = registry.versions[one.version_id]
         usable = [registry.candidates[pk] for pk in registry.matrices_of(version) if statuses[pk] == Status.APPROVED]
@@ -183,12 +180,8 @@ def _drafts(
             yield one, draft
 
 
-def _statuses(registry: Registry) -> dict[int, str]:
-    return {pk: matrix.status for pk, matrix in registry.matrices.items()}
-
-
 def _statuses_after(row: ConfusionMatrix, registry: Registry) -> dict[int, str]:
-    statuses = _statuses(registry) | {row.pk: Status.APPROVED if row.status == Status.DRAFT else Status.RETRACTED}
+    statuses = registry.statuses | {row.pk: Status.APPROVED if row.status == Status.DRAFT else Status.RETRACTED}
     if earlier := standing_predecessor(row, registry.matrices):
         if row.status == Status.DRAFT:
             statuses[earlier.pk] = Status.SUPERSEDED

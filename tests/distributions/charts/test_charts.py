@@ -3,6 +3,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.http import Http404
 
 from distributions.admin.charts import page_or_download
+from distributions.analysis.answers import Share
 from distributions.analysis.wording import percent
 from distributions.charts import POINTS, SHARE, TEXT, Figure, Link, Table, matrix_heatmap
 from distributions.charts.encodings import class_colours
@@ -12,6 +13,7 @@ from distributions.charts.tables import CSV_ONLY
 from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix
+from predictors.domain.performance import Spread
 
 HEATMAP = matrix_heatmap(Matrix.of(["a", "b", "no call"], ["a", "b"], [[1234, 2], [3, 4], [0, 1]]))
 
@@ -44,8 +46,8 @@ def test_a_matrix_names_both_axes():
 
 
 def test_a_table_is_rounded_and_cut_on_the_page_only():
-    rare = {"fraction": 0.000312345, "low": 0.0001, "high": 0.002}
-    rows = [[Link("<i>", "/x"), "hidden", rare, None], ["second", "", None, {"value": -0.5, "low": -1, "high": 0}]]
+    rare = Share(0.000312345, 0.0001, 0.002)
+    rows = [[Link("<i>", "/x"), "hidden", rare, None], ["second", "", None, Spread(-0.5, -1, 0)]]
     table = Table("t", "T", {"Name": TEXT, "Slug": CSV_ONLY, "Share": SHARE, "Gap": POINTS}, rows, shown=1)
     assert table.html().partition("<tbody>")[2] == (
         '<tr><td><a href="/x">&lt;i&gt;</a></td><td class="number">0.03% <small>(0.01\N{EN DASH}0.2)</small></td>'
@@ -76,8 +78,8 @@ def test_an_exact_half_is_not_rounded_away():
 
 def test_dots_of_one_row_stand_side_by_side():
     dots = [Dot("Secreted", 2, 1.5, 3, "pathogens"), Dot("Secreted", 0.5, 0.2, 2, "others", hollow=True)]
-    drawing = render(interval_dots(dots, "Ratio", legend=True, form=".2f", line_at=1, log=True), "svg").decode()
-    assert "X-axis titled 'Ratio' for a log scale" in drawing
+    drawing = render(interval_dots(dots, "Ratio", legend=True, form=".2f", line_at=1), "svg").decode()
+    assert "X-axis titled 'Ratio' for a linear scale" in drawing
     assert ">pathogens<" in drawing and 'fill-opacity="0"' in drawing
 
 

@@ -1,4 +1,5 @@
 import json
+from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -88,7 +89,7 @@ def test_an_ensemble_beats_its_members_and_survives_json(method, classes):
     skills = [0.55, 0.5, 0.5, 0.45, 0.45]
     model, held_out = train(method, *(training := simulated(skills, classes=classes)), CLASSES)
     votes, truth = simulated(skills, classes=classes, seed=1)
-    called, _ = Model(**json.loads(json.dumps(model.to_json(), sort_keys=True))).calls(votes, CLASSES)
+    called, _ = Model(**json.loads(json.dumps(asdict(model), sort_keys=True))).calls(votes, CLASSES)
     assert (called == model.calls(votes, CLASSES)[0]).all()
     assert credit(called, truth).mean() > credit(votes, truth).mean(axis=0).max() + 0.05
     assert credit(held_out, training[1]).mean() == pytest.approx(credit(called, truth).mean(), abs=0.04)
