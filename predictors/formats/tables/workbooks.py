@@ -44,7 +44,8 @@ def sheet_as_text(file: BinaryIO, wanted: str | None, limits: Limits) -> str:
     if size > MAX_UNPACKED_BYTES:
         raise InputError(f"a workbook may unpack to {MAX_UNPACKED_BYTES:,} bytes at most; save the sheet as CSV")
     text = io.StringIO()
-    rows = _choose(_sheets(_prepared(file)), wanted)
+    _check_sheets(file)
+    rows = _choose(_sheets(file), wanted)
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_cell, row) for row in rows)
     return text.getvalue()
 
@@ -57,23 +58,11 @@ def _parts(file: BinaryIO) -> dict[str, int]:
         return {}
 
 
-def _prepared(file: BinaryIO) -> BinaryIO:
-    """The workbook, checked for stray cells, and with formulas' errors as text: calamine reads those as empty."""
-    parts = _parts(file)
-    sheets = [part for part in parts if part.startswith("xl/worksheets/") or part == "content.xml"]
-    has_errors = False
+def _check_sheets(file: BinaryIO) -> None:
     try:
-        for part in sheets:
-            xml = zipfile.ZipFile(file).read(part)
-            _check_extent(xml)
-            has_errors |= b' t="e"' in xml
-        if not has_errors:
-            return file
-        copy = io.BytesIO()
-        with zipfile.ZipFile(file) as old, zipfile.ZipFile(copy, "w") as new:
-            for part in parts:
-                new.writestr(part, old.read(part).replace(b' t="e"', b' t="str"'))
-        return copy
+        for part in _parts(file):
+            if part.startswith("xl/worksheets/") or part == "content.xml":
+                _check_extent(zipfile.ZipFile(file).read(part))
     except DAMAGE as error:
         raise InputError(f"the workbook is damaged ({error})") from error
 
@@ -128,7 +117,9 @@ def _sheets(file: BinaryIO) -> dict[str, list[list[Any]]]:
     try:
         book = CalamineWorkbook.from_filelike(file)
         return {
-            sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
+            sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
+                skip_empty_area=False, preserve_errors=True
+            )
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         }
@@ -156,4 +147,5 @@ def _choose(sheets: dict[str, list[list[Any]]], wanted: str | None) -> list[list
 def _cell(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return " ".join(str(value).splitlines())
+    # A formula's error has its text, such as #REF!, as its `value`.
+    return " ".join(str(getattr(value, "value", value)).splitlines())

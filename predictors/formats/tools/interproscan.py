@@ -14,15 +14,15 @@ from predictors.formats.tools.topology import topology
 SIGNALP_MODES = {"euk": "eukarya", "grampositive": "gram-positive", "gramnegative": "gram-negative", "prok": "other"}
 _START = rf"{GAP}[\da-fA-F]{{32}}{GAP}\d++{GAP}"
 
-_FEATURES = re.compile(
-    r"(?i)Phobius\s+(?:SIGNAL_PEPTIDE(?:_[NHC]_REGION)?|TRANSMEMBRANE|(?:NON_)?CYTOPLASMIC_DOMAIN)|TMHMM\s+TMhelix"
-    r"|SignalP\S*\s+Signal.*"
-)
+_PHOBIUS = r"(?:SIGNAL_PEPTIDE(?:_[NHC]_REGION)?|TRANSMEMBRANE|(?:NON_)?CYTOPLASMIC_DOMAIN)"
+_FEATURES = re.compile(rf"(?i)Phobius\s+{_PHOBIUS}|TMHMM\s+TMhelix|SignalP\S*\s+Signal.*")
+# One of their features under another name. To skip the row would make its protein a negative.
+_MISSPELT = rf"(?!(?:TMbed|DeepTMHMM){GAP})\S++{GAP}(?:{_PHOBIUS}|TMhelix|SignalP-(?:no)?TM)(?!\w)"
 
 
 def _hit(hit: str | None) -> Call:
     if hit and not _FEATURES.fullmatch(hit):
-        raise InputError(f"{shown(hit)} is not a feature that this analysis is known to report")
+        raise InputError(f"{shown(hit)} is not a known analysis and one of its features; is either misspelt?")
     return Call.of(hit) if hit else Call.of()
 
 
@@ -30,7 +30,8 @@ ROWS = Layout(
     mark=r'^[^\s#]+?[ \t,;"]+[\da-fA-F]{32}[ \t,;"]+\d+[ \t,;"]+[A-Za-z].*\d\d-\d\d-\d{4}',
     # A row is whole once it has reached its date. The hit is left out for the analyses that call no location.
     record=(
-        rf"(?P<id>[^\s#]\S*+){_START}(?P<hit>(?i:Phobius|TMHMM|SignalP\S*+){GAP}\S++)?"
+        rf"(?P<id>[^\s#]\S*+){_START}"
+        rf"(?P<hit>(?i:(?:Phobius|TMHMM|SignalP\S*+){GAP}\S++|{_MISSPELT}))?"
         rf"(?!.*{_START})(?=.*\d\d-\d\d-\d{{4}}).*+{END}"
     ),
     call=_hit,

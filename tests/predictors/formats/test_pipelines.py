@@ -88,9 +88,15 @@ def test_interproscan_gives_each_analysis_that_has_rows(saved):
 
 def test_interproscan_without_those_analyses_or_with_a_broken_row(refusal):
     assert "no rows of Phobius" in refusal(hit("P1", "Pfam", "PF00001"), proteins=6).cause
-    assert "not a feature" in refusal(hit("P1", "Phobius", "SIGNAL"), proteins=6).cause
+    assert "not a known analysis and one of its features" in refusal(hit("P1", "Phobius", "SIGNAL"), proteins=6).cause
     assert refusal(INTERPROSCAN[:-40], proteins=6).line == 5
     assert refusal(INTERPROSCAN[:-1] + INTERPROSCAN, proteins=6).line == 5
+
+
+@pytest.mark.parametrize("row", [("Phobus", "TRANSMEMBRANE"), ("TMHM", "TMhelix"), ("SignlP_EUK", "SignalP-noTM")])
+def test_interproscan_skips_no_hit_of_a_misspelt_analysis(refusal, row):
+    error = refusal(INTERPROSCAN + hit("P00003", *row), proteins=6)
+    assert (error.line, row[0] in error.cause) == (6, True)
 
 
 def test_funannotate_counts_transcripts_of_proteins(saved):
