@@ -16,6 +16,7 @@ from distributions.services.uploads.resending import copy_of
 from distributions.services.uploads.runs import Place
 from distributions.services.uploads.waiting import Waiting
 from predictors.domain.errors import InputError
+from predictors.formats.hits import UNLISTED_NOTE
 from predictors.history.change_log import record
 from predictors.models import Version
 
@@ -146,6 +147,11 @@ def _check_complete(one: Chunks, failed: Sequence[Upload], batch: Batch) -> None
     if by_number and batch.uploads.filter(Q(format=part.format) | Q(step=Step.UNREAD)).count() > 1:
         cause = f"several files list only hits, and {batch.proteins:,} proteins cannot be the number for each of them"
         raise failures.question(f"{cause}; give each its own number, or join the chunks of a run", Asks.PROTEINS)
+    if any(note["code"] == UNLISTED_NOTE for note in part.notes):
+        elsewhere = batch.uploads.filter(is_archive=False, file__isnull=False).exclude(proteome=one.place.proteome.slug)
+        if elsewhere.exclude(proteome="").exists():
+            cause = "the batch is for several proteomes, and the proteins that were run cannot be the same for each"
+            raise failures.question(f"{cause}; give each file of hits its own", Asks.PROTEINS)
 
 
 def _failing_together(runs: Sequence[Chunks]) -> dict[Upload, InputError]:

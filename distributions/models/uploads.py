@@ -142,6 +142,11 @@ class Upload(models.Model):
         return {name: getattr(self, name) for name in names}
 
     @property
+    def replaces(self) -> "Upload | None":
+        """The file that it mends, if that was stored."""
+        return self.mends if self.mends and self.mends.step != self.Step.FAILED else None
+
+    @property
     def status(self) -> str:
         """Its state as users see it: queued, running, done, duplicate or failed."""
         if self.step == self.Step.UNREAD and self.job and self.job.status == "queued":

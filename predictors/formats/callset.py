@@ -163,7 +163,8 @@ class CallSet:
         from predictors.formats import storage
 
         counts = sorted((spelling(label), count) for label, count in self.label_counts.items() if count)
-        return storage.digest([self.mode, self.proteins, counts, *sorted(self.further)], self.batches())
+        further = sorted(self.further)
+        return storage.digest([self.mode, self.proteins, counts, *further], self.batches(), further)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -109,11 +109,14 @@ def meaning(call: Call) -> str:
     return "|".join([spelling(call.label), *sorted(map(spelling, (call.labels or "").split("|")))])
 
 
-def digest(summary: object, batches: Iterable[pa.RecordBatch]) -> str:
+def digest(summary: object, batches: Iterable[pa.RecordBatch], further: Sequence[str] = ()) -> str:
     rows = Hashes()
     for batch in batches:
-        codes, distinct = calls_in(batch)
-        rows.add(mixed(hashes(batch["id"])) + hashes(strings(list(map(meaning, distinct))))[codes])
+        row = hashes(batch["id"])
+        for prefix in ("", *(f"{slug}." for slug in further)):
+            codes, distinct = calls_in(batch, prefix)
+            row = mixed(row) + hashes(strings(list(map(meaning, distinct))))[codes]
+        rows.add(row)
     whole = hashlib.sha256(json.dumps(summary).encode())
     whole.update(rows.ordered().astype("<u8", copy=False).data)
     return whole.hexdigest()

@@ -14,17 +14,18 @@ from predictors.domain.errors import InputError
 from predictors.formats.merge import merge, shared_keys
 
 Asks, Existing = Upload.Asks, Batch.Existing
+ONE_MEND = "a stored file is mended by one file, on one proteome; withdraw it, and add the new ones"
 
 
 def file_parts(place: Place, parts: Sequence[Part], batch: Batch) -> str:
     """Plans their arrival, unless they only repeat what is there, and says what they replace."""
     parts = list({part.identity: part for part in reversed(parts)}.values())[::-1]
-    mends = [part for part in parts if part.upload.mends and part.upload.mends.step != Upload.Step.FAILED]
+    mends = [part for part in parts if part.upload.replaces]
     there = {part.identity for part in place.run_before}
     fresh = [part for part in parts if part.identity not in there]
     notice = ""
     if mends:
-        notice = _mend(place, mends[0])
+        notice = _mend(place, mends)
     elif not place.before:
         place.add(parts, batch.existing)
     elif batch.existing == Existing.ADD:
@@ -46,12 +47,22 @@ def file_parts(place: Place, parts: Sequence[Part], batch: Batch) -> str:
     return notice
 
 
-def _mend(place: Place, part: Part) -> str:
-    mended = part.upload.mends
+def _mend(place: Place, parts: Sequence[Part]) -> str:
+    """A mend takes over all the methods of a table, changed or not, so that it can be mended or withdrawn in turn."""
+    part, mended = parts[0], parts[0].upload.replaces
+    assert mended
+    if len(parts) > 1:
+        raise InputError(ONE_MEND)
     old = next((one for one in place.held if one.upload == mended), None)
     if old is None:
+        if part.identity in {one.identity for one in place.run_before}:
+            return ""
         raise InputError(f"{mended} has no calls of this version on {place.proteome}, so there is nothing to mend")
-    if old.identity != part.identity or old.refusal:
+    methods = [method["version"] for method in part.upload.detected]
+    for other in mended.parts.standing().select_related("version__predictor"):
+        if other.version.ref not in methods:
+            raise InputError(f"{mended} also holds {other.version}, which this file lacks; withdraw that set first")
+    if old.identity != part.identity or old.refusal or len(methods) > 1:
         place.leaving.append(old)
         place.put([part], old.run)
     return f"It replaced the {old.proteins:,} proteins of {mended}."

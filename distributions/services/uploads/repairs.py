@@ -197,4 +197,5 @@ def _described(parts: Sequence[Part]) -> str:
 
 
 def _unmended(upload: Upload) -> int:
-    return _unmended(upload.mends) if upload.mends else upload.pk
+    """The first stored file that this one stands for. A failed one may be an archive, which many stand for."""
+    return _unmended(earlier) if (earlier := upload.replaces) else upload.pk

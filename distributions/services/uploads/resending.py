@@ -5,9 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from django.db.models import Q
+
 from distributions.models import Batch, Upload
 from distributions.services.uploads import failures
 from distributions.services.uploads.batches import accept, checked, new_upload, set_proteins
+from distributions.services.uploads.filing import ONE_MEND
 from distributions.services.uploads.reading import limits
 from distributions.services.uploads.repairs import withdrawal
 from distributions.services.uploads.routing import Routing
@@ -50,7 +53,7 @@ def resend(
     require(actor, Role.CONTRIBUTOR, "upload files")
     if mends and not (mends.step == Step.FAILED and mends.proteome == uploads[0].proteome and mends not in uploads):
         raise InputError("`mends` must be another failed upload for the same proteome")
-    batch = _like((mends or uploads[0]).batch, **{name: changes.pop(name) for name in SETTINGS if name in changes})
+    batch = _like(mends or uploads[0], **{name: changes.pop(name) for name in SETTINGS if name in changes})
     routing = checked(replace(_routing_left(uploads[0], changes), **changes), batch)
     set_proteins(batch, proteins)
     place: dict[str, str] = {
@@ -82,13 +85,13 @@ def mend_upload(upload: Upload, name: str, path: Path, *, actor: User | None) ->
     It is read as the upload was, and goes where that was sent or, if it is stored, where it is now.
     """
     require(actor, Role.CONTRIBUTOR, "upload files")
-    mended, batch = new_upload(name, path, None), _like(upload.batch)
+    mended, batch = new_upload(name, path, None), _like(upload)
     mended.owner_id, mended.mends = upload.owner_id, _first_mended(upload, actor)
     vars(mended).update(upload.destination())
     if upload.step != Step.FAILED:
         parts = withdrawal(upload, actor, planned=False).leaving
         if mended.is_archive or len({part.proteome_id for part in parts}) > 1:
-            raise InputError("a stored file is mended by one file, on one proteome; withdraw it, and add the new ones")
+            raise InputError(ONE_MEND)
         assert parts[0].proteome
         mended.proteome, mended.organism, mended.group = parts[0].proteome.slug, "", ""
         mended.version = parts[0].version.ref if len(upload.detected) == 1 and not batch.columns else upload.version
@@ -119,8 +122,14 @@ def label_columns(upload: Upload) -> Sequence[str]:
         return ()  # The upload's own error says what is wrong.
 
 
-def _like(batch: Batch, **changes: Any) -> Batch:
-    return Batch(**{name: getattr(batch, name) for name in SETTINGS} | changes)
+def _like(upload: Upload, **changes: Any) -> Batch:
+    """A batch with the settings of the upload's, but for a `replace` that would undo what was sent along with it."""
+    settings = {name: getattr(upload.batch, name) for name in SETTINGS}
+    others = upload.batch.uploads.filter(proteome=upload.proteome).exclude(pk=upload.pk)
+    gone_ahead = others.filter(Q(step__in=[Step.DONE, Step.DUPLICATE]) | Q(retried_in__isnull=False))
+    if settings["existing"] == Batch.Existing.REPLACE and gone_ahead.exists():
+        settings["existing"] = ""
+    return Batch(**settings | changes)
 
 
 def _first_mended(upload: Upload, actor: User | None) -> Upload:

@@ -63,7 +63,10 @@ def file_of(row: Counted) -> StoredFile:
     if row.file is None:
         assert isinstance(row, Part)
         if row.refusal:
-            raise InputError(f"{row.upload} can no longer be read; mend or withdraw it first")
+            raise InputError(
+                f"{row.upload} can no longer be read; mend or withdraw it first or, if it is not the only such file, "
+                "withdraw their prediction set and send the files again"
+            )
         raise InputError(f"{row.upload} is being read again after an upgrade; try again once a worker has done that")
     return row.file
 
