@@ -126,7 +126,7 @@ def require_overlap(joined: Match, ours: "pa.Table", theirs: "pa.Table", names: 
         raise InputError(
             f"the ids barely match: {shared:,} are shared{doubtful}. {names[0]} has {len(ours):,}, such as "
             f"{examples(ours)}; {names[1]} has {len(theirs):,}, such as {examples(theirs)}. If these are the same "
-            "proteins under other names, give the proteome an id map"
+            "proteins under other names, join them with an id map"
         )
 
 

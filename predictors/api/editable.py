@@ -14,7 +14,7 @@ from predictors.services.entries import delete_entry, save_entry
 
 
 class Editable(mixins.CreateModelMixin, mixins.UpdateModelMixin, mixins.DestroyModelMixin, ReadableWithHistory):
-    """Writes through the services, so that each one is checked and logged and results follow it."""
+    """Entries that people add, edit and delete. Each change is checked and logged, and results follow it."""
 
     reason = ""
 

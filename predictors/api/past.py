@@ -34,7 +34,9 @@ class StatusFilter(django_filters.ChoiceFilter):
 
 
 class ReadableWithHistory(Readable):
-    """The viewset of a `KeepsHistory` model. Its past rows are not in its table, so they are filtered here."""
+    """Entries as they are, or as they were at `as_of`."""
+
+    # A `KeepsHistory` model's past rows are not in its table, so they are filtered here.
 
     def held_at(self, moment: datetime) -> QuerySet:
         return self.queryset.filter(created__lte=moment)
