@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import astuple
@@ -41,27 +41,39 @@ def contrast_files(contrast: Contrast) -> Files:
     }
 
 
+def has_intervals(contrast: Contrast) -> bool:
+    """Plain counts of two sets of proteins have none. Ends that equal the value would claim that there is no error."""
+    return contrast.corrected or contrast.design == "groups"
+
+
 def difference_rows(contrast: Contrast) -> Iterator[Sequence[object]]:
     """A tidy table: its header, and a row for each class."""
     a, b, caveats = contrast.a, contrast.b, " ".join(note.message for note in contrast.notes)
     yield TIDY.split()
     for name, one in contrast.differences.items():
-        ratio = astuple(spread) if (spread := contrast.ratios[name]) else [None] * 3
-        numbers = a.shares[name].fraction, b.shares[name].fraction, one.value, one.low, one.high, *ratio, one.p
+        ratio: list[float | None] = [*astuple(spread)] if (spread := contrast.ratios[name]) else [None] * 3
+        difference: list[float | None] = [one.value, one.low, one.high]
+        if not has_intervals(contrast):
+            difference[1:] = ratio[1:] = [None, None]
+        numbers = a.shares[name].fraction, b.shares[name].fraction, *difference, *ratio, one.p
         yield a.name, b.name, contrast.estimate, name, *numbers, one.differs, caveats
 
 
 def differences_table(contrast: Contrast, title: str = "Every class") -> Table:
     a, b = contrast.a, contrast.b
     columns = [("Class", TEXT), (a.name, SHARE), (b.name, SHARE), ("Difference", POINTS), ("Ratio", RATIO)]
-    rows = [
+    rows: list[list[Any]] = [
         [name, a.shares[name], b.shares[name], one, contrast.ratios[name], one.p, "yes" if one.differs else "no"]
         for name in contrast.classes
         for one in [contrast.differences[name]]
     ]
+    if not has_intervals(contrast):
+        columns = [(heading, replace(kind, parts=(), interval=None)) for heading, kind in columns]
+        rows = [[row[0], *(cell and astuple(cell)[0] for cell in row[1:5]), *row[5:]] for row in rows]
     caption = (
-        f"With 95% intervals. The difference is {a.name} less {b.name}, and the ratio the first over the second. p "
-        "tests the calls against chance, and allows for the number of classes."
+        f"{'With 95% intervals' if has_intervals(contrast) else 'As counted, with no intervals'}. The difference is "
+        f"{a.name} less {b.name}, and the ratio the first over the second. p tests the calls against chance, and "
+        "allows for the number of classes."
     )
     return _marked(Table("differences", title, [*columns, ("p", P_VALUE), ("Differs", TEXT)], rows, caption), contrast)
 

@@ -7,7 +7,7 @@ from config.terminal import print_json, print_table, print_text
 from distributions.analysis.contrasts.answers import Contrast
 from distributions.analysis.contrasts.requests import Asked, Given, contrast_given, contrast_manifest, contrast_subset
 from distributions.analysis.wording import percent
-from distributions.charts.contrasts import P_VALUE, RATIO, contrast_files
+from distributions.charts.contrasts import P_VALUE, RATIO, contrast_files, has_intervals
 from distributions.cli.arguments import add_reading_arguments, reading_of
 from distributions.cli.correct import add_option_arguments, options_of
 from distributions.cli.out import write_files
@@ -62,7 +62,8 @@ def _print(contrast: Contrast) -> None:
         shares = [f"{percent(side.shares[name].fraction)}%" for side in (a, b)]
         verdict = [P_VALUE.show(one.p), "yes" if one.differs else "no"]
         rows.append([name, *shares, percent(one.value, "+"), ends, RATIO.show(ratio.value) if ratio else "", *verdict])
-    print_table(["Class", "A", "B", "Points", "95% interval", "Ratio", "p", "Differs"], rows, numbers=range(1, 7))
+    interval = "95% interval" * has_intervals(contrast)
+    print_table(["Class", "A", "B", "Points", interval, "Ratio", "p", "Differs"], rows, numbers=range(1, 7))
     print()
     for letter, side in (("A", a), ("B", b)):
         proteomes = f"{len(side.proteomes):,} proteomes, " * (contrast.design == "groups")

@@ -221,3 +221,14 @@ def test_a_rule_cannot_ask_an_old_signalp_for_kinds_of_peptide(contributor):
     request = {"slug": "mine", "name": "Mine", "method": "rule"}
     assert "has no class 'Sec/SPII'" in refusal(contributor, "ensembles/", **request, rule="signalp@4.1 = Sec/SPII")
     done(contributor, "ensembles/", **request, rule="signalp@5.0 = Sec/SPII")
+
+
+def test_plain_counts_claim_no_interval(folder, capsys):
+    files = folder / "p1.csv", folder / "c1.csv"
+    assert "95%" not in command(capsys, *files, "--out", folder / "out")
+    with (folder / "out" / "differences.csv").open() as table:
+        row = next(row for row in csv.DictReader(table) if row["class"] == "membrane")
+    assert [row[name] for name in ("difference", "low", "high", "ratio_low", "ratio_high")] == ["0.15", "", "", "", ""]
+    shown = protcensus.contrast(*files)._repr_html_()
+    assert "95%" not in shown
+    assert all(text in shown for text in ("30.0%", "15.0%", "+15.0 pt", "2.00"))
