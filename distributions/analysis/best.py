@@ -24,20 +24,31 @@ from predictors.domain.notes import Note
 from predictors.formats.arrays import arrow, numbers
 
 FORECAST_CHECKS = (50, 100, 200, 400)
+# A sample speaks for all proteins if it was drawn from this much of them.
+NEARLY_ALL = 0.99
+NOT_DRAWN = Note(
+    "sample-of-part",
+    "Some proteins could not be drawn for a sheet, having been added later or known at the time. They are estimated "
+    "apart from its sample, which widens the intervals.",
+)
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """All that is known of some proteins' classes. `patterns`, `checks` and `rest` are of those that are not known."""
+    """All that is known of some proteins' classes. `patterns`, `checks` and `rest` are of those that are not known.
+
+    Where a sample could not reach them all, each of `parts` has proteins that had the same chance, and is fitted alone.
+    """
 
     labelled: Labelled
     rest: Remainder
     patterns: Patterns
     checks: Checks
+    parts: Sequence["Evidence"] = ()
 
     @property
     def notes(self) -> list[Note]:
-        notes = [*self.labelled.notes, *self.rest.notes]
+        notes = [*self.labelled.notes, *self.rest.notes, *[NOT_DRAWN] * bool(self.parts)]
         if unsettled := self.used.unsettled:
             share = f"{unsettled:,} of the {unsettled + self.used.checked:,} sampled proteins"
             why = "marked ?, or left blank above a filled row"
@@ -78,10 +89,18 @@ class Evidence:
         """The best estimate. With `groups`, which give each class its coarser one, the shares are added up."""
         groups = groups or {name: name for name in self.labelled.classes}
         names = list(dict.fromkeys(groups.values()))
-        adding = np.array([[groups[name] == group for group in names] for name in self.rest.classes], dtype=float)
-        if (corrected := self.rest.corrected) and not (self.checks.found.any() or self.checks.unsettled.any()):
-            return self._whole(_bounded(corrected.regroup(groups, names)), names, adding)
-        return self._whole(self._shared.bounds(adding), names, adding)
+
+        def adding(classes: Sequence[str]) -> np.ndarray:
+            return np.array([[groups[name] == group for group in names] for name in classes], dtype=float)
+
+        parts, labelled = self.parts or [self], self.labelled
+        sizes = [len(part.patterns.of_protein) for part in parts]
+        # The parts share their matrices' errors, so the ends of their intervals add up.
+        each = [part._unknown(groups, names, adding(part.rest.classes)) for part in parts]
+        rest = Bounded(*np.average(each, axis=0, weights=sizes)) if self.parts else each[0]
+        certain = labelled.shares_in(self.rest.classes, labelled.is_known).sum(axis=0) @ adding(self.rest.classes)
+        whole = np.column_stack(rest.beside(certain, sum(sizes))).clip(0, 1)
+        return {name: Share(*figures) for name, figures in zip(names, whole.tolist(), strict=True)}
 
     def choose(self, n: int, seed: int | None, taken: Set[str] = frozenset()) -> list[str]:
         """The ids of `n` proteins to check, none of them labelled or `taken`. The order of the calls plays no part."""
@@ -99,17 +118,21 @@ class Evidence:
 
     def _forecast(self, checks: Set[int]) -> list[Forecast]:
         """The intervals now, and after each number of further checks that there are proteins for."""
-        free = np.flatnonzero(self._free)
-        now, classes = self.best(), self.rest.classes
-        shares, unknown = self._shared.bounds().fraction, len(self.patterns.of_protein) / len(self.labelled.table)
+        now, classes, free = self.best(), self.rest.classes, self._free.sum()
         forecasts = [Forecast(0, {name: now[name].high - now[name].low for name in classes})]
-        for n in sorted(n for n in checks if n <= len(free)):
-            then = checked_shares(
-                self.patterns, expected_checks(self.patterns, self.checks, free, n, shares), self._start
-            )
-            _, low, high = then.bounds()
-            forecasts.append(Forecast(n, dict(zip(classes, (unknown * (high - low)).tolist(), strict=True))))
+        for n in sorted(n for n in checks if n <= free):
+            each = [part._doubtful_after(n / free) for part in self.parts or [self]]
+            widths = {name: sum(one.get(name, 0) for one in each) / len(self.labelled.table) for name in classes}
+            forecasts.append(Forecast(n, widths))
         return forecasts
+
+    def _doubtful_after(self, part: float) -> dict[str, float]:
+        """The width of each class's interval, in proteins, once this part of the free ones is checked."""
+        free, checks = np.flatnonzero(self._free), self.checks
+        if n := round(part * len(free)):
+            checks = expected_checks(self.patterns, checks, free, n, self._shared.bounds().fraction)
+        _, low, high = checked_shares(self.patterns, checks, self._start).bounds()
+        return dict(zip(self.rest.classes, (len(self.patterns.of_protein) * (high - low)).tolist(), strict=True))
 
     @cached_property
     def _start(self) -> Bounded | None:
@@ -123,11 +146,11 @@ class Evidence:
     def _free(self) -> np.ndarray:
         return ~self.labelled.is_sampled[~self.labelled.is_known]
 
-    def _whole(self, rest: Bounded, names: Sequence[str], adding: np.ndarray) -> Distribution:
-        """The shares of all proteins: the `rest`, with the known ones counted in."""
-        certain = self.labelled.shares_in(self.rest.classes, self.labelled.is_known).sum(axis=0)
-        whole = np.column_stack(rest.beside(certain @ adding, len(self.patterns.of_protein))).clip(0, 1)
-        return {name: Share(*figures) for name, figures in zip(names, whole.tolist(), strict=True)}
+    def _unknown(self, groups: Mapping[str, str], names: Sequence[str], adding: np.ndarray) -> Bounded:
+        """The shares among the proteins that are not known."""
+        if (corrected := self.rest.corrected) and not (self.checks.found.any() or self.checks.unsettled.any()):
+            return _bounded(corrected.regroup(groups, names))
+        return self._shared.bounds(adding)
 
 
 def _bounded(estimate: Estimate) -> Bounded:
@@ -150,10 +173,17 @@ def witnesses(members: Sequence[Corrected]) -> list[Corrected]:
 def gather(members: Sequence[Corrected], tables: Mapping[str, pa.Table], truth: Truth, id_map: IdMap = ()) -> Evidence:
     """Joins calls and true labels into evidence. `tables` hold the calls of each of `members`, by its name."""
     labelled = join_labels(members, tables, truth, id_map)
+    groups = labelled.drawn_alike(truth.drawn_from)
+    if len(groups) < 2 or max(map(np.count_nonzero, groups)) >= NEARLY_ALL * np.count_nonzero(~labelled.is_known):
+        groups = []
+    return _evidence(labelled, truth, [_evidence(labelled.part(group), truth) for group in groups])
+
+
+def _evidence(labelled: Labelled, truth: Truth, parts: Sequence[Evidence] = ()) -> Evidence:
     rest = remainder_of(labelled, truth)
     if len(rest.classes) < 2:
         raise InputError(f"the calls and labels name only '{rest.classes[0]}'; say what else there is with a scheme")
     patterns = patterns_of(rest.classifiers, rest.corrected.fraction if rest.corrected else rest.counted)
     sampled = np.flatnonzero(labelled.is_sampled[~labelled.is_known])
     found = labelled.shares_in(rest.classes, labelled.is_sampled & ~labelled.is_known)
-    return Evidence(labelled, rest, patterns, Checks.of(patterns, sampled, found))
+    return Evidence(labelled, rest, patterns, Checks.of(patterns, sampled, found), parts)

@@ -21,8 +21,10 @@ from predictors.domain.matrix import MAX_CLASSES, ONE_OF, spelling
 from predictors.domain.organisms import Organism
 from predictors.domain.schemes import Scheme
 from predictors.formats.labels import PLACEHOLDERS
-from predictors.formats.sheets import SheetRow, read_sheet
+from predictors.formats.sheets import AS_DOWNLOADED, SheetRow, in_order, read_sheet
 from predictors.formats.source import naming
+from predictors.formats.tables.headings import LABEL_HEADING
+from predictors.formats.tables.table import plain
 
 
 def evidence_for(
@@ -74,12 +76,25 @@ def _scheme(members: Sequence[CorrectedSet], classes: Sequence[str], catalogue: 
 
 def _sheet(given: Any, classes: Sequence[str]) -> tuple[str, list[SheetRow]]:
     if is_path(given):
-        return os.fspath(given), read_sheet(Path(given).expanduser(), name=os.fspath(given))
+        return os.fspath(given), read_sheet(Path(given).expanduser(), name=os.fspath(given), whole=True)
+    import pandas as pd
+
+    order = None
     if "order" in getattr(given, "columns", ()):
-        given = given.sort_values("order").drop(columns="order")
+        order = pd.to_numeric(given["order"], errors="coerce")
+        if order.isna().any():
+            raise InputError("the sample's column 'order' needs each row's number")
+    if isinstance(given, pd.DataFrame):
+        given = given.drop(columns=["order", AS_DOWNLOADED], errors="ignore")
     table = _one_set(given, "the sample").calls.with_own_labels([*classes, UNSETTLED]).table()
     ids, labels = table["id"].to_pylist(), table["labels"].to_pylist()
-    return "the sample", [SheetRow(id, label or "") for id, label in zip(ids, labels, strict=True)]
+    rows = [SheetRow(id, label or "") for id, label in zip(ids, labels, strict=True)]
+    if order is None:
+        return "the sample", rows
+    if len(order) != len(rows):
+        raise InputError("the sample needs one row for each id")
+    with naming("the sample"):
+        return "the sample", in_order(list(zip(order, rows, strict=True)), whole=True)
 
 
 def _one_set(given: Any, name: str) -> Named:
@@ -93,6 +108,9 @@ def _one_set(given: Any, name: str) -> Named:
 
 
 def _only(sets: Sequence[Named]) -> Named:
+    """The set of a table's one column of classes. Beside other columns, that is the one that is headed so."""
+    headed = [one for one in sets if LABEL_HEADING.fullmatch(plain(one.column))]
+    sets = headed if len(headed) == 1 else sets
     if len(sets) > 1 or not sets[0].calls.has_ids:
         found = f", and these are {', '.join(one.column or one.name for one in sets)}" * (len(sets) > 1)
         raise InputError(f"true labels are one column of classes beside the proteins' ids{found}")

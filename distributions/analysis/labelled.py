@@ -1,7 +1,7 @@
 """Predictors' calls with true labels joined on by id."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from distributions.analysis.corrected import Corrected
 from distributions.analysis.joins import IdMap, examples, match, require_overlap
 from distributions.analysis.proteins import ProteinTable, line_up
+from distributions.analysis.sheets import mangling
 from distributions.analysis.truth import TrueLabels, Truth
 from distributions.stats.estimate import all_classes
 from distributions.stats.sampling import normalised
@@ -36,6 +37,21 @@ class Labelled:
     is_sampled: np.ndarray
     known_from: list[str]
     notes: list[Note]
+    is_whole: bool = True
+
+    def part(self, chosen: np.ndarray) -> "Labelled":
+        """The chosen proteins, and the known ones."""
+        kept = chosen | self.is_known
+        own = {"marks": self.marks[kept], "is_known": self.is_known[kept], "is_sampled": self.is_sampled[kept]}
+        return replace(self, table=self.table.take(kept), is_whole=False, **own)
+
+    def drawn_alike(self, drawn_from: Sequence[pa.Table]) -> list[np.ndarray]:
+        """Marks each group of unknown proteins that the same sheets could draw."""
+        within = [match(self.table.proteins, one, self.table.id_map).found for one in drawn_from]
+        groups = [~self.is_known]
+        for inside in within:
+            groups = [part for group in groups for part in (group & inside, group & ~inside) if part.any()]
+        return groups
 
     def shares_in(self, classes: Sequence[str], proteins: np.ndarray) -> np.ndarray:
         """A row for each of these proteins. One that is in `k` classes counts as `1/k` in each."""
@@ -107,7 +123,7 @@ def _unmatched(sample: TrueLabels, lost: np.ndarray, table: ProteinTable, strict
     if ids := _ids(sample.table, lost):
         if strict:
             cause = f"no protein has the id {listed(ids)}; the calls have ids such as {examples(table.proteins)}"
-            raise InputError(cause, file=sample.name)
+            raise InputError(cause + mangling(ids), file=sample.name)
         what = f"{len(ids):,} sampled proteins are no longer among the predictions, and are left out"
         yield Note("sample-unmatched", f"{what}: {listed(ids, IDS_NAMED)}.")
 

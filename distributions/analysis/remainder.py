@@ -57,7 +57,7 @@ def remainder_of(labelled: Labelled, truth: Truth) -> Remainder:
         meaning = normalised(np.array([[name in row.split(ONE_OF) for name in classes] for row in rows], dtype=float))
         everywhere.append(Classifier(codes, np.array([rows.index(call) for call in calls]), matrix, meaning))
         classifiers.append(replace(everywhere[-1], labels=codes[rest]))
-        if rest.all() and member.correction.matrix:
+        if labelled.is_whole and rest.all() and member.correction.matrix:
             corrections.append(member.correction)
         elif cells:
             counts, used = dict(zip(rows, classifiers[-1].counts.tolist(), strict=True)), member.result.matrix_used

@@ -1,5 +1,6 @@
 """What the entries of a sheet of checked proteins mean."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
@@ -66,6 +67,13 @@ def drawn(sheets: Iterable[Sequence[SheetRow]]) -> list[SheetRow]:
         for id, label, _ in rows[: reached([row.label for row in rows])]:
             labels[id] = labels.get(id, UNSETTLED) if label in ("", UNSETTLED) else label
     return [SheetRow(id, label) for id, label in labels.items()]
+
+
+def mangling(ids: Iterable[str]) -> str:
+    """The end of a refusal of these ids, if a spreadsheet may have rewritten one."""
+    if any(re.fullmatch(r"\d+[-./ ]+\w+\.?|[^\W\d]{3}[- ]\d+|\d[-+\d.,/:E ]*", id) for id in ids):
+        return ". Spreadsheets turn some ids into dates or numbers; type those again, in a column formatted as text"
+    return ""
 
 
 def require_classes(labels: Iterable[str], classes_of: ClassesOf, classes: Sequence[str], also: str = "") -> None:

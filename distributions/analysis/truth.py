@@ -33,6 +33,7 @@ class Truth:
     """All true labels for one question. The organism lacks the `absent` classes.
 
     If `strict`, a sampled id that names no protein is refused. Otherwise the calls have changed since, and it is noted.
+    Each of `drawn_from` has the proteins that one sheet could draw, if those may not be today's.
     """
 
     classes_of: ClassesOf
@@ -40,6 +41,7 @@ class Truth:
     sample: TrueLabels | None = None
     absent: Collection[str] = ()
     strict: bool = True
+    drawn_from: Sequence[pa.Table] = ()
 
 
 def known_labels(name: str, table: pa.Table, classes_of: ClassesOf, classes: Sequence[str]) -> TrueLabels:

@@ -26,7 +26,21 @@ class SheetRow(NamedTuple):
     before: str = ""
 
 
-def read_sheet(path: Path, *, name: str | None = None) -> list[SheetRow]:
+def in_order(rows: Sequence[tuple[float, SheetRow]], *, whole: bool) -> list[SheetRow]:
+    """Numbered rows, sorted. If they are the `whole` sample, none may have been deleted above the last filled one."""
+    last = max((number for number, row in rows if row.label), default=0)
+    present = {number for number, _ in rows}
+    first = min(present, default=1)
+    gap = next((number + 1 for number in sorted(present) if number + 1 < last and number + 1 not in present), None)
+    if whole and (lost := 1 if 1 < first <= last else gap):
+        raise InputError(
+            f"the row with the order {lost:g} is missing. Leaving proteins out biases the estimate, so put each row "
+            "back, with ? if it cannot be settled"
+        )
+    return [row for _, row in sorted(rows)]
+
+
+def read_sheet(path: Path, *, name: str | None = None, whole: bool = False) -> list[SheetRow]:
     """The rows in the order in which they were drawn, even if the file has been sorted since."""
     with naming(name or path.name):
         source = Source(path)
@@ -50,7 +64,7 @@ def read_sheet(path: Path, *, name: str | None = None) -> list[SheetRow]:
             rows.append((line if order is None else float(cells[order]), row))
         if not rows:
             raise InputError("the sample lists no proteins")
-        return [row for _, row in sorted(rows)]
+        return in_order(rows, whole=whole and order is not None)
 
 
 def _label_column(header: Header, taken: Sequence[int | None]) -> int:

@@ -9,6 +9,10 @@ from django.utils import timezone
 import protcensus
 from distributions.models import BestEstimate, Job, Proteome, SheetLabel
 from distributions.queue.running import claim, run
+from distributions.services.results import best
+from distributions.services.results.upgrades import follow_release
+from distributions.stats import checked
+from predictors.catalogue import shipped
 from tests.lab import Member, attached, ok, work
 from tests.studies import CLASSES, add, simulated
 from tests.visitor import Visitor, text_of
@@ -230,3 +234,58 @@ def test_in_the_admin(lab, contributor):
     assert compared(lab)["labels"] is None
     curator.do(f"{proteome}/known/", **choice)
     assert compared(lab)["labels"]["known"] == 600
+
+
+def test_a_sheet_does_not_speak_for_proteins_that_came_after_it(curator):
+    """The tool calls everything in the first chunk Nucleus, and is always wrong. On the second it is right."""
+    first = {f"A{number}": "Nucleus" for number in range(500)} | {"A500": "Cytoplasm"}
+    add(curator, "good@1", first)
+    curator.add_matrix("good@1", **MATRIX)
+    sheet = curator.create("sheets/", proteome="cell", size=200)
+    curator.create(f"sheets/{sheet['id']}/labels/", labels=dict.fromkeys(sheet["labels"], "Cytoplasm"))
+    alone = compared(curator)["best"]
+
+    later = {f"B{number}": "Nucleus" for number in range(500)}
+    both = add(curator, "good@1", first | later)
+    now = compared(curator)
+    assert now["best"]["Nucleus"]["low"] <= 0.5 <= now["best"]["Nucleus"]["high"] + 0.02
+    assert now["best"]["Nucleus"]["fraction"] == pytest.approx(0.5, abs=0.1)
+    assert (now["labels"]["checked"], now["notes"][0]["code"]) == (200, "sample-of-part")
+    assert len(curator.read("proteomes/cell/forecast/")["forecast"]) == 5
+
+    curator.create(f"prediction-sets/{both}/withdraw/", reason="a test")
+    assert compared(curator)["best"] == alone
+
+
+def test_a_sheet_does_not_speak_for_proteins_that_were_known_when_it_was_drawn(lab):
+    add(lab, "ref@1", dict(list(TRUTH.items())[:400]))
+    known = lab.create("known-references/", proteome="cell", version="ref@1")
+    sheet = lab.create("sheets/", proteome="cell", size=150)
+    lab.create(f"sheets/{sheet['id']}/labels/", labels=dict.fromkeys(sheet["labels"], "Nucleus"))
+    assert not compared(lab)["notes"]
+    lab.client.delete(f"/api/v1/known-references/{known['id']}/")
+    work()
+    nucleus = compared(lab)["best"]["Nucleus"]
+    assert nucleus["low"] < (200 + 400 / 3) / 600 < nucleus["high"] < 0.7
+
+
+def test_a_new_model_of_labels_alone_computes_best_estimates_again(lab, sheet, monkeypatch):
+    follow_release(shipped())
+    fill(lab, sheet, 0, 50)
+    before = compared(lab)
+    # If this moves, raise BEST_VERSION.
+    pinned = protcensus.correct(pd.Series(CALLS["good@1"]), sample=dict(list(TRUTH.items())[:50])).best["Nucleus"]
+    assert (best.BEST_VERSION, pinned.fraction, pinned.high) == (
+        "1",
+        *(pytest.approx(x, abs=1e-3) for x in (0.356, 0.447)),
+    )
+
+    monkeypatch.setattr(checked, "MIX_WORTH", 50)
+    monkeypatch.setattr(best, "BEST_VERSION", "99")
+    for _ in range(2):
+        follow_release(shipped())
+        work()
+    after, stored = compared(lab), lab.read("proteomes/cell/best/")["history"][-1]
+    assert (after["results"], after["best_id"]) == (before["results"], stored["id"])
+    assert (stored["cause"], stored["software"]["estimators"]["best"]) == ("Began to use the estimators best 99", "99")
+    assert lab.read(f"best-estimates/{before['best_id']}/")["shares"] == before["best"] != after["best"]

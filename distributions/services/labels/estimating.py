@@ -16,7 +16,7 @@ from distributions.analysis.overlap import MAX_JOINED
 from distributions.analysis.sheets import class_reader
 from distributions.models import BestEstimate, KnownReference, PredictionSet, Proteome, Sheet, SheetLabel
 from distributions.services.proteomes import id_map_of
-from distributions.services.results.best import Best
+from distributions.services.results.best import Best, model_versions
 from distributions.services.results.best_of_results import best_in, compared_alone, whole_members
 from distributions.services.results.planning import software
 from distributions.services.results.selection import (
@@ -120,24 +120,49 @@ class Holdings:
 
     def evidence(self, scheme: Scheme, members: Sequence[Corrected] = (), *, known: bool = True) -> "Evidence":
         # scipy is slow to import, and most proteomes have no labels.
-        from distributions.analysis.best import gather, witnesses
+        from distributions.analysis.best import gather
         from distributions.analysis.truth import Truth, sample_labels
 
-        members = members or self._members(self._answers(scheme))
-        ids = {one.name: cast(StoredResult, one.result).prediction_set for one in members}
-        joinable = PredictionSet.objects.filter(pk__in=ids.values(), has_ids=True, proteins__lte=MAX_JOINED)
-        usable = set(joinable.values_list("pk", flat=True))
-        if not (members := witnesses([one for one in members if ids[one.name] in usable])):
-            raise InputError(f"true labels need a whole set of calls with ids, of up to {MAX_JOINED:,} proteins")
+        sets = self._witnesses(members or self._members(self._answers(scheme)))
         classes_of = class_reader(scheme.names, scheme, self.registry.schemes.values())
+        references = self.known_in(scheme) if known else {}
+        sheets = [(one, rows) for one in self.sheets_in(scheme) if (rows := self._rows(one, scheme))]
+        drawn_from = [self._drawn_from(one, {*sets.values(), *references.values()}) for one, _ in sheets]
         truth = Truth(
             classes_of,
-            [self._known(version, scheme) for version in self.known_in(scheme)] if known else [],
-            sample_labels("the sample", [self._rows(one, scheme) for one in self.sheets_in(scheme)], classes_of),
+            [self._known(version, scheme) for version in references],
+            sample_labels("the sample", [rows for _, rows in sheets], classes_of),
             scheme.ruled_out(self.registry.organism(self.proteome.organism_id)),
             strict=False,
+            drawn_from=[table for table in drawn_from if table is not None],
         )
-        return gather(members, {one.name: self._table(ids[one.name], scheme) for one in members}, truth, self._id_map)
+        return gather(list(sets), {one.name: self._table(pk, scheme) for one, pk in sets.items()}, truth, self._id_map)
+
+    def _witnesses(self, members: Sequence[Corrected]) -> dict[Corrected, int]:
+        """The results whose calls go with true labels, each with its set."""
+        from distributions.analysis.best import witnesses
+
+        ids = {one: cast(StoredResult, one.result).prediction_set for one in members}
+        joinable = PredictionSet.objects.filter(pk__in=ids.values(), has_ids=True, proteins__lte=MAX_JOINED)
+        usable = set(joinable.values_list("pk", flat=True))
+        if not (chosen := witnesses([one for one in members if ids[one] in usable])):
+            raise InputError(f"true labels need a whole set of calls with ids, of up to {MAX_JOINED:,} proteins")
+        return {one: ids[one] for one in chosen}
+
+    def _drawn_from(self, sheet: Sheet, today: Collection[int]) -> "pa.Table | None":
+        """The proteins that a sheet could draw. None if it was drawn from the sets that count `today`."""
+        from distributions.analysis.labelled import join_labels
+        from distributions.analysis.truth import Truth
+
+        then = Holdings(self.proteome, sheet.created)
+        scheme = then._scheme_of(sheet)
+        sets, references = then._witnesses(then._members(then._answers(scheme))), then.known_in(scheme)
+        if {*sets.values(), *references.values()} == today:
+            return None
+        truth = Truth(lambda _: None, [then._known(version, scheme) for version in references])
+        tables = {one.name: then._table(pk, scheme) for one, pk in sets.items()}
+        labelled = join_labels(list(sets), tables, truth, then._id_map)
+        return labelled.table.take(~labelled.is_known).proteins
 
     def _usable_evidence(self, scheme: Scheme, members: Sequence[Corrected]) -> tuple["Evidence | None", list[Note]]:
         """Labels that no longer fit the calls are left out with a note, and do not keep the others from counting."""
@@ -222,7 +247,8 @@ def store_best(proteome: Proteome, wanted: Mapping[int, str], event: Event) -> N
     kept = {row.scheme_id for row in in_force if wanted.get(row.scheme_id) == row.numbers}
     if ended := [row.pk for row in in_force if row.scheme_id not in kept]:
         BestEstimate.objects.filter(pk__in=ended).update(ended=now, ended_by=event)
-    facts = {"proteome": proteome, "event": event, "created": now, "software": software()}
+    used = software() | {"estimators": model_versions()}
+    facts = {"proteome": proteome, "event": event, "created": now, "software": used}
     BestEstimate.objects.bulk_create(
         BestEstimate(scheme_id=scheme, numbers=numbers, **facts)
         for scheme, numbers in wanted.items()

@@ -8,7 +8,7 @@ import msgspec
 from django.http import HttpResponseBase
 
 from distributions.analysis.answers import Answer, ChosenSample
-from distributions.analysis.sheets import UNSETTLED, class_reader, reached, tidied
+from distributions.analysis.sheets import UNSETTLED, class_reader, mangling, reached, tidied
 from distributions.analysis.wording import plural
 from distributions.charts.sheets import sheet_text
 from distributions.models import Proteome, Sheet, SheetLabel
@@ -98,7 +98,7 @@ def fill_in(sheet: Sheet, rows: Sequence[SheetRow], *, actor: User | None) -> Sa
     require(actor, Role.CONTRIBUTOR, "fill in a sheet")
     scheme, places = load_registry().schemes[sheet.scheme_id], {id: row for row, id in enumerate(sheet.ids)}
     if strangers := [row.id for row in rows if row.id not in places]:
-        raise InputError(f"{sheet} has no protein {listed(strangers)}")
+        raise InputError(f"{sheet} has no protein {listed(strangers)}{mangling(strangers)}")
     rows = tidied(rows, class_reader(scheme.names, scheme, load_registry().schemes.values()), classes_for(sheet))
     with writing():
         _require_open(sheet)

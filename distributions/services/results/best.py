@@ -10,9 +10,12 @@ from msgspec.structs import asdict, replace
 from distributions.analysis.answers import Answer, Comparison, Distribution, LabelsUsed, ProteomeComparison, Software
 from distributions.models import BestEstimate, Proteome, Result
 from distributions.services.results.stored import answer_from, stored_results
+from distributions.stats.correction import estimator_versions
 from predictors.domain.notes import Note
 from predictors.services.snapshot import load_registry
 
+# Raise this when pooling or the model of true labels gives other numbers: stored estimates are then computed again.
+BEST_VERSION = "1"
 NOT_ON_SHARED = Note("labels-unused", "True labels count in the whole proteome's best estimate, not in this one.")
 NOT_CURRENT = Note("not-current", "This best estimate is no longer in force: its results or labels have changed.")
 
@@ -46,6 +49,11 @@ class BestHistory(Answer):
     """A proteome's best estimates in one scheme, oldest first."""
 
     history: list[StoredBest]
+
+
+def model_versions() -> dict[str, str]:
+    """The versions of all that stored numbers are computed with: each estimator, and the best estimate."""
+    return estimator_versions() | {"best": BEST_VERSION}
 
 
 def stored_best(row: BestEstimate, as_of: datetime | None = None) -> StoredBest:

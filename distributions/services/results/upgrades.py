@@ -4,8 +4,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from distributions.models import Job, Part, Series
 from distributions.queue.enqueuing import enqueue_many
+from distributions.services.results.best import model_versions
 from distributions.services.results.staleness import mark_stale
-from distributions.stats.correction import estimator_versions
 from predictors.catalogue import Catalogue
 from predictors.formats.changes import READERS_VERSION, reads_differently
 from predictors.history.change_log import record
@@ -20,7 +20,7 @@ def follow_release(catalogue: Catalogue) -> None:
     """Takes up the installed catalogue and estimators, in one step, so that each result is computed again once."""
     with writing():
         loaded = load_catalogue(catalogue)
-        before, now = recorded_estimators(), estimator_versions()
+        before, now = recorded_estimators(), model_versions()
         if now != before:
             changed = [f"{name} {version}" for name, version in now.items() if before.get(name) != version]
             changed += [f"no {name}" for name in before if name not in now]
@@ -53,4 +53,4 @@ def recorded_estimators() -> dict[str, str]:
 
 def estimators_differ() -> bool:
     """A worker for which they do must not work: it would take an upgrade's stale results for up to date."""
-    return recorded_estimators() != estimator_versions()
+    return recorded_estimators() != model_versions()

@@ -180,3 +180,38 @@ def test_a_sheet_goes_from_the_command_through_a_spreadsheet_and_back(tmp_path, 
 
     assert main(["choose-sample", "calls.csv", "--out", "sheet.csv"]) == 2
     assert "may be filled in" in capsys.readouterr().err
+
+
+def half_filled():
+    return pd.DataFrame({"id": TRUTH.index[:40], "class": [*TRUTH[:20], *[None] * 20], "order": range(1, 41)})
+
+
+def test_a_sheet_that_pandas_read_as_text_keeps_its_order():
+    sheet = half_filled().astype({"order": str}).assign(**{"as downloaded": None, "notes": "seen"}).sort_values("order")
+    assert best(sample=sheet).equals(best(sample=TRUTH[:20]))
+
+
+@pytest.mark.parametrize("as_file", [True, False])
+def test_rows_may_be_deleted_only_below_the_last_filled_one(as_file, tmp_path):
+    def without(*rows):
+        sheet = half_filled().drop(index=list(rows))
+        sheet.to_csv(tmp_path / "sheet.csv", index=False)
+        return best(sample=tmp_path / "sheet.csv" if as_file else sheet)
+
+    assert without(20, 30).equals(best(sample=TRUTH[:20]))
+    for row in (0, 18):
+        with pytest.raises(protcensus.InputError, match=f"the order {row + 1} is missing"):
+            without(row)
+
+
+def test_known_labels_may_stand_beside_other_columns(tmp_path):
+    table = pd.DataFrame({"id": TRUTH.index, "location": TRUTH.to_numpy(), "reviewed": ["yes", "no"] * 1000})[:500]
+    table.to_csv(tmp_path / "known.csv", index=False)
+    for known in (table, tmp_path / "known.csv"):
+        assert best(known=known).equals(best(known=TRUTH[:500]))
+
+
+@pytest.mark.parametrize("id", ["2-Sep", "Sep-02", "02.09.2027", "2027-09-02 00:00:00", "2.31E+13"])
+def test_an_id_that_a_spreadsheet_rewrote_is_refused_with_that_cause(id):
+    with pytest.raises(protcensus.InputError, match="Spreadsheets turn some ids into dates"):
+        best(sample={id: "alpha"})
