@@ -43,6 +43,8 @@ class Matrix:
     observed: tuple[str, ...]
     counts: tuple[tuple[int, ...], ...]
     several: Mapping[str, int] = field(default_factory=dict, hash=False)
+    # A table's reader takes no percentages for counts, whereas bare numbers might be either.
+    surely_counts: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         _check_names("predicted", self.predicted, [name for name in self.predicted if name != NO_CALL])

@@ -1,5 +1,6 @@
 """Confusion matrices and their review."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from django.db import models
@@ -50,6 +51,7 @@ class ConfusionMatrix(models.Model):
     observed = models.JSONField()
     counts = models.JSONField()
     several = models.JSONField(default=dict, blank=True)
+    surely_counts = models.BooleanField(default=False, editable=False, help_text="Percentages were ruled out.")
     status = models.CharField(max_length=20, choices=Status, default=Status.DRAFT, editable=False)
     supersedes = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="successors")
     catalogue_name = models.CharField(max_length=200, blank=True, editable=False)
@@ -65,7 +67,8 @@ class ConfusionMatrix(models.Model):
         return f"matrix {self.pk} ({self.version} on {self.benchmark})"
 
     def value(self) -> Matrix:
-        return Matrix.of(self.predicted, self.observed, self.counts, self.several)
+        matrix = Matrix.of(self.predicted, self.observed, self.counts, self.several)
+        return replace(matrix, surely_counts=True) if self.surely_counts else matrix
 
 
 class StatusChange(models.Model):

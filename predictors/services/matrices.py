@@ -38,6 +38,7 @@ def submit_matrix(
         fit_matrix(row, matrix, organisms, read_registry(row.version.predictor_id))
         for name, value in matrix.to_json().items():
             setattr(row, name, value)
+        row.surely_counts = matrix.surely_counts
         row.full_clean()
         row.save()
         row.organisms.set(organisms)

@@ -10,7 +10,7 @@ from distributions.jobs import assemble as file
 from distributions.models import PredictionSet
 from distributions.queue.kinds import Outdated
 from distributions.queue.running import claim, run
-from tests.lab import Member, calls_table, work
+from tests.lab import Member, attached, calls_table, ok, work
 
 HERE = {"proteome": "cell", "version": "tool@1"}
 WHOLE = calls_table(membrane=30, other=70)
@@ -151,3 +151,15 @@ def test_a_later_rule_for_a_no_call_word_is_not_ignored(lab):
 def test_one_file_far_past_the_proteomes_size_says_so(lab):
     lab.patch("proteomes/cell/", size=60)
     assert lab.result(lab.add_set(WHOLE, **HERE))["notes"][0]["code"] == "oversize"
+
+
+def test_classes_of_100_are_doubted_only_until_their_sizes_are_stated(lab):
+    number = lab.add_set(calls_table(membrane=30, other=70), proteome="cell", version="tool@1")
+    bare = lab.add_matrix("tool@1", counts=[[90, 20], [10, 80]])
+    assert "maybe-percentages" in str(lab.result(number)["notes"])
+    table = attached("matrix.csv", "predicted/observed,membrane,other\nmembrane,90,20\nother,10,80\nn,100,100\n")
+    fields = {"version": "tool@1", "benchmark": "simulated", "source": "a test", "supersedes": bare["id"]}
+    sized = ok(lab.client.post("/api/v1/matrices/", fields | {"file": table, "rows": "predicted", "reason": "sizes"}))
+    work()
+    assert lab.result(number)["matrix"] == sized["id"]
+    assert "maybe-percentages" not in str(lab.result(number)["notes"])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from predictors.domain.errors import InputError
@@ -78,7 +79,8 @@ def _read(source: Source, given: Axis | None, is_class: IsClass) -> Matrix:
     for name in missing.intersection(observed):
         raise InputError(f"the proteins observed as {shown(name)} have no known class; remove them from the matrix")
     predicted = [NO_CALL if name in missing else name for name in predicted]
-    return Matrix.of(predicted, observed, counts if axis == "predicted" else zip(*counts, strict=True))
+    matrix = Matrix.of(predicted, observed, counts if axis == "predicted" else zip(*counts, strict=True))
+    return replace(matrix, surely_counts=True)
 
 
 def _strips(grid: Grid) -> tuple[list[Strip], list[Strip], Strip]:
