@@ -50,8 +50,14 @@ class StudyQuerySet(models.QuerySet[Any]):
 def _taken_back(as_of: datetime | None) -> tuple[models.QuerySet[Any], models.QuerySet[Any]]:
     """The retracted matrices, and the withdrawn sets whose calls have not come back as another set."""
     moment, retracted = as_of or EVER, ConfusionMatrix.Status.RETRACTED
-    same = {name: models.OuterRef(name) for name in ("proteome", "version", "digest")}
-    back = PredictionSet.objects.filter(**same, created__lte=moment).exclude(withdrawal__at__lte=moment)
+
+    def same(*names: str) -> models.Q:
+        return models.Q(**{name: models.OuterRef(name) for name in names})
+
+    # A run that 0.1.0 merged comes back under another digest.
+    calls = same("digest") | same("part_ids", "label_counts") & ~models.Q(part_ids=[])
+    back = PredictionSet.objects.filter(same("proteome", "version"), calls, created__lte=moment)
+    back = back.exclude(withdrawal__at__lte=moment)
     return (
         PredictionSet.objects.filter(~models.Exists(back), withdrawal__at__lte=moment),
         ConfusionMatrix.objects.filter(status_changes__status=retracted, status_changes__event__at__lte=moment),

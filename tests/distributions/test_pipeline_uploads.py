@@ -22,3 +22,12 @@ def test_with_no_organism_no_mode_is_guessed(curator):
     curator.create("proteomes/", slug="cell", name="A cell")
     (upload,) = curator.upload({"scan.tsv": EVERY_MODE}, proteome="cell", proteins=6)
     assert "state the proteome's organism" in upload["error"]
+
+
+def test_the_mode_for_one_organism_is_not_moved_to_another(curator):
+    for organism in ("yeast", "human", "b-subtilis"):
+        curator.create("proteomes/", slug=organism, name=organism, organism=organism)
+    (upload,) = curator.upload({"scan.tsv": EVERY_MODE}, proteome="yeast", proteins=6)
+    path = f"uploads/{upload['id']}/move/"
+    assert "upload it there" in curator.post(path, proteome="b-subtilis", reason="a test").json()["detail"]
+    assert curator.create(path, proteome="human", reason="a test")["done"]

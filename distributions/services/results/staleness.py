@@ -67,8 +67,9 @@ def set_changed(row: PredictionSet, event: Event, *, was_current: bool = True) -
         Series.objects.get_or_create(**place, defaults={"cause": event})
         mark_stale(Series.objects.filter(**place), event)
         apply_ensembles([row.version_id], event, row.proteome_id)
-    # By its digest, since calls that come back as a new set clear the studies of the withdrawn one.
-    _mark_measured_stale(Q(sets__proteome=row.proteome_id, sets__digest=row.digest), event)
+    # By its calls, since those that come back as a new set clear the studies of the withdrawn one.
+    calls = Q(sets__digest=row.digest) | (Q(sets__part_ids=row.part_ids) if row.part_ids else Q())
+    _mark_measured_stale(Q(sets__proteome=row.proteome_id) & calls, event)
     if row.revises:
         recheck_studies(Q(sets__proteome=row.proteome_id, sets__version=row.version_id), event)
 

@@ -105,6 +105,18 @@ class Original:
         return Part(upload=upload, version=version, read_with=READERS_VERSION, **stored_calls(calls))
 
 
+def check_mode_suits(part: Part, proteome: Proteome) -> None:
+    """Only one of InterProScan's modes of SignalP was kept, so a proteome that needs another must have the file."""
+    registry = load_registry()
+    made_for = registry.tools[part.version_id].mode_organisms.get(part.mode)
+    organism = registry.organism(proteome.organism_id)
+    if part.format == "interproscan" and made_for and organism and not organism.overlaps(made_for):
+        raise InputError(
+            f"{part.upload} was read for {part.version} in the mode '{part.mode}', which is not for {proteome}; "
+            "withdraw it, and upload it there"
+        )
+
+
 def check_made_by(calls: CallSet, version: Version) -> None:
     """A lab's own predictor may take any tool's files. A tool that has a reader takes only its own, of its version."""
     if version.predictor.kind == Predictor.Kind.ENSEMBLE:

@@ -9,7 +9,7 @@ from distributions.models import Part, PredictionSet, Proteome, Upload
 from distributions.services.proteomes import add_proteome
 from distributions.services.uploads.failures import question
 from distributions.services.uploads.joining import outline
-from distributions.services.uploads.reading import check_made_by
+from distributions.services.uploads.reading import check_made_by, check_mode_suits
 from distributions.services.uploads.runs import Place, named
 from predictors.accounts.access import require_own_numbers
 from predictors.domain.digests import json_digest
@@ -148,6 +148,8 @@ def move(
     for part in parts:
         if version and version != part.version:
             check_made_by(outline(part).totals.as_version(version.version), version)
+        if proteome:
+            check_mode_suits(part, proteome)
         moving.setdefault(repair.place(proteome or part.proteome, version or part.version), []).append(part)
     for place, some in moving.items():
         if place.leaving and not (existing and place.run_after):

@@ -17,6 +17,7 @@ from predictors.catalogue import shipped
 from tests.distributions.test_batches import signalp
 from tests.distributions.test_repairs import HERE, RUN, Y1, Y2, Y3, holds, ids, mend, repair
 from tests.lab import calls_table, work
+from tests.studies import add, done, simulated
 
 migration = import_module("distributions.migrations.0002_runs_are_their_files")
 
@@ -99,3 +100,17 @@ def test_a_file_that_now_tells_its_mode_supersedes_its_set_without_withdrawing_i
     as_released(mode=None)
     upgrade()
     assert list(PredictionSet.objects.values_list("status", "mode")) == [("current", "eukarya"), ("superseded", "")]
+
+
+def test_a_benchmark_of_a_merged_run_is_cleared_when_its_chunk_is_restored(lab):
+    truth, calls = simulated(60)
+    add(lab, "ref@1", dict(list(truth.items())[:30]))
+    reference = add(lab, "ref@1", dict(list(truth.items())[30:]), existing="add")
+    predictions = add(lab, "good@1", calls["good@1"])
+    done(lab, "benchmarks/", name="Simulated", reference=reference, predictions=predictions)
+    as_released()
+    upgrade()
+    for action, doubts in (("withdraw", 1), ("restore", 0)):
+        repair(lab, Upload.objects.first().pk, action)
+        assert lab.read("attention/")["doubts"]["count"] == doubts
+        assert ("matrix-in-doubt" in str(lab.result(predictions)["notes"])) == bool(doubts)
