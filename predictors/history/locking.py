@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 
 from django.db import InterfaceError, InternalError, OperationalError, connection, transaction
 
@@ -19,6 +20,8 @@ LOCK_NOT_AVAILABLE = "55P03"
 # What is raised when the database fails, rather than a query. The last is for a writer that PostgreSQL has ended.
 DATABASE_FAULTS = (OperationalError, InterfaceError, InternalError)
 SNAPSHOT = {"sqlite": "BEGIN DEFERRED", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
+# Django knows nothing of a transaction that was begun by hand.
+_in_snapshot = ContextVar("in_snapshot", default=False)
 
 # Only half of a web process's threads may wait long for the lock, so that the others still serve reads.
 _places = threading.BoundedSemaphore(4)
@@ -52,13 +55,15 @@ def writing() -> Iterator[None]:
 @contextmanager
 def reading() -> Iterator[None]:
     """Many queries that all see the database as it was at the first."""
-    if connection.in_atomic_block:
+    if connection.in_atomic_block or _in_snapshot.get():
         yield
         return
     _execute(SNAPSHOT[connection.vendor])
+    opened = _in_snapshot.set(True)
     try:
         yield
     finally:
+        _in_snapshot.reset(opened)
         _execute("ROLLBACK")
 
 

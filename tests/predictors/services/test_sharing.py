@@ -1,14 +1,16 @@
 """The other lab is this registry, in a transaction that is rolled back once it has been exported."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.core.management import call_command
-from django.db import transaction
+from django.db import connections, transaction
 
 from predictors.catalogue import parse, shipped
 from predictors.domain.errors import InputError
 from predictors.models import ConfusionMatrix, Event, Predictor
+from predictors.services import snapshot
 from predictors.services.catalogue_rows import entries_of
 from predictors.services.loading import load_catalogue
 from tests.lab import PAPER, calls_table, work
@@ -46,7 +48,12 @@ def matrices(ref):
 
 
 def test_a_new_registry_exports_the_shipped_catalogue(db, capsys):
-    call_command("export")
+    # As in the real command, the registry has not been read yet, and the thread's connection is in no transaction.
+    snapshot._read.cache_clear()
+    with ThreadPoolExecutor(1) as thread:
+        export = thread.submit(call_command, "export")
+        thread.submit(connections.close_all)
+    export.result()
     exported = parse(json.loads(capsys.readouterr().out))
     assert {e.key: e.fields for e in entries_of(exported)} == {e.key: e.fields for e in entries_of(shipped())}
     assert {name: entry.matrix for name, entry in exported.matrices.items()} == {
