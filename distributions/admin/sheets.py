@@ -17,7 +17,7 @@ from distributions.analysis.sheets import UNSETTLED
 from distributions.analysis.wording import plural
 from distributions.models import Proteome, Sheet, SheetLabel
 from distributions.services.labels import sheets
-from distributions.services.labels.estimating import latest, written
+from distributions.services.labels.estimating import Holdings, latest, written
 from predictors.accounts.access import may_move_numbers
 from predictors.admin.base import Crumbs, actor, badge, bound, cause_of, form_page, page, render_page, url_of
 from predictors.admin.fields import OptionalReasonForm
@@ -87,6 +87,7 @@ class SheetAdmin(ReadOnlyAdmin):
         saves = sheets.saves_of(sheet)
         context = {
             "sheet": sheet,
+            "has_calls": Holdings(sheet.proteome).has_calls_for(sheet),
             "progress": progress,
             "classes": (classes := sheets.classes_for(sheet)),
             "choices": [*classes, UNSETTLED],

@@ -289,3 +289,13 @@ def test_a_new_model_of_labels_alone_computes_best_estimates_again(lab, sheet, m
     assert (after["results"], after["best_id"]) == (before["results"], stored["id"])
     assert (stored["cause"], stored["software"]["estimators"]["best"]) == ("Began to use the estimators best 99", "99")
     assert lab.read(f"best-estimates/{before['best_id']}/")["shares"] == before["best"] != after["best"]
+
+
+def test_a_sheet_says_when_its_calls_have_gone(lab, sheet):
+    address = f"distributions/sheet/{sheet['id']}/change/"
+    assert "count for nothing" not in Visitor(lab).read(address)
+    lab.create("proteomes/", slug="other", name="other")
+    lab.create(
+        f"prediction-sets/{compared(lab)['results'][0]['prediction_set']}/move/", proteome="other", reason="a test"
+    )
+    assert "count for nothing" in Visitor(lab).read(address)

@@ -88,6 +88,13 @@ class Holdings:
     def has_labels(self, scheme: Scheme) -> bool:
         return bool(self.known_in(scheme)) or any(map(self._rows, self.sheets_in(scheme)))
 
+    def has_calls_for(self, sheet: Sheet) -> bool:
+        """Whether a sheet's labels have calls to go with. Those may have been moved, withdrawn or found partial."""
+        try:
+            return bool(self._witnesses(self._members(self._answers(self._scheme_of(sheet)))))
+        except InputError:
+            return False
+
     def needs_storing(self, scheme: Scheme) -> bool:
         """Whether the best estimate needs a row.
 
