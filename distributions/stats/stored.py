@@ -1,4 +1,7 @@
-"""A correction as it is stored: a line of JSON, then its estimates' draws, compressed."""
+"""A correction as it is stored: a line of JSON, then its estimates' draws, compressed.
+
+It leaves out what follows from a result's inputs: the matrix, and the estimates in `DRAWN_AGAIN`.
+"""
 
 import io
 import json
@@ -34,18 +37,17 @@ def to_bytes(correction: Correction) -> bytes:
         "classes": correction.classes,
         "counts": correction.counts,
         "uncalled": correction.uncalled,
-        "matrix": correction.matrix and correction.matrix.to_json(),
         "estimates": estimates,
         "default": correction.default,
         "notes": [note.to_json() for note in correction.notes],
         "unseen": correction.unseen,
         "places": correction.places and vars(correction.places),
     }
-    return zlib.compress(json.dumps(head).encode() + b"\n" + body, 1)
+    return zlib.compress(json.dumps(head, separators=(",", ":")).encode() + b"\n" + body)
 
 
 def from_bytes(stored: bytes | memoryview) -> Correction:
-    """A stored correction. It also reads format 1, which is not compressed and holds every estimate."""
+    """A stored correction. It also reads format 1, which is not compressed and leaves nothing out."""
     content = io.BytesIO(stored if bytes(stored[:1]) == b"{" else zlib.decompress(stored))
     head = json.loads(content.readline())
     if head["format"] > FORMAT:
@@ -65,7 +67,7 @@ def from_bytes(stored: bytes | memoryview) -> Correction:
         classes,
         head["counts"],
         head["uncalled"],
-        head["matrix"] and Matrix.of(**head["matrix"]),
+        Matrix.of(**head["matrix"]) if head.get("matrix") else None,
         estimates,
         head["default"],
         tuple(Note(**note) for note in head["notes"]),

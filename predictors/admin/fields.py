@@ -1,11 +1,12 @@
 """Form fields: lists that are typed as lines of text rather than as JSON, and menus of versions and organisms."""
 
 from collections.abc import Iterable
+from html import escape
 from typing import Any
 
 from django import forms
 from django.forms.utils import flatatt
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from unfold.widgets import UnfoldAdminTextareaWidget
 
@@ -21,9 +22,25 @@ class Menu(forms.Select):
     """A quick <select>. Django's renders a template for each option, which takes a second for a few thousand."""
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        rows = ((key, " selected" * (str(key) == str(value)), text) for key, text in self.choices)
-        options = format_html_join("", '<option value="{}"{}>{}</option>', rows)
+        options = _repeated('<option value="{}"{}>{}</option>', self.choices, [value], " selected")
         return format_html('<select name="{}"{}>{}</select>', name, flatatt(self.attrs | (attrs or {})), options)
+
+
+class Ticks(forms.CheckboxSelectMultiple):
+    """A list of checkboxes that is as quick as `Menu`."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        row = f'<div><label><input type="checkbox" name="{escape(name)}" value="{{}}"{{}}> {{}}</label></div>'
+        ticks = _repeated(row, self.choices, value or (), " checked")
+        return format_html("<div{}>{}</div>", flatatt(self.attrs | (attrs or {})), ticks)
+
+
+def _repeated(row: str, choices: Iterable[Any], chosen: Iterable[Any], mark: str) -> SafeString:
+    """The row once for each choice, with its escaped key, the mark if it is chosen, and its escaped text."""
+    keys = set(map(str, chosen))
+    return SafeString(
+        "".join(row.format(escape(str(key)), mark * (str(key) in keys), escape(str(text))) for key, text in choices)
+    )
 
 
 def menu(label: str, choices: Iterable[tuple[Any, str]], blank: str = "Choose…", **options: Any) -> forms.ChoiceField:

@@ -1,6 +1,6 @@
 """The registry in the catalogue's format, to share with another lab."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from django.utils.text import slugify
@@ -68,7 +68,7 @@ def matrix_entry(pk: int, registry: Registry) -> MatrixEntry:
         name=row.catalogue_name,
         version=candidate.version,
         scheme=candidate.scheme.slug,
-        **asdict(candidate.matrix),
+        **{name: getattr(candidate.matrix, name) for name in ("predicted", "observed", "counts", "several")},
         organisms=tuple(organism.slug for organism in candidate.organisms),
         **{name: getattr(row, name) for name in (*FACTS, "on_request")},
     )

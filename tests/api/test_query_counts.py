@@ -1,8 +1,15 @@
-"""Every list in the OpenAPI schema makes as many queries for many rows as for few."""
+"""Every list in the OpenAPI schema makes as many queries for many rows as for few, and no read takes a lock."""
+
+import re
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from distributions.models import Result
 from tests import addresses, crowd
 from tests.studies import add, done, simulated
+from tests.visitor import Visitor
 
 
 def fill(lab, contributor, number):
@@ -41,3 +48,17 @@ def test_no_list_makes_more_queries_for_more_rows(lab, contributor):
     assert many == few
     # A list that did not grow would prove nothing. `attention` is several lists, with no count of its own.
     assert [path for path in paths if rows_after[path] == rows_before[path]] == ["/api/v1/attention/"]
+
+
+def test_no_read_takes_the_write_lock_or_writes_anything_but_a_cache(lab, contributor):
+    fill(lab, contributor, 0)
+    then, visitor = {"as_of": timezone.now().isoformat()}, Visitor(lab)
+    lab.create("organisms/", slug="later", name="Later")
+    calls = [*addresses.rest_lists(), *(f"/api/v1/proteomes/thing0/{tab}/" for tab in ("comparison", "timeline"))]
+    pages = addresses.admin_pages(Result.objects.exclude(matrix=None).first())
+    with CaptureQueriesContext(connection) as made:
+        assert {lab.client.get(path, query).status_code for path in calls for query in ({}, then)} == {200}
+        assert {visitor.client.get(page, follow=True).status_code for page in pages} == {200}
+    # Within a test's transaction, taking the lock shows as a savepoint.
+    writes = [query["sql"][:60] for query in made if not query["sql"].startswith("SELECT")]
+    assert len(made) > 300 and [sql for sql in writes if not re.search('_(comparison|overlap)"', sql)] == []

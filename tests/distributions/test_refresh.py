@@ -260,5 +260,5 @@ def test_estimates_whose_draws_are_not_stored_come_back_as_they_were_computed(cu
     write("deeploc2.0", tmp_path / "calls.csv", 200)
     curator.add_set((tmp_path / "calls.csv").read_text(), proteome="cell", organism="human")
     (correction,) = corrections([answer := answer_for(PredictionSet.objects.get())])
-    assert list(correction.estimates) == ["raw", "ratio", "inverse", "robust"]
+    assert list(correction.estimates) == ["raw", "ratio", "inverse", "robust"] and correction.matrix.several
     assert correction.to_json()["estimates"] == answer.result.summary["estimates"]

@@ -16,7 +16,7 @@ from distributions.models import Proteome, Result
 from distributions.services.reports.contrasts import groups_of
 from distributions.stored_files import scratch_file
 from predictors.admin.base import page
-from predictors.admin.fields import menu
+from predictors.admin.fields import Ticks, menu
 from predictors.api.base import path_of
 from predictors.domain.errors import InputError
 from predictors.formats.ids import read_id_list
@@ -48,7 +48,7 @@ def chosen_page(request: HttpRequest) -> HttpResponseBase:
         name = forms.TextInput({"placeholder": f"group {side.upper()}"})
         fields[f"group_{side}"] = forms.CharField(label=f"Name of group {side.upper()}", required=False, widget=name)
     for side in "ab":
-        ticks = forms.CheckboxSelectMultiple({"class": "contrast-ticks"})
+        ticks = Ticks({"class": "contrast-ticks"})
         fields[side] = forms.MultipleChoiceField(label=f"Group {side.upper()}", choices=options, widget=ticks)
     intro = "Tick two or more proteomes in each group. For large groups, upload a manifest with a 'group' column."
     return _answer(request, "contrast_chosen", fields, intro, posts=True)

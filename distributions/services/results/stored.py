@@ -90,13 +90,15 @@ def corrections(answers: Sequence[ResultInScheme]) -> list[Correction]:
 
 def _whole(kept: Correction, result: Result) -> Correction:
     """The correction with the estimates whose draws are not stored."""
-    if not (missing := [name for name in DRAWN_AGAIN if kept.matrix and name not in kept.estimates]):
+    if kept.matrix or not result.inputs["matrix"]:
         return kept
-    again = correct_inputs(result.inputs, missing)
+    again = correct_inputs(result.inputs, DRAWN_AGAIN)
     if result.inputs["groups"]:
         again = again.regroup(result.inputs["groups"], kept.classes)
     found = again.estimates | kept.estimates
-    return replace(kept, estimates={name: found[name] for name in (*estimators(), *found) if name in found})
+    return replace(
+        kept, matrix=again.matrix, estimates={name: found[name] for name in (*estimators(), *found) if name in found}
+    )
 
 
 def stored_results(answers: Sequence[ResultInScheme], as_of: datetime | None = None) -> list[StoredResult]:

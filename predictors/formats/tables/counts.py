@@ -55,7 +55,7 @@ def parse_counts(text: str) -> dict[str, int]:
             if not pair or (not pair["mark"] and " " in pair["count"]):
                 raise InputError(f"{shown(line)} is not a class and its count, as in 'Nucleus,120'", line=number)
             rows.append(Row(number, [pair["name"], pair["count"]]))
-    return _counts(rows, ";" if ";" in text else ",")
+    return _counts(rows, ";" if ";" in text else ",", surely_counts=False)
 
 
 def _fits(names: Sequence[str]) -> bool:
@@ -121,10 +121,10 @@ def _read(source: Source, header: Header, run: Run) -> dict[str, int]:
         rows.append(Row(row.line, [row.cells[label], row.cells[count]]))
         if len(rows) > MAX_ROWS:
             raise InputError(f"a table of counts has one row per class, and at most {MAX_ROWS:,}", line=row.line)
-    return _counts(rows, header.delimiter)
+    return _counts(rows, header.delimiter, surely_counts=bool(SURE_COUNT_HEADING.fullmatch(plain(header.names[count]))))
 
 
-def _counts(rows: Sequence[Row], delimiter: str) -> dict[str, int]:
+def _counts(rows: Sequence[Row], delimiter: str, *, surely_counts: bool) -> dict[str, int]:
     numbers = Numbers((row.cells[1] for row in rows), delimiter)
     counts: dict[str, int] = {}
     lines: dict[str, int] = {}
@@ -145,6 +145,11 @@ def _counts(rows: Sequence[Row], delimiter: str) -> dict[str, int]:
             raise InputError(f"the total is {total:,}, but the counts add up to {sum(counts.values()):,}", line=line)
     if not any(counts.values()):
         raise InputError("the table counts no proteins")
+    if abs(sum(counts.values()) - 100) <= 1 and not surely_counts:
+        raise InputError(
+            "the numbers add up to about 100, so they may be percentages; give numbers of proteins, under the header "
+            "'class,count'"
+        )
     for name in () if totals else counts:
         if _may_be_total(name, counts):
             raise InputError(

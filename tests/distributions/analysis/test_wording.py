@@ -55,7 +55,7 @@ PLASTID = "The share of Plastid is not corrected, because the benchmark has no s
 def test_a_summary_leads_with_the_answer_and_folds_what_cannot_change_it():
     summary = summarise(RESULT)
     assert summary.answer == (
-        "Of 1,000 proteins: Nucleus 25.0% (20.0 to 30.0) and Plastid 10.0% (5.0 to 15.0), with 95% intervals."
+        "Of 996 called proteins: Nucleus 25.0% (20.0 to 30.0) and Plastid 10.0% (5.0 to 15.0), with 95% intervals."
     )
     assert "spans 10.0 points" in summary.trust and "a benchmark that has every class" in summary.trust
     assert summary.notes == ["missing-class", "training-overlap", "new"]

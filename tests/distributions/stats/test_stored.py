@@ -19,7 +19,7 @@ def test_the_estimates_that_are_kept_come_back_exactly(matrix, groups):
     result = correct({**COUNTS, 'é\n"': np.int64(7)}, matrix, uncalled=3, classes=["unseen"])
     result = result.regroup(groups, [name for name in result.classes if name not in groups])
     kept = {name: estimate for name, estimate in result.estimates.items() if name not in DRAWN_AGAIN}
-    assert from_bytes(memoryview(to_bytes(result))) == replace(result, estimates=kept)
+    assert from_bytes(memoryview(to_bytes(result))) == replace(result, matrix=None, estimates=kept)
 
 
 def test_a_draw_of_the_default_takes_about_a_byte():
