@@ -13,6 +13,8 @@ from tests.lab import calls_table, ok, work
 from tests.studies import MEMBERS, add, simulated
 from tests.visitor import Visitor, text_of
 
+pytestmark = pytest.mark.slow
+
 TRUTH, CALLS = simulated(60)
 
 

@@ -362,7 +362,9 @@ def test_a_table_under_a_stated_version_takes_the_tools_own_spellings(slug, spel
             meaning = tool.label_map(scheme, organism).classes
             for written, label in spellings.items():
                 # Y and N are from the versions that do not tell the kinds of signal peptide apart.
-                if meaning(label) and not (written in signalp.ANSWERS and scheme != tool.schemes[0]):
+                # Nor does SignalP 5 know the two kinds that 6 added.
+                foreign = written in signalp.ANSWERS or (tool.ref == "signalp@5.0" and label in ("TATLIPO", "PILIN"))
+                if meaning(label) and not (foreign and scheme != tool.schemes[0]):
                     assert meaning(written) == meaning(label), (tool.ref, scheme.slug, written)
 
 

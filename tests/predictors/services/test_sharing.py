@@ -12,6 +12,7 @@ from predictors.domain.errors import InputError
 from predictors.models import ConfusionMatrix, Event, Predictor
 from predictors.services import snapshot
 from predictors.services.catalogue_rows import entries_of
+from predictors.services.exporting import export_registry
 from predictors.services.loading import load_catalogue
 from tests.lab import PAPER, calls_table, work
 
@@ -136,3 +137,11 @@ def test_a_bad_file_is_refused_whole(theirs, change, cause):
 def test_export_overwrites_nothing(theirs):
     with pytest.raises(InputError, match="exists"):
         call_command("export", theirs)
+
+
+def test_a_matrix_that_was_read_with_its_sizes_is_exported(lab):
+    matrix = lab.add_matrix("tool@1")
+    ConfusionMatrix.objects.filter(pk=matrix["id"]).update(surely_counts=True)
+    lab.add_version("tool@2")  # so that the registry is read again
+    (entry,) = (one for one in export_registry()[0].matrices.values() if one.version == "tool@1")
+    assert [list(row) for row in entry.counts] == matrix["counts"]
