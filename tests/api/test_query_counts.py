@@ -60,5 +60,5 @@ def test_no_read_takes_the_write_lock_or_writes_anything_but_a_cache(lab, contri
         assert {lab.client.get(path, query).status_code for path in calls for query in ({}, then)} == {200}
         assert {visitor.client.get(page, follow=True).status_code for page in pages} == {200}
     # Within a test's transaction, taking the lock shows as a savepoint.
-    writes = [query["sql"][:60] for query in made if not query["sql"].startswith(("SELECT", "PRAGMA"))]
+    writes = [query["sql"][:60] for query in made if not query["sql"].startswith(("SELECT", "DECLARE", "PRAGMA"))]
     assert len(made) > 300 and [sql for sql in writes if not re.search('_(comparison|overlap)"', sql)] == []

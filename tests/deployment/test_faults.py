@@ -91,7 +91,9 @@ def test_normal_stops_are_quiet_and_do_not_count_as_tries(request, kind, childre
     (stack.folder / "starting.py").write_text(f"worker_pool_start_method = {children!r}")
     stack.environment["PYTHONPATH"] += f"{os.pathsep}{stack.folder}"
     stack.environment["CELERY_CONFIG_MODULE"] = "starting"
-    stack.open_lab()
+    # Celery logs a second spawned process that the stop catches while it is still starting.
+    processes = 1 if children == "spawn" else 2
+    stack.open_lab(processes)
     gate = Gate(stack.folder / "gate")
     batch = stack.send(slow=gate.text)
     # As docker, a terminal and systemd do it.
@@ -103,7 +105,7 @@ def test_normal_stops_are_quiet_and_do_not_count_as_tries(request, kind, childre
         assert stack.worker.wait(30) == 0
         wait_for(lambda: not any(map(is_alive, family)), "the worker's processes to end")  # noqa: B023
         assert stack.readiness() == {"workers"}
-        stack.start_worker()
+        stack.start_worker(processes)
     gate.open()
     stack.ends_once(batch)
     assert stack.query(TRIES) == [(0,)]
