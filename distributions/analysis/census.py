@@ -250,9 +250,9 @@ def _notes(choice: Choice, tool: ToolVersion, mode: str, organism: Organism | No
     if chosen is None:
         return () if tool.experimental else choice.notes
     notes = list(choice.notes)
-    counts = chosen.matrix.counts
-    is_sure = chosen.origin == "derived" or chosen.matrix.surely_counts
-    if not is_sure and {100} in ({*map(sum, counts)}, {*map(sum, zip(*counts, strict=True))}):
+    matrix = chosen.matrix
+    is_sure = chosen.origin == "derived" or matrix.surely_counts
+    if not is_sure and {100} in ({*map(sum, matrix.counts)}, {*matrix.class_sizes.values()}):
         message = "Each class of the matrix adds up to 100. If those are percentages, enter it again with class sizes."
         notes.append(Note("maybe-percentages", message))
     if chosen.version != tool.ref:
