@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from distributions.models import Proteome
-from predictors.services.snapshot import Registry
+from predictors.services.snapshot import Snapshot
 
 ROWS = {"": "As its headings say", "predicted": "Predicted classes", "observed": "Observed (true) classes"}
 
@@ -14,7 +14,7 @@ def proteome_choices() -> list[tuple[str, str]]:
     return [(slug, name if name.lower() == slug else f"{name} ({slug})") for slug, name in rows]
 
 
-def matrix_choices(registry: Registry, statuses: Collection[str]) -> list[tuple[int, str]]:
+def matrix_choices(registry: Snapshot, statuses: Collection[str]) -> list[tuple[int, str]]:
     found = sorted(
         (registry.candidates[pk].version, pk) for pk, row in registry.matrices.items() if row.status in statuses
     )

@@ -21,7 +21,7 @@ from predictors.admin.base import actor, bound, form_page, page, url_of
 from predictors.admin.fields import menu
 from predictors.domain.errors import InputError
 from predictors.models import Role, User
-from predictors.services.snapshot import Registry
+from predictors.services.snapshot import Snapshot
 
 Asks = Upload.Asks
 # The fields that answer each question.
@@ -35,7 +35,7 @@ ANSWERS: dict[str, list[str]] = {
 }
 
 
-def likely_version(name: str, registry: Registry) -> str:
+def likely_version(name: str, registry: Snapshot) -> str:
     """The version that a heading such as 'LocTree2' names, if it can be only one."""
 
     def plain(text: str) -> str:

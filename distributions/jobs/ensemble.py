@@ -20,7 +20,7 @@ from predictors.domain.performance import accuracy, performance
 from predictors.domain.schemes import Scheme
 from predictors.models import Predictor, Version
 from predictors.services.entries import save_entry
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Snapshot, load_registry
 
 NO_MATRIX = Note(
     "no-matrix",
@@ -41,7 +41,7 @@ def run(job: Job) -> Commit:
     return (_from_reference if ensemble.reference else _from_matrices)(ensemble, load_registry())
 
 
-def _from_rule(ensemble: Ensemble, registry: Registry) -> Commit:
+def _from_rule(ensemble: Ensemble, registry: Snapshot) -> Commit:
     def commit() -> dict[str, Any]:
         _register(ensemble)
         finish(ensemble, (), registry)
@@ -50,7 +50,7 @@ def _from_rule(ensemble: Ensemble, registry: Registry) -> Commit:
     return commit
 
 
-def _from_reference(ensemble: Ensemble, registry: Registry) -> Commit:
+def _from_reference(ensemble: Ensemble, registry: Snapshot) -> Commit:
     members = ensemble.member_versions
     panel = training_panel(ensemble, members, registry)
     table = panel.proteins()
@@ -87,7 +87,7 @@ def _from_reference(ensemble: Ensemble, registry: Registry) -> Commit:
     return commit
 
 
-def _from_matrices(ensemble: Ensemble, registry: Registry) -> Commit:
+def _from_matrices(ensemble: Ensemble, registry: Snapshot) -> Commit:
     members, scheme = ensemble.member_versions, registry.schemes[ensemble.scheme_id]
     chosen = ranking_matrices(members, scheme, registry)
     accuracies = [

@@ -30,7 +30,7 @@ from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL
 from predictors.formats.arrays import arrow
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Snapshot, load_registry
 
 
 def run(job: Job) -> Commit:
@@ -71,7 +71,7 @@ class _ValidatedSet:
     """One set's calls on the reference's proteins, with the matrix that the whole set's result uses."""
 
     def __init__(
-        self, study: Validation, row: PredictionSet, reference: Reference, pins: Sequence[Candidate], registry: Registry
+        self, study: Validation, row: PredictionSet, reference: Reference, pins: Sequence[Candidate], registry: Snapshot
     ) -> None:
         scheme, self.tool = registry.schemes[study.scheme_id], registry.tools[row.version_id]
         if not answers(row, scheme, registry):

@@ -12,7 +12,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 
 from predictors.domain.matrix import NO_CALL, ONE_OF, spelling
 from predictors.models import Organism, Predictor
-from predictors.services.snapshot import Registry
+from predictors.services.snapshot import Snapshot
 
 Rows = list[list[str]]
 GO_TERM, NOT_IN = "go term:", "not in:"
@@ -47,7 +47,7 @@ def menu(label: str, choices: Iterable[tuple[Any, str]], blank: str = "Choose…
     return forms.ChoiceField(label=label, choices=[("", blank), *choices], widget=Menu, **options)
 
 
-def version_choices(registry: Registry, *, ensembles: bool = False) -> list[tuple[str, str]]:
+def version_choices(registry: Snapshot, *, ensembles: bool = False) -> list[tuple[str, str]]:
     """A menu's versions. Names need not be unique, so each also shows its ref."""
     return [
         (version.ref, f"{version.title} ({version})")
@@ -56,7 +56,7 @@ def version_choices(registry: Registry, *, ensembles: bool = False) -> list[tupl
     ]
 
 
-def organism_choices(registry: Registry) -> list[tuple[str, str]]:
+def organism_choices(registry: Snapshot) -> list[tuple[str, str]]:
     """A menu's organisms, each group followed by its members, indented."""
     tree = sorted(registry.organisms.values(), key=lambda organism: organism.lineage)
     return [(organism.slug, "\N{EM SPACE}" * (len(organism.lineage) - 1) + organism.name) for organism in tree]

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from predictors.domain.errors import NotFound
 from predictors.models import Predictor
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Snapshot, load_registry
 
 
 class PastMatrix(Struct):
@@ -37,7 +37,7 @@ def predictor_history(predictor: Predictor, as_of: datetime | None = None) -> Ac
     return AccuracyHistory([past_matrix(pk, registry) for pk in found])
 
 
-def past_matrix(pk: int, registry: Registry) -> PastMatrix:
+def past_matrix(pk: int, registry: Snapshot) -> PastMatrix:
     row, one = registry.matrices[pk], registry.candidates[pk]
     figures = registry.accuracy(pk), one.matrix.total
     return PastMatrix(

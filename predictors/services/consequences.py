@@ -10,7 +10,7 @@ from predictors.domain.organisms import find_organism
 from predictors.domain.versions import same_version
 from predictors.formats.labels import PLACEHOLDERS
 from predictors.models import ConfusionMatrix, Event, LabelRule, Organism, User, Version
-from predictors.services.snapshot import Registry, read_registry
+from predictors.services.snapshot import Snapshot, read_registry
 
 THE_LAB = [None]
 
@@ -43,7 +43,7 @@ def check_names(organism: Organism, actor: User | None) -> None:
                 raise InputError(f"'{name}' already means {meant.name}; take it from there first") from error
 
 
-def check_matrices(before: Registry, after: Registry) -> None:
+def check_matrices(before: Snapshot, after: Snapshot) -> None:
     """Refuses a change after which a matrix's names could no longer be read."""
     for pk, row in after.matrices.items():
         needed = row.status != ConfusionMatrix.Status.RETRACTED
@@ -51,7 +51,7 @@ def check_matrices(before: Registry, after: Registry) -> None:
             raise InputError(f"matrix {pk} ({after.candidates[pk].version}) needs that: without it, {fault}")
 
 
-def _fault(registry: Registry, matrix: int) -> str:
+def _fault(registry: Snapshot, matrix: int) -> str:
     try:
         registry.in_classes(matrix)
     except InputError as error:

@@ -15,7 +15,7 @@ from predictors.domain.schemes import Scheme
 from predictors.history.locking import reading
 from predictors.models import ConfusionMatrix, Predictor, Version
 from predictors.models.matrices import FACTS
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Snapshot, load_registry
 
 
 def export_registry() -> tuple[Catalogue, list[str]]:
@@ -62,7 +62,7 @@ def whole_registry() -> Catalogue:
     return Catalogue(organisms, _schemes(registry), predictors)
 
 
-def matrix_entry(pk: int, registry: Registry) -> MatrixEntry:
+def matrix_entry(pk: int, registry: Snapshot) -> MatrixEntry:
     row, candidate = registry.matrices[pk], registry.candidates[pk]
     entry = MatrixEntry(
         name=row.catalogue_name,
@@ -86,7 +86,7 @@ def content_of(entry: MatrixEntry) -> str:
     return json_digest(facts)
 
 
-def _schemes(registry: Registry) -> dict[str, Scheme]:
+def _schemes(registry: Snapshot) -> dict[str, Scheme]:
     """The schemes, finer ones first, without the slugs of organisms and schemes that have been deleted."""
     organisms, schemes = {organism.slug for organism in registry.organisms.values()}, {}
     for scheme in registry.schemes.values():
@@ -104,7 +104,7 @@ def _schemes(registry: Registry) -> dict[str, Scheme]:
     return {slug: schemes[slug] for slug in order}
 
 
-def _predictor(row: Predictor, registry: Registry) -> PredictorEntry:
+def _predictor(row: Predictor, registry: Snapshot) -> PredictorEntry:
     versions = tuple(
         _version(version, registry) for version in registry.versions.values() if version.predictor_id == row.pk
     )
@@ -123,7 +123,7 @@ def _predictor(row: Predictor, registry: Registry) -> PredictorEntry:
     )
 
 
-def _version(row: Version, registry: Registry) -> VersionEntry:
+def _version(row: Version, registry: Snapshot) -> VersionEntry:
     main = row.predictor.scheme_id
     schemes = sorted([scheme.pk for scheme in row.schemes.all()] or [main], key=lambda pk: pk != main)
     return VersionEntry(

@@ -13,7 +13,7 @@ from predictors.history.change_log import announce, logged_fields, record
 from predictors.history.locking import writing
 from predictors.models import ConfusionMatrix, Event, Organism, Role, Scheme, StatusChange, User, Version
 from predictors.models.matrices import FACTS
-from predictors.services.snapshot import Registry, read_registry
+from predictors.services.snapshot import Snapshot, read_registry
 
 Status = ConfusionMatrix.Status
 
@@ -51,7 +51,7 @@ def submit_matrix(
     return row
 
 
-def fit_matrix(row: ConfusionMatrix, matrix: Matrix, organisms: Sequence[Organism], registry: Registry) -> Matrix:
+def fit_matrix(row: ConfusionMatrix, matrix: Matrix, organisms: Sequence[Organism], registry: Snapshot) -> Matrix:
     """Checks an unsaved matrix against its version, settles its mode and scheme, and returns it in those classes."""
     version, earlier = row.version, row.supersedes
     if row.mode and (modes := registry.modes(version)) is not None:
@@ -73,7 +73,7 @@ def keeping_several(matrix: Matrix, earlier: ConfusionMatrix) -> Matrix:
 
 
 def scheme_of(
-    matrix: Matrix, version: Version, scheme: Scheme | None, organisms: Sequence[Organism], registry: Registry
+    matrix: Matrix, version: Version, scheme: Scheme | None, organisms: Sequence[Organism], registry: Snapshot
 ) -> tuple[Scheme, Matrix]:
     """`scheme`, or else the first of the version's that has all the matrix's names, and the matrix in its classes."""
     tool = registry.tools[version.pk]

@@ -44,7 +44,7 @@ class _ById(dict[int, Value]):
         return latest[pk]
 
 
-class Registry:
+class Snapshot:
     """The registry as plain values, by their rows' ids. Requests share it, so nothing in it may be changed."""
 
     def __init__(self, rows: Tables, matrices: Iterable[models.ConfusionMatrix]) -> None:
@@ -176,13 +176,13 @@ class Registry:
         )
 
 
-def load_registry(as_of: datetime | None = None) -> Registry:
+def load_registry(as_of: datetime | None = None) -> Snapshot:
     """The registry as it is now, or as it was then."""
     stamp, stamped = models.WriteLock.objects.values_list("stamp", "stamped").first() or (None, None)
     return _read_past(stamp, as_of) if as_of and stamped and as_of < stamped else _read(stamp)
 
 
-def read_registry(predictor: int | None = None) -> Registry:
+def read_registry(predictor: int | None = None) -> Snapshot:
     """The registry straight from its rows. With a predictor's id it holds only that one, which suits a write."""
     related = {models.Scheme: ["organisms"], models.Version: ["schemes", "predictor__organisms"]}
     versions = models.Version.objects.filter(Q(predictor=predictor) | Q(borrowers__predictor=predictor)).values("pk")
@@ -193,21 +193,21 @@ def read_registry(predictor: int | None = None) -> Registry:
         return model.objects.filter(**wanted).prefetch_related(*related.get(model, ()))
 
     with reading():
-        return Registry(rows, rows(models.ConfusionMatrix).prefetch_related("organisms"))
+        return Snapshot(rows, rows(models.ConfusionMatrix).prefetch_related("organisms"))
 
 
 @lru_cache(maxsize=1)
-def _read(stamp: UUID | None) -> Registry:
+def _read(stamp: UUID | None) -> Snapshot:
     return read_registry()
 
 
 @lru_cache(maxsize=4)
-def _read_past(stamp: UUID, moment: datetime) -> Registry:
+def _read_past(stamp: UUID, moment: datetime) -> Snapshot:
     with reading():
         matrices: list[Any] = list(models.ConfusionMatrix.objects.held_at(moment).prefetch_related("organisms"))
         for row in matrices:
             row.status = row.status_then
-        return Registry(Past(moment).rows, matrices)
+        return Snapshot(Past(moment).rows, matrices)
 
 
 def _organisms(rows: dict[int, models.Organism]) -> dict[int, Organism]:

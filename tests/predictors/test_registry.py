@@ -3,7 +3,7 @@
 import pytest
 
 from predictors.models import Organism
-from predictors.services.snapshot import Registry
+from predictors.services.snapshot import Snapshot
 from tests.lab import PAPER, attached
 from tests.visitor import Visitor
 
@@ -160,13 +160,13 @@ def test_a_misspelt_field_is_refused_rather_than_ignored(lab):
 
 
 def test_registering_a_tool_does_not_read_the_other_tools(lab, monkeypatch):
-    sizes, build = [], Registry.__init__
+    sizes, build = [], Snapshot.__init__
 
     def counted(registry, *arguments):
         build(registry, *arguments)
         sizes.append(len(registry.versions))
 
-    monkeypatch.setattr(Registry, "__init__", counted)
+    monkeypatch.setattr(Snapshot, "__init__", counted)
     lab.create("label-rules/", version=lab.add_version("new@1"), scheme="membrane", label="odd", classes=["other"])
     lab.add_matrix("new@1")
     assert set(sizes) == {1}

@@ -28,7 +28,7 @@ from distributions.services.results.selection import Question, choose_answers, q
 from distributions.services.studies.validations import latest_validation, rows_of, why_outdated
 from predictors.admin.base import url_of
 from predictors.models import ConfusionMatrix
-from predictors.services.snapshot import Registry
+from predictors.services.snapshot import Snapshot
 
 
 def comparison_page(request: HttpRequest, pk: int) -> HttpResponseBase:
@@ -65,7 +65,7 @@ def comparison_page(request: HttpRequest, pk: int) -> HttpResponseBase:
     return view.answer("reports/comparison.html")
 
 
-def _settle_versions(view: View, proteome: Proteome, query: dict[str, Any], registry: Registry) -> bool:
+def _settle_versions(view: View, proteome: Proteome, query: dict[str, Any], registry: Snapshot) -> bool:
     """Offers the schemes and versions that there are, and puts the chosen ones in `query`. False if there are none."""
     results = standing(proteome, query.get("as_of"))
     questions = questions_of(results, registry)
@@ -114,7 +114,7 @@ def _adds_nothing(question: Question, questions: Sequence[Question], view: View)
     )
 
 
-def _rested_on(results: Sequence[StoredResult], registry: Registry) -> Table:
+def _rested_on(results: Sequence[StoredResult], registry: Snapshot) -> Table:
     def benchmark(used: MatrixUsed | None) -> list[object]:
         if not used:
             return ["No matrix", None, None]
@@ -140,7 +140,7 @@ def _rested_on(results: Sequence[StoredResult], registry: Registry) -> Table:
     )
 
 
-def _validation(view: View, proteome: Proteome, as_of: datetime | None, registry: Registry) -> None:
+def _validation(view: View, proteome: Proteome, as_of: datetime | None, registry: Snapshot) -> None:
     view["validation"] = study = latest_validation(proteome, as_of)
     if study and study.reference:
         reference = view.titles(study.reference.version.ref)

@@ -26,7 +26,7 @@ from distributions.stats.estimators import estimators
 from predictors.admin.base import Crumbs, cause_of, render_page, url_of
 from predictors.domain.errors import InputError
 from predictors.models import Predictor
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Snapshot, load_registry
 
 METHOD_NAMES = {"robust": "robust (recommended)", "raw": "raw (not corrected)"}
 TRAINING = {True: "Independent of training", False: "Overlaps training", None: "Not known"}
@@ -141,7 +141,7 @@ def result_link(number: int | None, text: str) -> Link | str:
 class Titles:
     """Versions and predictors as a paper names them, such as LocTree 2. Two that read alike keep their refs."""
 
-    def __init__(self, registry: Registry) -> None:
+    def __init__(self, registry: Snapshot) -> None:
         self.versions = {version.ref: version for version in registry.versions.values()}
         written = {ref: version.title for ref, version in self.versions.items()}
         predictors = {version.predictor.slug: version.predictor.name for version in registry.versions.values()}

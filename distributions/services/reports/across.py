@@ -21,7 +21,7 @@ from distributions.services.reports.shown import Shown
 from distributions.services.results.selection import whole_sizes
 from predictors.domain.errors import InputError, NotFound
 from predictors.models import Event
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Snapshot, load_registry
 
 
 class VersionInUse(Struct):
@@ -96,7 +96,7 @@ def across_proteomes(
 
 @lru_cache(maxsize=4)
 def _across(
-    registry: Registry, version: str, scheme: int, method: str, as_of: datetime | None, state: object
+    registry: Snapshot, version: str, scheme: int, method: str, as_of: datetime | None, state: object
 ) -> AcrossProteomes:
     results = Result.objects.in_force(as_of).filter(version=registry.find_version(version), scheme=scheme, problem="")
     stored = results.order_by("proteome__slug").values_list(

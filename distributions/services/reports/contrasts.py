@@ -25,7 +25,7 @@ from predictors.domain.matrix import spelling
 from predictors.domain.notes import Note
 from predictors.history.past import rows_at
 from predictors.models import Predictor
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Snapshot, load_registry
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ def _contrast(sides: Sequence[tuple[str, Sequence[Proteome]]], chosen: Chosen) -
     return contrast_units(named, scheme.names, "groups" if len(a) + len(b) > 2 else "proteomes", scheme.slug, notes)
 
 
-def _answers(sides: Sequence[Sequence[Proteome]], chosen: Chosen, registry: Registry) -> list[list[ResultInScheme]]:
+def _answers(sides: Sequence[Sequence[Proteome]], chosen: Chosen, registry: Snapshot) -> list[list[ResultInScheme]]:
     """For each side, the result of each proteome that has one."""
     ids = [one.pk for side in sides for one in side]
     held: dict[int, dict[int, list[Result]]] = defaultdict(lambda: defaultdict(list))
@@ -155,7 +155,7 @@ def _answers(sides: Sequence[Sequence[Proteome]], chosen: Chosen, registry: Regi
 
 
 def _units(
-    answers: Sequence[ResultInScheme], names: Mapping[int, str], registry: Registry, as_of: datetime | None
+    answers: Sequence[ResultInScheme], names: Mapping[int, str], registry: Snapshot, as_of: datetime | None
 ) -> list[Unit]:
     wholes = whole_sizes(as_of, proteome__in=[answer.result.proteome_id for answer in answers])
     units = []

@@ -15,7 +15,7 @@ from distributions.services.results.stored import ResultInScheme
 from predictors.domain.errors import NotFound
 from predictors.domain.schemes import Scheme
 from predictors.models import EVER, Predictor
-from predictors.services.snapshot import Registry
+from predictors.services.snapshot import Snapshot
 
 
 class Moment(NamedTuple):
@@ -28,7 +28,7 @@ class Moment(NamedTuple):
 
 
 def last_moments(
-    proteome: Proteome, results: Sequence[Result], scheme: Scheme, registry: Registry, as_of: datetime | None, most: int
+    proteome: Proteome, results: Sequence[Result], scheme: Scheme, registry: Snapshot, as_of: datetime | None, most: int
 ) -> list[Moment]:
     """The last `most` of them, oldest first. True labels change the best estimate without any new result."""
     moments = list(islice(_newest_first(results, scheme, registry, as_of), most))[::-1]
@@ -47,7 +47,7 @@ def last_moments(
 
 
 def followed(
-    results: Sequence[Result], current: Sequence[Result], scheme: Scheme, registry: Registry
+    results: Sequence[Result], current: Sequence[Result], scheme: Scheme, registry: Snapshot
 ) -> tuple[list[Result], int]:
     """The results of as many predictors as fit, those compared now first, and how many others there are."""
 
@@ -63,7 +63,7 @@ def followed(
 
 
 def _newest_first(
-    results: Sequence[Result], scheme: Scheme, registry: Registry, as_of: datetime | None
+    results: Sequence[Result], scheme: Scheme, registry: Snapshot, as_of: datetime | None
 ) -> Iterator[Moment]:
     """Undoes one event after another. Events that left the comparison as it was are no steps."""
     moves = [(one.created, one.event_id, True, one) for one in results]

@@ -13,7 +13,7 @@ from predictors.domain.performance import Performance, Spread, performance
 from predictors.models import ConfusionMatrix, Predictor
 from predictors.models.predictors import oldest_first
 from predictors.services.accuracy_history import PastMatrix, past_matrix, predictor_history
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Snapshot, load_registry
 
 Key = tuple[str, str, tuple[str, ...]]
 
@@ -103,13 +103,13 @@ def leaderboard(matrix: int, as_of: datetime | None = None) -> Leaderboard:
     return Leaderboard(*_heading(board, ids), all(one == sizes[0] for one in sizes), rows, members)
 
 
-def _board_of(matrix: int, registry: Registry) -> Key:
+def _board_of(matrix: int, registry: Snapshot) -> Key:
     """Accuracies in different schemes, or on different organisms' parts of a benchmark, cannot be ranked together."""
     candidate = registry.candidates[matrix]
     return candidate.benchmark, candidate.scheme.slug, tuple(sorted(one.name for one in candidate.organisms))
 
 
-def _boards(registry: Registry, as_of: datetime | None) -> dict[Key, list[int]]:
+def _boards(registry: Snapshot, as_of: datetime | None) -> dict[Key, list[int]]:
     """The approved matrices by benchmark, less those of retired ensembles."""
     retired, boards = retired_refs(as_of), defaultdict(list)
     approved = [pk for pk, row in registry.matrices.items() if row.status == ConfusionMatrix.Status.APPROVED]
@@ -124,7 +124,7 @@ def _heading(board: Key, ids: list[int]) -> tuple[int, str, str, list[str], int]
     return min(ids), benchmark, scheme, list(organisms), len(ids)
 
 
-def _measured(row: PastMatrix, registry: Registry) -> MeasuredMatrix:
+def _measured(row: PastMatrix, registry: Snapshot) -> MeasuredMatrix:
     candidate = registry.candidates[row.id]
     try:
         figures = performance(registry.in_classes(row.id))

@@ -17,7 +17,7 @@ from distributions.services.results.selection import OUTLINE, choose_answers, in
 from distributions.services.results.stored import ResultInScheme, corrections, stored_results
 from predictors.domain.schemes import Scheme
 from predictors.models import EVER, Event
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Snapshot, load_registry
 
 
 class Period(NamedTuple):
@@ -29,7 +29,7 @@ class Period(NamedTuple):
 
 
 def whole_members(
-    answers: Sequence[ResultInScheme], whole: int, registry: Registry, as_of: datetime | None
+    answers: Sequence[ResultInScheme], whole: int, registry: Snapshot, as_of: datetime | None
 ) -> list[Corrected]:
     """The answers that have numbers and are no small part of the proteome, of which a `whole` set is so large."""
     answers = [answer for answer in in_full(answers) if not answer.result.problem]
@@ -86,7 +86,7 @@ def best_history(
 
 
 def _periods(
-    results: Sequence[Result], stored: Sequence[StoredBest], scheme: Scheme, registry: Registry, as_of: datetime | None
+    results: Sequence[Result], stored: Sequence[StoredBest], scheme: Scheme, registry: Snapshot, as_of: datetime | None
 ) -> Iterator[Period]:
     def holds(one: Result | StoredBest, moment: datetime) -> bool:
         return one.created <= moment < (one.ended or EVER)

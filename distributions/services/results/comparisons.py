@@ -33,7 +33,7 @@ from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
 from predictors.history.locking import if_unlocked
 from predictors.history.past import as_it_was
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Snapshot, load_registry
 
 # Changes whenever the same results would be compared differently.
 RULES = 2
@@ -88,7 +88,7 @@ def compare_results(answers: Sequence[ResultInScheme], method: str) -> typed.Com
 
 
 def members_of(
-    answers: Sequence[ResultInScheme], rows: Sequence[StoredResult], computed: Sequence[Correction], registry: Registry
+    answers: Sequence[ResultInScheme], rows: Sequence[StoredResult], computed: Sequence[Correction], registry: Snapshot
 ) -> list[Corrected]:
     versions = [registry.versions[answer.result.version_id] for answer in answers]
     recency = {version: place for own in by_predictor(versions) for place, version in enumerate(own, 1 - len(own))}
@@ -108,7 +108,7 @@ def _cached(
     proteome: Proteome,
     answers: Sequence[ResultInScheme],
     rows: Sequence[StoredResult],
-    registry: Registry,
+    registry: Snapshot,
     method: str,
     metric: str,
 ) -> typed.Comparison:
@@ -138,7 +138,7 @@ def _cached(
 
 
 def _on_shared(
-    proteome: Proteome, answers: Sequence[ResultInScheme], registry: Registry, method: str, metric: str
+    proteome: Proteome, answers: Sequence[ResultInScheme], registry: Snapshot, method: str, metric: str
 ) -> typed.Comparison:
     """Corrects each set's calls on the common proteins afresh, with the matrix that its stored result used."""
     stored = PredictionSet.objects.in_bulk([one.result.prediction_set_id for one in answers])

@@ -21,7 +21,7 @@ from predictors.domain.notes import Note
 from predictors.domain.schemes import Scheme
 from predictors.domain.tools import ToolVersion
 from predictors.models import ConfusionMatrix
-from predictors.services.snapshot import Registry
+from predictors.services.snapshot import Snapshot
 
 # By the ids of a proteome and a version.
 Pinned = dict[tuple[int, int], list[Candidate]]
@@ -49,12 +49,12 @@ def software() -> dict[str, object]:
     return {"protcensus": installed_version("protcensus"), "estimators": estimator_versions()}
 
 
-def pinned_candidates(proteomes: Iterable[Proteome], registry: Registry) -> Pinned:
+def pinned_candidates(proteomes: Iterable[Proteome], registry: Snapshot) -> Pinned:
     """The pinned matrices that still apply on these proteomes."""
     return pins_that_apply(Pin.objects.filter(proteome__in=proteomes), registry.statuses, registry)
 
 
-def pins_that_apply(pins: Iterable[Pin], statuses: Mapping[int, str], registry: Registry) -> Pinned:
+def pins_that_apply(pins: Iterable[Pin], statuses: Mapping[int, str], registry: Snapshot) -> Pinned:
     """The matrices of these pins that are not retracted."""
     pinned = defaultdict(list)
     for pin in pins:
@@ -67,7 +67,7 @@ def pins_that_apply(pins: Iterable[Pin], statuses: Mapping[int, str], registry: 
 def draft_results(
     calls: Counted,
     proteome: Proteome,
-    registry: Registry,
+    registry: Snapshot,
     pinned: Sequence[Candidate] = (),
     tool: ToolVersion | None = None,
 ) -> list[Draft]:
@@ -95,7 +95,7 @@ def draft_result(
     calls: Counted,
     proteome: Proteome,
     scheme: Scheme,
-    registry: Registry,
+    registry: Snapshot,
     pinned: Sequence[Candidate],
     tool: ToolVersion,
 ) -> Draft:
@@ -144,7 +144,7 @@ def _set_notes(calls: Counted, proteome: Proteome) -> list[Note]:
     return [*sizes, *(Note(**note) for note in calls.notes)]
 
 
-def _doubts(candidate: Candidate | None, registry: Registry) -> list[Note]:
+def _doubts(candidate: Candidate | None, registry: Snapshot) -> list[Note]:
     """A matrix stays in use until a curator acts, and meanwhile its results say what speaks against it."""
     row = registry.matrices.get(int(candidate.key)) if candidate else None
     if row is None:
@@ -165,13 +165,13 @@ def measurement_of(matrix: ConfusionMatrix) -> Measurement | None:
     return getattr(matrix, "benchmark_run", None) or getattr(matrix, "ensemble_run", None)
 
 
-def _waiting(calls: Counted, scheme: Scheme, registry: Registry, error: InputError) -> Draft:
+def _waiting(calls: Counted, scheme: Scheme, registry: Snapshot, error: InputError) -> Draft:
     result = _blank(calls, scheme, registry)
     result.problem, result.fingerprint = str(error), json_digest([str(error)])
     result.unmapped = error.labels if isinstance(error, UnmappedLabels) else []
     return Draft(result)
 
 
-def _blank(calls: Counted, scheme: Scheme, registry: Registry) -> Result:
+def _blank(calls: Counted, scheme: Scheme, registry: Snapshot) -> Result:
     scheme_id = registry.scheme_ids[scheme.slug]
     return Result(version_id=calls.version_id, scheme_id=scheme_id, position=0, software=software(), inputs={})

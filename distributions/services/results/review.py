@@ -17,7 +17,7 @@ from predictors.domain.matrix import ChangedCell
 from predictors.history.past import as_it_was, rows_at
 from predictors.models import ConfusionMatrix
 from predictors.services.matrices import standing_predecessor
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Snapshot, load_registry
 
 Status = ConfusionMatrix.Status
 DECISIONS: dict[str, str] = {Status.DRAFT: "approve", Status.APPROVED: "retract", Status.SUPERSEDED: "retract"}
@@ -180,7 +180,7 @@ def _drafts(
             yield one, draft
 
 
-def _statuses_after(row: ConfusionMatrix, registry: Registry) -> dict[int, str]:
+def _statuses_after(row: ConfusionMatrix, registry: Snapshot) -> dict[int, str]:
     statuses = registry.statuses | {row.pk: Status.APPROVED if row.status == Status.DRAFT else Status.RETRACTED}
     if earlier := standing_predecessor(row, registry.matrices):
         if row.status == Status.DRAFT:

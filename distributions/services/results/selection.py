@@ -17,7 +17,7 @@ from predictors.domain.errors import InputError, NotFound
 from predictors.domain.schemes import Scheme
 from predictors.models import Predictor, Version
 from predictors.models.predictors import oldest_first
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Snapshot, load_registry
 
 Kind = Predictor.Kind
 # A proteome may have hundreds of results, of which few are shown. Choosing among them needs only these fields.
@@ -53,7 +53,7 @@ def in_full(answers: Sequence[ResultInScheme]) -> list[ResultInScheme]:
 
 
 def choose_answers(
-    results: Sequence[Result], registry: Registry, scheme: str = "", refs: Collection[str] = ()
+    results: Sequence[Result], registry: Snapshot, scheme: str = "", refs: Collection[str] = ()
 ) -> tuple[Scheme | None, list[ResultInScheme]]:
     """The scheme, and the results that answer it. With no scheme named, it is the main scheme of the most versions."""
     by_version = _by_version(results, registry)
@@ -108,7 +108,7 @@ def questions(proteome: Proteome, as_of: datetime | None = None) -> list[Questio
     return questions_of(standing(proteome, as_of), load_registry(as_of))
 
 
-def questions_of(results: Sequence[Result], registry: Registry) -> list[Question]:
+def questions_of(results: Sequence[Result], registry: Snapshot) -> list[Question]:
     """Each scheme that some version answers, the most answered first."""
     answering: dict[int, set[int]] = defaultdict(set)
     for result in results:
@@ -148,7 +148,7 @@ def whole_sizes(as_of: datetime | None, **which: Any) -> dict[int, int]:
     return {proteome: whole_size(own) for proteome, own in sizes.items()}
 
 
-def _by_version(results: Iterable[Result], registry: Registry) -> dict[Version, list[Result]]:
+def _by_version(results: Iterable[Result], registry: Snapshot) -> dict[Version, list[Result]]:
     by_version = defaultdict(list)
     for result in results:
         by_version[registry.versions[result.version_id]].append(result)

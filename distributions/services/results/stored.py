@@ -20,7 +20,7 @@ from predictors.domain.matrix import NO_CALL, ONE_OF
 from predictors.domain.notes import Note
 from predictors.domain.schemes import Scheme
 from predictors.domain.versions import title_of
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Snapshot, load_registry
 
 
 class Waiting(InputError):
@@ -51,7 +51,7 @@ class ResultInScheme:
         return {label: grouped(name) for label, name in self.result.inputs["labels"].items()}
 
 
-def answer_from(results: Iterable[Result], scheme: Scheme | None, registry: Registry) -> ResultInScheme | None:
+def answer_from(results: Iterable[Result], scheme: Scheme | None, registry: Snapshot) -> ResultInScheme | None:
     """Of one set's results, the one in that scheme, or else one in a finer scheme. With no scheme, the main one."""
     ordered = sorted(results, key=lambda result: result.position)
     if scheme is None:
@@ -110,7 +110,7 @@ def stored_results(answers: Sequence[ResultInScheme], as_of: datetime | None = N
 
 
 def stored_result(
-    answer: ResultInScheme, correction: Correction | None, registry: Registry, as_of: datetime | None = None
+    answer: ResultInScheme, correction: Correction | None, registry: Snapshot, as_of: datetime | None = None
 ) -> StoredResult:
     """One result as an answer, with the numbers of `correction` if given, and otherwise the stored ones."""
     result, inputs = answer.result, answer.result.inputs

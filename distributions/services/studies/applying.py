@@ -20,7 +20,7 @@ from predictors.domain.notes import Note
 from predictors.domain.schemes import Scheme
 from predictors.formats.callset import CallSet
 from predictors.models import Event, Version
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Snapshot, load_registry
 
 if TYPE_CHECKING:
     from distributions.analysis.proteins import ProteinTable
@@ -49,7 +49,7 @@ class Panel:
     sets: Sequence[PredictionSet]
     outside: Sequence[Version]
     missing: Sequence[Version]
-    registry: Registry
+    registry: Snapshot
     is_rule: bool
 
     @classmethod
@@ -59,7 +59,7 @@ class Panel:
 
     @classmethod
     def of(
-        cls, members: Sequence[Version], scheme: int, proteome: int, registry: Registry, is_rule: bool = False
+        cls, members: Sequence[Version], scheme: int, proteome: int, registry: Snapshot, is_rule: bool = False
     ) -> "Panel":
         place, question = Proteome.objects.select_related("id_map").get(pk=proteome), registry.schemes[scheme]
         current, sets, outside, missing = current_sets(place.slug), [], [], []

@@ -24,7 +24,7 @@ from predictors.domain.labels import LabelMap, UnmappedLabels
 from predictors.domain.schemes import Scheme
 from predictors.history.change_log import name_subject, record
 from predictors.models import Predictor, User
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Snapshot, load_registry
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -61,7 +61,7 @@ def report_of(findings: msgspec.Struct | None = None, **more: object) -> dict[st
     return msgspec.to_builtins(findings or {}) | msgspec.to_builtins(more)
 
 
-def finish(study: Study, sets: Iterable[PredictionSet], registry: Registry) -> None:
+def finish(study: Study, sets: Iterable[PredictionSet], registry: Snapshot) -> None:
     """Saves what its job found, and what from. `registry` is the registry that the job used. Needs the write lock."""
     built_from = [row for row in (study.reference, *sets) if row]
     now = PredictionSet.objects.filter(pk__in=[row.pk for row in built_from]).select_related("proteome")
@@ -93,7 +93,7 @@ def check_reference(row: PredictionSet) -> None:
         raise InputError(f"the reference must be from an experimental source, and {row} holds predictions")
 
 
-def label_map(row: PredictionSet, scheme: Scheme, registry: Registry) -> LabelMap:
+def label_map(row: PredictionSet, scheme: Scheme, registry: Snapshot) -> LabelMap:
     """Refuses a set with a label that it does not cover."""
     tool = registry.tools[row.version_id]
     labels = tool.label_map(scheme, organism_of(row, registry))
@@ -105,12 +105,12 @@ def label_map(row: PredictionSet, scheme: Scheme, registry: Registry) -> LabelMa
     return labels
 
 
-def answers(row: PredictionSet, scheme: Scheme, registry: Registry) -> bool:
+def answers(row: PredictionSet, scheme: Scheme, registry: Snapshot) -> bool:
     tool, organism = registry.tools[row.version_id], organism_of(row, registry)
     return tool.answers(scheme, organism) and tool.is_answered_by(row.answering(scheme).label_counts, scheme, organism)
 
 
-def schemes_in_order(version: int, registry: Registry) -> list[Scheme]:
+def schemes_in_order(version: int, registry: Snapshot) -> list[Scheme]:
     """The version's own schemes first, and then the others from the finest down."""
     own = registry.tools[version].schemes
     return [
@@ -119,7 +119,7 @@ def schemes_in_order(version: int, registry: Registry) -> list[Scheme]:
     ]
 
 
-def predictions_on(proteome: Proteome, refs: Sequence[str], registry: Registry) -> list[PredictionSet]:
+def predictions_on(proteome: Proteome, refs: Sequence[str], registry: Snapshot) -> list[PredictionSet]:
     """The current sets of these versions or, with none named, of each predictor's newest one, references aside."""
     current = {registry.versions[pk]: row for pk, row in current_sets(proteome.slug).items() if pk in registry.versions}
     named = [registry.find_version(ref) for ref in refs]
@@ -135,7 +135,7 @@ def predictions_on(proteome: Proteome, refs: Sequence[str], registry: Registry) 
     return [current[version] for version in chosen]
 
 
-def scheme_for(reference: PredictionSet, sets: Sequence[PredictionSet], slug: str, registry: Registry) -> int:
+def scheme_for(reference: PredictionSet, sets: Sequence[PredictionSet], slug: str, registry: Snapshot) -> int:
     """The one named, or else the finest of those that the reference and the most sets answer."""
     options = [registry.scheme(slug)] if slug else schemes_in_order(reference.version_id, registry)
     speakers = [
@@ -158,7 +158,7 @@ def table_of(row: PredictionSet, scheme: Scheme | None = None) -> "pa.Table":
     return (calls.answering(scheme) if scheme else calls).table()
 
 
-def reference_of(study: Study, registry: Registry) -> Reference:
+def reference_of(study: Study, registry: Snapshot) -> Reference:
     """A study's reference, joined through the id maps of its own proteome and of the predictions'."""
     assert study.reference and study.proteome
     id_map = [row for proteome in {study.reference.proteome, study.proteome} for row in id_map_of(proteome)]

@@ -29,7 +29,7 @@ from predictors.domain.schemes import Scheme
 from predictors.history.change_log import record
 from predictors.history.locking import writing
 from predictors.models import Predictor, Role, User, Version
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Snapshot, load_registry
 
 MOST_MEMBERS = 50
 
@@ -86,7 +86,7 @@ def start_ensemble(ensemble: Ensemble, members: Sequence[Version], actor: User |
     return ensemble
 
 
-def training_panel(study: Study, members: Sequence[Version], registry: Registry) -> Panel:
+def training_panel(study: Study, members: Sequence[Version], registry: Snapshot) -> Panel:
     assert study.proteome
     panel = Panel.of(members, study.scheme_id, study.proteome.pk, registry)
     if panel.missing:
@@ -100,7 +100,7 @@ def training_panel(study: Study, members: Sequence[Version], registry: Registry)
     return panel
 
 
-def ranking_matrices(members: Sequence[Version], scheme: Scheme, registry: Registry) -> list[Candidate]:
+def ranking_matrices(members: Sequence[Version], scheme: Scheme, registry: Snapshot) -> list[Candidate]:
     """For each member, a matrix of the benchmark that the most members share; then the independent, then the newest."""
     options = [[one for one in registry.tools[version.pk].matrices if scheme.covers(one.scheme)] for version in members]
     if bare := [version.ref for version, own in zip(members, options, strict=True) if not own]:
@@ -186,7 +186,7 @@ def check_members(members: Sequence[Version], fewest: int = FEWEST_MEMBERS) -> N
             )
 
 
-def _shared_scheme(members: Sequence[Version], reference: PredictionSet | None, slug: str, registry: Registry) -> int:
+def _shared_scheme(members: Sequence[Version], reference: PredictionSet | None, slug: str, registry: Snapshot) -> int:
     """The one named, or else the first that the reference and every member answer."""
     speakers = [*([reference.version] if reference else []), *members]
     options = [registry.scheme(slug)] if slug else schemes_in_order(speakers[0].pk, registry)

@@ -7,14 +7,14 @@ from distributions.models import PredictionSet, Proteome
 from distributions.models.studies import Study
 from predictors.domain.digests import json_digest
 from predictors.domain.organisms import Organism
-from predictors.services.snapshot import Registry
+from predictors.services.snapshot import Snapshot
 
 
-def organism_of(row: PredictionSet, registry: Registry) -> Organism | None:
+def organism_of(row: PredictionSet, registry: Snapshot) -> Organism | None:
     return registry.tools[row.version_id].organism(registry.organism(row.proteome.organism_id), row.mode)
 
 
-def what_it_rests_on(study: Study, sets: Iterable[PredictionSet], registry: Registry) -> dict[str, Any]:
+def what_it_rests_on(study: Study, sets: Iterable[PredictionSet], registry: Snapshot) -> dict[str, Any]:
     """A checksum of what the sets' labels mean, and the id map and organism of each proteome that has one."""
     proteomes = _proteomes(study)
     return {
@@ -24,7 +24,7 @@ def what_it_rests_on(study: Study, sets: Iterable[PredictionSet], registry: Regi
     }
 
 
-def doubt_about(study: Study, registry: Registry) -> str:
+def doubt_about(study: Study, registry: Snapshot) -> str:
     """Why a study no longer stands, if it does not. A first id map or a narrower organism is no reason."""
     sets = study.sets.all()
     for proteome in _proteomes(study):
@@ -47,7 +47,7 @@ def _proteomes(study: Study) -> Collection[Proteome]:
     return dict.fromkeys(filter(None, [study.proteome, study.reference.proteome if study.reference else None]))
 
 
-def _meanings(sets: Iterable[PredictionSet], scheme: int, registry: Registry) -> str:
+def _meanings(sets: Iterable[PredictionSet], scheme: int, registry: Snapshot) -> str:
     meant = {}
     for row in sets:
         labels = registry.tools[row.version_id].label_map(registry.schemes[scheme], organism_of(row, registry))

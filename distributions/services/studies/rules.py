@@ -18,7 +18,7 @@ from predictors.domain.matrix import spelling
 from predictors.history.locking import writing
 from predictors.models import Role, Scheme, User, Version
 from predictors.services.entries import save_entry
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Snapshot, load_registry
 
 
 def request_rule(*, slug: str, name: str, rule: str, members: Sequence[Version] = (), actor: User | None) -> Ensemble:
@@ -57,7 +57,7 @@ def _meeting(row: PredictionSet, rule: Rule) -> Iterator[Sequence[str]]:
         yield from (cells for label, *cells in zip(*columns, strict=True) if label not in (None, NOT_MET))
 
 
-def _version(name: str, stated: Sequence[Version], registry: Registry) -> Version:
+def _version(name: str, stated: Sequence[Version], registry: Snapshot) -> Version:
     """The version that a rule means by a name. A predictor's name will do if the lab has calls of only one version."""
     found = [
         one

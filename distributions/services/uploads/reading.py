@@ -19,7 +19,7 @@ from predictors.formats.limits import Limits
 from predictors.formats.reading import detect_format, read_file, reader_names
 from predictors.formats.source import naming
 from predictors.models import Predictor, Version
-from predictors.services.snapshot import Registry, load_registry
+from predictors.services.snapshot import Snapshot, load_registry
 
 Asks = Upload.Asks
 
@@ -75,7 +75,7 @@ class Original:
             parts = [self._part(calls, load_registry()) for calls in sets]
             return [part for part in parts if self._is_wanted(part, parts, load_registry())]
 
-    def _is_wanted(self, part: Part, parts: Sequence[Part], registry: Registry) -> bool:
+    def _is_wanted(self, part: Part, parts: Sequence[Part], registry: Snapshot) -> bool:
         """InterProScan runs SignalP in every mode. Of those, the one for the proteome's organism is the run."""
         modes = [one.mode for one in parts if one.version == part.version]
         if len(set(modes)) == 1:
@@ -93,7 +93,7 @@ class Original:
             )
         return part.mode in suiting
 
-    def _part(self, calls: CallSet, registry: Registry) -> Part:
+    def _part(self, calls: CallSet, registry: Snapshot) -> Part:
         upload = self.upload
         given = self.batch.columns.get(calls.name) or (calls.name if "@" in calls.name else upload.version)
         version = _version(calls, given, registry)
@@ -125,7 +125,7 @@ def check_made_by(calls: CallSet, version: Version) -> None:
         calls.check_made_by(version.predictor.slug, version.version)
 
 
-def _version(calls: CallSet, given: str, registry: Registry) -> Version:
+def _version(calls: CallSet, given: str, registry: Snapshot) -> Version:
     """A bare number, as a manifest may give, is a version of the tool that made the file."""
     if given:
         return registry.find_version(given if "@" in given or not calls.predictor else f"{calls.predictor}@{given}")
