@@ -1,5 +1,6 @@
 """Work that sets predictions beside an experimental reference."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -14,6 +15,8 @@ from predictors.models import EVER, ConfusionMatrix, Event, Scheme
 
 # The actions of the events that say when a study came into doubt, and out of it. Their reason is the doubt.
 DOUBTED, CLEARED = "doubted", "cleared"
+# Those that say when the calls of a withdrawn set, which a study was built from, came back and went again.
+CAME_BACK, WENT_AGAIN = "came back", "went again"
 
 
 class StudyQuerySet(models.QuerySet[Any]):
@@ -22,18 +25,16 @@ class StudyQuerySet(models.QuerySet[Any]):
         return self.filter(job__finished__lte=as_of) if as_of else self
 
     def with_doubt(self, as_of: datetime | None = None) -> "StudyQuerySet":
-        own = Event.objects.filter(subject_type=self.model._meta.model_name, subject_id=models.OuterRef("pk"))
-        last = own.filter(action__in=(DOUBTED, CLEARED), at__lte=as_of or EVER).values("reason")[:1]
-        return self.annotate(doubt=Coalesce(models.Subquery(last), models.Value(""), output_field=models.TextField()))
+        return self.annotate(doubt=_last_event(self.model, (DOUBTED, CLEARED), "reason", as_of))
 
     def flagged(self, as_of: datetime | None = None) -> "StudyQuerySet":
-        withdrawn, retracted = _taken_back(as_of)
+        withdrawn, retracted = taken_back(as_of), _retracted(as_of)
         doubt = models.Q(sets__in=withdrawn) | models.Q(matrices__in=retracted) | ~models.Q(doubt="")
         return self.detailed(as_of).filter(doubt).distinct()
 
     def detailed(self, as_of: datetime | None = None) -> "StudyQuerySet":
         """The studies with all that `status` and `flags` need, in a fixed number of queries."""
-        withdrawn, retracted = _taken_back(as_of)
+        withdrawn, retracted = taken_back(as_of), _retracted(as_of)
         jobs = Job.objects.filter(event=models.OuterRef("job__event"))
         return (
             self.held_at(as_of)
@@ -47,21 +48,23 @@ class StudyQuerySet(models.QuerySet[Any]):
         )
 
 
-def _taken_back(as_of: datetime | None) -> tuple[models.QuerySet[Any], models.QuerySet[Any]]:
-    """The retracted matrices, and the withdrawn sets whose calls have not come back as another set."""
-    moment, retracted = as_of or EVER, ConfusionMatrix.Status.RETRACTED
+def taken_back(as_of: datetime | None = None) -> models.QuerySet[PredictionSet]:
+    """The withdrawn sets whose calls have not come back."""
+    last = _last_event(PredictionSet, (CAME_BACK, WENT_AGAIN), "action", as_of)
+    return PredictionSet.objects.filter(withdrawal__at__lte=as_of or EVER).alias(last=last).exclude(last=CAME_BACK)
 
-    def same(*names: str) -> models.Q:
-        return models.Q(**{name: models.OuterRef(name) for name in names})
 
-    # A run that 0.1.0 merged comes back under another digest.
-    calls = same("digest") | same("part_ids", "label_counts") & ~models.Q(part_ids=[])
-    back = PredictionSet.objects.filter(same("proteome", "version"), calls, created__lte=moment)
-    back = back.exclude(withdrawal__at__lte=moment)
-    return (
-        PredictionSet.objects.filter(~models.Exists(back), withdrawal__at__lte=moment),
-        ConfusionMatrix.objects.filter(status_changes__status=retracted, status_changes__event__at__lte=moment),
+def _retracted(as_of: datetime | None) -> models.QuerySet[ConfusionMatrix]:
+    return ConfusionMatrix.objects.filter(
+        status_changes__status=ConfusionMatrix.Status.RETRACTED, status_changes__event__at__lte=as_of or EVER
     )
+
+
+def _last_event(model: type[models.Model], actions: Sequence[str], field: str, as_of: datetime | None) -> Coalesce:
+    """For each row, a field of its last event with one of these actions. It is blank if there is none."""
+    own = Event.objects.filter(subject_type=model._meta.model_name, subject_id=models.OuterRef("pk"))
+    last = own.filter(action__in=actions, at__lte=as_of or EVER).values(field)[:1]
+    return Coalesce(models.Subquery(last), models.Value(""), output_field=models.TextField())
 
 
 class Study(models.Model):

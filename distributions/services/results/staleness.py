@@ -4,6 +4,8 @@ A service that changes something calls the function for that thing, under the wr
 """
 
 from collections.abc import Collection
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from django.db.models import F, Q, QuerySet
@@ -19,15 +21,16 @@ from distributions.models import (
     Series,
     Validation,
 )
-from distributions.models.studies import CLEARED, DOUBTED
+from distributions.models.studies import CAME_BACK, CLEARED, DOUBTED, WENT_AGAIN, taken_back
 from distributions.queue.enqueuing import enqueue_many
-from distributions.services.studies.inputs import doubt_about
+from distributions.services.studies.inputs import doubt_about, is_back
 from predictors.history.change_log import record
 from predictors.models import Event, Version
 from predictors.services.snapshot import load_registry
 
 # Enough to share a job's queries among them, and few enough that the write lock is held for milliseconds.
 PROTEOMES_PER_JOB = 25
+STUDIES = (Benchmark, Validation, Ensemble, MemberChoice)
 
 
 def registry_changed(*, event: Event, versions: Collection[int] | None, **_: Any) -> None:
@@ -67,11 +70,23 @@ def set_changed(row: PredictionSet, event: Event, *, was_current: bool = True) -
         Series.objects.get_or_create(**place, defaults={"cause": event})
         mark_stale(Series.objects.filter(**place), event)
         apply_ensembles([row.version_id], event, row.proteome_id)
-    # By its calls, since those that come back as a new set clear the studies of the withdrawn one.
-    calls = Q(sets__digest=row.digest) | (Q(sets__part_ids=row.part_ids) if row.part_ids else Q())
-    _mark_measured_stale(Q(sets__proteome=row.proteome_id) & calls, event)
-    if row.revises:
-        recheck_studies(Q(sets__proteome=row.proteome_id, sets__version=row.version_id), event)
+    if row.withdrawal_id:
+        _mark_measured_stale(Q(sets=row), event)
+    runs_changed(row.proteome_id, row.version_id, event)
+
+
+def runs_changed(proteome: int, version: int, event: Event) -> None:
+    """Follows a change to one version's sets or files on a proteome, for the studies that were built from them."""
+    sets = PredictionSet.objects.filter(proteome=proteome, version=version)
+    if not sets.filter(Q(revises=True) | Q(withdrawal__isnull=False)).exists():
+        return
+    used = reduce(or_, (Q(pk__in=model.objects.values("sets")) for model in STUDIES))
+    for row in sets.filter(used, withdrawal__isnull=False):
+        if (back := is_back(row)) == taken_back().filter(pk=row.pk).exists():
+            action = CAME_BACK if back else WENT_AGAIN
+            record(action, row, f"The calls of the withdrawn {row} {action}", actor=None)
+            _mark_measured_stale(Q(sets=row), event)
+    recheck_studies(Q(sets__in=sets), event)
 
 
 def mark_stale(series: QuerySet[Series], event: Event) -> None:
@@ -98,7 +113,7 @@ def apply_ensembles(versions: Collection[int] | None, event: Event, proteome: in
 
 def recheck_studies(which: Q, event: Event) -> None:
     """Logs each of these studies that has come into doubt, or out of it."""
-    for model in (Benchmark, Validation, Ensemble, MemberChoice):
+    for model in STUDIES:
         touched = model.objects.with_doubt().filter(which).defer("report").distinct()
         for study in touched.select_related("job").prefetch_related("sets__proteome"):
             if (doubt := doubt_about(study, load_registry())) != study.doubt:

@@ -1,9 +1,12 @@
 """What a benchmark, validation or ensemble rested on when it ran, and whether that still stands."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from distributions.models import PredictionSet, Proteome
+from django.db.models import QuerySet
+
+from distributions.models import Part, PredictionSet, Proteome
 from distributions.models.studies import Study
 from predictors.domain.digests import json_digest
 from predictors.domain.organisms import Organism
@@ -36,11 +39,41 @@ def doubt_about(study: Study, registry: Snapshot) -> str:
             return f"It took {proteome} to be '{stated}', and that organism has been changed since."
     if study.rested_on["meanings"] != _meanings(sets, study.scheme_id, registry):
         return "Labels that it was built from have been mapped to other classes since."
-    revisions = PredictionSet.objects.filter(revises=True, withdrawal=None, created__gt=study.job.created)
     for row in sets:
-        if revisions.filter(proteome=row.proteome_id, version=row.version_id, pk__gt=row.pk).exists():
-            return f"It was built from {row}, which has been replaced by other calls since."
+        for later in _successors(row).filter(created__gt=study.job.created):
+            if _holds(later, row):
+                break
+            if later.revises:
+                return f"It was built from {row}, which has been replaced by other calls since."
     return ""
+
+
+def is_back(row: PredictionSet) -> bool:
+    """Whether a withdrawn set's calls stand again: in another set, or as the files of a run that had been replaced.
+
+    A run that took their place while they were away was never compared with them, so then the doubt stays.
+    """
+    assert row.withdrawal
+    others = PredictionSet.objects.filter(proteome=row.proteome_id, version=row.version_id, withdrawal=None)
+    if any(_holds(one, row) for one in others):
+        return True
+    restored = row.part_ids and Part.objects.standing().filter(pk__in=row.part_ids).count() == len(row.part_ids)
+    return bool(restored) and _successors(row).filter(created__lt=row.withdrawal.at).exists()
+
+
+def _successors(row: PredictionSet) -> QuerySet[PredictionSet]:
+    """The later sets that are not withdrawn, the newest first."""
+    return PredictionSet.objects.filter(
+        proteome=row.proteome_id, version=row.version_id, withdrawal=None, pk__gt=row.pk
+    )
+
+
+def _holds(other: PredictionSet, row: PredictionSet) -> bool:
+    """Whether another set has all of a set's calls. The same files may have been read differently since."""
+    if any(note["code"] == "misread" for note in other.notes):
+        return False
+    has_files = bool(row.part_ids) and set(row.part_ids) <= set(other.part_ids)
+    return other.digest == row.digest or (has_files and Counter(row.label_counts) <= Counter(other.label_counts))
 
 
 def _proteomes(study: Study) -> Collection[Proteome]:

@@ -10,6 +10,7 @@ from distributions.models import Batch, Part, PredictionSet, Proteome
 from distributions.models.sets import SetQuerySet
 from distributions.models.uploads import PartQuerySet
 from distributions.queue.enqueuing import enqueue
+from distributions.services.results.staleness import runs_changed
 from distributions.services.uploads.joining import joined, share_ids
 from distributions.services.uploads.sets import accept_set, calls_held, calls_of, retire_set
 from predictors.domain.errors import InputError
@@ -112,6 +113,8 @@ class Place:
             accept_set(made, event)
             earlier = set(made.extends.part_ids if made.extends else ())
             made.uploads.add(*(part.upload_id for part in wanted if part.pk not in earlier))
+        if repair or self.leaving:
+            runs_changed(self.proteome.pk, self.version.pk, event)  # The files of a replaced run change no set.
         if repair and any(reads_differently(part.format, part.read_with) for part in wanted):
             enqueue("reread", event, proteome=self.proteome.pk)
 

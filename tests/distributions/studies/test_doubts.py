@@ -1,7 +1,9 @@
 """A measured matrix is in doubt once what it was measured from has been corrected."""
 
 import pytest
+from django.utils import timezone
 
+from distributions.models import PredictionSet
 from tests.lab import attached, ok, work
 from tests.studies import CLASSES, add, done, edit, refusal, simulated
 
@@ -70,3 +72,38 @@ def test_two_kinds_of_organism_are_joined_only_through_an_id_map(lab, sets):
     assert "is each proteome's organism right?" in refusal(lab, "benchmarks/", **sets)
     set_id_map(lab, 0)
     assert done(lab, "benchmarks/", **sets)["tally"]["used"] == 120
+
+
+def repair(lab, prediction_set, action):
+    """Withdraws or restores the file that began a set."""
+    upload = PredictionSet.objects.get(pk=prediction_set).uploads.earliest("pk")
+    lab.create(f"uploads/{upload.pk}/{action}/", reason="a test")
+
+
+def test_a_corrected_set_whose_calls_are_sent_again(lab, sets):
+    done(lab, "benchmarks/", **sets)
+    add(lab, "ref@1", relabelled(TRUTH, 20))
+    again = add(lab, "ref@1", dict(reversed(TRUTH.items())), existing="replace")
+    assert not doubts(lab)
+    lab.create(f"prediction-sets/{again}/withdraw/", reason="a test")
+    assert "replaced by other calls" in doubts(lab)
+
+
+@pytest.mark.parametrize(("later", "existing"), [(relabelled(TRUTH, 3), "replace"), ({"R1": CLASSES[0]}, "add")])
+def test_a_superseded_set_that_is_withdrawn_and_restored(lab, sets, later, existing):
+    done(lab, "benchmarks/", **sets)
+    add(lab, "ref@1", later, existing=existing)
+    then = {}
+    for action in ("withdraw", "restore") * 2:
+        repair(lab, sets["reference"], action)
+        assert ("was withdrawn" in doubts(lab)) if action == "withdraw" else not doubts(lab)
+        then[timezone.now().isoformat()] = lab.read("benchmarks/")
+    assert {moment: lab.read("benchmarks/", as_of=moment) for moment in then} == then
+
+
+def test_restoring_a_set_under_one_that_contradicts_it_lifts_no_doubt(lab, sets):
+    done(lab, "benchmarks/", **sets)
+    repair(lab, sets["reference"], "withdraw")
+    add(lab, "ref@1", relabelled(TRUTH, 20))
+    repair(lab, sets["reference"], "restore")
+    assert doubts(lab)
