@@ -181,5 +181,7 @@ LOGGING = {
     "loggers": {
         "distributions": {"level": env.choice("PROTCENSUS_LOG_LEVEL", "INFO", "WARNING", "ERROR")},
         "django.request": {"level": "ERROR"},
+        # Its one warning is that a message which arrived during a stop has been put back.
+        "kombu.transport.virtual.base": {"level": "ERROR"},
     },
 }

@@ -19,7 +19,7 @@ from distributions.queue import sweeper
 from distributions.queue.enqueuing import kinds_in, queue_of, wake, wake_for_queued
 from distributions.queue.kinds import HANDLERS, handler
 from distributions.queue.running import claim, hand_back, run_in_worker
-from distributions.queue.stopping import stop_worker, stoppable
+from distributions.queue.stopping import is_stopping, stop_worker, stoppable
 from distributions.services.results.upgrades import estimators_differ
 from predictors.domain.errors import InputError
 
@@ -42,7 +42,7 @@ def _work(task: Task) -> None:
     kinds, shift = ([kind], 0) if settings.REDIS_URL else (kinds_in(queue_of(kind)), SHIFT_SECONDS)
     until, keep_watch = time.monotonic() + shift, partial(sweeper.sweep, str(task.request.hostname))
     with _in_worker():
-        while job := claim(kinds):
+        while not is_stopping() and (job := claim(kinds)):
             # Asked after the claim, since an upgrade and its jobs appear together.
             if _stops_as_outdated():
                 return hand_back(job, "this worker has other estimators than the registry")

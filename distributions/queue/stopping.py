@@ -11,6 +11,10 @@ from typing import Any
 import billiard
 from celery import signals
 
+REMINDER_SECONDS = 0.5
+
+_stopping_until = 0.0
+
 
 class Stopped(BaseException):
     """Raised in a task whose worker has been told to stop."""
@@ -19,8 +23,8 @@ class Stopped(BaseException):
 @signals.worker_process_init.connect
 def outlast_signals(**_: Any) -> None:
     """Leaves the end of an idle process to Celery, although systemd and a closing terminal signal every process."""
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, _note_stop)
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
 
 
 @signals.worker_shutting_down.connect
@@ -32,7 +36,7 @@ def stop_tasks(**_: Any) -> None:
             for child in children:
                 with suppress(OSError):
                     child.terminate()
-            time.sleep(0.5)
+            time.sleep(REMINDER_SECONDS)
 
     threading.Thread(target=remind, args=[billiard.active_children()], daemon=True).start()
 
@@ -43,6 +47,7 @@ def stoppable() -> Iterator[None]:
 
     def stop(*_: Any) -> None:
         outlast_signals()
+        _note_stop()
         raise Stopped
 
     with suppress(Stopped):
@@ -55,9 +60,20 @@ def stoppable() -> Iterator[None]:
                 outlast_signals()
 
 
+def is_stopping() -> bool:
+    """Whether this process has just been told to stop. Celery still gives it the tasks that it had fetched."""
+    return time.monotonic() < _stopping_until
+
+
 def stop_worker() -> None:
     """Stops the worker that runs this task."""
     os.kill(os.getppid() if _in_pool() else os.getpid(), signal.SIGTERM)
+
+
+def _note_stop(*_: Any) -> None:
+    # It lapses unless the worker repeats it, so that a signal to this process alone does not idle it for good.
+    global _stopping_until
+    _stopping_until = time.monotonic() + 4 * REMINDER_SECONDS
 
 
 def _in_pool() -> bool:

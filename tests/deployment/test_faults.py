@@ -109,6 +109,7 @@ def test_normal_stops_are_quiet_and_do_not_count_as_tries(request, kind, childre
     gate.open()
     stack.ends_once(batch)
     assert stack.query(TRIES) == [(0,)]
+    assert len(gate.readers()) <= len(stops) + 1, "a stopping worker began the job again"
     lines = stack.log.read_text().splitlines()
     assert [line for line in lines if " INFO " not in line and "not ready" not in line and "/readyz" not in line] == []
     assert any("job 1 (read) started" in line for line in lines)
