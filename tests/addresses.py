@@ -13,15 +13,20 @@ def rest_lists():
     return [path for path, calls in paths.items() if calls.get("get", {}).get("operationId", "").endswith("_list")]
 
 
+def proteome_pages(proteome):
+    tabs = ("change", "class", "timeline", "two-versions")
+    return [f"/admin/distributions/proteome/{proteome.pk}/{tab}/" for tab in tabs]
+
+
 def admin_pages(result):
     """Every list, each one's first row, and the forms and figures that show this result."""
-    models, proteome = admin.site._registry, f"/admin/distributions/proteome/{result.proteome_id}"
+    models = admin.site._registry
     first_rows = filter(None, (model.objects.order_by("pk").first() for model in models))
     return [
         *("/admin/", "/admin/upload/", "/admin/predictors/confusionmatrix/add/", "/admin/distributions/pin/add/"),
         *map(url_of, models),
         *(url_of(type(row), row.pk) for row in first_rows),
-        *(f"{proteome}/{tab}/" for tab in ("class", "timeline", "two-versions")),
+        *proteome_pages(result.proteome)[1:],
         f"/admin/predictors/predictor/{result.version.predictor_id}/performance/",
         f"/admin/leaderboards/?matrix={result.matrix_id}",
         *(f"/admin/compare-groups/{tab}" for tab in ("", "two/", "list/")),

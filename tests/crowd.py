@@ -69,9 +69,23 @@ def add_uploads(model, sets):
     link.objects.bulk_create(link(upload=one, predictionset=row) for one, row in zip(uploads, sets, strict=True))
 
 
+def busy_proteome(result):
+    """The proteome that is run with every version. It starts with copies of the result and of its best estimate.
+
+    On the result's own proteome, the crowd would push the ensembles and the history off the pages, which show only the
+    latest methods. Those pages would then do less with a large crowd than with a small one.
+    """
+    proteome, is_new = Proteome.objects.get_or_create(slug="busy", name="Busy")
+    if is_new:
+        best = result.proteome.best_estimates.in_force().get(scheme=result.scheme)
+        copy(best, proteome_id=proteome.pk).save()
+        add_results(result, [proteome], [result.version], draws=True)
+    return proteome
+
+
 def add_lab(result, *, sets, versions):
-    """The result's proteome gets every new version, and new proteomes get two sets each, one of its version."""
+    """The busy proteome gets every new version, and new proteomes get two sets each, one of the result's version."""
     added = add_versions(result, versions // 2, 2)
-    rows = add_results(result, [result.proteome], added, draws=True)
+    rows = add_results(result, [busy_proteome(result)], added, draws=True)
     rows += add_results(result, add_proteomes((sets - versions) // 2), [result.version, added[0]])
     add_uploads(result.prediction_set.uploads.first(), rows)

@@ -50,6 +50,17 @@ def test_no_list_makes_more_queries_for_more_rows(lab, contributor):
     assert [path for path in paths if rows_after[path] == rows_before[path]] == ["/api/v1/attention/"]
 
 
+def test_no_page_of_a_proteome_makes_more_queries_among_more_methods(lab, contributor):
+    fill(lab, contributor, 0)
+    result, client = Result.objects.in_force().exclude(matrix=None).earliest("pk"), Visitor(lab).client
+    pages = [*addresses.proteome_pages(result.proteome), *addresses.proteome_pages(crowd.busy_proteome(result))]
+    crowd.add_lab(result, sets=4, versions=2)
+    few = {page: addresses.queries(client, page) for page in pages}
+    crowd.add_lab(result, sets=40, versions=36)
+    assert {page: addresses.queries(client, page) for page in pages} == few
+    assert b"more methods do not fit" in client.get(pages[4]).content
+
+
 def test_no_read_takes_the_write_lock_or_writes_anything_but_a_cache(lab, contributor):
     fill(lab, contributor, 0)
     then, visitor = {"as_of": timezone.now().isoformat()}, Visitor(lab)

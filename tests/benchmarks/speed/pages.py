@@ -57,6 +57,7 @@ def rows(folder):
 
         result = Result.objects.in_force().get(version__ref="first@1", position=0)
         listed = [*addresses.rest_lists(), *addresses.admin_pages(result)]
+        listed += addresses.proteome_pages(crowd.busy_proteome(result))
         here = Client(HTTP_HOST="127.0.0.1", HTTP_COOKIE=f"sessionid={api.cookies['sessionid']}")
 
         def measure():
