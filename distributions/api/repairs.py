@@ -8,6 +8,7 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from distributions.models import Batch, PredictionSet, Proteome, Upload
+from distributions.services.labels.moving import SheetMove
 from distributions.services.uploads.repairs import Holding, Repair
 from predictors.api.base import BySlug
 from predictors.models import User, Version
@@ -18,6 +19,7 @@ class Repaired(msgspec.Struct):
 
     done: bool
     holdings: list[Holding]
+    sheets: list[SheetMove]
 
 
 class Previewed(serializers.Serializer):
@@ -42,4 +44,4 @@ def carried_out(
 
 
 def answer(repair: Repair) -> Response:
-    return Response(Repaired(repair.done, repair.holdings()))
+    return Response(Repaired(repair.done, repair.holdings(), repair.sheets))

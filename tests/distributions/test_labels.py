@@ -7,7 +7,7 @@ import pytest
 from django.utils import timezone
 
 import protcensus
-from distributions.models import BestEstimate, Job, Proteome, SheetLabel
+from distributions.models import BestEstimate, Job, Proteome, SheetLabel, Upload
 from distributions.queue.running import claim, run
 from distributions.services.results import best
 from distributions.services.results.upgrades import follow_release
@@ -294,8 +294,42 @@ def test_a_new_model_of_labels_alone_computes_best_estimates_again(lab, sheet, m
 def test_a_sheet_says_when_its_calls_have_gone(lab, sheet):
     address = f"distributions/sheet/{sheet['id']}/change/"
     assert "count for nothing" not in Visitor(lab).read(address)
-    lab.create("proteomes/", slug="other", name="other")
-    lab.create(
-        f"prediction-sets/{compared(lab)['results'][0]['prediction_set']}/move/", proteome="other", reason="a test"
-    )
+    lab.create(f"prediction-sets/{compared(lab)['results'][0]['prediction_set']}/withdraw/", reason="a test")
     assert "count for nothing" in Visitor(lab).read(address)
+
+
+def test_a_sheet_follows_its_run_to_another_proteome_and_back(lab, sheet):
+    fill(lab, sheet, 0, 50)
+    before, then, upload = compared(lab), timezone.now().isoformat(), Upload.objects.get().pk
+    lab.create("proteomes/", slug="other", name="Other")
+    assert "goes with them" in Visitor(lab).read(f"distributions/upload/{upload}/move/?proteome=other")
+    lab.create(f"uploads/{upload}/move/", proteome="other", reason="a test")
+    moved = compared(lab, "other")
+    assert (moved["best"], moved["labels"], moved["notes"]) == (before["best"], before["labels"], [])
+    assert compared(lab, as_of=then) == before
+    assert lab.read(sheet["path"], as_of=then)["proteome"] == "cell"
+
+    # Another organism's proteins may have the same ids.
+    right = add(lab, "good@1", CALLS["weak@1"])
+    assert compared(lab)["labels"] is None
+    lab.create(f"prediction-sets/{right}/withdraw/", reason="a test")
+    lab.create(f"uploads/{upload}/undo/", reason="a test")
+    assert (compared(lab)["best"], lab.read(sheet["path"])["proteome"]) == (before["best"], "cell")
+
+
+def test_a_sheet_goes_with_the_last_of_its_files_and_only_at_a_curators_word(lab, contributor):
+    first = compared(lab)["results"][0]["prediction_set"]
+    lab.add_version("fair@1", "localization")
+    second = add(contributor, "fair@1", CALLS["fair@1"])
+    sheet = lab.create("sheets/", proteome="cell", size=20)
+    lab.create(f"sheets/{sheet['id']}/labels/", labels={id: TRUTH[id] for id in sheet["labels"]})
+    lab.create("proteomes/", slug="other", name="Other")
+    move = {"proteome": "other", "reason": "a test"}
+    (stays,) = lab.create(f"prediction-sets/{first}/move/", **move, preview=True)["sheets"]
+    lab.create(f"prediction-sets/{first}/move/", **move)
+    assert not stays["follows"] and "stays with cell" in stays["message"]
+    assert (compared(lab)["labels"]["checked"], compared(lab, "other")["labels"]) == (20, None)
+
+    assert "take a sheet" in contributor.post(f"prediction-sets/{second}/move/", **move).json()["detail"]
+    lab.create(f"prediction-sets/{second}/move/", **move)
+    assert compared(lab, "other")["labels"]["checked"] == 20

@@ -68,6 +68,11 @@ class Holdings:
         self.known: Collection[int] = [one.version_id for one in known if one.proteome_id == proteome.pk]
         self._narrowed: dict[str, tuple[Best, Evidence]] = {}
 
+    @classmethod
+    def when_drawn(cls, sheet: Sheet) -> "Holdings":
+        """Those that a sheet was drawn from. It may have followed them to another proteome since."""
+        return cls(as_it_was(sheet, sheet.created).proteome, sheet.created)
+
     def question(self, slug: str = "") -> Scheme:
         """The scheme of that name, or that of the proteome's comparison."""
         scheme, answers = choose_answers(self.results, self.registry, slug)
@@ -91,9 +96,13 @@ class Holdings:
     def has_calls_for(self, sheet: Sheet) -> bool:
         """Whether a sheet's labels have calls to go with. Those may have been moved, withdrawn or found partial."""
         try:
-            return bool(self._witnesses(self._members(self._answers(self._scheme_of(sheet)))))
+            return bool(self.calls_for(sheet))
         except InputError:
             return False
+
+    def calls_for(self, sheet: Sheet) -> dict[Corrected, int]:
+        """The results that go with a sheet's labels, each with its set."""
+        return self._witnesses(self._members(self._answers(self._scheme_of(sheet))))
 
     def needs_storing(self, scheme: Scheme) -> bool:
         """Whether the best estimate needs a row.
@@ -161,9 +170,9 @@ class Holdings:
         from distributions.analysis.labelled import join_labels
         from distributions.analysis.truth import Truth
 
-        then = Holdings(self.proteome, sheet.created)
+        then = Holdings.when_drawn(sheet)
         scheme = then._scheme_of(sheet)
-        sets, references = then._witnesses(then._members(then._answers(scheme))), then.known_in(scheme)
+        sets, references = then.calls_for(sheet), then.known_in(scheme)
         if {*sets.values(), *references.values()} == today:
             return None
         truth = Truth(lambda _: None, [then._known(version, scheme) for version in references])

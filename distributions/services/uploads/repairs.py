@@ -1,22 +1,24 @@
 """Withdrawing, restoring and moving files, and undoing any of that. Each can be looked at before it is done."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 import msgspec
 from django.db.models import Max, Model
 
-from distributions.models import Part, PredictionSet, Proteome, Upload
+from distributions.models import Part, PredictionSet, Proteome, Sheet, Upload
+from distributions.services.labels.moving import SheetMove, move_sheet, parts_behind
 from distributions.services.proteomes import add_proteome
 from distributions.services.uploads.failures import question
 from distributions.services.uploads.joining import outline
 from distributions.services.uploads.reading import check_made_by, check_mode_suits
 from distributions.services.uploads.runs import Place, named
-from predictors.accounts.access import require_own_numbers
+from predictors.accounts.access import require, require_own_numbers
 from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
 from predictors.history.change_log import record
 from predictors.history.locking import writing
-from predictors.models import Event, User, Version
+from predictors.models import Event, Role, User, Version
 
 PARTS = Part.objects.placed().select_related("file", "upload__file", "proteome", "version__predictor")
 
@@ -39,6 +41,7 @@ class Repair:
     def __init__(self, action: str, summary: str, subject: Model, actor: User | None) -> None:
         self.action, self.summary, self.subject, self.actor = action, summary, subject, actor
         self.places: dict[tuple[int, int], Place] = {}
+        self.sheets: list[SheetMove] = []
         self.done = False
 
     @property
@@ -71,7 +74,22 @@ class Repair:
     def planned(self) -> "Repair":
         for place in self.permitted().places.values():
             place.plan()
+        self.sheets = self._sheet_moves()
+        if any(one.follows for one in self.sheets):
+            require(self.actor, Role.CURATOR, "move calls that take a sheet of checked proteins with them")
         return self
+
+    def _sheet_moves(self) -> list[SheetMove]:
+        """If files change proteome, a sheet goes with the last of those that it was drawn from."""
+        destinations = {place.proteome for place in self.places.values() if place.arriving}
+        moves, leaving = [], self.leaving
+        for proteome, to in product({part.proteome for part in leaving} - destinations, destinations):
+            staying = PARTS.standing().filter(proteome=proteome).exclude(pk__in=[part.pk for part in leaving])
+            for sheet in Sheet.objects.filter(proteome=proteome):
+                drawn_from = _files(parts_behind(sheet))
+                follows = bool(drawn_from & _files(leaving)) and not drawn_from & _files(staying)
+                moves.append(SheetMove.of(sheet, to, follows=follows))
+        return moves
 
     def holdings(self) -> list[Holding]:
         return [
@@ -89,13 +107,13 @@ class Repair:
 
     def fingerprint(self) -> str:
         """Changes with anything that a preview shows, so that a form can insist on what was seen."""
-        return json_digest([msgspec.to_builtins(self.holdings()), self.summary])
+        return json_digest(msgspec.to_builtins([self.holdings(), self.sheets, self.summary]))
 
     def apply(self, reason: str) -> None:
         if not reason.strip():
             raise InputError("give a reason, for the change log")
         with writing():
-            if not all(place.is_unchanged() for place in self.places.values()):
+            if not all(place.is_unchanged() for place in self.places.values()) or self.sheets != self._sheet_moves():
                 raise InputError("these runs have changed meanwhile; look at them again")
             event = record(self.action, self.subject, self.summary, actor=self.actor, reason=reason)
             for place in self.places.values():
@@ -103,6 +121,9 @@ class Repair:
                 if place.proteome.removed:
                     add_proteome(place.proteome, self.actor)
                 place.commit(event, event)
+            for one in self.sheets:
+                if one.follows:
+                    move_sheet(one, event)
         self.done = True
 
 
@@ -196,6 +217,10 @@ def _standing(subject: Upload | PredictionSet) -> list[Part]:
 def _described(parts: Sequence[Part]) -> str:
     files = list({part.upload: part for part in parts}.values())
     return f"{named(files)} ({', '.join(dict.fromkeys(part.version.ref for part in parts))} on {parts[0].proteome})"
+
+
+def _files(parts: Iterable[Part]) -> set[int]:
+    return {_unmended(part.upload) for part in parts}
 
 
 def _unmended(upload: Upload) -> int:
