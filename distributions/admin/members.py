@@ -181,7 +181,7 @@ class MemberChoiceAdmin(ComparingAdmin):
                 ]
                 for earlier, subset in zip(before, report.subsets, strict=False)
             ],
-            "Only members that beat chance are added. A member is wrong where none of its votes is for the observed "
+            "Only members that beat chance are added. A member is wrong where none of its votes is for an observed "
             "class, so also where it has no call.",
         )
         headline = (

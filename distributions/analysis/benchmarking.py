@@ -45,7 +45,7 @@ def measure(
     ours = predicted.labels or LabelMap(_own_scheme(predicted, observed))
     table = predicted.calls.table()
     reference = Reference(observed.calls.table(), observed.labels or ours, id_map)
-    sample = reference.sample(table, predicted.name, several=True)
+    sample = reference.sample(table, predicted.name)
     matrix = sample.matrix(called_classes(table["label"], ours)[sample.rows])
     left_out = explained(sample.tally.left_out)
     notes = [Note("left-out", f"Some proteins with true labels are left out ({left_out}).")] if left_out else []

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from distributions.analysis.joins import SHOWN, IdMap, examples, listed, match, require_overlap
-from distributions.stats.ensembles.votes import distinct_rows
+from distributions.stats.ensembles.votes import distinct_rows, rounded
 from distributions.stats.sampling import normalised
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
@@ -84,11 +84,6 @@ class Sample:
     tally: Tally
 
     @property
-    def truth(self) -> np.ndarray:
-        """The number of each protein's class, in a sample without proteins in several."""
-        return self.places.argmax(axis=1)
-
-    @property
     def observed(self) -> list[str]:
         return call_names(self.places, self.classes)
 
@@ -105,8 +100,8 @@ class Sample:
         rows = [*classes, *sorted(set(calls) - {*classes, NO_CALL}), NO_CALL]
         row_of, cells = {name: place for place, name in enumerate(rows)}, np.zeros((len(rows), len(classes)))
         np.add.at(cells, [row_of[call] for call in calls], normalised(self.places[:, kept].astype(float)))
-        totals = _rounded(cells.sum(axis=0), len(calls))
-        counts = np.column_stack([_rounded(column, total) for column, total in zip(cells.T, totals, strict=True)])
+        totals = rounded(cells.sum(axis=0), len(calls))
+        counts = np.column_stack([rounded(column, total) for column, total in zip(cells.T, totals, strict=True)])
         several = Counter(names for names in self.observed if ONE_OF in names)
         return Matrix.of(rows, classes, counts, dict(several.most_common()))
 
@@ -114,13 +109,6 @@ class Sample:
         """For each protein: both its ids, its call and its observed class."""
         rows = zip(self.keys, call_names(called, self.classes), self.observed, strict=True)
         return [[*keys, predicted, observed] for keys, predicted, observed in rows]
-
-
-def _rounded(numbers: np.ndarray, total: int) -> np.ndarray:
-    """Whole numbers that add up to `total`: those with the largest remainders are rounded up."""
-    whole, remainders = np.divmod(numbers.round(6), 1)
-    whole[np.argsort(-remainders.round(6), kind="stable")[: round(total - whole.sum())]] += 1
-    return whole
 
 
 class Reference:
@@ -131,19 +119,16 @@ class Reference:
         self.classes = labels.scheme.names
         self.observed = called_classes(table["labels"], labels)
 
-    def sample(
-        self, predictions: "pa.Table", name: str, known: Mapping[str, Set[str]] | None = None, *, several: bool = False
-    ) -> Sample:
-        """The proteins that can be scored, with `several` also those in several classes.
-
-        `known` holds further ids to leave out, under one of the `REASONS`.
-        """
+    def sample(self, predictions: "pa.Table", name: str, known: Mapping[str, Set[str]] | None = None) -> Sample:
+        """The proteins that can be scored. `known` holds further ids to leave out, under one of the `REASONS`."""
         joined = match(self.table, predictions, self.id_map)
         require_overlap(joined, self.table, predictions, ("The reference", name))
-        keys, classes = self.table["key"].to_pylist(), self.observed.sum(axis=1)
+        keys = self.table["key"].to_pylist()
         out = {
-            "no_label": classes == 0,
-            "several_classes": (classes > 1) & (not several),
+            "no_label": ~self.observed.any(axis=1),
+            "several_classes": np.zeros(
+                len(keys), dtype=bool
+            ),  # Only 0.1.0 left these out, and its clients read the count.
             "ambiguous_id": joined.ambiguous | np.array([key is None for key in keys]),
             "not_predicted": ~joined.found,
         }

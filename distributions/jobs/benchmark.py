@@ -17,7 +17,7 @@ def run(job: Job) -> Commit:
     labels = label_map(row, registry.schemes[benchmark.scheme_id], registry)
     table = table_of(row, labels.scheme)
     sample = reference_of(benchmark, registry).sample(
-        table, row.version.ref, {"trained_on": trained_on(row.version_id)}, several=True
+        table, row.version.ref, {"trained_on": trained_on(row.version_id)}
     )
     # A protein counts under its main label, as it does in the results that this matrix will correct.
     called = called_classes(table["label"], labels)[sample.rows]

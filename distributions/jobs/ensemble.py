@@ -57,7 +57,7 @@ def _from_reference(ensemble: Ensemble, registry: Snapshot) -> Commit:
     sample = reference_of(ensemble, registry).sample(table.proteins, "the members' calls")
     every = panel.votes(table)
     votes = every[sample.rows]
-    model, called = train(ensemble.method, votes, sample.truth, sample.classes, panel.ruled_out)
+    model, called = train(ensemble.method, votes, sample.places, sample.classes, panel.ruled_out)
     ensemble.trained = asdict(model)
     matrix, made = sample.matrix(called), panel.derive(ensemble, table)
     notes = panel.notes(table)
@@ -71,7 +71,7 @@ def _from_reference(ensemble: Ensemble, registry: Snapshot) -> Commit:
     if not reliability or reliability.low <= 0:
         notes.insert(0, AT_CHANCE)
     ensemble.proteins = stored_json(sample.listing(called))
-    ensemble.report = report_of(gain(called, votes, sample.truth, panel.refs), tally=sample.tally, notes=notes)
+    ensemble.report = report_of(gain(called, votes, sample.places, panel.refs), tally=sample.tally, notes=notes)
 
     def commit() -> dict[str, Any]:
         if Panel.under(ensemble, panel.proteome.pk).fingerprint() != panel.fingerprint():

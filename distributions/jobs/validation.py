@@ -86,7 +86,7 @@ class _ValidatedSet:
         # Matrices of one benchmark are of the same proteins, so what shows for one holds for all.
         self.benchmark = chosen and (chosen.benchmark, chosen.organisms)
         self.left_out = {"trained_on": trained_on(row.version_id), "in_matrix": ids_behind(origin or None)}
-        self.sample = reference.sample(self.table, self.tool.ref, self.left_out, several=True)
+        self.sample = reference.sample(self.table, self.tool.ref, self.left_out)
         self.usable = {key for key, _ in self.sample.keys}
 
     def called(self, sample: Sample) -> np.ndarray:
@@ -101,7 +101,7 @@ class _ValidatedSet:
         sample, ranked = self.sample, shared <= self.usable
         if ranked and (others := self.usable - shared):
             left_out = self.left_out | {"not_shared": others}
-            sample = self.reference.sample(self.table, self.tool.ref, left_out, several=True)
+            sample = self.reference.sample(self.table, self.tool.ref, left_out)
         labels = Counter(self.table[self.plan.column].take(arrow(sample.rows)).to_pylist())
         uncalled = labels.pop(None, 0)
         counts = self.plan.count(labels)

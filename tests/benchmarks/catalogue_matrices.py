@@ -71,7 +71,7 @@ def subcons():
     reference = Reference(uniprot.table(), _label_map("uniprot@unversioned", "human"))
     for calls in read_file(SHARED / "human/predictions.csv", columns=list(SUBCONS)):
         name, table = f"{SUBCONS[calls.name]}-human-swissprot", calls.table()
-        sample = reference.sample(table, name, several=True)
+        sample = reference.sample(table, name)
         called = called_classes(table["label"], _label_map(CATALOGUE.matrices[name].version, "human"))
         yield name, _tidy(sample.matrix(called[sample.rows]))
 

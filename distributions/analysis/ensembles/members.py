@@ -36,28 +36,28 @@ def error_correlation(wrong: np.ndarray, called: np.ndarray) -> list[list[float 
 def survey(votes: np.ndarray, sample: Sample, members: Sequence[str], categories: Sequence[str]) -> Survey:
     """Measures the candidates.
 
-    `votes` are for the sample's proteins. A member is wrong where it does not vote for the observed class.
+    `votes` are for the sample's proteins. A member is wrong where it does not vote for an observed class.
     """
-    wrong = credit(votes, sample.truth) == 0
+    wrong = credit(votes, sample.places) == 0
     rows = [
         _candidate(name, category, votes[:, place], sample)
         for place, (name, category) in enumerate(zip(members, categories, strict=True))
     ]
     able = [place for place, row in enumerate(rows) if row.beats_chance]
-    guessing = 1 - np.bincount(sample.truth).max() / len(sample.truth)  # the error of the commonest class
+    guessing = 1 - spread(sample.places).mean(axis=0).max()  # the error of the commonest class
     subsets = []
     for chosen, error in _growing(votes, sample, able, categories):
         mean = float(wrong[:, chosen].mean())
         majority = float((wrong[:, chosen].sum(axis=1) >= len(chosen) / 2).mean())
         names = [members[place] for place in chosen]
         subsets.append(MemberSubset(names, mean, binomial_error(len(chosen), mean), majority, error))
-    suggested = _smallest_good([one for one in subsets[1:] if one.vote_error < guessing], len(sample.truth))
+    suggested = _smallest_good([one for one in subsets[1:] if one.vote_error < guessing], len(votes))
     return Survey(rows, error_correlation(wrong, votes.sum(axis=2) > 0), subsets, suggested)
 
 
 def _candidate(name: str, category: str, called: np.ndarray, sample: Sample) -> MemberCandidate:
     matrix = sample.matrix(called)
-    figures, mix = performance(matrix), np.bincount(sample.truth, minlength=len(sample.classes)) / len(called)
+    figures, mix = performance(matrix), spread(sample.places).mean(axis=0)
     # Its calls, dealt at random over the whole reference. So a tool that knows one class only can beat chance too.
     by_chance = (spread(called) @ mix).sum() / max(called.any(axis=1).sum(), 1)
     able = bool(figures.accuracy and figures.accuracy.low > by_chance)
@@ -73,12 +73,12 @@ def _growing(
 
     A new category wins a near tie.
     """
-    accuracies = vote.fit(votes, sample.truth, sample.classes)["accuracies"]
+    accuracies = vote.fit(votes, sample.places, sample.classes)["accuracies"]
     path: list[tuple[list[int], float]] = []
 
     def measured(chosen: list[int]) -> tuple[list[int], float]:
         model = Model("vote", vote.ranked([accuracies[place] for place in chosen]))
-        return chosen, 1 - float(credit(model.calls(votes[:, chosen], sample.classes)[0], sample.truth).mean())
+        return chosen, 1 - float(credit(model.calls(votes[:, chosen], sample.classes)[0], sample.places).mean())
 
     def cost(option: tuple[list[int], float]) -> float:
         kinds = {categories[place] for place in option[0]} - {""}

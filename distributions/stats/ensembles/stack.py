@@ -5,23 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from distributions.stats.ensembles.votes import distinct_rows, spread
+from distributions.stats.ensembles.votes import distinct_rows, examples, spread
 
 # scikit-learn's C: the smaller, the stronger the penalty.
 SETTINGS = (0.03, 0.3, 3.0)
 
 
-def fit(votes: np.ndarray, truth: np.ndarray, classes: Sequence[str], setting: float) -> dict[str, Any]:
+def fit(votes: np.ndarray, places: np.ndarray, classes: Sequence[str], setting: float) -> dict[str, Any]:
     """Fits the regression.
 
     `weights[m][v][c]` is what member m's vote for `votes[v]` adds to the log odds of `classes[c]`.
     """
     from sklearn.linear_model import LogisticRegression
 
+    votes, truth, worth = examples(votes, places)
     # Most proteins repeat another's votes and class, and one weighted row does for them all.
     rows, codes = distinct_rows(np.hstack([votes.reshape(len(votes), -1), np.eye(len(classes), dtype=bool)[truth]]))
     learner = LogisticRegression(C=setting, max_iter=1000)
-    learner.fit(spread(votes[rows]).reshape(len(rows), -1), truth[rows], sample_weight=np.bincount(codes))
+    learner.fit(spread(votes[rows]).reshape(len(rows), -1), truth[rows], sample_weight=np.bincount(codes, worth))
     weights, intercepts = learner.coef_, learner.intercept_
     if len(learner.classes_) == 2:
         weights, intercepts = np.concatenate([-weights, weights]) / 2, np.concatenate([-intercepts, intercepts]) / 2

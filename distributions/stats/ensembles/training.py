@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import msgspec
 import numpy as np
 
 from distributions.stats.ensembles import stack, tree, vote
-from distributions.stats.ensembles.votes import credit
+from distributions.stats.ensembles.votes import credit, spread
 from predictors.domain.errors import InputError
 from predictors.domain.performance import Spread, Z, share
 
@@ -67,45 +68,45 @@ class Model:
 
 
 def train(
-    method: str, votes: np.ndarray, truth: np.ndarray, classes: Sequence[str], ruled_out: Collection[str] = ()
+    method: str, votes: np.ndarray, places: np.ndarray, classes: Sequence[str], ruled_out: Collection[str] = ()
 ) -> tuple[Model, np.ndarray]:
     """The model of all the proteins, and each protein's call by a model that never saw it.
 
     The setting is the one with the least squared error of the out-of-fold scores.
     """
     learner, voted = LEARNERS[method], votes.sum(axis=(1, 2)) > 0
-    sizes = np.bincount(truth[voted], minlength=len(classes))
-    if np.count_nonzero(sizes > 1) < 2:
+    first_class = places.argmax(axis=1)
+    if np.count_nonzero(np.bincount(first_class[voted]) > 1) < 2:
         raise InputError("training needs two classes that each have two or more reference proteins with a call")
-    learned = [name for name, size in zip(classes, sizes, strict=True) if size]
-    folds = _folds(np.where(voted, truth, -1))
+    learned = list(compress(classes, places[voted].any(axis=0)))
+    folds = _folds(np.where(voted, first_class, -1))
     held_out = [folds == fold for fold in np.unique(folds)]
 
     def fitted(proteins: np.ndarray, setting: float | None) -> Model:
         return Model(
-            method, learner.fit(votes[proteins & voted], truth[proteins & voted], classes, setting), learned, setting
+            method, learner.fit(votes[proteins & voted], places[proteins & voted], classes, setting), learned, setting
         )
 
     def error(models: Sequence[Model]) -> float:
         return sum(
-            ((learner.scores(model.fitted, votes[held], classes) - np.eye(len(classes))[truth[held]]) ** 2).sum()
+            ((learner.scores(model.fitted, votes[held], classes) - spread(places[held])) ** 2).sum()
             for model, held in zip(models, held_out, strict=True)
         )
 
     best = min(([fitted(~held, setting) for held in held_out] for setting in learner.SETTINGS), key=error)
-    called = np.zeros((len(truth), len(classes)), dtype=bool)
+    called = np.zeros_like(places)
     for model, held in zip(best, held_out, strict=True):
         called[held], _ = model.calls(votes[held], classes, ruled_out)
     return fitted(voted, best[0].setting), called
 
 
-def gain(called: np.ndarray, votes: np.ndarray, truth: np.ndarray, members: Sequence[str]) -> Gain:
-    ours, theirs = credit(called, truth), credit(votes, truth)
+def gain(called: np.ndarray, votes: np.ndarray, places: np.ndarray, members: Sequence[str]) -> Gain:
+    ours, theirs = credit(called, places), credit(votes, places)
     best = int(theirs.sum(axis=0).argmax())
     ahead = ours - theirs[:, best]
     value, reach = float(ahead.mean()), float(Z * ahead.std(ddof=1) / np.sqrt(len(ahead)))
-    counts = ours.sum(), np.bincount(truth).max(), *theirs.sum(axis=0)
-    right, guessing, *own = filter(None, (share(count, len(truth)) for count in counts))
+    counts = ours.sum(), spread(places).sum(axis=0).max(), *theirs.sum(axis=0)
+    right, guessing, *own = filter(None, (share(count, len(places)) for count in counts))
     scores = list(map(MemberScore, members, own))
     return Gain(right, scores, guessing, members[best], Spread(value, value - reach, value + reach))
 

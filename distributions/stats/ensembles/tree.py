@@ -6,6 +6,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from distributions.stats.ensembles.votes import examples, rounded
+
 # The most leaves. A curator will not read many more rules than this.
 SETTINGS = (4, 8, 16, 32, 64)
 # Smaller leaves come and go between folds, so the out-of-fold matrix would not describe the final tree.
@@ -23,20 +25,21 @@ class TreeRule(msgspec.Struct):
     confidence: float
 
 
-def fit(votes: np.ndarray, truth: np.ndarray, classes: Sequence[str], setting: int) -> Node:
+def fit(votes: np.ndarray, places: np.ndarray, classes: Sequence[str], setting: int) -> Node:
     """A question has `member`, `class`, `yes` and `no`. A leaf has its `call`, and its training proteins' `counts`.
 
     The root also lists as `single` the members that never voted for two classes at once.
     """
     from sklearn.tree import DecisionTreeClassifier
 
-    smallest = min(SMALLEST_LEAF, 1 + len(truth) // 20)
-    learner = DecisionTreeClassifier(max_leaf_nodes=setting, min_samples_leaf=smallest, random_state=0)
-    grown = learner.fit(votes.reshape(len(votes), -1), truth).tree_
+    smallest = (min(SMALLEST_LEAF, 1 + len(votes) // 20) - 0.5) / len(votes)  # less a half, for rounding
+    learner = DecisionTreeClassifier(max_leaf_nodes=setting, min_weight_fraction_leaf=smallest, random_state=0)
+    grown = learner.fit(*examples(votes.reshape(len(votes), -1), places)).tree_
     names = [classes[place] for place in learner.classes_]
 
     def node(number: int, above: np.ndarray) -> Node:
-        counts = (grown.value[number, 0] * grown.n_node_samples[number]).round()
+        proteins = grown.weighted_n_node_samples[number]
+        counts = rounded(grown.value[number, 0] * proteins, proteins)
         standing = counts + above / (above.sum() + 1)  # a tie goes to the class that is commoner further up
         leaf = {
             "call": names[standing.argmax()],

@@ -10,10 +10,10 @@ from distributions.stats.ensembles.votes import credit
 SETTINGS = (None,)
 
 
-def fit(votes: np.ndarray, truth: np.ndarray, classes: Sequence[str], setting: None = None) -> dict[str, Any]:
+def fit(votes: np.ndarray, places: np.ndarray, classes: Sequence[str], setting: None = None) -> dict[str, Any]:
     """Ranks the members by their accuracy on the proteins that they call."""
     calls = np.maximum(votes.any(axis=2).sum(axis=0), 1)
-    return ranked((credit(votes, truth).sum(axis=0) / calls).tolist())
+    return ranked((credit(votes, places).sum(axis=0) / calls).tolist())
 
 
 def ranked(accuracies: Sequence[float]) -> dict[str, Any]:

@@ -19,6 +19,19 @@ def spread(votes: np.ndarray) -> np.ndarray:
     return votes / np.maximum(votes.sum(axis=-1, keepdims=True), 1)
 
 
-def credit(called: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """For each protein, of one method or of each member: 1 if right, 1/n if among n classes, else 0."""
-    return called[np.arange(len(truth)), ..., truth] / np.maximum(called.sum(axis=-1), 1)
+def credit(called: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """For each protein, of one method or of each member: what it adds to the diagonal of a confusion matrix."""
+    return np.einsum("p...c,pc->p...", called, spread(places)) / np.maximum(called.sum(axis=-1), 1)
+
+
+def examples(votes: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A row for each place of each protein, to learn from: the votes, the number of the class, and its weight."""
+    proteins, truth = np.nonzero(places)
+    return votes[proteins], truth, spread(places)[proteins, truth]
+
+
+def rounded(numbers: np.ndarray, total: float) -> np.ndarray:
+    """Whole numbers that add up to `total`: those with the largest remainders are rounded up."""
+    whole, remainders = np.divmod(numbers.round(6), 1)
+    whole[np.argsort(-remainders.round(6), kind="stable")[: round(total - whole.sum())]] += 1
+    return whole

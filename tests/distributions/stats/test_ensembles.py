@@ -20,16 +20,20 @@ def ballots(*proteins):
     return np.array([[[name in voted for name in CLASSES] for voted in members] for members in proteins])
 
 
+def in_one(numbers):
+    return np.eye(len(CLASSES), dtype=bool)[numbers]
+
+
 def simulated(skills, proteins=1500, classes=4, seed=0):
     random = np.random.default_rng(seed)
     truth = random.integers(classes, size=proteins)
     knows = random.random((proteins, len(skills))) < skills
     calls = np.where(knows, truth[:, None], random.integers(classes, size=knows.shape))
-    return calls[..., None] == np.arange(len(CLASSES)), truth
+    return calls[..., None] == np.arange(len(CLASSES)), in_one(truth)
 
 
 def sample(truth):
-    return Sample(CLASSES, np.arange(len(truth)), np.eye(len(CLASSES), dtype=bool)[truth], [], {})
+    return Sample(CLASSES, np.arange(len(truth)), truth, [], {})
 
 
 @pytest.mark.parametrize(
@@ -79,7 +83,7 @@ def test_members_of_pure_noise_give_a_matrix_at_chance(method):
 
 def test_a_proteins_own_class_does_not_rank_the_members_that_call_it():
     # Each member is right on half. Any fold that favours one leaves a training set that favours the other.
-    votes, truth = ballots(*[["a", "b"], ["b", "a"]] * 10), np.array([0, 0, 1, 1] * 5)
+    votes, truth = ballots(*[["a", "b"], ["b", "a"]] * 10), in_one([0, 0, 1, 1] * 5)
     assert credit(train("vote", votes, truth, CLASSES)[1], truth).mean() < 0.5
 
 
@@ -100,12 +104,21 @@ def test_the_stack_gives_scikit_learns_probabilities(classes):
     votes, truth = simulated([0.6, 0.4, 0.2], classes=classes)
     flat = votes.reshape(len(votes), -1)
     ours = stack.scores(stack.fit(votes, truth, CLASSES, 0.3), votes, CLASSES)
-    assert ours[:, :classes] == pytest.approx(LogisticRegression(C=0.3).fit(flat, truth).predict_proba(flat), abs=5e-3)
+    theirs = LogisticRegression(C=0.3).fit(flat, truth.argmax(axis=1)).predict_proba(flat)
+    assert ours[:, :classes] == pytest.approx(theirs, abs=5e-3)
+
+
+@pytest.mark.parametrize("learner", [tree, stack])
+def test_a_protein_in_two_places_teaches_half_of_each(learner):
+    votes = ballots(*[["a"]] * 200, *[["c"]] * 200)
+    places = ballots(*[["a"], ["ab"]] * 100, *[["c"]] * 200)[:, 0]
+    fitted = learner.fit(votes, places, CLASSES, learner.SETTINGS[-1])
+    assert learner.scores(fitted, votes[:1], CLASSES)[0] == pytest.approx([0.75, 0.25, 0, 0], abs=0.01)
 
 
 def test_a_tree_reads_as_rules():
     votes = ballots(*[["a", "c"], ["b", "c"], ["b", "d"], ["a", "d"], ["c", "d"], ["c", "c"]] * 10)
-    fitted = tree.fit(votes, np.array([0, 1, 1, 0, 1, 1] * 10), CLASSES, 8)
+    fitted = tree.fit(votes, in_one([0, 1, 1, 0, 1, 1] * 10), CLASSES, 8)
     assert tree.rules(fitted, ["first", "second"]) == [
         tree.TreeRule(["first does not say a"], "b", 40, 1),
         tree.TreeRule(["first says a"], "a", 20, 1),
@@ -113,7 +126,7 @@ def test_a_tree_reads_as_rules():
 
 
 def test_rules_leave_out_what_a_single_vote_implies():
-    truth = np.array([0] * 40 + [1] * 30 + [2] * 20)
+    truth = in_one([0] * 40 + [1] * 30 + [2] * 20)
     for last, conditions in (("c", ["m says b"]), ("cd", ["m says b", "m does not say a"])):
         fitted = tree.fit(ballots(*[["a"]] * 40, *[["b"]] * 30, *[[last]] * 10, *[[""]] * 10), truth, CLASSES, 8)
         assert tree.rules(fitted, ["m"])[1].conditions == conditions
@@ -121,7 +134,7 @@ def test_rules_leave_out_what_a_single_vote_implies():
 
 def test_a_tied_leaf_makes_the_one_call_that_its_rule_states():
     votes = ballots(*[["a"]] * 20, *[["b"]] * 30, *[["c"]] * 20)
-    model = Model("tree", tree.fit(votes, np.array([0, 1] * 10 + [1] * 30 + [2] * 20), CLASSES, 8), CLASSES)
+    model = Model("tree", tree.fit(votes, in_one([0, 1] * 10 + [1] * 30 + [2] * 20), CLASSES, 8), CLASSES)
     assert call_names(model.calls(ballots(["a"]), CLASSES)[0], CLASSES) == ["b"]
 
 

@@ -60,6 +60,21 @@ def test_an_ensemble_is_corrected_and_compared_like_any_other(lab, sets, method)
     assert lab.read("prediction-sets/", version="joint@1")["count"] == 1
 
 
+@pytest.mark.parametrize("method", ["vote", "tree", "stack"])
+def test_its_matrix_counts_proteins_in_several_places_as_a_benchmark_does(lab, method):
+    """The members agree, so the ensemble calls what they do. Half of those that they call nuclear are in two places."""
+    observed = TRUTH | dict.fromkeys(list(TRUTH)[::6], f"{NUC}|{CYT}")
+    reference, (member, *_) = add(lab, "ref@1", observed), [add(lab, ref, TRUTH) for ref in MEMBERS]
+    made = done(lab, "ensembles/", **NAMED, method=method, reference=reference)
+    benchmark = done(lab, "benchmarks/", name="x", predictions=member, reference=reference)
+    expected = {(NUC, NUC): 75, (NUC, CYT): 25, (CYT, CYT): 100, (MIT, MIT): 100}
+    assert cells(lab, made["matrix"]) == cells(lab, benchmark["matrix"]) == expected
+    assert lab.read(f"matrices/{made['matrix']}/")["several"] == {f"{CYT}|{NUC}": 50}
+    assert (made["tally"], made["right"]["value"]) == (benchmark["tally"], pytest.approx(275 / 300))
+    choice = done(lab, "member-choices/", reference=reference)
+    assert choice["members"][0]["accuracy"]["value"] == pytest.approx(275 / 300)
+
+
 def test_it_is_never_scored_on_its_training_proteins(lab, vote):
     whole = add(lab, "ref-all@1", TRUTH)
     tally = done(lab, "benchmarks/", name="x", predictions=vote["prediction_set"], reference=whole, exclude=["P299"])[
