@@ -9,7 +9,10 @@ In a spec:
 - `class_colour` gives each class its colour. A mark without a colour takes the text's, in light and in dark.
 """
 
-from distributions.charts.figures import Figure, Spec
+from collections.abc import Sequence
+from dataclasses import replace
+
+from distributions.charts.figures import Figure
 from distributions.charts.heatmaps import matrix_heatmap
 from distributions.charts.tables import COUNT, DECIMAL, MOMENT, PERCENT, POINTS, SHARE, SPREAD, TEXT, Link, Table
 
@@ -27,7 +30,12 @@ __all__ = [
     "Chart",
     "Figure",
     "Link",
-    "Spec",
     "Table",
     "matrix_heatmap",
+    "of_estimate",
 ]
+
+
+def of_estimate(estimate: str, caveats: Sequence[str], *charts: Chart) -> list[Chart]:
+    """Charts of the same numbers, each of which names their estimate and carries their caveats."""
+    return [replace(chart, estimate=estimate, caveats=caveats) for chart in charts]

@@ -6,9 +6,9 @@ from distributions.analysis.answers import Comparison, Distance
 from distributions.analysis.caveats import best_caveats, caveats_among
 from distributions.analysis.summary import reported
 from distributions.analysis.wording import estimate_title, label_sources, marked, series, shares_title, titles_of
-from distributions.charts import COUNT, PERCENT, POINTS, SHARE, SPREAD, TEXT, Chart, Figure, Link, Table
-from distributions.charts.heatmaps import heatmap
-from distributions.charts.shares import SHARE_A_SCALE, bar, share_panels
+from distributions.charts import COUNT, PERCENT, POINTS, SHARE, SPREAD, TEXT, Chart, Figure, Link, Table, of_estimate
+from distributions.charts.heatmaps import Cell, heatmap
+from distributions.charts.shares import SHARE_A_SCALE, Bar, share_panels
 from predictors.domain.performance import Spread
 
 BEST = "Best estimate"
@@ -36,7 +36,7 @@ def share_charts(comparison: Comparison, estimate: str = "robust", where: str = 
     notes = ["Each panel has its own scale."] * (len(classes) > SHARE_A_SCALE)
     if best and estimate == "robust" and all(best != result.shares for result in comparison.results):
         columns[BEST] = best
-        bars += [bar(BEST, name, best[name]) for name in classes if name in best]
+        bars += [Bar(BEST, name, best[name]) for name in classes if name in best]
         named = [*(titles.get(name, name) for name in sources), *label_sources(comparison.labels)]
         notes.append(f"The best estimate is from {series(named)}.")
     for result in comparison.results:
@@ -45,8 +45,8 @@ def share_charts(comparison: Comparison, estimate: str = "robust", where: str = 
         for name, share in columns[label].items():
             raw = None if used == "raw" else result.estimates["raw"][name].fraction
             pale = result.partial or used != estimate or (used != "raw" and name in result.uncorrected)
-            bars.append(bar(label, name, share, raw, pale=pale))
-    notes += ["A pale bar is partial or not corrected."] * any(one["pale"] for one in bars)
+            bars.append(Bar(label, name, share, raw, pale=pale))
+    notes += ["A pale bar is partial or not corrected."] * any(bar.pale for bar in bars)
     notes += ["An empty row is a class that the method cannot see."] * (len(bars) < len(classes) * len(columns))
     if BEST not in columns and all(result.estimate_used(estimate) == "raw" for result in comparison.results):
         estimate = "raw"
@@ -57,17 +57,11 @@ def share_charts(comparison: Comparison, estimate: str = "robust", where: str = 
     else:
         title += ", by method"
     spec = share_panels(bars, comparison.classes, "Share of proteins")
-    return [
-        Figure("shares", title, spec, " ".join(notes), caveats=caveats, estimate=estimate),
-        Table(
-            "shares",
-            title.removesuffix(", by method") + ", with 95% intervals" * (estimate != "raw"),
-            [("Class", TEXT), *((label, SHARE) for label in columns)],
-            [[name, *(shares.get(name) for shares in columns.values())] for name in classes],
-            caveats=caveats,
-            estimate=estimate,
-        ),
-    ]
+    heading = title.removesuffix(", by method") + ", with 95% intervals" * (estimate != "raw")
+    heads = [("Class", TEXT), *((label, SHARE) for label in columns)]
+    rows = [[name, *(shares.get(name) for shares in columns.values())] for name in classes]
+    figure = Figure("shares", title, spec, " ".join(notes))
+    return of_estimate(estimate, caveats, figure, Table("shares", heading, heads, rows))
 
 
 def distance_charts(
@@ -79,16 +73,11 @@ def distance_charts(
     classes, titles, metric = present_classes(comparison), titles_of(comparison.results), pairs[0].metric
     results, caveats = {result.name: result for result in comparison.results}, caveats_among(comparison.results)
     names = list(dict.fromkeys(titles[name] for pair in pairs for name in (pair.a, pair.b)))
-    cells = [
-        {
-            "row": titles[pair.b],
-            "column": titles[pair.a],
-            "value": pair.value,
-            "text": f"{pair.value:.3f}" + "*" * (pair.method != estimate),
-            "detail": f"{pair.value:.3f} (95%: {pair.low:.3f} to {pair.high:.3f}) between {pair.method} shares",
-        }
-        for pair in pairs
-    ]
+    cells = []
+    for pair in pairs:
+        text = f"{pair.value:.3f}" + "*" * (pair.method != estimate)
+        detail = f"{pair.value:.3f} (95%: {pair.low:.3f} to {pair.high:.3f}) between {pair.method} shares"
+        cells.append(Cell(titles[pair.b], titles[pair.a], pair.value, text, detail))
     caption = "0 is the same distribution. Noise alone makes a distance positive, so read it with its interval."
     if any(pair.method != estimate for pair in pairs):
         caption += " * Between raw shares, because one of the two has no matrix."
@@ -100,35 +89,30 @@ def distance_charts(
         return [titles[pair.a], second, pair.method, pair, *agreed]
 
     def differences(pair: Distance) -> list[Spread | None]:
-        sides = results[pair.a], results[pair.b]
-        return [pair.differences.get(name) if all(one.measures(name) for one in sides) else None for name in classes]
+        a, b = results[pair.a], results[pair.b]
+        return [pair.differences.get(name) if a.measures(name) and b.measures(name) else None for name in classes]
 
-    from_zero = any(pair.low == 0 < pair.high for pair in pairs)
-    title = f"Distances between methods, by {estimate_title(estimate)}"
-    return [
-        Figure("distances", title, grid, caption, caveats=caveats, estimate=estimate),
+    from_zero = f"{FROM_ZERO} " * any(pair.low == 0 < pair.high for pair in pairs)
+    sides = [("A", TEXT), ("B", TEXT), ("Estimate", TEXT)]
+    return of_estimate(
+        estimate,
+        caveats,
+        Figure("distances", f"Distances between methods, by {estimate_title(estimate)}", grid, caption),
         Table(
             "distances",
             "Distance and agreement",
-            {"A": TEXT, "B": TEXT, "Estimate": TEXT, f"Distance ({metric})": SPREAD}
-            | {"Same class": PERCENT, "Proteins that both call": COUNT},
+            [*sides, (f"Distance ({metric})", SPREAD), ("Same class", PERCENT), ("Proteins that both call", COUNT)],
             list(map(distance, sorted(pairs, key=lambda pair: pair.value))),
-            "Closest first. "
-            + f"{FROM_ZERO} " * from_zero
-            + "Follow B for the proteins on which they differ." * bool(url),
+            f"Closest first. {from_zero}" + "Follow B for the proteins on which they differ." * bool(url),
             shown=28,
-            caveats=caveats,
-            estimate=estimate,
         ),
         Table(
             "differences",
             "Differences per class, A less B, in percentage points",
-            [("A", TEXT), ("B", TEXT), ("Estimate", TEXT), *((name, POINTS) for name in classes)],
+            [*sides, *((name, POINTS) for name in classes)],
             [[titles[pair.a], titles[pair.b], pair.method, *differences(pair)] for pair in pairs],
             "A difference whose 95% interval includes 0 may be noise.",
             shown=28,
             folded=True,
-            caveats=caveats,
-            estimate=estimate,
         ),
-    ]
+    )

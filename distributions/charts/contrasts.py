@@ -13,7 +13,7 @@ from distributions.analysis.contrasts.wording import methods_text
 from distributions.charts.exports import Files, figure_files
 from distributions.charts.figures import Figure
 from distributions.charts.intervals import Dot, interval_dots
-from distributions.charts.tables import COUNT, PERCENT, POINTS, SHARE, SPREAD, TEXT, Column, Lazily, Table, csv_text
+from distributions.charts.tables import COUNT, PERCENT, POINTS, SHARE, SPREAD, TEXT, Column, Table, csv_text
 
 AnyChart = TypeVar("AnyChart", Figure, Table)
 TIDY = "a b estimate class fraction_a fraction_b difference low high ratio ratio_low ratio_high p differs caveats"
@@ -80,22 +80,17 @@ def differences_table(contrast: Contrast, title: str = "Every class") -> Table:
 
 def contrast_figure(contrast: Contrast) -> Figure:
     ones = {name: contrast.differences[name] for name in contrast.questions}
-    dots = [
-        Dot(name, 100 * one.value, 100 * one.low, 100 * one.high, name, hollow=not one.differs)
-        for name, one in ones.items()
-    ]
+    dots = [Dot(name, one, name, hollow=not one.differs) for name, one in ones.items()]
     axis = f"{contrast.estimate.capitalize()} difference in share (percentage points)"
-    spec = interval_dots(dots, axis, groups=list(contrast.differences), form=".1f", line_at=0) | {"width": 360}
+    spec = interval_dots(dots, axis, groups=list(contrast.differences), form=".1f", differences=True) | {"width": 360}
     lines = " Lines are 95% intervals." * any(one.low != one.high for one in ones.values())
     caption = f"Right of the dashed line, {contrast.a.name} has more.{lines} A filled dot is a class that differs."
-    return _marked(
-        Figure("differences", f"Shares in {contrast.a.name}, less {contrast.b.name}", spec, caption), contrast
-    )
+    title = f"Shares in {contrast.a.name}, less {contrast.b.name}"
+    return _marked(Figure("differences", title, spec, caption), contrast)
 
 
 def _marked(chart: AnyChart, contrast: Contrast) -> AnyChart:
-    caveats = [note.message for note in contrast.notes]
-    return replace(chart, caveats=caveats, estimate=contrast.estimate)
+    return replace(chart, caveats=[note.message for note in contrast.notes], estimate=contrast.estimate)
 
 
 def _counted(contrast: Contrast) -> Table:
@@ -103,13 +98,9 @@ def _counted(contrast: Contrast) -> Table:
     classes = [name for name in contrast.differences if any(one.counted[name] for _, one in everyone)]
     grouped = contrast.design == "groups"
     heads = [("Group", TEXT)] * grouped + [("Calls on", TEXT), ("Proteins", COUNT), ("No call", COUNT)]
-    rows = Lazily(
-        lambda pair: [
-            *pair[:grouped],
-            *(pair[1].name, pair[1].proteins, pair[1].uncalled),
-            *map(pair[1].counted.get, classes),
-        ],
-        everyone,
-    )
+    rows = [
+        [*[group] * grouped, one.name, one.proteins, one.uncalled, *map(one.counted.get, classes)]
+        for group, one in everyone
+    ]
     columns = [*heads, *((name, PERCENT) for name in classes)]
     return Table("calls", "The calls as counted", columns, rows, shown=50, folded=True, estimate="raw")

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import cycle
 from typing import Any
 
+from distributions.charts.rendering import Spec
 from predictors.domain.matrix import NO_CALL, spelling
 
 # Okabe and Ito's colours, then those of Paul Tol's muted scheme, the darkest last.
@@ -38,31 +39,31 @@ def class_colours(classes: Iterable[str]) -> dict[str, str]:
     return {name: colour or next(free) for name, colour in fixed.items()}
 
 
-def class_colour(classes: Iterable[str], field: str = "class", *, legend: bool = False) -> dict[str, Any]:
+def class_colour(classes: Iterable[str], field: str = "class", *, legend: bool = False) -> Spec:
     """The `color` encoding for a field that holds class names."""
     colours = class_colours(classes)
     scale = {"domain": list(colours), "range": list(colours.values())}
     return {"field": field, "type": "nominal", "scale": scale, "legend": {"title": None} if legend else None}
 
 
-def named(field: str, names: Iterable[str | int], title: str | None = None, **axis: Any) -> dict[str, Any]:
+def named(field: str, names: Iterable[str | int], title: str | None = None, **axis: Any) -> Spec:
     """An `x` or `y` encoding that lists these names in this order."""
     scale = {"domain": list(dict.fromkeys(names))}
     return {"field": field, "type": "nominal", "scale": scale, "axis": {"title": title, "ticks": False, **axis}}
 
 
-def two_lines(names: Iterable[str]) -> dict[str, Any]:
+def two_lines(names: Iterable[str]) -> Spec:
     """What `named` needs to break these names at their line ends."""
     broken = any("\n" in name for name in names)
     return {"labelExpr": "split(datum.label, '\\n')", "labelOffset": -6} if broken else {}
 
 
-def values(field: str, title: str | None, form: str = "~%", **scale: Any) -> dict[str, Any]:
+def values(field: str, title: str | None, form: str = "~%", **scale: Any) -> Spec:
     """An `x` or `y` encoding for a number, by default a fraction shown in percent."""
     return {"field": field, "type": "quantitative", "scale": scale, "axis": {"title": title, "format": form}}
 
 
-def tooltip(*texts: str, **numbers: str) -> list[dict[str, str]]:
+def tooltip(*texts: str, **numbers: str) -> list[Spec]:
     """Fields that hold text, and fields that hold numbers with the format of each."""
     return [
         *({"field": field, "type": "nominal"} for field in texts),

@@ -5,9 +5,9 @@ from typing import Any
 
 from distributions.analysis.ensembles.answers import MemberSubset
 from distributions.charts.encodings import GREY, PALETTE, named, tooltip, values
-from distributions.charts.figures import Spec
-from distributions.charts.heatmaps import heatmap
+from distributions.charts.heatmaps import Cell, heatmap
 from distributions.charts.intervals import Dot, interval_dots
+from distributions.charts.rendering import Spec
 from distributions.stats.ensembles.training import Gain
 
 ERRORS = {
@@ -20,18 +20,17 @@ ERRORS = {
 def gain_dots(version: str, report: Gain, title_of: Callable[[str], str]) -> Spec:
     """The ensemble above its members, the best first."""
     members = sorted(report.members, key=lambda member: -member.right.value)
-    rows = [
-        (title_of(version), report.right, "ensemble"),
-        *((title_of(member.name), member.right, "other") for member in members),
-        ("always the commonest class", report.guessing, "other"),
+    dots = [
+        Dot(title_of(version), report.right, "ensemble"),
+        *(Dot(title_of(member.name), member.right, "other") for member in members),
+        Dot("always the commonest class", report.guessing, "other"),
     ]
-    dots = [Dot(row, right.value, right.low, right.high, group) for row, right, group in rows]
     return interval_dots(dots, "Proteins called right, with 95% interval")
 
 
 def correlation_heatmap(names: Sequence[str], correlation: Sequence[Sequence[float | None]]) -> Spec:
     cells = [
-        {"row": a, "column": b, "value": max(value, 0), "text": f"{value:z.2f}", "detail": f"Correlation {value:z.2f}"}
+        Cell(a, b, max(value, 0), f"{value:z.2f}", f"Correlation {value:z.2f}")
         for a, row in zip(names, correlation, strict=True)
         for b, value in zip(names, row, strict=True)
         if a != b and value is not None
@@ -64,7 +63,7 @@ def error_lines(subsets: Sequence[MemberSubset]) -> Spec:
 def weight_heatmap(members: Sequence[str], fitted: dict[str, Any]) -> Spec:
     """A heatmap of a stack: what each member's vote for a class adds to that same class."""
     cells = [
-        {"row": member, "column": name, "value": max(weight, 0), "text": f"{weight:z.1f}", "detail": f"{weight:+.2f}"}
+        Cell(member, name, max(weight, 0), f"{weight:z.1f}", f"{weight:+.2f}")
         for member, weights in zip(members, fitted["weights"], strict=True)
         for place, name in enumerate(fitted["classes"])
         if (weight := weights[fitted["votes"].index(name)][place])

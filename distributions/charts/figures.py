@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass, field
 from textwrap import wrap
-from typing import Any
 
-from distributions.charts.rendering import render
+from distributions.charts.rendering import Spec, render
 from distributions.charts.saving import Saveable
 
-Spec = dict[str, Any]
 LINE = 110  # characters
 
 

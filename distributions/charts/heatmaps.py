@@ -1,18 +1,29 @@
 """Grids of shaded cells."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 from distributions.charts.encodings import named, tooltip, two_lines
-from distributions.charts.figures import Spec
+from distributions.charts.rendering import Spec
+from distributions.stats.clustering import Branch
 from predictors.domain.matrix import Matrix
 
 # Past this many columns there is no room for text in the cells.
 MAX_LABELLED = 24
 
 
+class Cell(NamedTuple):
+    """Its `value` shades it, its `text` is written in it, and its `detail` is for its tooltip."""
+
+    row: str
+    column: str
+    value: float
+    text: str
+    detail: str
+
+
 def heatmap(
-    cells: Sequence[dict[str, Any]],
+    cells: Sequence[Cell],
     rows: Sequence[str],
     columns: Sequence[str],
     *,
@@ -23,10 +34,9 @@ def heatmap(
     column_title: str | None = None,
     row_height: int = 28,
 ) -> Spec:
-    """Each cell has a `row`, a `column`, a `value` that shades it, a `text`, and a `detail` for its tooltip."""
-    top = top or max((cell["value"] for cell in cells), default=0) or 1
+    top = top or max((cell.value for cell in cells), default=0) or 1
     labelled = len(columns) <= MAX_LABELLED
-    longest = max((len(cell["text"]) for cell in cells), default=0)
+    longest = max((len(cell.text) for cell in cells), default=0)
     shade = {
         "field": "value",
         "type": "quantitative",
@@ -42,7 +52,7 @@ def heatmap(
         {"mark": {"type": "text"}, "encoding": {"text": {"field": "text"}, "color": ink}},
     ]
     return {
-        "data": {"values": list(cells)},
+        "data": {"values": [cell._asdict() for cell in cells]},
         "width": {"step": max(46 if len(columns) > 3 else 80, 7 * longest + 10) if labelled else 16},
         "height": {"step": row_height if labelled else 16},
         "encoding": {
@@ -56,16 +66,10 @@ def heatmap(
 def matrix_heatmap(matrix: Matrix) -> Spec:
     """Counts, shaded by their share of the observed class, so that a rare class's errors show too."""
     totals = matrix.class_sizes
-    cells = [
-        {
-            "row": predicted,
-            "column": observed,
-            "value": count / (totals[observed] or 1),
-            "text": f"{count:,}",
-            "detail": f"{count:,} of the {totals[observed]:,} observed as {observed} were predicted as {predicted}",
-        }
-        for (predicted, observed), count in matrix.cells().items()
-    ]
+    cells = []
+    for (predicted, observed), count in matrix.cells().items():
+        detail = f"{count:,} of the {totals[observed]:,} observed as {observed} were predicted as {predicted}"
+        cells.append(Cell(predicted, observed, count / (totals[observed] or 1), f"{count:,}", detail))
     return heatmap(
         cells,
         matrix.predicted,
@@ -77,16 +81,14 @@ def matrix_heatmap(matrix: Matrix) -> Spec:
     )
 
 
-def with_tree(grid: Spec, rows: int, branches: Sequence[dict[str, Any]]) -> Spec:
-    """Puts a dendrogram beside a heatmap. Each branch joins two `places` at a `height`."""
+def with_tree(grid: Spec, rows: int, branches: Sequence[Branch]) -> Spec:
+    """Puts a dendrogram beside a heatmap."""
     lines = []
     for branch in branches:
-        (first, second), top = branch["places"], branch["height"]
+        (first, second), top = branch.places, branch.height
+        ends = zip(branch.places, branch.heights, strict=True)
         lines.append({"x": top, "x2": top, "y": first, "y2": second})
-        lines += [
-            {"x": height, "x2": top, "y": place, "y2": place}
-            for place, height in zip(branch["places"], branch["heights"], strict=True)
-        ]
+        lines += [{"x": height, "x2": top, "y": place, "y2": place} for place, height in ends]
     places = {"domain": [-0.5, rows - 0.5], "reverse": True, "nice": False, "zero": False}
     tree = {
         "data": {"values": lines},

@@ -3,13 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
 from statistics import fmean
-from typing import Any
+from typing import NamedTuple
 
+from msgspec.structs import astuple
+
+from distributions.analysis.answers import Share
 from distributions.charts.encodings import GREY, class_colour, named, tooltip, two_lines, values
-from distributions.charts.figures import Spec
+from distributions.charts.rendering import Spec
 from distributions.charts.shares import step_axis
+from predictors.domain.performance import Spread
 
 WHISKER: Spec = {
     "mark": {"type": "rule", "strokeWidth": 1.5},
@@ -17,16 +20,17 @@ WHISKER: Spec = {
 }
 
 
-@dataclass(frozen=True)
-class Dot:
-    """A value with its interval. `group` gives its colour, and a `hollow` one is in doubt."""
+class Dot(NamedTuple):
+    """A value with its interval. `group` gives its colour or shape, and a `hollow` one is in doubt."""
 
     row: str
-    value: float
-    low: float
-    high: float
-    group: str = ""
+    interval: Spread | Share
+    group: str
     hollow: bool = False
+
+    def datum(self, times: int = 1) -> Spec:
+        value, low, high = (times * number for number in astuple(self.interval)[:3])
+        return {"row": self.row, "value": value, "low": low, "high": high, "group": self.group, "hollow": self.hollow}
 
 
 def interval_dots(
@@ -36,16 +40,16 @@ def interval_dots(
     groups: Sequence[str] = (),
     legend: bool = False,
     form: str = ".1%",
-    line_at: float | None = None,
+    differences: bool = False,
 ) -> Spec:
     """Dots with whiskers, in rows, along an axis called `title`. Dots of one row stand side by side.
 
     `groups` are all that there could be, such as a scheme's classes, so that each keeps its colour. `form` is a d3
-    format, and `line_at` draws a dashed line, as at no difference.
+    format. `differences` of shares are drawn in percentage points, with a dashed line at 0.
     """
     rows = [dot.row for dot in dots]
     crowd = max(Counter(rows).values(), default=1)
-    places: dict[str, Any] = {"y": named("row", rows, domain=False, **two_lines(rows))}
+    places: Spec = {"y": named("row", rows, domain=False, **two_lines(rows))}
     names = list(dict.fromkeys([*groups, *(dot.group for dot in dots)]))
     if crowd > 1:
         places["y"]["axis"] |= {"grid": True, "tickBand": "extent"}
@@ -62,18 +66,19 @@ def interval_dots(
             | {"tooltip": tooltip("row", "group", value=form, low=form, high=form)},
         },
     ]
-    if line_at is not None:
+    if differences:
         mark = {"type": "rule", "strokeDash": [3, 3]}
-        layers.insert(0, {"data": {"values": [{}]}, "mark": mark, "encoding": {"x": {"datum": line_at}}})
+        layers.insert(0, {"data": {"values": [{}]}, "mark": mark, "encoding": {"x": {"datum": 0}}})
     step = 12 if crowd > 1 else 36 if two_lines(rows) else 24
-    return {"data": {"values": list(map(asdict, dots))}, "width": 480, "height": {"step": step}, "layer": layers}
+    data = [dot.datum(100 if differences else 1) for dot in dots]
+    return {"data": {"values": data}, "width": 480, "height": {"step": step}, "layer": layers}
 
 
-def accuracy_dots(points: Sequence[dict[str, Any]]) -> Spec:
-    """Each point has a `row`, a `value` with its `low` and `high`, and says its `training` overlap in words."""
+def accuracy_dots(dots: Sequence[Dot]) -> Spec:
+    """Accuracies, each with its number. A dot's `group` is its overlap with training, in words."""
     shapes = {"Independent of training": "circle", "Not known": "square", "Overlaps training": "triangle-up"}
     key = {"domain": list(shapes), "range": list(shapes.values())}
-    dots = {
+    points = {
         "mark": {"type": "point", "filled": True, "size": 90, "opacity": 1},
         "encoding": {
             "x": values("value", "Accuracy on the benchmark, with 95% interval", zero=False),
@@ -85,28 +90,21 @@ def accuracy_dots(points: Sequence[dict[str, Any]]) -> Spec:
         "mark": {"type": "text", "align": "left", "dx": 9, "fontSize": 12},
         "encoding": {"x": {"field": "high", "type": "quantitative"}, "text": {"field": "value", "format": ".1%"}},
     }
-    rows = [point["row"] for point in points]
+    rows = [dot.row for dot in dots]
     return {
-        "data": {"values": list(points)},
+        "data": {"values": [dot.datum() | {"training": dot.group} for dot in dots]},
         "width": 440,
         "height": {"step": 36 if two_lines(rows) else 26},
         "encoding": {"y": named("row", rows, domain=False, **two_lines(rows))},
-        "layer": [WHISKER, dots, label],
+        "layer": [WHISKER, points, label],
     }
 
 
-def distance_steps(steps: Sequence[Mapping[str, Any]], title: str) -> Spec:
-    """A thin line for each pair of predictors, and a thick one for their mean."""
-    pairs = [
-        {"step": number, "pair": f"{one['a']} and {one['b']}", "value": one["value"]}
-        for number, step in enumerate(steps, 1)
-        for one in step["distances"]
-    ]
-    means = [
-        {"step": number, "pair": "Mean of all pairs", "value": fmean(one["value"] for one in step["distances"])}
-        for number, step in enumerate(steps, 1)
-        if step["distances"]
-    ]
+def distance_steps(steps: Sequence[Mapping[str, float]], title: str) -> Spec:
+    """A thin line for each pair of predictors, and a thick one for their mean. A step has each pair's distance."""
+    numbered = [(number, step) for number, step in enumerate(steps, 1) if step]
+    pairs = [{"step": number, "pair": pair, "value": step[pair]} for number, step in numbered for pair in step]
+    means = [{"step": number, "pair": "Mean of all pairs", "value": fmean(step.values())} for number, step in numbered]
     line = {"type": "line", "interpolate": "step-after"}
     thin = {"color": GREY, "strokeWidth": 0.7, "point": {"color": GREY, "size": 14}}
     return {

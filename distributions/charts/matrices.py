@@ -3,9 +3,11 @@
 from msgspec.structs import astuple
 
 from distributions.charts import COUNT, SPREAD, TEXT, Figure, Table, matrix_heatmap
-from distributions.charts.tables import RATE, Column, csv_text
+from distributions.charts.tables import RATE, Column
 from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix
 from predictors.domain.performance import performance
+
+BY_CLASS = {"Class": TEXT, "Proteins": COUNT, "Precision": RATE, "Recall": RATE, "F1": SPREAD}
 
 
 def heatmap(matrix: Matrix) -> Figure:
@@ -29,6 +31,7 @@ def performance_tables(matrix: Matrix) -> list[Table]:
     figures = performance(matrix)
     overall = [figures.accuracy, figures.mcc, figures.coverage, figures.reliability]
     by_class = [[name, one.proteins, one.precision, one.recall, one.f1] for name, one in figures.classes.items()]
+    meanings = "Precision: how often this call is right. Recall: how much of this class is found."
     return [
         Table(
             "performance",
@@ -37,19 +40,12 @@ def performance_tables(matrix: Matrix) -> list[Table]:
             [overall],
             "With 95% intervals. MCC and reliability (Cohen's kappa times the share with a call) are 0 for guessing.",
         ),
-        Table(
-            "classes",
-            "By class",
-            {"Class": TEXT, "Proteins": COUNT, "Precision": RATE, "Recall": RATE, "F1": SPREAD},
-            by_class,
-            "Precision: how often this call is right. Recall: how much of this class is found.",
-        ),
+        Table("classes", "By class", BY_CLASS, by_class, meanings),
     ]
 
 
 def matrix_csv(matrix: Matrix) -> str:
-    rows = [(name, *row) for name, row in zip(matrix.predicted, matrix.counts, strict=True)]
-    return csv_text([("predicted\\observed", *matrix.observed), *rows])
+    return counts_table(matrix).to_bytes("csv").decode()
 
 
 def counts_table(matrix: Matrix) -> Table:

@@ -9,12 +9,13 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
+Spec = dict[str, Any]  # Vega-Lite, or a part of it
 PRINT_DPI = 300
 # XML cannot hold these, and vl-convert ends the whole process when it meets one.
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def _theme(ink: str, faint: str, background: str, longest: int) -> dict[str, Any]:
+def _theme(ink: str, faint: str, background: str, longest: int) -> Spec:
     text = {"labelColor": ink, "titleColor": ink, "labelFontSize": 12, "titleFontSize": 12, "labelLimit": longest}
     return {
         "background": background,
@@ -45,16 +46,15 @@ def bundle_version() -> str:
     return version("vl-convert-python")
 
 
-def render(spec: dict[str, Any], suffix: str) -> bytes:
+def render(spec: Spec, suffix: str) -> bytes:
     import vl_convert
 
     text = json.dumps(_drawable(spec))
-    options: dict[str, Any] = {"config": PAPER, "allowed_base_urls": []}
     if suffix == "svg":
-        return vl_convert.vegalite_to_svg(text, **options).encode()
+        return vl_convert.vegalite_to_svg(text, config=PAPER, allowed_base_urls=[]).encode()
     if suffix == "png":
-        return vl_convert.vegalite_to_png(text, ppi=PRINT_DPI, **options)
-    return vl_convert.vegalite_to_pdf(text, **options)
+        return vl_convert.vegalite_to_png(text, ppi=PRINT_DPI, config=PAPER, allowed_base_urls=[])
+    return vl_convert.vegalite_to_pdf(text, config=PAPER, allowed_base_urls=[])
 
 
 def _drawable(part: Any) -> Any:

@@ -4,7 +4,7 @@ from distributions.analysis.answers import Anywhere, Result
 from distributions.analysis.caveats import caveats_of
 from distributions.analysis.wording import RATIO, estimate_title, series, shares_title
 from distributions.charts import SHARE, TEXT, Chart, Figure, Table
-from distributions.charts.shares import bar, share_bars
+from distributions.charts.shares import Bar, share_bars
 
 MEANINGS = {
     "robust": "robust allows both the class mix and the error rates to differ from the benchmark's.",
@@ -22,7 +22,7 @@ def result_charts(result: Result, proteome: str = "") -> list[Chart]:
     shown = [name for name in raw if result.measures(name) or raw[name].fraction]
     rows = {name: f"{name} (not corrected)" if name in result.uncorrected else name for name in shown}
     bars = [
-        bar(row, name, result.shares[name], raw[name].fraction if corrected else None, pale=row != name)
+        Bar(row, name, result.shares[name], raw[name].fraction if corrected else None, pale=row != name)
         for name, row in rows.items()
     ]
     absent = series(name for name in raw if name not in shown)
@@ -31,15 +31,10 @@ def result_charts(result: Result, proteome: str = "") -> list[Chart]:
     axis = "Share of a partial set of proteins" if result.partial else "Share of proteins"
     estimates = [name for name in dict.fromkeys([default, *MEANINGS, *result.estimates]) if name in result.estimates]
     heads = [f"{name} (report this)" if corrected and name == default else estimate_title(name) for name in estimates]
+    spec = share_bars(bars, list(raw), axis)
+    heading = f"{title}: {shares_title(default)}"
     return [
-        Figure(
-            "shares",
-            f"{title}: {shares_title(default)}",
-            share_bars(bars, list(raw), axis),
-            " ".join(notes),
-            caveats=caveats,
-            estimate=default,
-        ),
+        Figure("shares", heading, spec, " ".join(notes), caveats=caveats, estimate=default),
         Table(
             "shares",
             "Every estimate, with 95% intervals" if corrected else "Shares of the called proteins",
@@ -56,7 +51,7 @@ def _anywhere(result: Result, anywhere: Anywhere, title: str) -> list[Chart]:
     raw, corrected, caveats = anywhere.raw, anywhere.corrected, caveats_of(result)
     shares, estimate = (corrected, result.default) if corrected else (raw, "raw")
     shown = [name for name in raw if raw[name].fraction or shares[name].high]
-    bars = [bar(name, name, shares[name], raw[name].fraction if corrected else None) for name in shown]
+    bars = [Bar(name, name, shares[name], raw[name].fraction if corrected else None) for name in shown]
     caption = (
         f"{result.several:,} of the {result.proteins:,} proteins have several classes. Here each counts in all of "
         "them, so these shares need not add up to 100%."

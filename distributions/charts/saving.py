@@ -9,8 +9,6 @@ from typing import ClassVar
 
 from predictors.domain.errors import InputError
 
-MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf", "csv": "text/csv; charset=utf-8"}
-
 
 @dataclass(frozen=True)
 class Saveable(ABC):

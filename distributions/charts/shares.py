@@ -1,36 +1,41 @@
 """Class shares: a bar for the estimate, a whisker for its 95% interval, and a diamond for the raw calls."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
-from msgspec import to_builtins
+from msgspec.structs import asdict
 
 from distributions.analysis.answers import Share
 from distributions.analysis.wording import percent
 from distributions.charts.encodings import class_colour, class_colours, named, tooltip, values
-from distributions.charts.figures import Spec
+from distributions.charts.rendering import Spec
 
 RAW, INTERVAL = "Raw calls, before correction", "95% interval"
 SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right", "triangle-left")
 PALE = {"condition": {"test": {"field": "pale", "equal": True}, "value": 0.35}, "value": 0.9}
 SHARE_A_SCALE = 3
-Bar = dict[str, Any]
 
 
-def bar(row: str, name: str, share: Share, raw: float | None = None, *, pale: bool = False) -> Bar:
-    """One bar of a figure.
+class Bar(NamedTuple):
+    """`row` labels it and the class `name` colours it. Give `raw` only beside a corrected share."""
 
-    `row` labels it and the class `name` colours it. Give `raw` only beside a corrected share.
-    """
-    return {
-        "row": row,
-        "class": name,
-        **to_builtins(share),
-        "raw": raw,
-        "pale": pale,
-        "text": f"{percent(share.fraction)}%",
-        "raw_text": "" if raw is None else f"raw {percent(raw)}%",
-    }
+    row: str
+    name: str
+    share: Share
+    raw: float | None = None
+    pale: bool = False
+
+
+class Point(NamedTuple):
+    """The share of the class `name` after a step. A predictor's line starts a new `run` after a gap."""
+
+    step: int
+    name: str
+    share: Share
+    predictor: str = ""
+    version: str = ""
+    run: int = 0
+    pale: bool = False
 
 
 def share_bars(bars: Sequence[Bar], classes: Sequence[str], title: str) -> Spec:
@@ -47,98 +52,89 @@ def share_bars(bars: Sequence[Bar], classes: Sequence[str], title: str) -> Spec:
         )
     ]
     panel = _panel(bars, classes, title, step=28, width=520)
-    return panel | {"data": {"values": list(bars)}, "layer": [*panel["layer"], *numbers]}
+    data = [
+        _datum(bar)
+        | {"text": f"{percent(bar.share.fraction)}%", "raw_text": "" if bar.raw is None else f"raw {percent(bar.raw)}%"}
+        for bar in bars
+    ]
+    return panel | {"data": {"values": data}, "layer": [*panel["layer"], *numbers]}
 
 
 def share_panels(bars: Sequence[Bar], classes: Sequence[str], title: str) -> Spec:
     """A panel for each class. Where there are many, each has an axis of its own, so that rare ones can be read."""
-    shown = [name for name in classes if any(one["class"] == name for one in bars)]
+    shown = [name for name in classes if any(bar.name == name for bar in bars)]
     columns = len(shown) if len(shown) < 4 else 2 if len(shown) == 4 else 3 if len(shown) < 10 else 4
-    rows = len({one["row"] for one in bars})
-    return {
-        "data": {"values": [one | {"order": shown.index(one["class"])} for one in bars if one["class"] in shown]},
-        "facet": _facet("class"),
-        "columns": columns,
-        "title": {
-            "text": title,
-            "orient": "bottom",
-            "anchor": "middle",
-            "frame": "bounds",
-            "offset": 8,
-            "fontSize": 12,
-        },
+    rows = len({bar.row for bar in bars})
+    panel = _panel(bars, classes, None, step=16 if rows > 4 else 24, width=min(340, 720 // max(columns, 1)))
+    below = {"text": title, "orient": "bottom", "anchor": "middle", "frame": "bounds", "offset": 8, "fontSize": 12}
+    return _repeated(panel, bars, "class", shown, columns) | {
+        "title": below,
         "spacing": {"row": 10, "column": 26},
-        "spec": _panel(bars, classes, None, step=16 if rows > 4 else 24, width=min(340, 720 // max(columns, 1))),
         "resolve": {"scale": {"x": "independent" if len(shown) > SHARE_A_SCALE else "shared"}},
     }
 
 
-def share_steps(points: Sequence[dict[str, Any]], classes: Sequence[str], steps: int) -> Spec:
-    """A panel for each `predictor` with a line for each `class`. A new `run` starts after a gap."""
-    predictors = list(dict.fromkeys(point["predictor"] for point in points))
-    seen = {point["class"] for point in points}
+def share_steps(points: Sequence[Point], classes: Sequence[str], steps: int) -> Spec:
+    """A panel for each predictor, with a line for each class."""
+    predictors = list(dict.fromkeys(point.predictor for point in points))
+    seen = {point.name for point in points}
     colours = {name: shade for name, shade in class_colours(classes).items() if name in seen}
     colour = class_colour(classes, legend=True) | {"scale": {"domain": list(colours), "range": list(colours.values())}}
     columns = min(len(predictors), 3)
     # Ten lines are too many to tell apart by colour alone.
     shape = colour | {"scale": {"domain": list(colours), "range": list(SHAPES)}}
     details = tooltip("version", "class", step="d", fraction=".1%", low=".1%", high=".1%")
-    return {
-        "data": {"values": [point | {"order": predictors.index(point["predictor"])} for point in points]},
-        "facet": _facet("predictor"),
-        "columns": columns,
-        "spec": {
-            "width": min(520, 690 // columns),
-            "height": 170,
-            "encoding": {"x": step_axis(steps), "y": values("fraction", "Share of proteins"), "color": colour},
-            "layer": [
-                {
-                    "mark": {"type": "line", "interpolate": "step-after", "strokeWidth": 1.3},
-                    "encoding": {"detail": {"field": "run"}},
-                },
-                {
-                    "mark": {"type": "point", "filled": True, "size": 45},
-                    "encoding": {"shape": shape, "opacity": PALE, "tooltip": details},
-                },
-            ],
-        },
+    line = {"type": "line", "interpolate": "step-after", "strokeWidth": 1.3}
+    dot = {"type": "point", "filled": True, "size": 45}
+    panel = {
+        "width": min(520, 690 // columns),
+        "height": 170,
+        "encoding": {"x": step_axis(steps), "y": values("fraction", "Share of proteins"), "color": colour},
+        "layer": [
+            {"mark": line, "encoding": {"detail": {"field": "run"}}},
+            {"mark": dot, "encoding": {"shape": shape, "opacity": PALE, "tooltip": details}},
+        ],
     }
+    return _repeated(panel, points, "predictor", predictors, columns)
 
 
-def best_steps(points: Sequence[dict[str, Any]], classes: Sequence[str], steps: int) -> Spec:
-    """A panel for each `class`, with its share and interval at each `step`."""
-    shown = [name for name in classes if any(point["class"] == name and point["high"] for point in points)]
+def best_steps(points: Sequence[Point], classes: Sequence[str], steps: int) -> Spec:
+    """A panel for each class, with its share and interval at each step."""
+    shown = [name for name in classes if any(point.name == name and point.share.high for point in points)]
     columns = len(shown) if len(shown) < 4 else 3 if len(shown) < 10 else 4
     details = tooltip("class", step="d", fraction=".1%", low=".1%", high=".1%")
     share = {"y": values("fraction", None), "color": class_colour(classes), "tooltip": details}
-    return {
-        "data": {"values": [one | {"order": shown.index(one["class"])} for one in points if one["class"] in shown]},
-        "facet": _facet("class"),
-        "columns": columns,
-        "spec": {
-            "width": min(340, 690 // columns),
-            "height": 100,
-            "encoding": {"x": step_axis(steps)},
-            "layer": [
-                {"mark": "rule", "encoding": {"y": {"field": "low", "type": "quantitative"}, "y2": {"field": "high"}}},
-                {"mark": {"type": "circle", "size": 70, "opacity": 1}, "encoding": share},
-            ],
-        },
-        "resolve": {"scale": {"y": "independent"}},
+    panel = {
+        "width": min(340, 690 // columns),
+        "height": 100,
+        "encoding": {"x": step_axis(steps)},
+        "layer": [
+            {"mark": "rule", "encoding": {"y": {"field": "low", "type": "quantitative"}, "y2": {"field": "high"}}},
+            {"mark": {"type": "circle", "size": 70, "opacity": 1}, "encoding": share},
+        ],
     }
+    return _repeated(panel, points, "class", shown, columns) | {"resolve": {"scale": {"y": "independent"}}}
 
 
-def step_axis(steps: int) -> dict[str, Any]:
+def step_axis(steps: int) -> Spec:
     return named("step", range(1, steps + 1), "Step", labelAngle=0, labelOverlap=True)
 
 
-def _facet(field: str) -> dict[str, Any]:
+def _datum(mark: Bar | Point) -> Spec:
+    fields = mark._asdict()
+    return {"class": fields.pop("name"), **asdict(fields.pop("share")), **fields}
+
+
+def _repeated(panel: Spec, marks: Sequence[Bar | Point], field: str, names: Sequence[str], columns: int) -> Spec:
+    """The panel once for each of these `names` in the marks' `field`, in that order."""
+    data = [one | {"order": names.index(one[field])} for one in map(_datum, marks) if one[field] in names]
     header = {"title": None, "labelFontWeight": "bold", "labelAnchor": "start", "labelPadding": 4}
-    return {"field": field, "type": "nominal", "sort": {"field": "order", "op": "min"}, "header": header}
+    facet = {"field": field, "type": "nominal", "sort": {"field": "order", "op": "min"}, "header": header}
+    return {"data": {"values": data}, "facet": facet, "columns": columns, "spec": panel}
 
 
 def _panel(bars: Sequence[Bar], classes: Sequence[str], title: str | None, *, step: int, width: int) -> Spec:
-    keys = {RAW: "diamond", INTERVAL: "stroke"} if any(one["raw"] is not None for one in bars) else {}
+    keys = {RAW: "diamond", INTERVAL: "stroke"} if any(bar.raw is not None for bar in bars) else {}
     key = {
         "datum": RAW,
         "scale": {"domain": list(keys), "range": list(keys.values())},
@@ -177,5 +173,5 @@ def _panel(bars: Sequence[Bar], classes: Sequence[str], title: str | None, *, st
                 },
             }
         )
-    y = named("row", (one["row"] for one in bars), labelPadding=8, domain=False)
+    y = named("row", (bar.row for bar in bars), labelPadding=8, domain=False)
     return {"width": width, "height": {"step": step}, "encoding": {"y": y}, "layer": layers}

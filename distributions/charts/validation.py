@@ -23,7 +23,7 @@ def validation_figure(
     codes = {note.code for note in (CIRCULAR, OTHER_PROTEINS, UNKNOWN_OVERLAP)}
     notes = [(titles[row.name], [note.message for note in row.notes if note.code in codes]) for row in rows]
     dots = [
-        Dot(titles[row.name], spread.value, spread.low, spread.high, estimate_title(name), CIRCULAR in row.notes)
+        Dot(titles[row.name], spread, estimate_title(name), CIRCULAR in row.notes)
         for row in rows
         for name, spread in row.intervals.items()
     ]

@@ -10,7 +10,6 @@ from django.utils.http import content_disposition_header
 
 from distributions.charts import Chart, Table
 from distributions.charts.exports import Files
-from distributions.charts.saving import MEDIA_TYPES
 from distributions.charts.tables import csv_text
 from distributions.models import Upload
 from distributions.services.results.stored import ResultInScheme
@@ -19,34 +18,41 @@ from predictors.domain.errors import InputError, NotFound
 from predictors.domain.matrix import NO_CALL
 
 OWN_COLUMNS = ("id", "key", "label", "labels", "aliases", "placeholder")
-TEXT_TYPES = {"txt": "text/plain; charset=utf-8", "json": "application/json"}
+MEDIA_TYPES = {
+    "svg": "image/svg+xml",
+    "png": "image/png",
+    "pdf": "application/pdf",
+    "json": "application/json",
+    "csv": "text/csv; charset=utf-8",
+    "txt": "text/plain; charset=utf-8",
+}
 
 
-def chart_response(chart: Chart, suffix: str, stem: str = "") -> HttpResponseBase:
+def chart_response(chart: Chart, suffix: str, stem: str) -> HttpResponseBase:
     """A figure or a table as a file, whose name starts with `stem`."""
-    filename = chart.filename(suffix, stem)
+    name = chart.filename(suffix, stem)
     if isinstance(chart, Table):
-        return csv_response(chart.csv_rows(), filename)
-    headers = {"Content-Disposition": content_disposition_header(True, filename)}
-    return HttpResponse(chart.to_bytes(suffix), content_type=MEDIA_TYPES[suffix], headers=headers)
+        return csv_response(chart.csv_rows(), name)
+    return HttpResponse(chart.to_bytes(suffix), headers=_headers(name))
 
 
 def file_response(files: Files, name: str) -> HttpResponseBase:
     """The one of these files that has this name."""
     if name not in files:
         raise NotFound(f"there is no file '{name}' here; choose from {', '.join(files)}")
-    media_type = (MEDIA_TYPES | TEXT_TYPES)[name.rpartition(".")[2]]
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(files[name](), content_type=media_type, headers=headers)
+    return HttpResponse(files[name](), headers=_headers(name))
 
 
 def csv_response(rows: Iterable[Sequence[Any]], filename: str) -> StreamingHttpResponse:
     remaining = iter(rows)
     blocks = iter(lambda: csv_text(islice(remaining, 10_000)), "")
     # The first block is made now, so that a failure is an error and not a download that stops short.
-    content = chain([next(blocks, "")], blocks)
-    disposition = content_disposition_header(True, filename) or ""
-    return StreamingHttpResponse(content, content_type=MEDIA_TYPES["csv"], headers={"Content-Disposition": disposition})
+    return StreamingHttpResponse(chain([next(blocks, "")], blocks), headers=_headers(filename))
+
+
+def _headers(name: str) -> dict[str, str]:
+    disposition = content_disposition_header(True, name) or ""
+    return {"Content-Type": MEDIA_TYPES[name.rpartition(".")[2]], "Content-Disposition": disposition}
 
 
 def calls_csv(answer: ResultInScheme) -> StreamingHttpResponse:

@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from django.http import HttpRequest, HttpResponseBase
-from msgspec import to_builtins
 
 from distributions.admin.reports.viewing import View, address
 from distributions.analysis.caveats import by_sentence
 from distributions.analysis.wording import percent, series, shares_title, told_apart
 from distributions.api.reports.queries import AcrossQuery
 from distributions.charts import COUNT, SHARE, TEXT, Figure, Link, Table
-from distributions.charts.heatmaps import heatmap, with_tree
+from distributions.charts.heatmaps import Cell, heatmap, with_tree
 from distributions.charts.intervals import Dot, interval_dots
 from distributions.charts.tables import CSV_ONLY, Lazily
 from distributions.models import Result
@@ -82,10 +81,7 @@ def _one_class(found: AcrossProteomes, name: str, tool: str) -> Figure:
     if len(rows) > DOTS_SHOWN:
         caption += f" These are {DOTS_SHOWN} of {len(rows):,} proteomes, at even steps from the largest to the least."
         rows = [rows[step * (len(rows) - 1) // (DOTS_SHOWN - 1)] for step in range(DOTS_SHOWN)]
-    dots = [
-        Dot(names[row.proteome], share.fraction, share.low, share.high, name, hollow=name in row.uncorrected)
-        for row, share in ((row, row.shares[name]) for row in rows)
-    ]
+    dots = [Dot(names[row.proteome], row.shares[name], name, hollow=name in row.uncorrected) for row in rows]
     caption += " A hollow dot is not corrected." * any(dot.hollow for dot in dots)
     spec = interval_dots(dots, f"Share of proteins: {name}", groups=found.classes)
     title = f"{name} by {tool}: {shares_title(found.method)}"
@@ -102,15 +98,15 @@ def _heatmap(found: AcrossProteomes, classes: Sequence[str], tool: str) -> Figur
         for name in classes:
             share, star = group.mean[name], "*" * (name in uncorrected)
             text, detail = (percent(share) + star) * bool(share), f"{percent(share)}%" + ", not corrected" * bool(star)
-            cells.append({"row": label, "column": name, "value": share, "text": text, "detail": detail})
+            cells.append(Cell(label, name, share, text, detail))
     grid = heatmap(cells, labels, classes, legend="Share of proteins", row_height=28 if len(groups) < 16 else 17)
     caption = "In percent. Rows are clustered by average linkage on Euclidean distance."
     if any(len(group.proteomes) > 1 for group in groups):
         caption += " Similar proteomes were first grouped by k-means, and a row is its group's mean."
-    caption += " * Not corrected." * any("*" in str(cell["text"]) for cell in cells)
+    caption += " * Not corrected." * any("*" in cell.text for cell in cells)
     caveats = _caveats((rows[slug] for group in groups for slug in group.proteomes), names)
     title = f"{tool} across proteomes: {shares_title(found.method)}"
-    spec = with_tree(grid, len(groups), to_builtins(found.branches))
+    spec = with_tree(grid, len(groups), found.branches)
     return Figure("across-proteomes", title, spec, caption, caveats=caveats, estimate=found.method)
 
 

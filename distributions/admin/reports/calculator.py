@@ -1,7 +1,5 @@
 """Paste a matrix and counts, and get the corrected shares. Nothing is stored."""
 
-from typing import Any
-
 from django import forms
 from django.http import HttpRequest, HttpResponseBase
 
@@ -41,7 +39,7 @@ class CalculatorForm(forms.Form):
         help_text="How many of your proteins the tool put in each class, one class a line.",
     )
 
-    def clean(self) -> dict[str, Any]:
+    def clean(self) -> None:
         given = self.cleaned_data
 
         def matrix(text: str) -> Matrix:
@@ -55,7 +53,6 @@ class CalculatorForm(forms.Form):
                     given[name] = read(given[name])
             except InputError as error:
                 self.add_error(name, cause_of(error))
-        return given
 
 
 @page("calculator/", "calculator", writes=False)

@@ -3,13 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponseBase
 from msgspec import structs
 
-from distributions.admin.reports.viewing import TRAINING, View, address, narrowing_link, proteome_view, result_link
+from distributions.admin.reports.viewing import (
+    TRAINING,
+    Query,
+    View,
+    address,
+    narrowing_link,
+    proteome_view,
+    result_link,
+)
 from distributions.analysis.answers import Distance, MatrixUsed, StoredResult
 from distributions.analysis.methods_text import comparison_methods
 from distributions.analysis.summary import summarise, summarise_comparison
@@ -65,7 +72,7 @@ def comparison_page(request: HttpRequest, pk: int) -> HttpResponseBase:
     return view.answer("reports/comparison.html")
 
 
-def _settle_versions(view: View, proteome: Proteome, query: dict[str, Any], registry: Snapshot) -> bool:
+def _settle_versions(view: View, proteome: Proteome, query: Query, registry: Snapshot) -> bool:
     """Offers the schemes and versions that there are, and puts the chosen ones in `query`. False if there are none."""
     results = standing(proteome, query.get("as_of"))
     questions = questions_of(results, registry)

@@ -1,7 +1,6 @@
 """Compare groups: two groups of proteomes, two proteomes, or a list against the rest of its proteome."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponseBase
@@ -92,7 +91,7 @@ def _answer(
             query = ContrastQuery(data=given)
             if not query.is_valid():
                 raise InputError("choose both sides, and a date such as 2024-05-31 if any")
-            asked: dict[str, Any] = dict(query.validated_data)
+            asked = dict(query.validated_data)
             if "ids" in fields:
                 asked["subset"] = _listed(request, given.get("ids", ""))
                 # Downloads post the page's fields again, but not its file.

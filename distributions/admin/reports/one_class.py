@@ -7,9 +7,9 @@ from distributions.admin.reports.viewing import proteome_view, result_link
 from distributions.analysis.caveats import by_sentence
 from distributions.analysis.wording import series, shares_title
 from distributions.api.reports.queries import OneClassQuery
-from distributions.charts import COUNT, PERCENT, SHARE, TEXT, Figure, Table
+from distributions.charts import COUNT, PERCENT, SHARE, TEXT, Figure, Table, of_estimate
 from distributions.charts.comparisons import BEST
-from distributions.charts.shares import bar, share_bars
+from distributions.charts.shares import Bar, share_bars
 from distributions.services.reports.one_class import one_class, widest_schemes
 from distributions.services.results.selection import questions
 from predictors.admin.base import page
@@ -34,16 +34,16 @@ def one_class_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         name, titles, bars, notes = found.name, view.titles, [], []
         rows: list[list[object]] = []
         if found.best and all(row.share != found.best for row in found.results):
-            bars.append(bar(BEST, name, found.best))
+            bars.append(Bar(BEST, name, found.best))
             rows.append([BEST, found.best, "best", None, None])
             notes.append(f"The best estimate is from {series(map(titles, found.best_from))}.")
         for row in found.results:
             uncorrected = row.method != method or name in row.uncorrected
             label = titles.marked(row.name, partial=row.partial, uncorrected=uncorrected)
             raw = None if row.method == "raw" else row.raw
-            bars.append(bar(label, name, row.share, raw, pale=row.partial or uncorrected))
+            bars.append(Bar(label, name, row.share, raw, pale=row.partial or uncorrected))
             rows.append([result_link(row.id, label), row.share, row.method, row.raw, row.proteins])
-        notes += ["A pale bar is partial or not corrected."] * any(one["pale"] for one in bars)
+        notes += ["A pale bar is partial or not corrected."] * any(bar.pale for bar in bars)
         if blind := series(map(titles, found.blind)):
             view["remarks"] = [f"No share from {blind}: the organism lacks this class, or the method cannot see it."]
         view.update(left_out=found.left_out, waiting=found.waiting)
@@ -54,9 +54,7 @@ def one_class_page(request: HttpRequest, pk: int) -> HttpResponseBase:
             title = f"{name} in {proteome.name}: {shares_title(method)}"
             caveats = by_sentence([(titles(row.name), row.caveats) for row in found.results])
             columns = {"Result": TEXT, "Share": SHARE, "Estimate": TEXT, "Raw": PERCENT, "Proteins": COUNT}
-            view.show(
-                Figure("class", title, spec, " ".join(notes), caveats=caveats, estimate=method),
-                Table("class", f"{name}, with 95% intervals", columns, rows, caveats=caveats, estimate=method),
-            )
+            table = Table("class", f"{name}, with 95% intervals", columns, rows)
+            view.show(*of_estimate(method, caveats, Figure("class", title, spec, " ".join(notes)), table))
     view.choose_date()
     return view.answer()

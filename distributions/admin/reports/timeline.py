@@ -1,20 +1,18 @@
 """A proteome's shares and distances over time."""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
 
 from django.http import HttpRequest, HttpResponseBase
-from msgspec import to_builtins
 
-from distributions.admin.reports.viewing import Titles, View, address, proteome_view
+from distributions.admin.reports.viewing import Query, Titles, address, proteome_view
 from distributions.analysis.caveats import by_sentence
 from distributions.analysis.summary import Summary
 from distributions.analysis.wording import estimate_title, label_sources, percent, series, shares_title
 from distributions.api.reports.queries import DistancesQuery
-from distributions.charts import COUNT, DECIMAL, MOMENT, SHARE, TEXT, Figure, Link, Table
+from distributions.charts import COUNT, DECIMAL, MOMENT, SHARE, TEXT, Chart, Figure, Link, Table, of_estimate
 from distributions.charts.intervals import distance_steps
-from distributions.charts.shares import best_steps, share_steps
+from distributions.charts.shares import Point, best_steps, share_steps
 from distributions.charts.tables import CSV_ONLY
 from distributions.models import BestEstimate, Proteome, Result
 from distributions.services.reports.timeline import LargestMove, StepBest, StepChange, Timeline, timeline
@@ -45,43 +43,36 @@ def timeline_page(request: HttpRequest, pk: int) -> HttpResponseBase:
             earlier = query | {"scheme": found.scheme, "as_of": found.earlier.isoformat()}
             view["further"] = Link("Earlier steps", address("timeline", pk, **earlier))
         if found.steps:
-            titles = view.titles
-            _lead_with_best(view, found, proteome)
-            view.show(_steps(found, proteome, query, titles), *_shares(found, query["method"], titles))
-            view.show(*_best_table(found), *_distances(found, query["method"], titles))
+            bests = {number: step.best for number, step in enumerate(found.steps, 1) if step.best}
+            view.show(_steps(found, proteome, query, view.titles), *_shares(found, query["method"], view.titles))
+            if bests:
+                view.lead_with(_largest_move(bests), *_bests(bests, found, proteome))
+            view.show(*_distances(found, query["method"], view.titles))
     view.choose_method()
     view.choose_metric()
     view.choose_date()
     return view.answer()
 
 
-def _lead_with_best(view: View, found: Timeline, proteome: Proteome) -> None:
-    if not (bests := {number: step.best for number, step in enumerate(found.steps, 1) if step.best}):
-        return
-    points = [
-        {"step": number, "class": name, **to_builtins(share)}
-        for number, best in bests.items()
-        for name, share in best.shares.items()
-    ]
-    moves = [(number, best.largest_move) for number, best in bests.items() if best.largest_move]
+def _largest_move(bests: Mapping[int, StepBest]) -> Summary:
     answer = "The best estimate has not moved in these steps."
-    if moves := [(number, move) for number, move in moves if move.value]:
+    if moves := [(number, move) for number, best in bests.items() if (move := best.largest_move) and move.value]:
         number, move = max(moves, key=lambda one: abs(one[1].value))
         answer = f"The best estimate moved most at step {number}: {_moved(move)}."
-    spec, caveats = best_steps(points, found.classes, len(found.steps)), bests[max(bests)].caveats
-    caption = "Shares of proteins, with 95% intervals. Each panel has its own scale."
+    return Summary(answer, "", bests[max(bests)].caveats, [])
+
+
+def _bests(bests: Mapping[int, StepBest], found: Timeline, proteome: Proteome) -> list[Chart]:
+    points = [Point(number, name, share) for number, best in bests.items() for name, share in best.shares.items()]
+    spec = best_steps(points, found.classes, len(found.steps))
     title = f"Best estimate of {proteome.name}, after each step"
-    view.lead_with(Summary(answer, "", caveats, []), Figure("best-over-time", title, spec, caption, caveats=caveats))
-
-
-def _best_table(found: Timeline) -> list[Table]:
-    rows = [
-        [number, *map(step.best.shares.get, found.classes), " ".join(step.best.caveats)]
-        for number, step in enumerate(found.steps, 1)
-        if step.best
-    ]
+    caption = "Shares of proteins, with 95% intervals. Each panel has its own scale."
     columns = [("Step", COUNT), *((name, SHARE) for name in found.classes), ("Caveats", CSV_ONLY)]
-    return [Table("best-over-time", "The best estimate at each step", columns, rows, folded=True)] * bool(rows)
+    rows = [[number, *map(best.shares.get, found.classes), " ".join(best.caveats)] for number, best in bests.items()]
+    return [
+        Figure("best-over-time", title, spec, caption, caveats=bests[max(bests)].caveats),
+        Table("best-over-time", "The best estimate at each step", columns, rows, folded=True),
+    ]
 
 
 def _moved(move: LargestMove) -> str:
@@ -98,7 +89,7 @@ def _best_cell(best: StepBest | None, page: str) -> Link | str:
     return Link(text + f", with {labels}" * bool(labels), url_of(BestEstimate, best.id) if best.id else page)
 
 
-def _steps(found: Timeline, proteome: Proteome, query: dict[str, Any], titles: Titles) -> Table:
+def _steps(found: Timeline, proteome: Proteome, query: Query, titles: Titles) -> Table:
     def told(change: StepChange) -> Iterator[Link | str]:
         move = change.largest_move
         size = f" ({_moved(move)})" if move and move.value else ""
@@ -128,7 +119,10 @@ def _steps(found: Timeline, proteome: Proteome, query: dict[str, Any], titles: T
     return Table("steps", "What changed, and why", columns, rows, caption)
 
 
-def _shares(found: Timeline, method: str, titles: Titles) -> list[Figure | Table]:
+def _shares(found: Timeline, method: str, titles: Titles) -> list[Chart]:
+    seen = {name for step in found.steps for row in step.results for name in row.shares}
+    if not (classes := [name for name in found.classes if name in seen]):
+        return []
     points, rows = [], []
     # A line breaks where a predictor had no result, so that it does not claim one.
     present: Counter[str] = Counter()
@@ -137,40 +131,22 @@ def _shares(found: Timeline, method: str, titles: Titles) -> list[Figure | Table
         for row in step.results:
             present[row.predictor] += 1
             label = titles.marked(row.name, partial=row.partial, uncorrected=row.method != method)
-            facts = {"step": number, "run": number - present[row.predictor], "predictor": titles(row.predictor)}
-            facts |= {"version": label, "pale": label != titles(row.name)}
-            points += [facts | {"class": name, **to_builtins(share)} for name, share in row.shares.items()]
+            tool, run, pale = titles(row.predictor), number - present[row.predictor], label != titles(row.name)
+            points += [Point(number, name, share, tool, label, run, pale) for name, share in row.shares.items()]
             if row.id in changed or number == 1:
-                rows.append([number, label, *map(row.shares.get, found.classes)])
-    if not points:
-        return []
-    seen = {point["class"] for point in points}
-    kept = [0, 1, *(place for place, name in enumerate(found.classes, 2) if name in seen)]
-    columns = [("Step", COUNT), ("Version", TEXT), *((name, SHARE) for name in found.classes)]
-    caveats = by_sentence([(titles(row.name), row.caveats) for row in found.steps[-1].results])
+                rows.append([number, label, *map(row.shares.get, classes)])
+    title = f"{shares_title(method)} of each method, after each step"
     spec = share_steps(points, found.classes, len(found.steps))
-    return [
-        Figure(
-            "shares-over-time",
-            f"{shares_title(method)} of each method, after each step",
-            spec,
-            "A pale point is from a set that was partial or not corrected.",
-            caveats=caveats,
-            estimate=method,
-        ),
-        Table(
-            "shares-over-time",
-            "Shares at each step that changed them",
-            [columns[place] for place in kept],
-            [[row[place] for place in kept] for row in rows],
-            folded=True,
-            caveats=caveats,
-            estimate=method,
-        ),
-    ]
+    columns = [("Step", COUNT), ("Version", TEXT), *((name, SHARE) for name in classes)]
+    return of_estimate(
+        method,
+        by_sentence([(titles(row.name), row.caveats) for row in found.steps[-1].results]),
+        Figure("shares-over-time", title, spec, "A pale point is from a set that was partial or not corrected."),
+        Table("shares-over-time", "Shares at each step that changed them", columns, rows, folded=True),
+    )
 
 
-def _distances(found: Timeline, method: str, titles: Titles) -> list[Figure | Table]:
+def _distances(found: Timeline, method: str, titles: Titles) -> list[Chart]:
     rows = [
         [number, titles(pair.a), titles(pair.b), pair.method, pair.value]
         for number, step in reversed(list(enumerate(found.steps, 1)))
@@ -181,7 +157,8 @@ def _distances(found: Timeline, method: str, titles: Titles) -> list[Figure | Ta
     title = f"{found.metric.capitalize()} distance"
     caption = "Each thin line is a pair of predictors, and the thick one their mean. Partial sets are left out."
     columns = {"Step": COUNT, "A": TEXT, "B": TEXT, "Estimate": TEXT, title: DECIMAL}
-    spec = distance_steps(to_builtins(found.steps), title)
+    steps = [{f"{pair.a} and {pair.b}": pair.value for pair in step.distances} for step in found.steps]
+    spec = distance_steps(steps, title)
     heading = f"How far the methods disagreed, by {estimate_title(method)}"
     return [
         Figure("distances-over-time", heading, spec, caption, estimate=method),

@@ -3,20 +3,20 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponseBase
+from msgspec.structs import astuple
 
-from distributions.admin.reports.viewing import View, proteome_view
+from distributions.admin.reports.viewing import Query, View, proteome_view
 from distributions.analysis.answers import Comparison
 from distributions.analysis.caveats import caveats_among
 from distributions.analysis.comparison import check_method
 from distributions.analysis.wording import estimate_title, titles_of
 from distributions.api.reports.queries import AcrossQuery, ChangedCallsQuery
-from distributions.charts import COUNT, POINTS, SHARE, TEXT, Chart, Figure, Table
+from distributions.charts import COUNT, POINTS, SHARE, TEXT, Chart, Figure, Table, of_estimate
 from distributions.charts.comparisons import present_classes
-from distributions.charts.heatmaps import heatmap
+from distributions.charts.heatmaps import Cell, heatmap
 from distributions.charts.intervals import Dot, interval_dots
 from distributions.models import Proteome
 from distributions.services.reports.changed_calls import ChangedCalls, Rows, are_ids, changed_calls, two_results
@@ -60,7 +60,7 @@ def two_versions_page(request: HttpRequest, pk: int) -> HttpResponseBase:
     return view.answer()
 
 
-def _chosen_versions(view: View, proteome: Proteome) -> dict[str, Any]:
+def _chosen_versions(view: View, proteome: Proteome) -> Query:
     """Offers the versions and schemes that there are, and gives the query for the chosen ones, if there are two."""
     contested = [one for one in questions(proteome, **view.asked(AsOf)) if len(one.versions) > 1]
     if not contested:
@@ -87,7 +87,7 @@ def _likely_pair(contested: Sequence[Question], scheme: str | None) -> tuple[str
     return next((pair for pair in pairs[::-1] if len({ref.partition("@")[0] for ref in pair}) == 1), pairs[0])
 
 
-def _compared(proteome: Proteome, query: dict[str, Any], method: str) -> Comparison:
+def _compared(proteome: Proteome, query: Query, method: str) -> Comparison:
     """B against A: on the proteins that both have, if one is partial."""
     choices = {"scheme": query["scheme"], "as_of": query.get("as_of"), "versions": [query["b"], query["a"]]}
     compared = compare_proteome(proteome, method=method, **choices)
@@ -108,22 +108,16 @@ def _shares(compared: Comparison, method: str) -> list[Chart]:
     caption += "These are raw shares, because one of the two has no matrix." * (pair.method != method)
     if pair.method != "raw" and results[0].matrix == results[1].matrix:
         caption += " The two share a matrix, whose error counts twice here, so the intervals are wider than need be."
-    points = [Dot(name, 100 * gap.value, 100 * gap.low, 100 * gap.high, name) for name, gap in both.items()]
-    dots = interval_dots(points, f"{b} less {a}, in percentage points", groups=compared.classes, form="+.1f", line_at=0)
-    how, caveats = f": {estimate_title(pair.method)}", caveats_among(results)
+    dots, axis = [Dot(name, gap, name) for name, gap in both.items()], f"{b} less {a}, in percentage points"
+    spec = interval_dots(dots, axis, groups=compared.classes, form="+.1f", differences=True)
+    how = f": {estimate_title(pair.method)}"
     if any(note.code == "shared-only" for one in results for note in one.notes):
         how += f", on the {results[0].proteins:,} proteins that both have"
-    return [
-        Figure("difference", f"Difference in shares{how}", dots, caption, caveats=caveats, estimate=pair.method),
-        Table(
-            "difference",
-            f"Shares side by side{how}",
-            [("Class", TEXT), (a, SHARE), (b, SHARE), ("B less A", POINTS)],
-            [[name, shares[0].get(name), shares[1].get(name), both.get(name)] for name in classes],
-            caveats=caveats,
-            estimate=pair.method,
-        ),
-    ]
+    columns = [("Class", TEXT), (a, SHARE), (b, SHARE), ("B less A", POINTS)]
+    rows = [[name, shares[0].get(name), shares[1].get(name), both.get(name)] for name in classes]
+    figure = Figure("difference", f"Difference in shares{how}", spec, caption)
+    table = Table("difference", f"Shares side by side{how}", columns, rows)
+    return of_estimate(pair.method, caveats_among(results), figure, table)
 
 
 def _calls(found: ChangedCalls, proteins: Rows, classes: Sequence[str], a: str, b: str) -> list[Chart]:
@@ -131,36 +125,20 @@ def _calls(found: ChangedCalls, proteins: Rows, classes: Sequence[str], a: str, 
     totals: Counter[str] = Counter()
     for move in moves:
         totals[move.a] += move.proteins
-    cells = [
-        {
-            "row": move.a,
-            "column": move.b,
-            "value": move.proteins / totals[move.a],
-            "text": f"{move.proteins:,}",
-            "detail": f"{move.proteins:,} of the {totals[move.a]:,} that {a} calls {move.a}",
-        }
-        for move in moves
-    ]
+    cells = []
+    for move in moves:
+        detail = f"{move.proteins:,} of the {totals[move.a]:,} that {a} calls {move.a}"
+        cells.append(Cell(move.a, move.b, move.proteins / totals[move.a], f"{move.proteins:,}", detail))
     called = {move.a for move in moves}, {move.b for move in moves}
     rows, columns = ([name for name in dict.fromkeys([*classes, *sorted(side)]) if name in side] for side in called)
     grid = heatmap(cells, rows, columns, legend="Share of the row", top=1, row_title=a, column_title=b)
     caption = f"{found.only_a:,} proteins are only in {a}, and {found.only_b:,} only in {b}."
     caption *= bool(found.only_a or found.only_b)
     title = f"{found.changed:,} of {found.shared:,} shared proteins changed class"
+    sides = [(a, TEXT), (b, TEXT)]
+    changes = [astuple(move) for move in moves if move.a != move.b]
     return [
         Figure("moves", title, grid, caption),
-        Table(
-            "moves",
-            "Changes of class, the most common first",
-            [(a, TEXT), (b, TEXT), ("Proteins", COUNT)],
-            [[move.a, move.b, move.proteins] for move in moves if move.a != move.b],
-            folded=True,
-        ),
-        Table(
-            "changed",
-            "Proteins whose call changed",
-            [("Protein", TEXT), (a, TEXT), (b, TEXT)],
-            proteins,
-            shown=25,
-        ),
+        Table("moves", "Changes of class, the most common first", [*sides, ("Proteins", COUNT)], changes, folded=True),
+        Table("changed", "Proteins whose call changed", [("Protein", TEXT), *sides], proteins, shown=25),
     ]

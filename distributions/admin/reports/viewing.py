@@ -37,6 +37,8 @@ TABS = {
     "Over time": "timeline",
     "Two versions": "two_versions",
 }
+# A query string once it is read: the keywords of the service that answers it.
+Query = dict[str, Any]
 
 
 class View(dict[str, Any]):
@@ -50,7 +52,7 @@ class View(dict[str, Any]):
         self.registry = load_registry()
         self.titles = Titles(self.registry)
 
-    def asked(self, serializer: type[Serializer], **defaults: Any) -> dict[str, Any]:
+    def asked(self, serializer: type[Serializer], **defaults: Any) -> Query:
         """The query string, read as REST reads it."""
         given = self.request.GET.copy()
         for name, value in defaults.items():

@@ -14,8 +14,8 @@ from distributions.services.reports.across import AcrossProteomes, VersionInUse,
 from distributions.services.reports.changed_calls import ChangedCalls, changed_calls
 from distributions.services.reports.one_class import OneClass, one_class
 from distributions.services.reports.performance import (
+    Board,
     Leaderboard,
-    ListedBoard,
     MeasuredMatrix,
     leaderboard,
     leaderboards,
@@ -98,7 +98,7 @@ class LeaderboardViewSet(Base):
     queryset = ConfusionMatrix.objects.all()
     filter_backends = []
 
-    @extend_schema(parameters=[AsOf], responses=ListedBoard)
+    @extend_schema(parameters=[AsOf], responses=Board)
     def list(self, request: Request) -> Response:
         """The benchmarks that have approved matrices."""
         return self.get_paginated_response(self.paginate_queryset(leaderboards(**self.query(AsOf))))

@@ -16,9 +16,9 @@ from distributions.analysis.census import matrix_used
 from distributions.analysis.comparison import check_method
 from distributions.analysis.parts import beside, is_part
 from distributions.models import Result
-from distributions.services.reports.clustering import Branch, clustered
 from distributions.services.reports.shown import Shown
 from distributions.services.results.selection import whole_sizes
+from distributions.stats.clustering import Branch, clustered
 from predictors.domain.errors import InputError, NotFound
 from predictors.models import Event
 from predictors.services.snapshot import Snapshot, load_registry

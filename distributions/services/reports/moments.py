@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
-from itertools import groupby, islice
+from itertools import chain, groupby, islice, pairwise
 from typing import NamedTuple
 
 from distributions.charts.exports import MAX_SHOWN
@@ -25,6 +25,9 @@ class Moment(NamedTuple):
     event: int
     answers: dict[str, ResultInScheme]
     best: StoredBest | None = None
+
+
+EMPTY = Moment(EVER, 0, {})  # what the first step starts from
 
 
 def last_moments(
@@ -65,23 +68,15 @@ def followed(
 def _newest_first(
     results: Sequence[Result], scheme: Scheme, registry: Snapshot, as_of: datetime | None
 ) -> Iterator[Moment]:
-    """Undoes one event after another. Events that left the comparison as it was are no steps."""
-    moves = [(one.created, one.event_id, True, one) for one in results]
-    moves += [(ended, one.ended_by_id or 0, False, one) for one in results if (ended := one.ended_as_of(as_of))]
-    moves.sort(key=lambda move: move[:2], reverse=True)
-    in_force = {one for one in results if not one.ended_as_of(as_of)}
+    """The comparison as each event left it. Events that left it as it was are no steps."""
+    began = {one: (one.created, one.event_id) for one in results}
+    ended = {one: (at, one.ended_by_id or 0) for one in results if (at := one.ended_as_of(as_of))}
 
-    def compared() -> dict[str, ResultInScheme]:
-        answers = choose_answers(list(in_force), registry, scheme.slug)[1]
-        return {
-            registry.versions[one.result.version_id].predictor.slug: one for one in answers if not one.result.problem
-        }
+    def after(change: tuple[datetime, int]) -> Moment:
+        in_force = [one for one in results if began[one] <= change < ended.get(one, (EVER, 0))]
+        answers = [one for one in choose_answers(in_force, registry, scheme.slug)[1] if not one.result.problem]
+        return Moment(*change, {registry.versions[one.result.version_id].predictor.slug: one for one in answers})
 
-    after = compared()
-    for event, group in groupby(moves, key=lambda move: move[1]):
-        undone = list(group)
-        for _, _, began, result in undone:
-            (in_force.discard if began else in_force.add)(result)
-        if (before := compared()) != after:
-            yield Moment(undone[0][0], event, after)
-        after = before
+    events = groupby(sorted({*began.values(), *ended.values()}, reverse=True), key=lambda change: change[1])
+    moments = chain((after(max(changes)) for _, changes in events), [EMPTY])
+    return (moment for moment, before in pairwise(moments) if moment.answers != before.answers)

@@ -8,8 +8,9 @@ from msgspec import Struct, structs
 
 from distributions.models import Ensemble
 from distributions.services.reports.ensembles import retired_refs
+from distributions.stats.ensembles.training import MemberScore
 from predictors.domain.errors import InputError, NotFound
-from predictors.domain.performance import Performance, Spread, performance
+from predictors.domain.performance import Performance, performance
 from predictors.models import ConfusionMatrix, Predictor
 from predictors.models.predictors import oldest_first
 from predictors.services.accuracy_history import PastMatrix, past_matrix, predictor_history
@@ -34,25 +35,15 @@ class MeasuredMatrix(Performance, kw_only=True, frozen=True):
 
 
 class Board(Struct):
-    """A benchmark, which goes by the `id` of any of its matrices."""
+    """A benchmark, which goes by the `id` of any of its matrices. `best` is its most accurate version."""
 
     id: int
     benchmark: str
     scheme: str
     organisms: list[str]
     entries: int
-
-
-class ListedBoard(Board):
     best: str
     accuracy: float | None
-
-
-class Contender(Struct):
-    """An ensemble or one of its members, with the share of the ensemble's benchmark that it calls right."""
-
-    name: str
-    right: Spread
 
 
 class Leaderboard(Board):
@@ -63,7 +54,7 @@ class Leaderboard(Board):
 
     same_sizes: bool
     matrices: list[MeasuredMatrix]
-    members: dict[str, list[Contender]]
+    members: dict[str, list[MemberScore]]
 
 
 def predictor_performance(predictor: Predictor, as_of: datetime | None = None) -> list[MeasuredMatrix]:
@@ -74,33 +65,30 @@ def predictor_performance(predictor: Predictor, as_of: datetime | None = None) -
     return [_measured(row, registry) for row in sorted(rows, key=lambda row: places[row.version])]
 
 
-def leaderboards(as_of: datetime | None = None) -> list[ListedBoard]:
+def leaderboards(as_of: datetime | None = None) -> list[Board]:
     """Each benchmark with an approved matrix, the most contested first."""
     registry = load_registry(as_of)
     if as_of and not registry.matrices:
         raise NotFound("The registry held no matrix then.")
-    found = [
-        ListedBoard(*_heading(board, ids), registry.candidates[ids[0]].version, registry.accuracy(ids[0]))
-        for board, ids in _boards(registry, as_of).items()
-    ]
+    found = [_board(ids, registry) for ids in _boards(registry, as_of).values()]
     return sorted(found, key=lambda board: (-board.entries, board.benchmark, board.id))
 
 
 def leaderboard(matrix: int, as_of: datetime | None = None) -> Leaderboard:
     """The approved matrices on the same benchmark as this one, the most accurate first."""
     registry = load_registry(as_of)
-    board = _board_of(matrix, registry) if matrix in load_registry().matrices else None
-    ids = _boards(registry, as_of).get(board) if board else None
-    if not (board and ids):
+    ids = _boards(registry, as_of).get(_board_of(matrix, registry)) if matrix in load_registry().matrices else None
+    if not ids:
         raise NotFound("This benchmark has no approved matrix of a predictor in use, or had none then.")
     rows = [_measured(past_matrix(pk, registry), registry) for pk in ids]
     sizes = [{name: one.proteins for name, one in row.classes.items() if one.proteins} for row in rows]
     members = {
-        ref: msgspec.convert([report | {"name": ref}, *report["members"]], list[Contender])
+        ref: msgspec.convert([report | {"name": ref}, *report["members"]], list[MemberScore])
         for ref, report in Ensemble.objects.filter(matrix__in=ids).values_list("version__ref", "report")
         if "right" in report
     }
-    return Leaderboard(*_heading(board, ids), all(one == sizes[0] for one in sizes), rows, members)
+    same = all(one == sizes[0] for one in sizes)
+    return Leaderboard(**structs.asdict(_board(ids, registry)), same_sizes=same, matrices=rows, members=members)
 
 
 def _board_of(matrix: int, registry: Snapshot) -> Key:
@@ -119,9 +107,10 @@ def _boards(registry: Snapshot, as_of: datetime | None) -> dict[Key, list[int]]:
     return boards
 
 
-def _heading(board: Key, ids: list[int]) -> tuple[int, str, str, list[str], int]:
-    benchmark, scheme, organisms = board
-    return min(ids), benchmark, scheme, list(organisms), len(ids)
+def _board(ranked: list[int], registry: Snapshot) -> Board:
+    benchmark, scheme, organisms = _board_of(ranked[0], registry)
+    best, accuracy = registry.candidates[ranked[0]].version, registry.accuracy(ranked[0])
+    return Board(min(ranked), benchmark, scheme, list(organisms), len(ranked), best, accuracy)
 
 
 def _measured(row: PastMatrix, registry: Snapshot) -> MeasuredMatrix:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 from django.db.models import Q, Subquery
@@ -14,16 +14,11 @@ from distributions.analysis.caveats import best_caveats
 from distributions.analysis.comparison import check_method
 from distributions.analysis.parts import whole_size
 from distributions.models import BestEstimate, Proteome, Result
-from distributions.services.reports.moments import Moment, followed, last_moments
+from distributions.services.reports.moments import EMPTY, Moment, followed, last_moments
 from distributions.services.reports.record import Cause
 from distributions.services.reports.shown import Shown
 from distributions.services.results.best import StoredBest
-from distributions.services.results.selection import (
-    OUTLINE,
-    choose_answers,
-    in_full,
-    marked,
-)
+from distributions.services.results.selection import OUTLINE, choose_answers, in_full, marked
 from distributions.services.results.stored import stored_results
 from distributions.stats.distances import metric_named
 from predictors.domain.errors import NotFound
@@ -31,8 +26,6 @@ from predictors.models import Event
 from predictors.services.snapshot import load_registry
 
 STEPS = 20
-
-
 State = dict[str, StoredResult]  # by predictor
 
 
@@ -122,30 +115,23 @@ def timeline(
         raise NotFound("The registry held no result for this proteome then.")
     current = [one for one in results if not one.ended_as_of(as_of)]
     question = choose_answers(current, registry, scheme)[0] or choose_answers(results, registry)[0]
-    shown, left_out = followed(results, current, question, registry) if question else ([], 0)
-    moments = last_moments(proteome, shown, question, registry, as_of, STEPS + 1) if question else []
-    before = moments.pop(0) if len(moments) > STEPS else None
-    answers = [answer for moment in filter(None, [before, *moments]) for answer in moment.answers.values()]
-    used = in_full(list({answer.result: answer for answer in answers}.values()))
+    if question is None:
+        return Timeline(proteome.slug, None, [], metric, 0, None, [])
+    shown, left_out = followed(results, current, question, registry)
+    moments = last_moments(proteome, shown, question, registry, as_of, STEPS + 1)
+    used = in_full(list({answer.result: answer for moment in moments for answer in moment.answers.values()}.values()))
     rows = {row.id: _as_then(row) for row in stored_results(used, as_of)}
-    classes = list(question.names) if question else []
     events = Event.objects.select_related("actor").in_bulk([moment.event for moment in moments])
 
-    def state(moment: Moment | None) -> State:
-        return {slug: rows[answer.result.pk] for slug, answer in moment.answers.items()} if moment else {}
+    def step(last: Moment, now: Moment) -> Step:
+        old, new = ({slug: rows[one.result.pk] for slug, one in moment.answers.items()} for moment in (last, now))
+        best = _best(now.best, last.best, new) if now.best else None
+        shares = _state(new, question.names, method, metric)
+        return Step(now.at, Cause.of(events[now.event]), _changes(old, new, method), best, *shares)
 
-    told = [
-        Step(
-            now.at,
-            Cause.of(events[now.event]),
-            _changes(state(last), state(now), method),
-            _best(now.best, last.best if last else None, state(now)) if now.best else None,
-            *_state(state(now), classes, method, metric),
-        )
-        for last, now in zip([before, *moments], moments, strict=False)
-    ]
-    slug, earlier = question.slug if question else None, before.at if before else None
-    return Timeline(proteome.slug, slug, classes, metric, left_out, earlier, told)
+    earlier = moments[0].at if len(moments) > STEPS else None
+    steps = [step(*pair) for pair in pairwise(moments if earlier else [EMPTY, *moments])]
+    return Timeline(proteome.slug, question.slug, list(question.names), metric, left_out, earlier, steps)
 
 
 def last_change(proteome: Proteome) -> Cause | None:

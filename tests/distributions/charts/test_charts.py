@@ -77,9 +77,12 @@ def test_an_exact_half_is_not_rounded_away():
 
 
 def test_dots_of_one_row_stand_side_by_side():
-    dots = [Dot("Secreted", 2, 1.5, 3, "pathogens"), Dot("Secreted", 0.5, 0.2, 2, "others", hollow=True)]
-    drawing = render(interval_dots(dots, "Ratio", legend=True, form=".2f", line_at=1), "svg").decode()
-    assert "X-axis titled 'Ratio' for a linear scale" in drawing
+    dots = [
+        Dot("Secreted", Spread(2, 1.5, 3), "pathogens"),
+        Dot("Secreted", Spread(0.5, 0.2, 2), "others", hollow=True),
+    ]
+    drawing = render(interval_dots(dots, "Gap", legend=True, form=".2f", differences=True), "svg").decode()
+    assert "X-axis titled 'Gap' for a linear scale" in drawing
     assert ">pathogens<" in drawing and 'fill-opacity="0"' in drawing
 
 

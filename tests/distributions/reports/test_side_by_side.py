@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from distributions.models import Proteome, Result
-from distributions.services.reports.clustering import MAX_ROWS, clustered
+from distributions.stats.clustering import MAX_ROWS, clustered
 from tests import crowd
 from tests.lab import attached, calls_table, work
 from tests.visitor import Visitor
