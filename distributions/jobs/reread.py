@@ -78,7 +78,7 @@ def _follow(work: Rereading, place: Place, run: list[Part], stale: list[Part]) -
         return
     for old, new in pairs.items():
         place.leaving.append(old)
-        new.arrival_id = old.arrival_id
+        new.arrival_id, new.added = old.arrival_id, old.added
         work.place(new.version).put([new], old.run)
 
 

@@ -103,6 +103,13 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="part",
+            name="added",
+            field=models.BooleanField(
+                default=False, help_text="It joined its run later, and fits the one before as well."
+            ),
+        ),
+        migrations.AddField(
+            model_name="part",
             name="arrival",
             field=models.ForeignKey(
                 help_text="If by a repair.",

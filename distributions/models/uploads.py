@@ -173,12 +173,14 @@ class Part(Counted):
     """One method's calls from one file, and the run that they belong to.
 
     A run is the parts with one proteome, version and `run` that are not withdrawn, and the highest run is current.
+    Once a run has only `added` parts left, those count with the run before it, as if it had never been replaced.
     A part that 0.1.0 kept only in a merged set has no `file` until its upload has been read again.
     """
 
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="parts")
     proteome = models.ForeignKey(Proteome, models.CASCADE, null=True, related_name="parts")
     run = models.BigIntegerField(default=0)
+    added = models.BooleanField(default=False, help_text="It joined its run later, and fits the one before as well.")
     arrival = models.ForeignKey(Event, models.PROTECT, null=True, related_name="+", help_text="If by a repair.")
     withdrawal = models.ForeignKey(Event, models.PROTECT, null=True, related_name="+")
     read_with = models.IntegerField(default=1, help_text="The version of the readers.")

@@ -29,9 +29,10 @@ class Day:
     def send(self, name, calls, place, existing="add"):
         return ids(self.lab.upload({name: table(calls)}, existing=existing, **place))[0]
 
-    def act(self):
+    def act(self, place=None):
         lab, pick = self.lab, self.random.choice
-        (name, calls), (place, elsewhere) = self.chunk(), self.random.sample(self.places, 2)
+        (name, calls), place = self.chunk(), place or pick(self.places)
+        elsewhere = pick([other for other in self.places if other != place])
         mistake = pick(["none", "twice", "place", "calls", "broken", "stray", "replaces", "withdrawn", "moved"])
         if mistake not in ("stray", "replaces"):
             self.right.setdefault(tuple(place.values()), {}).update(calls)
@@ -47,8 +48,9 @@ class Day:
             upload, _ = ids(lab.upload({name: table(calls) + "P", second: table(more)}, existing="add", **place))
             self.to_do.append(lambda: mend(lab, upload, table(calls)))
         elif mistake == "replaces":
-            # Put right at once, since a chunk that is added meanwhile joins the run that is current.
-            repair(lab, self.send(name, calls, place, "replace"), "withdraw")
+            upload = self.send(name, calls, place, "replace")
+            self.to_do.append(lambda: repair(lab, upload, "withdraw"))
+            self.act(place)
         else:
             upload = self.send(name, calls, place)
             if mistake == "twice":
@@ -77,7 +79,7 @@ def stored_calls():
     return found
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(3))
 def test_every_mistake_can_be_put_right(lab, seed):
     lab.create("proteomes/", slug="other", name="Another")
     lab.add_version("rival@1")

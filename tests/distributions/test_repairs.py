@@ -107,6 +107,33 @@ def test_a_new_run_says_what_it_replaced_and_can_be_taken_back(lab):
     assert repair(lab, new["id"], "restore") == {"cell": 110}
 
 
+@pytest.mark.parametrize(("action", "fields"), [("withdraw", {}), ("move", {"proteome": "human"})])
+def test_a_chunk_that_was_added_to_a_wrong_replacement_joins_the_run_before(lab, human, action, fields):
+    lab.upload({"y1.csv": Y1, "y2.csv": Y2}, **HERE)
+    (wrong,) = ids(lab.upload({"h.csv": STRAY}, existing="replace", **HERE))
+    lab.upload({"y3.csv": Y3}, existing="add", **HERE)
+    preview = ok(lab.post(f"uploads/{wrong}/{action}/", preview=True, **fields))["holdings"][0]
+    assert (preview["proteins_before"], preview["proteins"], preview["files"]) == (64, 114, list(RUN))
+    repair(lab, wrong, action, **fields)
+    assert [holds(), *(repair(lab, wrong, "undo")["cell"] for _ in range(2))] == [114, 64, 114]
+
+
+def test_a_chunk_that_calls_the_same_proteins_anew_stays_in_the_new_run(lab):
+    lab.upload(RUN, **HERE)
+    (first,) = ids(lab.upload({"new1.csv": calls_table(other=50)}, existing="replace", **HERE))
+    lab.upload({"new2.csv": calls_table(50, other=50)}, existing="add", **HERE)
+    assert repair(lab, first, "withdraw") == {"cell": 50}
+
+
+def test_no_withdrawal_adds_a_chunk_to_someone_else_s_run(lab, contributor):
+    lab.upload({"y1.csv": Y1}, **HERE)
+    (kept,) = ids(contributor.upload({"h.csv": STRAY}, **HERE))
+    (wrong,) = ids(lab.create(f"uploads/{kept}/retry/", existing="replace")["uploads"])
+    contributor.upload({"y3.csv": Y3}, existing="add", **HERE)
+    assert contributor.post(f"uploads/{wrong}/withdraw/", reason="mine").status_code == 403
+    assert repair(lab, wrong, "withdraw") == {"cell": 64}
+
+
 @pytest.mark.parametrize("how", ["mend", "same name", "other name"])
 def test_a_mended_chunk_brings_the_others_along(lab, how):
     files = {f"run/{name}": content for name, content in (RUN | {"y2.csv": BROKEN}).items()}

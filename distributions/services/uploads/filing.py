@@ -64,6 +64,7 @@ def _mend(place: Place, parts: Sequence[Part]) -> str:
             raise InputError(f"{mended} also holds {other.version}, which this file lacks; withdraw that set first")
     if old.identity != part.identity or old.refusal or len(methods) > 1:
         place.leaving.append(old)
+        part.added = old.added
         place.put([part], old.run)
     return f"It replaced the {old.proteins:,} proteins of {mended}."
 

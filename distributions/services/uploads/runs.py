@@ -1,5 +1,6 @@
 """A run is its files. Every upload and repair takes parts out of runs or puts them in, and the sets follow here."""
 
+from bisect import bisect
 from collections.abc import Sequence
 
 from django.db.models import Max
@@ -42,18 +43,21 @@ class Place:
 
     @property
     def run_before(self) -> list[Part]:
-        return _latest_run(self.held)
+        return _runs(self.held)[-1]
 
     @property
     def run_after(self) -> list[Part]:
-        return _latest_run([*(part for part in self.held if part not in self.leaving), *self.arriving])
+        return _runs(self._held_after())[-1]
 
     def add(self, parts: Sequence[Part], existing: str = "") -> None:
         """Makes new parts arrive: in a run of their own if they replace, and else in the one that is left current."""
         if existing == Batch.Existing.REPLACE:
             self.put(parts, self._new_run())
         elif self.run_after:
-            self.put(parts, self.run_after[0].run)
+            *earlier, current = _runs(self._held_after())
+            for part in parts:
+                part.added = part.has_ids and (not earlier or _fits(part, earlier[-1]))
+            self.put(parts, min(part.run for part in current))
         else:
             self.put(parts, self._first_run(parts, existing))
 
@@ -64,10 +68,10 @@ class Place:
 
     def owners(self) -> set[int | None]:
         """The people whose runs the change adds to, takes from or replaces."""
-        touched = {part.run for part in (*self.leaving, *self.arriving)}
-        if self.held and max(touched, default=0) > self.run_before[0].run:
-            touched.add(self.run_before[0].run)
-        return {part.upload.owner_id for part in (*self.held, *self.arriving) if part.run in touched}
+        before, after = _runs(self.held), _runs(self._held_after())
+        touched = [run for run in before if run not in after] + [run for run in after if run not in before]
+        replaced = before[-1] if after[-1] != before[-1] else []
+        return {part.upload.owner_id for run in (*touched, replaced) for part in run}
 
     def plan(self) -> None:
         """Finds the set that will be current `after`: one that is there, or a new one. It may read files."""
@@ -118,6 +122,9 @@ class Place:
         if repair and any(reads_differently(part.format, part.read_with) for part in wanted):
             enqueue("reread", event, proteome=self.proteome.pk)
 
+    def _held_after(self) -> list[Part]:
+        return [*(part for part in self.held if part not in self.leaving), *self.arriving]
+
     def _new_run(self) -> int:
         return (self._parts().aggregate(last=Max("run"))["last"] or 0) + 1
 
@@ -154,9 +161,20 @@ def named(parts: Sequence[Part]) -> str:
     return f"{parts[0].upload}" + (f" and {len(parts) - 1:,} more" if len(parts) > 1 else "")
 
 
-def _latest_run(parts: Sequence[Part]) -> list[Part]:
-    latest = max((part.run for part in parts), default=None)
-    return [part for part in parts if part.run == latest]
+def _runs(parts: Sequence[Part]) -> list[list[Part]]:
+    """Standing parts by run, the current one last. With no parts, that one is empty."""
+    starts = sorted({part.run for part in parts if not part.added})
+    runs: dict[int, list[Part]] = {}
+    for part in parts:
+        runs.setdefault(bisect(starts, part.run), []).append(part)
+    return [runs[number] for number in sorted(runs)] or [[]]
+
+
+def _fits(part: Part, run: Sequence[Part]) -> bool:
+    """Whether it could be a further chunk of that run: it is of the same kind, and calls none of its proteins anew."""
+    others = [one for one in run if one.identity != part.identity]
+    alike = all(one.file and one.has_ids and one.format == part.format for one in others)
+    return alike and len({one.mode for one in (part, *others)} - {""}) < 2 and not share_ids(part, others)
 
 
 def _say_more(parts: Sequence[Part], row: PredictionSet) -> bool:
