@@ -60,7 +60,7 @@ def run(job: Job) -> Commit:
     for one in runs.values():
         try:
             _check_complete(one, failed, batch)
-            waiting.check(one.parts)
+            waiting.check(one.place.not_held(one.parts))
             one.notice = file_parts(one.place, one.parts, batch)
         except InputError as error:
             one.error = error

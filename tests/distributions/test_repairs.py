@@ -159,6 +159,12 @@ def test_a_run_waits_until_all_its_broken_chunks_are_mended(lab):
     assert (holds(), waiting(lab)) == (114, [])
 
 
+def test_a_duplicate_is_not_taken_for_a_mend(lab):
+    lab.upload({"y1.csv": Y1}, **HERE)
+    lab.upload({"y2.csv": BROKEN, "y3.csv": Y3}, existing="add", **HERE)
+    assert statuses(lab.upload({"again.csv": Y1}, **HERE)) == {"again.csv": "duplicate"}
+
+
 def test_another_tool_s_file_of_the_same_name_is_no_mend(lab):
     lab.upload(RUN | {"y2.csv": BROKEN}, **HERE)
     lab.upload({"y2.csv": signalp(range(5))}, proteome="cell")

@@ -21,8 +21,7 @@ def file_parts(place: Place, parts: Sequence[Part], batch: Batch) -> str:
     """Plans their arrival, unless they only repeat what is there, and says what they replace."""
     parts = list({part.identity: part for part in reversed(parts)}.values())[::-1]
     mends = [part for part in parts if part.upload.replaces]
-    there = {part.identity for part in place.run_before}
-    fresh = [part for part in parts if part.identity not in there]
+    fresh = place.not_held(parts)
     notice = ""
     if mends:
         notice = _mend(place, mends)
@@ -55,7 +54,7 @@ def _mend(place: Place, parts: Sequence[Part]) -> str:
         raise InputError(ONE_MEND)
     old = next((one for one in place.held if one.upload == mended), None)
     if old is None:
-        if part.identity in {one.identity for one in place.run_before}:
+        if not place.not_held(parts):
             return ""
         raise InputError(f"{mended} has no calls of this version on {place.proteome}, so there is nothing to mend")
     methods = [method["version"] for method in part.upload.detected]

@@ -49,6 +49,11 @@ class Place:
     def run_after(self) -> list[Part]:
         return _runs(self._held_after())[-1]
 
+    def not_held(self, parts: Sequence[Part]) -> list[Part]:
+        """Those of these parts that are not in the current run already."""
+        there = {part.identity for part in self.run_before}
+        return [part for part in parts if part.identity not in there]
+
     def add(self, parts: Sequence[Part], existing: str = "") -> None:
         """Makes new parts arrive: in a run of their own if they replace, and else in the one that is left current."""
         if existing == Batch.Existing.REPLACE:

@@ -35,7 +35,7 @@ class Waiting:
 
     def check(self, parts: Sequence[Part]) -> None:
         """Asks about a file that may be a mend under another name, which alone would pass for the whole run."""
-        if self.batch.existing or self.mended or not parts[0].has_ids:
+        if self.batch.existing or self.mended or not (parts and parts[0].has_ids):
             return
         for failed in (one for one in self.open if one.asks != Asks.CHUNK):
             held = Part.objects.filter(upload__in=failed_run(failed), version=parts[0].version)
