@@ -195,6 +195,11 @@ class Part(Counted):
         return f"{self.version} in {self.upload}"
 
     @property
+    def is_lost(self) -> bool:
+        """Whether its calls are only in a set that 0.1.0 merged, and its file is now refused."""
+        return bool(self.refusal) and self.file is None
+
+    @property
     def identity(self) -> tuple[str, str]:
         """The same for a file that was sent twice. Two chunks may have the same totals, so there the bytes decide."""
         return self.digest, "" if self.has_ids or not self.upload.file else self.upload.file.sha256

@@ -41,7 +41,7 @@ def file_parts(place: Place, parts: Sequence[Part], batch: Batch) -> str:
     if place.before and place.after and not mends:
         if not batch.existing:
             _check_succession(place, place.after, place.before)
-        elif batch.existing == Existing.ADD and place.after.proteins == place.before.proteins:
+        elif batch.existing == Existing.ADD and _adds_nothing(place, place.after, place.before):
             place.arriving = []
     return notice
 
@@ -87,6 +87,11 @@ def _repeats(place: Place, parts: Sequence[Part], fresh: Sequence[Part], *, whol
                 return ours.digest() == theirs.digest()
             return ours.mode == theirs.mode and merge([theirs, ours]).proteins == old.proteins
     return False
+
+
+def _adds_nothing(place: Place, new: PredictionSet, old: PredictionSet) -> bool:
+    """Whether the run had all these proteins. The sizes cannot tell if the new set lacks a lost part's."""
+    return new.proteins == old.proteins and not any(part.is_lost for part in place.run_before)
 
 
 def _check_succession(place: Place, new: PredictionSet, old: PredictionSet) -> None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from distributions.models import Part, PredictionSet, StoredFile
-from distributions.services.uploads.sets import calls_of, counts_of, file_of, loaded
+from distributions.services.uploads.sets import calls_of, counted, counts_of, file_of, loaded
 from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
@@ -30,21 +30,19 @@ class Outline(NamedTuple):
 
 def joined(parts: Sequence[Part], base: PredictionSet | None = None) -> PredictionSet:
     """The unsaved set of these parts. `base` is a set that holds some of them."""
-    for part in parts:
-        file_of(part)
-    parts = list({part.identity: part for part in parts}.values())
-    if len(parts) == 1:
-        return PredictionSet(**parts[0].calls_fields())
-    if len(kinds := {part.has_ids: part.upload for part in parts}) > 1:
+    chunks = counted(parts)
+    if len(chunks) == 1:
+        return PredictionSet(**chunks[0].calls_fields())
+    if len(kinds := {part.has_ids: part.upload for part in chunks}) > 1:
         raise InputError(
             f"{kinds[True]} lists proteins and {kinds[False]} only totals: these are not chunks of one run"
         )
-    if _simply_add_up(parts, base):
-        totals = merge([outline(part).totals for part in parts])
-        calls = replace(totals, has_ids=parts[0].has_ids, further=_further_totals(parts))
+    if chunks and _simply_add_up(chunks, base):
+        totals = merge([outline(part).totals for part in chunks])
+        calls = replace(totals, has_ids=chunks[0].has_ids, further=_further_totals(chunks))
     else:
         calls = calls_of(parts)
-    digest = json_digest(sorted(part.digest for part in parts))
+    digest = json_digest(sorted(part.digest for part in chunks))
     return PredictionSet(version=parts[0].version, digest=digest, **counts_of(calls))
 
 

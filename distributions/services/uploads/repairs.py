@@ -13,6 +13,7 @@ from distributions.services.uploads.failures import question
 from distributions.services.uploads.joining import outline
 from distributions.services.uploads.reading import check_made_by, check_mode_suits
 from distributions.services.uploads.runs import Place, named
+from distributions.services.uploads.sets import file_of
 from predictors.accounts.access import require, require_own_numbers
 from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
@@ -167,6 +168,7 @@ def move(
     repair.take_out(parts)
     moving: dict[Place, list[Part]] = {}
     for part in parts:
+        file_of(part)  # A part without one has no calls to take along.
         if version and version != part.version:
             check_made_by(outline(part).totals.as_version(version.version), version)
         if proteome:

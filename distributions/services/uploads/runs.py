@@ -86,20 +86,17 @@ class Place:
             self._spoilt = [row for row in standing if gone.intersection(row.part_ids)]
             kept = next((row for row in reversed(standing) if row not in self._spoilt), None)
         ids = {part.pk for part in wanted}
-        flags = [_flag(part) for part in wanted if part.refusal]
         if not wanted:
             self.after = None
-        elif kept and set(kept.part_ids) == ids and not flags and _say_more(wanted, kept):
-            self.after = joined(wanted)
         elif kept and set(kept.part_ids) == ids:
-            missing = [flag for flag in flags if flag not in kept.notes]
-            flagged = kept.calls_fields() | {"notes": missing + kept.notes}
-            self.after = PredictionSet(**flagged, revises=True) if missing else kept
+            self.after = _brought_up_to_date(kept, wanted)
+        elif merged := self._merged_set(wanted):
+            self.after = PredictionSet(**merged.calls_fields() | {"notes": _flagged(merged, wanted)})
         else:
             base = kept if kept and ids.issuperset(kept.part_ids) else None
             self.after = made = joined(wanted, base)
             self._check_size(made)
-            made.version, made.extends, made.notes = self.version, base, flags + made.notes
+            made.version, made.extends, made.notes = self.version, base, _flagged(made, wanted)
             made.revises = bool(kept and not base and _contradicts(made, wanted, kept))
 
     def is_unchanged(self) -> bool:
@@ -146,6 +143,12 @@ class Place:
         apart = all(part.has_ids and not share_ids(part, first) for part in parts)
         return withdrawn[0].run if existing or apart else self._new_run()
 
+    def _merged_set(self, parts: Sequence[Part]) -> PredictionSet | None:
+        """The set in which 0.1.0 merged just these parts, if some have no other record. Any other set lacks those."""
+        if not any(part.is_lost for part in parts):
+            return None
+        return self._sets().filter(part_ids=sorted(part.pk or 0 for part in parts)).last()
+
     def _check_size(self, made: PredictionSet) -> None:
         size = self.proteome.size
         if size and self.arriving and len(self.run_after) > 1 and is_oversize(made.proteins, size):
@@ -182,15 +185,20 @@ def _fits(part: Part, run: Sequence[Part]) -> bool:
     return alike and len({one.mode for one in (part, *others)} - {""}) < 2 and not share_ids(part, others)
 
 
-def _say_more(parts: Sequence[Part], row: PredictionSet) -> bool:
-    """Whether a set's files have been read again, and now tell their mode or answer a further question."""
+def _brought_up_to_date(row: PredictionSet, parts: Sequence[Part]) -> PredictionSet:
+    """The set of these parts, or a new one if they have been read again and are refused or say more."""
+    if (notes := _flagged(row, parts)) != row.notes:
+        return PredictionSet(**row.calls_fields() | {"notes": notes}, revises=True)
     further = all(part.further for part in parts) and not row.further
-    return all(part.file for part in parts) and (further or (any(part.mode for part in parts) and not row.mode))
+    mode = any(part.mode for part in parts) and not row.mode
+    return joined(parts) if all(part.file and not part.refusal for part in parts) and (further or mode) else row
 
 
-def _flag(part: Part) -> dict[str, str]:
-    message = f"Do not use these shares: {part.upload} was misread, and is now refused ({part.refusal})."
-    return Note("misread", f"{message} Mend or withdraw the file.").to_json()
+def _flagged(row: PredictionSet, parts: Sequence[Part]) -> list[dict[str, str]]:
+    """A set's notes, led by one for each of its files that is now refused."""
+    causes = [f"{part.upload} was misread, and is now refused ({part.refusal})" for part in parts if part.refusal]
+    flags = [Note("misread", f"Do not use these shares: {cause}. Mend or withdraw the file.") for cause in causes]
+    return [flag.to_json() for flag in flags] + [note for note in row.notes if note["code"] != "misread"]
 
 
 def _contradicts(new: PredictionSet, parts: Sequence[Part], earlier: PredictionSet) -> bool:

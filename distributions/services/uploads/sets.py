@@ -47,10 +47,13 @@ def calls_held(row: Counted) -> CallSet:
 
 def calls_of(parts: Sequence[Part]) -> CallSet:
     """The calls of these parts together."""
-    files = [file_of(part) for part in parts]
-    return merge(
-        [loaded(file) for file in {part.identity: file for part, file in zip(parts, files, strict=True)}.values()]
-    )
+    sets = [loaded(file_of(part)) for part in counted(parts)]
+    return merge(sets) if sets else CallSet.counted({}, format=parts[0].format, name=parts[0].version.ref)
+
+
+def counted(parts: Sequence[Part]) -> list[Part]:
+    """The parts whose calls count: none that is lost, and one of a file that was sent twice."""
+    return list({part.identity: part for part in parts if not part.is_lost and file_of(part)}.values())
 
 
 def loaded(file: StoredFile) -> CallSet:
@@ -62,11 +65,8 @@ def file_of(row: Counted) -> StoredFile:
     """Refuses a part whose calls are only in a set that 0.1.0 merged."""
     if row.file is None:
         assert isinstance(row, Part)
-        if row.refusal:
-            raise InputError(
-                f"{row.upload} can no longer be read; mend or withdraw it first or, if it is not the only such file, "
-                "withdraw their prediction set and send the files again"
-            )
+        if row.is_lost:
+            raise InputError(f"{row.upload} can no longer be read; mend or withdraw it first")
         raise InputError(f"{row.upload} is being read again after an upgrade; try again once a worker has done that")
     return row.file
 

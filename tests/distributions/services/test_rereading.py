@@ -18,6 +18,7 @@ from tests.distributions.test_batches import signalp
 from tests.distributions.test_repairs import HERE, RUN, Y1, Y2, Y3, holds, ids, mend, repair
 from tests.lab import calls_table, work
 from tests.studies import add, done, simulated
+from tests.visitor import Visitor
 
 migration = import_module("distributions.migrations.0002_runs_are_their_files")
 
@@ -90,9 +91,48 @@ def test_a_file_that_is_now_refused_flags_its_set_until_it_is_mended(lab, upload
     (result,) = lab.read("proteomes/cell/comparison/")["results"]
     assert result["proteins"] == 114 and "y2.csv was misread" in str(result["notes"])
     assert lab.read("attention/")["misread_sets"]["count"] == 1
-    assert "mend or withdraw it first" in lab.post(f"uploads/{uploads[0]}/withdraw/", preview=True).json()["detail"]
+    assert "mend or withdraw it first" in lab.post(f"uploads/{uploads[1]}/move/", existing="add").json()["detail"]
     mend(lab, uploads[1], Y2)
     assert (holds(), lab.read("attention/")["misread_sets"]["count"]) == (114, 0)
+
+
+def flagged(lab):
+    """The files that the current set's notes name."""
+    (row,) = lab.read("prediction-sets/", status="current")["results"]
+    assert lab.read("attention/")["misread_sets"]["count"] == bool(row["notes"])
+    return [name for name in RUN if f"{name} was misread" in str(row["notes"])]
+
+
+def test_several_refused_chunks_are_mended_or_withdrawn_one_by_one(lab, uploads):
+    as_released()
+    misread("y1.csv", Y1 + "P99")
+    misread("y2.csv", Y2 + "P99")
+    upgrade()
+    assert (repair(lab, uploads[0], "withdraw"), flagged(lab)) == ({"cell": 14}, ["y2.csv"])
+    assert (repair(lab, uploads[0], "undo"), flagged(lab)) == ({"cell": 114}, ["y1.csv", "y2.csv"])
+    mend(lab, uploads[1], Y2)
+    assert (holds(), flagged(lab)) == (64, ["y1.csv"])
+    mend(lab, uploads[0], Y1)
+    assert (holds(), flagged(lab)) == (114, [])
+    (result,) = lab.read("proteomes/cell/comparison/")["results"]
+    assert result["estimates"]["raw"]["membrane"]["fraction"] == 34 / 114
+
+
+def test_a_run_with_only_refused_chunks_left_holds_nothing_and_stays_flagged(lab):
+    lab.upload({"old.csv": calls_table(other=114)}, **HERE)
+    y1, y2, y3 = ids(lab.upload(RUN, **HERE))
+    as_released()
+    for name, content in RUN.items():
+        misread(name, content + "P999")
+    upgrade()
+    assert (repair(lab, y1, "withdraw"), flagged(lab)) == ({"cell": 0}, ["y2.csv", "y3.csv"])
+    assert lab.read("proteomes/cell/comparison/")["results"] == []
+    row = PredictionSet.objects.current().get()
+    for page in ("", f"distributions/predictionset/{row.pk}/change/", f"distributions/proteome/{row.proteome_id}/change/"):
+        Visitor(lab).read(page)
+    assert (repair(lab, y2, "withdraw"), flagged(lab)) == ({"cell": 0}, ["y3.csv"])
+    mend(lab, y3, Y3)
+    assert (holds(), flagged(lab)) == (14, [])
 
 
 def test_a_file_that_now_tells_its_mode_supersedes_its_set_without_withdrawing_it(lab):
