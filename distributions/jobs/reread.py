@@ -1,19 +1,17 @@
-"""Reads one proteome's files again after an upgrade: those that a reader got wrong, and those that 0.1.0 merged."""
+"""Reads one proteome's files again: those that a reader got wrong, that 0.1.0 merged, or read for another organism."""
 
 from dataclasses import dataclass, field, replace
 
 from distributions.models import Job, Part, PredictionSet, Proteome, Upload
 from distributions.queue.kinds import Commit, Outdated
 from distributions.services.results.upgrades import parts_to_read_again
-from distributions.services.uploads.reading import Original
+from distributions.services.uploads.reading import Original, modes_to_choose_again
 from distributions.services.uploads.runs import Place, named
 from distributions.services.uploads.sets import calls_held, calls_of
 from predictors.domain.errors import InputError
 from predictors.formats.callset import CallSet
 from predictors.history.change_log import record
 from predictors.models import Version
-
-REASON = "This release reads it better."
 
 
 @dataclass
@@ -31,7 +29,9 @@ class Rereading:
 def run(job: Job) -> Commit:
     work = Rereading(Proteome.with_removed.get(pk=job.arguments["proteome"]))
     runs: dict[tuple[Version, int], list[Part]] = {}
-    for part in parts_to_read_again().filter(proteome=work.proteome).select_related("upload__batch", "version"):
+    outdated = list(parts_to_read_again().filter(proteome=work.proteome).select_related("version"))
+    reason = "This release reads it better." if outdated else "The proteome has another organism."
+    for part in dict.fromkeys([*outdated, *modes_to_choose_again(work.proteome)]):
         if part.withdrawal_id:
             work.updated.append(_filled(part, _read(part, work)))
         else:
@@ -43,7 +43,8 @@ def run(job: Job) -> Commit:
         place.plan()
 
     def commit() -> None:
-        if not all(place.is_unchanged() for place in work.places.values()):
+        same_organism = Proteome.with_removed.filter(pk=work.proteome.pk, organism=work.proteome.organism_id).exists()
+        if not (same_organism and all(place.is_unchanged() for place in work.places.values())):
             raise Outdated
         changed = [place for place in work.places.values() if place.arriving or place.after != place.before]
         for part in (*work.updated, *(part for place in changed for part in place.arriving)):
@@ -54,7 +55,7 @@ def run(job: Job) -> Commit:
         for place in work.places.values():
             if place in changed or place.leaving:
                 summary = f"Read {named(place.leaving or place.run_after)} again, for {place.proteome}"
-                place.commit(record("reread", place.proteome, summary, actor=None, reason=REASON))
+                place.commit(record("reread", place.proteome, summary, actor=None, reason=reason))
                 # No repair may bring the misread calls back.
                 Part.objects.filter(pk__in=[part.pk for part in place.leaving]).update(proteome=None)
 
@@ -85,6 +86,8 @@ def _follow(work: Rereading, place: Place, run: list[Part], stale: list[Part]) -
 def _read(part: Part, work: Rereading) -> Part | None:
     """The part as today's readers give it. If they refuse its file, it gets their `refusal` instead."""
     upload = Upload.objects.select_related("batch", "file").get(pk=part.upload_id)
+    # It may have been moved since, and is read for the organism of where it is now.
+    upload.proteome, part.refusal = work.proteome.slug, ""
     sent_as = [method["version"] for method in upload.detected]
     moved = part.version.ref not in sent_as
     with Original(upload) as original:

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from distributions.models import Pin, PredictionSet, Proteome
+from distributions.queue.enqueuing import enqueue
 from distributions.services.results.staleness import pin_changed, proteome_changed
+from distributions.services.uploads.reading import modes_to_choose_again
 from distributions.stored_files import local_copy, store
 from predictors.accounts.access import may_move_numbers, require, require_own_numbers
 from predictors.domain.errors import InputError
@@ -24,6 +26,8 @@ def save_proteome(proteome: Proteome, *, actor: User | None, reason: str = "") -
             add_proteome(proteome, actor)
         elif event := save_logged(proteome, actor=actor, reason=reason):
             proteome_changed(proteome, event)
+            if modes_to_choose_again(proteome):
+                enqueue("reread", event, proteome=proteome.pk)
     return proteome
 
 

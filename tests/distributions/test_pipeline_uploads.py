@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.lab import ok, work
 from tests.predictors.formats.test_pipelines import INTERPROSCAN, hit
 
 EVERY_MODE = INTERPROSCAN + "".join(hit(id, "SignalP_GRAM_POSITIVE", "SignalP-TM") for id in ("P00002", "P00003"))
@@ -31,3 +32,28 @@ def test_the_mode_for_one_organism_is_not_moved_to_another(curator):
     path = f"uploads/{upload['id']}/move/"
     assert "upload it there" in curator.post(path, proteome="b-subtilis", reason="a test").json()["detail"]
     assert curator.create(path, proteome="human", reason="a test")["done"]
+
+
+def signalp(member):
+    (row,) = member.read("prediction-sets/", version="signalp@4.1", status="current")["results"]
+    return row["mode"], row["labels"]["SP"], "misread" in str(row["notes"])
+
+
+def change_organism(curator, organism):
+    ok(curator.patch("proteomes/cell/", organism=organism))
+    work()
+
+
+def test_the_mode_follows_the_proteome_s_organism(curator):
+    curator.create("proteomes/", slug="cell", name="A cell", organism="yeast")
+    (upload,) = curator.upload({"scan.tsv": EVERY_MODE}, proteome="cell", proteins=6)
+    change_organism(curator, "b-subtilis")
+    assert signalp(curator) == ("gram-positive", 2, False)
+    change_organism(curator, "e-coli")  # The file has no mode for it.
+    assert signalp(curator) == ("gram-positive", 2, True)
+    change_organism(curator, "b-subtilis")
+    assert signalp(curator) == ("gram-positive", 2, False)
+    curator.create(f"uploads/{upload['id']}/withdraw/", reason="a test")
+    change_organism(curator, "human")
+    curator.create(f"uploads/{upload['id']}/restore/", reason="a test")
+    assert signalp(curator) == ("eukarya", 1, False)

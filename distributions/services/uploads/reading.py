@@ -105,16 +105,20 @@ class Original:
         return Part(upload=upload, version=version, read_with=READERS_VERSION, **stored_calls(calls))
 
 
-def check_mode_suits(part: Part, proteome: Proteome) -> None:
-    """Only one of InterProScan's modes of SignalP was kept, so a proteome that needs another must have the file."""
+def needs_other_mode(part: Part, proteome: Proteome) -> bool:
+    """Whether it is the one of InterProScan's modes of SignalP that was kept, and is not for the proteome's organism."""
+    if part.format != "interproscan":
+        return False
     registry = load_registry()
     made_for = registry.tools[part.version_id].mode_organisms.get(part.mode)
     organism = registry.organism(proteome.organism_id)
-    if part.format == "interproscan" and made_for and organism and not organism.overlaps(made_for):
-        raise InputError(
-            f"{part.upload} was read for {part.version} in the mode '{part.mode}', which is not for {proteome}; "
-            "withdraw it, and upload it there"
-        )
+    return bool(made_for and organism and not organism.overlaps(made_for))
+
+
+def modes_to_choose_again(proteome: Proteome) -> list[Part]:
+    """The parts whose mode no longer suits the proteome's organism, or did not suit the one before."""
+    chosen = proteome.parts.standing().filter(format="interproscan").exclude(mode="")
+    return [part for part in chosen if part.refusal or needs_other_mode(part, proteome)]
 
 
 def check_made_by(calls: CallSet, version: Version) -> None:

@@ -11,7 +11,7 @@ from distributions.services.labels.moving import SheetMove, move_sheet, parts_be
 from distributions.services.proteomes import add_proteome
 from distributions.services.uploads.failures import question
 from distributions.services.uploads.joining import outline
-from distributions.services.uploads.reading import check_made_by, check_mode_suits
+from distributions.services.uploads.reading import check_made_by, needs_other_mode
 from distributions.services.uploads.runs import Place, named
 from distributions.services.uploads.sets import file_of
 from predictors.accounts.access import require, require_own_numbers
@@ -171,8 +171,11 @@ def move(
         file_of(part)  # A part without one has no calls to take along.
         if version and version != part.version:
             check_made_by(outline(part).totals.as_version(version.version), version)
-        if proteome:
-            check_mode_suits(part, proteome)
+        if proteome and needs_other_mode(part, proteome):
+            raise InputError(
+                f"{part.upload} was read for {part.version} in the mode '{part.mode}', which is not for {proteome}; "
+                "withdraw it, and upload it there"
+            )
         moving.setdefault(repair.place(proteome or part.proteome, version or part.version), []).append(part)
     for place, some in moving.items():
         if place.leaving and not (existing and place.run_after):

@@ -13,6 +13,7 @@ from distributions.models.uploads import PartQuerySet
 from distributions.queue.enqueuing import enqueue
 from distributions.services.results.staleness import runs_changed
 from distributions.services.uploads.joining import joined, share_ids
+from distributions.services.uploads.reading import needs_other_mode
 from distributions.services.uploads.sets import accept_set, calls_held, calls_of, retire_set
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
@@ -121,8 +122,11 @@ class Place:
             made.uploads.add(*(part.upload_id for part in wanted if part.pk not in earlier))
         if repair or self.leaving:
             runs_changed(self.proteome.pk, self.version.pk, event)  # The files of a replaced run change no set.
-        if repair and any(reads_differently(part.format, part.read_with) for part in wanted):
+        if repair and any(self._is_outdated(part) for part in wanted):
             enqueue("reread", event, proteome=self.proteome.pk)
+
+    def _is_outdated(self, part: Part) -> bool:
+        return reads_differently(part.format, part.read_with) or needs_other_mode(part, self.proteome)
 
     def _held_after(self) -> list[Part]:
         return [*(part for part in self.held if part not in self.leaving), *self.arriving]

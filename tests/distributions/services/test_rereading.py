@@ -128,7 +128,11 @@ def test_a_run_with_only_refused_chunks_left_holds_nothing_and_stays_flagged(lab
     assert (repair(lab, y1, "withdraw"), flagged(lab)) == ({"cell": 0}, ["y2.csv", "y3.csv"])
     assert lab.read("proteomes/cell/comparison/")["results"] == []
     row = PredictionSet.objects.current().get()
-    for page in ("", f"distributions/predictionset/{row.pk}/change/", f"distributions/proteome/{row.proteome_id}/change/"):
+    for page in (
+        "",
+        f"distributions/predictionset/{row.pk}/change/",
+        f"distributions/proteome/{row.proteome_id}/change/",
+    ):
         Visitor(lab).read(page)
     assert (repair(lab, y2, "withdraw"), flagged(lab)) == ({"cell": 0}, ["y3.csv"])
     mend(lab, y3, Y3)
