@@ -1,28 +1,31 @@
 """Withdrawing, restoring, moving and mending files. Each page shows first what every proteome will hold."""
 
+from operator import itemgetter
 from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 
+from distributions.admin.file_rows import FILES_PER_PAGE
 from distributions.admin.menus import proteome_choices
 from distributions.admin.sets import SETS, title_of
-from distributions.models import Batch, Part, PredictionSet, Proteome, Upload
+from distributions.models import Batch, PredictionSet, Proteome, Upload
+from distributions.queue.sweeper import living_workers
 from distributions.services.uploads import failures, repairs
 from distributions.services.uploads.repairs import Repair
-from distributions.services.uploads.resending import mend_upload
+from distributions.services.uploads.resending import confirm_mend, mend_upload
 from predictors.admin.base import actor, bound, form_page, page, refusals_on, render_page, url_of
 from predictors.admin.fields import ReasonForm, menu, version_choices
-from predictors.admin.submissions import Rows, check_unchanged, opened_at
 from predictors.api.base import path_of
 from predictors.domain.errors import InputError
 from predictors.models import Role
 from predictors.services.snapshot import load_registry
 
 Subject = Upload | PredictionSet
+CHANGED = "nothing was done, because this has changed since you looked"
 
 
 class DestinationForm(forms.Form):
@@ -75,11 +78,14 @@ def _confirm(
     if repair and form.is_valid():
         with refusals_on(form):
             if request.POST.get("opened") not in (None, repair.fingerprint()):
-                raise InputError("nothing was done, because this has changed since you looked. This is how it is now")
+                raise InputError(f"{CHANGED}. This is how it is now")
             repair.apply(form.cleaned_data["reason"])
             messages.success(request, f"{repair.summary}. The results follow in a moment.")
             return redirect(_crumb(subject)[1])
-    context = {"form": form, "destination": destination, "repair": repair, "back": _crumb(subject)[1]}
+    context: dict[str, Any] = {"form": form, "destination": destination, "back": _crumb(subject)[1]}
+    if repair:
+        context |= {"holdings": repair.holdings(), "sheets": repair.sheets}
+        context |= {"summary": repair.summary, "opened": repair.fingerprint()}
     return render_page(request, "admin/repair.html", title, context, crumbs=[_crumb(subject)])
 
 
@@ -124,42 +130,56 @@ def _move(request: HttpRequest, subject: Subject) -> HttpResponse:
     return _confirm(request, "Move", subject, repair, destination)
 
 
-def check_file_unchanged(request: HttpRequest, upload: Upload) -> str:
-    """Refuses a form if the file, its mends or the calls that it would join have changed. Returns the form's `opened`.
-
-    This is not left to `form_page`, which would hold the write lock while a file is stored.
-    """
-    versions = [upload.version, *upload.batch.columns.values(), *(one["version"] for one in upload.detected)]
-    about: Rows = [
-        Upload.objects.filter(Q(pk=upload.pk) | Q(mends=upload)),
-        Part.objects.filter(upload=upload),
-        PredictionSet.objects.current().filter(proteome__slug=upload.proteome, version__ref__in=versions),
-    ]
-    check_unchanged(request, about)
-    return opened_at(request, about)
-
-
 class MendForm(forms.Form):
-    file = forms.FileField(label="The mended file", help_text="It is read with the same settings.")
+    file = forms.FileField(
+        label="The mended file", help_text="It is read with the same settings. Nothing changes until you confirm."
+    )
 
 
 @page("distributions/upload/<int:pk>/mend/", "mend_upload", Role.CONTRIBUTOR)
 def mend(request: HttpRequest, pk: int) -> HttpResponse:
     upload = _file(pk)
-    opened = check_file_unchanged(request, upload)
     if upload.retried_in_id:
         return redirect(url_of(Batch, upload.retried_in_id))
-    context: dict[str, Any] = {"upload": upload, "opened": opened}
-    if upload.step == Upload.Step.FAILED:
-        context["cause"] = failures.cause_for_people(upload)
-        context["chunks"] = [one for one in failures.failed_run(upload) if one.asks == Upload.Asks.CHUNK]
-    else:
-        context["places"] = repairs.withdrawal(upload, actor(request), planned=False).places.values()
+    if upload.step != Upload.Step.FAILED:
+        repairs.withdrawal(upload, actor(request), planned=False)
 
     def act(file: Any) -> str:
-        return url_of(Batch, mend_upload(upload, file.name, path_of(file), actor=actor(request)).pk)
+        batch = mend_upload(upload, file.name, path_of(file), actor=actor(request), preview=True)
+        return reverse("admin:confirm_mend", args=[batch.pk])
 
     form, crumbs = bound(MendForm, request), [_crumb(upload)]
+    context = {"upload": upload, "cause": failures.cause_for_people(upload)}
     return form_page(
-        request, "Mend", form, act, button="Upload", crumbs=crumbs, template="admin/mend.html", context=context
+        request, "Mend", form, act, button="Preview", crumbs=crumbs, template="admin/mend.html", context=context
     )
+
+
+@page("distributions/batch/<int:pk>/confirm/", "confirm_mend", Role.CONTRIBUTOR)
+def mend_preview(request: HttpRequest, pk: int) -> HttpResponse:
+    """Waits for a worker to read the mended file, and then shows it as any other repair is shown."""
+    batch: Any = get_object_or_404(Batch.objects.with_busy().exclude(previews=None), pk=pk)
+    upload, sent = batch.previews, batch.uploads.earliest("pk")
+    if upload.retried_in_id:
+        return redirect(url_of(Batch, upload.retried_in_id))
+    failed = batch.uploads.filter(step=Upload.Step.FAILED).exclude(asks=Upload.Asks.CHUNK)
+    broken = failed.filter(pk=sent.pk, asks="").exists()
+    form = bound(ReasonForm, request)
+    if not (batch.busy or broken) and form.is_valid():
+        with refusals_on(form):
+            made = confirm_mend(batch, actor=actor(request), reason=form.cleaned_data["reason"])
+            if made.previews:
+                messages.warning(request, f"{CHANGED.capitalize()}. This is how it is now.")
+            return redirect(url_of(Batch, made.pk))
+    context = {
+        "form": form,
+        "back": _crumb(upload)[1],
+        "upload": upload,
+        "busy": batch.busy,
+        "no_worker": not living_workers().exists(),
+        "broken": broken,
+        "failed": [(one, failures.cause_for_people(one)) for one in failed[:FILES_PER_PAGE]],
+        "holdings": sorted(batch.holdings, key=itemgetter("proteome")),
+        "summary": f"Mended {upload} with {sent}",
+    }
+    return render_page(request, "admin/mend_preview.html", "Mend", context, crumbs=[_crumb(upload)])

@@ -11,14 +11,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from distributions.admin.repairs import check_file_unchanged
 from distributions.admin.upload_form import OPTIONS, RunForm
-from distributions.models import Batch, Upload
+from distributions.models import Batch, PredictionSet, Upload
 from distributions.services.uploads import failures
 from distributions.services.uploads.resending import label_columns, resend, retry_upload
 from distributions.services.uploads.waiting import mendable_by
 from predictors.admin.base import actor, bound, form_page, page, url_of
 from predictors.admin.fields import menu
+from predictors.admin.submissions import Rows, check_unchanged, opened_at
 from predictors.domain.errors import InputError
 from predictors.models import Role, User
 from predictors.services.snapshot import Snapshot
@@ -137,10 +137,24 @@ class RetryForm(RunForm):
         )
 
 
+def _check_unchanged(request: HttpRequest, upload: Upload) -> str:
+    """Refuses a form if the file or the calls that it would join have changed. Returns the form's `opened`.
+
+    This is not left to `form_page`, which would hold the write lock while a FASTA file is stored.
+    """
+    versions = [upload.version, *upload.batch.columns.values(), *(one["version"] for one in upload.detected)]
+    about: Rows = [
+        Upload.objects.filter(pk=upload.pk),
+        PredictionSet.objects.current().filter(proteome__slug=upload.proteome, version__ref__in=versions),
+    ]
+    check_unchanged(request, about)
+    return opened_at(request, about)
+
+
 @page("distributions/upload/<int:pk>/retry/", "retry_upload", Role.CONTRIBUTOR)
 def retry(request: HttpRequest, pk: int) -> HttpResponse:
     upload = get_object_or_404(Upload.objects.exclude(file=None), pk=pk, step=Upload.Step.FAILED)
-    opened = check_file_unchanged(request, upload)
+    opened = _check_unchanged(request, upload)
     if upload.retried_in_id:
         return redirect(url_of(Batch, upload.retried_in_id))
     if upload.batch.uploads.filter(step__in=Upload.PENDING).exists():

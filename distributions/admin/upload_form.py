@@ -106,6 +106,11 @@ class RunForm(forms.Form):
         }
         self.fields["organism"].help_text = "It decides which confusion matrix fits. Not listed? Choose its group."
 
+    def clean_proteins(self) -> int | None:
+        if self.cleaned_data["proteins"] and self.cleaned_data.get("fasta"):
+            raise forms.ValidationError("Give the FASTA file or the number, not both.")
+        return self.cleaned_data["proteins"]
+
     def options(self) -> dict[str, str]:
         return {name: value for name in OPTIONS if (value := self.cleaned_data[name])}
 

@@ -1,7 +1,6 @@
 """Sending files, and watching what becomes of them."""
 
 from collections import Counter
-from datetime import timedelta
 from typing import Any
 
 from django.contrib import admin
@@ -10,13 +9,13 @@ from django.db.models import Count, F, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.html import format_html
 
 from distributions.admin.file_rows import FILES_PER_PAGE, file_rows
 from distributions.admin.upload_form import UploadForm
-from distributions.models import Batch, PredictionSet, Result, Series, Upload, Worker
+from distributions.models import Batch, PredictionSet, Result, Series, Upload
 from distributions.models.jobs import UNFINISHED
+from distributions.queue.sweeper import living_workers
 from distributions.services.attention import NEEDS_ORGANISM, unmapped_labels
 from distributions.services.downloads import original_file
 from distributions.services.uploads.batches import MAX_FILES
@@ -27,7 +26,6 @@ from predictors.admin.model_admins import ReadOnlyAdmin
 from predictors.models import Role, User
 
 Step = Upload.Step
-WORKER_SILENCE = timedelta(minutes=1)
 
 
 @page("upload/", "upload", Role.CONTRIBUTOR)
@@ -76,12 +74,14 @@ class BatchAdmin(ReadOnlyAdmin):
 
     def show(self, request: HttpRequest, pk: int) -> HttpResponse:
         batch: Any = get_object_or_404(Batch.objects.with_busy().select_related("event__actor").defer("routing"), pk=pk)
+        if batch.previews_id and actor(request).has_role(Role.CONTRIBUTOR):
+            return redirect("admin:confirm_mend", pk)
         context = _progress(batch, request.GET.get("page"), actor(request))
         # A label that was mapped a moment ago is work that the batch itself does not know of.
         stale = Series.objects.filter(wanted__gt=F("refreshed"), cause__jobs__status__in=UNFINISHED)
         batch.busy = batch.busy or stale.filter(proteome__slug__in=batch.uploads.values("proteome")).exists()
         if batch.busy:
-            context["no_worker"] = not Worker.objects.filter(seen__gt=timezone.now() - WORKER_SILENCE).exists()
+            context["no_worker"] = not living_workers().exists()
         else:
             context |= _outcome(batch)
         crumbs = [("Uploaded files", url_of(Upload))]

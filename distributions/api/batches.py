@@ -22,8 +22,10 @@ from distributions.services.uploads import repairs
 from distributions.services.uploads.batches import create_batch
 from distributions.services.uploads.resending import mend_upload, retry_upload
 from distributions.services.uploads.routing import Routing
+from distributions.services.uploads.runs import Holding
 from predictors.api.base import AsOf, Readable, TextMap, path_of
 from predictors.api.past import StatusFilter
+from predictors.api.structs import StructField
 from predictors.domain.errors import InputError
 from predictors.formats.manifests import read_manifest
 from predictors.models import EVER
@@ -57,7 +59,7 @@ def text(help_text: str, length: int = 200) -> serializers.CharField:
 
 
 class UploadSerializer(serializers.ModelSerializer):
-    status = serializers.CharField(help_text="queued, running, done, duplicate or failed.")
+    status = serializers.CharField(help_text="queued, running, done, duplicate, failed or previewed.")
     progress = serializers.FloatField(help_text="The share of the file that has been read.")
     sha256 = serializers.CharField(source="file.sha256", default=None, allow_null=True)
 
@@ -81,10 +83,14 @@ class BatchSerializer(serializers.ModelSerializer):
     files_ended = serializers.IntegerField()
     files_failed = serializers.IntegerField()
     uploads = UploadSerializer(many=True, source="shown", help_text=f"In a list, only the first {LISTED_UPLOADS}.")
+    holdings = StructField(list[Holding], help_text="For the preview of a mend: what each proteome would hold.")
 
     class Meta:
         model = Batch
-        fields = ["id", "status", "created", "actor", "files", "files_ended", "files_failed", "uploads"]
+        fields = ["id", "status", "created", "actor", "files", "files_ended", "files_failed", "uploads", "holdings"]
+
+    def to_representation(self, batch: Any) -> dict[str, Any]:
+        return super().to_representation(batch) | ({"holdings": []} if batch.busy else {})
 
     def get_status(self, batch: Any) -> str:
         """`done` once every upload has ended, well or not, and all that follows from them can be read."""
@@ -124,6 +130,7 @@ class RetrySerializer(ReadingSerializer):
 
 class MendSerializer(serializers.Serializer):
     file = serializers.FileField(allow_empty_file=True)
+    preview = serializers.BooleanField(default=False, help_text="Change nothing, and end with the batch's `holdings`.")
 
 
 class NewBatchSerializer(ReadingSerializer):
@@ -205,9 +212,10 @@ class UploadViewSet(Readable):
     @extend_schema(request=MendSerializer, responses={202: BatchSerializer})
     @action(detail=True, methods=["post"], parser_classes=[MultiPartParser])
     def mend(self, request: Request, pk: str) -> Response:
-        """Puts another file in the place of a failed or stored one. A preview of `withdraw` shows what it will join."""
-        file = self.body(MendSerializer)["file"]
-        return accepted(mend_upload(self.get_object(), file.name, path_of(file), actor=self.actor))
+        """Puts another file in the place of a failed or stored one."""
+        fields = self.body(MendSerializer)
+        file = fields.pop("file")
+        return accepted(mend_upload(self.get_object(), file.name, path_of(file), actor=self.actor, **fields))
 
     @extend_schema(request=Previewed, responses=Repaired)
     @action(detail=True, methods=["post"])

@@ -9,7 +9,8 @@ from rest_framework.response import Response
 
 from distributions.models import Batch, PredictionSet, Proteome, Upload
 from distributions.services.labels.moving import SheetMove
-from distributions.services.uploads.repairs import Holding, Repair
+from distributions.services.uploads.repairs import Repair
+from distributions.services.uploads.runs import Holding
 from predictors.api.base import BySlug
 from predictors.models import User, Version
 

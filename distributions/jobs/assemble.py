@@ -1,8 +1,9 @@
 """Puts one batch's parts for one proteome into its runs: the chunks of each version, all or none."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+import msgspec
 from django.db.models import Q, QuerySet
 
 from distributions.models import Batch, Job, Part, Proteome, Upload
@@ -65,6 +66,8 @@ def run(job: Job) -> Commit:
         except InputError as error:
             one.error = error
     errors = _failing_together(list(runs.values()))
+    if batch.previews_id:
+        return lambda: _end_preview(job, list(runs.values()), errors)
 
     def commit() -> None:
         now = Proteome.objects.filter(slug=slug).values_list("pk", flat=True).first()
@@ -104,12 +107,28 @@ def _uploads(job: Job) -> QuerySet[Upload]:
 
 def _bring_along(batch: Batch, first: Upload, waiting: Waiting, job: Job) -> None:
     """The chunks that waited for these files join their batch, which is filed once they are read."""
-    if failures.close(waiting.chunks, first) < len(waiting.chunks):
-        raise Outdated
-    failures.close(waiting.mended, first)
+    if not batch.previews_id:
+        if failures.close(waiting.chunks, first) < len(waiting.chunks):
+            raise Outdated
+        failures.close(waiting.mended, first)
     _uploads(job).update(step=Step.READ)
     queue(batch, [copy_of(one, batch.event.actor) for one in waiting.chunks])
     release([first.proteome])
+
+
+def _end_preview(job: Job, runs: Sequence[Chunks], errors: Mapping[Upload, InputError]) -> None:
+    """Notes what the proteome would hold, and keeps no calls."""
+    places = [Place(one.place.proteome, one.place.version) if one.error else one.place for one in runs]
+    batch = Batch.objects.only("holdings").get(pk=job.arguments["batch"])
+    batch.holdings += [msgspec.to_builtins(place.holding()) for place in places]
+    batch.save(update_fields=["holdings"])
+    Part.objects.filter(upload__in=_uploads(job)).delete()
+    for upload in _uploads(job):
+        if error := errors.get(upload):
+            upload.end(Step.FAILED, str(error), error.asks)
+        else:
+            upload.end(Step.PREVIEWED)
+    release([job.arguments["proteome"]])
 
 
 def _store(accepted: Sequence[Chunks], batch: Batch) -> set[Upload]:
@@ -119,7 +138,7 @@ def _store(accepted: Sequence[Chunks], batch: Batch) -> set[Upload]:
         place = one.place
         if place.leaving and not mend:
             old, new = place.leaving[0].upload, place.arriving[0].upload
-            mend = record("mended", old, f"Mended {old} with {new}", actor=batch.event.actor)
+            mend = record("mended", old, f"Mended {old} with {new}", actor=batch.event.actor, reason=batch.event.reason)
         if place.arriving:
             place.commit(batch.event, mend)
         arrived = {part.upload for part in place.arriving}

@@ -98,6 +98,22 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="batch",
+            name="holdings",
+            field=models.JSONField(default=list, help_text="For a preview: what each proteome would hold."),
+        ),
+        migrations.AddField(
+            model_name="batch",
+            name="previews",
+            field=models.ForeignKey(
+                help_text="The file whose mend it only tries out.",
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="distributions.upload",
+            ),
+        ),
+        migrations.AddField(
+            model_name="batch",
             name="proteins",
             field=models.BigIntegerField(help_text="How many were run, for files that list only hits.", null=True),
         ),
@@ -266,6 +282,24 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.PROTECT,
                 related_name="%(class)ss",
                 to="distributions.storedfile",
+            ),
+        ),
+        migrations.AlterField(
+            model_name="upload",
+            name="step",
+            field=models.CharField(
+                choices=[
+                    ("unread", "Unread"),
+                    ("read", "Read, and waiting for the files before it"),
+                    ("filing", "Filing"),
+                    ("done", "Done"),
+                    ("duplicate", "Duplicate"),
+                    ("failed", "Failed"),
+                    ("unpacked", "Unpacked"),
+                    ("previewed", "Previewed"),
+                ],
+                default="unread",
+                max_length=10,
             ),
         ),
         migrations.RunPython(describe_uploads),

@@ -60,6 +60,10 @@ class Batch(models.Model):
     proteins = models.BigIntegerField(null=True, help_text="How many were run, for files that list only hits.")
     fasta = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+", help_text="Or which were.")
     routing = models.JSONField(help_text="What says where each file belongs.")
+    previews = models.ForeignKey(
+        "Upload", models.CASCADE, null=True, related_name="+", help_text="The file whose mend it only tries out."
+    )
+    holdings = models.JSONField(default=list, help_text="For a preview: what each proteome would hold.")
 
     objects = BatchQuerySet.as_manager()
 
@@ -82,6 +86,7 @@ class Upload(models.Model):
         DUPLICATE = "duplicate"
         FAILED = "failed"
         UNPACKED = "unpacked"
+        PREVIEWED = "previewed"
 
     class Asks(models.TextChoices):
         """What a failed file waits for. With none of these, the file itself is at fault."""
@@ -148,7 +153,7 @@ class Upload(models.Model):
 
     @property
     def status(self) -> str:
-        """Its state as users see it: queued, running, done, duplicate or failed."""
+        """Its state as users see it: queued, running, done, duplicate, failed or previewed."""
         if self.step == self.Step.UNREAD and self.job and self.job.status == "queued":
             return "queued"
         if self.step in self.PENDING:

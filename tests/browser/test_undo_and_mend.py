@@ -51,7 +51,7 @@ def upload(page, files, slug="", place="", existing=""):
 
 
 def settled(page):
-    page.wait_for_url("**/batch/**")
+    page.wait_for_url("**/batch/*/change/")
     expect(page.locator("#batch:not([hx-get])")).to_be_visible()
 
 
@@ -70,8 +70,7 @@ def confirm(page, button, *preview):
 
 def mend(page, files):
     page.get_by_label("The mended file").set_input_files(chosen(files))
-    click(page, "Upload", "button")
-    settled(page)
+    click(page, "Preview", "button")
 
 
 @pytest.mark.parametrize("drop", ["alone", "together"])
@@ -126,7 +125,19 @@ def test_a_broken_chunk_of_a_zip_is_mended_on_a_phone(api, page):
     expect(page.get_by_label("y2.csv")).not_to_be_checked()
     page.goto(batch)
     act(page, "y2.csv", "Upload it again")
+    mend(page, {"still broken.csv": Y2 + "Q"})
+    expect(page.locator("#preview")).to_contain_text("still broken.csv: Line 502")
+    click(page, "Choose another file")
     mend(page, {"y2.csv": Y2})
+    expect(page.locator("#confirm")).to_be_visible()
+    assert holds(api, yeast) == 0
+    confirm(page, "Mend", "0", "1,143")
+    assert holds(api, yeast) == 1143
+    act(page, "y2.csv", "Mend")
+    mend(page, {"shorter.csv": calls_table(500, other=400)})
+    confirm(page, "Mend", "1,143", "1,043")
+    act(page, "shorter.csv", "Undo")
+    confirm(page, "Undo", "1,043", "1,143")
     assert holds(api, yeast) == 1143
 
 
@@ -138,6 +149,7 @@ def test_a_manifest_s_broken_file_is_mended_and_its_missing_one_dismissed(api, p
     act(page, "second.csv", "Upload it again")
     expect(page.get_by_text("The mended file goes to Strain B")).to_be_visible()
     mend(page, {"second mended.csv": Y3})
+    confirm(page, "Mend", "0", "143")
     page.goto(batch)
     act(page, "third.csv", "Give up on this file")
     expect(page.get_by_role("heading", name="Done: 1 file read")).to_be_visible()

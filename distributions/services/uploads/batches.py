@@ -114,13 +114,16 @@ def checked(routing: Routing, batch: Batch) -> Routing:
     return replace(routing, version=routing.version and registry.find_version(routing.version).ref, manifest=manifest)
 
 
-def accept(batch: Batch, routing: Routing, uploads: Sequence[Upload], verb: str, actor: User | None) -> None:
+def accept(
+    batch: Batch, routing: Routing, uploads: Sequence[Upload], verb: str, actor: User | None, reason: str = ""
+) -> None:
     """Saves a new batch with its files. Call it under the write lock."""
     more = f" and {len(uploads) - 1} more" if len(uploads) > 1 else ""
     if batch.fasta and batch.fasta.pk is None:
         batch.fasta.save()
     batch.routing = asdict(routing)
-    batch.event = record("uploaded", None, f"{verb} {uploads[0].filename}{more}", actor=actor)
+    action = "previewed" if batch.previews else "uploaded"
+    batch.event = record(action, None, f"{verb} {uploads[0].filename}{more}", actor=actor, reason=reason)
     batch.save()
     name_subject(batch.event, batch)
     admit(batch, uploads)

@@ -49,7 +49,7 @@ def open_failures(as_of: datetime | None = None) -> QuerySet[Upload]:
     )
     dismissed = Event.objects.filter(subject_type="upload", subject_id=OuterRef("pk"), action="dismissed")
     failed = ended.filter(~Exists(stored), ~Exists(dismissed.filter(at__lte=moment)), step=Step.FAILED)
-    return failed.exclude(retried_in__event__at__lte=moment)
+    return failed.filter(batch__previews=None).exclude(retried_in__event__at__lte=moment)
 
 
 def is_own(upload: Upload, actor: User | None) -> bool:

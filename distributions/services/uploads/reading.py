@@ -106,7 +106,7 @@ class Original:
 
 
 def needs_other_mode(part: Part, proteome: Proteome) -> bool:
-    """Whether it is the one of InterProScan's modes of SignalP that was kept, and is not for the proteome's organism."""
+    """Whether it was kept of InterProScan's modes of SignalP, and is not the one for the proteome's organism."""
     if part.format != "interproscan":
         return False
     registry = load_registry()

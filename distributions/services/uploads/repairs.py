@@ -12,7 +12,7 @@ from distributions.services.proteomes import add_proteome
 from distributions.services.uploads.failures import question
 from distributions.services.uploads.joining import outline
 from distributions.services.uploads.reading import check_made_by, needs_other_mode
-from distributions.services.uploads.runs import Place, named
+from distributions.services.uploads.runs import Holding, Place, named
 from distributions.services.uploads.sets import file_of
 from predictors.accounts.access import require, require_own_numbers
 from predictors.domain.digests import json_digest
@@ -22,18 +22,6 @@ from predictors.history.locking import writing
 from predictors.models import Event, Role, User, Version
 
 PARTS = Part.objects.placed().select_related("file", "upload__file", "proteome", "version__predictor")
-
-
-class Holding(msgspec.Struct):
-    """The calls of one version that a proteome has, and will have."""
-
-    proteome: str
-    proteome_name: str
-    version: str
-    proteins_before: int
-    proteins: int
-    files: list[str]
-    prediction_set: int | None
 
 
 class Repair:
@@ -93,18 +81,7 @@ class Repair:
         return moves
 
     def holdings(self) -> list[Holding]:
-        return [
-            Holding(
-                proteome=place.proteome.slug,
-                proteome_name=place.proteome.name,
-                version=place.version.ref,
-                proteins_before=place.before.proteins if place.before else 0,
-                proteins=place.after.proteins if place.after else 0,
-                files=[part.upload.filename for part in place.run_after],
-                prediction_set=place.after.pk if place.after else None,
-            )
-            for place in self.places.values()
-        ]
+        return [place.holding() for place in self.places.values()]
 
     def fingerprint(self) -> str:
         """Changes with anything that a preview shows, so that a form can insist on what was seen."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from distributions.models import Batch, Upload
+from distributions.models import Batch, Part, Upload
 from distributions.services.uploads import failures
 from distributions.services.uploads.batches import accept, checked, new_upload, set_proteins
 from distributions.services.uploads.filing import ONE_MEND
@@ -20,7 +20,7 @@ from predictors.domain.errors import InputError
 from predictors.formats.source import Source
 from predictors.formats.tables import calls as calls_table
 from predictors.history.locking import writing
-from predictors.models import Role, User
+from predictors.models import Event, Role, User
 
 Step = Upload.Step
 SETTINGS = ("existing", "format", "options", "columns", "proteins", "fasta")
@@ -74,18 +74,33 @@ def resend(
     with writing():
         if not all(one.file_id for one in uploads):
             raise InputError("this file never arrived, so send it as a mend")
-        _accept_for([*uploads, *filter(None, [mends])], batch, routing, again, verb, actor)
+        accept(batch, routing, again, verb, actor)
+        _close([*uploads, *filter(None, [mends])], again[0])
     return batch
 
 
 @discarding_unused()
-def mend_upload(upload: Upload, name: str, path: Path, *, actor: User | None) -> Batch:
+def mend_upload(upload: Upload, name: str, path: Path, *, actor: User | None, preview: bool = False) -> Batch:
     """Takes over a temporary file that is to stand for the upload, whether that failed or is stored.
 
-    It is read as the upload was, and goes where that was sent or, if it is stored, where it is now.
+    A `preview` is read and planned like any batch, but ends with its `holdings` in place of a change.
     """
     require(actor, Role.CONTRIBUTOR, "upload files")
-    mended, batch = new_upload(name, path, None), _like(upload)
+    return _mend(upload, new_upload(name, path, None), actor, preview)
+
+
+def confirm_mend(preview: Batch, *, actor: User | None, reason: str) -> Batch:
+    """Carries out the mend that was previewed. If what it showed may no longer hold, it is previewed again instead."""
+    assert preview.previews
+    sent = preview.uploads.earliest("pk")
+    mended = Upload(filename=sent.filename, file=sent.file, is_archive=sent.is_archive)
+    with writing():
+        return _mend(preview.previews, mended, actor, _is_outdated(preview), reason)
+
+
+def _mend(upload: Upload, mended: Upload, actor: User | None, preview: bool, reason: str = "") -> Batch:
+    """The file is read as the upload was, and goes where that was sent or, if it is stored, where it is now."""
+    batch = _like(upload, previews=upload if preview else None)
     mended.owner_id, mended.mends = upload.owner_id, _first_mended(upload, actor)
     vars(mended).update(upload.destination())
     if upload.step != Step.FAILED:
@@ -95,10 +110,21 @@ def mend_upload(upload: Upload, name: str, path: Path, *, actor: User | None) ->
         assert parts[0].proteome
         mended.proteome, mended.organism, mended.group = parts[0].proteome.slug, "", ""
         mended.version = parts[0].version.ref if len(upload.detected) == 1 and not batch.columns else upload.version
+    verb = f"{'Previewed mending' if preview else 'Mended'} {upload} with"
     with writing():
-        failed = [upload] if upload.step == Step.FAILED else []
-        _accept_for(failed, batch, _routing_left(upload, {}), [mended], f"Mended {upload} with", actor)
+        accept(batch, _routing_left(upload, {}), [mended], verb, actor, reason)
+        if upload.step == Step.FAILED and not preview:
+            _close([upload], mended)
     return batch
+
+
+def _is_outdated(preview: Batch) -> bool:
+    """Whether a file of its proteomes has been sent, repaired or given up on since."""
+    slugs, since = preview.uploads.values("proteome"), preview.event_id
+    uploads = Upload.objects.filter(proteome__in=slugs, batch__previews=None)
+    repaired = Part.objects.filter(Q(arrival__gt=since) | Q(withdrawal__gt=since), proteome__slug__in=slugs)
+    events = Event.objects.filter(pk__gt=since, subject_type="upload", subject_id__in=uploads.values("pk"))
+    return uploads.filter(batch__gt=preview).exists() or repaired.exists() or events.exists()
 
 
 def copy_of(upload: Upload, actor: User | None) -> Upload:
@@ -151,9 +177,6 @@ def _routing_left(upload: Upload, changes: Mapping[str, Any]) -> Routing:
     return replace(routing, manifest=[replace(row, **cleared) for row in routing.unmet_rows(arrived)])
 
 
-def _accept_for(
-    failed: Sequence[Upload], batch: Batch, routing: Routing, uploads: Sequence[Upload], verb: str, actor: User | None
-) -> None:
-    accept(batch, routing, uploads, verb, actor)
-    if failures.close(failed, uploads[0]) < len(failed):
+def _close(failed: Sequence[Upload], by: Upload) -> None:
+    if failures.close(failed, by) < len(failed):
         raise InputError("a file can be tried again only if it failed and has not been tried again yet")

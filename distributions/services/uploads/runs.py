@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections.abc import Sequence
 
+import msgspec
 from django.db.models import Max
 
 from distributions.analysis.overlap import MAX_JOINED, paired_labels
@@ -23,6 +24,18 @@ from predictors.models import Event, Version
 Status = PredictionSet.Status
 # A new release of a reference or a proteome may change a few proteins. More than this share is a correction.
 REVISED = 0.05
+
+
+class Holding(msgspec.Struct):
+    """The calls of one version that a proteome has, and will have."""
+
+    proteome: str
+    proteome_name: str
+    version: str
+    proteins_before: int
+    proteins: int
+    files: list[str]
+    prediction_set: int | None
 
 
 class Place:
@@ -99,6 +112,17 @@ class Place:
             self._check_size(made)
             made.version, made.extends, made.notes = self.version, base, _flagged(made, wanted)
             made.revises = bool(kept and not base and _contradicts(made, wanted, kept))
+
+    def holding(self) -> Holding:
+        return Holding(
+            proteome=self.proteome.slug,
+            proteome_name=self.proteome.name,
+            version=self.version.ref,
+            proteins_before=self.before.proteins if self.before else 0,
+            proteins=self.after.proteins if self.after else 0,
+            files=sorted(part.upload.filename for part in self.run_after),
+            prediction_set=self.after.pk if self.after else None,
+        )
 
     def is_unchanged(self) -> bool:
         now = set(self._parts().standing().values_list("pk", flat=True))

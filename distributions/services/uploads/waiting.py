@@ -16,7 +16,9 @@ class Waiting:
     """
 
     def __init__(self, batch: Batch, uploads: Sequence[Upload]) -> None:
-        self.batch, self.uploads = batch, uploads
+        self.batch = batch
+        # A preview leaves failures open, so only its copies of them, read or not, show that they were brought along.
+        self.sent = list(batch.uploads.filter(proteome=uploads[0].proteome)) if batch.previews_id else uploads
         earlier = {"proteome": uploads[0].proteome, "owner": uploads[0].owner_id, "batch__lt": batch.pk}
         any_failed = Upload.objects.filter(step=Step.FAILED, retried_in=None, **earlier).exists()
         self.open = list(open_failures().filter(**earlier).select_related("batch", "file")) if any_failed else []
@@ -48,8 +50,8 @@ class Waiting:
         return [one for one in self.open if not one.asks and same_name(one.filename, upload.filename)]
 
     def _sent_again(self, failed: Upload, mend: Upload) -> bool:
-        checksums = {one.file.sha256 for one in self.uploads if one.file}
-        by_name = any(same_name(failed.filename, one.filename) for one in self.uploads if one != mend)
+        checksums = {one.file.sha256 for one in self.sent if one.file}
+        by_name = any(same_name(failed.filename, one.filename) for one in self.sent if one != mend)
         return by_name or bool(failed.file and failed.file.sha256 in checksums)
 
 

@@ -42,17 +42,19 @@ def test_a_second_try_does_not_replace_calls_that_came_after_it_was_opened(lab, 
     assert held(lab) == [510]
 
 
-def test_a_mend_is_refused_once_its_file_has_been_moved_or_mended(lab):
+def test_a_mend_is_previewed_again_once_its_file_has_moved_and_refused_once_it_is_mended(lab):
     (upload,) = lab.upload({"calls.csv": calls_table(membrane=30, other=70)}, **PLACE)
     lab.create("proteomes/", slug="other", name="Another")
     visitor, address = Visitor(lab), f"distributions/upload/{upload['id']}/mend/"
 
-    def mend(opened, proteins):
-        return visitor.post(address, file=attached("mended.csv", calls_table(other=proteins)), **opened)
+    def preview(proteins):
+        return visitor.do(address, file=attached("mended.csv", calls_table(other=proteins)))
 
-    earlier = visitor.opened(address)
+    earlier = preview(90)
     lab.create(f"uploads/{upload['id']}/move/", proteome="other", reason="a test")
-    assert is_stale(mend(earlier, 90))
-    first, second = visitor.opened(address), visitor.opened(address)
-    assert mend(first, 90).status_code == 302
-    assert is_stale(mend(second, 80))
+    again = visitor.get(visitor.do(earlier, reason="a test")).url
+    assert "Another, tool@1 Afterwards from mended.csv 100 90" in visitor.read(again)
+    second = preview(80)
+    visitor.do(again, reason="a test")
+    assert "is in no run" in visitor.refused(second, reason="a test")
+    assert [row["proteins"] for row in lab.read("prediction-sets/", status="current")["results"]] == [90]

@@ -5,6 +5,7 @@ import openpyxl
 import pytest
 
 from distributions.models import PredictionSet, Proteome, Upload
+from tests.distributions.test_repairs import GFF
 from tests.lab import attached, calls_table, work
 from tests.visitor import Visitor
 
@@ -206,3 +207,19 @@ def test_each_chunk_shows_its_own_part_of_the_set(visitor):
     chunks = {"a.csv": "id,location\nP1,other\nP2,other\n", "b.csv": "id,location\nP3,membrane\n"}
     page = visitor.read(visitor.upload(chunks, version="tool@1"))
     assert "2 of the set's 3 proteins" in page and "1 of the set's 3 proteins" in page
+
+
+def test_the_proteins_that_were_run_are_given_at_once_or_on_a_second_try(visitor):
+    def fasta(proteins):
+        return attached("run.fasta", "".join(f">P{number}\nMKT\n" for number in range(proteins)))
+
+    new = {"place": "new", "organism": "human"}
+    visitor.upload({"hits.gff3": GFF}, name="number", proteins=12, **new)
+    visitor.upload({"hits.gff3": GFF}, name="fasta", fasta=fasta(10), **new)
+    for name, given in (("late-number", {"proteins": 9}), ("late-fasta", {"fasta": fasta(8)})):
+        assert "Say which proteins were run" in visitor.read(visitor.upload({"hits.gff3": GFF}, name=name, **new))
+        answer(visitor, "hits.gff3", **given)
+    sets = PredictionSet.objects.order_by("pk").values_list("proteins", "has_ids")
+    assert list(sets) == [(12, False), (10, True), (9, False), (8, True)]
+    both = {"uploads": attached("hits.gff3", GFF), "name": "both", "proteins": 12, "fasta": fasta(10)}
+    assert "not both" in visitor.refused("upload/", **both, **new)
