@@ -48,7 +48,6 @@ class BenchmarkAdmin(StudyAdmin):
         "This measures a tool's confusion matrix on the proteins whose class is known. You then see what it would "
         "move, and it corrects nothing until a curator approves it."
     )
-    remedy = "Retract its matrix, or supersede it with a new one."
     start = staticmethod(partial(request_benchmark, as_draft=True))
 
     def get_queryset(self, request: HttpRequest) -> Any:
@@ -81,4 +80,4 @@ class BenchmarkAdmin(StudyAdmin):
 
     @admin.display(description="Proteins used")
     def used(self, study: Benchmark) -> str:
-        return f"{study.report['tally']['used']:,}" if study.report else ""
+        return f"{study.tally.used:,}" if study.tally else ""

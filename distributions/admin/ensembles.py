@@ -12,13 +12,13 @@ from django.utils.html import format_html, format_html_join
 from distributions.admin.members import ComparingAdmin, MembersForm
 from distributions.admin.reports.viewing import Titles
 from distributions.admin.rules import steps_table
-from distributions.admin.studies import matrix_facts, tally_table
+from distributions.admin.studies import matrix_facts, starting, tally_table
+from distributions.analysis.ensembles.voting import AT_CHANCE
 from distributions.analysis.wording import percent
 from distributions.charts import COUNT, DECIMAL, PERCENT, TEXT, Figure, Link, Table
 from distributions.charts.ensembles import gain_dots, weight_heatmap
 from distributions.models import Ensemble, PredictionSet, Proteome
 from distributions.services.studies.ensembles import applications_of, may_retire, request_ensemble, retire_ensemble
-from distributions.stats.ensembles.training import Gain
 from distributions.stats.ensembles.tree import rules
 from predictors.admin.base import actor, badge, bound, confirm_page, form_page, link, page, url_of
 from predictors.admin.fields import ReasonForm
@@ -32,8 +32,6 @@ class EnsembleAdmin(ComparingAdmin):
     list_display = ["name", "method", "source", "gain", "state", "started"]
     list_filter = ["method", "job__status"]
     search_fields = ["name", "slug"]
-    template = "studies/ensemble.html"
-    remedy = "Retire it, and build it again."
 
     def title(self, study: Ensemble) -> str:
         return study.name
@@ -54,9 +52,8 @@ class EnsembleAdmin(ComparingAdmin):
         titles = Titles(load_registry())
         charts = [steps_table(study)] if study.rule else [_applied(study), *_workings(study, titles)]
         found = {"charts": charts, "may_retire": not study.retirement_id and may_retire(study, actor(request))}
-        if "gain" not in study.report:
+        if not (report := study.scores):
             return found
-        report = msgspec.convert(study.report, Gain)
         caption = "Each protein was called by a model trained without it. No call counts as wrong."
         figure = Figure("gain", "The ensemble and its members", gain_dots(str(study.version), report, titles), caption)
         gain, low, high = (percent(part, "+") for part in msgspec.structs.astuple(report.gain))
@@ -76,15 +73,14 @@ class EnsembleAdmin(ComparingAdmin):
 
     @admin.display(description="Gain over the best member")
     def gain(self, study: Ensemble) -> str:
-        if "gain" not in study.report:
-            return ""
-        at_chance = any(note["code"] == "at-chance" for note in study.report["notes"])
-        return "no better than chance" if at_chance else f"{percent(study.report['gain']['value'], '+')} points"
+        if any(note.code == AT_CHANCE.code for note in study.notes):
+            return "no better than chance"
+        return f"{percent(study.scores.gain.value, '+')} points" if study.scores else ""
 
 
 def _workings(ensemble: Ensemble, titles: Titles) -> list[Figure | Table]:
-    assert ensemble.trained
-    members, fitted = [titles(version.ref) for version in ensemble.member_versions], ensemble.trained["fitted"]
+    assert ensemble.model
+    members, fitted = [titles(version.ref) for version in ensemble.member_versions], ensemble.model.fitted
     if ensemble.method == Ensemble.Method.VOTE:
         rows = sorted(zip(members, fitted["accuracies"], fitted["weights"], strict=True), key=lambda row: -row[2])
         caption = "A class scores the weights of the members that vote for it. A tie goes to the best-ranked member."
@@ -138,7 +134,6 @@ def _applied(ensemble: Ensemble) -> Table:
 @page("distributions/ensemble/<int:pk>/retire/", "retire_ensemble", Role.CONTRIBUTOR)
 def retire(request: HttpRequest, pk: int) -> HttpResponse:
     ensemble = get_object_or_404(Ensemble, pk=pk)
-
     intro = "Its calls are withdrawn from every proteome, and it makes no more. Past results stay. This is final."
     crumbs = [("Ensembles", url_of(Ensemble)), (ensemble.name, url_of(Ensemble, pk))]
     return confirm_page(
@@ -163,10 +158,7 @@ def vote_from_matrices(request: HttpRequest) -> HttpResponse:
     )
     titles = Titles(registry)
     form = bound(MembersForm, request, candidates=[(ref, f"{titles(ref)} ({schemes})") for schemes, ref in measured])
-
-    def act(**values: Any) -> str:
-        return url_of(Ensemble, request_ensemble(**values, method=Ensemble.Method.VOTE, actor=actor(request)).pk)
-
+    act = starting(request_ensemble, request, method=Ensemble.Method.VOTE)
     intro = (
         "The members are ranked by the accuracy in their approved matrices, and must answer the same question. The "
         "vote has no matrix of its own, so its shares stay uncorrected until you benchmark it."

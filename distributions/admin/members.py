@@ -11,14 +11,14 @@ from django.http import HttpRequest
 from django.utils.text import slugify
 
 from distributions.admin.reports.viewing import Titles
-from distributions.admin.studies import StudyAdmin, StudyForm, independence, tally_table
+from distributions.admin.studies import StudyAdmin, StudyForm, independence, starting, tally_table
 from distributions.analysis.ensembles.answers import MemberCandidate, Survey
 from distributions.charts import COUNT, PERCENT, SPREAD, TEXT, Figure, Table
 from distributions.charts.ensembles import ERRORS, correlation_heatmap, error_lines
 from distributions.charts.tables import RATE
 from distributions.models import Ensemble, MemberChoice, Series, Status
 from distributions.services.studies.ensembles import request_ensemble, request_member_choice
-from predictors.admin.base import actor, bound, form_page, url_of
+from predictors.admin.base import bound, form_page, url_of
 from predictors.models import Predictor, Version
 from predictors.services.snapshot import load_registry
 
@@ -113,22 +113,16 @@ class MemberChoiceAdmin(ComparingAdmin):
             (one.name, titles(one.name) + " (suggested)" * (one.name in suggested)) for one in _ranked(report)
         ]
         form = bound(BuildForm, request, candidates=candidates, initial={"members": suggested})
-
-        def build(**values: Any) -> str:
-            same = {name: getattr(study, name) for name in ("reference", "proteome", "excluded")}
-            ensemble = request_ensemble(**values, **same, scheme=study.scheme.slug, actor=actor(request))
-            return url_of(Ensemble, ensemble.pk)
-
-        context = self.context(request, study)
+        same = {name: getattr(study, name) for name in ("reference", "proteome", "excluded")}
         return form_page(
             request,
             self.title(study),
             form,
-            build,
+            starting(request_ensemble, request, **same, scheme=study.scheme.slug),
             button="Build the ensemble",
             crumbs=self.crumbs(),
             template=self.template,
-            context=context,
+            context=self.context(request, study),
         )
 
     def findings(self, request: HttpRequest, study: MemberChoice) -> dict[str, Any]:

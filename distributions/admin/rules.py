@@ -8,13 +8,14 @@ from django.shortcuts import get_object_or_404
 
 from distributions.admin.members import NamedForm
 from distributions.admin.reports.viewing import address
+from distributions.admin.studies import starting
 from distributions.analysis.ensembles.rules import label_maps
 from distributions.charts import COUNT, TEXT, Link, Table
 from distributions.charts.tables import Lazily
 from distributions.models import Application, Ensemble, PredictionSet, Proteome
 from distributions.services.studies.ensembles import applications_of
 from distributions.services.studies.rules import meeting_csv, request_rule
-from predictors.admin.base import actor, bound, form_page, page, url_of
+from predictors.admin.base import bound, form_page, page, url_of
 from predictors.models import Predictor, Role
 from predictors.services.snapshot import load_registry
 
@@ -31,10 +32,6 @@ class RuleForm(NamedForm):
 
 @page("distributions/ensemble/rule/", "write_rule", Role.CONTRIBUTOR)
 def write_rule(request: HttpRequest) -> HttpResponse:
-    def act(**values: str) -> str:
-        ensemble = request_rule(slug=values["slug"], name=values["name"], rule=values["rule"], actor=actor(request))
-        return url_of(Ensemble, ensemble.pk)
-
     intro = (
         "A rule makes one predictor of tools that answer different questions, such as a secretome. It is applied to "
         "every proteome that has their calls. Its share is raw until a benchmark or a checked sample corrects it."
@@ -43,7 +40,7 @@ def write_rule(request: HttpRequest) -> HttpResponse:
         request,
         "Write a rule",
         bound(RuleForm, request),
-        act,
+        starting(request_rule, request),
         button="Apply the rule",
         intro=intro,
         crumbs=[("Ensembles", url_of(Ensemble))],

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-import msgspec
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponseBase
@@ -14,16 +13,15 @@ from django.utils.text import capfirst
 from distributions.admin.charts import page_or_download
 from distributions.admin.menus import proteome_choices
 from distributions.admin.reports.viewing import Titles
-from distributions.analysis.reference import REASONS, Tally
+from distributions.analysis.reference import REASONS
 from distributions.charts import COUNT, PERCENT, TEXT, Table
 from distributions.models import PredictionSet, Proteome, Status
 from distributions.models.jobs import UNFINISHED
 from distributions.models.studies import Measurement, Study
 from distributions.services.studies.common import Kind
-from distributions.services.studies.id_lists import exclusions
-from distributions.services.studies.measuring import proteins_csv
+from distributions.services.studies.id_lists import exclusions, proteins_csv
 from predictors.accounts.access import require
-from predictors.admin.base import actor, badge, bound, form_page, link, url_of, utc
+from predictors.admin.base import actor, badge, bound, form_page, link, refusals_on, url_of, utc
 from predictors.admin.fields import Menu, menu
 from predictors.admin.model_admins import ReadOnlyAdmin
 from predictors.api.base import path_of
@@ -87,12 +85,23 @@ class StudyForm(forms.Form):
         proteomes = proteome_choices()
         return {"proteome": menu("Proteome with the predictions", proteomes, "That of the reference", required=False)}
 
-    def arguments(self) -> dict[str, Any]:
-        values = dict(self.cleaned_data)
-        if "proteome" in values:
-            values["proteome"] = Proteome.objects.filter(slug=values["proteome"]).first()
-        file = values.pop("exclude")
-        return values | {"excluded": file and exclusions(file=path_of(file), name=file.name)}
+    def clean_proteome(self) -> Proteome | None:
+        return Proteome.objects.filter(slug=self.cleaned_data["proteome"]).first()
+
+    def clean(self) -> None:
+        if (file := self.cleaned_data.pop("exclude", None)) and not self.errors:
+            with refusals_on(self):
+                self.cleaned_data["excluded"] = exclusions(file=path_of(file), name=file.name)
+
+
+def starting(service: Callable[..., Study], request: HttpRequest, **fixed: object) -> Callable[..., str]:
+    """What a form does that starts a study: it calls the service with its values, and leads to the study's page."""
+
+    def act(**values: object) -> str:
+        study = service(**values, **fixed, actor=actor(request))
+        return url_of(type(study), study.pk)
+
+    return act
 
 
 class StudyAdmin(ReadOnlyAdmin):
@@ -105,7 +114,6 @@ class StudyAdmin(ReadOnlyAdmin):
     start_intro: str
     start_template = "admin/form_page.html"
     template = "studies/study.html"
-    remedy = "Run it again."  # for one that is flagged
 
     def title(self, study: Any) -> str:
         raise NotImplementedError
@@ -126,17 +134,11 @@ class StudyAdmin(ReadOnlyAdmin):
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         require(actor(request), Role.CONTRIBUTOR, self.start_title.lower())
-        form = bound(self.start_form, request)
-
-        def act(**_: Any) -> str:
-            study = self.start(**form.arguments(), actor=actor(request))
-            return url_of(type(study), study.pk)
-
         return form_page(
             request,
             self.start_title,
-            form,
-            act,
+            bound(self.start_form, request),
+            starting(self.start, request),
             button=self.start_button,
             intro=self.start_intro,
             crumbs=self.crumbs(),
@@ -160,15 +162,14 @@ class StudyAdmin(ReadOnlyAdmin):
             **self.facts(study),
             "Reference": study.reference and set_link(study.reference),
             "Classes": study.scheme,
-            "Started": f"{study.job.created:%Y-%m-%d %H:%M} UTC by {study.job.event.actor or 'protcensus'}",
+            "Started": f"{utc(study.job.created)} by {study.job.event.actor or 'protcensus'}",
         }
         return {
             "study": study,
             "facts": {name: value for name, value in facts.items() if value},
             "working": study.status in UNFINISHED,
-            "remedy": self.remedy,
             "again": url_of(self.model) + "add/",
-            "notes": [note["message"] for note in study.report.get("notes", ())],
+            "notes": [note.message for note in study.notes],
             **(self.findings(request, study) if study.status == Status.DONE else {}),
         }
 
@@ -202,7 +203,8 @@ def matrix_facts(study: Measurement) -> dict[str, Any]:
 
 
 def tally_table(study: Study) -> Table:
-    tally = msgspec.convert(study.report["tally"], Tally)
+    tally = study.tally
+    assert tally
     left_out = {f"Left out: {words}": tally.left_out.get(reason) for reason, words in REASONS.items()}
     rows = [[what, count, count / tally.reference] for what, count in {"Used": tally.used, **left_out}.items() if count]
     caption = (

@@ -14,7 +14,7 @@ from distributions.analysis.wording import estimate_title
 from distributions.charts import COUNT, PERCENT, SHARE, SPREAD, TEXT, Link, Table
 from distributions.charts.validation import estimates_in, validation_figure
 from distributions.models import Proteome, Validation
-from distributions.services.studies.validations import request_validation, rows_of, why_outdated
+from distributions.services.studies.validations import request_validation, why_outdated
 from distributions.stats.distances import METRICS
 from predictors.admin.base import link, url_of
 from predictors.models import ConfusionMatrix
@@ -47,7 +47,7 @@ class ValidationAdmin(StudyAdmin):
         return {"Proteome": link(url_of(Proteome, study.proteome_id), study.proteome), "Distance": study.metric}
 
     def findings(self, request: HttpRequest, study: Validation) -> dict[str, Any]:
-        rows, named = rows_of(study), Titles(load_registry())
+        rows, named = study.findings.rows, Titles(load_registry())
         titles, estimates = {row.name: named.marked(row.name) for row in rows}, estimates_in(rows)
         heads, outdated = list(map(estimate_title, estimates)), why_outdated(study)
         figure = validation_figure(rows, titles, "Distance to the observed shares", study.metric, outdated)
@@ -70,7 +70,7 @@ class ValidationAdmin(StudyAdmin):
                 [titles[row.name], name, row.observed[name].fraction]
                 + [row.estimates.get(estimate, {}).get(name) for estimate in estimates]
                 for row in rows
-                for name in study.report["classes"]
+                for name in study.findings.classes
             ],
             folded=True,
             caveats=figure.caveats,
@@ -81,7 +81,7 @@ class ValidationAdmin(StudyAdmin):
             {"Method": TEXT, "Used": COUNT, "Left out": TEXT},
             [[titles[row.name], row.proteins, explained(row.tally.left_out)] for row in rows],
         )
-        skipped = [f"{named(one['name'])} is left out: {one['problem']}." for one in study.report["skipped"]]
+        skipped = [f"{named(one.name)} is left out: {one.problem}." for one in study.findings.skipped]
         return {
             "charts": [figure, distances, left_out, shares],
             "notes": [*(() if study.flags else outdated), *skipped],

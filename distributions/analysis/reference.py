@@ -10,8 +10,7 @@ import msgspec
 import numpy as np
 
 from distributions.analysis.joins import SHOWN, IdMap, examples, listed, match, require_overlap
-from distributions.stats.ensembles.votes import distinct_rows, rounded
-from distributions.stats.sampling import normalised
+from distributions.stats.ensembles.votes import distinct_rows, rounded, spread
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
 from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix
@@ -87,6 +86,10 @@ class Sample:
     def observed(self) -> list[str]:
         return call_names(self.places, self.classes)
 
+    def called(self, predictions: "pa.Table", labels: LabelMap) -> np.ndarray:
+        """The classes of each protein's main label, under which it counts in results too."""
+        return called_classes(predictions["label"], labels)[self.rows]
+
     def matrix(self, called: np.ndarray) -> Matrix:
         """The confusion matrix of the sample's calls, without classes that are neither called nor observed.
 
@@ -99,7 +102,7 @@ class Sample:
         classes = list(compress(self.classes, kept))
         rows = [*classes, *sorted(set(calls) - {*classes, NO_CALL}), NO_CALL]
         row_of, cells = {name: place for place, name in enumerate(rows)}, np.zeros((len(rows), len(classes)))
-        np.add.at(cells, [row_of[call] for call in calls], normalised(self.places[:, kept].astype(float)))
+        np.add.at(cells, [row_of[call] for call in calls], spread(self.places[:, kept]))
         totals = rounded(cells.sum(axis=0), len(calls))
         counts = np.column_stack([rounded(column, total) for column, total in zip(cells.T, totals, strict=True)])
         several = Counter(names for names in self.observed if ONE_OF in names)

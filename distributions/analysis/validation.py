@@ -1,22 +1,32 @@
 """Figure 1 of the 2018 paper: how far each method's raw and corrected shares are from the observed ones."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
 
 from distributions.analysis.answers import Distribution
 from distributions.analysis.census import Plan
-from distributions.analysis.reference import Sample, Tally
+from distributions.analysis.reference import Reference, Sample, Tally
 from distributions.analysis.wording import series
 from distributions.stats.correction import Correction
 from distributions.stats.distances import distance, metric_named
+from distributions.stats.ensembles.votes import spread
 from distributions.stats.estimate import DRAWS, Estimate, interval
 from distributions.stats.estimators import estimators
 from distributions.stats.sampling import normalised
+from predictors.domain.errors import InputError
+from predictors.domain.labels import LabelMap
+from predictors.domain.matrix import NO_CALL
 from predictors.domain.notes import Note
 from predictors.domain.performance import Spread
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 # A correction is closer, or farther, only if it changes the raw distance by at least this part of it.
 WORTHWHILE = 0.1
@@ -81,7 +91,89 @@ class ValidationRow(msgspec.Struct, kw_only=True):
         return "no clear change" if not clear else "closer" if self.gain.value > 0 else "farther"
 
 
-def shared_proteins(usable: Sequence[Set[str]]) -> Set[str]:
+class ValidationReport(msgspec.Struct):
+    classes: Sequence[str] = ()
+    rows: list[ValidationRow] = []
+    skipped: list[Skipped] = []
+
+
+@dataclass
+class ValidatedSet:
+    """One set's `calls` beside a reference, with the `plan` of the whole set's result.
+
+    `left_out` are the ids that it has seen, by reason. It lacks `in_matrix` if those are not known.
+    """
+
+    name: str
+    prediction_set: int
+    plan: Plan
+    labels: LabelMap
+    calls: "pa.Table"
+    reference: Reference
+    left_out: Mapping[str, Set[str]]
+
+    def __post_init__(self) -> None:
+        self.sample, chosen = self.reference.sample(self.calls, self.name, self.left_out), self.plan.candidate
+        self.usable = {key for key, _ in self.sample.keys}
+        self.overlap_unknown = bool(chosen) and "in_matrix" not in self.left_out
+        # Matrices of one benchmark are of the same proteins, so what shows for one holds for all.
+        self.benchmark = chosen and (chosen.benchmark, chosen.organisms)
+
+    def is_circular(self, source: str) -> bool:
+        called = self.sample.called(self.calls, self.labels)
+        return _same_database(self.plan, source) or _repeats_matrix(self.plan, self.sample, called)
+
+    def scored(self, shared: Set[str], circular: bool, metric: str) -> ValidationRow:
+        """Its row: on the `shared` proteins if it has them all, and else on its own."""
+        sample, ranked = self.sample, shared <= self.usable
+        if ranked and (others := self.usable - shared):
+            sample = self.reference.sample(self.calls, self.name, {**self.left_out, "not_shared": others})
+        correction, shares = self._corrected(sample), spread(sample.places).mean(axis=0)
+        observed = Estimate(sample.classes, shares, shares[None])
+        intervals, gain = _distances(
+            correction, observed, _chance(sample, sample.called(self.calls, self.labels)), metric
+        )
+        notes = [CIRCULAR if circular else UNKNOWN_OVERLAP] * self.overlap_unknown + [OTHER_PROTEINS] * (not ranked)
+        return ValidationRow(
+            name=self.name,
+            prediction_set=self.prediction_set,
+            matrix=int(self.plan.candidate.key) if self.plan.candidate else None,
+            proteins=sample.tally.used,
+            uncalled=correction.uncalled,
+            distance=dict.fromkeys(estimators()) | {name: one.value for name, one in intervals.items()},
+            intervals=intervals,
+            gain=gain,
+            observed=msgspec.convert(observed.to_json(), Distribution),
+            estimates=msgspec.convert(correction.to_json()["estimates"], dict[str, Distribution]),
+            tally=sample.tally,
+            notes=notes + [note for note in correction.notes if note.code != "partial"],
+        )
+
+    def _corrected(self, sample: Sample) -> Correction:
+        cells = self.calls[self.plan.column].to_pylist()
+        labels = Counter(cells[row] for row in sample.rows)
+        uncalled = labels.pop(None, 0)
+        counts = self.plan.count(labels)
+        uncalled += counts.pop(NO_CALL, 0)
+        return replace(self.plan, counts=dict(sorted(counts.items())), uncalled=uncalled).run()
+
+
+def validate(methods: Sequence[ValidatedSet], skipped: list[Skipped], source: str, metric: str) -> ValidationReport:
+    """Scores methods on the same proteins. `source` is the reference's name, which may show that this is circular."""
+    rows, shared = [], _shared_proteins([method.usable for method in methods]) if methods else set()
+    circular = {method.benchmark for method in methods if method.overlap_unknown and method.is_circular(source)}
+    for method in methods:
+        try:
+            rows.append(method.scored(shared, method.benchmark in circular, metric))
+        except InputError as error:
+            skipped = [*skipped, Skipped(method.name, str(error))]
+    if not rows:
+        causes = "; ".join(f"{one.name}: {one.problem}" for one in skipped[:3])
+        raise InputError(f"no method could be validated. {causes}")
+    return ValidationReport(methods[0].reference.classes, rows, skipped)
+
+
+def _shared_proteins(usable: Sequence[Set[str]]) -> Set[str]:
     """The proteins on which methods are ranked, from those that each could be scored on."""
     largest, *others = sorted(usable, key=len, reverse=True)
     shared = largest
@@ -91,42 +183,36 @@ def shared_proteins(usable: Sequence[Set[str]]) -> Set[str]:
     return shared
 
 
-def measure(correction: Correction, sample: Sample, called: np.ndarray, metric: str) -> dict[str, object]:
-    """The numbers of a `ValidationRow`. `correction` is of the sample's calls, and `called` has each one's classes."""
-    truth, calls = _weights(sample, called)
-    shares = truth.mean(axis=0)
-    observed = Estimate(sample.classes, shares, shares[None])
-    # Other proteins would move the calls and the truth together. Each correction is taken to move with the calls.
-    spread = np.cov((calls - truth).T, ddof=0) / len(truth)
-    chance = np.random.default_rng(0).multivariate_normal(np.zeros_like(shares), spread, DRAWS, method="eigh")
-    points = {name: one.regroup({}, sample.classes).fraction for name, one in correction.estimates.items()}
-    moved = {name: Estimate(sample.classes, point, (point + chance).clip(0)) for name, point in points.items()}
-    distances = {name: distance(estimate, observed, metric) for name, estimate in moved.items()}
-    gain = None
-    if correction.default != "raw":
-        value = np.array(distances["raw"]["value"] - distances[correction.default]["value"])
-        raw, default = (metric_named(metric)(moved[name].draws, shares) for name in ("raw", correction.default))
-        gain = Spread(*map(float, (value, *interval(value, raw - default))))
-    return {
-        "proteins": len(truth),
-        "uncalled": correction.uncalled,
-        "distance": dict.fromkeys(estimators()) | {name: figure["value"] for name, figure in distances.items()},
-        "intervals": distances,
-        "gain": gain,
-        "observed": observed.to_json(),
-        "estimates": correction.to_json()["estimates"],
-        "tally": sample.tally,
-    }
+def _chance(sample: Sample, called: np.ndarray) -> np.ndarray:
+    """Draws of how far other proteins would move the calls against the truth. One with no call is like the rest."""
+    calls = spread(called)
+    calls[~called.any(axis=1)] = normalised(calls.sum(axis=0))
+    covariance = np.cov((calls - spread(sample.places)).T, ddof=0) / len(calls)
+    return np.random.default_rng(0).multivariate_normal(np.zeros(len(covariance)), covariance, DRAWS, method="eigh")
 
 
-def same_database(plan: Plan, reference: str) -> bool:
+def _distances(
+    correction: Correction, observed: Estimate, chance: np.ndarray, metric: str
+) -> tuple[dict[str, Spread], Spread | None]:
+    """Each estimate's distance, and the default's gain. A correction is taken to move by `chance`, like the calls."""
+    points = {name: one.regroup({}, observed.classes).fraction for name, one in correction.estimates.items()}
+    moved = {name: Estimate(observed.classes, point, (point + chance).clip(0)) for name, point in points.items()}
+    distances = {name: Spread(**distance(estimate, observed, metric)) for name, estimate in moved.items()}
+    if correction.default == "raw":
+        return distances, None
+    gain = np.array(distances["raw"].value - distances[correction.default].value)
+    raw, default = (metric_named(metric)(moved[name].draws, observed.fraction) for name in ("raw", correction.default))
+    return distances, Spread(*map(float, (gain, *interval(gain, raw - default))))
+
+
+def _same_database(plan: Plan, reference: str) -> bool:
     """Whether a matrix's benchmark is of this organism, and names first the database that the reference's name does."""
     assert plan.candidate
     ours, theirs = DATABASES.search(reference), DATABASES.search(plan.candidate.benchmark)
     return bool(ours and theirs and ours.lastgroup == theirs.lastgroup) and not plan.other_organisms
 
 
-def repeats_matrix(plan: Plan, sample: Sample, called: np.ndarray) -> bool:
+def _repeats_matrix(plan: Plan, sample: Sample, called: np.ndarray) -> bool:
     """Whether the calls on a reference are more like the matrix than those on other proteins could be.
 
     Each observed class gets a chi-squared test, read from its lower tail, so that relabelling a few hides nothing.
@@ -140,7 +226,7 @@ def repeats_matrix(plan: Plan, sample: Sample, called: np.ndarray) -> bool:
         if None not in (cell := tuple(places.get(groups.get(name, name)) for name in names)):
             benchmark[cell] += count
     single = called.sum(axis=1) == 1
-    reference = called[single].T @ _weights(sample, called)[0][single]
+    reference = called[single].T @ spread(sample.places[single])
     tails = []
     for ours, theirs in zip(reference.T, benchmark.T, strict=True):
         both = np.array([ours, theirs])[:, (ours + theirs) >= 10]
@@ -174,12 +260,5 @@ def closest(rows: Sequence[ValidationRow], titles: Mapping[str, str]) -> str:
         return ""
     (name, best), *others = sorted(distances.items(), key=lambda one: one[1].value)
     text = f"{name}, at {best.value:.3f} once corrected (95% interval {best.low:.3f} to {best.high:.3f})"
-    rivals = series(other for other, spread in others if spread.low <= best.high)
+    rivals = series(other for other, own in others if own.low <= best.high)
     return text + (f", but not clearly closer than {rivals}." if rivals else ".")
-
-
-def _weights(sample: Sample, called: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Proteins by classes, as observed and as called. A protein with no call is taken to be like the rest."""
-    calls = normalised(called.astype(float))
-    calls[~called.any(axis=1)] = normalised(calls.sum(axis=0))
-    return normalised(sample.places.astype(float)), calls

@@ -101,9 +101,8 @@ class EnsembleDetailSerializer(EnsembleSerializer):
 
     @extend_schema_field(StructField(list[TreeRule]))
     def get_rules(self, ensemble: Ensemble) -> list[TreeRule]:
-        if not ensemble.trained or ensemble.method != Ensemble.Method.TREE:
-            return []
-        return rules(ensemble.trained["fitted"], ensemble.member_refs)
+        model = ensemble.model
+        return rules(model.fitted, ensemble.member_refs) if model and model.method == Ensemble.Method.TREE else []
 
     @extend_schema_field(ApplicationSerializer(many=True))
     def get_applied(self, ensemble: Ensemble) -> Any:

@@ -16,8 +16,7 @@ from distributions.analysis.validation import Skipped, ValidationRow
 from distributions.api.jobs import JobSerializer, accepted
 from distributions.models import Benchmark, PredictionSet, Proteome, Validation
 from distributions.services.studies.benchmarks import request_benchmark
-from distributions.services.studies.id_lists import exclusions
-from distributions.services.studies.measuring import proteins_csv
+from distributions.services.studies.id_lists import exclusions, proteins_csv
 from distributions.services.studies.validations import request_validation
 from distributions.stats.distances import METRICS
 from predictors.api.base import AsOf, BySlug, Readable, path_of
@@ -91,7 +90,7 @@ class BenchmarkSerializer(StudySerializer):
 
 
 class ValidationSerializer(StudySerializer):
-    rows = StructField(list[ValidationRow])
+    rows = reported(list[ValidationRow], "rows", default=list)
     skipped = reported(list[Skipped], "skipped")
 
     class Meta:

@@ -29,6 +29,6 @@ def _outcome(ensemble: Ensemble, panel: Panel) -> tuple[Made | None, str]:
     if not panel.complete:
         return None, ""
     try:
-        return panel.derive(ensemble, panel.proteins()), ""
+        return panel.derive(ensemble), ""
     except InputError as error:
         return None, str(error)

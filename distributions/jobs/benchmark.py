@@ -1,11 +1,10 @@
 """Joins a prediction set with a reference into a confusion matrix."""
 
-from distributions.analysis.reference import called_classes
 from distributions.models import Benchmark, Job
 from distributions.queue.kinds import Commit
-from distributions.services.studies.common import finish, label_map, reference_of, report_of, table_of
+from distributions.services.studies.benchmarks import submit_measured
+from distributions.services.studies.common import finish, label_map, reference_of, table_of
 from distributions.services.studies.id_lists import stored_json, trained_on
-from distributions.services.studies.measuring import submit_measured
 from predictors.domain.labels import LabelMap
 from predictors.domain.matrix import Matrix
 from predictors.services.snapshot import load_registry
@@ -19,17 +18,14 @@ def run(job: Job) -> Commit:
     sample = reference_of(benchmark, registry).sample(
         table, row.version.ref, {"trained_on": trained_on(row.version_id)}
     )
-    # A protein counts under its main label, as it does in the results that this matrix will correct.
-    called = called_classes(table["label"], labels)[sample.rows]
+    called = sample.called(table, labels)
     matrix = _readable_by(labels, sample.matrix(called), row.answering(labels.scheme).label_counts)
-    proteins = stored_json(sample.listing(called))
+    benchmark.proteins = stored_json(sample.listing(called))
 
-    def commit() -> dict[str, object]:
+    def commit() -> object:
         how = f"{row.version} on {row.proteome}"
-        submit_measured(benchmark, row.version, matrix, sample, name=benchmark.name, how=how, mode=row.mode)
-        benchmark.proteins, benchmark.report = proteins, report_of(tally=sample.tally)
-        finish(benchmark, [row], registry)
-        return {"benchmark": benchmark.pk, "matrix": benchmark.matrix_id, **benchmark.report}
+        submit_measured(benchmark, row.version, matrix, sample.tally, name=benchmark.name, how=how, mode=row.mode)
+        return finish(benchmark, {"tally": sample.tally}, [row], registry) | {"matrix": benchmark.matrix_id}
 
     return commit
 

@@ -1,17 +1,16 @@
 """Predictors whose calls are worked out from other predictors'."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING
 
+import msgspec
 from django.db import models
 
 from distributions.models.proteomes import Proteome
 from distributions.models.sets import PredictionSet
 from distributions.models.studies import Measurement
+from distributions.stats.ensembles.rule import Rule, parse_rule
+from distributions.stats.ensembles.training import Gain, Model
 from predictors.models import EVER, Event, Version
-
-if TYPE_CHECKING:
-    from distributions.stats.ensembles.rule import Rule
 
 
 class Ensemble(Measurement):
@@ -33,14 +32,23 @@ class Ensemble(Measurement):
     trained = models.JSONField(null=True)
     retirement = models.ForeignKey(Event, models.PROTECT, null=True, related_name="+")
 
+    remedy = "Retire it, and build it again."
+
     def __str__(self) -> str:
         return f"ensemble {self.name}"
 
     @property
-    def rule(self) -> "Rule | None":
-        from distributions.stats.ensembles.rule import parse_rule
-
+    def rule(self) -> Rule | None:
         return parse_rule(self.trained["rule"]) if self.trained and self.method == self.Method.RULE else None
+
+    @property
+    def model(self) -> Model | None:
+        return Model(**self.trained) if self.trained and self.method != self.Method.RULE else None
+
+    @property
+    def scores(self) -> Gain | None:
+        """How it and its members did on its reference, if it was trained on one."""
+        return msgspec.convert(self.report, Gain) if "gain" in self.report else None
 
     @property
     def member_versions(self) -> list[Version]:

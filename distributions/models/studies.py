@@ -2,15 +2,20 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
+import msgspec
 from django.db import models
 from django.db.models.functions import Coalesce
 
+from distributions.analysis.reference import Tally
+from distributions.analysis.validation import ValidationReport
 from distributions.models.files import StoredFile
 from distributions.models.jobs import Job, Status
 from distributions.models.proteomes import Proteome
 from distributions.models.sets import PredictionSet
+from predictors.domain.notes import Note
 from predictors.models import EVER, ConfusionMatrix, Event, Scheme
 
 # The actions of the events that say when a study came into doubt, and out of it. Their reason is the doubt.
@@ -83,6 +88,7 @@ class Study(models.Model):
     report = models.JSONField(default=dict)
 
     objects = StudyQuerySet.as_manager()
+    remedy = "Run it again."  # for one that is flagged
 
     class Meta:
         abstract = True
@@ -92,6 +98,14 @@ class Study(models.Model):
     def status(self) -> str:
         """That of its job, which is done once all that follows from it can be read."""
         return Status.RUNNING if self.job.status == Status.DONE and getattr(self, "busy", False) else self.job.status
+
+    @property
+    def tally(self) -> Tally | None:
+        return msgspec.convert(self.report.get("tally"), Tally | None)
+
+    @property
+    def notes(self) -> list[Note]:
+        return msgspec.convert(self.report.get("notes", []), list[Note])
 
     @property
     def flags(self) -> list[str]:
@@ -123,6 +137,8 @@ class Benchmark(Measurement):
     name = models.CharField(max_length=200)
     predictions = models.ForeignKey(PredictionSet, models.PROTECT, related_name="+")
 
+    remedy = "Retract its matrix, or supersede it with a new one."
+
     def __str__(self) -> str:
         return f"benchmark {self.pk} ({self.name})"
 
@@ -134,9 +150,9 @@ class Validation(Study):
     def __str__(self) -> str:
         return f"validation {self.pk} ({self.proteome})"
 
-    @property
-    def rows(self) -> list[dict[str, Any]]:
-        return self.report.get("rows", [])
+    @cached_property
+    def findings(self) -> ValidationReport:
+        return msgspec.convert(self.report, ValidationReport)
 
 
 class MemberChoice(Study):

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from predictors.domain.notes import Note
 from predictors.domain.performance import Spread
 
 
@@ -37,6 +38,13 @@ class Survey(msgspec.Struct):
     correlation: list[list[float | None]]
     subsets: list[MemberSubset]
     suggested: list[str]
+
+
+class Ranking(msgspec.Struct):
+    """The matrices that the members of a vote without a reference were `ranked_by`."""
+
+    ranked_by: list[int]
+    notes: list[Note]
 
 
 class RuleStep(msgspec.Struct):

@@ -1,17 +1,32 @@
 """Choosing members: the talk wants them better than chance, wrong on different proteins, and of different kinds."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 from math import ceil, comb, sqrt
 
 import numpy as np
 
-from distributions.analysis.ensembles.answers import MemberCandidate, MemberSubset, Survey
+from distributions.analysis.ensembles.answers import MemberCandidate, MemberSubset, Ranking, Survey
 from distributions.analysis.reference import Sample
 from distributions.stats.ensembles import vote
 from distributions.stats.ensembles.training import Model
 from distributions.stats.ensembles.votes import credit, spread
-from predictors.domain.performance import label_precision, performance
+from predictors.domain.choice import Candidate
+from predictors.domain.errors import InputError
+from predictors.domain.notes import Note
+from predictors.domain.performance import accuracy, label_precision, performance
+from predictors.domain.schemes import Scheme
+from predictors.domain.tools import ToolVersion
+
+NO_MATRIX = Note(
+    "no-matrix",
+    "It was built without a reference, so it has no out-of-fold matrix and its shares are not corrected. "
+    "Run a benchmark on its calls to get one.",
+)
+UNLIKE_BENCHMARKS = Note(
+    "unlike-benchmarks", "The members were measured on different benchmarks, so their ranks compare unlike things."
+)
 
 
 def binomial_error(members: int, error: float) -> float:
@@ -101,3 +116,28 @@ def _smallest_good(subsets: Sequence[MemberSubset], proteins: int) -> list[str]:
 
 def _noise(error: float, proteins: int) -> float:
     return sqrt(error * (1 - error) / proteins)
+
+
+def vote_by_matrices(tools: Sequence[ToolVersion], scheme: Scheme) -> tuple[Model, Ranking]:
+    """A vote without a reference.
+
+    A member is ranked by its matrix of the benchmark that most members share; then an independent, then the newest.
+    """
+    options = [[one for one in tool.matrices if scheme.covers(one.scheme)] for tool in tools]
+    if bare := [tool.ref for tool, own in zip(tools, options, strict=True) if not own]:
+        raise InputError(
+            f"without a reference, members are ranked by their matrices, and there is no approved one for "
+            f"{', '.join(bare)} in the scheme '{scheme.slug}'"
+        )
+    shared = Counter(name for own in options for name in {one.benchmark for one in own})
+    chosen = [max(reversed(own), key=lambda one: (shared[one.benchmark], bool(one.independent))) for own in options]
+    accuracies = [_accuracy(tool, one, scheme) for tool, one in zip(tools, chosen, strict=True)]
+    notes = [NO_MATRIX] + [UNLIKE_BENCHMARKS] * (len({one.benchmark for one in chosen}) > 1)
+    return Model("vote", vote.ranked(accuracies)), Ranking([int(one.key) for one in chosen], notes)
+
+
+def _accuracy(tool: ToolVersion, candidate: Candidate, scheme: Scheme) -> float:
+    """That of a matrix, with its classes as the scheme groups them."""
+    groups = scheme.groups.get(candidate.scheme.slug, {})
+    grouped = candidate.matrix.renamed(str, lambda name: groups.get(candidate.scheme.find(name) or name, name))
+    return accuracy(tool.label_map(scheme, next(iter(candidate.organisms), None)).matrix(grouped)) or 0

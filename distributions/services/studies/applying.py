@@ -2,28 +2,26 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
 import msgspec
-import numpy as np
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from distributions.analysis.ensembles.answers import RuleStep
+from distributions.analysis.ensembles.rules import apply_rule, label_maps
+from distributions.analysis.ensembles.voting import Voting
+from distributions.analysis.proteins import ProteinTable, line_up
 from distributions.models import Application, Ensemble, PredictionSet, Proteome
 from distributions.services.proteomes import id_map_of
 from distributions.services.studies.common import label_map, table_of
 from distributions.services.studies.inputs import organism_of
 from distributions.services.uploads.sets import accept_set, current_sets, file_of, retire_set, stored_calls
 from predictors.domain.notes import Note
-from predictors.domain.schemes import Scheme
 from predictors.formats.callset import CallSet
 from predictors.models import Event, Version
 from predictors.services.snapshot import Snapshot, load_registry
-
-if TYPE_CHECKING:
-    from distributions.analysis.proteins import ProteinTable
 
 Status = PredictionSet.Status
 FEWEST_MEMBERS = 2
@@ -36,57 +34,36 @@ class Made(NamedTuple):
     steps: Sequence[RuleStep]
 
 
-@dataclass(frozen=True)
 class Panel:
-    """The members as they stand on one proteome. Those `outside` their organisms abstain, and need no calls.
+    """The members as they stand on one proteome. Those outside their organisms abstain, and need no calls.
 
     The members of a rule answer questions of their own, and none may abstain.
     """
 
-    proteome: Proteome
-    scheme: Scheme
-    members: Sequence[Version]
-    sets: Sequence[PredictionSet]
-    outside: Sequence[Version]
-    missing: Sequence[Version]
-    registry: Snapshot
-    is_rule: bool
+    def __init__(
+        self, members: Sequence[Version], scheme: int, proteome: int, registry: Snapshot, is_rule: bool = False
+    ) -> None:
+        self.proteome = Proteome.objects.select_related("id_map").get(pk=proteome)
+        self.scheme, self.organism = registry.schemes[scheme], registry.organism(self.proteome.organism_id)
+        self.registry, self.refs = registry, [version.ref for version in members]
+        current, self.sets, self.missing = current_sets(self.proteome.slug), [], []
+        for version in members:
+            row, tool = current.get(version.pk), registry.tools[version.pk]
+            organism = tool.organism(self.organism, row.mode if row else "")
+            own = [registry.organisms[one.pk] for one in registry.versions[version.pk].predictor.organisms.all()]
+            answers = tool.schemes_for(organism) if is_rule else tool.answers(self.scheme, organism)
+            if not answers or (organism and own and not any(map(organism.overlaps, own))):
+                continue
+            if row and row.has_ids:
+                self.sets.append(row)
+            else:
+                self.missing.append(version.ref)
+        self.complete = not self.missing and len(self.sets) >= (len(members) if is_rule else FEWEST_MEMBERS)
 
     @classmethod
     def under(cls, ensemble: Ensemble, proteome: int) -> "Panel":
         is_rule = ensemble.method == Ensemble.Method.RULE
-        return cls.of(ensemble.member_versions, ensemble.scheme_id, proteome, load_registry(), is_rule)
-
-    @classmethod
-    def of(
-        cls, members: Sequence[Version], scheme: int, proteome: int, registry: Snapshot, is_rule: bool = False
-    ) -> "Panel":
-        place, question = Proteome.objects.select_related("id_map").get(pk=proteome), registry.schemes[scheme]
-        current, sets, outside, missing = current_sets(place.slug), [], [], []
-        for version in members:
-            row, tool = current.get(version.pk), registry.tools[version.pk]
-            organism = tool.organism(registry.organism(place.organism_id), row.mode if row else "")
-            own = [registry.organisms[one.pk] for one in registry.versions[version.pk].predictor.organisms.all()]
-            answers = tool.schemes_for(organism) if is_rule else tool.answers(question, organism)
-            if not answers or (organism and own and not any(map(organism.overlaps, own))):
-                outside.append(version)
-            elif row and row.has_ids:
-                sets.append(row)
-            else:
-                missing.append(version)
-        return cls(place, question, members, sets, outside, missing, registry, is_rule)
-
-    @property
-    def complete(self) -> bool:
-        return not self.missing and len(self.sets) >= (len(self.members) if self.is_rule else FEWEST_MEMBERS)
-
-    @property
-    def refs(self) -> list[str]:
-        return [version.ref for version in self.members]
-
-    @property
-    def ruled_out(self) -> tuple[str, ...]:
-        return self.scheme.ruled_out(self.registry.organism(self.proteome.organism_id))
+        return cls(ensemble.member_versions, ensemble.scheme_id, proteome, load_registry(), is_rule)
 
     def fingerprint(self) -> str:
         """A digest of all that the calls depend on, beside the trained model. It reads no file."""
@@ -97,46 +74,31 @@ class Panel:
                 (tool.schemes, sorted(tool.rules.items()), tool.organism(None, row.mode))
                 for tool, row in zip(tools, self.sets, strict=True)
             ],
-            (self.scheme, self.registry.organism(self.proteome.organism_id), self.proteome.id_map_id, self.complete),
+            (self.scheme, self.organism, self.proteome.id_map_id, self.complete),
         ]
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
-    def proteins(self) -> "ProteinTable":
-        from distributions.analysis.proteins import line_up
-
+    @cached_property
+    def table(self) -> ProteinTable:
         return line_up({row.version.ref: table_of(row) for row in self.sets}, id_map_of(self.proteome))
 
-    def votes(self, table: "ProteinTable") -> np.ndarray:
-        from distributions.analysis.ensembles.voting import votes_on
-
+    @cached_property
+    def voting(self) -> Voting:
         labels = {row.version.ref: label_map(row, self.scheme, self.registry) for row in self.sets}
-        return votes_on(table, self.refs, labels)
+        return Voting(self.table, self.refs, labels, self.scheme.names, self.scheme.ruled_out(self.organism))
 
-    def notes(self, table: "ProteinTable") -> list[Note]:
-        from distributions.analysis.ensembles.voting import abstentions
-
-        outside = [
-            Note("member-abstains", f"{version} is not made for this organism, and abstains on every protein.")
-            for version in self.outside
-        ]
-        return [*outside, *table.notes, *abstentions(table)]
-
-    def derive(self, ensemble: Ensemble, table: "ProteinTable") -> Made:
-        from distributions.analysis.ensembles.rules import apply_rule, label_maps
-        from distributions.analysis.ensembles.voting import voted_calls
-        from distributions.stats.ensembles.training import Model
-
-        if rule := ensemble.rule:
+    def derive(self, ensemble: Ensemble) -> Made:
+        if model := ensemble.model:
+            made, steps, notes = self.voting.calls(model), list[RuleStep](), self.voting.notes()
+        else:
+            assert ensemble.rule
             maps = {
                 row.version.ref: label_maps(
                     self.registry.tools[row.version_id], organism_of(row, self.registry), row.label_counts
                 )
                 for row in self.sets
             }
-            (made, steps), notes = apply_rule(rule, table, maps), list(table.notes)
-        else:
-            model, steps, notes = Model(**ensemble.trained or {}), [], self.notes(table)
-            made = voted_calls(table, model, self.votes(table), self.refs, self.scheme.names, self.ruled_out)
+            (made, steps), notes = apply_rule(ensemble.rule, self.table, maps), list(self.table.notes)
         if notes and ensemble.reference_id and self.proteome.pk != ensemble.proteome_id:
             message = "The ensemble's matrix was measured with other members voting, so it may not fit these calls."
             notes.append(Note("other-members", message))

@@ -1,11 +1,14 @@
-"""Asking for a confusion matrix to be measured."""
+"""Asking for a confusion matrix to be measured, and submitting one that a benchmark or a training has measured."""
 
+from distributions.analysis.reference import Tally, explained
 from distributions.models import Benchmark, PredictionSet, StoredFile
+from distributions.models.studies import Measurement
 from distributions.services.studies.common import Kind, check_joinable, check_reference, label_map, scheme_for, start
 from predictors.accounts.access import require
 from predictors.domain.errors import InputError
-from predictors.history.locking import writing
-from predictors.models import Role, User
+from predictors.domain.matrix import Matrix
+from predictors.models import ConfusionMatrix, Role, User, Version
+from predictors.services.matrices import submit_matrix
 from predictors.services.snapshot import load_registry
 
 
@@ -38,9 +41,32 @@ def request_benchmark(
         excluded=excluded,
         independent=independent,
     )
-    with writing():
-        start(benchmark, "benchmark", f"Started the benchmark {name} of {predictions.version}", actor)
-        if as_draft:
-            benchmark.job.arguments["as_draft"] = True
-            benchmark.job.save(update_fields=["arguments"])
-    return benchmark
+    summary = f"Started the benchmark {name} of {predictions.version}"
+    return start(benchmark, "benchmark", summary, actor, as_draft=as_draft)
+
+
+def submit_measured(
+    study: Measurement, version: Version, matrix: Matrix, tally: Tally, *, name: str, how: str, mode: str = ""
+) -> None:
+    """Submits a study's matrix, and keeps its list of `proteins`.
+
+    It is from whoever asked for the study, so a contributor's is a draft. Call it under the write lock.
+    """
+    assert study.reference and study.proteome and study.proteins
+    study.proteins.save()
+    event, reference = study.job.event, study.reference
+    organism = study.proteome.organism or reference.proteome.organism
+    row = ConfusionMatrix(
+        version=version,
+        scheme=study.scheme,
+        benchmark=name,
+        source=f"Measured with protcensus: {how} against {reference.version} on {reference.proteome}.",
+        origin=ConfusionMatrix.Origin.DERIVED,
+        mode=mode,
+        independent=study.independent,
+        measured=event.at.date(),
+        note=f"Of the reference's {tally.reference:,} proteins, {tally.used:,} were used."
+        + (f" Left out: {reasons}." if (reasons := explained(tally.left_out)) else ""),
+    )
+    organisms, as_draft = filter(None, [organism]), study.job.arguments.get("as_draft", False)
+    study.matrix = submit_matrix(row, matrix, organisms=organisms, actor=event.actor, event=event, as_draft=as_draft)

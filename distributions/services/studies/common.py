@@ -1,7 +1,7 @@
 """What benchmarks, validations, ensembles and member choices share: checking a request, and reading its inputs."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 from django.db.models import Q
@@ -9,7 +9,7 @@ from django.db.models import Q
 from distributions.analysis.overlap import MAX_JOINED
 from distributions.analysis.reference import Reference
 from distributions.models import PredictionSet, Proteome
-from distributions.models.studies import Measurement, Study
+from distributions.models.studies import Study
 from distributions.queue.enqueuing import enqueue
 from distributions.queue.kinds import Outdated
 from distributions.services.proteomes import id_map_of
@@ -23,6 +23,7 @@ from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
 from predictors.domain.schemes import Scheme
 from predictors.history.change_log import name_subject, record
+from predictors.history.locking import writing
 from predictors.models import Predictor, User
 from predictors.services.snapshot import Snapshot, load_registry
 
@@ -33,15 +34,16 @@ AnyStudy = TypeVar("AnyStudy", bound=Study)
 Kind = Predictor.Kind
 
 
-def start(study: AnyStudy, kind: str, summary: str, actor: User | None) -> AnyStudy:
-    """Saves a checked request with its job. Call it under the write lock."""
+def start(study: AnyStudy, kind: str, summary: str, actor: User | None, **arguments: object) -> AnyStudy:
+    """Saves a checked request with its job, which gets the `arguments`."""
     _check_organisms(study)
-    event = record("started", None, summary, actor=actor)
-    if study.excluded:
-        study.excluded.save()
-    study.job = enqueue(kind, event)
-    study.save()
-    name_subject(event, study)
+    with writing():
+        event = record("started", None, summary, actor=actor)
+        if study.excluded:
+            study.excluded.save()
+        study.job = enqueue(kind, event, **arguments)
+        study.save()
+        name_subject(event, study)
     return study
 
 
@@ -56,26 +58,17 @@ def _check_organisms(study: Study) -> None:
             )
 
 
-def report_of(findings: msgspec.Struct | None = None, **more: object) -> dict[str, Any]:
-    """A study's report as it is stored: the fields of `findings`, and `more`."""
-    return msgspec.to_builtins(findings or {}) | msgspec.to_builtins(more)
-
-
-def finish(study: Study, sets: Iterable[PredictionSet], registry: Snapshot) -> None:
-    """Saves what its job found, and what from. `registry` is the registry that the job used. Needs the write lock."""
+def finish(study: Study, report: object, sets: Iterable[PredictionSet], registry: Snapshot) -> dict[str, object]:
+    """Saves what its job found, and from which sets and `registry`. Needs the write lock. Returns the job's result."""
     built_from = [row for row in (study.reference, *sets) if row]
-    now = PredictionSet.objects.filter(pk__in=[row.pk for row in built_from]).select_related("proteome")
-    study.rested_on, fresh = (
-        what_it_rests_on(study, built_from, registry),
-        type(study)._default_manager.get(pk=study.pk),
-    )
-    if study.rested_on != what_it_rests_on(fresh, now.exclude(status=PredictionSet.Status.WITHDRAWN), load_registry()):
+    study.report, study.rested_on = msgspec.to_builtins(report), what_it_rests_on(study, built_from, registry)
+    now = PredictionSet.objects.filter(pk__in=[row.pk for row in built_from], withdrawal=None)
+    if study.rested_on != what_it_rests_on(type(study)._default_manager.get(pk=study.pk), now, load_registry()):
         raise Outdated
-    if isinstance(study, Measurement) and study.proteins:
-        study.proteins.save()
     study.save()
     study.sets.set(built_from)
     recheck_studies(Q(job=study.job_id), study.job.event)  # A set may have been replaced while it ran.
+    return {study.job.kind.replace("-", "_"): study.pk, **study.report}
 
 
 def check_joinable(row: PredictionSet) -> None:

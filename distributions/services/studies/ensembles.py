@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
+import msgspec
 from django.db.models import Q, QuerySet
 
+from distributions.analysis.ensembles.members import vote_by_matrices
 from distributions.models import Application, Ensemble, Member, MemberChoice, PredictionSet, Proteome, StoredFile
 from distributions.models.jobs import UNFINISHED
 from distributions.models.studies import Study
@@ -23,9 +25,7 @@ from distributions.services.studies.common import (
 )
 from distributions.services.uploads.sets import retire_set
 from predictors.accounts.access import may_move_numbers, require
-from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
-from predictors.domain.schemes import Scheme
 from predictors.history.change_log import record
 from predictors.history.locking import writing
 from predictors.models import Predictor, Role, User, Version
@@ -70,27 +70,29 @@ def request_ensemble(
     if reference:
         training_panel(ensemble, members, registry)
     else:
-        ranking_matrices(members, registry.schemes[ensemble.scheme_id], registry)
-    with writing():
-        return start_ensemble(ensemble, members, actor)
+        tools = [registry.tools[version.pk] for version in members]
+        model, ranking = vote_by_matrices(tools, registry.schemes[ensemble.scheme_id])
+        ensemble.trained, ensemble.report = msgspec.to_builtins((model, ranking))
+    return start_ensemble(ensemble, members, actor)
 
 
 def start_ensemble(ensemble: Ensemble, members: Sequence[Version], actor: User | None) -> Ensemble:
-    """Saves a checked request with its job. Call it under the write lock."""
+    """Saves a checked request with its job and its members."""
     slug = ensemble.slug
     queued = Ensemble.objects.filter(slug=slug, job__status__in=UNFINISHED)
-    if queued.exists() or Predictor.objects.filter(slug=slug).exists():
-        raise InputError(f"there is already a predictor or ensemble with the short name '{slug}'; choose another")
-    start(ensemble, "ensemble", f"Started to build the {ensemble}", actor)
-    Member.objects.bulk_create(Member(ensemble=ensemble, version=version) for version in members)
+    with writing():
+        if queued.exists() or Predictor.objects.filter(slug=slug).exists():
+            raise InputError(f"there is already a predictor or ensemble with the short name '{slug}'; choose another")
+        start(ensemble, "ensemble", f"Started to build the {ensemble}", actor)
+        Member.objects.bulk_create(Member(ensemble=ensemble, version=version) for version in members)
     return ensemble
 
 
 def training_panel(study: Study, members: Sequence[Version], registry: Snapshot) -> Panel:
     assert study.proteome
-    panel = Panel.of(members, study.scheme_id, study.proteome.pk, registry)
+    panel = Panel(members, study.scheme_id, study.proteome.pk, registry)
     if panel.missing:
-        names = ", ".join(version.ref for version in panel.missing)
+        names = ", ".join(panel.missing)
         raise InputError(f"the proteome {panel.proteome} has no calls by protein from {names}; upload them first")
     if not panel.complete:
         raise InputError(f"fewer than {FEWEST_MEMBERS} of the members are made for the organism of {panel.proteome}")
@@ -98,18 +100,6 @@ def training_panel(study: Study, members: Sequence[Version], registry: Snapshot)
         check_joinable(row)
         label_map(row, panel.scheme, registry)
     return panel
-
-
-def ranking_matrices(members: Sequence[Version], scheme: Scheme, registry: Snapshot) -> list[Candidate]:
-    """For each member, a matrix of the benchmark that the most members share; then the independent, then the newest."""
-    options = [[one for one in registry.tools[version.pk].matrices if scheme.covers(one.scheme)] for version in members]
-    if bare := [version.ref for version, own in zip(members, options, strict=True) if not own]:
-        raise InputError(
-            f"without a reference, members are ranked by their matrices, and there is no approved one for "
-            f"{', '.join(bare)} in the scheme '{scheme.slug}'"
-        )
-    shared = Counter(name for own in options for name in {one.benchmark for one in own})
-    return [max(reversed(own), key=lambda one: (shared[one.benchmark], bool(one.independent))) for own in options]
 
 
 def applications_of(ensemble: Ensemble, as_of: datetime | None = None) -> QuerySet[Application]:
@@ -170,8 +160,7 @@ def request_member_choice(
         excluded=excluded,
     )
     training_panel(choice, members, registry)
-    with writing():
-        return start(choice, "member-choice", f"Started to compare ensemble members on {proteome}", actor)
+    return start(choice, "member-choice", f"Started to compare ensemble members on {proteome}", actor)
 
 
 def check_members(members: Sequence[Version], fewest: int = FEWEST_MEMBERS) -> None:

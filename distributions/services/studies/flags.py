@@ -1,12 +1,12 @@
 """Benchmarks, validations and ensembles that are in use, although what they were built from no longer stands."""
 
 from datetime import datetime
-from typing import Any
 
 from django.db.models import Max, Q
 from django.urls import reverse
 
 from distributions.models import Application, Benchmark, Ensemble, Status, Validation
+from distributions.models.studies import Study
 from predictors.models import EVER, ConfusionMatrix
 
 IN_USE = (ConfusionMatrix.Status.DRAFT, ConfusionMatrix.Status.APPROVED)
@@ -18,14 +18,14 @@ def needs_attention(as_of: datetime | None = None) -> list[tuple[str, str]]:
     in_use = ConfusionMatrix.objects.held_at(moment).filter(Q(status_then__in=IN_USE))
     finished = Validation.objects.held_at(as_of).filter(job__status=Status.DONE).order_by()
     newest = finished.values("proteome").annotate(newest=Max("pk")).values("newest")
-    remedies = [
-        (Benchmark.objects.filter(matrix__in=in_use), "Retract its matrix, or supersede it."),
-        (Validation.objects.filter(pk__in=newest), "Run it again."),
-        (Ensemble.objects.exclude(retirement__at__lte=moment), "Retire it, and build it again."),
+    standing = [
+        Benchmark.objects.filter(matrix__in=in_use),
+        Validation.objects.filter(pk__in=newest),
+        Ensemble.objects.exclude(retirement__at__lte=moment),
     ]
     flagged = [
-        (f"The {study} is in doubt. {study.flags[0]} {remedy}", _page(study))
-        for studies, remedy in remedies
+        (f"The {study} is in doubt. {study.flags[0]} {study.remedy}", _page(study))
+        for studies in standing
         for study in studies.flagged(as_of)
     ]
     return flagged + [
@@ -34,5 +34,5 @@ def needs_attention(as_of: datetime | None = None) -> list[tuple[str, str]]:
     ]
 
 
-def _page(study: Any) -> str:
+def _page(study: Study) -> str:
     return reverse(f"admin:distributions_{study._meta.model_name}_change", args=[study.pk])

@@ -5,9 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from django.http import StreamingHttpResponse
+
 from distributions.models import Ensemble, StoredFile
 from distributions.models.studies import Measurement
+from distributions.services.downloads import csv_response
 from distributions.stored_files import local_copy, scratch_file, store
+from predictors.domain.errors import InputError
 from predictors.formats.ids import read_id_list
 
 
@@ -42,3 +46,10 @@ def ids_behind(study: Measurement | None) -> set[str]:
 def trained_on(version: int) -> set[str]:
     """The ids that an ensemble learned from. Scoring it on those would flatter it."""
     return ids_behind(Ensemble.objects.filter(version=version).first())
+
+
+def proteins_csv(study: Measurement) -> StreamingHttpResponse:
+    if study.proteins is None:
+        raise InputError(f"the {study} has measured no matrix, so it has no proteins to list")
+    rows = [("reference_id", "prediction_id", "predicted", "observed"), *read_json(study.proteins)]
+    return csv_response(rows, f"{study._meta.model_name}-{study.pk}-proteins.csv")

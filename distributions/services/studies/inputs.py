@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from typing import Any
+from typing import TypedDict
 
 from django.db.models import QuerySet
 
@@ -13,12 +13,19 @@ from predictors.domain.organisms import Organism
 from predictors.services.snapshot import Snapshot
 
 
+class Footing(TypedDict):
+    """A checksum of what the sets' labels mean, and the id map and organism of each proteome that has one."""
+
+    meanings: str
+    id_maps: dict[str, str]
+    organisms: dict[str, str]
+
+
 def organism_of(row: PredictionSet, registry: Snapshot) -> Organism | None:
     return registry.tools[row.version_id].organism(registry.organism(row.proteome.organism_id), row.mode)
 
 
-def what_it_rests_on(study: Study, sets: Iterable[PredictionSet], registry: Snapshot) -> dict[str, Any]:
-    """A checksum of what the sets' labels mean, and the id map and organism of each proteome that has one."""
+def what_it_rests_on(study: Study, sets: Iterable[PredictionSet], registry: Snapshot) -> Footing:
     proteomes = _proteomes(study)
     return {
         "meanings": _meanings(sets, study.scheme_id, registry),

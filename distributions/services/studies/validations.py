@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-import msgspec
-
 from distributions.analysis.validation import ValidationRow
 from distributions.analysis.wording import series
 from distributions.models import PredictionSet, Proteome, Result, Status, StoredFile, Validation
@@ -12,7 +10,6 @@ from distributions.services.studies.common import check_reference, predictions_o
 from distributions.stats.distances import metric_named
 from predictors.accounts.access import require
 from predictors.domain.digests import json_digest
-from predictors.history.locking import writing
 from predictors.models import Role, User, Version
 from predictors.services.snapshot import load_registry
 
@@ -41,8 +38,7 @@ def request_validation(
         metric=metric,
         excluded=excluded,
     )
-    with writing():
-        return start(validation, "validation", f"Started a validation on {proteome} against {reference.version}", actor)
+    return start(validation, "validation", f"Started a validation on {proteome} against {reference.version}", actor)
 
 
 def latest_validation(proteome: Proteome, as_of: datetime | None = None) -> Validation | None:
@@ -52,12 +48,12 @@ def latest_validation(proteome: Proteome, as_of: datetime | None = None) -> Vali
 
 
 def rows_of(validation: Validation) -> list[ValidationRow]:
-    return msgspec.convert(validation.rows, list[ValidationRow])
+    return validation.findings.rows
 
 
 def why_outdated(validation: Validation, as_of: datetime | None = None) -> list[str]:
     """What makes its ranking unsafe to rely on then. Empty if nothing does."""
-    rows = rows_of(validation)
+    rows = validation.findings.rows
     results = Result.objects.filter(prediction_set__in=[row.prediction_set for row in rows])
 
     def corrections(moment: datetime | None) -> set[tuple[int, int | None, str]]:

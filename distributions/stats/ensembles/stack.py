@@ -1,7 +1,7 @@
 """Multinomial regression on the members' votes, with a ridge penalty."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
@@ -11,11 +11,16 @@ from distributions.stats.ensembles.votes import distinct_rows, examples, spread
 SETTINGS = (0.03, 0.3, 3.0)
 
 
-def fit(votes: np.ndarray, places: np.ndarray, classes: Sequence[str], setting: float) -> dict[str, Any]:
-    """Fits the regression.
+class Regression(TypedDict):
+    """`weights[m][v][c]` is what member m's vote for `votes[v]` adds to the log odds of `classes[c]`."""
 
-    `weights[m][v][c]` is what member m's vote for `votes[v]` adds to the log odds of `classes[c]`.
-    """
+    classes: list[str]
+    votes: list[str]
+    weights: list[list[list[float]]]
+    intercepts: list[float]
+
+
+def fit(votes: np.ndarray, places: np.ndarray, classes: Sequence[str], setting: float) -> Regression:
     from sklearn.linear_model import LogisticRegression
 
     votes, truth, worth = examples(votes, places)
@@ -34,7 +39,7 @@ def fit(votes: np.ndarray, places: np.ndarray, classes: Sequence[str], setting: 
     }
 
 
-def scores(model: dict[str, Any], votes: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+def scores(model: Regression, votes: np.ndarray, classes: Sequence[str]) -> np.ndarray:
     """Each class's probability."""
     features = spread(votes[:, :, [classes.index(name) for name in model["votes"]]])
     logits = np.tensordot(features, model["weights"]) + model["intercepts"]

@@ -43,7 +43,7 @@ class Model:
     """
 
     method: str
-    fitted: dict[str, Any]
+    fitted: Any
     learned: Sequence[str] = ()
     setting: float | None = None
 

@@ -1,7 +1,7 @@
 """A decision tree whose every question is whether one member votes for one class."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TypedDict
 
 import msgspec
 import numpy as np
@@ -13,7 +13,22 @@ SETTINGS = (4, 8, 16, 32, 64)
 # Smaller leaves come and go between folds, so the out-of-fold matrix would not describe the final tree.
 SMALLEST_LEAF = 20
 
-Node = dict[str, Any]
+# A question has `member`, `class`, `yes` and `no`. A leaf has its `call`, and its training proteins' `counts`.
+# The root also lists as `single` the members that never voted for two classes at once.
+Node = TypedDict(
+    "Node",
+    {
+        "member": int,
+        "class": str,
+        "yes": "Node",
+        "no": "Node",
+        "call": str,
+        "counts": dict[str, int],
+        "single": list[int],
+    },
+    total=False,
+)
+Path = tuple[tuple[int, str, bool], ...]
 
 
 class TreeRule(msgspec.Struct):
@@ -26,10 +41,6 @@ class TreeRule(msgspec.Struct):
 
 
 def fit(votes: np.ndarray, places: np.ndarray, classes: Sequence[str], setting: int) -> Node:
-    """A question has `member`, `class`, `yes` and `no`. A leaf has its `call`, and its training proteins' `counts`.
-
-    The root also lists as `single` the members that never voted for two classes at once.
-    """
     from sklearn.tree import DecisionTreeClassifier
 
     smallest = (min(SMALLEST_LEAF, 1 + len(votes) // 20) - 0.5) / len(votes)  # less a half, for rounding
@@ -41,7 +52,7 @@ def fit(votes: np.ndarray, places: np.ndarray, classes: Sequence[str], setting: 
         proteins = grown.weighted_n_node_samples[number]
         counts = rounded(grown.value[number, 0] * proteins, proteins)
         standing = counts + above / (above.sum() + 1)  # a tie goes to the class that is commoner further up
-        leaf = {
+        leaf: Node = {
             "call": names[standing.argmax()],
             "counts": {name: int(count) for name, count in zip(names, counts, strict=True) if count},
         }
@@ -90,9 +101,9 @@ def rules(model: Node, members: Sequence[str]) -> list[TreeRule]:
     return sorted(found, key=lambda rule: -rule.proteins)
 
 
-def _leaves(node: Node, path: tuple[tuple[int, str, bool], ...] = ()) -> Iterator[tuple[Sequence[Any], Node]]:
+def _leaves(node: Node, path: Path = ()) -> Iterator[tuple[Path, Node]]:
     if "counts" in node:
         yield path, node
     else:
-        for answer, branch in ((True, "yes"), (False, "no")):
-            yield from _leaves(node[branch], (*path, (node["member"], node["class"], answer)))
+        for answer, branch in ((True, node["yes"]), (False, node["no"])):
+            yield from _leaves(branch, (*path, (node["member"], node["class"], answer)))

@@ -140,7 +140,7 @@ def test_the_latest_one_follows_time_and_withdrawals(lab, benchmarked):
     result = done(lab, "validations/", reference=reference)
     between = timezone.now()
     assert latest_validation(cell, before) is None
-    assert latest_validation(cell).rows == result["rows"]
+    assert latest_validation(cell).report["rows"] == result["rows"]
     assert lab.read("validations/", as_of=before.isoformat())["count"] == 0
     assert lab.get("validations/", as_of="soon").status_code == 400
 
