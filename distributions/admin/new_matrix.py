@@ -4,6 +4,7 @@ import csv
 import hashlib
 import io
 import sys
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -21,13 +22,12 @@ from predictors.accounts.access import require
 from predictors.admin.base import actor, allowed, cause_of, refusals_on, url_of
 from predictors.admin.fields import menu, organism_choices, version_choices
 from predictors.api.base import path_of
-from predictors.domain.choice import Candidate
+from predictors.domain.choice import FACTS, Candidate, facts_of
 from predictors.domain.errors import InputError
 from predictors.domain.labels import UnmappedLabels
 from predictors.formats.matrices.reading import MAX_BYTES, parse_matrix
 from predictors.formats.source import Source, naming
 from predictors.models import ConfusionMatrix, Organism, Role, Scheme, User
-from predictors.models.matrices import FACTS
 from predictors.services.matrices import fit_matrix, keeping_several, submit_matrix
 from predictors.services.snapshot import load_registry
 
@@ -108,7 +108,6 @@ class MatrixForm(forms.Form):
             version=registry.find_version(values["version"]),
             supersedes=ConfusionMatrix.objects.filter(pk=values.get("supersedes") or 0).first(),
             scheme=Scheme.objects.filter(slug=values.get("scheme")).first(),
-            on_request=values["on_request"],
             **{name: values[name] for name in FACTS if name in values},
         )
         if (earlier := self.row.supersedes) and earlier.benchmark == self.row.benchmark:
@@ -133,16 +132,8 @@ class MatrixForm(forms.Form):
 
     def unsaved(self) -> tuple[ConfusionMatrix, Candidate]:
         """The matrix as a draft, and as the choice of a matrix would see it."""
-        row, registry = self.row, self.registry
-        return row, Candidate(
-            key=UNSAVED,
-            version=row.version.ref,
-            scheme=registry.schemes[row.scheme_id],
-            matrix=self.matrix,
-            organisms=tuple(registry.organisms[organism.pk] for organism in self.organisms),
-            place=registry.candidates[row.supersedes_id].place if row.supersedes_id else sys.maxsize,
-            **{name: getattr(row, name) for name in FACTS},
-        )
+        candidate = self.registry.candidate(self.row, self.organisms)
+        return self.row, replace(candidate, key=UNSAVED, place=candidate.place or sys.maxsize)
 
     def save(self, user: User) -> ConfusionMatrix:
         reason = self.cleaned_data["reason"]
@@ -207,9 +198,8 @@ def _correction_of(pk: str) -> dict[str, Any]:
         return {}
     table, text, candidate = counts_table(row.value()), io.StringIO(), registry.candidates[row.pk]
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(table.csv_rows())
-    return {name: getattr(row, name) for name in FACTS} | {
+    return facts_of(row) | {
         "text": text.getvalue(),
-        "on_request": row.on_request,
         "version": candidate.version,
         "scheme": candidate.scheme.slug,
         "organisms": [organism.slug for organism in candidate.organisms],

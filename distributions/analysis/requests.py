@@ -11,7 +11,6 @@ from distributions.analysis.census import Plan, combinations_of, matrix_used, pl
 from distributions.analysis.corrected import Corrected
 from distributions.analysis.files import Named
 from distributions.stats.correction import correct
-from predictors.catalogue import Catalogue
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels, listed
@@ -20,6 +19,7 @@ from predictors.domain.modes import run_mode
 from predictors.domain.notes import Note
 from predictors.domain.organisms import Organism
 from predictors.domain.own_matrix import tool_for
+from predictors.domain.registry import Registry
 from predictors.domain.schemes import Scheme
 from predictors.domain.tools import ToolVersion
 from predictors.domain.versions import same_version, title_of
@@ -70,7 +70,7 @@ class CorrectedSet(Corrected):
     labels: LabelMap | None
 
 
-def correct_set(one: Named, request: Request, catalogue: Catalogue) -> CorrectedSet:
+def correct_set(one: Named, request: Request, catalogue: Registry) -> CorrectedSet:
     with naming(one.calls.file):
         one = replace(one, calls=one.calls.as_version(request.version.rpartition("@")[2]))
         tool, notes = tool_of(one.calls, request, catalogue)
@@ -128,7 +128,7 @@ def correct_set(one: Named, request: Request, catalogue: Catalogue) -> Corrected
         )
 
 
-def _credit(slug: str, number: str, catalogue: Catalogue) -> dict[str, str]:
+def _credit(slug: str, number: str, catalogue: Registry) -> dict[str, str]:
     """The fields of a result that say which tool made the calls."""
     if not slug:
         return {}
@@ -138,7 +138,7 @@ def _credit(slug: str, number: str, catalogue: Catalogue) -> dict[str, str]:
     return {"version": predictor.ref(number), "title": title, "citation": citation, "kind": predictor.kind}
 
 
-def tool_of(calls: CallSet, request: Request, catalogue: Catalogue) -> tuple[ToolVersion | None, list[Note]]:
+def tool_of(calls: CallSet, request: Request, catalogue: Registry) -> tuple[ToolVersion | None, list[Note]]:
     """A table is taken to come from the version that the user names, or whose matrix they name."""
     slug, _, number = request.version.lower().rpartition("@")
     if number in catalogue.predictors and not slug:
@@ -164,20 +164,20 @@ def tool_of(calls: CallSet, request: Request, catalogue: Catalogue) -> tuple[Too
     return catalogue.tool(predictor.ref(known or number)), []
 
 
-def _mode(calls: CallSet, given: str, tool: ToolVersion | None, catalogue: Catalogue) -> str:
+def _mode(calls: CallSet, given: str, tool: ToolVersion | None, catalogue: Registry) -> str:
     if given and not (tool or calls.mode):
         raise InputError("--mode needs a known tool; name it with --version")
     ref = tool.ref if tool else ""
     return run_mode(calls.mode, given, ref, catalogue.modes(ref.partition("@")[0]))
 
 
-def _benchmark_organism(request: Request, catalogue: Catalogue) -> Organism | None:
+def _benchmark_organism(request: Request, catalogue: Registry) -> Organism | None:
     """Labels can mean different things in different organisms, and must mean what the matrix's rows do."""
-    slugs = catalogue.matrices[request.matrix].organisms if request.matrix and not request.own else ()
-    return catalogue.organisms[slugs[0]] if slugs else None
+    organisms = catalogue.matrices[request.matrix].organisms if request.matrix and not request.own else ()
+    return next(iter(organisms), None)
 
 
-def _answering(calls: CallSet, request: Request, catalogue: Catalogue) -> CallSet:
+def _answering(calls: CallSet, request: Request, catalogue: Registry) -> CallSet:
     """The calls for the scheme that was named or, with a matrix of the user's, for one that has its classes."""
     if request.scheme or not request.own:
         return calls.answering(request.scheme) if request.scheme else calls
@@ -206,7 +206,7 @@ def _as_in_matrix(calls: CallSet, own: Matrix | None) -> CallSet:
 
 
 def _question(
-    calls: CallSet, tool: ToolVersion | None, request: Request, organism: Organism | None, catalogue: Catalogue
+    calls: CallSet, tool: ToolVersion | None, request: Request, organism: Organism | None, catalogue: Registry
 ) -> tuple[ToolVersion, Scheme, Candidate | None]:
     """Who answers, in which scheme, and with which matrix if the user chose one."""
     scheme, own = request.scheme, request.own
@@ -218,7 +218,7 @@ def _question(
             raise InputError(f"with {request.matrix}, {error.cause}") from error
         return method, method.schemes[0], _candidate(request.matrix, own, method, method.schemes[0])
 
-    pinned = catalogue.candidate(request.matrix) if request.matrix and not own else None
+    pinned = catalogue.matrices[request.matrix] if request.matrix and not own else None
     scheme = scheme or (pinned.scheme if pinned else None)
     if scheme is None:
         assert tool

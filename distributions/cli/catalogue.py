@@ -4,9 +4,10 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
 from config.terminal import print_json, print_table, print_text
-from predictors.catalogue import Catalogue, shipped
+from predictors.catalogue import document_of, shipped
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL
+from predictors.domain.registry import Registry
 
 INDEPENDENCE = {True: "yes", False: "no", None: "unknown"}
 
@@ -26,7 +27,7 @@ def run(options: Namespace) -> int:
     if name and not section and name not in LISTS:
         raise InputError(f"the catalogue has nothing named '{options.name}'; `protcensus catalogue` lists what it has")
     if options.json:
-        document = catalogue.document()
+        document = document_of(catalogue)
         if section:
             print_json(dict(zip(getattr(catalogue, section), document[section], strict=True))[name])
         else:
@@ -40,7 +41,7 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _list_predictors(catalogue: Catalogue) -> None:
+def _list_predictors(catalogue: Registry) -> None:
     rows = [
         [
             slug,
@@ -54,13 +55,13 @@ def _list_predictors(catalogue: Catalogue) -> None:
     print_table(["Predictor", "Name", "Kind", "Versions", "Schemes"], rows)
 
 
-def _list_matrices(catalogue: Catalogue, predictor: str | None = None) -> None:
+def _list_matrices(catalogue: Registry, predictor: str | None = None) -> None:
     rows = [
         [
             name,
             entry.version,
-            entry.scheme,
-            ", ".join(entry.organisms) or "any",
+            entry.scheme.slug,
+            ", ".join(one.slug for one in entry.organisms) or "any",
             f"{entry.matrix.total:,}",
             entry.origin,
             INDEPENDENCE[entry.independent],
@@ -75,17 +76,17 @@ def _list_matrices(catalogue: Catalogue, predictor: str | None = None) -> None:
         )
 
 
-def _list_schemes(catalogue: Catalogue) -> None:
+def _list_schemes(catalogue: Registry) -> None:
     rows = [[slug, scheme.name, len(scheme.classes)] for slug, scheme in catalogue.schemes.items()]
     print_table(["Scheme", "Name", "Classes"], rows, numbers=[2])
 
 
-def _list_organisms(catalogue: Catalogue) -> None:
+def _list_organisms(catalogue: Registry) -> None:
     rows = [["  " * (len(one.lineage) - 1) + slug, one.name] for slug, one in catalogue.organisms.items()]
     print_table(["Organism", "Name"], rows)
 
 
-def _show_predictor(catalogue: Catalogue, slug: str) -> None:
+def _show_predictor(catalogue: Registry, slug: str) -> None:
     entry = catalogue.predictors[slug]
     _print_facts(
         name=entry.name,
@@ -114,14 +115,14 @@ def _show_predictor(catalogue: Catalogue, slug: str) -> None:
         print_table(["Scheme", "Label", "Means", "Organisms"], rules)
 
 
-def _show_matrix(catalogue: Catalogue, name: str) -> None:
+def _show_matrix(catalogue: Registry, name: str) -> None:
     entry = catalogue.matrices[name]
     _print_facts(
         version=entry.version,
         mode=entry.mode,
-        scheme=entry.scheme,
+        scheme=entry.scheme.slug,
         benchmark=entry.benchmark,
-        organisms=", ".join(entry.organisms) or "any",
+        organisms=", ".join(one.slug for one in entry.organisms) or "any",
         origin=entry.origin,
         independent=INDEPENDENCE[entry.independent],
         used="only when named or pinned" * entry.on_request,
@@ -134,7 +135,7 @@ def _show_matrix(catalogue: Catalogue, name: str) -> None:
     print_table(["predicted\\observed", *matrix.observed], rows, numbers=range(1, len(matrix.observed) + 1))
 
 
-def _show_scheme(catalogue: Catalogue, slug: str) -> None:
+def _show_scheme(catalogue: Registry, slug: str) -> None:
     scheme = catalogue.schemes[slug]
     _print_facts(
         name=scheme.name,
@@ -152,13 +153,13 @@ def _print_facts(**facts: str) -> None:
             print_text(text, f"{label.capitalize()}:".ljust(13))
 
 
-LISTS: dict[str, Callable[[Catalogue], None]] = {
+LISTS: dict[str, Callable[[Registry], None]] = {
     "predictors": _list_predictors,
     "matrices": _list_matrices,
     "schemes": _list_schemes,
     "organisms": _list_organisms,
 }
-DETAILS: dict[str, Callable[[Catalogue, str], None]] = {
+DETAILS: dict[str, Callable[[Registry, str], None]] = {
     "predictors": _show_predictor,
     "matrices": _show_matrix,
     "schemes": _show_scheme,

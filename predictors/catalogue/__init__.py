@@ -3,22 +3,20 @@
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-from predictors.catalogue.catalogue import Catalogue
-from predictors.catalogue.entries import MatrixEntry, PredictorEntry, VersionEntry
-from predictors.catalogue.parsing import parse
+from predictors.catalogue.document import document_of, parse
+from predictors.domain.registry import Registry
 
-__all__ = ["Catalogue", "MatrixEntry", "PredictorEntry", "VersionEntry", "parse", "shipped"]
+__all__ = ["document_of", "parse", "shipped"]
 
 DATA = Path(__file__).parent / "data"
 
 
 @cache
-def shipped(only: frozenset[str] | None = None) -> Catalogue:
+def shipped(only: frozenset[str] | None = None) -> Registry:
     """The shipped catalogue. With `only`, no other predictor's file is read, which keeps the offline commands quick."""
     predictors = [path for path in sorted(DATA.glob("predictors/*.toml")) if only is None or path.stem in only]
-    document: dict[str, list[Any]] = {}
+    document: dict[str, list[object]] = {}
     for path in (DATA / "organisms.toml", DATA / "schemes.toml", *predictors):
         for section, entries in tomllib.loads(path.read_text(encoding="utf-8")).items():
             document.setdefault(section, []).extend(entries)

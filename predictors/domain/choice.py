@@ -5,12 +5,21 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import accumulate
+from typing import Any
 
 from predictors.domain.labels import LabelMap
 from predictors.domain.matrix import Matrix
 from predictors.domain.notes import Note
 from predictors.domain.organisms import Organism
 from predictors.domain.schemes import Scheme
+
+# What a matrix says of where it is from and where it applies, beside its organisms.
+FACTS = ("benchmark", "source", "origin", "mode", "independent", "measured", "on_request", "note")
+
+
+def facts_of(matrix: object) -> dict[str, Any]:
+    """The `FACTS` of a candidate, a row or a catalogue's entry, which all call them the same."""
+    return {name: getattr(matrix, name) for name in FACTS}
 
 
 @dataclass(frozen=True)
@@ -19,6 +28,7 @@ class Candidate:
 
     No `organisms` means any. `independent` (of the tool's training set) is None where nobody has checked.
     `place` is its turn among the matrices, which a correction takes over from the one that it corrects.
+    Only a matrix from a catalogue has a `name`. One that is `on_request` is used only where it is named or pinned.
     """
 
     key: int | str
@@ -33,7 +43,9 @@ class Candidate:
     independent: bool | None = None
     measured: date | None = None
     note: str = ""
+    on_request: bool = False
     place: int = 0
+    name: str = ""
 
     def nearness(self, organism: Organism | None) -> tuple[int, bool]:
         """Ranks in common with the organism, and whether the benchmark is of its kind rather than a sister group."""

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from msgspec import Struct
+
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import MAX_CLASSES, NO_CALL, ONE_OF, spelling
 from predictors.domain.organisms import Organism
 
 
-@dataclass(frozen=True)
-class SchemeClass:
+class SchemeClass(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """One class. `absent_from` holds the slugs of organisms that cannot have it."""
 
     name: str

@@ -12,7 +12,7 @@ from predictors.domain.schemes import Scheme
 
 @dataclass(frozen=True)
 class ToolVersion:
-    """A version with its labels and matrices, the same whether the catalogue or the database builds it.
+    """A version with its labels and matrices, as `Registry.tool` gives it.
 
     `schemes` are those that it answers in its own right, the main one first; `rules` go by scheme slug. `matrices`
     come oldest first, and include those of a version that this one is linked to. `mode_organisms` says which

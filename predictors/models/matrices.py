@@ -10,9 +10,6 @@ from predictors.models.events import Event
 from predictors.models.predictors import Version
 from predictors.models.schemes import Organism, Scheme
 
-# What a matrix says of where it is from, beside its organisms.
-FACTS = ("benchmark", "source", "origin", "mode", "independent", "measured", "note")
-
 
 class MatrixQuerySet(models.QuerySet["ConfusionMatrix"]):
     def held_at(self, moment: datetime) -> "MatrixQuerySet":
@@ -65,6 +62,11 @@ class ConfusionMatrix(models.Model):
 
     def __str__(self) -> str:
         return f"matrix {self.pk} ({self.version} on {self.benchmark})"
+
+    def set_value(self, matrix: Matrix) -> None:
+        for name, value in matrix.to_json().items():
+            setattr(self, name, value)
+        self.surely_counts = matrix.surely_counts
 
     def value(self) -> Matrix:
         matrix = Matrix.of(self.predicted, self.observed, self.counts, self.several)

@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 
+from predictors.domain import labels, organisms
 from predictors.domain.matrix import spelling
 from predictors.domain.versions import UNVERSIONED, title_of
 from predictors.models.past import KeepsHistory
@@ -122,6 +123,9 @@ class LabelRule(KeepsHistory):
 
     def __str__(self) -> str:
         return f"{self.label} → {' or '.join(self.classes) or 'no call'} for {self.version} in {self.scheme.slug}"
+
+    def value(self, organism: organisms.Organism | None) -> labels.LabelRule:
+        return labels.LabelRule(self.label, tuple(self.classes), organism.slug if organism else None)
 
     def clean(self) -> None:
         if not (self.version_id and self.scheme_id):

@@ -1,7 +1,6 @@
 """Organisms, and the schemes of classes that questions are answered in."""
 
-from typing import Any
-
+import msgspec
 from django.core.exceptions import ValidationError
 from django.db import models
 
@@ -61,7 +60,8 @@ class Scheme(KeepsHistory):
         return [member["name"] for member in self.classes]
 
     def value(self, scope: tuple[OrganismValue, ...] = ()) -> schemes.Scheme:
-        return schemes.Scheme(self.slug, self.name, tuple(map(_scheme_class, self.classes)), scope, self.groups)
+        classes = msgspec.convert(self.classes, tuple[schemes.SchemeClass, ...])
+        return schemes.Scheme(self.slug, self.name, classes, scope, self.groups)
 
     def clean(self) -> None:
         if not self.classes:
@@ -105,12 +105,3 @@ class Scheme(KeepsHistory):
         grouping = [other.slug for other in Scheme.objects.all() if self.slug in other.groups]
         if grouping and set(self.class_names) != set(before.class_names):
             raise ValidationError({"classes": f"'{grouping[0]}' groups these classes, so they must stay as they are."})
-
-
-def _scheme_class(member: dict[str, Any]) -> schemes.SchemeClass:
-    return schemes.SchemeClass(
-        member["name"],
-        tuple(member.get("synonyms", ())),
-        member.get("go_term", ""),
-        tuple(member.get("absent_from", ())),
-    )

@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
+import msgspec
 from django.db import models
-from msgspec import structs
 
-from predictors.catalogue import Catalogue, MatrixEntry
+from predictors.catalogue.document import MatrixEntry, OrganismEntry, SchemeEntry
+from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
+from predictors.domain.registry import Registry
+from predictors.history.change_log import logged_fields
 from predictors.models import ConfusionMatrix, Event, LabelRule, Organism, Predictor, Scheme, StatusChange, Version
 from predictors.services.matrices import scheme_of
 from predictors.services.snapshot import load_registry
@@ -27,7 +30,7 @@ class CatalogueRow:
     fields: Fields
 
     def __post_init__(self) -> None:
-        self.fields = _plain(self.fields)
+        self.fields = msgspec.json.decode(msgspec.json.encode(self.fields))
         for field in self.model._meta.many_to_many:
             self.fields[field.name].sort()
 
@@ -37,8 +40,8 @@ class CatalogueRow:
         return f"the {self.model._meta.verbose_name} '{next(iter(self.identity.values()))}'"
 
     @classmethod
-    def of_matrix(cls, entry: MatrixEntry) -> "CatalogueRow":
-        return cls(ConfusionMatrix, {"catalogue_name": entry.name}, _fields(entry, "name") | entry.matrix.to_json())
+    def of_matrix(cls, matrix: Candidate) -> "CatalogueRow":
+        return cls(ConfusionMatrix, {"catalogue_name": matrix.name}, _fields(MatrixEntry.of(matrix), "name"))
 
     @property
     def key(self) -> str:
@@ -65,19 +68,15 @@ def key_of(model: Any, *names: str | None) -> str:
     return json.dumps([model._meta.model_name, *names])
 
 
-def entries_of(catalogue: Catalogue) -> Iterator[CatalogueRow]:
+def entries_of(catalogue: Registry) -> Iterator[CatalogueRow]:
     """A catalogue's rows but for its matrices, each after those that it needs."""
     for slug, organism in catalogue.organisms.items():
-        fields: Fields = {"name": organism.name, "synonyms": organism.synonyms, "parent": organism.parent}
-        yield CatalogueRow(Organism, {"slug": slug}, fields)
+        yield CatalogueRow(Organism, {"slug": slug}, _fields(OrganismEntry.of(organism), "slug"))
     for slug, scheme in catalogue.schemes.items():
-        classes = [{key: value for key, value in asdict(one).items() if value} for one in scheme.classes]
-        scope = [organism.slug for organism in scheme.organisms]
-        fields = {"name": scheme.name, "classes": classes, "groups": scheme.groups, "organisms": scope}
-        yield CatalogueRow(Scheme, {"slug": slug}, fields)
+        yield CatalogueRow(Scheme, {"slug": slug}, _fields(SchemeEntry.of(scheme), "slug", "rest"))
     for slug, predictor in catalogue.predictors.items():
         yield CatalogueRow(Predictor, {"slug": slug}, _fields(predictor, "slug", "versions", "rules"))
-    versions = {one.ref(version.version): version for one in catalogue.predictors.values() for version in one.versions}
+    versions = catalogue.versions
 
     def links(ref: str, seen: tuple[str, ...] = ()) -> int:
         if ref in seen:
@@ -100,20 +99,14 @@ class Rows:
 
     def __init__(self) -> None:
         self.by_key: dict[str, Any] = {
-            key_of(model, _name(row)): row
+            key_of(model, row.ref if isinstance(row, Version) else row.slug): row
             for model in (Organism, Scheme, Predictor, Version)
             for row in model._default_manager.all()
         }
         for rule in LabelRule.objects.select_related("version", "scheme", "organism"):
-            names = {name: self.value(rule, name) for name in ("version", "scheme", "label", "organism")}
-            self.by_key[CatalogueRow(LabelRule, names, {}).key] = rule
-
-    def value(self, row: models.Model, name: str) -> Any:
-        """A field as an entry would have it."""
-        value = getattr(row, name)
-        if isinstance(value, models.Manager):
-            return sorted(value.values_list("slug", flat=True))
-        return _name(value) if isinstance(value, models.Model) else _plain(value)
+            fields = logged_fields(rule)
+            identity = {name: fields[name] for name in ("version", "scheme", "label", "organism")}
+            self.by_key[CatalogueRow(LabelRule, identity, {}).key] = rule
 
     def add(self, entry: CatalogueRow, *, check: bool = False) -> None:
         self.by_key[entry.key] = self.write(entry.model(), entry.identity | entry.fields, check=check)
@@ -127,7 +120,7 @@ class Rows:
             getattr(row, name).set(related)
         return row
 
-    def checked_matrix(self, entry: MatrixEntry) -> tuple[ConfusionMatrix, list[Organism]]:
+    def checked_matrix(self, entry: Candidate) -> tuple[ConfusionMatrix, list[Organism]]:
         """An unsaved row and its organisms. Raises InputError if the registry's label map does not take it."""
         row = ConfusionMatrix()
         organisms = self._fill(row, CatalogueRow.of_matrix(entry).fields)["organisms"]
@@ -156,13 +149,5 @@ def add_matrices(checked: Sequence[tuple[ConfusionMatrix, list[Organism]]], even
     StatusChange.objects.bulk_create(StatusChange(matrix=row, status=row.status, event=event) for row, _ in checked)
 
 
-def _fields(entry: Any, *but: str) -> Fields:
-    return {name: value for name, value in structs.asdict(entry).items() if name not in but}
-
-
-def _name(row: Any) -> str:
-    return row.ref if isinstance(row, Version) else row.slug
-
-
-def _plain(value: Any) -> Any:
-    return json.loads(json.dumps(value, default=str))
+def _fields(entry: msgspec.Struct, *but: str) -> Fields:
+    return {name: value for name, value in msgspec.structs.asdict(entry).items() if name not in but}

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from predictors.accounts.access import require_own_numbers
-from predictors.domain import labels
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
 from predictors.domain.organisms import find_organism
@@ -63,7 +62,7 @@ def _check_rule(rule: LabelRule, actor: User | None) -> None:
     registry = read_registry(rule.version.predictor_id)
     before, scheme = registry.tools[rule.version_id], registry.schemes[rule.scheme_id]
     organism = registry.organism(rule.organism_id)
-    value = labels.LabelRule(rule.label, tuple(rule.classes), organism.slug if organism else None)
+    value = rule.value(organism)
     after = replace(
         before,
         schemes=tuple({one.slug: one for one in (*before.schemes, scheme)}.values()),

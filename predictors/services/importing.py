@@ -7,13 +7,14 @@ from functools import cached_property
 from django.core.exceptions import ValidationError
 
 from predictors.accounts.access import require
-from predictors.catalogue import Catalogue, MatrixEntry
+from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
+from predictors.domain.registry import Registry
 from predictors.history.change_log import announce, record
 from predictors.history.locking import writing
 from predictors.models import ConfusionMatrix, Event, LabelRule, Role, ShippedEntry, User, Version
 from predictors.services.catalogue_rows import CatalogueRow, Rows, add_matrices, entries_of, key_of
-from predictors.services.exporting import content_of, matrix_entry, whole_registry
+from predictors.services.exporting import content_of, in_document_order, name_of
 from predictors.services.snapshot import load_registry
 
 ACTION = "imported"
@@ -30,7 +31,7 @@ class Outcome:
     left_out: list[str] = field(default_factory=list)
 
 
-def import_registry(theirs: Catalogue, *, name: str, actor: User | None, skip_different: bool = False) -> Outcome:
+def import_registry(theirs: Registry, *, name: str, actor: User | None, skip_different: bool = False) -> Outcome:
     """Adds what is new. An entry that differs from its namesake here stops it, unless told to leave those out."""
     require(actor, Role.CURATOR, "import a registry")
     with writing():
@@ -54,9 +55,9 @@ def import_registry(theirs: Catalogue, *, name: str, actor: User | None, skip_di
 
 
 class _Importer:
-    def __init__(self, theirs: Catalogue, name: str, actor: User | None) -> None:
+    def __init__(self, theirs: Registry, name: str, actor: User | None) -> None:
         self.theirs, self.name, self.actor = theirs, name, actor
-        self.ours = {entry.key: entry for entry in entries_of(whole_registry())}
+        self.ours = {entry.key: entry for entry in entries_of(in_document_order(load_registry().by_name))}
         self.rows = Rows()
         self.outcome = Outcome()
         self.unusable: set[str] = set()
@@ -85,9 +86,8 @@ class _Importer:
 
     def matrices(self) -> None:
         """Adds the matrices. One for a version that was here before is a draft: it could change this lab's numbers."""
-        registry = load_registry()
-        held = [matrix_entry(pk, registry) for pk in registry.matrices]
-        names, contents = {entry.name for entry in held}, set(map(content_of, held))
+        held = load_registry().candidates.values()
+        names, contents = set(map(name_of, held)), set(map(content_of, held))
         new = []
         for entry in self.theirs.matrices.values():
             self.current = CatalogueRow.of_matrix(entry)
@@ -107,18 +107,13 @@ class _Importer:
             add_matrices(new, self.event)
         self.outcome.drafts = [row for row, _ in new if row.status == Status.DRAFT]
 
-    def means_the_same(self, entry: MatrixEntry) -> bool:
-        registry = load_registry()
-        here = registry.tools[registry.find_version(entry.version).pk]
-        scheme = self.theirs.schemes[entry.scheme]
-        organisms = [self.theirs.organisms[slug] for slug in entry.organisms]
-        try:
-            return all(
-                here.label_map(scheme, organism).matrix(entry.matrix) == self.theirs.in_classes(entry, organism)
-                for organism in [None, *organisms]
-            )
-        except InputError:
-            return False
+    def means_the_same(self, entry: Candidate) -> bool:
+        tools = load_registry().by_name.tool(entry.version), self.theirs.tool(entry.version)
+        for organism in [None, *entry.organisms]:
+            here, there = (tool.label_map(entry.scheme, organism) for tool in tools)
+            if any(here.classes(label) != there.classes(label) for label in entry.matrix.predicted):
+                return False
+        return True
 
     def is_usable(self, entry: CatalogueRow) -> bool:
         if entry.needs & self.unusable:

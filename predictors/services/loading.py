@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
-from predictors.catalogue import Catalogue, MatrixEntry
+from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
-from predictors.history.change_log import announce, record
+from predictors.domain.registry import Registry
+from predictors.history.change_log import announce, logged_fields, record
 from predictors.history.locking import writing
 from predictors.models import ConfusionMatrix, Event, LabelRule, Organism, Predictor, Scheme, ShippedEntry
 from predictors.services.catalogue_rows import CatalogueRow, Fields, Rows, add_matrices, entries_of
@@ -21,7 +22,7 @@ Status = ConfusionMatrix.Status
 ESSENCE = {Organism: ("parent",), Scheme: ("classes",), Predictor: ("name", "kind", "scheme")}
 
 
-def load_catalogue(catalogue: Catalogue) -> Counter[str]:
+def load_catalogue(catalogue: Registry) -> Counter[str]:
     """Brings the registry up to this catalogue, and returns how many entries were added, updated and removed.
 
     A field is updated only while it has the value that was last loaded, and an entry that was deleted stays deleted.
@@ -64,22 +65,23 @@ class _Loader:
         if not self.is_due(entry):
             return
         row, before = self.rows.by_key.get(entry.key), self.before.get(entry.key)
+        held = logged_fields(row) if row else {}
         if row is None and before is None:
             self.rows.add(entry)
             self.done["added"] += 1
         elif row and before:
             changed = {name: value for name, value in entry.fields.items() if value != before.get(name)}
-            unedited = [name for name in changed if name not in before or self.rows.value(row, name) == before[name]]
+            unedited = [name for name in changed if name not in before or held[name] == before[name]]
             if unedited:
                 self.rows.write(row, {name: changed[name] for name in unedited})
                 self.done["updated"] += 1
-        elif row and any(self.rows.value(row, name) != entry.fields[name] for name in ESSENCE.get(entry.model, ())):
+        elif row and any(held[name] != entry.fields[name] for name in ESSENCE.get(entry.model, ())):
             log.warning("%s here is not the shipped one, which is left out with all that needs it", entry)
             self.foreign.add(entry.key)
             return
         self.remember(entry)
 
-    def matrices(self, entries: Iterable[MatrixEntry]) -> None:
+    def matrices(self, entries: Iterable[Candidate]) -> None:
         """A matrix never changes, so a changed entry supersedes the earlier one, if that is still approved."""
         new = []
         for entry in (entry for entry in entries if self.is_due(CatalogueRow.of_matrix(entry))):

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from predictors.accounts.access import may_move_numbers, require
+from predictors.domain.choice import FACTS
 from predictors.domain.errors import InputError
 from predictors.domain.labels import UnmappedLabels
 from predictors.domain.matrix import Matrix
@@ -12,7 +13,6 @@ from predictors.domain.modes import run_mode
 from predictors.history.change_log import announce, logged_fields, record
 from predictors.history.locking import writing
 from predictors.models import ConfusionMatrix, Event, Organism, Role, Scheme, StatusChange, User, Version
-from predictors.models.matrices import FACTS
 from predictors.services.snapshot import Snapshot, read_registry
 
 Status = ConfusionMatrix.Status
@@ -36,9 +36,6 @@ def submit_matrix(
     with writing():
         organisms = list(organisms)
         fit_matrix(row, matrix, organisms, read_registry(row.version.predictor_id))
-        for name, value in matrix.to_json().items():
-            setattr(row, name, value)
-        row.surely_counts = matrix.surely_counts
         row.full_clean()
         row.save()
         row.organisms.set(organisms)
@@ -52,7 +49,8 @@ def submit_matrix(
 
 
 def fit_matrix(row: ConfusionMatrix, matrix: Matrix, organisms: Sequence[Organism], registry: Snapshot) -> Matrix:
-    """Checks an unsaved matrix against its version, settles its mode and scheme, and returns it in those classes."""
+    """Puts a matrix in its unsaved row, settles the mode and scheme, and returns it in that scheme's classes."""
+    row.set_value(matrix)
     version, earlier = row.version, row.supersedes
     if row.mode and (modes := registry.modes(version)) is not None:
         # A tool's own files may state a mode that nothing else lists.
@@ -96,9 +94,7 @@ def _record_added(row: ConfusionMatrix, actor: User | None, reason: str) -> Even
     if not (earlier := row.supersedes):
         return record("added", row, f"Added {row}", actor=actor, reason=reason)
     before, after = logged_fields(earlier), logged_fields(row)
-    changes = {
-        name: [before[name], after[name]] for name in (*FACTS, "on_request", "organisms") if before[name] != after[name]
-    }
+    changes = {name: [before[name], after[name]] for name in (*FACTS, "organisms") if before[name] != after[name]}
     for cell in row.value().changed_from(earlier.value()):
         changes[f"{cell.observed} called {cell.predicted}"] = [cell.before, cell.after]
     summary = f"Corrected matrix {earlier.pk} with {row}"

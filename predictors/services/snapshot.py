@@ -1,8 +1,9 @@
-"""The registry as plain values, read once per change rather than once per result."""
+"""The registry's rows with their plain values, read once per change rather than once per result."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -12,18 +13,17 @@ from django.db.models import Q
 
 from predictors import models
 from predictors.catalogue import shipped
-from predictors.domain.choice import Candidate
+from predictors.domain.choice import Candidate, facts_of
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelRule
 from predictors.domain.matrix import Matrix
-from predictors.domain.organisms import Organism, find_organism
+from predictors.domain.organisms import Organism
 from predictors.domain.performance import accuracy
+from predictors.domain.predictors import PredictorEntry, RuleEntry, VersionEntry
+from predictors.domain.registry import Registry
 from predictors.domain.schemes import Scheme
-from predictors.domain.tools import ToolVersion
-from predictors.domain.versions import UNVERSIONED, same_version
 from predictors.history.locking import reading
 from predictors.history.past import Past
-from predictors.models.matrices import FACTS
 
 Status = models.ConfusionMatrix.Status
 Value = TypeVar("Value")
@@ -45,33 +45,31 @@ class _ById(dict[int, Value]):
 
 
 class Snapshot:
-    """The registry as plain values, by their rows' ids. Requests share it, so nothing in it may be changed."""
+    """The `Registry` that the rows make, which is `by_name`, and its parts by their rows' ids.
+
+    `predictors`, `versions` and `matrices` are the rows themselves. Requests share it, so nothing may be changed.
+    """
 
     def __init__(self, rows: Tables, matrices: Iterable[models.ConfusionMatrix]) -> None:
         self.organisms = _organisms({row.pk: row for row in rows(models.Organism)})
         self.schemes = {row.pk: row.value(self._scope(row.organisms.all())) for row in rows(models.Scheme)}
-        self.scheme_ids = {scheme.slug: pk for pk, scheme in self.schemes.items()}
+        self.predictors: dict[int, models.Predictor] = {row.pk: row for row in rows(models.Predictor)}
         self.versions: dict[int, models.Version] = {row.pk: row for row in rows(models.Version)}
+        for version in self.versions.values():
+            version.predictor = self.predictors[version.predictor_id]
         self.matrices = {row.pk: row for row in matrices}
         self.statuses = {pk: row.status for pk, row in self.matrices.items()}
-        self.candidates = {pk: self._candidate(row) for pk, row in self.matrices.items()}
-        self._rules: dict[int, dict[str, list[LabelRule]]] = defaultdict(lambda: defaultdict(list))
-        for rule in rows(models.LabelRule):
-            organism = self.organism(rule.organism_id)
-            value = LabelRule(rule.label, tuple(rule.classes), organism.slug if organism else None)
-            self._rules[rule.version_id][self.schemes[rule.scheme_id].slug].append(value)
+        self.candidates = {pk: self.candidate(row, row.organisms.all()) for pk, row in self.matrices.items()}
+        self.by_name = Registry(
+            {organism.slug: organism for organism in self.organisms.values()},
+            {scheme.slug: scheme for scheme in self.schemes.values()},
+            self._predictor_entries(rows(models.LabelRule)),
+            self._approved(self.statuses),
+        )
+        self.tools = {pk: self.by_name.tool(row.ref) for pk, row in self.versions.items()}
+        self.scheme_ids = {scheme.slug: pk for pk, scheme in self.schemes.items()}
+        self._by_ref = {row.ref: row for row in self.versions.values()}
         self._accuracies: dict[int, float | None] = {}
-        self._by_slug = {organism.slug: organism for organism in self.organisms.values()}
-        self._own: dict[int | None, list[int]] = defaultdict(list)
-        self._shipped: dict[int, list[Candidate]] = defaultdict(list)
-        for pk, matrix in self.matrices.items():
-            self._own[matrix.version_id].append(pk)
-            if matrix.catalogue_name and matrix.status == Status.APPROVED:
-                self._shipped[self.versions[matrix.version_id].predictor_id].append(self.candidates[pk])
-        self.tools: dict[int, ToolVersion] = {}
-        for pk, row in self.versions.items():
-            applying = [one for one in self.matrices_of(row) if self.matrices[one].status == Status.APPROVED]
-            self.tools[pk] = self.tool_with(row, [self.candidates[one] for one in applying])
         for name in ("organisms", "schemes", "versions", "matrices", "candidates", "tools"):
             setattr(self, name, _ById(name, getattr(self, name)))
 
@@ -80,50 +78,28 @@ class Snapshot:
 
     def find_organism(self, text: str) -> int:
         """The id of the organism with this slug, name or synonym."""
-        found = find_organism(text, self.organisms.values())
-        for pk, organism in self.organisms.items():
-            if organism is found:
-                return pk
-        known = ", ".join(organism.slug for organism in self.organisms.values())
-        raise InputError(f"there is no organism '{text}'; register it, or use one of {known}")
-
-    def find_scheme(self, slug: str) -> int:
-        if slug not in self.scheme_ids:
-            raise InputError(f"there is no scheme '{slug}'")
-        return self.scheme_ids[slug]
+        found = self.by_name.organism(text, "register it, or use one of")
+        return next(pk for pk, organism in self.organisms.items() if organism is found)
 
     def scheme(self, slug: str) -> Scheme:
-        return self.schemes[self.find_scheme(slug)]
+        return self.by_name.scheme(slug)
+
+    def find_scheme(self, slug: str) -> int:
+        return self.scheme_ids[self.scheme(slug).slug]
 
     def find_version(self, ref: str) -> models.Version:
-        """The version with this ref or, where that is unambiguous, as people write it: 'SignalP@6'."""
-        for version in self.versions.values():
-            if version.ref == ref:
-                return version
-        slug, _, number = ref.lower().partition("@")
-        siblings = [version for version in self.versions.values() if version.predictor.slug.lower() == slug]
-        if len(alike := [version for version in siblings if same_version(version.version, number or UNVERSIONED)]) == 1:
-            return alike[0]
-        hint = f"the registered ones are {', '.join(map(str, siblings))}" if siblings else "register it first"
-        hint = hint if number or siblings else "write it with its predictor, as in signalp@6.0"
-        raise InputError(f"there is no version '{ref}'; {hint}")
+        return self._by_ref[self.by_name.ref(ref)]
 
     def modes(self, version: models.Version) -> set[str] | None:
         """A shipped tool's modes, with those that the lab has added. None for a lab's own, which may have any."""
         slug = version.predictor.slug
-        if (modes := shipped(frozenset([slug])).modes(slug)) is None:
-            return None
-        own = [tool for pk, tool in self.tools.items() if self.versions[pk].predictor.slug == slug]
-        added = (
-            mode for one in own for mode in (*one.mode_organisms, one.default_mode, *(m.mode for m in one.matrices))
-        )
-        return {*modes, *added} - {""}
+        modes = shipped(frozenset([slug])).modes(slug)
+        return None if modes is None else modes.union(self.by_name.modes(slug) or ())
 
     def in_classes(self, matrix: int) -> Matrix:
         """A stored matrix under its scheme's class names."""
         candidate = self.candidates[matrix]
-        tool = self.tools[self.matrices[matrix].version_id]
-        return tool.label_map(candidate.scheme, next(iter(candidate.organisms), None)).matrix(candidate.matrix)
+        return (self if matrix in self.candidates else load_registry()).by_name.in_classes(candidate)
 
     def accuracy(self, matrix: int) -> float | None:
         """A stored matrix's accuracy, or None if it has no calls or its names have lost their meaning."""
@@ -132,47 +108,65 @@ class Snapshot:
                 self._accuracies[matrix] = accuracy(self.in_classes(matrix))
         return self._accuracies.get(matrix)
 
-    def first_of_line(self, row: models.ConfusionMatrix) -> int:
-        """The id of the matrix that this one's line of corrections began with."""
-        while row.supersedes_id:
-            row = self.matrices[row.supersedes_id]
-        return row.pk
+    def supposing(self, statuses: Mapping[int, str], unsaved: Candidate | None = None) -> Registry:
+        """The registry as it would be if its matrices had these statuses, and one more were approved."""
+        return replace(self.by_name, matrices=self._approved(statuses) | ({unsaved.key: unsaved} if unsaved else {}))
+
+    def candidate(self, row: models.ConfusionMatrix, organisms: Iterable[models.Organism]) -> Candidate:
+        """A matrix as a value. It has the place of the one that its line of corrections began with."""
+        first = row
+        while first.supersedes_id:
+            first = self.matrices[first.supersedes_id]
+        return Candidate(
+            key=row.pk,
+            name=row.catalogue_name,
+            version=self.versions[row.version_id].ref,
+            scheme=self.schemes[row.scheme_id],
+            matrix=row.value(),
+            organisms=self._scope(organisms),
+            place=first.pk,
+            **facts_of(row),
+        )
+
+    def _approved(self, statuses: Mapping[int, str]) -> dict[int | str, Candidate]:
+        return {pk: one for pk, one in self.candidates.items() if statuses[pk] == Status.APPROVED}
 
     def _scope(self, rows: Iterable[models.Organism]) -> tuple[Organism, ...]:
         return tuple(self.organisms[row.pk] for row in rows)
 
-    def _candidate(self, row: models.ConfusionMatrix) -> Candidate:
-        return Candidate(
-            key=row.pk,
-            version=self.versions[row.version_id].ref,
-            scheme=self.schemes[row.scheme_id],
-            matrix=row.value(),
-            organisms=self._scope(row.organisms.all()),
-            place=self.first_of_line(row),
-            **{name: getattr(row, name) for name in FACTS},
-        )
+    def _predictor_entries(self, rule_rows: Iterable[models.LabelRule]) -> dict[str, PredictorEntry]:
+        rules: dict[int, dict[str, list[LabelRule]]] = defaultdict(lambda: defaultdict(list))
+        for rule in rule_rows:
+            value = rule.value(self.organism(rule.organism_id))
+            rules[rule.version_id][self.schemes[rule.scheme_id].slug].append(value)
+        versions = defaultdict(list)
+        for pk, version in self.versions.items():
+            versions[version.predictor_id].append(self._version_entry(version, rules[pk]))
+        organisms = {organism.slug for organism in self.organisms.values()}
+        return {
+            row.slug: PredictorEntry(
+                scheme=self.schemes[row.scheme_id].slug,
+                organisms=tuple(organism.slug for organism in row.organisms.all()),
+                # These two hold names, which may have outlived their rows.
+                default_version=next((one.version for one in versions[pk] if one.version == row.default_version), ""),
+                mode_organisms={mode: slug for mode, slug in row.mode_organisms.items() if slug in organisms},
+                versions=tuple(versions[pk]),
+                **{name: getattr(row, name) for name in ("slug", "name", "kind", "category", "citation")},
+            )
+            for pk, row in self.predictors.items()
+        }
 
-    def matrices_of(self, version: models.Version) -> list[int]:
-        """The ids of the matrices that a version chooses among, once they are approved."""
-        own = {*self._own.get(version.pk, ()), *self._own.get(version.linked_to_id, ())}
-        return sorted(pk for pk in own if not self.matrices[pk].on_request)
-
-    def tool_with(self, row: models.Version, matrices: Sequence[Candidate]) -> ToolVersion:
-        """A version as it is with these matrices approved."""
-        predictor, rules = row.predictor, dict(self._rules.get(row.pk, {}))
-        declared = [scheme.pk for scheme in row.schemes.all()] or [predictor.scheme_id]
-        declared.sort(key=lambda pk: pk != predictor.scheme_id)
-        further = [self.scheme_ids[slug] for slug in (*rules, *(matrix.scheme.slug for matrix in matrices))]
-        keys, implied = {matrix.key for matrix in matrices}, predictor.mode_organisms.items()
-        return ToolVersion(
-            ref=row.ref,
-            schemes=tuple(self.schemes[pk] for pk in dict.fromkeys([*declared, *further])),
-            rules=rules,
-            matrices=tuple(matrices),
-            experimental=predictor.kind == models.Predictor.Kind.EXPERIMENTAL,
+    def _version_entry(self, row: models.Version, rules: Mapping[str, list[LabelRule]]) -> VersionEntry:
+        main, linked = row.predictor.scheme_id, self.versions.get(row.linked_to_id or 0)
+        schemes = sorted([scheme.pk for scheme in row.schemes.all()] or [main], key=lambda pk: pk != main)
+        return VersionEntry(
+            version=row.version,
+            released=row.released,
+            citation=row.citation,
             default_mode=row.default_mode,
-            mode_organisms={mode: self._by_slug[slug] for mode, slug in implied if slug in self._by_slug},
-            unlinked=tuple(one for one in self._shipped.get(predictor.pk, ()) if one.key not in keys),
+            linked_to=linked.ref if linked else None,
+            schemes=tuple(self.schemes[pk].slug for pk in schemes),
+            rule_entries=RuleEntry.grouping(rules),
         )
 
 
@@ -183,17 +177,21 @@ def load_registry(as_of: datetime | None = None) -> Snapshot:
 
 
 def read_registry(predictor: int | None = None) -> Snapshot:
-    """The registry straight from its rows. With a predictor's id it holds only that one, which suits a write."""
-    related = {models.Scheme: ["organisms"], models.Version: ["schemes", "predictor__organisms"]}
-    versions = models.Version.objects.filter(Q(predictor=predictor) | Q(borrowers__predictor=predictor)).values("pk")
-    narrowed: dict[Any, str] = {models.Version: "pk", models.LabelRule: "version", models.ConfusionMatrix: "version"}
+    """The registry straight from its rows. With a predictor's id it holds only what that needs, which suits a write."""
+    versions = models.Version.objects.filter(Q(predictor=predictor) | Q(borrowers__predictor=predictor))
+    narrowed: dict[Any, Q] = {
+        models.Predictor: Q(pk=predictor) | Q(pk__in=versions.values("predictor")),
+        models.Version: Q(pk__in=versions),
+        models.LabelRule: Q(version__in=versions),
+        models.ConfusionMatrix: Q(version__in=versions),
+    }
 
     def rows(model: Any) -> Any:
-        wanted = {f"{narrowed[model]}__in": versions} if predictor and model in narrowed else {}
-        return model.objects.filter(**wanted).prefetch_related(*related.get(model, ()))
+        wanted = narrowed.get(model, Q()) if predictor else Q()
+        return model.objects.filter(wanted).prefetch_related(*(field.name for field in model._meta.many_to_many))
 
     with reading():
-        return Snapshot(rows, rows(models.ConfusionMatrix).prefetch_related("organisms"))
+        return Snapshot(rows, rows(models.ConfusionMatrix))
 
 
 @lru_cache(maxsize=1)

@@ -77,7 +77,7 @@ def catalogue_pairs():
     tools = defaultdict(list)
     for entry in shipped().matrices.values():
         if not entry.name.startswith("deeploc2-"):  # those are of the same proteins, and have their own cases
-            tools[entry.version.partition(".")[0], entry.scheme].append(entry)
+            tools[entry.version.partition(".")[0], entry.scheme.slug].append(entry)
     settings = defaultdict(list)
     for (tool, _), entries in tools.items():
         for source, target in permutations(entries, 2):
@@ -88,7 +88,7 @@ def catalogue_pairs():
 
 
 def in_classes(entry):
-    return entry.matrix.renamed(str, shipped().schemes[entry.scheme].find)
+    return entry.matrix.renamed(str, entry.scheme.find)
 
 
 def stand_in(source, target):

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from distributions.analysis.files import Named
 from distributions.analysis.requests import OWN_MATRIX, CorrectedSet, Request, correct_set
-from predictors.catalogue import Catalogue
 from predictors.domain.matrix import Matrix
 from predictors.formats.reading import from_totals
 from predictors.services.snapshot import load_registry
@@ -12,5 +11,5 @@ from predictors.services.snapshot import load_registry
 
 def correct_counts(counts: Mapping[str, int], matrix: Matrix) -> CorrectedSet:
     """The registry's schemes serve only to match the labels to the matrix's classes."""
-    schemes = Catalogue(schemes={scheme.slug: scheme for scheme in load_registry().schemes.values()})
-    return correct_set(Named("counts", from_totals(counts)), Request(matrix=OWN_MATRIX, own=matrix), schemes)
+    registry = load_registry().by_name
+    return correct_set(Named("counts", from_totals(counts)), Request(matrix=OWN_MATRIX, own=matrix), registry)

@@ -6,7 +6,7 @@ from distributions.models import Job, Part, Series
 from distributions.queue.enqueuing import enqueue_many
 from distributions.services.results.best import model_versions
 from distributions.services.results.staleness import mark_stale
-from predictors.catalogue import Catalogue
+from predictors.domain.registry import Registry
 from predictors.formats.changes import READERS_VERSION, reads_differently
 from predictors.history.change_log import record
 from predictors.history.locking import writing
@@ -16,7 +16,7 @@ from predictors.services.loading import load_catalogue
 ACTION = "upgraded"
 
 
-def follow_release(catalogue: Catalogue) -> None:
+def follow_release(catalogue: Registry) -> None:
     """Takes up the installed catalogue and estimators, in one step, so that each result is computed again once."""
     with writing():
         loaded = load_catalogue(catalogue)

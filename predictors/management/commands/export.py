@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
+from predictors.catalogue import document_of
 from predictors.domain.errors import InputError
 from predictors.services.database import require_migrated
 from predictors.services.exporting import export_registry
@@ -20,7 +21,7 @@ class Command(BaseCommand):
     def handle(self, *, file: Path | None, **_: Any) -> None:
         require_migrated()
         catalogue, left_out = export_registry()
-        text = json.dumps(catalogue.document(), indent=1) + "\n"
+        text = json.dumps(document_of(catalogue), indent=1) + "\n"
         for what in left_out:
             self.stderr.write(f"Left out {what}.")
         if file is None:

@@ -7,9 +7,10 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from config.terminal import printable
-from predictors.catalogue import Catalogue, parse
+from predictors.catalogue import parse
 from predictors.domain.documents import check_document
 from predictors.domain.errors import InputError
+from predictors.domain.registry import Registry
 from predictors.services.database import require_migrated
 from predictors.services.importing import import_registry
 
@@ -39,7 +40,7 @@ class Command(BaseCommand):
         self.stdout.write("\n".join(map(printable, lines)))
 
 
-def _read(file: Path) -> Catalogue:
+def _read(file: Path) -> Registry:
     try:
         document = (tomllib if file.suffix.lower() == ".toml" else json).loads(file.read_text(encoding="utf-8-sig"))
         check_document(document)

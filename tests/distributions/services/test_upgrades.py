@@ -7,13 +7,13 @@ from distributions.models import Result
 from distributions.services.results.planning import software
 from distributions.services.results.upgrades import follow_release
 from distributions.stats.estimators import estimators, raw
-from predictors.catalogue import parse, shipped
+from predictors.catalogue import document_of, parse, shipped
 from tests.lab import PAPER, calls_table, work
 
 
 def release(counts, **more):
     """The shipped catalogue, with a matrix for tool@1."""
-    document = shipped().document()
+    document = document_of(shipped())
     document["predictors"].append(
         {"slug": "tool", "name": "tool", "scheme": "membrane", "versions": [{"version": "1"}]}
     )

@@ -62,7 +62,7 @@ def test_an_unmapped_label_stops_the_plan():
 
 
 def test_a_pin_overrides_the_choice_and_is_known_to_be_from_other_organisms():
-    planned = plan("loctree@3", LOCTREE, "yeast", pinned=CATALOGUE.candidate("loctree3-arabidopsis-swissprot"))
+    planned = plan("loctree@3", LOCTREE, "yeast", pinned=CATALOGUE.matrices["loctree3-arabidopsis-swissprot"])
     assert (planned.candidate.key, planned.other_organisms) == ("loctree3-arabidopsis-swissprot", True)
     assert shares(planned.run(), "robust")["Plastid"] == 0
 

@@ -36,7 +36,7 @@ def test_the_stored_experiments_are_those_of_the_data():
 
 
 def test_a_matrix_from_training_proteins_still_covers_new_ones():
-    known = [entry for entry in shipped().matrices.values() if entry.scheme == "localization"]
+    known = [entry for entry in shipped().matrices.values() if entry.scheme.slug == "localization"]
     cases = [
         stand_in(in_classes(source), in_classes(target))
         for source, target in permutations(known, 2)

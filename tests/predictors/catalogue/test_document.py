@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from predictors.catalogue import parse, shipped
+from predictors.catalogue import document_of, parse, shipped
 from predictors.domain.errors import InputError
 
 DOCUMENT = {
@@ -68,16 +68,16 @@ def test_shorthands_are_filled_in():
     method = catalogue.tool("tool@2")
     assert [matrix.key for matrix in method.matrices] == ["first"]
     assert method.label_map(catalogue.schemes["coarse"], None).count({"b": 1, "?": 2}) == {"other": 1, "no call": 2}
-    assert catalogue.version("tool@1")[1].released == date(2020, 2, 29)
+    assert catalogue.versions["tool@1"].released == date(2020, 2, 29)
 
 
 @pytest.mark.parametrize("catalogue", [parse(DOCUMENT), shipped()], ids=["small", "shipped"])
 def test_a_catalogue_survives_json_even_with_sorted_keys(catalogue):
-    text = json.dumps(catalogue.document(), sort_keys=True)
+    text = json.dumps(document_of(catalogue), sort_keys=True)
     assert "null" not in text
     again = parse(json.loads(text))
     assert again == catalogue
-    assert again.document() == catalogue.document()
+    assert document_of(again) == document_of(catalogue)
 
 
 @pytest.mark.parametrize(
@@ -119,4 +119,4 @@ def test_any_damage_gives_a_clean_error_or_a_catalogue_that_round_trips(path, va
     except InputError as error:
         assert error.cause
     else:
-        assert parse(catalogue.document()) == catalogue
+        assert parse(document_of(catalogue)) == catalogue

@@ -26,7 +26,7 @@ def test_each_predictor_loads_alone_and_has_a_default_version(path):
 def test_every_matrix_has_a_source_and_a_note_and_answers_a_question_of_its_version():
     for entry in CATALOGUE.matrices.values():
         assert entry.source and entry.note
-        assert CATALOGUE.tool(entry.version).answers(CATALOGUE.schemes[entry.scheme])
+        assert CATALOGUE.tool(entry.version).answers(entry.scheme)
 
 
 def test_no_two_organisms_share_a_name():

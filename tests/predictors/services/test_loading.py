@@ -4,7 +4,7 @@ from copy import deepcopy
 
 import pytest
 
-from predictors.catalogue import parse, shipped
+from predictors.catalogue import document_of, parse, shipped
 from predictors.models import ConfusionMatrix, Event, LabelRule, Predictor, Version
 from predictors.services.entries import delete_entry, save_entry
 from predictors.services.loading import load_catalogue
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture
 def release():
     """With one more predictor, `new`, which has a rule and a matrix."""
-    document = deepcopy(shipped().document())
+    document = deepcopy(document_of(shipped()))
     rule = {"scheme": "membrane", "labels": ["TM yes"], "classes": ["membrane"]}
     versions = [{"version": "1", "rules": [rule]}]
     document["predictors"].append({"slug": "new", "name": "New", "scheme": "membrane", "versions": versions})

@@ -144,4 +144,4 @@ def test_a_matrix_that_was_read_with_its_sizes_is_exported(lab):
     ConfusionMatrix.objects.filter(pk=matrix["id"]).update(surely_counts=True)
     lab.add_version("tool@2")  # so that the registry is read again
     (entry,) = (one for one in export_registry()[0].matrices.values() if one.version == "tool@1")
-    assert [list(row) for row in entry.counts] == matrix["counts"]
+    assert [list(row) for row in entry.matrix.counts] == matrix["counts"]

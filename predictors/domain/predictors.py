@@ -1,4 +1,4 @@
-"""The tables of a catalogue document, which name each other by slug or ref. msgspec reads and writes them."""
+"""Predictors, their versions and their label rules, which name other things by slug or ref."""
 
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -10,39 +10,14 @@ from msgspec import Meta, Struct, field
 
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelRule
-from predictors.domain.matrix import Matrix, spelling
+from predictors.domain.matrix import spelling
 
 Slug = Annotated[str, Meta(pattern=r"^[-A-Za-z0-9_]+\Z")]
 Name = Annotated[str, Meta(pattern=r"\S")]
 
 
 class Table(Struct, forbid_unknown_fields=True, omit_defaults=True):
-    """One table. A misspelt field would be lost, so it is refused; defaults are not written, as TOML has no null."""
-
-
-class OrganismEntry(Table):
-    slug: Slug
-    name: Name
-    parent: str | None = None
-    synonyms: tuple[str, ...] = ()
-
-
-class ClassEntry(Table):
-    name: Name
-    synonyms: tuple[str, ...] = ()
-    go_term: str = ""
-    absent_from: tuple[str, ...] = ()
-
-
-class SchemeEntry(Table):
-    """A scheme. A finer class that `groups` leaves out keeps its name, or else falls in `rest`."""
-
-    slug: Slug
-    name: Name
-    classes: tuple[ClassEntry, ...]
-    organisms: tuple[str, ...] = ()
-    groups: dict[str, dict[str, str]] = {}
-    rest: str = ""
+    """A table of the catalogue. A misspelt field is refused, and defaults are not written, as TOML has no null."""
 
 
 class RuleEntry(Table):
@@ -63,7 +38,7 @@ class RuleEntry(Table):
         )
 
 
-class VersionEntry(Table):
+class VersionEntry(Table, dict=True):
     """A version. It answers `schemes` in its own right, the main one first, and may use the matrices of `linked_to`."""
 
     version: Name
@@ -74,8 +49,8 @@ class VersionEntry(Table):
     schemes: tuple[str, ...] = ()
     rule_entries: tuple[RuleEntry, ...] = field(default=(), name="rules")
 
-    @property
-    def rules(self) -> dict[str, tuple[LabelRule, ...]]:
+    @cached_property
+    def rules(self) -> dict[str, list[LabelRule]]:
         """One rule for each label, by scheme slug."""
         found: dict[str, dict[tuple[str, str | None], LabelRule]] = {}
         for entry in self.rule_entries:
@@ -83,7 +58,7 @@ class VersionEntry(Table):
                 rules, rule = found.setdefault(entry.scheme, {}), LabelRule(label, entry.classes, entry.organism)
                 if rules.setdefault((spelling(label), entry.organism), rule).classes != entry.classes:
                     raise InputError(f"the label '{label}' is given two meanings")
-        return {slug: tuple(rules.values()) for slug, rules in found.items()}
+        return {slug: list(rules.values()) for slug, rules in found.items()}
 
 
 class PredictorEntry(Table):
@@ -107,28 +82,3 @@ class PredictorEntry(Table):
 
     def ref(self, version: str) -> str:
         return f"{self.slug}@{version}"
-
-
-class MatrixEntry(Table, dict=True):
-    """A matrix of the version with this ref. `independent` (of the training set) is None where nobody has checked."""
-
-    name: Name
-    version: str
-    scheme: str
-    benchmark: Name
-    predicted: tuple[str, ...]
-    observed: tuple[str, ...]
-    counts: tuple[tuple[int, ...], ...]
-    several: dict[str, int] = {}
-    source: str = ""
-    origin: Literal["", "published", "derived", "reconstructed"] = ""
-    organisms: tuple[str, ...] = ()
-    mode: str = ""
-    independent: bool | None = None
-    measured: date | None = None
-    on_request: bool = False
-    note: str = ""
-
-    @cached_property
-    def matrix(self) -> Matrix:
-        return Matrix.of(self.predicted, self.observed, self.counts, self.several)
