@@ -37,6 +37,11 @@ EXAMPLE = (
 )
 
 
+def _fact(name: str, **wording: Any) -> Any:
+    """The field for one of a matrix's `FACTS`, whose type and limits are the model's."""
+    return ConfusionMatrix._meta.get_field(name).formfield(**wording)  # type: ignore[union-attr]
+
+
 class MatrixForm(forms.Form):
     """A new matrix. Its preview needs only the counts and the version; where they come from is asked on saving."""
 
@@ -51,17 +56,19 @@ class MatrixForm(forms.Form):
     )
     file = forms.FileField(label="Or choose a file", required=False)
     rows = forms.ChoiceField(label="Its rows are", choices=ROWS, required=False)
-    benchmark = forms.CharField(label="Name of the test set", max_length=200)
-    source = forms.CharField(widget=forms.Textarea({"rows": 2}), help_text="A citation, down to the table.")
+    benchmark = _fact("benchmark", label="Name of the test set", help_text="")
+    source = _fact("source", widget=forms.Textarea({"rows": 2}), help_text="A citation, down to the table.")
     origin = menu("The counts are", ConfusionMatrix.Origin.choices, "Not stated", required=False)
-    independent = forms.NullBooleanField(
+    independent = _fact(
+        "independent",
         label="Is the test set free of the tool's training proteins?",
         widget=forms.Select(choices=[("", "Not known"), (True, "Yes"), (False, "No")]),
+        help_text="",
     )
-    mode = forms.CharField(max_length=50, required=False, help_text="Such as fast or plant. Leave it empty for any.")
-    measured = forms.DateField(label="Measured on", required=False, widget=forms.DateInput({"type": "date"}))
-    note = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}))
-    on_request = forms.BooleanField(label="Use it only where it is pinned", required=False)
+    mode = _fact("mode")
+    measured = _fact("measured", label="Measured on", widget=forms.DateInput({"type": "date"}))
+    note = _fact("note", widget=forms.Textarea({"rows": 2}))
+    on_request = _fact("on_request", label="Use it only where it is pinned", help_text="")
     reason = forms.CharField(label="Why is it replaced?", required=False, help_text="For the change log.")
 
     def __init__(self, *args: Any, saving: bool = False, **kwargs: Any) -> None:
@@ -110,8 +117,7 @@ class MatrixForm(forms.Form):
             scheme=Scheme.objects.filter(slug=values.get("scheme")).first(),
             **{name: values[name] for name in FACTS if name in values},
         )
-        if (earlier := self.row.supersedes) and earlier.benchmark == self.row.benchmark:
-            self.matrix = keeping_several(self.matrix, earlier)
+        self.matrix = keeping_several(self.matrix, self.row)
         self.organisms = list(Organism.objects.filter(slug__in=values.get("organisms", ())))
         self.in_classes = fit_matrix(self.row, self.matrix, self.organisms, registry)
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from predictors.accounts.access import require
 from predictors.domain.errors import InputError
-from predictors.history.change_log import record
+from predictors.history.change_log import changes_between, record
 from predictors.history.locking import writing
 from predictors.models import Role, User
 
@@ -28,8 +28,8 @@ def save_user(user: User, *, actor: User | None, reason: str = "") -> None:
             return
         if not User.objects.filter(Q(role=Role.CURATOR) | Q(is_superuser=True), is_active=True).exists():
             raise InputError(f"{user} is the only curator; make someone else a curator first")
-        values = {name: [getattr(before, name), getattr(user, name)] for name in (*DETAILS, "is_superuser")}
-        changes = {name: pair for name, pair in values.items() if pair[0] != pair[1]}
+        old, new = ({name: getattr(one, name) for name in (*DETAILS, "is_superuser")} for one in (before, user))
+        changes = changes_between(old, new)
         changed = [str(User._meta.get_field(name).verbose_name) for name in changes]  # type: ignore[union-attr]
         if changed := changed + ["password"] * (before.password != user.password):
             summary = f"Changed the account of {user}: {', '.join(changed)}"

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from html import escape
 from typing import Any
 
+import msgspec
 from django import forms
 from django.forms.utils import flatatt
 from django.utils.html import format_html
@@ -11,6 +12,7 @@ from django.utils.safestring import SafeString
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from predictors.domain.matrix import NO_CALL, ONE_OF, spelling
+from predictors.domain.schemes import SchemeClass
 from predictors.models import Organism, Predictor
 from predictors.services.snapshot import Snapshot
 
@@ -129,15 +131,15 @@ class Classes(Lines):
         "organisms that lack it:<br><code>plastid | chloroplast | GO term: GO:0009536 | not in: animals, fungi</code>"
     )
 
-    def rows(self, value: list[dict[str, Any]]) -> Rows:
+    def rows(self, value: object) -> Rows:
         return [
             [
-                member["name"],
-                *member.get("synonyms", ()),
-                *([f"GO term: {member['go_term']}"] if member.get("go_term") else []),
-                *([f"{NOT_IN} {', '.join(member['absent_from'])}"] if member.get("absent_from") else []),
+                member.name,
+                *member.synonyms,
+                *([f"GO term: {member.go_term}"] if member.go_term else []),
+                *([f"{NOT_IN} {', '.join(member.absent_from)}"] if member.absent_from else []),
             ]
-            for member in value
+            for member in msgspec.convert(value, list[SchemeClass])
         ]
 
     def value(self, rows: Rows) -> list[dict[str, Any]]:

@@ -1,6 +1,6 @@
 """The pages of a model. Permissions come from roles, and every write goes through a service.
 
-- A model that people edit: subclass `RoleAdmin`, and override `save` and `remove` if it has services of its own.
+- A model that people edit: subclass `RoleAdmin`, and override `save` if it has a service of its own.
 - A model that they only read: `ReadOnlyAdmin`. With a method `show(request, pk)`, that is a row's page.
 """
 
@@ -44,9 +44,6 @@ class RoleAdmin(ModelAdmin):
     def save(self, row: Any, relations: Mapping[str, Any], user: User, reason: str) -> None:
         """Saves a row through its service. `relations` holds the form's many-to-many values."""
         save_entry(row, actor=user, relations=relations, reason=reason)
-
-    def remove(self, row: Any, user: User) -> None:
-        delete_entry(row, actor=user)
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return self.has_view_permission(request)
@@ -125,7 +122,7 @@ class RoleAdmin(ModelAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
         with unchanged(request, deleted_with(obj)):
-            self.remove(obj, actor(request))
+            delete_entry(obj, actor=actor(request))
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, ...]:
         """What a deletion takes and what forbids it. Whoever may delete a row may delete what belongs to it."""

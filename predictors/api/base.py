@@ -1,6 +1,5 @@
 """What the viewsets and serializers of both apps share."""
 
-from collections.abc import Mapping
 from datetime import UTC, date, datetime, time
 from difflib import get_close_matches
 from functools import cached_property
@@ -22,10 +21,16 @@ from predictors.models import User, Version
 @extend_schema_field(str)
 class Moment(serializers.CharField):
     def to_internal_value(self, data: Any) -> Any:
+        text = super().to_internal_value(data)
         try:
-            return moment(super().to_internal_value(data))
-        except InputError as error:
-            raise serializers.ValidationError(str(error)) from error
+            if len(text) <= len("2024-05-31"):
+                return datetime.combine(date.fromisoformat(text), time.max, UTC)
+            # An offset's plus sign arrives as a space unless it was escaped.
+            instant = datetime.fromisoformat(text[:11] + text[11:].replace(" ", "+"))
+            return instant.replace(tzinfo=instant.tzinfo or UTC).astimezone(UTC)
+        except (ValueError, OverflowError):
+            cause = f"'{text}' is not a date such as 2024-05-31 or an instant such as 2024-05-31T12:00Z"
+            raise serializers.ValidationError(cause) from None
 
 
 class AsOf(serializers.Serializer):
@@ -84,14 +89,20 @@ class BySlug(serializers.SlugRelatedField):
     default_error_messages = {"does_not_exist": "There is none called '{value}'."}
 
     def __init__(self, model: Any, **options: Any) -> None:
-        super().__init__("ref" if model is Version else "slug", **options | self._source(model, options))
-
-    @staticmethod
-    def _source(model: Any, options: Mapping[str, Any]) -> dict[str, Any]:
-        return {} if options.get("read_only") else {"queryset": model.objects.all()}
+        if not options.get("read_only"):
+            options["queryset"] = model.objects.all()
+        super().__init__("ref" if model is Version else "slug", **options)
 
     def to_internal_value(self, data: Any) -> Any:
         return super().to_internal_value(serializers.CharField().run_validation(data))
+
+
+class NamingSerializer(serializers.ModelSerializer):
+    """A model's serializer that names other rows by slug or ref. The model says which are required."""
+
+    def build_relational_field(self, field_name: str, relation_info: Any) -> Any:
+        options = super().build_relational_field(field_name, relation_info)[1]
+        return BySlug, {**options, "model": relation_info.related_model}
 
 
 class TextMap(serializers.DictField):
@@ -117,17 +128,6 @@ class Reason(serializers.Serializer):
 
 class OptionalReason(serializers.Serializer):
     reason = serializers.CharField(required=False, allow_blank=True)
-
-
-def moment(text: str) -> datetime:
-    try:
-        if len(text) <= len("2024-05-31"):
-            return datetime.combine(date.fromisoformat(text), time.max, UTC)
-        # An offset's plus sign arrives as a space unless it was escaped.
-        instant = datetime.fromisoformat(text[:11] + text[11:].replace(" ", "+"))
-        return instant.replace(tzinfo=instant.tzinfo or UTC).astimezone(UTC)
-    except (ValueError, OverflowError):
-        raise InputError(f"'{text}' is not a date such as 2024-05-31 or an instant such as 2024-05-31T12:00Z") from None
 
 
 def path_of(upload: TemporaryUploadedFile) -> Path:

@@ -9,7 +9,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from predictors.api.base import AsOf, BySlug, TextMap
+from predictors.api.base import AsOf, BySlug, NamingSerializer, TextMap
 from predictors.api.editable import Editable
 from predictors.history.past import Past, set_list
 from predictors.models import LabelRule, Organism, Predictor, Scheme, Version
@@ -20,8 +20,7 @@ def names(**options: Any) -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(max_length=200), required=False, **options)
 
 
-class OrganismSerializer(serializers.ModelSerializer):
-    parent = BySlug(Organism, required=False, allow_null=True)  # type: ignore[assignment]
+class OrganismSerializer(NamingSerializer):
     synonyms = names()
 
     class Meta:
@@ -43,10 +42,9 @@ class SchemeClassSerializer(serializers.Serializer):
     absent_from = names(help_text="The slugs of organisms that cannot have this class.")
 
 
-class SchemeSerializer(serializers.ModelSerializer):
+class SchemeSerializer(NamingSerializer):
     classes = serializers.ListField(child=SchemeClassSerializer())
     groups = serializers.DictField(child=TextMap(), required=False)
-    organisms = BySlug(Organism, many=True, required=False)
 
     class Meta:
         model = Scheme
@@ -66,9 +64,7 @@ class SchemeViewSet(Editable):
     filterset_fields = ["name"]
 
 
-class PredictorSerializer(serializers.ModelSerializer):
-    scheme = BySlug(Scheme)
-    organisms = BySlug(Organism, many=True, required=False)
+class PredictorSerializer(NamingSerializer):
     mode_organisms = TextMap(required=False)
     versions = BySlug(Version, many=True, read_only=True)
 
@@ -112,11 +108,7 @@ class PredictorViewSet(Editable):
         return Response(predictor_history(self.get_object(), **self.query(AsOf)))
 
 
-class VersionSerializer(serializers.ModelSerializer):
-    predictor = BySlug(Predictor)
-    linked_to = BySlug(Version, required=False, allow_null=True)
-    schemes = BySlug(Scheme, many=True, required=False)
-
+class VersionSerializer(NamingSerializer):
     class Meta:
         model = Version
         fields = ["ref", "predictor", "version", "released", "citation", "default_mode", "linked_to", "schemes"]
@@ -133,13 +125,10 @@ class VersionViewSet(Editable):
     lookup_field = "ref"
 
 
-class LabelRuleSerializer(serializers.ModelSerializer):
-    version = BySlug(Version)
-    scheme = BySlug(Scheme)
+class LabelRuleSerializer(NamingSerializer):
     classes = serializers.ListField(
         child=serializers.CharField(), help_text="One class, several for 'one of these', or none for no call."
     )
-    organism = BySlug(Organism, required=False, allow_null=True)
 
     class Meta:
         model = LabelRule

@@ -82,9 +82,6 @@ class NewMatrixSerializer(MatrixSerializer):
             attrs |= {name: value for name, value in kept.items() if name not in self.initial_data}
         # Any name will do in the file, since each must then be found in the scheme.
         matrix = read_matrix(path_of(file), name=file.name, rows=rows, is_class=bool) if file else Matrix.of(**arrays)
-        matrix = replace(matrix, several=attrs.pop("several", {}))
-        if earlier and attrs["benchmark"] == earlier.benchmark and "several" not in self.initial_data:
-            matrix = keeping_several(matrix, earlier)
         return attrs | {"matrix": matrix}
 
 
@@ -116,9 +113,10 @@ class MatrixViewSet(Readable):
         benchmark is the same, its other facts too. Send a field empty to clear it.
         """
         fields = self.body(NewMatrixSerializer)
-        matrix, organisms = fields.pop("matrix"), fields.pop("organisms", ())
-        reason = fields.pop("reason", "")
-        row = submit_matrix(ConfusionMatrix(**fields), matrix, organisms=organisms, actor=self.actor, reason=reason)
+        matrix, organisms, reason = fields.pop("matrix"), fields.pop("organisms", ()), fields.pop("reason", "")
+        row = ConfusionMatrix(**fields)
+        matrix = replace(matrix, several=row.several) if "several" in request.data else keeping_several(matrix, row)
+        submit_matrix(row, matrix, organisms=organisms, actor=self.actor, reason=reason)
         return Response(MatrixSerializer(row).data, 201)
 
     @extend_schema(parameters=[AsOf], responses=Performance)

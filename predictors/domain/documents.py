@@ -10,16 +10,11 @@ MAX_DEPTH = 32
 NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
-def check_text(text: str) -> None:
-    if found := NOT_TEXT.search(text):
-        raise InputError(f"the character U+{ord(found[0]):04X} is not allowed in text")
-
-
 def check_document(value: object, depth: int = 0) -> None:
     """Refuses parsed JSON or TOML that is nested too deeply, or that holds what is not text."""
-    if isinstance(value, str):
-        check_text(value)
-    elif isinstance(value, list | dict):
+    if isinstance(value, str) and (found := NOT_TEXT.search(value)):
+        raise InputError(f"the character U+{ord(found[0]):04X} is not allowed in text")
+    if isinstance(value, list | dict):
         if depth == MAX_DEPTH:
             raise InputError(f"the JSON is nested more than {MAX_DEPTH} deep")
         for inner in [*value, *value.values()] if isinstance(value, dict) else value:

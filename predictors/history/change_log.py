@@ -1,7 +1,7 @@
 """The change log."""
 
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import date
 from typing import Any
 
@@ -45,6 +45,11 @@ def logged_fields(row: models.Model) -> dict[str, Any]:
 
     fields = (field.name for field in (*row._meta.fields, *row._meta.many_to_many) if field.editable)
     return {name: plain(getattr(row, name)) for name in fields}
+
+
+def changes_between(before: Mapping[str, object], after: Mapping[str, object]) -> dict[str, list[object]]:
+    """An event's `changes`: the old and the new value of each field of `after` that differs."""
+    return {name: [before[name], value] for name, value in after.items() if value != before[name]}
 
 
 def name_subject(event: Event, subject: models.Model) -> None:

@@ -1,4 +1,4 @@
-"""Reading remembered rows as they were at some moment."""
+"""Reading rows that keep their history as they were at some moment."""
 
 from datetime import datetime
 from typing import Any, TypeVar

@@ -11,7 +11,7 @@ from predictors.domain import labels, organisms
 from predictors.domain.matrix import spelling
 from predictors.domain.versions import UNVERSIONED, title_of
 from predictors.models.past import KeepsHistory
-from predictors.models.schemes import Organism, Scheme
+from predictors.models.schemes import Organism, Scheme, refuse_loop
 
 
 class Predictor(KeepsHistory):
@@ -89,6 +89,7 @@ class Version(KeepsHistory):
         if self.predictor_id:
             self.ref = f"{self.predictor.slug}@{self.version}"
         self.default_mode = self.default_mode.lower()
+        refuse_loop(self, "linked_to", "A version cannot be linked to itself, directly or through others.")
 
 
 def oldest_first(versions: Iterable[Version]) -> list[Version]:

@@ -10,6 +10,16 @@ from predictors.domain.organisms import Organism as OrganismValue
 from predictors.models.past import KeepsHistory
 
 
+def refuse_loop(row: models.Model, field: str, cause: str) -> None:
+    """Refuses a row that is reached again by following this field from row to row."""
+    passed, other = {row.pk}, getattr(row, field)
+    while other and other.pk not in passed:
+        passed.add(other.pk)
+        other = getattr(other, field)
+    if other and other.pk == row.pk:
+        raise ValidationError({field: cause})
+
+
 class Organism(KeepsHistory):
     slug = models.SlugField(max_length=100, unique=True)
     name = models.CharField(max_length=200)
@@ -33,11 +43,7 @@ class Organism(KeepsHistory):
         return OrganismValue(self.name, (self.slug,), tuple(self.synonyms))
 
     def clean(self) -> None:
-        ancestor = self.parent
-        while ancestor:
-            if ancestor.pk == self.pk:
-                raise ValidationError({"parent": "An organism cannot be part of itself."})
-            ancestor = ancestor.parent
+        refuse_loop(self, "parent", "An organism cannot be part of itself.")
 
 
 class Scheme(KeepsHistory):

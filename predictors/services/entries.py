@@ -9,23 +9,21 @@ from django.db import models
 from predictors.accounts.access import require
 from predictors.domain.errors import InputError
 from predictors.domain.modes import run_mode
-from predictors.history.change_log import announce, logged_fields, record
+from predictors.history.change_log import announce, changes_between, logged_fields, record
 from predictors.history.locking import writing
 from predictors.models import Event, LabelRule, Organism, Predictor, Role, Scheme, User, Version
 from predictors.services.consequences import check_addition, check_matrices, check_names
 from predictors.services.snapshot import load_registry, read_registry
 
-Entry = Organism | Scheme | Predictor | Version | LabelRule
-AnyEntry = TypeVar("AnyEntry", bound=Entry)
+Registered = Organism | Scheme | Predictor | Version | LabelRule
+Row = TypeVar("Row", bound=Registered)
 Relations = Mapping[str, Iterable[models.Model]]
 
 # Results, links and users' scripts name things by these.
 PERMANENT = ("slug", "predictor", "version")
 
 
-def save_entry(
-    entry: AnyEntry, *, actor: User | None, relations: Relations | None = None, reason: str = ""
-) -> AnyEntry:
+def save_entry(entry: Row, *, actor: User | None, relations: Relations | None = None, reason: str = "") -> Row:
     """Adds or edits an entry. `relations` holds new values for its many-to-many fields."""
     with writing():
         before = load_registry() if entry.pk else None
@@ -35,8 +33,6 @@ def save_entry(
         entry.full_clean()
         if isinstance(entry, Predictor):
             _check_default_version(entry)
-        if isinstance(entry, Version):
-            _check_link(entry)
         if isinstance(entry, Organism):
             check_names(entry, actor)
         if before is None:
@@ -48,10 +44,22 @@ def save_entry(
     return entry
 
 
-def delete_entry(entry: Entry, *, actor: User | None) -> None:
+def delete_entry(entry: Registered, *, actor: User | None) -> None:
+    kind = entry._meta.verbose_name
+    require(actor, Role.CURATOR, f"delete this {kind}")
     with writing():
         before, affected = load_registry(), _affected(entry)
-        announce(delete_logged(entry, actor=actor), affected)
+        event = record("deleted", entry, f"Deleted the {kind} {entry}", actor=actor)
+        try:
+            if users := rows_listing(entry):
+                raise models.ProtectedError("", users)
+            entry.delete()
+        except models.ProtectedError as error:
+            user = next(iter(error.protected_objects))
+            raise InputError(
+                f"the {kind} {entry} cannot be deleted: the {user._meta.verbose_name} {user} needs it"
+            ) from error
+        announce(event, affected)
         check_matrices(before, load_registry())
 
 
@@ -76,27 +84,10 @@ def save_logged(
         getattr(row, name).set(related)
     if not before:
         return record("added", row, f"Added the {kind} {row}", actor=actor, reason=reason)
-    changes = {name: [before[name], value] for name, value in logged_fields(row).items() if value != before[name]}
-    if not changes:
+    if not (changes := changes_between(before, logged_fields(row))):
         return None
     summary = f"Changed the {', '.join(changes).replace('_', ' ')} of the {kind} {row}"
     return record("edited", row, summary, actor=actor, reason=reason, changes=changes)
-
-
-def delete_logged(row: models.Model, *, actor: User | None) -> Event:
-    kind = row._meta.verbose_name
-    require(actor, Role.CURATOR, f"delete this {kind}")
-    event = record("deleted", row, f"Deleted the {kind} {row}", actor=actor)
-    try:
-        if users := rows_listing(row):
-            raise models.ProtectedError("", users)
-        row.delete()
-    except models.ProtectedError as error:
-        user = next(iter(error.protected_objects))
-        raise InputError(
-            f"the {kind} {row} cannot be deleted: the {user._meta.verbose_name} {user} needs it"
-        ) from error
-    return event
 
 
 def rows_listing(row: models.Model) -> set[models.Model]:
@@ -122,15 +113,7 @@ def _check_default_version(predictor: Predictor) -> None:
         raise ValidationError({"default_version": f"{predictor} has no version '{number}'. Add that version first."})
 
 
-def _check_link(version: Version) -> None:
-    passed, linked = {version.pk}, version.linked_to
-    while linked and linked.pk not in passed:
-        passed, linked = {*passed, linked.pk}, linked.linked_to
-    if linked and linked.pk == version.pk:
-        raise ValidationError({"linked_to": "A version cannot be linked to itself, directly or through others."})
-
-
-def _affected(entry: Entry) -> list[int] | None:
+def _affected(entry: Registered) -> list[int] | None:
     if isinstance(entry, LabelRule):
         return [entry.version_id]
     if isinstance(entry, Version):

@@ -10,7 +10,7 @@ from predictors.domain.errors import InputError
 from predictors.domain.labels import UnmappedLabels
 from predictors.domain.matrix import Matrix
 from predictors.domain.modes import run_mode
-from predictors.history.change_log import announce, logged_fields, record
+from predictors.history.change_log import announce, changes_between, logged_fields, record
 from predictors.history.locking import writing
 from predictors.models import ConfusionMatrix, Event, Organism, Role, Scheme, StatusChange, User, Version
 from predictors.services.snapshot import Snapshot, read_registry
@@ -41,7 +41,7 @@ def submit_matrix(
         row.organisms.set(organisms)
         event = event or _record_added(row, actor, reason)
         if may_move_numbers(actor, [None]) and not as_draft:
-            _approve(row, event)
+            _decide(row, Status.APPROVED, event)
         else:
             _set_status(row, Status.DRAFT, event)
             announce(event, ())
@@ -63,10 +63,11 @@ def fit_matrix(row: ConfusionMatrix, matrix: Matrix, organisms: Sequence[Organis
     return in_classes
 
 
-def keeping_several(matrix: Matrix, earlier: ConfusionMatrix) -> Matrix:
-    """A correction with its predecessor's proteins in several classes, which no table states, if they still fit."""
-    with suppress(InputError):
-        return replace(matrix, several=earlier.several)
+def keeping_several(matrix: Matrix, row: ConfusionMatrix) -> Matrix:
+    """A benchmark's corrected counts with its proteins in several classes, which no table states, if they still fit."""
+    if row.supersedes and row.supersedes.benchmark == row.benchmark:
+        with suppress(InputError):
+            return replace(matrix, several=row.supersedes.several)
     return matrix
 
 
@@ -93,8 +94,8 @@ def _record_added(row: ConfusionMatrix, actor: User | None, reason: str) -> Even
     """Logs a new matrix and, for a correction, the facts and counts that it changes."""
     if not (earlier := row.supersedes):
         return record("added", row, f"Added {row}", actor=actor, reason=reason)
-    before, after = logged_fields(earlier), logged_fields(row)
-    changes = {name: [before[name], after[name]] for name in (*FACTS, "organisms") if before[name] != after[name]}
+    after = logged_fields(row)
+    changes = changes_between(logged_fields(earlier), {name: after[name] for name in (*FACTS, "organisms")})
     for cell in row.value().changed_from(earlier.value()):
         changes[f"{cell.observed} called {cell.predicted}"] = [cell.before, cell.after]
     summary = f"Corrected matrix {earlier.pk} with {row}"
@@ -109,7 +110,7 @@ def approve_matrix(row: ConfusionMatrix, *, actor: User | None, reason: str = ""
             return
         if row.status != Status.DRAFT:
             raise InputError(f"only a draft can be approved, and {row} is {row.status}")
-        _approve(row, record("approved", row, f"Approved {row}", actor=actor, reason=reason))
+        _decide(row, Status.APPROVED, record("approved", row, f"Approved {row}", actor=actor, reason=reason))
 
 
 def retract_matrix(row: ConfusionMatrix, *, actor: User | None, reason: str, event: Event | None = None) -> None:
@@ -121,18 +122,14 @@ def retract_matrix(row: ConfusionMatrix, *, actor: User | None, reason: str, eve
         row.refresh_from_db()
         if row.status == Status.RETRACTED:
             raise InputError(f"{row} is already retracted")
-        was_in_force = row.status == Status.APPROVED
         action = "turned down" if row.status == Status.DRAFT else "retracted"
         event = event or record(action, row, f"{action.capitalize()} {row}", actor=actor, reason=reason)
-        _set_status(row, Status.RETRACTED, event)
-        if was_in_force and (earlier := standing_predecessor(row)) and earlier.status == Status.SUPERSEDED:
-            _set_status(earlier, Status.APPROVED, event)
-        announce(event, _users_of(row))
+        _decide(row, Status.RETRACTED, event)
 
 
 def bar_to_approval(row: ConfusionMatrix) -> str:
     """Why a draft cannot be approved now, or nothing if it can."""
-    earlier = standing_predecessor(row)
+    earlier = standing_predecessor(row, row.version.matrices.in_bulk())
     if earlier and earlier.status == Status.DRAFT:
         return f"{earlier} is still a draft: approve or retract it first"
     if earlier and earlier.status == Status.SUPERSEDED:
@@ -140,30 +137,32 @@ def bar_to_approval(row: ConfusionMatrix) -> str:
     return ""
 
 
-def _approve(row: ConfusionMatrix, event: Event) -> None:
-    if bar := bar_to_approval(row):
-        raise InputError(bar)
-    earlier = standing_predecessor(row)
-    if earlier:
-        _set_status(earlier, Status.SUPERSEDED, event)
-    _set_status(row, Status.APPROVED, event)
-    announce(event, _users_of(row))
+def statuses_after(row: ConfusionMatrix, status: str, among: Mapping[int, ConfusionMatrix]) -> dict[int, str]:
+    """By id, the statuses that change when a matrix is approved or retracted: its own, and its predecessor's."""
+    earlier = standing_predecessor(row, among)
+    if earlier and status == Status.APPROVED:
+        return {earlier.pk: Status.SUPERSEDED, row.pk: status}
+    if earlier and (row.status, earlier.status) == (Status.APPROVED, Status.SUPERSEDED):
+        return {row.pk: status, earlier.pk: Status.APPROVED}
+    return {row.pk: status}
 
 
-def standing_predecessor(
-    row: ConfusionMatrix, among: Mapping[int, ConfusionMatrix] | None = None
-) -> ConfusionMatrix | None:
-    """The nearest matrix up the chain that is not retracted: in the database, or `among` those of some moment."""
-    among = among or ConfusionMatrix.objects.filter(version=row.version_id).in_bulk()
+def standing_predecessor(row: ConfusionMatrix, among: Mapping[int, ConfusionMatrix]) -> ConfusionMatrix | None:
+    """The nearest matrix up the line of corrections that is not retracted."""
     earlier = among.get(row.supersedes_id or 0)
     return standing_predecessor(earlier, among) if earlier and earlier.status == Status.RETRACTED else earlier
+
+
+def _decide(row: ConfusionMatrix, status: str, event: Event) -> None:
+    if status == Status.APPROVED and (bar := bar_to_approval(row)):
+        raise InputError(bar)
+    matrices = row.version.matrices.in_bulk() | {row.pk: row}
+    for pk, new in statuses_after(row, status, matrices).items():
+        _set_status(matrices[pk], new, event)
+    announce(event, [row.version_id, *row.version.borrowers.values_list("pk", flat=True)])
 
 
 def _set_status(row: ConfusionMatrix, status: str, event: Event) -> None:
     row.status = status
     row.save(update_fields=["status"])
     StatusChange.objects.create(matrix=row, status=status, event=event)
-
-
-def _users_of(row: ConfusionMatrix) -> list[int]:
-    return [row.version_id, *Version.objects.filter(linked_to=row.version_id).values_list("pk", flat=True)]
