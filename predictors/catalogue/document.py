@@ -1,6 +1,7 @@
 """A registry as a document of four lists, which is read with a check that all that an entry names is there."""
 
 from collections.abc import Callable, Collection, Iterable
+from dataclasses import asdict
 from datetime import date
 from typing import Any, Literal, TypeVar
 
@@ -65,6 +66,7 @@ class MatrixEntry(Table):
     observed: tuple[str, ...]
     counts: tuple[tuple[int, ...], ...]
     several: dict[str, int] = {}
+    surely_counts: bool = False
     source: str = ""
     origin: Literal["", "published", "derived", "reconstructed"] = ""
     organisms: tuple[str, ...] = ()
@@ -77,7 +79,7 @@ class MatrixEntry(Table):
     @classmethod
     def of(cls, one: Candidate) -> "MatrixEntry":
         organisms = tuple(organism.slug for organism in one.organisms)
-        return cls(one.name, one.version, one.scheme.slug, organisms=organisms, **one.matrix.to_json(), **facts_of(one))
+        return cls(one.name, one.version, one.scheme.slug, organisms=organisms, **asdict(one.matrix), **facts_of(one))
 
 
 def document_of(registry: Registry) -> dict[str, Any]:
@@ -189,7 +191,7 @@ def _matrix(entry: MatrixEntry, registry: Registry) -> Candidate:
         name=entry.name,
         version=entry.version,
         scheme=registry.schemes[entry.scheme],
-        matrix=Matrix.of(entry.predicted, entry.observed, entry.counts, entry.several),
+        matrix=Matrix.of(entry.predicted, entry.observed, entry.counts, entry.several, entry.surely_counts),
         organisms=_organisms(entry.organisms, registry),
         place=len(registry.matrices),
         **facts_of(entry),

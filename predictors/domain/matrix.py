@@ -87,12 +87,14 @@ class Matrix:
         observed: Iterable[str],
         counts: Iterable[Iterable[int]],
         several: Mapping[str, int] | None = None,
+        surely_counts: bool = False,
     ) -> "Matrix":
         return cls(
             tuple(map(_no_call_spelled_once, predicted)),
             tuple(map(_no_call_spelled_once, observed)),
             tuple(tuple(map(int, row)) for row in counts),
             dict(several or {}),
+            surely_counts,
         )
 
     @classmethod

@@ -1,6 +1,5 @@
 """Confusion matrices and their review."""
 
-from dataclasses import replace
 from datetime import datetime
 
 from django.db import models
@@ -69,8 +68,7 @@ class ConfusionMatrix(models.Model):
         self.surely_counts = matrix.surely_counts
 
     def value(self) -> Matrix:
-        matrix = Matrix.of(self.predicted, self.observed, self.counts, self.several)
-        return replace(matrix, surely_counts=True) if self.surely_counts else matrix
+        return Matrix.of(self.predicted, self.observed, self.counts, self.several, self.surely_counts)
 
 
 class StatusChange(models.Model):

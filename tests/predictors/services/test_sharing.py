@@ -12,9 +12,8 @@ from predictors.domain.errors import InputError
 from predictors.models import ConfusionMatrix, Event, Predictor
 from predictors.services import snapshot
 from predictors.services.catalogue_rows import entries_of
-from predictors.services.exporting import export_registry
 from predictors.services.loading import load_catalogue
-from tests.lab import PAPER, calls_table, work
+from tests.lab import PAPER, attached, calls_table, ok, work
 
 OTHER_COUNTS = [[4000, 10], [1000, 14990]]
 
@@ -139,9 +138,36 @@ def test_export_overwrites_nothing(theirs):
         call_command("export", theirs)
 
 
-def test_a_matrix_that_was_read_with_its_sizes_is_exported(lab):
-    matrix = lab.add_matrix("tool@1")
-    ConfusionMatrix.objects.filter(pk=matrix["id"]).update(surely_counts=True)
-    lab.add_version("tool@2")  # so that the registry is read again
-    (entry,) = (one for one in export_registry()[0].matrices.values() if one.version == "tool@1")
-    assert [list(row) for row in entry.matrix.counts] == matrix["counts"]
+@pytest.mark.parametrize("has_sizes", [True, False])
+def test_counts_of_100_are_doubted_after_an_import_only_if_they_were_before(curator, tmp_path, has_sizes):
+    table = "predicted/observed,membrane,other\nmembrane,90,20\nother,10,80\nn,100,100\n"
+    with transaction.atomic():
+        fields = {"version": curator.add_version("own@1"), "benchmark": "simulated", "source": "a test"}
+        if has_sizes:
+            ok(
+                curator.client.post(
+                    "/api/v1/matrices/", fields | {"file": attached("m.csv", table), "rows": "predicted"}
+                )
+            )
+        else:
+            curator.add_matrix("own@1", counts=[[90, 20], [10, 80]])
+        call_command("export", tmp_path / "theirs.json")
+        transaction.set_rollback(True)
+    call_command("import", tmp_path / "theirs.json")
+    assert matrices("own@1") == [("approved", [[90, 20], [10, 80]], "")]
+    curator.create("proteomes/", slug="cell", name="A cell")
+    number = curator.add_set(calls_table(membrane=30, other=70), proteome="cell", version="own@1")
+    assert ("maybe-percentages" in str(curator.result(number)["notes"])) != has_sizes
+
+
+def test_a_matrix_whose_label_has_a_meaning_only_in_its_organism_arrives(curator, tmp_path):
+    with transaction.atomic():
+        ref = curator.add_version("own@1")
+        curator.create(
+            "label-rules/", version=ref, scheme="membrane", label="in", classes=["membrane"], organism="plants"
+        )
+        curator.add_matrix(ref, predicted=["in", "other"], organisms=["plants"])
+        call_command("export", tmp_path / "theirs.json")
+        transaction.set_rollback(True)
+    call_command("import", tmp_path / "theirs.json")
+    assert matrices(ref) == [("approved", PAPER["counts"], "")]
