@@ -126,7 +126,7 @@ class Rows:
         organisms = self._fill(row, CatalogueRow.of_matrix(entry).fields)["organisms"]
         row.mode = row.mode.lower()
         scheme_of(entry.matrix, row.version, row.scheme, organisms, load_registry())
-        row.clean_fields(exclude=["version", "scheme"])
+        row.clean_fields(exclude=["version", "scheme", "source"])  # A catalogue need not give a source.
         return row, organisms
 
     def _fill(self, row: models.Model, fields: Fields) -> dict[str, list[Any]]:

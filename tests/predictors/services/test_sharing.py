@@ -2,6 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from django.core.management import call_command
@@ -171,3 +172,10 @@ def test_a_matrix_whose_label_has_a_meaning_only_in_its_organism_arrives(curator
         transaction.set_rollback(True)
     call_command("import", tmp_path / "theirs.json")
     assert matrices(ref) == [("approved", PAPER["counts"], "")]
+
+
+def test_the_manuals_example_can_be_imported(db, tmp_path):
+    manual = (Path(__file__).parents[3] / "docs" / "catalogue.md").read_text()
+    (tmp_path / "example.toml").write_text(manual.split("```toml")[1].split("```")[0])
+    call_command("import", tmp_path / "example.toml")
+    assert matrices("example@1.0") == [("approved", [[40, 15], [10, 935]], "")]
