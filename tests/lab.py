@@ -4,7 +4,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from rest_framework.test import APIClient
 
 from distributions.queue.running import claim, run
-from predictors.accounts.access import ensure_user, issue_token
+from predictors.accounts.access import issue_token
+from predictors.accounts.people import ensure_user
 from predictors.models import Role
 
 # The 2018 paper's example: 1% of membrane proteins are missed, and 10% of the others are wrongly called.

@@ -37,23 +37,6 @@ def require_own_numbers(actor: User | None, owners: Iterable[int | None], to: st
         raise PermissionDenied(f"Only a curator can {to}, because that can change other people's results.")
 
 
-def ensure_user(username: str, role: Role | None = None) -> User:
-    """The user of this name, who if new is a contributor with no password. A role that is given is set."""
-    with writing():
-        user = User.objects.filter(username=username).first()
-        if user is None:
-            user = User(username=username, role=role or Role.CONTRIBUTOR)
-            user.set_unusable_password()
-            user.full_clean()
-            user.save()
-            record("added", user, f"Added the {user.role} {user}", actor=None)
-        elif role and role != user.role:
-            changes, user.role = {"role": [user.role, role]}, role
-            user.save()
-            record("edited", user, f"Made {user} a {role}", actor=None, changes=changes)
-    return user
-
-
 def issue_token(user: User, *, name: str = "", actor: User | None, seed: str | None = None) -> tuple[ApiToken, str]:
     """Makes a token, and returns it with its secret, which is not stored. The same `seed` gives the same token."""
     random = salted_hmac("protcensus.token", seed, algorithm="sha256").digest() if seed else secrets.token_bytes(32)

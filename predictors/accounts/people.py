@@ -2,6 +2,7 @@
 
 from axes.models import AccessAttempt
 from django.conf import settings
+from django.contrib.auth.hashers import make_password
 from django.db.models import Q, QuerySet, Sum
 from django.utils import timezone
 
@@ -26,7 +27,8 @@ def save_user(user: User, *, actor: User | None, reason: str = "") -> None:
         if before is None:
             record("added", user, f"Added the {user.role} {user}", actor=actor)
             return
-        if not User.objects.filter(Q(role=Role.CURATOR) | Q(is_superuser=True), is_active=True).exists():
+        curators = User.objects.filter(Q(role=Role.CURATOR) | Q(is_superuser=True), is_active=True)
+        if before.has_role(Role.CURATOR) and not curators.exists():
             raise InputError(f"{user} is the only curator; make someone else a curator first")
         old, new = ({name: getattr(one, name) for name in (*DETAILS, "is_superuser")} for one in (before, user))
         changes = changes_between(old, new)
@@ -36,6 +38,16 @@ def save_user(user: User, *, actor: User | None, reason: str = "") -> None:
             record("edited", user, summary, actor=actor, reason=reason, changes=changes)
         if before.password != user.password:
             _wrong_passwords(user).delete()
+
+
+def ensure_user(username: str, role: Role | None = None) -> User:
+    """The user of this name, who if new is a contributor with no password. A role that is given is set."""
+    with writing():
+        user = User.objects.filter(username=username).first() or User(username=username, password=make_password(None))
+        if role or not user.pk:
+            user.role = role or Role.CONTRIBUTOR
+            save_user(user, actor=None)
+    return user
 
 
 def password_changed(user: User, *, actor: User | None) -> None:

@@ -15,7 +15,7 @@ LOG_IN = """
 import json
 from django.test import Client
 from predictors.models import Role
-from predictors.accounts.access import ensure_user
+from predictors.accounts.people import ensure_user
 
 sessions = {}
 for role in Role:

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand, call_command
 
 from distributions.services.results.upgrades import follow_release
-from predictors.accounts.access import ensure_user
+from predictors.accounts.people import ensure_user
 from predictors.catalogue import shipped
 from predictors.history.locking import writing
 from predictors.models import Role, User

@@ -4,7 +4,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand
 
-from predictors.accounts.access import ensure_user, issue_token
+from predictors.accounts.access import issue_token
+from predictors.accounts.people import ensure_user
 from predictors.domain.errors import InputError
 from predictors.models import Role
 from predictors.services.database import require_migrated

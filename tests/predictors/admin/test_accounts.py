@@ -5,7 +5,8 @@ from django.core.management import call_command
 from django.test import Client
 
 from predictors.accounts.access import find_token
-from predictors.models import ApiToken, Event, User
+from predictors.domain.errors import InputError
+from predictors.models import ApiToken, Event, Role, User
 from tests.lab import Member
 from tests.visitor import Visitor, text_of
 
@@ -149,3 +150,11 @@ def test_a_changed_password_is_logged(viewer, settings, monkeypatch):
     Visitor(viewer).refused("password_change/", old_password="wrong", **new)
     Visitor(viewer).do("password_change/", old_password=PASSWORD, **new)
     assert [event.actor for event in Event.objects.filter(summary__endswith="password")] == [viewer.user, None]
+
+
+def test_the_token_command_sets_a_role_by_the_admins_rules(curator):
+    User.objects.create_superuser("root")
+    call_command("token", "root", "--role", "viewer")
+    assert not User.objects.get(username="root").has_role(Role.CONTRIBUTOR)
+    with pytest.raises(InputError, match="only curator"):
+        call_command("token", curator.user.username, "--role", "viewer")
