@@ -14,9 +14,9 @@ from distributions.analysis.parts import beside, whole_size
 from distributions.analysis.questions import by_question
 from distributions.analysis.requests import CorrectedSet
 from distributions.stats.estimate import all_classes
+from predictors.catalogue import Catalogue
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
-from predictors.domain.registry import Registry
 
 if TYPE_CHECKING:
     from distributions.analysis.best import Evidence
@@ -64,7 +64,7 @@ def correct_and_compare(
 
 
 def _compared(
-    corrected: Sequence[CorrectedSet], catalogue: Registry, labels: GivenLabels | None, method: str, metric: str
+    corrected: Sequence[CorrectedSet], catalogue: Catalogue, labels: GivenLabels | None, method: str, metric: str
 ) -> Comparison:
     groups = by_question(corrected, list(catalogue.schemes.values()))
     if labels:
@@ -109,7 +109,7 @@ def choose_among(
     return _evidence(members, catalogue, GivenLabels(known, sample, id_map)).sample(n, seed)
 
 
-def _evidence(members: Sequence[CorrectedSet], catalogue: Registry, labels: GivenLabels) -> "Evidence":
+def _evidence(members: Sequence[CorrectedSet], catalogue: Catalogue, labels: GivenLabels) -> "Evidence":
     from distributions.analysis.given_labels import evidence_for  # scipy and pyarrow are slow to import
 
     return evidence_for(members, catalogue, labels.known, labels.sample, id_map_at(labels.id_map))

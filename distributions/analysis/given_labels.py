@@ -15,11 +15,10 @@ from distributions.analysis.requests import CorrectedSet
 from distributions.analysis.sheets import UNSETTLED, ClassesOf, class_reader, tidied
 from distributions.analysis.truth import TrueLabels, Truth, known_labels, sample_labels
 from distributions.stats.estimate import all_classes
-from predictors.catalogue import shipped
+from predictors.catalogue import Catalogue, shipped
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import MAX_CLASSES, ONE_OF, spelling
 from predictors.domain.organisms import Organism
-from predictors.domain.registry import Registry
 from predictors.domain.schemes import Scheme
 from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.sheets import AS_DOWNLOADED, SheetRow, in_order, read_sheet
@@ -29,7 +28,7 @@ from predictors.formats.tables.table import plain
 
 
 def evidence_for(
-    members: Sequence[CorrectedSet], catalogue: Registry, known: Any, sample: Any, id_map: IdMap
+    members: Sequence[CorrectedSet], catalogue: Catalogue, known: Any, sample: Any, id_map: IdMap
 ) -> Evidence:
     """The evidence that true labels give. `members` are of the same proteins and answer one question."""
     chosen = witnesses([one for one in members if one.calls.has_ids])
@@ -68,7 +67,7 @@ def _each(given: Any) -> list[Any]:
     return [one for one in sources if is_path(one) or len(one)]
 
 
-def _scheme(members: Sequence[CorrectedSet], classes: Sequence[str], catalogue: Registry) -> Scheme | None:
+def _scheme(members: Sequence[CorrectedSet], classes: Sequence[str], catalogue: Catalogue) -> Scheme | None:
     """The scheme that was stated, or else the first that has all the classes. Its synonyms may be written."""
     stated = [catalogue.schemes[one.result.scheme] for one in members if one.result.scheme in catalogue.schemes]
     fitting = (one for one in catalogue.schemes.values() if len({*map(one.find, classes)} - {None}) == len(classes))

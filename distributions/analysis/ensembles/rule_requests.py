@@ -17,12 +17,11 @@ from distributions.analysis.joins import IdMap
 from distributions.analysis.proteins import line_up
 from distributions.analysis.requests import CorrectedSet, Request, correct_set, tool_of
 from distributions.stats.ensembles.rule import NOT_MET, Rule, parse_rule
-from predictors.catalogue import shipped
+from predictors.catalogue import Catalogue, shipped
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, listed
 from predictors.domain.matrix import ONE_OF, spelling
 from predictors.domain.notes import Note
-from predictors.domain.registry import Registry
 from predictors.domain.schemes import Scheme, SchemeClass
 from predictors.domain.tools import ToolVersion
 from predictors.formats.arrays import strings
@@ -58,7 +57,7 @@ class Ruled:
 
     corrected: CorrectedSet
     count: RuleCount
-    catalogue: Registry
+    catalogue: Catalogue
 
 
 def apply_to(proteomes: Sequence[Sequence[Named]], text: str, options: Options, id_map: IdMap = ()) -> list[Ruled]:
@@ -75,7 +74,7 @@ def members_options(options: Options) -> Options:
     return replace(options, matrix=None, independent=None)
 
 
-def _member(one: Named, request: Request, catalogue: Registry) -> Member:
+def _member(one: Named, request: Request, catalogue: Catalogue) -> Member:
     one = replace(one, calls=one.calls.as_version(request.version.rpartition("@")[2]))
     with naming(one.calls.file):
         return Member(one, tool_of(one.calls, request, catalogue)[0], request)
