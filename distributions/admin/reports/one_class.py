@@ -5,7 +5,7 @@ from django.utils.text import slugify
 
 from distributions.admin.reports.viewing import proteome_view, result_link
 from distributions.analysis.caveats import by_sentence
-from distributions.analysis.wording import series, shares_title
+from distributions.analysis.wording import label_sources, series, shares_title
 from distributions.api.reports.queries import OneClassQuery
 from distributions.charts import COUNT, PERCENT, SHARE, TEXT, Figure, Table, of_estimate
 from distributions.charts.comparisons import BEST
@@ -36,7 +36,8 @@ def one_class_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         if found.best and all(row.share != found.best for row in found.results):
             bars.append(Bar(BEST, name, found.best))
             rows.append([BEST, found.best, "best", None, None])
-            notes.append(f"The best estimate is from {series(map(titles, found.best_from))}.")
+            sources = [*map(titles, found.best_from), *label_sources(found.labels)]
+            notes.append(f"The best estimate is from {series(sources)}.")
         for row in found.results:
             uncorrected = row.method != method or name in row.uncorrected
             label = titles.marked(row.name, partial=row.partial, uncorrected=uncorrected)
@@ -53,6 +54,7 @@ def one_class_page(request: HttpRequest, pk: int) -> HttpResponseBase:
             spec = share_bars(bars, classes, f"Share of proteins: {name}")
             title = f"{name} in {proteome.name}: {shares_title(method)}"
             caveats = by_sentence([(titles(row.name), row.caveats) for row in found.results])
+            caveats = list(dict.fromkeys([*found.best_caveats, *caveats])) if found.labels else caveats
             columns = {"Result": TEXT, "Share": SHARE, "Estimate": TEXT, "Raw": PERCENT, "Proteins": COUNT}
             table = Table("class", f"{name}, with 95% intervals", columns, rows)
             view.show(*of_estimate(method, caveats, Figure("class", title, spec, " ".join(notes)), table))

@@ -5,7 +5,8 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from distributions.analysis.answers import Share, WaitingSet
+from distributions.analysis.answers import LabelsUsed, Share, WaitingSet
+from distributions.analysis.caveats import best_caveats
 from distributions.analysis.comparison import check_method
 from distributions.charts.exports import MAX_SHOWN
 from distributions.models import Proteome
@@ -33,6 +34,7 @@ class OneClass(Struct):
     """One class by every tool.
 
     `blind` versions answer the scheme but cannot see this class. `left_out` counts predictors that do not fit.
+    `best` is from the versions `best_from`, and any true `labels`.
     """
 
     proteome: str
@@ -44,6 +46,8 @@ class OneClass(Struct):
     left_out: int
     best: Share | None
     best_from: list[str]
+    labels: LabelsUsed | None
+    best_caveats: list[str]
     pooled: Share | None
     pooled_from: list[str]
 
@@ -98,6 +102,8 @@ def one_class(proteome: Proteome, *, name: str, method: str = "robust", as_of: d
         left_out=len(answers) - len(refs),
         best=best,
         best_from=compared.best_from if best else [],
+        labels=compared.labels if best else None,
+        best_caveats=best_caveats(compared) if best else [],
         pooled=pooled,
         pooled_from=compared.pooled_from if pooled else [],
     )

@@ -56,9 +56,20 @@ def test_checked_proteins_are_a_step_of_the_best_estimate(two_tools, visitor, ce
     moved = best["shares"]["membrane"]["fraction"] - before["best"]["shares"]["membrane"]["fraction"]
     assert best["largest_move"] == {"name": "membrane", "value": pytest.approx(moved)}
     assert "with 100 checked proteins" in visitor.read(f"{cell}/timeline/")
+    assert "is from rival 1, tool 1 and 100 checked proteins." in visitor.read(f"{cell}/class/")
+    one = lab.read("proteomes/cell/class/", name="membrane")
+    assert (one["best"], one["labels"]) == (best["shares"]["membrane"], best["labels"])
     assert f"Last change: {after['cause']['summary'][:40]}" in visitor.read(f"{cell}/change/")
     last = visitor.table(f"{cell}/timeline/", download="best-over-time.csv")[-1]
     assert float(last[1]) == now["best"]["membrane"]["fraction"]
+
+
+def test_one_class_carries_the_caveats_of_its_best_estimate(two_tools, visitor, cell):
+    sheet = two_tools.create("sheets/", proteome="cell", size=40)
+    labels = {id: "other" if place % 2 else "?" for place, id in enumerate(sheet["labels"])}
+    two_tools.create(f"sheets/{sheet['id']}/labels/", labels=labels)
+    _, best, *_ = visitor.table(f"{cell}/class/", download="class.csv")
+    assert best[0] == "Best estimate" and "could not be settled" in best[-1]
 
 
 def test_an_upload_that_only_had_to_say_its_tool_is_no_retry(lab):
