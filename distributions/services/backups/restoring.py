@@ -29,7 +29,7 @@ DAMAGE = (
 )
 
 
-def restore(path: Path, name: str) -> dict[str, Any]:
+def restore(path: Path, name: str) -> tables.Manifest:
     """Leaves the database at the archive's migrations, for `setup` to bring up to date. Returns the manifest."""
     _require_unused()
     try:
@@ -71,7 +71,7 @@ def _require_unused() -> None:
         raise InputError("the service is running; stop it, restore, and start it again")
 
 
-def _make_tables(manifest: dict[str, Any]) -> dict[str, Any]:
+def _make_tables(manifest: tables.Manifest) -> tables.Models:
     """Makes the tables anew: empty, and as they were when the backup was made."""
     executor = migrations()
     loader = executor.loader
@@ -86,15 +86,12 @@ def _make_tables(manifest: dict[str, Any]) -> dict[str, Any]:
     executor.recorder.flush()
     executor = MigrationExecutor(connection)
     # Only those that nothing follows: to name a migration that an earlier target has applied would undo those after it.
-    executor.migrate([key for key in wanted if not any(_follows(other, key, executor) for other in wanted)])
+    followed = {parent.key for key in wanted for parent in loader.graph.node_map[key].parents}
+    executor.migrate([key for key in wanted if key not in followed])
     models = tables.models_at(loader, wanted)
     _execute(connection.ops.sql_flush(no_style(), [model._meta.db_table for model in models.values()]))
     connection.check_constraints()  # on PostgreSQL, this defers again the checks that migrations made immediate
     return models
-
-
-def _follows(later: tuple[str, str], earlier: tuple[str, str], executor: MigrationExecutor) -> bool:
-    return later in executor.loader.graph.node_map[earlier].children
 
 
 def _store_files(archive: zipfile.ZipFile, rows: Any) -> None:

@@ -62,7 +62,7 @@ def _write(archive: zipfile.ZipFile) -> list[str]:
             if not stored.filter(pk=file.pk).exists():
                 raise _Swept from error
             lost[file.pk] = error.cause
-    manifest = {
+    manifest: tables.Manifest = {
         "format": tables.FORMAT,
         "protcensus": version("protcensus"),
         "made": made.isoformat(),

@@ -4,7 +4,7 @@ import base64
 import json
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, TypedDict
 
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
@@ -12,16 +12,27 @@ from django.db.migrations.loader import MigrationLoader
 FORMAT = 1
 MANIFEST = "manifest.json"
 STORED_FILE = "distributions.storedfile"
+Models = dict[str, Any]  # by label, as they were at some migrations
 
 
-def models_at(loader: MigrationLoader, applied: Iterable[tuple[str, str]]) -> dict[str, Any]:
+class Manifest(TypedDict):
+    """`lost_files` are the ids of the stored files that could not be read."""
+
+    format: int
+    protcensus: str
+    made: str
+    migrations: list[tuple[str, str]]
+    lost_files: list[int]
+
+
+def models_at(loader: MigrationLoader, applied: Iterable[tuple[str, str]]) -> Models:
     """The models at these migrations, by label, with the tables behind many-to-many fields."""
     state = loader.project_state([key for key in applied if key in loader.graph.nodes])
     found = state.apps.get_models(include_auto_created=True)
     return {model._meta.label_lower: model for model in found if model._meta.managed and not model._meta.proxy}
 
 
-def lasting(models: dict[str, Any]) -> dict[str, Any]:
+def lasting(models: Models) -> Models:
     """The models to back up: not logins, failed logins and living workers, which belong to a running service."""
     passing = ("sessions.session", "predictors.sentform", "distributions.worker")
     return {label: model for label, model in models.items() if label not in passing and not label.startswith("axes.")}
