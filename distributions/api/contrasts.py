@@ -13,9 +13,8 @@ from distributions.analysis.contrasts.answers import Contrast
 from distributions.api.sets import A_FILE, FileQuery
 from distributions.charts.contrasts import contrast_files
 from distributions.services.downloads import file_response
-from distributions.services.reports.contrasts import Chosen, contrast_groups, contrast_proteomes, contrast_stored_list
+from distributions.services.reports.contrasts import Chosen, stored_contrast
 from predictors.api.base import AsOf, Base, path_of
-from predictors.domain.errors import InputError
 from predictors.formats.ids import read_id_list
 from predictors.models import Role
 
@@ -44,21 +43,6 @@ class ContrastRequest(ContrastQuery):
     subset_file = s.FileField(required=False, help_text="The `subset` as a list, a table or FASTA.")
 
 
-def contrast_asked(fields: dict[str, Any]) -> Contrast:
-    """The contrast that the fields of a `ContrastRequest` ask for."""
-    given = {name: value for name, value in fields.items() if value}
-    chosen = Chosen(**{name: given.pop(name) for name in ("version", "version_b", "scheme", "as_of") if name in given})
-    if file := given.pop("subset_file", None):
-        given["subset"] = {*given.get("subset", ()), *read_id_list(path_of(file), name=file.name)}
-    if given.keys() == {"a", "subset"} and len(given["a"]) == 1:
-        return contrast_stored_list(given["a"][0], given["subset"], chosen)
-    if given.keys() == {"group_a", "group_b"}:
-        return contrast_groups(given["group_a"], given["group_b"], chosen)
-    if given.keys() - {"group_a", "group_b"} == {"a", "b"}:
-        return contrast_proteomes(given["a"], given["b"], chosen, [given.get(f"group_{side}", "") for side in "ab"])
-    raise InputError("give `a` and `b`, or `group_a` and `group_b`, or one `a` with a `subset`")
-
-
 class ContrastViewSet(Base):
     roles = {"send": Role.VIEWER, "download": Role.VIEWER}
 
@@ -79,9 +63,10 @@ class ContrastViewSet(Base):
         return file_response(contrast_files(self._contrast()), self.query(FileQuery)["file"])
 
     def _contrast(self) -> Contrast:
-        return contrast_asked(
-            self.body(ContrastRequest) if self.request.method == "POST" else self.query(ContrastQuery)
-        )
+        asked = self.body(ContrastRequest) if self.request.method == "POST" else self.query(ContrastQuery)
+        if file := asked.pop("subset_file", None):
+            asked["subset"] = {*asked.get("subset", ()), *read_id_list(path_of(file), name=file.name)}
+        return stored_contrast(Chosen(**asked))
 
 
 urlpatterns = [

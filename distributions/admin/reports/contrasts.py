@@ -9,10 +9,10 @@ from django.utils.datastructures import MultiValueDict
 from distributions.admin.menus import proteome_choices
 from distributions.admin.reports.viewing import View, address
 from distributions.analysis.contrasts.wording import methods_text
-from distributions.api.contrasts import ContrastQuery, contrast_asked
+from distributions.api.contrasts import ContrastQuery
 from distributions.charts.contrasts import contrast_charts
 from distributions.models import Proteome, Result
-from distributions.services.reports.contrasts import groups_of
+from distributions.services.reports.contrasts import Chosen, groups_of, stored_contrast
 from distributions.stored_files import scratch_file
 from predictors.admin.base import page
 from predictors.admin.fields import Ticks, menu
@@ -99,7 +99,7 @@ def _answer(
                 request.POST = given if request.POST else request.POST  # type: ignore[assignment]
             elif tab == "contrast_chosen" and not (asked.get("a") and asked.get("b")):
                 raise InputError("tick the proteomes of both groups")
-            view["contrast"] = contrast = contrast_asked(asked)
+            view["contrast"] = contrast = stored_contrast(Chosen(**asked))
             view["methods"] = methods_text(contrast)
             view.show(*contrast_charts(contrast))
     for name, field in view.form.fields.items():

@@ -30,21 +30,21 @@ from predictors.services.snapshot import Snapshot, load_registry
 
 @dataclass(frozen=True)
 class Chosen:
-    """Which calls to contrast. `version_b` is that of the second side, if it has another.
+    """What to contrast: the slugs `a` and `b`, two groups by name, or a `subset` of one `a` and the rest of it.
 
-    By default the version is the one that most of the proteomes have, and the scheme that version's main one.
+    Beside `a` and `b`, the groups are only names for them. By default the version is the one that most of the
+    proteomes have, and the scheme that version's main one. `version_b` is that of the second side, if it has another.
     """
 
+    a: Sequence[str] = ()
+    b: Sequence[str] = ()
+    group_a: str = ""
+    group_b: str = ""
+    subset: Collection[str] = ()
     version: str = ""
     version_b: str = ""
     scheme: str = ""
     as_of: datetime | None = None
-
-
-def proteomes_at(as_of: datetime | None) -> dict[str, Proteome]:
-    """The proteomes that there were, by slug."""
-    rows = rows_at(Proteome.with_removed.all(), as_of).values() if as_of else Proteome.objects.all()
-    return {one.slug: one for one in rows if not one.removed}
 
 
 def groups_of(proteomes: Iterable[Proteome]) -> dict[str, list[Proteome]]:
@@ -55,26 +55,33 @@ def groups_of(proteomes: Iterable[Proteome]) -> dict[str, list[Proteome]]:
     return {own[0].group: own for key, own in sorted(groups.items()) if key}
 
 
-def contrast_groups(a: str, b: str, chosen: Chosen) -> Contrast:
-    """Two groups by their names."""
-    groups = groups_of(proteomes_at(chosen.as_of).values())
-    names = {spelling(name): name for name in groups}
-    if unknown := [name for name in (a, b) if spelling(name) not in names]:
-        known = f"there are {listed(list(groups))}" if groups else "a manifest's 'group' column sets them"
-        raise NotFound(f"no proteome is in the group '{unknown[0]}'; {known}")
-    return _contrast([(name, groups[name]) for name in (names[spelling(a)], names[spelling(b)])], chosen)
+def stored_contrast(chosen: Chosen) -> Contrast:
+    rows = rows_at(Proteome.with_removed.all(), chosen.as_of).values() if chosen.as_of else Proteome.objects.all()
+    every, names = {one.slug: one for one in rows if not one.removed}, (chosen.group_a, chosen.group_b)
+    if unknown := [slug for slug in (*chosen.a, *chosen.b) if slug not in every]:
+        raise NotFound(f"there is no proteome '{unknown[0]}'")
+    a, b = ([every[slug] for slug in dict.fromkeys(slugs)] for slugs in (chosen.a, chosen.b))
+    if chosen.subset and len(a) == 1 and not (b or any(names)):
+        return _against_the_rest(a[0], chosen)
+    if all(names) and not (a or b or chosen.subset):
+        groups = groups_of(every.values())
+        return _contrast([_group(name, groups) for name in names], chosen)
+    if a and b and not chosen.subset:
+        usual = _names([*a, *b]) if len(a) == len(b) == 1 else ["group A", "group B"]
+        return _contrast([(chosen.group_a or usual[0], a), (chosen.group_b or usual[1], b)], chosen)
+    raise InputError("give `a` and `b`, or `group_a` and `group_b`, or one `a` with a `subset`")
 
 
-def contrast_proteomes(a: Sequence[str], b: Sequence[str], chosen: Chosen, names: Sequence[str] = ("", "")) -> Contrast:
-    """One slug on each side, or several, which make two groups with these `names`."""
-    every = proteomes_at(chosen.as_of)
-    sides = [[_proteome(slug, every) for slug in dict.fromkeys(slugs)] for slugs in (a, b)]
-    usual = _names([side[0] for side in sides]) if max(map(len, sides)) == 1 else ["group A", "group B"]
-    return _contrast([(name or own, side) for name, own, side in zip(names, usual, sides, strict=True)], chosen)
+def _group(asked: str, groups: Mapping[str, list[Proteome]]) -> tuple[str, list[Proteome]]:
+    for name, members in groups.items():
+        if spelling(name) == spelling(asked):
+            return name, members
+    known = f"there are {listed(list(groups))}" if groups else "a manifest's 'group' column sets them"
+    raise NotFound(f"no proteome is in the group '{asked}'; {known}")
 
 
-def contrast_stored_list(slug: str, ids: Collection[str], chosen: Chosen) -> Contrast:
-    proteome, registry = _proteome(slug, proteomes_at(chosen.as_of)), load_registry(chosen.as_of)
+def _against_the_rest(proteome: Proteome, chosen: Chosen) -> Contrast:
+    registry, ids = load_registry(chosen.as_of), chosen.subset
     ((answer,),) = _answers([[proteome]], chosen, registry)
     (whole,) = _units([answer], {proteome.pk: proteome.name}, registry, chosen.as_of)
     result = answer.result
@@ -88,12 +95,6 @@ def contrast_stored_list(slug: str, ids: Collection[str], chosen: Chosen) -> Con
         raise Waiting(draft.result.problem)
     table = calls_held(row).answering(own).table()
     return contrast_list(whole, table, draft.plan, ids, scheme.names, scheme=scheme.slug, id_map=id_map_of(proteome))
-
-
-def _proteome(slug: str, every: Mapping[str, Proteome]) -> Proteome:
-    if slug not in every:
-        raise NotFound(f"there is no proteome '{slug}'")
-    return every[slug]
 
 
 def _names(proteomes: Sequence[Proteome]) -> list[str]:
