@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 
 from predictors.domain.errors import InputError
 from predictors.formats.layout import END, GAP, Layout, Tool
@@ -49,22 +49,24 @@ class InterProScan:
 
     def read(self, source: Source, run: Run) -> Iterator[Chunk]:
         proteins: dict[str, None] = {}
+        # The proteins that have each feature of each analysis.
         analyses: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         names: dict[str, str] = {}
         for chunk in _ROWS.read(source, Run()):
-            ids, (codes, hits) = chunk.ids.to_pylist(), chunk.calls[0]
-            proteins.update(dict.fromkeys(ids))
-            for id, code in zip(ids, codes.tolist(), strict=True):
-                if hit := hits[code].label:
+            codes, hits = chunk.calls[0]
+            proteins.update(dict.fromkeys(ids := chunk.ids.to_pylist()))
+            for code, (hit, _) in enumerate(hits):
+                if hit:
                     analysis, feature = hit.split()
-                    analyses[names.setdefault(analysis.lower(), analysis)][id].add(feature.upper())
+                    having = analyses[names.setdefault(analysis.lower(), analysis)][feature.upper()]
+                    having.update(map(ids.__getitem__, (codes == code).nonzero()[0].tolist()))
         if not analyses:
             raise InputError("the file has no rows of Phobius, TMHMM or SignalP; was one of those analyses run?")
         run.methods = sorted(analyses, key=str.lower)
-        run.made_by = {name: _made_by(name, set().union(*analyses[name].values())) for name in run.methods}
-        run.unlisted = [_call(run.made_by[name], set()) for name in run.methods]
-        calls = ([_call(run.made_by[name], analyses[name].get(id, set())) for id in proteins] for name in run.methods)
-        yield Chunk.of(list(proteins), *calls)
+        run.made_by = {name: _made_by(name, analyses[name].keys()) for name in run.methods}
+        calls = [_caller(run.made_by[name], analyses[name]) for name in run.methods]
+        run.unlisted = [call("") for call in calls]
+        yield Chunk.of(list(proteins), *(list(map(call, proteins)) for call in calls))
 
 
 def _made_by(analysis: str, features: Set[str]) -> MadeBy:
@@ -76,11 +78,15 @@ def _made_by(analysis: str, features: Set[str]) -> MadeBy:
     return MadeBy("signalp", version, SIGNALP_MODES.get(name.removeprefix("signalp")))
 
 
-def _call(made_by: MadeBy, features: Set[str]) -> Call:
+def _caller(made_by: MadeBy, having: Mapping[str, set[str]]) -> Callable[[str], Call]:
+    """Gives an analysis's call on an id, from the proteins that have each of its features."""
     if made_by.predictor != "signalp":
-        return topology("SIGNAL_PEPTIDE" in features, features & {"TRANSMEMBRANE", "TMHELIX"})
+        signals, helices = having["SIGNAL_PEPTIDE"], having["TRANSMEMBRANE"] | having["TMHELIX"]
+        return lambda id: topology(id in signals, id in helices)
     # The rows of SignalP 6 do not say which kind of signal peptide it is, as its label SP would.
-    return Call.of("OTHER" if not features else "SP" if made_by.version == "4.1" else "Signal peptide")
+    yes, no = Call.of("SP" if made_by.version == "4.1" else "Signal peptide"), Call.of("OTHER")
+    signals = set().union(*having.values())
+    return lambda id: yes if id in signals else no
 
 
 reader = InterProScan()

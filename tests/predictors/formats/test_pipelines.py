@@ -123,3 +123,10 @@ def test_an_upgrade_can_tell_which_files_to_read_again():
     assert reads_differently("uniprot", 1)
     assert not reads_differently("phobius", 1)
     assert not reads_differently("uniprot", READERS_VERSION)
+
+
+def test_each_listed_id_stands_for_one_of_the_headers_that_fit_it(read, saved):
+    fasta = saved(">P1 first\nM\n>P1 second\nM\n>P1 first\nM\n>P2 é|x\nM\n>P3\nM\n", "fasta")
+    calls = read(gff("P1") + gff("P2_é_x"), proteins=fasta)
+    assert column(calls, "id") == ["P1", "P2_é_x", "P1 second", "P3"]
+    assert read(gff("P3"), proteins=saved(">P3\nM\n", "fasta")).label_counts == {"SP": 1}
