@@ -11,7 +11,7 @@ import pyarrow as pa
 Value = TypeVar("Value")
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-_TAIL_MASKS = np.array([(1 << 8 * size) - 1 for size in (8, 1, 2, 3, 4, 5, 6, 7)], dtype=np.uint64)
+_FIRST_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], dtype=np.uint64)  # masks of a word
 
 
 def strings(values: Sequence[str]) -> pa.Array:
@@ -68,26 +68,29 @@ def text_bytes(values: pa.Array) -> tuple[np.ndarray, bytes]:
 
 def hashes(values: pa.Array) -> np.ndarray:
     """A 64-bit hash of each string. Digests that are stored rest on it, so it must never change."""
-    if not len(values):
-        return np.zeros(0, dtype=np.uint64)
     bounds, data = text_bytes(values)
+    word_at = np.ndarray(len(data) + 1, "<u8", data + bytes(8), strides=(1,))
     sizes = np.diff(bounds)
     counts = np.maximum((sizes + 7) >> 3, 1)
-    ends = np.cumsum(counts)
-    starts = ends - counts
-    places = np.arange(ends[-1]) - np.repeat(starts, counts)
-    word_at = np.ndarray(len(data) + 1, "<u8", data + bytes(8), strides=(1,))
-    words = word_at[np.repeat(bounds[:-1], counts) + places * 8]
-    words[ends - 1] &= _TAIL_MASKS[sizes & 7] * (sizes > 0)
-    words += (places + 1).view(np.uint64) * _GOLDEN
-    return np.add.reduceat(mixed(mixed(words) + places.view(np.uint64)), starts)
+    hashed = np.empty(len(values), np.uint64)
+    # The strings that have as many words of eight bytes make one table, with a column for each.
+    for words_each in np.flatnonzero(np.bincount(counts)).tolist():
+        rows, places = np.flatnonzero(counts == words_each), np.arange(words_each)[:, None]
+        words = word_at[bounds[rows] + places * 8]
+        words[-1] &= _FIRST_BYTES.take(sizes[rows] - (words_each - 1) * 8)
+        words += (places + 1).view(np.uint64) * _GOLDEN
+        hashed[rows] = mixed(mixed(words) + places.view(np.uint64)).sum(axis=0)
+    return hashed
 
 
 def mixed(words: np.ndarray) -> np.ndarray:
     """The finalizer of SplitMix64: every bit of a word changes half the bits of the result."""
-    words = (words ^ (words >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    words = (words ^ (words >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return words ^ (words >> np.uint64(31))
+    words = words ^ (words >> np.uint64(30))
+    words *= np.uint64(0xBF58476D1CE4E5B9)
+    words ^= words >> np.uint64(27)
+    words *= np.uint64(0x94D049BB133111EB)
+    words ^= words >> np.uint64(31)
+    return words
 
 
 def among(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:

@@ -19,21 +19,19 @@ def best_scoring(
     """
     codes, distinct = cells.decode(cells.columns[called], labels)
     most = max(1, *map(len, distinct))
-    # For each different cell with rivals, the columns of their scores.
-    columns = np.full((len(distinct), most), -1)
-    for code, some in enumerate(distinct):
-        if len(some) > 1 and scores.keys() >= set(some):
-            columns[code, : len(some)] = [scores[label] for label in some]
-    rows = np.flatnonzero((columns[:, 0] >= 0)[codes])
-    columns = columns[codes[rows]]
-    row, place = np.nonzero(columns >= 0)
+    # For each different cell, the columns of its rivals' scores, and then -1.
+    rivalries = (some if len(some) > 1 and all(map(scores.__contains__, some)) else () for some in distinct)
+    columns = np.array([[*map(scores.get, some), *[-1] * (most - len(some))] for some in rivalries])
+    rows = np.flatnonzero((columns[:, 0] >= 0).take(codes))
+    columns = columns.take(codes[rows], axis=0)
+    scored = np.flatnonzero(columns >= 0)
     rivals = np.full(columns.shape, -np.inf)
-    rivals[row, place] = checked_scores(cells, rows[row], columns[row, place])
-    codes = codes * most
+    rivals.put(scored, checked_scores(cells, rows[scored // most], columns.take(scored)))
+    codes = codes * np.intp(most)
     codes[rows] += rivals.argmax(axis=1)
     is_used = np.bincount(codes) > 0
     calls = [_call(distinct[code // most], code % most) for code in np.flatnonzero(is_used).tolist()]
-    return Calls((np.cumsum(is_used) - 1)[codes], calls)
+    return Calls((np.cumsum(is_used) - 1).take(codes), calls)
 
 
 @lru_cache(maxsize=4096)

@@ -26,8 +26,8 @@ ID = id_without(r"\d[.,]\d{3,}+ ++\d")
 GAP = r"[ \t]++"
 SCORE = r"[-\d][-+\d.,eE]*+"
 END = r"[ \t]*+\n"
-# Before a label. Without it, the last word of a long id would pass for the label where that cell is empty.
-FILLED = r"(?!(?<= )[^\t\n]*+\t *\t)"
+# The gap before a label. After a plain one, the last word of a long id would pass for the label if that cell is empty.
+LABEL_GAP = rf"(?: *+\t|{GAP}(?!(?<= )[^\t\n]*+\t *\t))"
 
 Facts = Mapping[str, str | None]  # of "version" and "mode"
 
@@ -110,7 +110,7 @@ class Columns:
         return CERTAIN if find_header(head, self._fits) else 0
 
     def read(self, source: Source, run: Run) -> Iterator[Chunk]:
-        from predictors.formats.tables.columns import read_cells
+        from predictors.formats.tables.columns import Cells, read_chunks
 
         header = find_header(source.head, self._fits)
         assert header
@@ -122,9 +122,12 @@ class Columns:
         run.assume(self.implies(header.names))
         ids, labels = (self._places(pattern, names)[0] for pattern in (self.id, self.label))
         scores = {self.scores[name]: at for at, name in enumerate(names) if name in self.scores and run.wants_scores}
-        for cells in read_cells(source, header, ids, [labels], scores.values()):
+
+        def make(cells: Cells) -> Chunk:
             calls = cells.calls(cells.columns[labels], self._call)
-            yield cells.chunk([calls], unread=None if names[0] else 0, scores=scores)
+            return cells.chunk([calls], unread=None if names[0] else 0, scores=scores)
+
+        return read_chunks(source, header, ids, [labels], make, scores.values())
 
     def _call(self, cell: str) -> Call:
         if not cell or spelling(cell) in PLACEHOLDERS:

@@ -18,6 +18,7 @@ from predictors.formats.source import Source
 from predictors.formats.tables.numbers import lenient_number
 from predictors.formats.tables.table import shown
 
+SCANNED_BYTES = 1 << 20  # the strings cut from a larger block no longer fit the processor's cache
 MAX_RECORD_CHARACTERS = 1 << 24
 _WEB_PAGE = re.compile(r"<(?:html|head|body|pre|br|a href)\b[^<>]*>", re.IGNORECASE)
 _LINE_BREAK = re.compile(r"(?:<br ?/?>|</tr>|(?<!\n)</pre>)(?!\n)", re.IGNORECASE)
@@ -31,6 +32,7 @@ class Scanner:
         head = source.head
         record = layout.record if isinstance(layout.record, str) else layout.record(head)
         self._record = re.compile(rf"^(?:{record})", re.MULTILINE)
+        self._ascii_record = re.compile(self._record.pattern, re.MULTILINE | re.ASCII)  # a tenth quicker
         self._arguments = [at for name, at in self._record.groupindex.items() if name != "id" and name[0] != "_"]
         mark = re.search(layout.mark, head, re.MULTILINE)
         above = head[: mark.start()].count("\n") if mark else 0
@@ -44,7 +46,7 @@ class Scanner:
         self._run.cuts_ids_at = self._layout.cuts_ids_at
         self._run.unlisted = [self._layout.unlisted] if self._layout.unlisted else []
         text, line = "", 1
-        for block in self._source.blocks():
+        for block in self._source.blocks(SCANNED_BYTES):
             line = block.line - text.count("\n")
             text += self._plain(block.data.decode())
             # The last record may go on in the next block.
@@ -89,7 +91,7 @@ class Scanner:
         return self._chunk(text, line)
 
     def _chunk(self, text: str, line: int) -> Chunk:
-        parts = self._record.split(text)
+        parts = (self._ascii_record if text.isascii() else self._record).split(text)
         step = self._record.groups + 1
         records = partial(self._records, text, line)
         gaps = parts[::step]

@@ -84,8 +84,9 @@ class Source:
             raise InputError("the file is empty")
         return text
 
-    def blocks(self) -> Iterator[Block]:
-        for block in self._blocks(BLOCK_BYTES):
+    def blocks(self, size: int = BLOCK_BYTES) -> Iterator[Block]:
+        """The whole file, in blocks of about this many bytes at most."""
+        for block in self._blocks(min(size, BLOCK_BYTES)):
             yield block
             if self._progress and self._position > self._reported:
                 self._reported = self._position

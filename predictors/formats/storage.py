@@ -31,7 +31,7 @@ def write(file: Path | BinaryIO, facts: dict[str, Any], batches: Iterator[pa.Rec
     schema = SCHEMA if first is None else first.schema
     schema = schema.with_metadata({METADATA_KEY: json.dumps({"stored_format": STORED_FORMAT, **facts})})
     labels = [name for name in schema.names if "label" in name]
-    with pq.ParquetWriter(file, schema, compression="zstd", use_dictionary=labels) as writer:
+    with pq.ParquetWriter(file, schema, compression="zstd", use_dictionary=labels, write_statistics=False) as writer:
         group: list[pa.RecordBatch] = []
         for batch in chain([] if first is None else [first], batches):
             group.append(batch)

@@ -26,7 +26,7 @@ _SCORE_OR_POSITIONS = re.compile(r"-?\d*[.,]\d*[1-9]\d*%?|[-\d.,]+[eE]-\d+|.*\d(
 
 
 def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
-    from predictors.formats.tables.columns import read_cells
+    from predictors.formats.tables.columns import read_chunks
 
     ids, early = _id_column(source.head, header), sample_columns(source.head, header)
     beside: dict[int, int] = {}
@@ -45,7 +45,8 @@ def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
     one_word = _ids_are_words(source.head, header, ids)
     guessed = [at for at in columns if run.columns is None and not LABEL_HEADING.fullmatch(plain(header.names[at]))]
     unseen = [at for at in guessed if PLACEHOLDERS.issuperset(map(spelling, early[at]))]
-    for cells in read_cells(source, header, ids, [*columns, *beside.values(), *further]):
+
+    def make(cells: "Cells") -> Chunk:
         _refuse_other_rows(cells, ids, columns, one_word)
         calls = [
             _with_all_labels(cells, at, beside[at])
@@ -53,7 +54,9 @@ def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
             else cells.calls(cells.columns[at], _call_of_unseen if at in unseen else cell_call)
             for at in columns + further
         ]
-        yield cells.chunk(calls, unread=0 if is_numbered else None)
+        return cells.chunk(calls, unread=0 if is_numbered else None)
+
+    return read_chunks(source, header, ids, [*columns, *beside.values(), *further], make)
 
 
 def label_columns(source: Source) -> list[str]:
@@ -75,14 +78,11 @@ def _as_saved(header: Header, columns: Sequence[int]) -> tuple[list[int], dict[i
 
 
 def _with_all_labels(cells: "Cells", main: int, every: int) -> Calls:
-    import pyarrow.compute as pc
-
     def call(cell: str) -> Call:
         first, rest = map(cell_call, cell.split("\x1f", 1))
         return cell_call(f"{first.label}|{first.labels}|{rest.labels}") if first.label and rest.label else first
 
-    both = pc.binary_join_element_wise(cells.columns[main], cells.columns[every], "\x1f", null_handling="replace")
-    return cells.calls(both, call)
+    return cells.calls(cells.joined([main, every], "\x1f"), call)
 
 
 def _header(head: str) -> Header | None:
@@ -136,8 +136,8 @@ def _refuse_counts(early: Sequence[Sequence[str]], header: Header, ids: int, lab
 def _ids_are_words(head: str, header: Header, ids: int) -> bool:
     """Where those of the called proteins are single words, a phrase with nothing beside it is no protein."""
     rows = (cells for line, cells in sample(head, header.delimiter) if line > header.line and len(cells) > ids)
-    called = [cells[ids] for cells in rows if sum(map(bool, cells)) > 1 and not names_total(cells[ids])]
-    return bool(called) and not any(" " in id for id in called)
+    called = [cells[ids] for cells in rows if len(cells) - cells.count("") > 1]
+    return not all(map(names_total, called)) and all(names_total(id) for id in called if " " in id)
 
 
 def _refuse_other_rows(cells: "Cells", ids: int, columns: Sequence[int], one_word: bool) -> None:

@@ -26,11 +26,14 @@ class Cells:
     ids: pa.Array
     columns: Mapping[int, pa.Array]
     rows: Callable[[], Sequence[Row]]
+    is_first: bool  # of the table's blocks
     # Gives the cells at some rows and columns. Scores are fetched so, as few of them decide anything.
     at: Callable[[np.ndarray, np.ndarray], pa.Array]
 
     @classmethod
-    def of(cls, ids: pa.Array, columns: Mapping[int, pa.Array], rows: Callable[[], Sequence[Row]]) -> "Cells":
+    def of(
+        cls, ids: pa.Array, columns: Mapping[int, pa.Array], rows: Callable[[], Sequence[Row]], is_first: bool
+    ) -> "Cells":
         """Cells from whole columns."""
 
         def at(rows: np.ndarray, wanted: np.ndarray) -> pa.Array:
@@ -38,7 +41,7 @@ class Cells:
             joined = pa.concat_arrays([columns[place] for place in places])
             return joined.take(arrow(np.searchsorted(places, wanted) * len(ids) + rows))
 
-        return cls(ids, columns, rows, at)
+        return cls(ids, columns, rows, is_first, at)
 
     def error(self, row: int, cause: str) -> InputError:
         return InputError(cause, line=self.rows()[row].line)
@@ -62,7 +65,9 @@ class Cells:
         codes, verdicts = self.decode(self.columns[column], is_kept)
         kept = arrow(np.array(verdicts)[codes])
         columns = {at: cells.filter(kept) for at, cells in self.columns.items()}
-        return Cells.of(self.ids.filter(kept), columns, lambda: list(compress(self.rows(), kept.to_pylist())))
+        return Cells.of(
+            self.ids.filter(kept), columns, lambda: list(compress(self.rows(), kept.to_pylist())), self.is_first
+        )
 
     def having(self, column: int, text: str) -> pa.Array:
         """A column, without the cells that lack the text."""

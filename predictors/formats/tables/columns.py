@@ -15,7 +15,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from predictors.domain.errors import InputError
-from predictors.formats.arrays import arrow, strings
+from predictors.formats.arrays import arrow, strings, text_bytes
+from predictors.formats.reader import Chunk
 from predictors.formats.source import CACHED_BYTES, Block, Source
 from predictors.formats.tables.cells import Cells
 from predictors.formats.tables.table import (
@@ -31,41 +32,56 @@ from predictors.formats.tables.table import (
 from predictors.formats.tables.titles import check_title
 
 Value = TypeVar("Value")
+LONG_CELL = 12  # bytes, on average
 
 
-def read_cells(
-    source: Source, header: Header, id_column: int, columns: Iterable[int], scores: Iterable[int] = ()
-) -> Iterator[Cells]:
-    """The table's rows, with `columns` whole and the cells of `scores` within reach."""
+def read_chunks(
+    source: Source,
+    header: Header,
+    id_column: int,
+    columns: Iterable[int],
+    make: Callable[[Cells], Chunk],
+    scores: Iterable[int] = (),
+) -> Iterator[Chunk]:
+    """What `make` makes of each block of rows, with `columns` whole and the cells of `scores` within reach.
+
+    It runs on other threads, a few blocks ahead of the caller.
+    """
     check_title(source.head, header, id_column)
     table = _Table(header, id_column, sorted({0, id_column, *columns}), list(scores))
-    blocks = (_from_line(block, header.line + 1) for block in source.blocks())
+
+    def regular_chunk(block: Block) -> Chunk | None:
+        cells = table.split_regular(block)
+        return make(cells) if cells else None
+
     unfinished: Block | None = None
-    for block, cells in _ahead(table.split_regular, blocks):
+    for block, regular in _ahead(regular_chunk, (_from_line(block, header.line + 1) for block in source.blocks())):
         if unfinished:
             block = Block(unfinished.data + block.data, unfinished.line, unfinished.lines + block.lines)
-            cells = unfinished = None
+            unfinished = None
+        elif chunk := regular.result():
+            yield chunk
+            continue
         try:
-            cells = cells or table.split(block)
+            cells = table.split(block)
         except OpenQuoteError as error:  # a cell with line breaks runs on into the next block
             unfinished = _from_line(block, error.line or block.line)
             cells = table.split(block._replace(data=block.data.removesuffix(unfinished.data)))
         if len(cells.ids):
-            yield cells
+            yield make(cells)
     if unfinished:
         table.rows(unfinished)
 
 
-def _ahead(split: Callable[[Block], Value], blocks: Iterator[Block]) -> Iterator[tuple[Block, Value]]:
-    """Splits the next blocks on other cores while the caller works on this one."""
+def _ahead(work: Callable[[Block], Value], blocks: Iterable[Block]) -> Iterator[tuple[Block, Future[Value]]]:
+    """Starts the work on the next blocks on other cores, while the caller has this one."""
     with ThreadPoolExecutor(2) as pool:
         pending: deque[tuple[Block, Future[Value]]] = deque()
         for block in blocks:
-            pending.append((block, pool.submit(split, block)))
+            pending.append((block, pool.submit(work, block)))
             if len(pending) > 2:
-                block, future = pending.popleft()
-                yield block, future.result()
-        yield from ((block, future.result()) for block, future in pending)
+                yield pending.popleft()
+        yield from pending
 
 
 def _from_line(block: Block, line: int) -> Block:
@@ -99,7 +115,7 @@ class _Table:
     def split(self, block: Block) -> Cells:
         rows = self.rows(block)
         columns = {column: strings([row.cells[column] for row in rows]) for column in self.columns + self.scores}
-        return Cells.of(columns[self.id_column], columns, lambda: rows)
+        return Cells.of(columns[self.id_column], columns, lambda: rows, self._is_first(block))
 
     def split_regular(self, block: Block) -> Cells | None:
         """Splits regular rows into columns. None if a row is empty, ragged, a comment or a total, or spans lines."""
@@ -109,10 +125,13 @@ class _Table:
         cells.ids = pc.utf8_trim_whitespace(cells.ids)
         return None if self._has_odd_rows(cells.ids, cells.columns[0]) else cells
 
+    def _is_first(self, block: Block) -> bool:
+        return block.line == self.header.line + 1
+
     def _split_unquoted(self, block: Block) -> Cells | None:
         """Finds where the cells end and copies only those that are wanted, in a fraction of a parser's time."""
         data, width = np.frombuffer(block.data, np.uint8), len(self.header.names)
-        bounds = _after_each(data, ord(self.header.delimiter))
+        bounds = _after_each(data, ord(self.header.delimiter), block.lines * width)
         if len(bounds) != block.lines * width + 1 or (data[bounds[width::width] - 1] != ord("\n")).any():
             return None
         with_ends = pa.Array.from_buffers(
@@ -123,7 +142,7 @@ class _Table:
             return pc.binary_slice(with_ends.take(arrow(rows * width + columns)), 0, -1).view(pa.string())
 
         columns = {column: at(np.arange(block.lines), column) for column in self.columns}
-        return Cells(columns[self.id_column], columns, partial(self.rows, block), at)
+        return Cells(columns[self.id_column], columns, partial(self.rows, block), self._is_first(block), at)
 
     def _split_quoted(self, block: Block) -> Cells | None:
         from pyarrow import csv
@@ -148,23 +167,46 @@ class _Table:
         if len(table) != block.lines:
             return None
         columns = dict(zip(wanted, table.combine_chunks().to_batches()[0].columns, strict=True))
-        return Cells.of(columns[self.id_column], columns, partial(self.rows, block))
+        return Cells.of(columns[self.id_column], columns, partial(self.rows, block), self._is_first(block))
 
     def _has_odd_rows(self, ids: pa.Array, first: pa.Array) -> bool:
-        heading = r"[\W_]*".join(plain(self.header.names[self.id_column]))
-        odd = rf"(?i)^(?:#.*|```.*|[\W_]*(?:{heading}|id|(?:grand *)?totals?|sum|\x{{3c3}})?[\W_]*)$"
-        return bool(pc.match_substring_regex(ids, odd).true_count) or (
-            self.id_column > 0 and bool(pc.match_substring_regex(first, r"^\s*(?:#|```)").true_count)
-        )
+        heading = plain(self.header.names[self.id_column])
+        spaced = r"[\W_]*".join(heading)
+        odd = rf"(?i)^(?:#.*|```.*|[\W_]*(?:{spaced}|id|(?:grand *)?totals?|sum|\x{{3c3}})?[\W_]*)$"
+        if (heading[-1:].isdigit() or not _are_codes(ids)) and pc.match_substring_regex(ids, odd).true_count:
+            return True
+        return self.id_column > 0 and bool(pc.match_substring_regex(first, r"^\s*(?:#|```)").true_count)
 
 
-def _after_each(data: np.ndarray, delimiter: int) -> np.ndarray:
+def _are_codes(ids: pa.Array) -> bool:
+    """Whether all end in a digit and none is a comment, as with most ids. It spares them a far slower pattern."""
+    bounds, text = text_bytes(ids)
+    if b"#" in text or b"`" in text or not np.diff(bounds).all():
+        return False
+    return np.frombuffer(text, np.uint8)[bounds[1:] - 1].tobytes().isdigit()
+
+
+def _after_each(data: np.ndarray, delimiter: int, expected: int) -> np.ndarray:
     """0, and the place after each delimiter and line feed. Pieces that fit the processor's cache are twice as quick."""
-    found = [np.zeros(1, np.int32)]
-    for start in range(0, len(data), CACHED_BYTES):
-        piece = data[start : start + CACHED_BYTES]
-        found.append(np.flatnonzero((piece == delimiter) | (piece == ord("\n"))).astype(np.int32) + (start + 1))
-    return np.concatenate(found)
+    pieces = (data[start : start + CACHED_BYTES] for start in range(0, len(data), CACHED_BYTES))
+    marks = ((piece == delimiter) | (piece == ord("\n")) for piece in pieces)
+    if len(data) > LONG_CELL * expected:
+        return _after_each_bit(np.concatenate([np.packbits(some, bitorder="little") for some in marks]))
+    found = (np.flatnonzero(some) + (number * CACHED_BYTES + 1) for number, some in enumerate(marks))
+    return np.concatenate([[0], *found], dtype=np.int32)
+
+
+def _after_each_bit(bits: np.ndarray) -> np.ndarray:
+    """0, and the place after each set bit. Where those are few, numpy finds them sooner in groups of eight."""
+    filled = np.flatnonzero(bits != 0)
+    groups, starts = bits.take(filled), filled.astype(np.int32) << 3
+    firsts = starts + np.bitwise_count(groups ^ (groups - 1))
+    further = groups & (groups - 1)  # without the first bit
+    crowded = np.flatnonzero(further != 0)
+    group, bit = np.divmod(np.flatnonzero(np.unpackbits(further[crowded], bitorder="little").view(bool)), 8)
+    bounds = np.concatenate([[0], firsts, starts[crowded[group]] + bit + 1], dtype=np.int32)
+    bounds.sort(kind="stable")  # it only has to merge two runs
+    return bounds
 
 
 def _only_numbers(row: Row, id: str) -> bool:

@@ -33,25 +33,28 @@ _CALLED = ("localizations", "location", "localization")
 
 
 def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
-    from predictors.formats.tables.columns import read_cells
+    from predictors.formats.tables.columns import read_chunks
 
     run.version = _version(set(map(plain, header.names)))
     if (ids := header.find("proteinid", "id", "entryid")) is None:
         ids = id_column(source.head, header)
     called, scores = header.find(*_CALLED), _columns(header, LABELS)
-    read = partial(read_cells, source, header, ids)
+    read = partial(read_chunks, source, header, ids)
     if called is None:
-        yield from _from_scores(read([], scores.values()), scores, run)
+        yield from _from_scores(read, scores, run)
     elif run.version == "1.0":
         scores = scores if run.wants_scores else {}
-        for cells in read([called], scores.values()):
-            yield cells.chunk([cells.calls(cells.columns[called], _as_written)], scores=scores)
+        yield from read(
+            [called],
+            lambda cells: cells.chunk([cells.calls(cells.columns[called], _as_written)], scores=scores),
+            scores.values(),
+        )
     else:
         yield from _from_calls(read, header, called, scores, run)
 
 
 def _from_calls(
-    read: Callable[..., Iterator["Cells"]], header: Header, called: int, scores: Mapping[str, int], run: Run
+    read: Callable[..., Iterator[Chunk]], header: Header, called: int, scores: Mapping[str, int], run: Run
 ) -> Iterator[Chunk]:
     from predictors.formats.best_scoring import best_scoring
     from predictors.formats.tools.deeploc_models import Models
@@ -62,25 +65,28 @@ def _from_calls(
         run.further = [MEMBRANE_SCHEME]
     every_score = {label: at for _, _, some in questions for label, at in some.items()}
     models = Models(scores) if len(scores) == len(LABELS) else None
-    for cells in read([column for column, _, _ in questions], every_score.values()):
+
+    def make(cells: "Cells") -> Chunk:
         calls = [best_scoring(cells, *question) for question in questions]
         if models:
             models.see(cells, calls[0])
-        yield cells.chunk(calls, scores=every_score)
+        return cells.chunk(calls, scores=every_score)
+
+    yield from read([column for column, _, _ in questions], make, every_score.values())
     if models:
         run.mode = models.mode()
     else:
         run.notes.append(NO_SCORES)
 
 
-def _from_scores(blocks: Iterable["Cells"], scores: Mapping[str, int], run: Run) -> Iterator[Chunk]:
+def _from_scores(read: Callable[..., Iterator[Chunk]], scores: Mapping[str, int], run: Run) -> Iterator[Chunk]:
     from predictors.formats.tools.deeploc_models import THRESHOLDS, calls_from_scores
 
     mode = run.option("thresholds", list(THRESHOLDS))
     run.mode = mode if "thresholds" in run.options else None
     message = f"The file has only scores, so the calls were made again with the {mode.capitalize()} model's thresholds."
     run.notes.append(Note("calls-from-scores", message))
-    return (cells.chunk([calls_from_scores(cells, scores, mode)], scores=scores) for cells in blocks)
+    return read([], lambda cells: cells.chunk([calls_from_scores(cells, scores, mode)], scores=scores), scores.values())
 
 
 def is_its_column(heading: str, cells: Iterable[str]) -> bool:

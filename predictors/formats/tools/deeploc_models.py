@@ -30,13 +30,13 @@ class Models:
     def __init__(self, scores: Mapping[str, int]) -> None:
         self._scores = scores
         self._possible = set(THRESHOLDS)
-        self._is_first = self._fits_each_row = True
+        self._fits_each_row = True
 
     def see(self, cells: Cells, calls: Calls) -> None:
+        """Only ever rules models out, so threads may show their blocks in any order."""
         if not self._fits_each_row:
             return
-        rows = np.arange(0, len(cells.ids), 1 if self._is_first else len(cells.ids) // LATER_ROWS + 1)
-        self._is_first = False
+        rows = np.arange(0, len(cells.ids), 1 if cells.is_first else len(cells.ids) // LATER_ROWS + 1)
         scores = cells.numbers(rows[:, None], np.array(list(self._scores.values())))
         codes, places = np.unique(calls.codes[rows], return_inverse=True)
         labels = [(calls.distinct[code].labels or "").split("|") for code in codes.tolist()]
@@ -48,7 +48,8 @@ class Models:
             for mode, limits in THRESHOLDS.items()
         }
         self._possible -= {mode for mode, rows in against.items() if rows.any()}
-        self._fits_each_row = not (against["fast"] & against["accurate"]).any()
+        if (against["fast"] & against["accurate"]).any():
+            self._fits_each_row = False
 
     def mode(self) -> str | None:
         """The one model that fits, if there is one. Calls that someone has edited fit neither."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 from predictors.domain.modes import mode_named
-from predictors.formats.layout import END, FILLED, GAP, ID, SCORE, Columns, Facts, Layout, line_with, one_of
+from predictors.formats.layout import END, GAP, ID, LABEL_GAP, SCORE, Columns, Facts, Layout, line_with, one_of
 from predictors.formats.tables.table import plain
 
 HEADER = r'(?i:^["# \t]*ID\W+Prediction\W+)'
@@ -32,7 +32,7 @@ def prediction_table(
     return Layout(
         mark=rf"{HEADER}(?i:.*(?:{heading}))",
         record=lambda head: (
-            rf"{ID}{GAP}{FILLED}(?P<label>[A-Za-z]\S*+)"
+            rf"{ID}{LABEL_GAP}(?P<label>[A-Za-z]\S*+)"
             rf"{(GAP + SCORE) * len(score_headings(head))}(?:{END}|{GAP}{_SITE})"
         ),
         call=one_of(labels),

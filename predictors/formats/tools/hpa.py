@@ -18,7 +18,7 @@ MAIN_HEADINGS = ("mainlocation", "subcellularmainlocation")
 
 
 def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
-    from predictors.formats.tables.columns import read_cells
+    from predictors.formats.tables.columns import read_chunks
 
     run.experimental = True
     lowest = run.option("reliability", ("supported", "enhanced", "approved", "uncertain"))
@@ -36,8 +36,13 @@ def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
     aliases = [
         at for at, name in enumerate(header.names) if plain(name) in ("gene", "genename", "uniprot") and at != ids
     ]
-    for cells in read_cells(source, header, ids, columns + aliases):
-        yield cells.chunk([cells.calls(cells.joined(columns, "\t"), call)], aliases)
+    yield from read_chunks(
+        source,
+        header,
+        ids,
+        columns + aliases,
+        lambda cells: cells.chunk([cells.calls(cells.joined(columns, "\t"), call)], aliases),
+    )
     which = "locations" if main is None else "main locations" if rates_each else "the main locations of genes"
     message = f"Only {which} rated {lowest.capitalize()} or better are calls; other genes have none."
     run.notes.append(Note("evidence", message))

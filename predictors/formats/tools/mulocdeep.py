@@ -1,5 +1,6 @@
 """MULocDeep: its sub-cellular and its sub-organellar predictions."""
 
+import math
 import re
 from functools import lru_cache
 
@@ -12,28 +13,27 @@ from predictors.formats.tables.table import shown
 def _call(scores: str, called: str) -> Call:
     if ">" in scores:
         raise InputError("two records are on one line; were files joined without a line break between them?")
-    labels, calls = _choices(called)
-    if len(labels) < 2:
-        return calls[0]
-    values = [_score(label, scores) for label in labels]
-    return calls[values.index(max(values))]
+    calls = _choices(called)
+    if len(calls) == 1:
+        return calls[0][1]
+    if "\t" not in scores or "  " in scores:  # the tabs were turned into spaces
+        scores = re.sub(r"(?<=\d) +", "\t", scores)
+    scores, best, main = "\t" + scores, -math.inf, calls[0][1]
+    for heading, call in calls:
+        try:
+            score = float(scores.partition(heading)[2].partition("\t")[0])
+        except ValueError:
+            raise InputError(f"{shown(heading[:-1])} is predicted but has no score") from None
+        if score > best:
+            best, main = score, call
+    return main
 
 
 @lru_cache(maxsize=4096)
-def _choices(called: str) -> tuple[list[str], list[Call]]:
-    """The labels, and the call that each would make as the main one."""
+def _choices(called: str) -> list[tuple[str, Call]]:
+    """For each label, what its score follows, and the call that it would make as the main one."""
     labels = called.split("|")[:-1]
-    return labels, [Call.of(label, *labels) if label else Call.of() for label in labels]
-
-
-def _score(label: str, scores: str) -> float:
-    _, found, rest = f"\t{scores}".partition(f"\t{label}:")
-    if not found:  # the tabs were turned into spaces
-        rest = re.split(rf"\d +{re.escape(label)}:|$", scores, maxsplit=1)[1]
-    try:
-        return float(rest[:40].split(None, 1)[0])
-    except (IndexError, ValueError):
-        raise InputError(f"{shown(label)} is predicted but has no score") from None
+    return [(f"\t{label}:", Call.of(label, *labels) if label else Call.of()) for label in labels]
 
 
 ROWS = Layout(

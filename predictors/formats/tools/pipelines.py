@@ -91,15 +91,18 @@ def _read(
     feature: int | None = None,
 ) -> Iterator[Chunk]:
     """`feature` is the column that says which rows are proteins, if not all are."""
-    from predictors.formats.tables.columns import read_cells
+    from predictors.formats.tables.columns import Cells, read_chunks
 
     run.methods, run.made_by = list(methods), {name: one.made_by for name, one in methods.items()}
     places = [list(map(header.require, one.headings)) for one in methods.values()]
     kinds = [] if feature is None else [feature]
-    for cells in read_cells(source, header, header.require(id), [*kinds, *(at for some in places for at in some)]):
+
+    def make(cells: Cells) -> Chunk:
         cells = cells if feature is None else cells.where(feature, _is_protein)
         read = zip(places, methods.values(), strict=True)
-        yield cells.chunk([cells.calls(cells.joined(some, "\t"), one.call) for some, one in read])
+        return cells.chunk([cells.calls(cells.joined(some, "\t"), one.call) for some, one in read])
+
+    return read_chunks(source, header, header.require(id), [*kinds, *(at for some in places for at in some)], make)
 
 
 predector = Table("Predector", headed("name", "effector_score", "is_secreted"), _predector, "name,effector_score,...")

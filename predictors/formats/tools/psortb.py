@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from predictors.formats.layout import (
     END,
-    FILLED,
     GAP,
+    LABEL_GAP,
     SCORE,
     Columns,
     Facts,
@@ -53,7 +53,8 @@ def _long_record(head: str) -> str:
 
 TERSE = Layout(
     mark=r'(?i:^["# \t]*SeqID\W+Localization\W+Score\W*$)',
-    record=rf"{_ID}{GAP}{FILLED}(?P<label>[A-Za-z]++)(?:{GAP}{SCORE}|{_REMARK}(?:{GAP}{SCORE})?){END}",
+    # The first choice after the label is only the usual form of the second, and quicker.
+    record=rf"{_ID}{LABEL_GAP}(?P<label>[A-Za-z]++)(?:\t\d[.\d]*+\n|(?:{GAP}{SCORE}|{_REMARK}(?:{GAP}{SCORE})?){END})",
     call=_call,
     clue=r"[a-z]\s+\d+\.\d\d\b|SeqID:|Final Prediction",
     other=r"(?i:SeqID\s+Localization\s+Score)",

@@ -18,7 +18,7 @@ _HEADER = r"Name\s+Len\w*\s+(?:cTP\s+)?mTP\s+SP\s+other\s+Loc"
 
 VERSION_1 = Layout(
     mark=rf"{_BANNER}|{_HEADER}",
-    record=rf"{ID}{GAP}\d++(?:{GAP}{SCORE}){{3,4}}{GAP}(?P<label>[^\s\d]){GAP}\d(?:{GAP}[-\d]++)?{END}",
+    record=rf"{ID}{GAP}\d++{(GAP + SCORE) * 3}{GAP}(?:{SCORE}{GAP}|)(?P<label>[^\s\d]){GAP}\d(?:|{GAP}[-\d]++){END}",
     # A star marks a protein that reached none of the cutoffs that the user set.
     call=one_of({**LETTERS, "*": None, "?": None}),
     clue=r"\s\d+\s+\d\.\d{3}\s+\d\.\d{3}",

@@ -20,7 +20,7 @@ _EVIDENCE = re.compile(r"\{[^{}]*+\}")
 
 
 def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
-    from predictors.formats.tables.columns import read_cells
+    from predictors.formats.tables.columns import Cells, read_chunks
 
     run.experimental = True
     location = header.require(LOCATION)
@@ -28,12 +28,15 @@ def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
     # An id mapping has a row for each id that was asked for, and the same entry may answer several.
     asked = header.find("from")
     only_experimental = run.option("evidence", ("experimental", "any")) == "experimental"
-    for cells in read_cells(source, header, header.require("Entry"), [location, *aliases]):
+
+    def make(cells: Cells) -> Chunk:
         if only_experimental:
             calls = cells.calls(cells.having(location, EXPERIMENTAL), _experimental)
         else:
             calls = cells.calls(cells.columns[location], _any)
-        yield cells.chunk([calls], aliases, unread=asked)
+        return cells.chunk([calls], aliases, unread=asked)
+
+    yield from read_chunks(source, header, header.require("Entry"), [location, *aliases], make)
     if only_experimental:
         message = f"Only locations with experimental evidence ({EXPERIMENTAL}) are calls; other proteins have none."
     else:

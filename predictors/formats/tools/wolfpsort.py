@@ -6,21 +6,25 @@ from functools import lru_cache
 from predictors.formats.layout import END, GAP, SCORE, Layout, Tool, id_without
 from predictors.formats.reader import Call
 
-_KNOWN = r"(?:chlo|cyto|cysk|E\.R\.|extr|golg|lyso|mito|nucl|pero|plas|vacu)"
+SITES = ("chlo", "cyto", "cysk", "E.R.", "extr", "golg", "lyso", "mito", "nucl", "pero", "plas", "vacu")
+_KNOWN = f"(?:{'|'.join(map(re.escape, SITES))})"
 _SITE = r"[a-zE][a-z.][a-zR][a-z.]"
-_RANKED = r"[A-Za-z._]{4,9}+:? [\d.]++"
+_RANKED = r"[A-Za-z._]{4,9}+:?+ [\d.]++"
 _ID = id_without(rf"{_KNOWN}(?:_{_KNOWN})?:? \d")
-_SITES = re.compile(rf"{_SITE}(?:_{_SITE})?")
+# The first site and, if that is a dual one, the first of its two that follows on its own.
+_FIRST = re.compile(rf"(?P<first>({_SITE})_({_SITE})|{_SITE})(?:.*? (?P<alone>\2|\3)(?!_))?")
 
 
 def _call(ranking: str) -> Call:
     """A dual site such as `cyto_nucl` is counted under whichever of its two sites ranks higher on its own."""
-    return _of_sites(*_SITES.findall(ranking))
+    found = _FIRST.match(ranking)
+    assert found
+    return _of_sites(*found.group("first", "alone"))
 
 
 @lru_cache(maxsize=4096)
-def _of_sites(first: str, *others: str) -> Call:
-    return Call(next((site for site in others if site in first.split("_")), first[:4]), first)
+def _of_sites(first: str, alone: str | None = None) -> Call:
+    return Call(alone or first[:4], first)
 
 
 SUMMARY = Layout(
@@ -30,8 +34,8 @@ SUMMARY = Layout(
     ),
     # Copied from the web page, the first record follows the warnings on their line.
     record=(
-        rf"(?:#(?:(?! details ).)* (?=\S+ details ))?{_ID}{GAP}(?:(?:details|WoLFPSORT prediction){GAP})?"
-        rf"(?=(?P<ranking>{_SITE}(?=:? )|{_SITE}_.*)){_RANKED}(?:, {_RANKED})*+{END}"
+        rf"(?:|#(?:(?! details ).)* (?=\S+ details )){_ID}{GAP}(?:details{GAP}|WoLFPSORT prediction{GAP}|)"
+        rf"(?=(?P<ranking>{_SITE}(?=:?+ )|{_SITE}_.*)){_RANKED}(?:, {_RANKED})*+{END}"
     ),
     call=_call,
     clue=rf"\sdetails\s+{_SITE}|\s{_KNOWN}:? \d",
@@ -51,22 +55,5 @@ GALAXY = Layout(
 )
 
 reader = Tool(
-    "WoLF PSORT",
-    words=(
-        "knn",
-        "compartment",
-        "chlo",
-        "cyto",
-        "cysk",
-        "e.r.",
-        "extr",
-        "golg",
-        "lyso",
-        "mito",
-        "nucl",
-        "pero",
-        "plas",
-        "vacu",
-    ),
-    layouts=[GALAXY, SUMMARY],
+    "WoLF PSORT", words=("knn", "compartment", *(f" {site.lower()}" for site in SITES)), layouts=[GALAXY, SUMMARY]
 )

@@ -127,7 +127,10 @@ def test_a_cell_with_line_breaks_may_straddle_blocks(read, small_blocks):
     assert read("id,location,notes\n" + rows).label_counts == {"Nucleus": 100}
 
 
-def test_the_fast_and_the_careful_split_agree(saved, monkeypatch):
+@pytest.mark.parametrize("long_cell", [0, 100])
+def test_the_fast_and_the_careful_split_agree(saved, monkeypatch, long_cell):
+    monkeypatch.setattr(columns, "LONG_CELL", long_cell)
+
     def outcome(path):
         try:
             return [calls.table().to_pylist() for calls in read_file(path)]
