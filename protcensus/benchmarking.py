@@ -10,7 +10,7 @@ from msgspec.structs import asdict, astuple
 
 from distributions.analysis import answers
 from distributions.analysis.benchmarking import measure
-from distributions.analysis.files import Reading, id_map_at
+from distributions.analysis.files import Reading
 from distributions.analysis.frames import row_for_row
 from distributions.analysis.inputs import Options, open_calls
 from distributions.analysis.wording import percent
@@ -102,8 +102,8 @@ def benchmark(
     >>> measured.performance.accuracy.value
     0.8
     """
-    options = Options(version=version, organism=organism, mode=mode, scheme=scheme)
+    options = Options(version=version, organism=organism, mode=mode, scheme=scheme, rule=rule, id_map=id_map)
     calls, truth = row_for_row(calls, truth)
     reading = Reading(proteins=proteins_given(proteins))
     with open_calls(calls, reading, merge=not rule) as predicted, open_calls(truth, merge=True) as observed:
-        return Benchmark(**asdict(measure(predicted, observed, options, id_map_at(id_map), rule)))
+        return Benchmark(**asdict(measure(predicted, observed, options)))

@@ -9,7 +9,7 @@ import pandas as pd
 from msgspec.structs import asdict
 
 from distributions.analysis.contrasts import answers, wording
-from distributions.analysis.contrasts.requests import Asked, Given, contrast_given, contrast_manifest, contrast_subset
+from distributions.analysis.contrasts.requests import Given, contrast_given, contrast_manifest, contrast_subset
 from distributions.analysis.frames import text_of
 from distributions.analysis.inputs import Options, is_path
 from distributions.charts import Figure
@@ -91,18 +91,17 @@ def contrast(
     >>> protcensus.contrast(a, b, matrix="tmhmm2-human").differences["membrane"].differs
     True
     """
-    options = Options(matrix, version, mode, organism, independent, scheme, rows)
-    asked = Asked(options, rule=rule, id_map=id_map)
+    options = Options(matrix, version, mode, organism, independent, scheme, rows, rule, id_map)
     stated = {"a": a, "b": b, "subset": subset, "groups": groups, "manifest": manifest}
     match [name for name, value in stated.items() if value is not None]:
         case ["a", "b"]:
-            found = contrast_given([Given(a), Given(b)], asked)
+            found = contrast_given([Given(a), Given(b)], options)
         case ["a", "subset"]:
-            found = contrast_subset(a, _ids(subset), asked)
+            found = contrast_subset(a, _ids(subset), options)
         case ["groups"]:
-            found = contrast_given(_grouped(groups), asked)
+            found = contrast_given(_grouped(groups), options)
         case ["manifest"]:
-            found = contrast_manifest(Path(manifest).expanduser(), asked)
+            found = contrast_manifest(Path(manifest).expanduser(), options)
         case _:
             raise InputError("give two proteomes, or one with `subset`, or only `groups`, or only a `manifest`")
     return Contrast(**asdict(found))

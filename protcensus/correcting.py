@@ -1,6 +1,7 @@
 """`protcensus.correct`."""
 
 import os
+from dataclasses import replace
 from html import escape
 from textwrap import fill
 from typing import Any
@@ -12,7 +13,7 @@ from distributions.analysis import answers
 from distributions.analysis.comparison import check_method
 from distributions.analysis.correcting import correct_and_compare
 from distributions.analysis.files import Reading
-from distributions.analysis.inputs import Options, open_calls
+from distributions.analysis.inputs import Options
 from distributions.analysis.summary import summarise, summarise_comparison
 from distributions.analysis.tidy import distance_rows, share_rows
 from distributions.charts import Figure, Table
@@ -144,9 +145,6 @@ def correct(
     >>> 0 < answer.best["Nucleus"].low < answer.best["Nucleus"].high < 1
     True
     """
-    options = Options(matrix, version, mode, organism, independent, scheme, rows)
-    with open_calls(calls, Reading(proteins=proteins_given(proteins)), merge=merge, shared=shared) as sets:
-        found = correct_and_compare(
-            sets, options, known=known, sample=sample, rule=rule, id_map=id_map, method=method, metric=metric
-        )
-    return Comparison(**asdict(found))
+    options = Options(matrix, version, mode, organism, independent, scheme, rows, rule, id_map, known, sample)
+    options = replace(options, merge=merge, shared=shared, reading=Reading(proteins=proteins_given(proteins)))
+    return Comparison(**asdict(correct_and_compare(calls, options, method, metric)))

@@ -1,13 +1,14 @@
 """`protcensus.choose_sample`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from distributions.analysis.answers import ChosenSample
 from distributions.analysis.correcting import choose_among
-from distributions.analysis.inputs import Options, open_calls
+from distributions.analysis.inputs import Options, are_paths
 
 
 class Sample(list[Any]):
@@ -73,11 +74,10 @@ def choose_sample(
     True
     >>> chosen.to_frame().to_csv("sheet.csv")
     """
-    options = Options(matrix, version, mode, organism, independent, scheme, rows)
-    with open_calls(calls, merge=merge, shared=shared) as sets:
-        chosen = choose_among(sets, options, n, seed, known=known, sample=sample, rule=rule, id_map=id_map)
+    options = Options(matrix, version, mode, organism, independent, scheme, rows, rule, id_map, known, sample)
+    chosen = choose_among(calls, replace(options, merge=merge, shared=shared), n, seed)
     # Row numbers go back as numbers, so that they index the caller's own table.
     index = calls.index if isinstance(calls, pd.Series | pd.DataFrame) else None
-    numbered = index.dtype.kind in "iu" if index is not None else sets[0].calls.file is None
+    numbered = index.dtype.kind in "iu" if index is not None else not are_paths(calls)
     are_rows = numbered and all(id.removeprefix("-").isdecimal() for id in chosen.ids)
     return Sample([int(id) for id in chosen.ids] if are_rows else chosen.ids, chosen)

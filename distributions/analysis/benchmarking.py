@@ -9,9 +9,8 @@ from itertools import product
 
 from distributions.analysis.answers import Benchmark
 from distributions.analysis.ensembles.rule_requests import apply_to
-from distributions.analysis.files import Named
+from distributions.analysis.files import Named, id_map_at
 from distributions.analysis.inputs import Options, correct_sets, requests_for
-from distributions.analysis.joins import IdMap
 from distributions.analysis.reference import Reference, called_classes, explained
 from distributions.analysis.requests import CorrectedSet, correct_set
 from predictors.catalogue import shipped
@@ -23,11 +22,9 @@ from predictors.domain.performance import performance
 from predictors.domain.schemes import Scheme, SchemeClass
 
 
-def measure(
-    calls: Sequence[Named], truth: Sequence[Named], options: Options, id_map: IdMap = (), rule: str | None = None
-) -> Benchmark:
+def measure(calls: Sequence[Named], truth: Sequence[Named], options: Options) -> Benchmark:
     """Scores each protein's main label, as results count it. One that is truly in `k` classes is `1/k` in each."""
-    ruled = apply_to([calls], rule, options, id_map)[0].corrected if rule is not None else None
+    ruled = apply_to([calls], options.rule, options)[0].corrected if options.rule is not None else None
     calls = [Named(ruled.name, ruled.calls)] if ruled else calls
     for sets, what in ((calls, "calls"), (truth, "true labels")):
         if len(sets) > 1:
@@ -44,7 +41,7 @@ def measure(
         (predicted,), _ = correct_sets(calls, replace(options, scheme=observed.result.scheme))
     ours = predicted.labels or LabelMap(_own_scheme(predicted, observed))
     table = predicted.calls.table()
-    reference = Reference(observed.calls.table(), observed.labels or ours, id_map)
+    reference = Reference(observed.calls.table(), observed.labels or ours, id_map_at(options.id_map))
     sample = reference.sample(table, predicted.name)
     matrix = sample.matrix(called_classes(table["label"], ours)[sample.rows])
     left_out = explained(sample.tally.left_out)

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from distributions.analysis.answers import ChosenSample, Comparison
 from distributions.analysis.comparison import Overlaps, compare, of_same_proteins
-from distributions.analysis.files import Named, id_map_at
-from distributions.analysis.inputs import Options, correct_sets
+from distributions.analysis.ensembles.answers import RuleCount
+from distributions.analysis.files import Named
+from distributions.analysis.inputs import Options, correct_sets, open_calls
 from distributions.analysis.overlap import paired_labels
 from distributions.analysis.parts import beside, whole_size
 from distributions.analysis.questions import by_question
@@ -26,50 +27,55 @@ FEW = 0.1
 MAX_COMPARED = 40
 
 
-class GivenLabels(NamedTuple):
-    """True labels as the user gave them, and the id map that joins them to the calls."""
-
-    known: Any
-    sample: Any
-    id_map: Any
-
-
-def correct_and_compare(
-    sets: Sequence[Named],
-    options: Options,
-    *,
-    known: Any = None,
-    sample: Any = None,
-    rule: str | None = None,
-    id_map: Any = None,
-    method: str = "robust",
-    metric: str = "euclidean",
-) -> Comparison:
+def correct_and_compare(calls: Any, options: Options, method: str, metric: str) -> Comparison:
+    """`calls` are as `open_calls` takes them. Distances compare the estimate `method`, by `metric`."""
     method, metric = method.lower(), metric.lower()
-    labels = None if known is None and sample is None else GivenLabels(known, sample, id_map)
-    if rule is None:
-        if id_map and not labels:
-            raise InputError("--id-map joins the tools of a --rule, or true labels to the calls, and there is neither")
-        return _compared(*correct_sets(sets, options), labels, method, metric)
-    from distributions.analysis.ensembles.rule_requests import apply_to, members_options
-
-    (ruled,) = apply_to([sets], rule, options, id_map_at(id_map))
-    comparison = _compared([ruled.corrected], ruled.catalogue, labels, method, metric)
-    members = _compared(*correct_sets(sets, members_options(options)), None, method, metric)
-    comparison.results, comparison.rule = [*members.results, *comparison.results], ruled.count
+    if options.id_map and options.rule is None and not _has_labels(options):
+        raise InputError("--id-map joins the tools of a --rule, or true labels to the calls, and there is neither")
+    with open_calls(calls, options.reading, merge=options.merge, shared=options.shared) as sets:
+        corrected, catalogue, count = _corrected(sets, options)
+        comparison = _compared(corrected, catalogue, options, method, metric)
+        if count is None:
+            return comparison
+        # The matrix and the true labels were the rule's.
+        alone = replace(options, matrix=None, independent=None, known=None, sample=None)
+        members = _compared(*correct_sets(sets, alone), alone, method, metric)
+    comparison.results, comparison.rule = [*members.results, *comparison.results], count
     comparison.classes = list(all_classes([comparison.classes, members.classes]))
     comparison.pooled, comparison.pooled_from = members.pooled, members.pooled_from
     comparison.distances = members.distances
     return comparison
 
 
+def choose_among(calls: Any, options: Options, n: int, seed: int) -> ChosenSample:
+    """The `n` proteins that are most worth checking next, and what checks would gain."""
+    with open_calls(calls, options.reading, merge=options.merge, shared=options.shared) as sets:
+        corrected, catalogue, _ = _corrected(sets, options)
+        members, _ = _of_one_proteome(by_question(corrected, list(catalogue.schemes.values())))
+        return _evidence(members, catalogue, options).sample(n, seed)
+
+
+def _has_labels(options: Options) -> bool:
+    return options.known is not None or options.sample is not None
+
+
+def _corrected(sets: Sequence[Named], options: Options) -> tuple[list[CorrectedSet], Catalogue, RuleCount | None]:
+    """The sets, corrected. With a rule there is only the rule's own, and its count."""
+    if options.rule is None:
+        return *correct_sets(sets, options), None
+    from distributions.analysis.ensembles.rule_requests import apply_to
+
+    (ruled,) = apply_to([sets], options.rule, options)
+    return [ruled.corrected], ruled.catalogue, ruled.count
+
+
 def _compared(
-    corrected: Sequence[CorrectedSet], catalogue: Catalogue, labels: GivenLabels | None, method: str, metric: str
+    corrected: Sequence[CorrectedSet], catalogue: Catalogue, options: Options, method: str, metric: str
 ) -> Comparison:
     groups = by_question(corrected, list(catalogue.schemes.values()))
-    if labels:
+    if _has_labels(options):
         members, overlaps = _of_one_proteome(groups)
-        return _evidence(members, catalogue, labels).into(compare(members, overlaps, method=method, metric=metric))
+        return _evidence(members, catalogue, options).into(compare(members, overlaps, method=method, metric=metric))
     compared = [_compare_group(group, method, metric) for group in groups]
     notes = [note for one in compared for note in one.notes]
     # One question is answered in full: the first that several predictors have a view on.
@@ -86,33 +92,10 @@ def _compared(
     return main
 
 
-def choose_among(
-    sets: Sequence[Named],
-    options: Options,
-    n: int,
-    seed: int,
-    *,
-    known: Any = None,
-    sample: Any = None,
-    rule: str | None = None,
-    id_map: Any = None,
-) -> ChosenSample:
-    """The `n` proteins that are most worth checking next, and what checks would gain."""
-    if rule is None:
-        corrected, catalogue = correct_sets(sets, options)
-    else:
-        from distributions.analysis.ensembles.rule_requests import apply_to
-
-        (ruled,) = apply_to([sets], rule, options, id_map_at(id_map))
-        corrected, catalogue = [ruled.corrected], ruled.catalogue
-    members, _ = _of_one_proteome(by_question(corrected, list(catalogue.schemes.values())))
-    return _evidence(members, catalogue, GivenLabels(known, sample, id_map)).sample(n, seed)
-
-
-def _evidence(members: Sequence[CorrectedSet], catalogue: Catalogue, labels: GivenLabels) -> "Evidence":
+def _evidence(members: Sequence[CorrectedSet], catalogue: Catalogue, options: Options) -> "Evidence":
     from distributions.analysis.given_labels import evidence_for  # scipy and pyarrow are slow to import
 
-    return evidence_for(members, catalogue, labels.known, labels.sample, id_map_at(labels.id_map))
+    return evidence_for(members, catalogue, options)
 
 
 def _of_one_proteome(groups: Sequence[Sequence[CorrectedSet]]) -> tuple[list[CorrectedSet], Overlaps]:

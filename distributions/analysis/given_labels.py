@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from distributions.analysis.best import Evidence, gather, witnesses
-from distributions.analysis.files import Named
-from distributions.analysis.inputs import is_path, open_calls
-from distributions.analysis.joins import IdMap
+from distributions.analysis.files import Named, id_map_at
+from distributions.analysis.inputs import Options, is_path, open_calls
 from distributions.analysis.requests import CorrectedSet
 from distributions.analysis.sheets import UNSETTLED, ClassesOf, class_reader, tidied
 from distributions.analysis.truth import TrueLabels, Truth, known_labels, sample_labels
@@ -27,9 +26,7 @@ from predictors.formats.tables.headings import LABEL_HEADING
 from predictors.formats.tables.table import plain
 
 
-def evidence_for(
-    members: Sequence[CorrectedSet], catalogue: Catalogue, known: Any, sample: Any, id_map: IdMap
-) -> Evidence:
+def evidence_for(members: Sequence[CorrectedSet], catalogue: Catalogue, options: Options) -> Evidence:
     """The evidence that true labels give. `members` are of the same proteins and answer one question."""
     chosen = witnesses([one for one in members if one.calls.has_ids])
     members = [one for one in members if one in chosen]
@@ -38,7 +35,7 @@ def evidence_for(
     classes = all_classes([one.correction.classes for one in members])
     scheme = _scheme(members, classes, catalogue)
     organism = next((one.organism for one in members if one.organism), None)
-    sheets = [_sheet(one, classes) for one in _each(sample)]
+    sheets = [_sheet(one, classes) for one in _each(options.sample)]
     if not any(one.plan for one in members):
         classes += _uncalled_classes([row.label for _, rows in sheets for row in rows], classes, scheme)
     classes_of = class_reader(classes, scheme, catalogue.schemes.values())
@@ -52,11 +49,11 @@ def evidence_for(
         absent = set(scheme.ruled_out(organism)) if scheme else set()
     truth = Truth(
         classes_of,
-        [_known(one, classes, classes_of, scheme, organism) for one in _each(known)],
+        [_known(one, classes, classes_of, scheme, organism) for one in _each(options.known)],
         sample_labels(", ".join(name for name, _ in sheets), tidy, classes_of),
         absent,
     )
-    return gather(members, {one.name: one.calls.table() for one in members}, truth, id_map)
+    return gather(members, {one.name: one.calls.table() for one in members}, truth, id_map_at(options.id_map))
 
 
 def _each(given: Any) -> list[Any]:

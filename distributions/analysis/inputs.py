@@ -27,9 +27,9 @@ INDEPENDENT = {"yes": True, "no": False, True: True, False: False}
 
 @dataclass(frozen=True)
 class Options:
-    """What the user said of the calls. All but `scheme` and `rows` are one value for all sets, or a list of one each.
+    """All that the user said beside the calls. The fields are the parameters of `protcensus.correct`.
 
-    None or 'auto' leaves a value open. `rows` says what a matrix's rows are, if it does not.
+    The first five are one value for all sets, or a list of one each, in which None or 'auto' leaves a value open.
     """
 
     matrix: Any = None
@@ -39,6 +39,13 @@ class Options:
     independent: Any = None
     scheme: str | None = None
     rows: Any = None
+    rule: str | None = None
+    id_map: str | os.PathLike[str] | None = None
+    known: Any = None
+    sample: Any = None
+    merge: bool = False
+    shared: bool = False
+    reading: Reading | None = None
 
 
 @contextmanager

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from config.terminal import print_json, printable
 from distributions.analysis.benchmarking import measure
-from distributions.analysis.files import Reading, id_map_at
-from distributions.analysis.inputs import Options, open_calls
+from distributions.analysis.files import Reading
+from distributions.analysis.inputs import open_calls
 from distributions.charts.matrices import matrix_csv
-from distributions.cli.arguments import add_reading_arguments, reading_of
+from distributions.cli.arguments import add_reading_arguments, options_of
 from distributions.cli.results import print_notes
 
 
@@ -26,13 +26,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     """Prints the matrix as a file for `--matrix`, and what there is to say of it on standard error."""
-    options = Options(None, arguments.version, arguments.mode, arguments.organism, scheme=arguments.scheme)
+    options = options_of(arguments)
     labelled = Reading(columns=[arguments.truth_column] if arguments.truth_column else None)
     with (
-        open_calls(arguments.files, reading_of(arguments), merge=not arguments.rule) as calls,
+        open_calls(arguments.files, options.reading, merge=not options.rule) as calls,
         open_calls(arguments.truth, labelled) as truth,
     ):
-        measured = measure(calls, truth, options, id_map_at(arguments.id_map), arguments.rule)
+        measured = measure(calls, truth, options)
     if arguments.json:
         print_json(measured.to_json())
         return 0

@@ -8,12 +8,9 @@ from pathlib import Path
 from config.terminal import print_json, print_table, print_text
 from distributions.analysis.answers import ChosenSample
 from distributions.analysis.correcting import choose_among
-from distributions.analysis.inputs import open_calls
 from distributions.charts.sheets import forecast_table, sheet_text
-from distributions.cli.arguments import add_reading_arguments, reading_of
-from distributions.cli.correct import add_label_arguments, add_option_arguments, options_of
+from distributions.cli.arguments import add_option_arguments, add_proteome_arguments, add_reading_arguments, options_of
 from distributions.cli.results import print_notes
-from distributions.cli.rules import add_rule_arguments
 from predictors.domain.errors import InputError
 
 
@@ -22,19 +19,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-n", type=int, default=100, help="how many proteins; 0 gives only the forecast (default: 100)")
     parser.add_argument("--out", type=Path, metavar="SHEET", help="the CSV file to write (default: standard output)")
     parser.add_argument("--seed", type=int, default=0, help="the same seed gives the same sheet (default: 0)")
-    parser.add_argument("--merge", action="store_true", help="read the files as chunks of one run")
-    parser.add_argument("--shared", action="store_true", help="choose among the proteins that all files have")
-    add_label_arguments(parser)
-    add_rule_arguments(parser)
+    add_proteome_arguments(parser)
     add_option_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:
     if arguments.out and arguments.out.suffix.lower() in (".xlsx", ".xls", ".ods", ".tsv"):
         raise InputError("a sheet is written as CSV, which any spreadsheet opens; end its name in .csv")
-    with open_calls(arguments.files, reading_of(arguments), merge=arguments.merge, shared=arguments.shared) as sets:
-        more = {name: getattr(arguments, name) for name in ("known", "sample", "rule", "id_map")}
-        chosen = choose_among(sets, options_of(arguments), arguments.n, arguments.seed, **more)
+    chosen = choose_among(arguments.files, options_of(arguments), arguments.n, arguments.seed)
     if arguments.out and chosen.ids:
         _write(arguments.out, sheet_text(chosen.ids))
     if arguments.json:

@@ -5,13 +5,12 @@ from pathlib import Path
 
 from config.terminal import print_json, print_table, print_text
 from distributions.analysis.contrasts.answers import Contrast
-from distributions.analysis.contrasts.requests import Asked, Given, contrast_given, contrast_manifest, contrast_subset
+from distributions.analysis.contrasts.requests import Given, contrast_given, contrast_manifest, contrast_subset
 from distributions.analysis.wording import percent
 from distributions.charts.contrasts import P_VALUE, RATIO, contrast_files, has_intervals
-from distributions.cli.arguments import add_reading_arguments, reading_of
-from distributions.cli.correct import add_option_arguments, options_of
+from distributions.cli.arguments import add_option_arguments, add_reading_arguments, options_of
 from distributions.cli.out import write_files
-from distributions.cli.rules import add_rule_arguments
+from distributions.cli.results import print_notes
 from predictors.domain.errors import InputError
 from predictors.formats.ids import read_id_list
 
@@ -23,22 +22,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     design.add_argument("--subset", type=Path, metavar="IDS", help="a list, table or FASTA file, against the rest")
     design.add_argument("--manifest", type=Path, help="a table with the columns file, proteome and group")
     parser.add_argument("--out", type=Path, metavar="FOLDER", help="also write the tables, figure and methods text")
-    add_rule_arguments(parser)
     add_option_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:
-    asked, files = (
-        Asked(options_of(arguments), reading_of(arguments), arguments.rule, arguments.id_map),
-        arguments.files,
-    )
+    options, files = options_of(arguments), arguments.files
     if arguments.manifest and not files:
-        contrast = contrast_manifest(arguments.manifest, asked)
+        contrast = contrast_manifest(arguments.manifest, options)
     elif arguments.subset and files:
-        contrast = contrast_subset(files, read_id_list(arguments.subset, name=str(arguments.subset)), asked)
+        contrast = contrast_subset(files, read_id_list(arguments.subset, name=str(arguments.subset)), options)
     elif len(files) == 2 and not arguments.manifest:
         names = [path.name for path in files] if files[0].name != files[1].name else map(str, files)
-        contrast = contrast_given([Given(path, name=name) for path, name in zip(files, names, strict=True)], asked)
+        contrast = contrast_given([Given(path, name=name) for path, name in zip(files, names, strict=True)], options)
     else:
         raise InputError("give two files or folders, or a proteome's files with --subset, or only a --manifest")
     if arguments.out:
@@ -74,5 +69,4 @@ def _print(contrast: Contrast) -> None:
         print_text(
             f"{tool.title}, corrected with {tool.matrix_used.id}" if tool.matrix_used else tool.title, "Calls:  "
         )
-    for note in contrast.notes:
-        print_text(note.message, "Note:   ")
+    print_notes(contrast.notes)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from config.terminal import print_table, print_text
 from distributions.analysis.answers import Comparison, Distance, Distribution, Result, Share
+from distributions.analysis.ensembles.answers import RuleCount
 from distributions.analysis.summary import Summary, reported, summarise, summarise_comparison
 from distributions.analysis.wording import plural
 from predictors.domain.notes import Note
@@ -11,7 +12,14 @@ from predictors.domain.notes import Note
 SHORT_TITLES = {"ratio": "Ratio (2018 paper)"}
 
 
-def print_comparison(comparison: Comparison, all_notes: bool = False) -> None:
+def print_comparison(comparison: Comparison, all_notes: bool) -> None:
+    if comparison.rule:
+        _print_steps(comparison.rule)
+        print_comparison(comparison.answered, all_notes)
+        for member in comparison.results[:-1]:
+            print()
+            print_result(member, all_notes)
+        return
     if comparison.only_result:
         print_result(comparison.only_result, all_notes)
         return
@@ -47,6 +55,14 @@ def print_result(result: Result, all_notes: bool = False) -> None:
 def print_notes(notes: Iterable[Note]) -> None:
     for note in notes:
         print_text(note.message, "Note:   ")
+
+
+def _print_steps(rule: RuleCount) -> None:
+    print_text(f"{len(rule.ids):,} proteins meet the rule; --out lists them.")
+    print()
+    rows = [[one.step, f"{one.removed:,}", f"{one.left:,}"] for one in rule.steps]
+    print_table(["Step", "Removed", "Left"], [["all proteins", "", f"{rule.proteins:,}"], *rows], numbers=(1, 2))
+    print()
 
 
 def _print_heading(result: Result) -> None:

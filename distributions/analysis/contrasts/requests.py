@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from distributions.analysis.contrasts.answers import Contrast
 from distributions.analysis.contrasts.contrasting import contrast_units
 from distributions.analysis.contrasts.lists import contrast_list
 from distributions.analysis.contrasts.units import Unit
-from distributions.analysis.files import Named, Reading, id_map_at
+from distributions.analysis.files import Named, id_map_at
 from distributions.analysis.inputs import Options, correct_sets, open_calls
 from distributions.analysis.questions import by_question
 from distributions.analysis.requests import CorrectedSet
@@ -32,20 +32,10 @@ class Given:
     name: str = ""
 
 
-@dataclass(frozen=True)
-class Asked:
-    """What holds for all the proteomes. With a `rule`, its calls are contrasted, and `options.matrix` is its own."""
-
-    options: Options = field(default_factory=Options)
-    reading: Reading = field(default_factory=Reading)
-    rule: str | None = None
-    id_map: str | Path | None = None
-
-
-def contrast_given(proteomes: Sequence[Given], asked: Asked) -> Contrast:
+def contrast_given(proteomes: Sequence[Given], options: Options) -> Contrast:
     """Two proteomes with no group, or the proteomes of two groups."""
     with ExitStack() as files:
-        sets = _corrected(proteomes, asked, files)
+        sets = _corrected(proteomes, options, files)
         names = _apart([one.name or found.name for one, found in zip(proteomes, sets, strict=True)], proteomes)
         units, classes = _units(sets, names)
         sides = defaultdict(list)
@@ -54,17 +44,17 @@ def contrast_given(proteomes: Sequence[Given], asked: Asked) -> Contrast:
         return contrast_units(sides, classes, "groups" if len(units) > 2 else "proteomes", sets[0].result.scheme)
 
 
-def contrast_subset(calls: Any, ids: Collection[str], asked: Asked) -> Contrast:
+def contrast_subset(calls: Any, ids: Collection[str], options: Options) -> Contrast:
     with ExitStack() as files:
-        (one,) = _corrected([Given(calls)], asked, files)
+        (one,) = _corrected([Given(calls)], options, files)
         if not one.calls.has_ids:
             raise InputError("a list needs each protein's call, and these are only totals", file=one.calls.file)
         (whole,), classes = _units([one], [one.name])
         table, scheme = one.calls.table(), one.result.scheme
-        return contrast_list(whole, table, one.plan, ids, classes, scheme=scheme, id_map=id_map_at(asked.id_map))
+        return contrast_list(whole, table, one.plan, ids, classes, scheme=scheme, id_map=id_map_at(options.id_map))
 
 
-def contrast_manifest(path: Path, asked: Asked) -> Contrast:
+def contrast_manifest(path: Path, options: Options) -> Contrast:
     """The two groups in a manifest's `group` column. Files lie beside it, and a row with no group is left out."""
     rows = [row for row in read_manifest(path, name=str(path)) if row.group]
     if not rows:
@@ -76,37 +66,37 @@ def contrast_manifest(path: Path, asked: Asked) -> Contrast:
         Given([path.parent / row.file for row in own], own[0].group or "", name) for name, own in by_proteome.items()
     ]
     # A rule's members are a proteome's several files. Otherwise those are chunks of one run.
-    each = [[row] for own in by_proteome.values() for row in own] if asked.rule else list(by_proteome.values())
+    each = [[row] for own in by_proteome.values() for row in own] if options.rule else list(by_proteome.values())
     stated: dict[str, Any] = {}
     for fact in ("version", "organism", "mode"):
         values = [next(filter(None, (getattr(row, fact) for row in own)), None) for own in each]
         if any(values):
-            others = getattr(asked.options, fact)
+            others = getattr(options, fact)
             others = others if isinstance(others, list) else [others]
             if len(others) > 1:
                 raise InputError(f"give --{fact} once, for the rows of the manifest that state none")
             stated[fact] = [value or others[0] for value in values]
-    return contrast_given(proteomes, replace(asked, options=replace(asked.options, **stated)))
+    return contrast_given(proteomes, replace(options, **stated))
 
 
-def _corrected(proteomes: Sequence[Given], asked: Asked, files: ExitStack) -> list[CorrectedSet]:
+def _corrected(proteomes: Sequence[Given], options: Options, files: ExitStack) -> list[CorrectedSet]:
     """One set for each proteome. The `files` stay open, since their rows may be read again."""
     opened: list[list[Named]] = []
     for one in proteomes:
         try:
-            opened.append(files.enter_context(open_calls(one.calls, asked.reading, merge=not asked.rule)))
+            opened.append(files.enter_context(open_calls(one.calls, options.reading, merge=not options.rule)))
         except InputError as error:
             if not (one.name and error.file is None):
                 raise
             raise InputError(f"{one.name}: {error.cause}") from error
-    if asked.rule:
+    if options.rule:
         from distributions.analysis.ensembles.rule_requests import apply_to
 
-        return [one.corrected for one in apply_to(opened, asked.rule, asked.options, id_map_at(asked.id_map))]
+        return [one.corrected for one in apply_to(opened, options.rule, options)]
     if several := next((own for own in opened if len(own) > 1), None):
         names = listed([one.column or one.name for one in several])
         raise InputError(f"these calls are of several methods ({names}); choose one with --column, or give a --rule")
-    return correct_sets([own[0] for own in opened], asked.options)[0]
+    return correct_sets([own[0] for own in opened], options)[0]
 
 
 def _apart(names: Sequence[str], proteomes: Sequence[Given]) -> list[str]:

@@ -11,7 +11,7 @@ from msgspec.structs import replace as with_fields
 from distributions.analysis.answers import Benchmark
 from distributions.analysis.ensembles.answers import RuleCount
 from distributions.analysis.ensembles.rules import apply_rule, label_maps, rule_scheme, spelled_out
-from distributions.analysis.files import Named
+from distributions.analysis.files import Named, id_map_at
 from distributions.analysis.inputs import Options, requests_for
 from distributions.analysis.joins import IdMap
 from distributions.analysis.proteins import line_up
@@ -60,18 +60,15 @@ class Ruled:
     catalogue: Catalogue
 
 
-def apply_to(proteomes: Sequence[Sequence[Named]], text: str, options: Options, id_map: IdMap = ()) -> list[Ruled]:
+def apply_to(proteomes: Sequence[Sequence[Named]], text: str, options: Options) -> list[Ruled]:
     """The rule on each proteome's sets. Of the `options`, the matrix is the rule's own, and the rest are the sets'."""
     rule, sets = parse_rule(text), [one for own in proteomes for one in own]
     if options.scheme:
         raise InputError("a rule has its own two classes, so it takes no --scheme; name its class, as in 'Nucleus if'")
-    requests, catalogue = requests_for(sets, members_options(options))
+    requests, catalogue = requests_for(sets, replace(options, matrix=None, independent=None))
     members = (_member(one, request, catalogue) for one, request in zip(sets, requests, strict=True))
+    id_map = id_map_at(options.id_map)
     return [_ruled(rule, list(islice(members, len(own))), options, id_map) for own in proteomes]
-
-
-def members_options(options: Options) -> Options:
-    return replace(options, matrix=None, independent=None)
 
 
 def _member(one: Named, request: Request, catalogue: Catalogue) -> Member:
