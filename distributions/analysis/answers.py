@@ -146,6 +146,7 @@ class LabelsUsed(msgspec.Struct, kw_only=True):
     """The true labels behind a best estimate of so many `proteins`.
 
     The `known` are from databases. Of a random sample of the others, `checked` were settled and `unsettled` were not.
+    `estimates` are those of the plugins that need true labels.
     """
 
     proteins: int
@@ -153,6 +154,7 @@ class LabelsUsed(msgspec.Struct, kw_only=True):
     known_from: list[str]
     checked: int
     unsettled: int
+    estimates: dict[str, Distribution] = {}
 
 
 class Forecast(msgspec.Struct):

@@ -13,12 +13,12 @@ from distributions.analysis.answers import ChosenSample, Comparison, Distributio
 from distributions.analysis.corrected import Corrected
 from distributions.analysis.joins import IdMap
 from distributions.analysis.labelled import Labelled, join_labels
-from distributions.analysis.remainder import Remainder, remainder_of
+from distributions.analysis.remainder import problem_of
 from distributions.analysis.truth import Truth
-from distributions.stats.checked import Bounded, Checks, Shared, checked_shares
-from distributions.stats.choosing import choose, expected_checks
-from distributions.stats.estimate import Estimate, interval
-from distributions.stats.patterns import Patterns, patterns_of
+from distributions.stats.choosing import choose, widths_after
+from distributions.stats.estimate import Bounded
+from distributions.stats.estimators import label_estimators, runs_with
+from distributions.stats.label_problem import Fitted, LabelProblem, fit, fit_best
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
 from predictors.formats.arrays import arrow, numbers
@@ -35,40 +35,20 @@ NOT_DRAWN = Note(
 
 @dataclass(frozen=True)
 class Evidence:
-    """All that is known of some proteins' classes. `patterns`, `checks` and `rest` are of those that are not known.
+    """All that is known of some proteins' classes.
 
     Where a sample could not reach them all, each of `parts` has proteins that had the same chance, and is fitted alone.
+    Otherwise the `whole` is the only part.
     """
 
     labelled: Labelled
-    rest: Remainder
-    patterns: Patterns
-    checks: Checks
-    parts: Sequence["Evidence"] = ()
-
-    @property
-    def notes(self) -> list[Note]:
-        notes = [*self.labelled.notes, *self.rest.notes, *[NOT_DRAWN] * bool(self.parts)]
-        if unsettled := self.used.unsettled:
-            share = f"{unsettled:,} of the {unsettled + self.used.checked:,} sampled proteins"
-            why = "marked ?, or left blank above a filled row"
-            notes.append(Note("unsettled", f"{share} could not be settled ({why}), which widens the intervals."))
-        return notes
-
-    @property
-    def used(self) -> LabelsUsed:
-        return LabelsUsed(
-            proteins=len(self.labelled.table),
-            known=int(self.labelled.is_known.sum()),
-            known_from=self.labelled.known_from,
-            checked=round(self.checks.found.sum()),
-            unsettled=int(self.checks.unsettled.sum()),
-        )
+    whole: LabelProblem
+    parts: Sequence[LabelProblem]
+    notes: list[Note]
 
     def into(self, comparison: Comparison) -> Comparison:
-        """The comparison with the best estimate that the labels give. Each method's own result stays as it is."""
-        used = self.used
-        if not (used.known or used.checked or used.unsettled):
+        """The comparison with the estimates that the labels give. Each method's own result stays as it is."""
+        if not (self.whole.is_known | self.whole.is_sampled).any():
             unused = Note("no-labels", "No protein has a true label yet, so the best estimate is from the calls alone.")
             return replace(comparison, notes=[*self.notes, unused, *comparison.notes])
         return replace(
@@ -76,8 +56,23 @@ class Evidence:
             classes=list(dict.fromkeys([*comparison.classes, *self.labelled.classes])),
             best=self.best(),
             best_from=[one.name for one in self.labelled.members],
-            labels=used,
+            labels=self.labels(),
             notes=[*self.notes, *comparison.notes],
+        )
+
+    def best(self, groups: Mapping[str, str] | None = None) -> Distribution:
+        """The best estimate. With `groups`, which give each class its coarser one, the shares are added up."""
+        return self._distribution(self._best_fits, groups)
+
+    def labels(self, groups: Mapping[str, str] | None = None) -> LabelsUsed:
+        """How many labels there are, and what each plugin that needs them estimates. `groups` are as for `best`."""
+        return LabelsUsed(
+            proteins=len(self.labelled.table),
+            known=int(self.whole.is_known.sum()),
+            known_from=self.labelled.known_from,
+            checked=round(self.whole.checks.found.sum()),
+            unsettled=int(self.whole.checks.unsettled.sum()),
+            estimates={name: self._distribution(fits, groups) for name, fits in self._plugin_fits.items()},
         )
 
     def sample(self, n: int, seed: int | None) -> ChosenSample:
@@ -85,27 +80,9 @@ class Evidence:
         ids = self.choose(n, seed) if n else []
         return ChosenSample(ids=ids, forecast=self._forecast({*FORECAST_CHECKS, n} - {0}), notes=self.notes)
 
-    def best(self, groups: Mapping[str, str] | None = None) -> Distribution:
-        """The best estimate. With `groups`, which give each class its coarser one, the shares are added up."""
-        groups = groups or {name: name for name in self.labelled.classes}
-        names = list(dict.fromkeys(groups.values()))
-
-        def adding(classes: Sequence[str]) -> np.ndarray:
-            return np.array([[groups[name] == group for group in names] for name in classes], dtype=float)
-
-        parts, labelled = self.parts or [self], self.labelled
-        sizes = [len(part.patterns.of_protein) for part in parts]
-        # The parts share their matrices' errors, so the ends of their intervals add up.
-        each = [part._unknown(groups, names, adding(part.rest.classes)) for part in parts]
-        rest = Bounded(*np.average(each, axis=0, weights=sizes)) if self.parts else each[0]
-        certain = labelled.shares_in(self.rest.classes, labelled.is_known).sum(axis=0) @ adding(self.rest.classes)
-        whole = np.column_stack(rest.beside(certain, sum(sizes))).clip(0, 1)
-        return {name: Share(*figures) for name, figures in zip(names, whole.tolist(), strict=True)}
-
     def choose(self, n: int, seed: int | None, taken: Set[str] = frozenset()) -> list[str]:
         """The ids of `n` proteins to check, none of them labelled or `taken`. The order of the calls plays no part."""
-        proteins = self.labelled.table.proteins.filter(arrow(~self.labelled.is_known))
-        free = self._free
+        proteins, free = self.labelled.table.proteins.filter(arrow(~self.whole.is_known)), self.whole.is_free
         if taken:
             free = free & np.array([id not in taken for id in proteins["id"].to_pylist()], dtype=bool)
         if n not in range(1, free.sum() + 1):
@@ -113,48 +90,52 @@ class Evidence:
         if seed is not None and seed < 0:
             raise InputError("a seed is a whole number from 0 up")
         order = numbers(pc.sort_indices(proteins["key"].combine_chunks())).astype(int)
-        chosen = choose(self.patterns, order[free[order]], n, np.random.default_rng(seed))
+        chosen = choose(self.whole.patterns, order[free[order]], n, np.random.default_rng(seed))
         return proteins["id"].take(arrow(chosen)).to_pylist()
 
     def _forecast(self, checks: Set[int]) -> list[Forecast]:
         """The intervals now, and after each number of further checks that there are proteins for."""
-        now, classes, free = self.best(), self.rest.classes, self._free.sum()
+        now, classes, free = self.best(), self.whole.classes, self.whole.is_free.sum()
         forecasts = [Forecast(0, {name: now[name].high - now[name].low for name in classes})]
         for n in sorted(n for n in checks if n <= free):
-            each = [part._doubtful_after(n / free) for part in self.parts or [self]]
-            widths = {name: sum(one.get(name, 0) for one in each) / len(self.labelled.table) for name in classes}
-            forecasts.append(Forecast(n, widths))
+            widths = sum(widths_after(part, n / free) @ _adding(part.classes, classes) for part in self.parts)
+            forecasts.append(
+                Forecast(n, dict(zip(classes, np.divide(widths, len(self.labelled.table)).tolist(), strict=True)))
+            )
         return forecasts
 
-    def _doubtful_after(self, part: float) -> dict[str, float]:
-        """The width of each class's interval, in proteins, once this part of the free ones is checked."""
-        free, checks = np.flatnonzero(self._free), self.checks
-        if n := round(part * len(free)):
-            checks = expected_checks(self.patterns, checks, free, n, self._shared.bounds().fraction)
-        _, low, high = checked_shares(self.patterns, checks, self._start).bounds()
-        return dict(zip(self.rest.classes, (len(self.patterns.of_protein) * (high - low)).tolist(), strict=True))
+    @cached_property
+    def _best_fits(self) -> list[Fitted]:
+        return list(map(fit_best, self.parts))
 
     @cached_property
-    def _start(self) -> Bounded | None:
-        return _bounded(self.rest.corrected) if self.rest.corrected else None
+    def _plugin_fits(self) -> dict[str, list[Fitted]]:
+        return {
+            name: [fit(one, part) for part in self.parts]
+            for name, one in label_estimators().items()
+            if all(runs_with(one, part.available) for part in self.parts)
+        }
 
-    @cached_property
-    def _shared(self) -> Shared:
-        return checked_shares(self.patterns, self.checks, self._start)
+    def _distribution(self, fits: Sequence[Fitted], groups: Mapping[str, str] | None) -> Distribution:
+        """The shares of all proteins: the known ones as they are, and the others by their part's fit."""
+        groups = groups or {name: name for name in self.labelled.classes}
+        names, whole = list(dict.fromkeys(groups.values())), self.whole
 
-    @property
-    def _free(self) -> np.ndarray:
-        return ~self.labelled.is_sampled[~self.labelled.is_known]
+        def adding(problem: LabelProblem) -> np.ndarray:
+            return _adding([groups[name] for name in problem.classes], names)
 
-    def _unknown(self, groups: Mapping[str, str], names: Sequence[str], adding: np.ndarray) -> Bounded:
-        """The shares among the proteins that are not known."""
-        if (corrected := self.rest.corrected) and not (self.checks.found.any() or self.checks.unsettled.any()):
-            return _bounded(corrected.regroup(groups, names))
-        return self._shared.bounds(adding)
+        each = [found.bounds(adding(part)) for part, found in zip(self.parts, fits, strict=True)]
+        sizes = [part.unknown for part in self.parts]
+        # The parts share their matrices' errors, so the ends of their intervals add up.
+        rest = Bounded(*np.average(each, axis=0, weights=sizes)) if len(each) > 1 else each[0]
+        certain = whole.truth[whole.is_known].sum(axis=0) @ adding(whole)
+        figures = np.column_stack(rest.beside(certain, whole.unknown)).clip(0, 1)
+        return {name: Share(*own) for name, own in zip(names, figures.tolist(), strict=True)}
 
 
-def _bounded(estimate: Estimate) -> Bounded:
-    return Bounded(estimate.fraction, *interval(estimate.fraction, estimate.samples))
+def _adding(names: Sequence[str], totals: Sequence[str]) -> np.ndarray:
+    """The matrix that adds up figures under `names` into those under `totals`."""
+    return np.array([[name == total for total in totals] for name in names], dtype=float)
 
 
 def witnesses(members: Sequence[Corrected]) -> list[Corrected]:
@@ -173,17 +154,13 @@ def witnesses(members: Sequence[Corrected]) -> list[Corrected]:
 def gather(members: Sequence[Corrected], tables: Mapping[str, pa.Table], truth: Truth, id_map: IdMap = ()) -> Evidence:
     """Joins calls and true labels into evidence. `tables` hold the calls of each of `members`, by its name."""
     labelled = join_labels(members, tables, truth, id_map)
-    groups = labelled.drawn_alike(truth.drawn_from)
-    if len(groups) < 2 or max(map(np.count_nonzero, groups)) >= NEARLY_ALL * np.count_nonzero(~labelled.is_known):
-        groups = []
-    return _evidence(labelled, truth, [_evidence(labelled.part(group), truth) for group in groups])
-
-
-def _evidence(labelled: Labelled, truth: Truth, parts: Sequence[Evidence] = ()) -> Evidence:
-    rest = remainder_of(labelled, truth)
-    if len(rest.classes) < 2:
-        raise InputError(f"the calls and labels name only '{rest.classes[0]}'; say what else there is with a scheme")
-    patterns = patterns_of(rest.classifiers, rest.corrected.fraction if rest.corrected else rest.counted)
-    sampled = np.flatnonzero(labelled.is_sampled[~labelled.is_known])
-    found = labelled.shares_in(rest.classes, labelled.is_sampled & ~labelled.is_known)
-    return Evidence(labelled, rest, patterns, Checks.of(patterns, sampled, found), parts)
+    whole, notes = problem_of(labelled, truth)
+    parts, groups = [whole], labelled.drawn_alike(truth.drawn_from)
+    if len(groups) > 1 and max(map(np.count_nonzero, groups)) < NEARLY_ALL * whole.unknown:
+        parts = [problem_of(labelled.part(group), truth)[0] for group in groups]
+        notes.append(NOT_DRAWN)
+    if unsettled := int(whole.checks.unsettled.sum()):
+        share = f"{unsettled:,} of the {whole.is_sampled.sum():,} sampled proteins"
+        why = "marked ?, or left blank above a filled row"
+        notes.append(Note("unsettled", f"{share} could not be settled ({why}), which widens the intervals."))
+    return Evidence(labelled, whole, parts, [*labelled.notes, *notes])

@@ -1,9 +1,7 @@
-"""What the calls alone say of the proteins whose classes are not known."""
+"""What the calls say of the proteins whose classes are not known, before any is checked."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -13,9 +11,11 @@ from distributions.analysis.sheets import ClassesOf
 from distributions.analysis.truth import Truth
 from distributions.stats.correction import Correction, correct
 from distributions.stats.estimate import Estimate
+from distributions.stats.label_problem import LabelProblem
 from distributions.stats.patterns import Classifier, patterns_of
 from distributions.stats.pooled import pool
 from distributions.stats.sampling import normalised
+from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix
 from predictors.domain.notes import Note
 
@@ -28,23 +28,15 @@ CONSENSUS_PART = 1 / 3
 Cells = dict[tuple[str, str], float]
 
 
-@dataclass(frozen=True)
-class Remainder:
-    """The proteins whose class is not known.
-
-    `classes` are those that a protein can be in. `corrected` is None if no predictor has a matrix.
-    """
-
-    classes: tuple[str, ...]
-    classifiers: list[Classifier]
-    counted: np.ndarray
-    corrected: Estimate | None
-    notes: list[Note]
-
-
-def remainder_of(labelled: Labelled, truth: Truth) -> Remainder:
+def problem_of(labelled: Labelled, truth: Truth) -> tuple[LabelProblem, list[Note]]:
+    """The calls and labels as estimators take them, with notes on how its `start` was found."""
     classes, rest = _possible(labelled, truth), ~labelled.is_known
-    everywhere, classifiers, corrections, notes = [], [], [], []
+    if len(classes) < 2:
+        raise InputError(f"the calls and labels name only '{classes[0]}'; say what else there is with a scheme")
+    has_label = labelled.is_known | labelled.is_sampled
+    shares = np.zeros((len(rest), len(classes)))
+    shares[has_label] = labelled.shares_in(classes, has_label)
+    tools, corrections, notes = [], [], []
     for member in labelled.members:
         codes, labels = labelled.table.labels(member.name)
         calls = [member.classes.get(label or "", NO_CALL) for label in labels]
@@ -55,24 +47,19 @@ def remainder_of(labelled: Labelled, truth: Truth) -> Remainder:
         rows = list(dict.fromkeys([*calls, *(row for row, _ in cells)]))
         matrix = np.array([[cells.get((row, name), 0) for name in classes] for row in rows], dtype=float)
         meaning = normalised(np.array([[name in row.split(ONE_OF) for name in classes] for row in rows], dtype=float))
-        everywhere.append(Classifier(codes, np.array([rows.index(call) for call in calls]), matrix, meaning))
-        classifiers.append(replace(everywhere[-1], labels=codes[rest]))
+        tools.append(Classifier(codes, np.array([rows.index(call) for call in calls]), matrix, meaning))
         if labelled.is_whole and rest.all() and member.correction.matrix:
             corrections.append(member.correction)
         elif cells:
-            counts, used = dict(zip(rows, classifiers[-1].counts.tolist(), strict=True)), member.result.matrix_used
-            facts = (
-                {"overlaps_training": used.independent is False, "other_organisms": used.other_organisms}
-                if used
-                else {}
-            )
-            corrections += _corrected(counts, cells, member.correction.classes, truth, **facts)
-    counted = normalised(sum(normalised(one.counts @ one.meaning) for one in classifiers) + np.zeros(len(classes)))
-    corrected = _pooled(corrections, classes) if corrections else None
-    if corrected and not rest.all():
-        known = normalised(labelled.shares_in(classes, labelled.is_known).sum(axis=0))
-        corrected = _beside_known(corrected, corrections, _consensus(labelled, everywhere, corrected, truth), known)
-    return Remainder(classes, classifiers, counted, corrected, notes)
+            counts = dict(zip(rows, np.bincount(tools[-1].calls[rest], minlength=len(rows)).tolist(), strict=True))
+            used = member.result.matrix_used
+            trained, foreign = (used.independent is False, used.other_organisms) if used else (False, False)
+            corrections += _corrected(counts, cells, member.correction.classes, truth, trained, foreign)
+    start = _pooled(corrections, classes) if corrections else None
+    if start and not rest.all():
+        known = normalised(shares[labelled.is_known].sum(axis=0))
+        start = _beside_known(start, corrections, _consensus(labelled, tools, start, truth), known)
+    return LabelProblem(classes, tools, shares, labelled.is_known, labelled.is_sampled & rest, start), notes
 
 
 def _possible(labelled: Labelled, truth: Truth) -> tuple[str, ...]:
@@ -118,9 +105,14 @@ def _measured(labelled: Labelled, codes: np.ndarray, calls: Sequence[str], class
 
 
 def _corrected(
-    counts: dict[str, int], cells: Cells, classes: Sequence[str], truth: Truth, **facts: Any
+    counts: dict[str, int],
+    cells: Cells,
+    classes: Sequence[str],
+    truth: Truth,
+    overlaps_training: bool,
+    other_organisms: bool,
 ) -> list[Correction]:
-    """These counts corrected with the `facts` of their matrix, or nothing if none of them is a call that can be."""
+    """These counts corrected, or nothing if none of them is a call that can be."""
     called = Counter({row: count for row, count in counts.items() if count})
     whole = {place: round(count) for place, count in cells.items()}
     usable = [row for row in called if row != NO_CALL and not set(row.split(ONE_OF)) <= set(truth.absent)]
@@ -132,7 +124,8 @@ def _corrected(
         classes=classes,
         shared={row: row.split(ONE_OF) for row in counts if ONE_OF in row},
         ruled_out=truth.absent,
-        **facts,
+        overlaps_training=overlaps_training,
+        other_organisms=other_organisms,
     )
     return [correction]
 
@@ -155,7 +148,7 @@ def _consensus(
     cells = _measured(labelled, codes, classes, classes)
     used = [one.result.matrix_used for one in labelled.members]
     trained = all(one and one.independent is False for one in used)
-    found = _corrected(dict(zip(classes, counts, strict=True)), cells, classes, truth, overlaps_training=trained)
+    found = _corrected(dict(zip(classes, counts, strict=True)), cells, classes, truth, trained, False)
     return _pooled(found, classes) if found else None
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from distributions.analysis.answers import Comparison, Distribution
 from distributions.analysis.caveats import best_caveats, caveats_among, caveats_of
 
 Row = tuple[str | float | bool | None, ...]
-# In the column `method`, beside the estimates `best` and `pooled`.
+# In the column `method`, beside the estimates `best`, `pooled` and those of plugins that need true labels.
 ALL = "all"
 
 
@@ -32,6 +34,9 @@ def share_rows(comparison: Comparison) -> Iterator[Row]:
         pooled = [result for result in comparison.results if result.name in comparison.pooled_from]
         yield from rows(ALL, "best", comparison.best, "best", best_caveats(comparison))
         yield from rows(ALL, "pooled", comparison.pooled, "best", caveats_among(pooled))
+        for estimate, shares in comparison.labels.estimates.items() if comparison.labels else ():
+            # A plugin need not mend what is amiss with a matrix, so it keeps every caveat.
+            yield from rows(ALL, estimate, shares, "best", best_caveats(replace(comparison, labels=None)))
 
 
 def distance_rows(comparison: Comparison) -> Iterator[Row]:

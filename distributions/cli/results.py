@@ -26,7 +26,7 @@ def print_comparison(comparison: Comparison, all_notes: bool) -> None:
     summary, (shares, _) = summarise_comparison(comparison), reported(comparison)
     print_text(summary.answer)
     if shares:
-        _print_shares({"Best": shares})
+        _print_shares({"Best": shares} | (comparison.labels.estimates if comparison.labels else {}))
     for sentence in filter(None, [summary.trust, *summary.agreement]):
         print_text(sentence)
     if distances := comparison.distances:

@@ -6,14 +6,13 @@ docs/narrowing.md has the model, and how its constants were checked.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import betaincinv, log_softmax, softmax
 
-from distributions.stats.estimate import TAIL
+from distributions.stats.estimate import TAIL, Bounded
 from distributions.stats.patterns import Patterns
 from distributions.stats.sampling import normalised
 
@@ -33,18 +32,6 @@ LABEL_SPREAD = 0.6
 # Unsettled proteins are unlike the others, so the expected mix is worth only this part as much for them.
 UNSETTLED_WORTH = 0.3
 INTERVAL_SPREADS = 3.92  # standard deviations in a 95% interval
-
-
-class Bounded(NamedTuple):
-    """Each class's share, and its 95% interval."""
-
-    fraction: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-
-    def beside(self, certain: np.ndarray, proteins: float) -> "Bounded":
-        """As shares of a whole: these `proteins`, and others of which `certain` are in each class."""
-        return Bounded(*((certain + proteins * part) / max(certain.sum() + proteins, 1) for part in self))
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from distributions.stats.checked import Checks
+from distributions.stats.label_problem import LabelProblem
 from distributions.stats.patterns import Patterns
 from distributions.stats.sampling import normalised
 
@@ -26,11 +27,18 @@ def choose(patterns: Patterns, free: np.ndarray, n: int, random: np.random.Gener
     return random.permutation(np.concatenate([line[sure], line[~sure][steps]]))
 
 
-def expected_checks(patterns: Patterns, checks: Checks, free: np.ndarray, n: int, shares: np.ndarray) -> Checks:
-    """The checks with `n` more chosen out of `free`, if those are all settled and bear out today's `shares`."""
-    drawn = np.bincount(patterns.of_protein[free], _rates(patterns, free, n), len(patterns.chances))
-    chances = normalised(patterns.chances * shares / patterns.mix)
-    return Checks(checks.found + drawn[:, None] * chances, checks.unsettled)
+def widths_after(problem: LabelProblem, part: float) -> np.ndarray:
+    """The width of each class's interval, in proteins, once this part of the unlabelled ones is checked.
+
+    They are all taken to be settled, and to bear out today's shares.
+    """
+    patterns, checks, free = problem.patterns, problem.checks, np.flatnonzero(problem.is_free)
+    if n := round(part * len(free)):
+        drawn = np.bincount(patterns.of_protein[free], _rates(patterns, free, n), len(patterns.chances))
+        chances = normalised(patterns.chances * problem.checked.bounds().fraction / patterns.mix)
+        checks = Checks(checks.found + drawn[:, None] * chances, checks.unsettled)
+    _, low, high = problem.shared_out(checks).bounds()
+    return problem.unknown * (high - low)
 
 
 def _rates(patterns: Patterns, proteins: np.ndarray, n: int) -> np.ndarray:

@@ -10,7 +10,15 @@ import numpy as np
 
 from distributions.stats.caveats import call_notes, matrix_notes
 from distributions.stats.estimate import Estimate, all_classes
-from distributions.stats.estimators import EVERY_CLASS, MATRIX, Estimator, estimators, runs_with
+from distributions.stats.estimators import (
+    EVERY_CLASS,
+    MATRIX,
+    Estimator,
+    as_estimate,
+    estimators,
+    random_for,
+    runs_with,
+)
 from distributions.stats.places import Combinations, Places
 from distributions.stats.problem import Problem, pose
 from predictors.domain.errors import InputError
@@ -149,8 +157,4 @@ def _as_counted(counts: Mapping[str, int], meanings: Mapping[str, Sequence[str]]
 
 
 def _run(estimator: Estimator, problem: Problem, classes: tuple[str, ...]) -> Estimate:
-    fraction, draws = estimator.estimate(problem, np.random.default_rng([problem.seed, *estimator.name.encode()]))
-    rows = np.vstack([fraction, draws])
-    if rows.shape[1] != len(classes) or not (rows.min() >= 0 and abs(rows.sum(axis=1) - 1).max() < 1e-6):
-        raise ValueError(f"the estimator '{estimator.name}' gave shares that are not a distribution")
-    return Estimate(classes, fraction, draws.astype(np.float32))
+    return as_estimate(estimator, estimator.estimate(problem, random_for(estimator, problem.seed)), classes)

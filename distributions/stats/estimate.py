@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,18 @@ from predictors.domain.errors import InputError
 DRAWS = 600
 TAIL = 0.025
 STEPS = 255
+
+
+class Bounded(NamedTuple):
+    """Each class's share, and its 95% interval."""
+
+    fraction: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+    def beside(self, certain: np.ndarray, proteins: float) -> "Bounded":
+        """As shares of a whole: these `proteins`, and others of which `certain` are in each class."""
+        return Bounded(*((certain + proteins * part) / max(certain.sum() + proteins, 1) for part in self))
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +46,13 @@ class Estimate:
         """The draws in double precision, in which a plain count is exact."""
         return self.fraction[None] if len(self.draws) == 1 else self.draws.astype(float)
 
+    def bounds(self, adding: np.ndarray | None = None) -> Bounded:
+        """The share and interval of each class, or of each group of classes that a column of `adding` marks."""
+        fraction, draws = (one if adding is None else one @ adding for one in (self.fraction, self.samples))
+        return Bounded(fraction, *interval(fraction, draws))
+
     def to_json(self) -> dict[str, dict[str, float]]:
-        low, high = interval(self.fraction, self.samples)
-        figures = np.stack([self.fraction, low, high], axis=1).clip(0, 1).tolist()
+        figures = np.column_stack(self.bounds()).clip(0, 1).tolist()
         return {
             name: {"fraction": fraction, "low": low, "high": high}
             for name, (fraction, low, high) in zip(self.classes, figures, strict=True)

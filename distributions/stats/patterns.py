@@ -34,9 +34,14 @@ class Classifier:
     meaning: np.ndarray
 
     @property
+    def calls(self) -> np.ndarray:
+        """Each protein's row."""
+        return self.rows[self.labels]
+
+    @property
     def counts(self) -> np.ndarray:
         """The proteins of each row."""
-        return np.bincount(self.rows[self.labels], minlength=len(self.matrix))
+        return np.bincount(self.calls, minlength=len(self.matrix))
 
     def rates(self, mix: np.ndarray) -> np.ndarray:
         """How often each class is expected to get each label."""
@@ -68,6 +73,11 @@ class Patterns:
     def count(self, proteins: np.ndarray) -> np.ndarray:
         """How many of these proteins have each pattern."""
         return np.bincount(self.of_protein[proteins], minlength=len(self.chances))
+
+
+def face_value(classifiers: Sequence[Classifier]) -> np.ndarray:
+    """The mean of the tools' shares as counted."""
+    return normalised(np.sum([normalised(one.counts @ one.meaning) for one in classifiers], axis=0))
 
 
 def patterns_of(classifiers: Sequence[Classifier], mix: np.ndarray) -> Patterns:

@@ -1,4 +1,4 @@
-"""Counts and a confusion matrix as nameless arrays: all that an estimator sees."""
+"""Counts and a confusion matrix as nameless arrays: all that an estimator of one method's result sees."""
 
 import hashlib
 from collections.abc import Collection, Mapping, Sequence
@@ -38,9 +38,7 @@ class Problem:
 
     @property
     def seed(self) -> int:
-        """A seed from the contents, so that equal inputs give equal numbers and different ones independent draws."""
-        contents = np.concatenate([self.counts, self.matrix.ravel()]).astype("<f8")
-        return int.from_bytes(hashlib.sha256(contents.tobytes()).digest()[:8])
+        return seed_of(np.concatenate([self.counts, self.matrix.ravel()]))
 
     def without_unbenchmarked(self) -> "Problem":
         """The part that the benchmark can speak for: its own classes, and the calls that name them."""
@@ -54,6 +52,11 @@ class Problem:
             matrix=(self.matrix * kept[:, None])[rows][:, columns],
             meaning=self.meaning[rows][:, columns] / kept[rows, None],
         )
+
+
+def seed_of(contents: np.ndarray) -> int:
+    """A seed from the contents, so that equal inputs give equal numbers and different ones independent draws."""
+    return int.from_bytes(hashlib.sha256(contents.astype("<f8").tobytes()).digest()[:8])
 
 
 def pose(

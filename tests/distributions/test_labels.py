@@ -86,7 +86,14 @@ def test_the_estimate_follows_a_sheet_and_nothing_else_moves(lab, contributor, s
     before, other, then = compared(lab), compared(lab, "other"), timezone.now()
     saved = fill(contributor, sheet, 0, 100)
     after = compared(lab)
-    assert after["labels"] == {"proteins": 600, "known": 0, "known_from": [], "checked": 100, "unsettled": 0}
+    assert after["labels"] == {
+        "proteins": 600,
+        "known": 0,
+        "known_from": [],
+        "checked": 100,
+        "unsettled": 0,
+        "estimates": {},
+    }
     assert (after["results"], compared(lab, "other")) == (before["results"], other)
     assert compared(lab, as_of=then.isoformat()) == before
     assert not any(lab.read(sheet["path"], as_of=then.isoformat())["labels"].values())

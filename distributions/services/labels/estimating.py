@@ -121,8 +121,8 @@ class Holdings:
         # The same calls and labels must give a class the same share in every scheme that has it.
         for fine, (best, finer) in self._narrowed.items():
             if fine in scheme.groups and self._sources(scheme) == self._sources(self.registry.scheme(fine)):
-                shares = finer.best(scheme.groups[fine])
-                return replace(best, shares={name: shares[name] for name in scheme.names if name in shares})
+                groups = dict(sorted(scheme.groups[fine].items(), key=lambda pair: scheme.names.index(pair[1])))
+                return replace(best, shares=finer.best(groups), labels=finer.labels(groups))
         members, evidence = self._members(self._answers(scheme)), None
         compared = compared_alone(self.proteome, members)
         if self.has_labels(scheme):

@@ -11,6 +11,7 @@ from distributions.analysis.answers import Answer, Comparison, Distribution, Lab
 from distributions.models import BestEstimate, Proteome, Result
 from distributions.services.results.stored import answer_from, stored_results
 from distributions.stats.correction import estimator_versions
+from distributions.stats.estimators import label_estimators
 from predictors.domain.notes import Note
 from predictors.services.snapshot import load_registry
 
@@ -53,7 +54,9 @@ class BestHistory(Answer):
 
 def model_versions() -> dict[str, str]:
     """The versions of all that stored numbers are computed with: each estimator, and the best estimate."""
-    return estimator_versions() | {"best": BEST_VERSION}
+    return (
+        estimator_versions() | {name: one.version for name, one in label_estimators().items()} | {"best": BEST_VERSION}
+    )
 
 
 def stored_best(row: BestEstimate, as_of: datetime | None = None) -> StoredBest:

@@ -1,0 +1,108 @@
+"""Each protein's calls beside its true label, as arrays, and the estimators that take those."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from distributions.stats.checked import Checks, Shared, checked_shares
+from distributions.stats.estimate import Estimate
+from distributions.stats.estimators import (
+    EVERY_CLASS,
+    KNOWN,
+    MATRIX,
+    SAMPLE,
+    Estimator,
+    FunctionEstimator,
+    as_estimate,
+    random_for,
+    runs_with,
+)
+from distributions.stats.patterns import Classifier, Patterns, face_value, patterns_of
+from distributions.stats.problem import seed_of
+
+Fitted = Estimate | Shared
+
+
+@dataclass(frozen=True)
+class LabelProblem:
+    """Asks for the shares of `classes` among the proteins that are not known. The known ones count as they are.
+
+    `truth[i]` is protein `i`'s true class: evenly split over several, and all zero if it has no label or could not be
+    settled. No protein is both known and sampled. `start` is the answer without the sample, where a matrix gives one.
+    """
+
+    classes: tuple[str, ...]
+    tools: Sequence[Classifier]
+    truth: np.ndarray
+    is_known: np.ndarray
+    is_sampled: np.ndarray
+    start: Estimate | None
+
+    @property
+    def unknown(self) -> int:
+        """How many proteins are not known."""
+        return int(np.count_nonzero(~self.is_known))
+
+    @property
+    def is_free(self) -> np.ndarray:
+        """Which of the proteins that are not known are not sampled either."""
+        return ~self.is_sampled[~self.is_known]
+
+    @property
+    def available(self) -> list[str]:
+        """The needs of an estimator that are met. None is, if no protein is left to estimate."""
+        met = {
+            SAMPLE: self.is_sampled.any(),
+            KNOWN: self.is_known.any(),
+            MATRIX: all(tool.matrix.any() for tool in self.tools),
+            EVERY_CLASS: all(tool.matrix.any(axis=0).all() for tool in self.tools),
+        }
+        return [need for need, is_met in met.items() if is_met and self.unknown]
+
+    @property
+    def seed(self) -> int:
+        labelled = self.truth[self.is_known | self.is_sampled]
+        return seed_of(np.array([self.unknown, *np.sort(labelled.sum(axis=0)).round(6)]))
+
+    @cached_property
+    def patterns(self) -> Patterns:
+        """Of the proteins that are not known."""
+        tools = [replace(tool, labels=tool.labels[~self.is_known]) for tool in self.tools]
+        return patterns_of(tools, self.start.fraction if self.start else face_value(tools))
+
+    @cached_property
+    def checks(self) -> Checks:
+        return Checks.of(self.patterns, np.flatnonzero(~self.is_free), self.truth[self.is_sampled])
+
+    @cached_property
+    def checked(self) -> Shared:
+        return self.shared_out(self.checks)
+
+    def shared_out(self, checks: Checks) -> Shared:
+        """The shares if these were the checks."""
+        return checked_shares(self.patterns, checks, self.start.bounds() if self.start else None)
+
+
+def _checked(problem: LabelProblem, random: np.random.Generator) -> Shared:
+    return problem.checked
+
+
+def _unchecked(problem: LabelProblem, random: np.random.Generator) -> Fitted:
+    return problem.start or problem.checked
+
+
+# The best estimate is from the first whose needs are met. They are no entry points, since every command loads those,
+# and scipy is slow to. Their version is the best estimate's.
+BUILT_IN = (FunctionEstimator("checked", "", _checked, [SAMPLE]), FunctionEstimator("unchecked", "", _unchecked, ()))
+
+
+def fit_best(problem: LabelProblem) -> Fitted:
+    return fit(next(one for one in BUILT_IN if runs_with(one, problem.available)), problem)
+
+
+def fit(estimator: Estimator, problem: LabelProblem) -> Fitted:
+    """A plugin gives draws. A built-in estimator may give a mean and a covariance in their place."""
+    found = estimator.estimate(problem, random_for(estimator, problem.seed))
+    return found if isinstance(found, Fitted) else as_estimate(estimator, found, problem.classes)
