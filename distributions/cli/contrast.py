@@ -37,9 +37,7 @@ def run(arguments: Namespace) -> int:
     else:
         raise InputError("give two files or folders, or a proteome's files with --subset, or only a --manifest")
     if arguments.out:
-        write_files(
-            contrast_files(contrast), arguments.out, filter(None, [*files, arguments.subset, arguments.manifest])
-        )
+        write_files(contrast_files(contrast), arguments, "contrast")
     if arguments.json:
         print_json(contrast.to_json())
     else:

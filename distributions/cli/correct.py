@@ -26,8 +26,7 @@ def run(arguments: Namespace) -> int:
     if arguments.out:
         from distributions.charts.exports import files_of
 
-        inputs = [*arguments.files, *(arguments.matrix or ()), *(arguments.known or ()), *(arguments.sample or ())]
-        write_files(files_of(comparison, arguments.method.lower()), arguments.out, inputs)
+        write_files(files_of(comparison, arguments.method.lower()), arguments, "correct")
     if arguments.json:
         print_json(comparison.to_json())
     else:

@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 
 import protcensus
+from distributions.charts import Figure
 from distributions.models import Comparison, Overlap
-from tests.config.running import answer, codes, printed, refusal, write
+from tests.config.running import answer, codes, printed, refusal, run, write
 from tests.lab import PAPER, calls_table, ok
 
 TOOLS = ["loctree@2", "wolfpsort@0.2"]
@@ -136,3 +137,24 @@ def test_out_never_writes_over_or_among_its_input(tmp_path):
         assert "name another folder" in refusal("correct", given, "--out", tmp_path)
     assert "cannot be written" in refusal("correct", write(tmp_path, "other.csv", path.read_text()), "--out", path)
     assert path.read_text() == "class,count\na,1\nb,2\n"
+
+
+def test_out_never_writes_over_an_id_map(tmp_path):
+    calls = write(tmp_path, "calls.csv", calls_table(a=5, b=5))
+    ids = write(tmp_path, "out/shares.csv", "from,to", "P1,Q1")
+    assert "name another folder" in refusal("correct", calls, "--known", calls, "--id-map", ids, "--out", ids.parent)
+
+
+def test_out_removes_what_an_earlier_run_left_and_nothing_else(tmp_path, monkeypatch):
+    monkeypatch.setattr(Figure, "to_bytes", lambda figure, suffix: figure.title.encode())
+    a, b = (write(tmp_path, name, calls_table(x=5, y=n)) for name, n in (("a", 5), ("b", 6)))
+    out = write(tmp_path, "out/3-mine-shares.svg", "not ours").parent
+    printed("contrast", a, b, "--out", out)
+    kept = {path.name for path in out.glob("[!.]*")}
+    printed("correct", a, b, "--out", out)
+    assert (out / "distances.svg").exists() and (out / "2-b-shares.pdf").exists()
+    edited = write(out, "1-a-shares.svg", "retouched")
+    status, _, said = run("correct", a, "--out", out)
+    assert (status, said) == (0, f"protcensus: {edited} is from an earlier run, but was edited, so it stays\n")
+    new = {"shares.csv", "distances.csv", "shares.svg", "shares.pdf", "comparison.json", "methods.txt"}
+    assert {path.name for path in out.glob("[!.]*")} == new | kept | {edited.name}
