@@ -31,6 +31,8 @@ from predictors.formats.tools import deeploc
 
 # Under this key of `attrs`, a frame from `read` says which columns hold calls, and what the file said of each.
 READ = "protcensus"
+# The column of a protein's other ids, by which it also joins.
+ALIASES = "aliases"
 FACTS = ("format", "name", "predictor", "version", "mode", "experimental", "cuts_ids_at")
 
 
@@ -95,6 +97,8 @@ def frame_of(sets: Sequence[Named]) -> pd.DataFrame:
             prefix = f"{column}: " * (len(sets) > 1)
             columns |= {prefix + name: scores[name] for name in scores.column_names}
         columns |= {slug: _main_first(table, f"{slug}.") for slug in one.calls.further}
+        if table["aliases"].null_count < len(table):
+            columns[ALIASES] = table["aliases"]
         frames.append(pa.table({"id": table["id"], **columns}).to_pandas().set_index("id"))
         facts[column] = {fact: getattr(one.calls, fact) for fact in FACTS}
         facts[column]["notes"] = [note.to_json() for note in one.calls.notes]  # pandas saves `attrs` as JSON
@@ -161,7 +165,7 @@ def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[s
         frame = frame.set_index(max(headings, key=lambda name: id_rank(plain(str(name)))))
     if absent := [str(name) for name in chosen or () if name not in frame]:
         raise InputError(f"there is no column {listed(absent)}; there are {listed(list(map(str, frame)))}")
-    beside = {*map(all_labels_heading, frame), *[deeploc.MEMBRANE_SCHEME] * ("label" in frame)}
+    beside = {*map(all_labels_heading, frame), *[deeploc.MEMBRANE_SCHEME, ALIASES] * ("label" in frame)}
     methods = list(chosen or [name for name in frame if name in read] or [name for name in frame if name not in beside])
     if not methods:
         raise InputError("the table has no column of labels")
@@ -171,8 +175,8 @@ def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[s
     if not frame.index.is_unique:
         frame = _without_repeats(frame, methods, read.get(methods[0], {}).get("cuts_ids_at"))
     repeats = [repeats_note(rows - len(frame))] if len(frame) < rows else []
-    index = frame.index
-    ids = cache(lambda: _ids_and_keys(index))
+    index, aliases = frame.index, frame[ALIASES] if ALIASES in frame and ALIASES in beside else None
+    ids = cache(lambda: _id_columns(index, aliases))
     sets = []
     for method in methods:
         every = frame.get(all_labels_heading(method)) if method in read or not chosen else None
@@ -209,14 +213,20 @@ def _without_repeats(frame: pd.DataFrame, methods: Sequence[Any], cuts_ids_at: i
     return frame[~repeated]
 
 
-def _ids_and_keys(index: pd.Index) -> tuple[pa.Array, pa.Array]:
+def _id_columns(index: pd.Index, aliases: pd.Series | None) -> list[pa.Array]:
+    """The ids, their keys and their aliases."""
     is_plain = index.dtype.kind in "iu" or index.inferred_type == "string"
     ids = pa.array(index if is_plain else list(map(text_of, index.to_flat_index()))).cast(pa.string())
     ids = (ids.combine_chunks() if isinstance(ids, pa.ChunkedArray) else ids).fill_null("")
-    return ids, next(iter(Keys([ids])))
+    others = (
+        pa.nulls(len(ids), pa.string())
+        if aliases is None
+        else pa.array([text_of(one) or None for one in aliases], pa.string())
+    )
+    return [ids, next(iter(Keys([ids]))), others]
 
 
-def _from_labels(cells: pd.Series, ids: Callable[[], tuple[pa.Array, pa.Array]], facts: Mapping[str, Any]) -> CallSet:
+def _from_labels(cells: pd.Series, ids: Callable[[], list[pa.Array]], facts: Mapping[str, Any]) -> CallSet:
     """The labels are counted at once. Ids are converted only if something is joined to them."""
     try:
         codes, distinct = pd.factorize(cells, use_na_sentinel=False)
@@ -231,8 +241,10 @@ def _from_labels(cells: pd.Series, ids: Callable[[], tuple[pa.Array, pa.Array]],
     def batch() -> pa.RecordBatch:
         parts = [(*call, None) if call.label else (None, None, call.labels) for call in calls]
         label, labels, placeholder = (pa.array(part, pa.string()).take(codes) for part in zip(*parts, strict=True))
-        columns = [*ids(), label, labels, pa.nulls(len(codes), pa.string()), placeholder]
-        return pa.RecordBatch.from_arrays(columns, [*storage.SCHEMA.names, "placeholder"])
+        id, key, aliases = ids()
+        return pa.RecordBatch.from_arrays(
+            [id, key, label, labels, aliases, placeholder], [*storage.SCHEMA.names, "placeholder"]
+        )
 
     def rows() -> Iterator[pa.RecordBatch]:
         yield batch()

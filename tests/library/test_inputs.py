@@ -255,3 +255,20 @@ def test_a_saved_benchmark_is_a_matrix_file(tmp_path):
 def test_a_notebook_shows_labels_as_text():
     shown = protcensus.correct({"<b>bold</b>": 3, "plain": 1})._repr_html_()
     assert "<table>" in shown and "&lt;b&gt;bold" in shown and "<b>" not in shown
+
+
+def test_a_frame_from_read_joins_by_its_other_ids_as_the_file_does(tmp_path):
+    rows = [
+        f"Q{n}\tP{n} G{n}\tSUBCELLULAR LOCATION: {name} {{ECO:0000269}}."
+        for n, name in enumerate(["Nucleus", "Cytoplasm"] * 150)
+    ]
+    path = write(tmp_path, "uniprot.tsv", "Entry\tGene Names\tSubcellular location [CC]", *rows)
+    calls, frame = CALLS.map({0: "Nucleus", 1: "Cytoplasm"}), read(path)
+    assert frame.loc["Q1"].to_dict() == {"label": "Cytoplasm", "aliases": "P1|G1"}
+    frame.to_csv(saved := tmp_path / "saved.csv")
+    expected = correct(calls, known=path)
+    assert expected.labels.known == 300
+    for given in (frame, frame[::-1], pd.read_csv(saved)):
+        assert correct(calls, known=given).best == expected.best
+    assert benchmark(calls, frame).matrix == benchmark(calls, path).matrix
+    assert correct(calls, known=frame[:100]).labels.known == 100
