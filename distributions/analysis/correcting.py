@@ -10,7 +10,7 @@ from distributions.analysis.comparison import Overlaps, compare, of_same_protein
 from distributions.analysis.ensembles.answers import RuleCount
 from distributions.analysis.files import Named
 from distributions.analysis.inputs import Options, correct_sets, open_calls
-from distributions.analysis.overlap import paired_labels
+from distributions.analysis.overlap import overlaps_among
 from distributions.analysis.parts import beside, whole_size
 from distributions.analysis.questions import by_question
 from distributions.analysis.requests import CorrectedSet
@@ -118,11 +118,8 @@ def _of_one_proteome(groups: Sequence[Sequence[CorrectedSet]]) -> tuple[list[Cor
 
 def _with_overlaps(group: Sequence[CorrectedSet]) -> tuple[list[CorrectedSet], Overlaps]:
     """The sets, with those marked that are only a part, and the labels that each two give to the same proteins."""
-    overlaps = {
-        (a.name, b.name): paired_labels(a.calls, b.calls)
-        for a, b in combinations(group, 2)
-        if a.calls.has_ids and b.calls.has_ids
-    }
+    joinable = {one.name: one.calls for one in group if one.calls.has_ids}
+    overlaps = overlaps_among(joinable) if len(joinable) > 1 else {}
     return [replace(one, result=beside(one.result, _whole_size(one, group, overlaps))) for one in group], overlaps
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -21,17 +22,27 @@ Pairs = Counter[tuple[str | None, str | None]]
 
 def paired_labels(a: CallSet, b: CallSet, id_map: IdMap = ()) -> Pairs:
     """How many shared proteins have each pair of labels. None is no call."""
-    from predictors.formats.arrays import arrow, coded_pairs
+    return overlaps_among({"a": a, "b": b}, id_map)["a", "b"]
 
-    ours, theirs = a.table(), b.table()
-    shared = ours["label"], theirs["label"]
-    if not in_step(ours, theirs):
-        joined = match(ours, theirs, id_map)
-        if not joined.found.any():
-            return Counter()
-        shared = shared[0].filter(arrow(joined.found)), shared[1].take(arrow(joined.places[joined.found]))
-    codes, pairs = coded_pairs(*(labels.combine_chunks() for labels in shared))
-    return Counter(dict(zip(pairs, np.bincount(codes).tolist(), strict=True)))
+
+def overlaps_among(sets: Mapping[str, CallSet], id_map: IdMap = ()) -> dict[tuple[str, str], Pairs]:
+    """The `paired_labels` of each two sets, by their names. Each set is read, and its labels are coded, only once."""
+    from predictors.formats.arrays import numbers
+
+    tables = {name: calls.table() for name, calls in sets.items()}
+    labels = {name: one["label"].combine_chunks().dictionary_encode("encode") for name, one in tables.items()}
+
+    def paired(a: str, b: str) -> Pairs:
+        ours, theirs = numbers(labels[a].indices), numbers(labels[b].indices)
+        if not in_step(tables[a], tables[b]):
+            joined = match(tables[a], tables[b], id_map)
+            ours, theirs = ours[joined.found], theirs[joined.places[joined.found]]
+        firsts, seconds = labels[a].dictionary.to_pylist(), labels[b].dictionary.to_pylist()
+        pairs, counts = np.unique(ours.astype(np.int64) * len(seconds) + theirs, return_counts=True)
+        found = zip(pairs.tolist(), counts.tolist(), strict=True)
+        return Counter({(firsts[pair // len(seconds)], seconds[pair % len(seconds)]): n for pair, n in found})
+
+    return {(a, b): paired(a, b) for a, b in combinations(sets, 2)}
 
 
 def agreement(pairs: Pairs, first: Mapping[str, str], second: Mapping[str, str]) -> Agreement | None:

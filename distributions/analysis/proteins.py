@@ -58,7 +58,10 @@ class ProteinTable:
 def line_up(tables: Mapping[str, pa.Table], id_map: IdMap = ()) -> ProteinTable:
     """Joins methods' calls, in the order of the largest. A row whose id could be several proteins is left out."""
     largest, *others = sorted(tables, key=lambda name: -len(tables[name]))
-    keyed = {name: table.filter(pc.is_valid(table["key"])) for name, table in tables.items()}
+    keyed = {
+        name: table.filter(pc.is_valid(table["key"])) if table["key"].null_count else table
+        for name, table in tables.items()
+    }
     proteins = keyed[largest].select(IDS)
     places = {largest: np.arange(len(proteins))}
     for name in others:

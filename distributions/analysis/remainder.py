@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -82,6 +83,7 @@ def _possible(labelled: Labelled, truth: Truth) -> tuple[str, ...]:
 def _cells(matrix: Matrix | None, classes_of: ClassesOf) -> Cells:
     """A matrix under the names of the question, which may be coarser than its own."""
 
+    @cache
     def renamed(name: str) -> str:
         return ONE_OF.join(dict.fromkeys(one for part in name.split(ONE_OF) for one in classes_of(part) or [part]))
 
@@ -126,6 +128,7 @@ def _corrected(
         ruled_out=truth.absent,
         overlaps_training=overlaps_training,
         other_organisms=other_organisms,
+        only=["robust"],
     )
     return [correction]
 

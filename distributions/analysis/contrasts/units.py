@@ -113,6 +113,7 @@ def _one_tool(a: list[Unit], b: list[Unit], classes: Sequence[str], random: np.r
         ruled_out=first.ruled_out,
         overlaps_training=any(one.independent is False for one in used),
         other_organisms=any(one.other_organisms for one in used),
+        only=["robust"],
     )
     estimate = middle.estimates[middle.default]
     present = estimate.samples.any(axis=0)
