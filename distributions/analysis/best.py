@@ -5,16 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from distributions.analysis.answers import ChosenSample, Comparison, Distribution, Forecast, LabelsUsed, Share
-from distributions.analysis.corrected import Corrected
-from distributions.analysis.joins import IdMap
-from distributions.analysis.labelled import Labelled, join_labels
+from distributions.analysis.labelled import Labelled
 from distributions.analysis.remainder import problem_of
-from distributions.analysis.truth import Truth
 from distributions.stats.choosing import choose, widths_after
 from distributions.stats.estimate import Bounded
 from distributions.stats.estimators import label_estimators, runs_with
@@ -69,7 +65,7 @@ class Evidence:
         return LabelsUsed(
             proteins=len(self.labelled.table),
             known=int(self.whole.is_known.sum()),
-            known_from=self.labelled.known_from,
+            known_from=[one.name for one in self.labelled.truth.known],
             checked=round(self.whole.checks.found.sum()),
             unsettled=int(self.whole.checks.unsettled.sum()),
             estimates={name: self._distribution(fits, groups) for name, fits in self._plugin_fits.items()},
@@ -138,26 +134,11 @@ def _adding(names: Sequence[str], totals: Sequence[str]) -> np.ndarray:
     return np.array([[name == total for total in totals] for name in names], dtype=float)
 
 
-def witnesses(members: Sequence[Corrected]) -> list[Corrected]:
-    """The results whose calls go with true labels: one of each predictor, whether or not it has a matrix."""
-    wholes = [one for one in members if not one.result.partial]
-    # An ensemble says nothing that its members do not.
-    kinds = ("computational", "ensemble", "experimental")
-    kind = min((one.result.kind for one in wholes), key=kinds.index, default=None)
-    chosen: list[Corrected] = []
-    for one in sorted(wholes, key=lambda one: (not one.correction.matrix, -one.recency)):
-        if one.result.kind == kind and not any(map(one.same_predictor, chosen)):
-            chosen.append(one)
-    return [one for one in wholes if one in chosen]
-
-
-def gather(members: Sequence[Corrected], tables: Mapping[str, pa.Table], truth: Truth, id_map: IdMap = ()) -> Evidence:
-    """Joins calls and true labels into evidence. `tables` hold the calls of each of `members`, by its name."""
-    labelled = join_labels(members, tables, truth, id_map)
-    whole, notes = problem_of(labelled, truth)
-    parts, groups = [whole], labelled.drawn_alike(truth.drawn_from)
+def gather(labelled: Labelled) -> Evidence:
+    whole, notes = problem_of(labelled)
+    parts, groups = [whole], labelled.drawn_alike()
     if len(groups) > 1 and max(map(np.count_nonzero, groups)) < NEARLY_ALL * whole.unknown:
-        parts = [problem_of(labelled.part(group), truth)[0] for group in groups]
+        parts = [problem_of(labelled.part(group))[0] for group in groups]
         notes.append(NOT_DRAWN)
     if unsettled := int(whole.checks.unsettled.sum()):
         share = f"{unsettled:,} of the {whole.is_sampled.sum():,} sampled proteins"

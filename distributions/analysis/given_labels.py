@@ -7,9 +7,12 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from distributions.analysis.best import Evidence, gather, witnesses
+import pyarrow as pa
+
+from distributions.analysis.best import Evidence, gather
 from distributions.analysis.files import Named, id_map_at
 from distributions.analysis.inputs import Options, is_path, open_calls
+from distributions.analysis.labelled import join_labels, witnesses
 from distributions.analysis.requests import CorrectedSet
 from distributions.analysis.sheets import UNSETTLED, ClassesOf, class_reader, tidied
 from distributions.analysis.truth import TrueLabels, Truth, known_labels, sample_labels
@@ -28,9 +31,7 @@ from predictors.formats.tables.table import plain
 
 def evidence_for(members: Sequence[CorrectedSet], catalogue: Catalogue, options: Options) -> Evidence:
     """The evidence that true labels give. `members` are of the same proteins and answer one question."""
-    chosen = witnesses([one for one in members if one.calls.has_ids])
-    members = [one for one in members if one in chosen]
-    if not members:
+    if not (members := witnesses([one for one in members if one.calls.has_ids])):
         raise InputError("true labels go with proteins by their ids, and a table of counts has none")
     classes = all_classes([one.correction.classes for one in members])
     scheme = _scheme(members, classes, catalogue)
@@ -53,7 +54,7 @@ def evidence_for(members: Sequence[CorrectedSet], catalogue: Catalogue, options:
         sample_labels(", ".join(name for name, _ in sheets), tidy, classes_of),
         absent,
     )
-    return gather(members, {one.name: one.calls.table() for one in members}, truth, id_map_at(options.id_map))
+    return gather(join_labels({one: one.calls.table() for one in members}, truth, id_map_at(options.id_map)))
 
 
 def _each(given: Any) -> list[Any]:
@@ -83,7 +84,7 @@ def _sheet(given: Any, classes: Sequence[str]) -> tuple[str, list[SheetRow]]:
             raise InputError("the sample's column 'order' needs each row's number")
     if isinstance(given, pd.DataFrame):
         given = given.drop(columns=["order", AS_DOWNLOADED], errors="ignore")
-    table = _one_set(given, "the sample").calls.with_own_labels([*classes, UNSETTLED]).table()
+    _, table = _one_set(given, "the sample", [*classes, UNSETTLED])
     ids, labels = table["id"].to_pylist(), table["labels"].to_pylist()
     rows = [SheetRow(id, label or "") for id, label in zip(ids, labels, strict=True)]
     if order is None:
@@ -94,37 +95,27 @@ def _sheet(given: Any, classes: Sequence[str]) -> tuple[str, list[SheetRow]]:
         return "the sample", in_order(list(zip(order, rows, strict=True)), whole=True)
 
 
-def _one_set(given: Any, name: str) -> Named:
-    import pandas as pd
+def _one_set(given: Any, name: str, own_labels: Sequence[str]) -> tuple[Named, pa.Table]:
+    """A source's one column of classes, and its rows. Beside other columns, that is the one that is headed so."""
+    # A table, and what comes from `read`, keep their names, under which their tool is remembered.
+    if not (is_path(given) or hasattr(given, "columns") or getattr(given, "attrs", None)):
+        import pandas as pd
 
-    # What comes from `read` keeps its name, under which its tool is remembered.
-    if not isinstance(given, pd.DataFrame) and not getattr(given, "attrs", None):
         given = pd.Series(given).rename(name)
-    with naming(name), open_calls(given) as sets:
-        return _only(sets)
-
-
-def _only(sets: Sequence[Named]) -> Named:
-    """The set of a table's one column of classes. Beside other columns, that is the one that is headed so."""
-    headed = [one for one in sets if LABEL_HEADING.fullmatch(plain(one.column))]
-    sets = headed if len(headed) == 1 else sets
-    if len(sets) > 1 or not sets[0].calls.has_ids:
-        found = f", and these are {', '.join(one.column or one.name for one in sets)}" * (len(sets) > 1)
-        raise InputError(f"true labels are one column of classes beside the proteins' ids{found}")
-    return sets[0]
+    with naming(os.fspath(given) if is_path(given) else name), open_calls(given) as sets:
+        headed = [one for one in sets if LABEL_HEADING.fullmatch(plain(one.column))]
+        one, *others = headed if len(headed) == 1 else sets
+        if others or not one.calls.has_ids:
+            found = f", and these are {', '.join(one.column or one.name for one in sets)}" * bool(others)
+            raise InputError(f"true labels are one column of classes beside the proteins' ids{found}")
+        return one, one.calls.with_own_labels(own_labels).table()
 
 
 def _known(
     given: Any, classes: Sequence[str], classes_of: ClassesOf, scheme: Scheme | None, organism: Organism | None
 ) -> TrueLabels:
     """A database's own format is read through its label rules."""
-    if is_path(given):
-        with naming(os.fspath(given)), open_calls(given) as sets:
-            one = _only(sets)
-            table = one.calls.with_own_labels(classes).table()
-    else:
-        one = _one_set(given, "the known labels")
-        table = one.calls.with_own_labels(classes).table()
+    one, table = _one_set(given, "the known labels", classes)
     slug, reader = one.calls.predictor, classes_of
     with naming(one.name):
         if slug and not one.calls.experimental:

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -37,11 +36,11 @@ class Names:
 
     def __init__(self, table: "pa.Table", id_map: IdMap) -> None:
         self.keys: list[str | None] = table["key"].to_pylist()
-        self._table, self._id_map = table, id_map
-
-    @cached_property
-    def places(self) -> dict[str, int]:
-        return {key: place for place, key in enumerate(self.keys) if key}
+        self.places = {key: place for place, key in enumerate(self.keys) if key}
+        self._aliases, self._rows = table["aliases"], defaultdict(list)
+        for row in id_map:
+            for name in row:
+                self._rows[name].append(row)
 
     def mapped(self) -> Iterator[tuple[int, str]]:
         """What the id map calls each key."""
@@ -49,20 +48,12 @@ class Names:
 
     def aliases(self) -> Iterator[tuple[int, str]]:
         """Each alias, and what the id map calls it."""
-        for place, aliases in enumerate(self._table["aliases"].to_pylist()):
+        for place, aliases in enumerate(self._aliases.to_pylist()):
             for alias in aliases.split("|") if aliases and self.keys[place] else ():
                 yield from ((place, name) for name in (alias, *self._synonyms(alias)))
 
     def _synonyms(self, name: str) -> Iterable[str]:
         return (other for row in self._rows.get(name, ()) for other in row)
-
-    @cached_property
-    def _rows(self) -> dict[str, list[tuple[str, ...]]]:
-        rows = defaultdict(list)
-        for row in self._id_map:
-            for name in row:
-                rows[name].append(row)
-        return rows
 
 
 def in_step(ours: "pa.Table", theirs: "pa.Table") -> bool:

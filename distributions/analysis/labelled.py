@@ -1,6 +1,6 @@
 """Predictors' calls with true labels joined on by id."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from distributions.analysis.corrected import Corrected
 from distributions.analysis.joins import IdMap, examples, match, require_overlap
 from distributions.analysis.proteins import ProteinTable, line_up
+from distributions.analysis.questions import AnyCorrected
 from distributions.analysis.sheets import mangling
 from distributions.analysis.truth import TrueLabels, Truth
 from distributions.stats.estimate import all_classes
@@ -35,7 +36,7 @@ class Labelled:
     marks: np.ndarray
     is_known: np.ndarray
     is_sampled: np.ndarray
-    known_from: list[str]
+    truth: Truth
     notes: list[Note]
     is_whole: bool = True
 
@@ -45,11 +46,11 @@ class Labelled:
         own = {"marks": self.marks[kept], "is_known": self.is_known[kept], "is_sampled": self.is_sampled[kept]}
         return replace(self, table=self.table.take(kept), is_whole=False, **own)
 
-    def drawn_alike(self, drawn_from: Sequence[pa.Table]) -> list[np.ndarray]:
+    def drawn_alike(self) -> list[np.ndarray]:
         """Marks each group of unknown proteins that the same sheets could draw."""
-        within = [match(self.table.proteins, one, self.table.id_map).found for one in drawn_from]
         groups = [~self.is_known]
-        for inside in within:
+        for drawable in self.truth.drawn_from:
+            inside = match(self.table.proteins, drawable, self.table.id_map).found
             groups = [part for group in groups for part in (group & inside, group & ~inside) if part.any()]
         return groups
 
@@ -58,10 +59,25 @@ class Labelled:
         return normalised(self.marks[proteins][:, [self.classes.index(name) for name in classes]].astype(float))
 
 
-def join_labels(members: Sequence[Corrected], tables: Mapping[str, pa.Table], truth: Truth, id_map: IdMap) -> Labelled:
+def witnesses(members: Sequence[AnyCorrected]) -> list[AnyCorrected]:
+    """The results whose calls go with true labels: one of each predictor, whether or not it has a matrix."""
+    wholes = [one for one in members if not one.result.partial]
+    # An ensemble says nothing that its members do not.
+    kinds = ("computational", "ensemble", "experimental")
+    kind = min((one.result.kind for one in wholes), key=kinds.index, default=None)
+    chosen: list[Corrected] = []
+    for one in sorted(wholes, key=lambda one: (not one.correction.matrix, -one.recency)):
+        if one.result.kind == kind and not any(map(one.same_predictor, chosen)):
+            chosen.append(one)
+    return [one for one in wholes if one in chosen]
+
+
+def join_labels(tables: Mapping[Corrected, pa.Table], truth: Truth, id_map: IdMap) -> Labelled:
+    """`tables` hold the calls of each result."""
     sources = [*truth.known, *filter(None, [truth.sample])]
-    table, notes = _lined_up({one.name: tables[one.name] for one in members}, sources, id_map)
-    members = [one for one in members if one.name in table.tables]
+    table = _lined_up({one.name: calls for one, calls in tables.items()}, sources, id_map)
+    notes = list(table.notes)
+    members = [one for one in tables if one.name in table.tables]
     classes = all_classes([one.correction.classes for one in members] + [one for each in sources for one in each.found])
     marks, is_sampled = np.zeros((len(table), len(classes)), dtype=bool), np.zeros(len(table), dtype=bool)
     for source in truth.known:
@@ -75,7 +91,12 @@ def join_labels(members: Sequence[Corrected], tables: Mapping[str, pa.Table], tr
     is_known = marks.sum(axis=1) > 0
     if sample := truth.sample:
         places = _places(sample, table)
-        notes += _unmatched(sample, places < 0, table, truth.strict)
+        if lost := _ids(sample.table, places < 0):
+            if truth.strict:
+                cause = f"no protein has the id {listed(lost)}; the calls have ids such as {examples(table.proteins)}"
+                raise InputError(cause + mangling(lost), file=sample.name)
+            what = f"{len(lost):,} sampled proteins are no longer among the predictions, and are left out"
+            notes.append(Note("sample-unmatched", f"{what}: {listed(lost, IDS_NAMED)}."))
         own, places = sample.marks(classes)[places >= 0], places[places >= 0]
         is_sampled[places] = True
         disputed = is_known[places] & own.any(axis=1) & ~(own & marks[places]).any(axis=1)
@@ -83,18 +104,16 @@ def join_labels(members: Sequence[Corrected], tables: Mapping[str, pa.Table], tr
             message = f"The sample contradicts the known labels, which count, on {listed(ids, IDS_NAMED)}."
             notes.append(Note("labels-disagree", message))
         marks[places[~is_known[places]]] = own[~is_known[places]]
-    return Labelled(members, table, classes, marks, is_known, is_sampled, [one.name for one in truth.known], notes)
+    return Labelled(members, table, classes, marks, is_known, is_sampled, truth, notes)
 
 
-def _lined_up(
-    tables: Mapping[str, pa.Table], sources: Sequence[TrueLabels], id_map: IdMap
-) -> tuple[ProteinTable, list[Note]]:
+def _lined_up(tables: Mapping[str, pa.Table], sources: Sequence[TrueLabels], id_map: IdMap) -> ProteinTable:
     """Joins the predictors' calls.
 
     If they name their proteins differently, the one that names them as the labels do stands alone.
     """
     try:
-        table = line_up(tables, id_map)
+        return line_up(tables, id_map)
     except InputError as error:
 
         def labelled(name: str) -> tuple[int, int]:
@@ -102,8 +121,8 @@ def _lined_up(
 
         name = max(tables, key=labelled)
         table = line_up({name: tables[name]}, id_map)
-        return table, [Note("one-predictor", f"The best estimate uses only {name}, because {error}."), *table.notes]
-    return table, list(table.notes)
+        alone = Note("one-predictor", f"The best estimate uses only {name}, because {error}.")
+        return replace(table, notes=[alone, *table.notes])
 
 
 def _places(sample: TrueLabels, table: ProteinTable) -> np.ndarray:
@@ -117,15 +136,6 @@ def _places(sample: TrueLabels, table: ProteinTable) -> np.ndarray:
         ids = _ids(sample.table, places == places[twice[0]])
         raise InputError(f"{listed(ids)} are one protein; list it once", file=sample.name)
     return places
-
-
-def _unmatched(sample: TrueLabels, lost: np.ndarray, table: ProteinTable, strict: bool) -> Iterator[Note]:
-    if ids := _ids(sample.table, lost):
-        if strict:
-            cause = f"no protein has the id {listed(ids)}; the calls have ids such as {examples(table.proteins)}"
-            raise InputError(cause + mangling(ids), file=sample.name)
-        what = f"{len(ids):,} sampled proteins are no longer among the predictions, and are left out"
-        yield Note("sample-unmatched", f"{what}: {listed(ids, IDS_NAMED)}.")
 
 
 def _ids(table: pa.Table, chosen: np.ndarray) -> list[str]:

@@ -29,9 +29,9 @@ CONSENSUS_PART = 1 / 3
 Cells = dict[tuple[str, str], float]
 
 
-def problem_of(labelled: Labelled, truth: Truth) -> tuple[LabelProblem, list[Note]]:
+def problem_of(labelled: Labelled) -> tuple[LabelProblem, list[Note]]:
     """The calls and labels as estimators take them, with notes on how its `start` was found."""
-    classes, rest = _possible(labelled, truth), ~labelled.is_known
+    classes, rest, truth = _possible(labelled), ~labelled.is_known, labelled.truth
     if len(classes) < 2:
         raise InputError(f"the calls and labels name only '{classes[0]}'; say what else there is with a scheme")
     has_label = labelled.is_known | labelled.is_sampled
@@ -59,11 +59,11 @@ def problem_of(labelled: Labelled, truth: Truth) -> tuple[LabelProblem, list[Not
     start = _pooled(corrections, classes) if corrections else None
     if start and not rest.all():
         known = normalised(shares[labelled.is_known].sum(axis=0))
-        start = _beside_known(start, corrections, _consensus(labelled, tools, start, truth), known)
+        start = _beside_known(start, corrections, _consensus(labelled, tools, start), known)
     return LabelProblem(classes, tools, shares, labelled.is_known, labelled.is_sampled & rest, start), notes
 
 
-def _possible(labelled: Labelled, truth: Truth) -> tuple[str, ...]:
+def _possible(labelled: Labelled) -> tuple[str, ...]:
     """The classes that a protein can be in.
 
     Not a class that the organism lacks, or a label that is no class, unless a protein is found in it.
@@ -71,7 +71,7 @@ def _possible(labelled: Labelled, truth: Truth) -> tuple[str, ...]:
 
     def allows(member: Corrected, name: str) -> bool:
         default = member.correction.estimates[member.correction.default]
-        if name not in default.classes or name in truth.absent:
+        if name not in default.classes or name in labelled.truth.absent:
             return False
         has_share = default.draws[:, default.classes.index(name)].any()
         return bool(has_share) or not member.correction.matrix or name in member.correction.unseen
@@ -138,9 +138,7 @@ def _pooled(corrections: Sequence[Correction], classes: Sequence[str]) -> Estima
     return (pool(corrections) if len(corrections) > 1 else first.estimates[first.default]).regroup({}, classes)
 
 
-def _consensus(
-    labelled: Labelled, classifiers: Sequence[Classifier], pooled: Estimate, truth: Truth
-) -> Estimate | None:
+def _consensus(labelled: Labelled, classifiers: Sequence[Classifier], pooled: Estimate) -> Estimate | None:
     """The tools' joint calls, corrected by their matrix on the known proteins. None if those miss common classes."""
     classes, known = pooled.classes, labelled.shares_in(pooled.classes, labelled.is_known).sum(axis=0)
     if len(classifiers) < 2 or pooled.fraction[known < LEAST_OF_A_CLASS].sum() > MOST_UNCOVERED:
@@ -151,7 +149,7 @@ def _consensus(
     cells = _measured(labelled, codes, classes, classes)
     used = [one.result.matrix_used for one in labelled.members]
     trained = all(one and one.independent is False for one in used)
-    found = _corrected(dict(zip(classes, counts, strict=True)), cells, classes, truth, trained, False)
+    found = _corrected(dict(zip(classes, counts, strict=True)), cells, classes, labelled.truth, trained, False)
     return _pooled(found, classes) if found else None
 
 

@@ -60,13 +60,13 @@ def reached(labels: Sequence[str]) -> int:
     return max((place for place, label in enumerate(labels, 1) if label), default=0)
 
 
-def drawn(sheets: Iterable[Sequence[SheetRow]]) -> list[SheetRow]:
-    """The rows that were reached, each protein once. One that is on several sheets has its latest class."""
+def drawn(sheets: Iterable[Sequence[SheetRow]]) -> dict[str, str]:
+    """By id, the classes in the rows that were reached, or none if unsettled. On several sheets, the latest count."""
     labels: dict[str, str] = {}
     for rows in sheets:
         for id, label, _ in rows[: reached([row.label for row in rows])]:
-            labels[id] = labels.get(id, UNSETTLED) if label in ("", UNSETTLED) else label
-    return [SheetRow(id, label) for id, label in labels.items()]
+            labels[id] = labels.get(id, "") if label in ("", UNSETTLED) else label
+    return labels
 
 
 def mangling(ids: Iterable[str]) -> str:

@@ -9,7 +9,7 @@ import pyarrow as pa
 from distributions.analysis.sheets import ClassesOf, drawn, require_classes
 from predictors.domain.matrix import ONE_OF
 from predictors.formats import storage
-from predictors.formats.arrays import numbers, optional_strings, strings
+from predictors.formats.arrays import coded, numbers, strings
 from predictors.formats.sheets import SheetRow
 
 
@@ -56,10 +56,9 @@ def known_labels(name: str, table: pa.Table, classes_of: ClassesOf, classes: Seq
 
 def sample_labels(name: str, sheets: Iterable[Sequence[SheetRow]], classes_of: ClassesOf) -> TrueLabels | None:
     """A sample's true labels, from the tidied rows of each sheet."""
-    if not (rows := drawn(sheets)):
+    if not (labels := drawn(sheets)):
         return None
-    distinct = {label: code for code, label in enumerate(dict.fromkeys(row.label for row in rows))}
-    found = [[name for part in label.split(ONE_OF) if part for name in classes_of(part) or ()] for label in distinct]
-    columns = {"id": strings([row.id for row in rows]), "label": optional_strings([row.label for row in rows])}
-    codes = np.array([distinct[row.label] for row in rows])
-    return TrueLabels(name, storage.completed(pa.table(columns)), codes, found)
+    codes, cells = coded(list(labels.values()))
+    found = [[name for part in cell.split(ONE_OF) if part for name in classes_of(part) or ()] for cell in cells]
+    table = pa.table({"id": strings(list(labels)), "label": strings(list(labels.values()))})
+    return TrueLabels(name, storage.completed(table), codes, found)

@@ -41,13 +41,6 @@ class Checks:
     found: np.ndarray
     unsettled: np.ndarray
 
-    @classmethod
-    def of(cls, patterns: Patterns, proteins: np.ndarray, classes: np.ndarray) -> "Checks":
-        """Each protein has a row of `classes`, which adds up to 1, or to 0 if it could not be settled."""
-        found = np.zeros_like(patterns.chances)
-        np.add.at(found, patterns.of_protein[proteins], classes)
-        return cls(found, patterns.count(proteins[~classes.any(axis=1)]))
-
 
 @dataclass(frozen=True)
 class Shared:

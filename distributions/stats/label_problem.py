@@ -74,7 +74,10 @@ class LabelProblem:
 
     @cached_property
     def checks(self) -> Checks:
-        return Checks.of(self.patterns, np.flatnonzero(~self.is_free), self.truth[self.is_sampled])
+        patterns, truth = self.patterns.of_protein[~self.is_free], self.truth[self.is_sampled]
+        found = np.zeros_like(self.patterns.chances)
+        np.add.at(found, patterns, truth)
+        return Checks(found, np.bincount(patterns[~truth.any(axis=1)], minlength=len(found)))
 
     @cached_property
     def checked(self) -> Shared:

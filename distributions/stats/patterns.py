@@ -70,10 +70,6 @@ class Patterns:
     def sizes(self) -> np.ndarray:
         return np.bincount(self.of_protein)
 
-    def count(self, proteins: np.ndarray) -> np.ndarray:
-        """How many of these proteins have each pattern."""
-        return np.bincount(self.of_protein[proteins], minlength=len(self.chances))
-
 
 def face_value(classifiers: Sequence[Classifier]) -> np.ndarray:
     """The mean of the tools' shares as counted."""

@@ -7,13 +7,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
 import msgspec
+import pyarrow as pa
 from django.utils import timezone
 from msgspec.structs import replace
 
 from distributions.analysis.answers import StoredResult
 from distributions.analysis.corrected import Corrected
+from distributions.analysis.labelled import join_labels, witnesses
 from distributions.analysis.overlap import MAX_JOINED
 from distributions.analysis.sheets import class_reader
+from distributions.analysis.truth import TrueLabels, Truth, known_labels, sample_labels
 from distributions.models import BestEstimate, KnownReference, PredictionSet, Proteome, Sheet, SheetLabel
 from distributions.services.proteomes import id_map_of
 from distributions.services.results.best import Best, model_versions
@@ -37,10 +40,7 @@ from predictors.models import EVER, Event
 from predictors.services.snapshot import load_registry
 
 if TYPE_CHECKING:
-    import pyarrow as pa
-
     from distributions.analysis.best import Evidence
-    from distributions.analysis.truth import TrueLabels
 
 
 def latest(labels: Iterable[SheetLabel], as_of: datetime | None = None) -> dict[int, SheetLabel]:
@@ -102,7 +102,7 @@ class Holdings:
 
     def calls_for(self, sheet: Sheet) -> dict[Corrected, int]:
         """The results that go with a sheet's labels, each with its set."""
-        return self._witnesses(self._members(self._answers(self._scheme_of(sheet))))
+        return self._witnesses(self._members(self._scheme_of(sheet)))
 
     def needs_storing(self, scheme: Scheme) -> bool:
         """Whether the best estimate needs a row.
@@ -123,7 +123,7 @@ class Holdings:
             if fine in scheme.groups and self._sources(scheme) == self._sources(self.registry.scheme(fine)):
                 groups = dict(sorted(scheme.groups[fine].items(), key=lambda pair: scheme.names.index(pair[1])))
                 return replace(best, shares=finer.best(groups), labels=finer.labels(groups))
-        members, evidence = self._members(self._answers(scheme)), None
+        members, evidence = self._members(scheme), None
         compared = compared_alone(self.proteome, members)
         if self.has_labels(scheme):
             evidence, notes = self._usable_evidence(scheme, members)
@@ -137,9 +137,8 @@ class Holdings:
     def evidence(self, scheme: Scheme, members: Sequence[Corrected] = (), *, known: bool = True) -> "Evidence":
         # scipy is slow to import, and most proteomes have no labels.
         from distributions.analysis.best import gather
-        from distributions.analysis.truth import Truth, sample_labels
 
-        sets = self._witnesses(members or self._members(self._answers(scheme)))
+        sets = self._witnesses(members or self._members(scheme))
         classes_of = class_reader(scheme.names, scheme, self.registry.schemes.values())
         references = self.known_in(scheme) if known else {}
         sheets = [(one, rows) for one in self.sheets_in(scheme) if (rows := self._rows(one, scheme))]
@@ -152,12 +151,10 @@ class Holdings:
             strict=False,
             drawn_from=[table for table in drawn_from if table is not None],
         )
-        return gather(list(sets), {one.name: self._table(pk, scheme) for one, pk in sets.items()}, truth, self._id_map)
+        return gather(join_labels({one: self._table(pk, scheme) for one, pk in sets.items()}, truth, self._id_map))
 
     def _witnesses(self, members: Sequence[Corrected]) -> dict[Corrected, int]:
         """The results whose calls go with true labels, each with its set."""
-        from distributions.analysis.best import witnesses
-
         ids = {one: cast(StoredResult, one.result).prediction_set for one in members}
         joinable = PredictionSet.objects.filter(pk__in=ids.values(), has_ids=True, proteins__lte=MAX_JOINED)
         usable = set(joinable.values_list("pk", flat=True))
@@ -165,19 +162,15 @@ class Holdings:
             raise InputError(f"true labels need a whole set of calls with ids, of up to {MAX_JOINED:,} proteins")
         return {one: ids[one] for one in chosen}
 
-    def _drawn_from(self, sheet: Sheet, today: Collection[int]) -> "pa.Table | None":
+    def _drawn_from(self, sheet: Sheet, today: Collection[int]) -> pa.Table | None:
         """The proteins that a sheet could draw. None if it was drawn from the sets that count `today`."""
-        from distributions.analysis.labelled import join_labels
-        from distributions.analysis.truth import Truth
-
         then = Holdings.when_drawn(sheet)
         scheme = then._scheme_of(sheet)
         sets, references = then.calls_for(sheet), then.known_in(scheme)
         if {*sets.values(), *references.values()} == today:
             return None
         truth = Truth(lambda _: None, [then._known(version, scheme) for version in references])
-        tables = {one.name: then._table(pk, scheme) for one, pk in sets.items()}
-        labelled = join_labels(list(sets), tables, truth, then._id_map)
+        labelled = join_labels({one: then._table(pk, scheme) for one, pk in sets.items()}, truth, then._id_map)
         return labelled.table.take(~labelled.is_known).proteins
 
     def _usable_evidence(self, scheme: Scheme, members: Sequence[Corrected]) -> tuple["Evidence | None", list[Note]]:
@@ -193,8 +186,8 @@ class Holdings:
     def _answers(self, scheme: Scheme) -> list[ResultInScheme]:
         return choose_answers(self.results, self.registry, scheme.slug)[1]
 
-    def _members(self, answers: Sequence[ResultInScheme]) -> list[Corrected]:
-        return whole_members(answers, self._whole, self.registry, self.as_of)
+    def _members(self, scheme: Scheme) -> list[Corrected]:
+        return whole_members(self._answers(scheme), self._whole, self.registry, self.as_of)
 
     def _sources(self, scheme: Scheme) -> list[object]:
         return [[one.result for one in self._answers(scheme)], self.sheets_in(scheme), self.known_in(scheme)]
@@ -208,9 +201,7 @@ class Holdings:
         answers = {version: answer_from(results, scheme, self.registry) for version, results in own.items()}
         return {version: answer.result.prediction_set_id for version, answer in answers.items() if answer}
 
-    def _known(self, version: int, scheme: Scheme) -> "TrueLabels":
-        from distributions.analysis.truth import known_labels
-
+    def _known(self, version: int, scheme: Scheme) -> TrueLabels:
         labels = self.registry.tools[version].label_map(scheme, self.registry.organism(self.proteome.organism_id))
         table = self._table(self.known_in(scheme)[version], scheme)
         return known_labels(self.registry.versions[version].title, table, labels.classes, scheme.names)
@@ -224,7 +215,7 @@ class Holdings:
         }
         return [SheetRow(sheet.ids[row], labels.get(row, "")) for row in range(max(labels, default=-1) + 1)]
 
-    def _table(self, prediction_set: int, scheme: Scheme) -> "pa.Table":
+    def _table(self, prediction_set: int, scheme: Scheme) -> pa.Table:
         row = PredictionSet.objects.get(pk=prediction_set)
         if not row.has_ids or row.proteins > MAX_JOINED:
             raise InputError(f"{row.version} lists no ids, or more than {MAX_JOINED:,}")
