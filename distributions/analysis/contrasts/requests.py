@@ -84,12 +84,12 @@ def _corrected(proteomes: Sequence[Given], options: Options, files: ExitStack) -
     opened: list[list[Named]] = []
     for one in proteomes:
         try:
-            opened.append(files.enter_context(open_calls(one.calls, options.reading, merge=not options.rule)))
+            opened.append(files.enter_context(open_calls(one.calls, options.reading, merge=options.rule is None)))
         except InputError as error:
             if not (one.name and error.file is None):
                 raise
             raise InputError(f"{one.name}: {error.cause}") from error
-    if options.rule:
+    if options.rule is not None:
         from distributions.analysis.ensembles.rule_requests import apply_to
 
         return [one.corrected for one in apply_to(opened, options.rule, options)]

@@ -128,3 +128,8 @@ PARTS = st.recursive(
 @given(st.builds(Rule, NAMES, PARTS))
 def test_a_rule_reads_back_from_its_text(rule):
     assert parse_rule(str(rule)) == rule
+
+
+def test_an_empty_rule_is_refused_and_not_passed_over():
+    with pytest.raises(protcensus.InputError, match="rule"):
+        protcensus.contrast(CALLS["first"], CALLS["first"][:50], rule="")
