@@ -2,7 +2,9 @@
 
 import numpy as np
 from django.utils import timezone
+from msgspec.structs import replace
 
+from distributions.analysis.answers import Share
 from distributions.models import Batch, Draws, Job, PredictionSet, Proteome, Result, Upload
 from predictors.history.change_log import announce
 from predictors.models import ConfusionMatrix, Event, Predictor, StatusChange, Version
@@ -41,12 +43,12 @@ def add_results(result, proteomes, versions, *, draws=False):
     """A copy of the result and its set for every pair. Without `draws`, each gets robust shares of its own."""
     places = [{"proteome_id": proteome.pk, "version_id": version.pk} for proteome in proteomes for version in versions]
     sets = PredictionSet.objects.bulk_create(copy(result.prediction_set, **place) for place in places)
-    random, estimates = np.random.default_rng(len(places)), result.summary["estimates"]
+    random, estimates = np.random.default_rng(len(places)), result.summary.estimates
 
     def summary():
         drawn = zip(estimates["robust"], random.dirichlet([3] * len(estimates["robust"])).tolist(), strict=True)
-        robust = {name: {"fraction": share, "low": share * 0.9, "high": share * 1.1} for name, share in drawn}
-        return result.summary if draws else result.summary | {"estimates": estimates | {"robust": robust}}
+        robust = {name: Share(share, share * 0.9, share * 1.1) for name, share in drawn}
+        return result.summary if draws else replace(result.summary, estimates=estimates | {"robust": robust})
 
     results = Result.objects.bulk_create(
         copy(result, **place, prediction_set_id=row.pk, summary=summary(), created=timezone.now())

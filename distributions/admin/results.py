@@ -8,7 +8,6 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
 from distributions.admin.reports.viewing import TRAINING, View, address, narrowing_link
-from distributions.analysis.census import matrix_in
 from distributions.analysis.summary import summarise
 from distributions.charts import Figure, Link, matrix_heatmap
 from distributions.charts.results import result_charts
@@ -120,7 +119,7 @@ def result_page(request: HttpRequest, result: Result) -> HttpResponseBase:
     view.lead_with(summarise(record), *result_charts(record, proteome.name))
     view.offer_methods(record.methods, [record])
     view["remedies"] = [narrowing_link(proteome, scheme.slug)] * (record.kind != "experimental" and not record.ended)
-    if (matrix := matrix_in(record.inputs)) and record.matrix_used:
+    if (matrix := record.inputs.matrix_value()) and record.matrix_used:
         view["heatmap"] = Figure("matrix", f"Confusion matrix: {record.matrix_used.benchmark}", matrix_heatmap(matrix))
         view["matrix_url"] = url_of(ConfusionMatrix, result.matrix_id)
         view["training"] = TRAINING[record.matrix_used.independent]

@@ -37,12 +37,20 @@ class Anywhere(msgspec.Struct):
     corrected: Distribution | None
 
 
-class MatrixUsed(msgspec.Struct, kw_only=True):
-    """A result's confusion matrix, and the `reason` why it was chosen. `proteins` is the size of its benchmark.
+class Numbers(msgspec.Struct, kw_only=True):
+    """A result's numbers. `default` names the estimate to report."""
 
-    `id` is a number in the service, and otherwise a catalogue name or a path. The benchmark has no protein of the
-    `unbenchmarked` classes.
-    """
+    proteins: int
+    uncalled: int
+    default: str
+    estimates: dict[str, Distribution]
+    several: int = 0
+    anywhere: Anywhere | None = None
+    notes: list[Note]
+
+
+class MatrixFacts(msgspec.Struct, kw_only=True):
+    """What is known of a result's confusion matrix."""
 
     id: int | str
     version: str | None
@@ -52,7 +60,16 @@ class MatrixUsed(msgspec.Struct, kw_only=True):
     organisms: list[str]
     other_organisms: bool
     independent: bool | None
-    note: str = ""
+    note: str
+
+
+class MatrixUsed(MatrixFacts, kw_only=True):
+    """A result's confusion matrix, and the `reason` why it was chosen. `proteins` is the size of its benchmark.
+
+    `id` is a number in the service, and otherwise a catalogue name or a path. The benchmark has no protein of the
+    `unbenchmarked` classes.
+    """
+
     proteins: int
     unbenchmarked: list[str] = []
     reason: str

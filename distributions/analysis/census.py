@@ -3,18 +3,16 @@
 Planning is cheap and settles every input, so the service can tell whether a stored result still holds.
 """
 
+import hashlib
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import msgspec
 
-from distributions.analysis.answers import MatrixUsed
-from distributions.stats.correction import Correction, correct
-from distributions.stats.places import Combinations
+from distributions.analysis.result_inputs import Combinations, Inputs, MatrixInputs
+from distributions.stats.correction import Correction
 from predictors.domain.choice import PINNED, Candidate, Choice, choose_matrix, evidence
-from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, listed
 from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix
@@ -43,8 +41,8 @@ class Plan:
     other_organisms: bool
     notes: tuple[Note, ...]
     labels: LabelMap
-    experimental: bool = False
-    combinations: Combinations = ()
+    experimental: bool
+    combinations: Combinations
 
     @property
     def column(self) -> str:
@@ -56,79 +54,49 @@ class Plan:
         return _count(cells, self.labels, self.experimental)
 
     def run(self) -> Correction:
-        correction = correct_inputs(self.inputs()).in_several_places(self.combinations)
-        if self.fine.slug != self.scheme.slug:
-            correction = correction.regroup(self.scheme.groups[self.fine.slug], self.scheme.names)
+        return self.inputs().completed(self.correct(), self.scheme.names)
+
+    def correct(self) -> Correction:
+        """The correction in the classes of `fine`, with the plan's notes before its own."""
+        correction = self.inputs().correct()
         # A reference's proteins in several places are shared out like uncertain calls, but nothing is uncertain.
         notes = (note for note in correction.notes if not (self.experimental and note.code == "shared-label"))
         return replace(correction, notes=(*self.notes, *notes))
 
-    def inputs(self) -> dict[str, Any]:
-        """All that the numbers depend on, as JSON."""
-        chosen = self.candidate
-        return {
-            "classes": list(self.fine.names),
-            "groups": dict(self.scheme.groups.get(self.fine.slug, {})),
-            "counts": self.counts,
-            "uncalled": self.uncalled,
-            "ruled_out": list(self.ruled_out),
-            "matrix": chosen
-            and self.matrix
-            and {
-                "id": chosen.key,
-                "version": chosen.version,
-                "benchmark": chosen.benchmark,
-                "source": chosen.source,
-                "origin": chosen.origin,
-                "organisms": [organism.name for organism in chosen.organisms],
-                "other_organisms": self.other_organisms,
-                "independent": chosen.independent,
-                "note": chosen.note,
-                **self.matrix.to_json(),
-            },
-        } | ({"combinations": self.combinations} if self.combinations else {})
+    def inputs(self) -> Inputs:
+        chosen, matrix, used = self.candidate, self.matrix, None
+        if chosen and matrix:
+            used = MatrixInputs(
+                id=chosen.key,
+                version=chosen.version or None,
+                benchmark=chosen.benchmark,
+                source=chosen.source,
+                origin=chosen.origin,
+                organisms=[organism.name for organism in chosen.organisms],
+                other_organisms=self.other_organisms,
+                independent=chosen.independent,
+                note=chosen.note,
+                predicted=matrix.predicted,
+                observed=matrix.observed,
+                counts=matrix.counts,
+                several=dict(matrix.several),
+            )
+        return Inputs(
+            classes=self.fine.names,
+            groups=dict(self.scheme.groups.get(self.fine.slug, {})),
+            counts=self.counts,
+            uncalled=self.uncalled,
+            ruled_out=self.ruled_out,
+            matrix=used,
+            combinations=self.combinations,
+        )
 
     def fingerprint(self, *more: object) -> str:
         parts = [self.inputs(), self.scheme.names, [note.code for note in self.notes], *more]
-        return json_digest(parts)
+        return hashlib.sha256(msgspec.json.encode(parts, order="deterministic")).hexdigest()
 
 
-def matrix_in(inputs: Mapping[str, Any]) -> Matrix | None:
-    """The confusion matrix of a plan's inputs, under class names."""
-    used = inputs["matrix"]
-    return Matrix.of(used["predicted"], used["observed"], used["counts"], used.get("several")) if used else None
-
-
-def groups_in(inputs: Mapping[str, Any]) -> dict[str, str]:
-    """Where each class that was corrected falls among the result's classes."""
-    return {name: inputs["groups"].get(name, name) for name in inputs["classes"]}
-
-
-def correct_inputs(inputs: Mapping[str, Any], only: Collection[str] | None = None) -> Correction:
-    """The correction that a plan's inputs give, in the matrix's own classes. `only` names some of the estimators."""
-    used = inputs["matrix"] or {}
-    labels = [*inputs["counts"], *used.get("predicted", ())]
-    return correct(
-        inputs["counts"],
-        matrix_in(inputs),
-        uncalled=inputs["uncalled"],
-        classes=inputs["classes"],
-        shared={label: label.split(ONE_OF) for label in labels if ONE_OF in label},
-        ruled_out=inputs["ruled_out"],
-        overlaps_training=used.get("independent") is False,
-        other_organisms=used.get("other_organisms", False),
-        only=only,
-    )
-
-
-def matrix_used(inputs: Mapping[str, Any], reason: str) -> MatrixUsed | None:
-    """What a plan's inputs say of its matrix."""
-    if not (used := inputs["matrix"]):
-        return None
-    sizes = dict(zip(used["observed"], map(sum, zip(*used["counts"], strict=True)), strict=True))
-    unbenchmarked = [name for name in inputs["classes"] if not sizes.get(name)]
-    more = {"version": used["version"] or None, "proteins": sum(sizes.values()), "unbenchmarked": unbenchmarked}
-    return msgspec.convert(used | more | {"reason": reason}, MatrixUsed)
+matrix_used = Inputs.matrix_used
 
 
 def plan_census(
@@ -206,17 +174,17 @@ def combinations_of(
 ) -> Combinations:
     """Proteins by all their classes, or nothing if none has several labels. Without a map, labels are classes."""
     several = combination_counts != label_counts and any(ONE_OF in joined for joined in combination_counts)
-    return _by_classes(combination_counts, labels) if several else ()
+    return _by_classes(combination_counts, labels) if several else []
 
 
-def _by_classes(cells: Mapping[str, int], labels: LabelMap | None) -> list[tuple[list[str], int]]:
+def _by_classes(cells: Mapping[str, int], labels: LabelMap | None) -> Combinations:
     written = {joined: joined.split(ONE_OF) for joined, count in cells.items() if count}
     present = {label for some in written.values() for label in some}
     classes = labels.predicted(present) if labels else {label: label for label in present}
     counts: Counter[tuple[str, ...]] = Counter()
     for joined, some in written.items():
         counts[tuple(sorted({classes[label] for label in some} - {NO_CALL}))] += cells[joined]
-    return [(list(names), count) for names, count in sorted(counts.items()) if names]
+    return [(names, count) for names, count in sorted(counts.items()) if names]
 
 
 def _check_agree(coarse: LabelMap, fine: LabelMap, labels: Sequence[str]) -> None:

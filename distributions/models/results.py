@@ -5,6 +5,9 @@ from typing import Self, TypeVar
 
 from django.db import models
 
+from distributions.analysis.answers import Numbers
+from distributions.analysis.result_inputs import StoredInputs
+from distributions.models.packed import PackedField
 from distributions.models.proteomes import Proteome
 from distributions.models.sets import PredictionSet
 from predictors.models import EVER, ConfusionMatrix, Event, Scheme, Version
@@ -71,8 +74,9 @@ class Result(Computed):
     problem = models.TextField(blank=True)
     unmapped = models.JSONField(default=list)
     reason = models.TextField(blank=True, help_text="Why this matrix.")
-    inputs = models.JSONField()
-    summary = models.JSONField(null=True)
+    needs_organism = models.BooleanField(default=False)
+    inputs: StoredInputs | None = PackedField(StoredInputs, null=True)  # type: ignore[assignment]
+    summary: Numbers | None = PackedField(Numbers, null=True)  # type: ignore[assignment]
 
     objects = InForce["Result"].as_manager()
 
@@ -93,7 +97,7 @@ class Result(Computed):
 
 
 class Draws(models.Model):
-    """A result's whole correction, from which distances and coarser schemes follow. Apart, because it is large."""
+    """A result's draws, from which distances and coarser schemes follow. Apart, because they are large."""
 
     result = models.OneToOneField(Result, models.CASCADE, primary_key=True, related_name="draws")
     correction = models.BinaryField()

@@ -17,7 +17,7 @@ from predictors.models import ConfusionMatrix, Event, Predictor
 from predictors.services.snapshot import load_registry
 
 Item = TypeVar("Item")
-NEEDS_ORGANISM = Q(summary__notes__icontains="organism-needed")
+NEEDS_ORGANISM = Q(needs_organism=True)
 
 
 class Queue(Struct, Generic[Item]):

@@ -1,6 +1,6 @@
 """A correction as it is stored: a line of JSON, then its estimates' draws, compressed.
 
-It leaves out what follows from a result's inputs: the matrix, and the estimates in `DRAWN_AGAIN`.
+It leaves out what follows from a result's inputs: the matrix, the places, and the estimates in `DRAWN_AGAIN`.
 """
 
 import io
@@ -11,7 +11,6 @@ import numpy as np
 
 from distributions.stats.correction import Correction
 from distributions.stats.estimate import Estimate, from_steps, to_steps
-from distributions.stats.places import Places
 from predictors.domain.matrix import Matrix
 from predictors.domain.notes import Note
 
@@ -41,7 +40,6 @@ def to_bytes(correction: Correction) -> bytes:
         "default": correction.default,
         "notes": [note.to_json() for note in correction.notes],
         "unseen": correction.unseen,
-        "places": correction.places and vars(correction.places),
     }
     return zlib.compress(json.dumps(head, separators=(",", ":")).encode() + b"\n" + body)
 
@@ -72,5 +70,4 @@ def from_bytes(stored: bytes | memoryview) -> Correction:
         head["default"],
         tuple(Note(**note) for note in head["notes"]),
         tuple(head["unseen"]),
-        Places(**head["places"]) if head.get("places") else None,
     )

@@ -64,7 +64,7 @@ def an_action(pick):
 
 def numbers(sets):
     results = Result.objects.in_force().filter(prediction_set__in=sets, prediction_set__status="current")
-    estimates = {(one.prediction_set_id, one.scheme_id): one.summary and one.summary["estimates"] for one in results}
+    estimates = {(one.prediction_set_id, one.scheme_id): one.summary and one.summary.estimates for one in results}
     return estimates, dict(Proteome.objects.filter(slug__in=PROTEOMES).values_list("slug", "organism"))
 
 

@@ -92,7 +92,7 @@ def test_every_mistake_can_be_put_right(lab, seed):
         day.put_one_right()
     assert (stored_calls(), waiting(lab)) == (day.right, [])
     shares = {
-        (result.proteome.slug, result.version.ref): result.summary["estimates"]["raw"]["membrane"]["fraction"]
+        (result.proteome.slug, result.version.ref): result.summary.estimates["raw"]["membrane"].fraction
         for result in Result.objects.in_force()
     }
     right = {place: Counter(calls.values())["membrane"] / len(calls) for place, calls in day.right.items()}

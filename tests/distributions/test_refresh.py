@@ -2,8 +2,11 @@
 
 import pytest
 from django.core.files.storage import default_storage
+from django.db.models.functions import Length
 from django.utils import timezone
+from msgspec import convert, to_builtins
 
+from distributions.analysis.answers import Numbers
 from distributions.jobs import refresh
 from distributions.models import PredictionSet, Result
 from distributions.queue.running import claim, run
@@ -84,7 +87,7 @@ def test_two_batches_back_to_back_leave_the_second_ones_result(lab):
     for commit in commits:
         commit()
     (in_force,) = Result.objects.in_force()
-    assert in_force.prediction_set.status == "current" and membrane(in_force.summary, "raw") == 0.25
+    assert in_force.prediction_set.status == "current" and membrane(to_builtins(in_force.summary), "raw") == 0.25
     assert Result.objects.count() == 2
 
 
@@ -256,9 +259,20 @@ def test_a_matrix_without_a_date_is_newer_than_those_entered_before_it(lab):
     assert lab.result(number)["matrix"] == undated["id"]
 
 
-def test_estimates_whose_draws_are_not_stored_come_back_as_they_were_computed(curator, tmp_path):
+@pytest.mark.parametrize("scheme", ["", "nucleus-or-not"])
+def test_what_is_left_out_of_the_stored_draws_comes_back_as_it_was_computed(curator, tmp_path, scheme):
     write("deeploc2.0", tmp_path / "calls.csv", 200)
+    if scheme:
+        curator.create("label-rules/", version="deeploc@2.0", scheme=scheme, label="Nucleus", classes=["Nucleus"])
     curator.add_set((tmp_path / "calls.csv").read_text(), proteome="cell", organism="human")
-    (correction,) = corrections([answer := answer_for(PredictionSet.objects.get())])
+    (correction,) = corrections([answer := answer_for(PredictionSet.objects.get(), scheme=scheme)])
+    assert bool(answer.inputs.groups) == bool(scheme) and not answer.groups
     assert list(correction.estimates) == ["raw", "ratio", "inverse", "robust"] and correction.matrix.several
-    assert correction.to_json()["estimates"] == answer.result.summary["estimates"]
+    assert convert(correction.to_json(), Numbers) == answer.numbers and answer.numbers.anywhere.corrected
+
+
+def test_a_result_with_proteins_in_several_places_is_stored_in_12_kb(curator, tmp_path):
+    write("deeploc2.0", tmp_path / "calls.csv", 5000)
+    curator.add_set((tmp_path / "calls.csv").read_text(), proteome="cell", organism="human")
+    sizes = Result.objects.values_list(*map(Length, ["inputs", "summary", "draws__correction"]))
+    assert sum(sizes.get()) < 12_000

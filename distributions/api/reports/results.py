@@ -4,16 +4,15 @@ from datetime import datetime
 from typing import Any
 
 import django_filters
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema, extend_schema_view
-from msgspec import Struct
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from distributions.analysis.answers import Anywhere, Distribution
+from distributions.analysis.answers import Numbers
 from distributions.analysis.parts import is_part
 from distributions.api.sets import ResultQuery
 from distributions.models import Proteome, Result
@@ -22,20 +21,7 @@ from distributions.services.reports.record import ResultRecord, result_record
 from distributions.services.results.selection import whole_sizes
 from predictors.api.base import AsOf, BySlug, Readable
 from predictors.api.structs import StructField
-from predictors.domain.notes import Note
 from predictors.models import Scheme, Version
-
-
-class Numbers(Struct):
-    """A result's numbers. `default` names the estimate to report."""
-
-    proteins: int
-    uncalled: int
-    default: str
-    estimates: dict[str, Distribution]
-    notes: list[Note]
-    several: int = 0
-    anywhere: Anywhere | None = None
 
 
 class ListedResultSerializer(serializers.ModelSerializer):
@@ -81,15 +67,15 @@ class ResultViewSet(Readable):
     def filter_queryset(self, queryset: QuerySet) -> QuerySet:
         if self.detail:
             return queryset
-        results = super().filter_queryset(queryset).defer("inputs").annotate(size=F("inputs__size"))
+        results: Any = super().filter_queryset(queryset)
         return results if self.query(ResultsQuery)["past"] else results.in_force(self.as_of)
 
     def paginate_queryset(self, queryset: Any) -> Any:
         page: Any = super().paginate_queryset(queryset)
         largest = whole_sizes(self.as_of, proteome__in={result.proteome_id for result in page})
         for result in page:
-            whole = result.size or largest.get(result.proteome_id, 0)
-            result.is_partial = bool(result.summary) and is_part(result.summary["proteins"], whole)
+            whole = (result.inputs and result.inputs.size) or largest.get(result.proteome_id, 0)
+            result.is_partial = bool(result.summary) and is_part(result.summary.proteins, whole)
         return page
 
     @extend_schema(parameters=[ResultQuery], responses=ResultRecord)

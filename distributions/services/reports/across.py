@@ -3,16 +3,15 @@
 from collections import Counter
 from datetime import datetime
 from functools import lru_cache
+from typing import Any
 
 import msgspec
 import numpy as np
-from django.db.models import Count, Max, TextField
-from django.db.models.functions import Cast
+from django.db.models import Count
 from msgspec import Struct
 
 from distributions.analysis import answers
 from distributions.analysis.answers import Distribution
-from distributions.analysis.census import matrix_used
 from distributions.analysis.comparison import check_method
 from distributions.analysis.parts import beside, is_part
 from distributions.models import Result
@@ -99,21 +98,16 @@ def _across(
     registry: Snapshot, version: str, scheme: int, method: str, as_of: datetime | None, state: object
 ) -> AcrossProteomes:
     results = Result.objects.in_force(as_of).filter(version=registry.find_version(version), scheme=scheme, problem="")
-    stored = results.order_by("proteome__slug").values_list(
-        *("pk", "matrix", "proteome", "proteome__slug", "proteome__name", "inputs__organism", "inputs__size"),
-        Cast("summary", TextField()),  # msgspec parses it several times faster than Django
+    stored: Any = results.order_by("proteome__slug").values_list(
+        "pk", "matrix", "proteome", "proteome__slug", "proteome__name", "inputs", "summary"
     )
-    samples = Result.objects.filter(pk__in=results.values("matrix").annotate(last=Max("pk")).order_by().values("last"))
-    matrices = {matrix: matrix_used(inputs, "") for matrix, inputs in samples.values_list("matrix", "inputs")}
     wholes, kind, rows = whole_sizes(as_of), str(registry.find_version(version).predictor.kind), []
-    for pk, matrix, proteome, slug, name, organism, size, summary in stored:
-        fields = msgspec.json.decode(summary) | {"name": slug, "kind": kind}
-        numbers = msgspec.convert(fields | {"partial": is_part(fields["proteins"], size or 0)}, answers.Result)
-        numbers = numbers if size else beside(numbers, wholes.get(proteome, 0))
-        numbers.matrix_used = matrices.get(matrix)
+    for pk, matrix, proteome, slug, name, inputs, summary in stored.iterator():
+        fields: dict[str, Any] = {"name": slug, "kind": kind, "partial": is_part(summary.proteins, inputs.size or 0)}
+        numbers = answers.Result(**msgspec.structs.asdict(summary) | fields, matrix_used=inputs.matrix_used(""))
+        numbers = numbers if inputs.size else beside(numbers, wholes.get(proteome, 0))
         shares = numbers.estimates[numbers.estimate_used(method)]
-        organism = None if organism is None else str(organism)  # SQLite gives a name of digits as a number
-        facts = {"proteome": slug, "name": name, "organism": organism, "result": pk, "matrix": matrix}
+        facts = {"proteome": slug, "name": name, "organism": inputs.organism, "result": pk, "matrix": matrix}
         rows.append(ProteomeShares.of(numbers, method, shares=shares, **facts))
     classes = list(registry.schemes[scheme].names)
     # Parts beside wholes, or raw beside corrected shares, would cluster by that and not by biology.

@@ -11,7 +11,6 @@ from django.http import FileResponse
 from django.template.loader import render_to_string
 from msgspec import structs
 
-from distributions.analysis.census import groups_in, matrix_in
 from distributions.charts.matrices import matrix_csv
 from distributions.charts.tables import csv_text
 from distributions.services.reports.record import ResultRecord
@@ -23,8 +22,8 @@ from predictors.domain.matrix import NO_CALL, Matrix
 
 def result_archive(record: ResultRecord) -> FileResponse:
     inputs = record.inputs
-    counts = inputs["counts"] | ({NO_CALL: inputs["uncalled"]} if inputs["uncalled"] else {})
-    matrix, groups = matrix_in(inputs), groups_in(inputs)
+    counts = inputs.counts | ({NO_CALL: inputs.uncalled} if inputs.uncalled else {})
+    matrix, groups = inputs.matrix_value(), inputs.group_of_each_class()
     files = {
         "result.json": json.dumps(record.to_json() | {"groups": groups}, indent=2),
         "counts.csv": csv_text([("class", "count"), *counts.items()]),

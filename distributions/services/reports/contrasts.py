@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from distributions.analysis.census import groups_in, matrix_in
 from distributions.analysis.contrasts.answers import Contrast
 from distributions.analysis.contrasts.contrasting import contrast_units
 from distributions.analysis.contrasts.lists import contrast_list
@@ -161,11 +160,11 @@ def _units(
     wholes = whole_sizes(as_of, proteome__in=[answer.result.proteome_id for answer in answers])
     units = []
     for answer in answers:
-        row, inputs = answer.result, answer.result.inputs
+        row, inputs = answer.result, answer.inputs
         own = replace(answer, scheme=registry.schemes[row.scheme_id], groups={})
         result = marked(stored_result(own, None, registry, as_of), wholes.get(row.proteome_id, 0))
-        groups = {name: answer.groups.get(group, group) for name, group in groups_in(inputs).items()}
-        facts = inputs["counts"], inputs["uncalled"], matrix_in(inputs), tuple(inputs["ruled_out"]), groups
+        groups = {name: answer.groups.get(group, group) for name, group in inputs.group_of_each_class().items()}
+        facts = inputs.counts, inputs.uncalled, inputs.matrix_value(), inputs.ruled_out, groups
         units.append(Unit(names[row.proteome_id], result, *facts, digest=str(row.prediction_set_id)))
     described = ensembles_described(unit.result for unit in units)
     for unit in units:

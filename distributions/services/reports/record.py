@@ -1,12 +1,12 @@
 """One result with all that a paper, or its reviewer a year later, needs to know of it."""
 
 from datetime import datetime
-from typing import Any
 
 from msgspec import Struct, structs
 
 from distributions.analysis.answers import StoredResult
 from distributions.analysis.methods_text import result_methods
+from distributions.analysis.result_inputs import StoredInputs
 from distributions.models import PredictionSet, Result, Upload
 from distributions.services.reports.ensembles import ensembles_described
 from distributions.services.results.selection import result_among_its_sets
@@ -48,7 +48,7 @@ class ResultRecord(StoredResult, kw_only=True):
     ended: datetime | None
     ended_by: Cause | None
     successor: int | None
-    inputs: dict[str, Any]
+    inputs: StoredInputs
     calls_digest: str
     files: list[UploadedFile]
     methods: str
@@ -75,7 +75,7 @@ def result_record(result: Result, *, scheme: str = "", as_of: datetime | None = 
         ended=ended,
         ended_by=Cause.of(events[result.ended_by_id]) if ended else None,
         successor=same_place.in_force(as_of).values_list("pk", flat=True).first() if ended else None,
-        inputs=result.inputs,
+        inputs=answer.inputs,
         calls_digest=result.prediction_set.digest,
         files=_files(result.prediction_set),
         methods=result_methods(stored, proteome=result.proteome.name, ensembles=ensembles_described([stored])),

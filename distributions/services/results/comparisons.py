@@ -155,9 +155,9 @@ def _on_shared(
         used = [registry.candidates[answer.result.matrix_id]] if answer.result.matrix_id else []
         tool = replace(registry.tools[row.version_id], matrices=())
         draft = draft_result(part, proteome, answer.scheme, registry, used, tool)
-        if (correction := draft.compute()) is None:
+        if not (draft.plan and (fine := draft.compute())):
             raise Waiting(draft.result.problem)
-        computed.append(correction)
+        computed.append(correction := draft.plan.inputs().completed(fine, answer.scheme.names))
         rows.append(structs.replace(stored_result(answer, correction, registry), id=None, partial=False))
     named = zip((row.name for row in rows), cut, strict=True)
     overlaps = {(a, b): paired_labels(x, y, aliases) for (a, x), (b, y) in combinations(named, 2)}

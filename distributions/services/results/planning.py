@@ -6,8 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version as installed_version
 
+import msgspec
+
+from distributions.analysis.answers import Numbers
 from distributions.analysis.census import Plan, plan_census
 from distributions.analysis.parts import size_notes
+from distributions.analysis.result_inputs import StoredInputs
 from distributions.models import Pin, Proteome, Result
 from distributions.models.sets import Counted
 from distributions.models.studies import Measurement
@@ -35,12 +39,16 @@ class Draft:
     plan: Plan | None = None
 
     def compute(self) -> Correction | None:
+        """Gives the result its numbers, or a problem. Returns the correction in the classes that it ran on."""
+        if not self.plan:
+            return None
         try:
-            correction = self.plan.run() if self.plan else None
+            correction = self.plan.correct()
+            completed = self.plan.inputs().completed(correction, self.plan.scheme.names)
         except InputError as error:
             self.result.problem = str(error)
             return None
-        self.result.summary = correction and correction.to_json()
+        self.result.summary = msgspec.convert(completed.to_json(), Numbers)
         return correction
 
 
@@ -121,12 +129,20 @@ def draft_result(
     except InputError as error:
         return _waiting(calls, scheme, registry, error)
     plan = replace(plan, notes=(*_set_notes(calls, proteome), *_doubts(plan.candidate, registry), *plan.notes))
-    facts = {"labels": labels, "organism": organism and organism.name, "mode": calls.mode, "size": proteome.size}
     result = _blank(calls, scheme, registry)
     result.matrix_id = int(plan.candidate.key) if plan.candidate else None
     result.reason = plan.reason
-    result.inputs = plan.inputs() | facts
-    result.fingerprint = plan.fingerprint(facts, estimator_versions())
+    result.needs_organism = any(note.code == "organism-needed" for note in plan.notes)
+    result.inputs = StoredInputs(
+        **msgspec.structs.asdict(plan.inputs()),
+        labels=labels,
+        organism=organism.name if organism else None,
+        mode=calls.mode,
+        size=proteome.size,
+    )
+    result.fingerprint = plan.fingerprint(
+        labels, organism and organism.name, calls.mode, proteome.size, estimator_versions()
+    )
     return Draft(result, plan)
 
 
@@ -174,4 +190,4 @@ def _waiting(calls: Counted, scheme: Scheme, registry: Snapshot, error: InputErr
 
 def _blank(calls: Counted, scheme: Scheme, registry: Snapshot) -> Result:
     scheme_id = registry.scheme_ids[scheme.slug]
-    return Result(version_id=calls.version_id, scheme_id=scheme_id, position=0, software=software(), inputs={})
+    return Result(version_id=calls.version_id, scheme_id=scheme_id, position=0, software=software())

@@ -193,4 +193,4 @@ def _statuses_after(row: ConfusionMatrix, registry: Snapshot) -> dict[int, str]:
 def _shares(result: Result | None) -> dict[str, float]:
     if not (result and result.summary):
         return {}
-    return {name: share["fraction"] for name, share in result.summary["estimates"][result.summary["default"]].items()}
+    return {name: share.fraction for name, share in result.summary.estimates[result.summary.default].items()}

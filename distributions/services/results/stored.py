@@ -3,17 +3,16 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from typing import cast
 
 import msgspec
 from django.db.models import F
 
-from distributions.analysis.answers import StoredResult
-from distributions.analysis.census import correct_inputs, matrix_used
+from distributions.analysis.answers import Kind, Numbers, Software, StoredResult
 from distributions.analysis.parts import is_part
+from distributions.analysis.result_inputs import StoredInputs
 from distributions.models import Draws, PredictionSet, Result, Series
 from distributions.stats.correction import Correction
-from distributions.stats.estimators import estimators
 from distributions.stats.stored import DRAWN_AGAIN, from_bytes
 from predictors.domain.errors import InputError, NotFound
 from predictors.domain.matrix import NO_CALL, ONE_OF
@@ -37,6 +36,17 @@ class ResultInScheme:
     scheme: Scheme
     groups: Mapping[str, str]
 
+    @property
+    def inputs(self) -> StoredInputs:
+        assert self.result.inputs, "a result that has a problem has no inputs"
+        return self.result.inputs
+
+    @property
+    def numbers(self) -> Numbers:
+        """As they are stored, in the result's own scheme."""
+        assert self.result.summary, "a result that has a problem has no numbers"
+        return self.result.summary
+
     def regrouped(self, correction: Correction) -> Correction:
         return correction.regroup(self.groups, self.scheme.names) if self.groups else correction
 
@@ -48,7 +58,7 @@ class ResultInScheme:
                 return name
             return ONE_OF.join(dict.fromkeys(self.groups[part] for part in name.split(ONE_OF)))
 
-        return {label: grouped(name) for label, name in self.result.inputs["labels"].items()}
+        return {label: grouped(name) for label, name in self.inputs.labels.items()}
 
 
 def answer_from(results: Iterable[Result], scheme: Scheme | None, registry: Snapshot) -> ResultInScheme | None:
@@ -85,20 +95,19 @@ def answer_for(row: PredictionSet, *, scheme: str = "", as_of: datetime | None =
 def corrections(answers: Sequence[ResultInScheme]) -> list[Correction]:
     """The results with their draws, in one query."""
     stored = Draws.objects.in_bulk([answer.result.pk for answer in answers])
-    return [one.regrouped(_whole(from_bytes(stored[one.result.pk].correction), one.result)) for one in answers]
+    return [one.regrouped(_whole(from_bytes(stored[one.result.pk].correction), one)) for one in answers]
 
 
-def _whole(kept: Correction, result: Result) -> Correction:
-    """The correction with the estimates whose draws are not stored."""
-    if kept.matrix or not result.inputs["matrix"]:
+def _whole(kept: Correction, answer: ResultInScheme) -> Correction:
+    """A stored correction with all that follows from its result's inputs. 0.1.0 kept all that, and the matrix."""
+    if kept.matrix:
         return kept
-    again = correct_inputs(result.inputs, DRAWN_AGAIN)
-    if result.inputs["groups"]:
-        again = again.regroup(result.inputs["groups"], kept.classes)
-    found = again.estimates | kept.estimates
-    return replace(
-        kept, matrix=again.matrix, estimates={name: found[name] for name in (*estimators(), *found) if name in found}
-    )
+    inputs, stored = answer.inputs, answer.numbers.estimates
+    if inputs.matrix:
+        again = inputs.correct(DRAWN_AGAIN)
+        found = again.estimates | kept.estimates
+        kept = replace(kept, matrix=again.matrix, estimates={name: found[name] for name in stored})
+    return inputs.completed(kept, list(stored["raw"]))
 
 
 def stored_results(answers: Sequence[ResultInScheme], as_of: datetime | None = None) -> list[StoredResult]:
@@ -113,43 +122,30 @@ def stored_result(
     answer: ResultInScheme, correction: Correction | None, registry: Snapshot, as_of: datetime | None = None
 ) -> StoredResult:
     """One result as an answer, with the numbers of `correction` if given, and otherwise the stored ones."""
-    result, inputs = answer.result, answer.result.inputs
-    numbers = correction.to_json() if correction else _in_order(result.summary or {}, answer.scheme)
+    result, inputs = answer.result, answer.inputs
+    numbers = msgspec.convert(correction.to_json(), Numbers) if correction else answer.numbers
     version = registry.versions[result.version_id]
-    facts = {
-        "id": result.pk,
-        "name": version.ref,
-        "version": version.ref,
-        "title": title_of(version.predictor.name, version.version),
-        "citation": version.cited_as,
-        "kind": str(version.predictor.kind),
-        "mode": inputs["mode"],
-        "organism": inputs["organism"],
-        "prediction_set": result.prediction_set_id,
-        "scheme": answer.scheme.slug,
-        "proteome_size": inputs["size"],
-        "coverage": inputs["size"] and numbers["proteins"] / inputs["size"],
-        "partial": bool(inputs["size"]) and is_part(numbers["proteins"], inputs["size"]),
-        "matrix": result.matrix_id,
-        "matrix_used": matrix_used(inputs, result.reason),
-        "created": result.created,
-        "software": result.software,
-    }
-    typed = msgspec.convert(facts | numbers, StoredResult)
+    typed = StoredResult(
+        **msgspec.structs.asdict(numbers),
+        id=result.pk,
+        name=version.ref,
+        version=version.ref,
+        title=title_of(version.predictor.name, version.version),
+        citation=version.cited_as,
+        kind=cast(Kind, str(version.predictor.kind)),
+        mode=inputs.mode,
+        organism=inputs.organism,
+        prediction_set=result.prediction_set_id,
+        scheme=answer.scheme.slug,
+        proteome_size=inputs.size,
+        coverage=numbers.proteins / inputs.size if inputs.size else None,
+        partial=is_part(numbers.proteins, inputs.size or 0),
+        matrix=result.matrix_id,
+        matrix_used=inputs.matrix_used(result.reason),
+        created=result.created,
+        software=msgspec.convert(result.software, Software),
+    )
     if result.ended_as_of(as_of):
         notice = "This result is no longer in force: its set, matrix or other inputs have changed."
-        typed.notes.insert(0, Note("not-current", notice))
+        typed.notes = [Note("not-current", notice), *typed.notes]
     return typed
-
-
-def _in_order(summary: dict[str, Any], scheme: Scheme) -> dict[str, Any]:
-    """PostgreSQL sorts the keys of stored JSON, and people expect the scheme's order."""
-    stored = summary["estimates"]
-    methods = [method for method in dict.fromkeys([*estimators(), *stored]) if method in stored]
-    classes = [name for name in dict.fromkeys([*scheme.names, *stored["raw"]]) if name in stored["raw"]]
-
-    def ordered(distributions: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
-        return {key: distributions[key] and {name: distributions[key][name] for name in classes} for key in keys}
-
-    anywhere = summary.get("anywhere")
-    return summary | {"estimates": ordered(stored, methods), "anywhere": anywhere and ordered(anywhere, anywhere)}

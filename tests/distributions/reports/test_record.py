@@ -24,7 +24,7 @@ def test_an_old_result_claims_neither_todays_estimate_nor_a_published_matrix(two
     row = Result.objects.get(pk=lab.result(lab.sets[0])["id"])
     today = lab.read(f"results/{row.pk}/")["methods"]
     assert "stays near the raw count" in today and "on the benchmark “simulated”" in today
-    row.inputs["matrix"]["origin"] = "published"
+    row.inputs.matrix.origin = "published"
     Result.objects.filter(pk=row.pk).update(inputs=row.inputs, software=row.software | {"protcensus": "0.1.0"})
     page = visitor.read(f"/admin/distributions/result/{row.pk}/change/")
     assert "with protcensus 0.1.0" in page
@@ -139,10 +139,9 @@ def test_the_script_of_an_old_result_runs_on_the_release_that_computed_it(lab, t
     number = lab.result(lab.add_set(calls_table(membrane=300, other=700), proteome="cell", version="tool@1"))["id"]
     old = Result.objects.get(pk=number)
     # Only the estimates that have not changed since can stand in for those of that release.
-    old.summary["estimates"] = {name: old.summary["estimates"][name] for name in ("raw", "ratio")}
-    Result.objects.filter(pk=number).update(
-        summary=old.summary | {"default": "raw"}, software=old.software | {"protcensus": "0.1.0"}
-    )
+    old.summary.estimates = {name: old.summary.estimates[name] for name in ("raw", "ratio")}
+    old.summary.default = "raw"
+    Result.objects.filter(pk=number).update(summary=old.summary, software=old.software | {"protcensus": "0.1.0"})
     archive(lab, number).extractall(tmp_path)
     assert "with protcensus 0.1.0 installed" in (tmp_path / "README.txt").read_text()
     subprocess.run([sys.executable, "reproduce.py"], cwd=tmp_path, capture_output=True, check=True)

@@ -5,7 +5,6 @@ import pytest
 
 from distributions.analysis.reference import Sample
 from distributions.stats.correction import correct
-from distributions.stats.stored import from_bytes, to_bytes
 from predictors.domain.errors import InputError
 from predictors.domain.labels import UnmappedLabels
 from predictors.domain.matrix import Matrix
@@ -65,10 +64,6 @@ def test_anywhere_stays_raw_unless_the_benchmark_counted_such_proteins(matrix):
 def test_single_labels_have_no_anywhere():
     answer = correct({"a": 5, "b": 5}, BENCHMARK).in_several_places([(["a"], 5), (["b"], 5)]).to_json()
     assert (answer["several"], answer["anywhere"]) == (0, None)
-
-
-def test_it_is_stored_whole():
-    assert from_bytes(to_bytes(corrected())).to_json()["anywhere"] == corrected().to_json()["anywhere"]
 
 
 ATLAS = {
