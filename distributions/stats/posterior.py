@@ -12,6 +12,8 @@ from distributions.stats.sampling import mirrored_normal, normalised
 MAX_STEPS = 40
 SETTLED = 0.02
 LONGEST_STEP = 1.5
+# The largest part of a step that is taken.
+PACE = 0.8
 
 
 class Posterior:
@@ -27,7 +29,8 @@ class Posterior:
         self.noise = prior.label + 1 / counts
         identity, shift = np.eye(len(counts)), prior.shift[:, None, None]
         centring = identity - 1 / len(counts)
-        moved = np.zeros_like(prior.log_table)
+        moved, last = np.zeros((2, *prior.log_table.shape))
+        pace = np.full_like(shift, PACE)
         for _ in range(MAX_STEPS):
             table = np.exp(prior.log_table + moved)
             self.origin = origin = normalised(table)
@@ -41,7 +44,10 @@ class Posterior:
             length = abs(step).max(axis=(1, 2), keepdims=True)
             if length.max() < SETTLED:
                 break
-            moved += 0.8 * step / np.maximum(1, length / LONGEST_STEP)
+            # Calls that are far from the benchmark's make steps overshoot, and swing to and fro unless they are slowed.
+            undoes_half = (last * (2 * step + last)).sum(axis=(1, 2), keepdims=True) < 0
+            pace, last = np.where(undoes_half, pace / 2, np.minimum(1.5 * pace, PACE)), step
+            moved += pace * step / np.maximum(1, length / LONGEST_STEP)
         self.mix = normalised(table.sum(axis=1))
         self.log_evidence = -((gap * pull[..., 0]).sum(axis=1) + np.linalg.slogdet(spread)[1]) / 2
 

@@ -36,4 +36,4 @@ def estimate(problem: Problem, random: np.random.Generator) -> Shares:
     return fraction, normalised((fraction + stretch * (random.permutation(shares) - fraction) + chance).clip(0))
 
 
-estimator = FunctionEstimator("robust", "5", partial(keeping_unbenchmarked, estimate))
+estimator = FunctionEstimator("robust", "6", partial(keeping_unbenchmarked, estimate))

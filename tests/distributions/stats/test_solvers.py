@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize, nnls
 
+from distributions.stats import posterior
 from distributions.stats.drift import Prior
 from distributions.stats.posterior import Posterior
 from distributions.stats.sampling import normalised
 from distributions.stats.simplex import nearest_shares
+from tests.distributions.stats.test_census import plan
 
 
 @pytest.mark.parametrize("classes", [2, 5, 20])
@@ -34,3 +36,13 @@ def test_the_posterior_is_at_its_most_probable_table():
     found = Posterior(Prior(np.ones(1), log_table[None], label[None], np.array([shift]), cell[None]), counts)
     assert np.allclose(found.origin[0], normalised(table(minimize(cost, np.zeros(16)).x[1:])), atol=0.01)
     assert not np.allclose(found.origin[0], normalised(np.exp(log_table)), atol=0.1)
+
+
+@pytest.mark.parametrize("nucleus", [500, 600, 700])
+def test_the_fit_settles_on_calls_that_are_far_from_the_benchmarks(monkeypatch, nucleus):
+    """A fit that swings to and fro would give numbers that depend on the step at which it was cut off."""
+    counts = dict.fromkeys(plan("deeploc@2.0", {"Nucleus": 1}, "human").scheme.names, 500) | {"Nucleus": nucleus}
+    planned = plan("deeploc@2.0", counts, "human")
+    settled = planned.run().estimates["robust"]
+    monkeypatch.setattr(posterior, "MAX_STEPS", posterior.MAX_STEPS + 1)
+    assert planned.run().estimates["robust"] == settled
