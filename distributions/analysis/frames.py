@@ -22,7 +22,7 @@ from predictors.formats.arrays import coded_pairs
 from predictors.formats.callset import CallSet
 from predictors.formats.ids import id_rank
 from predictors.formats.keys import Keys
-from predictors.formats.labels import PLACEHOLDERS, all_labels_heading, cell_call, spelled_once
+from predictors.formats.labels import ALIASES, PLACEHOLDERS, all_labels_heading, cell_call, spelled_once
 from predictors.formats.reader import Call
 from predictors.formats.reading import from_totals, with_topology
 from predictors.formats.repeats import repeats_note
@@ -31,8 +31,6 @@ from predictors.formats.tools import deeploc
 
 # Under this key of `attrs`, a frame from `read` says which columns hold calls, and what the file said of each.
 READ = "protcensus"
-# The column of a protein's other ids, by which it also joins.
-ALIASES = "aliases"
 FACTS = ("format", "name", "predictor", "version", "mode", "experimental", "cuts_ids_at")
 
 

@@ -12,6 +12,8 @@ from predictors.formats.tables.table import refuse_formula_error, shown
 PLACEHOLDERS = frozenset({"none", "na", "n/a", "#n/a", "<na>", "nan", "null", "--", *"-\u2013\u2014.*?"})
 TOPOLOGY_LABELS = ("none", "SP", "TM", "SP+TM", "BETA", "SP+BETA")
 MAX_LABEL_LENGTH = 200
+# Beside `label`, `protcensus.read` puts a protein's other ids under this heading.
+ALIASES = "aliases"
 
 
 def cell_call(cell: str) -> Call:

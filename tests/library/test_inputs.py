@@ -268,7 +268,7 @@ def test_a_frame_from_read_joins_by_its_other_ids_as_the_file_does(tmp_path):
     frame.to_csv(saved := tmp_path / "saved.csv")
     expected = correct(calls, known=path)
     assert expected.labels.known == 300
-    for given in (frame, frame[::-1], pd.read_csv(saved)):
+    for given in (frame, frame[::-1], saved, pd.read_csv(saved)):
         assert correct(calls, known=given).best == expected.best
     assert benchmark(calls, frame).matrix == benchmark(calls, path).matrix
     assert correct(calls, known=frame[:100]).labels.known == 100

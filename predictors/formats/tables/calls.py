@@ -8,7 +8,7 @@ from predictors.domain.errors import InputError
 from predictors.domain.matrix import MAX_CLASSES, spelling
 from predictors.domain.notes import Note
 from predictors.formats.ids import has_row_names, id_column, id_header, id_rank
-from predictors.formats.labels import MAX_LABEL_LENGTH, PLACEHOLDERS, all_labels_heading, cell_call
+from predictors.formats.labels import ALIASES, MAX_LABEL_LENGTH, PLACEHOLDERS, all_labels_heading, cell_call
 from predictors.formats.layout import Table
 from predictors.formats.reader import POSSIBLE, Call, Calls, Chunk, Run
 from predictors.formats.source import Source
@@ -29,6 +29,7 @@ def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
     from predictors.formats.tables.columns import read_chunks
 
     ids, early = _id_column(source.head, header), sample_columns(source.head, header)
+    aliases = _alias_columns(header)
     beside: dict[int, int] = {}
     further: list[int] = []
     if run.columns is None:
@@ -54,9 +55,9 @@ def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
             else cells.calls(cells.columns[at], _call_of_unseen if at in unseen else cell_call)
             for at in columns + further
         ]
-        return cells.chunk(calls, unread=0 if is_numbered else None)
+        return cells.chunk(calls, aliases, unread=0 if is_numbered else None)
 
-    return read_chunks(source, header, ids, [*columns, *beside.values(), *further], make)
+    return read_chunks(source, header, ids, [*columns, *beside.values(), *further, *aliases], make)
 
 
 def label_columns(source: Source) -> list[str]:
@@ -75,6 +76,10 @@ def _as_saved(header: Header, columns: Sequence[int]) -> tuple[list[int], dict[i
     if [header.names[at] for at in methods] == ["label", deeploc.MEMBRANE_SCHEME]:
         return methods[:1], beside, methods[1:]
     return methods, beside, []
+
+
+def _alias_columns(header: Header) -> list[int]:
+    return [at for at, name in enumerate(header.names) if name == ALIASES and "label" in header.names]
 
 
 def _with_all_labels(cells: "Cells", main: int, every: int) -> Calls:
@@ -156,11 +161,11 @@ def _refuse_other_rows(cells: "Cells", ids: int, columns: Sequence[int], one_wor
 
 
 def _label_columns(early: Sequence[Sequence[str]], header: Header, ids: int, run: Run) -> list[int]:
-    columns, ignored = [], []
+    columns, ignored, naming = [], [], [ids, *_alias_columns(header)]
     for column, (name, cells) in enumerate(zip(header.names, early, strict=True)):
-        if column != ids and name and _holds_labels(plain(name), cells):
+        if column not in naming and name and _holds_labels(plain(name), cells):
             columns.append(column)
-        elif column != ids and (name or cells):
+        elif column not in naming and (name or cells):
             ignored.append(shown(name) if name else f"column {column + 1}")
     if not columns:
         found = f": {', '.join(ignored)} did not look like labels; choose the columns by name" if ignored else ""
