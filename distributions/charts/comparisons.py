@@ -58,6 +58,8 @@ def share_charts(comparison: Comparison, estimate: str = "robust", where: str = 
         title += ", by method"
     spec = share_panels(bars, comparison.classes, "Share of proteins")
     heading = title.removesuffix(", by method") + ", with 95% intervals" * (estimate != "raw")
+    if comparison.labels and BEST in columns:
+        columns |= {f"{name} (from true labels)": shares for name, shares in comparison.labels.estimates.items()}
     heads = [("Class", TEXT), *((label, SHARE) for label in columns)]
     rows = [[name, *(shares.get(name) for shares in columns.values())] for name in classes]
     figure = Figure("shares", title, spec, " ".join(notes))

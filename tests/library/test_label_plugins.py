@@ -13,6 +13,7 @@ from predictors.catalogue import shipped
 from tests.config.running import answer, printed, write
 from tests.lab import work
 from tests.studies import CLASSES, add, simulated, table
+from tests.visitor import Visitor
 
 TRUTH, CALLS = simulated(600)
 TOOL, KNOWN = pd.Series(CALLS["good@1"]), dict(list(TRUTH.items())[:200])
@@ -103,6 +104,9 @@ def test_the_manuals_example_gives_the_same_everywhere(install, curator, tmp_pat
     assert found["Nucleus"]["low"] < 1 / 3 < found["Nucleus"]["high"] < 0.45
 
     assert "by-call" in printed(*arguments)
+    assert "by-call (from true labels)" in Visitor(curator).read(
+        f"distributions/bestestimate/{rest['best_id']}/change/"
+    )
     row = python.to_frame().set_index(["method", "estimate", "class"]).loc["all", "by-call", "Nucleus"]
     assert (row.fraction, row.default) == (found["Nucleus"]["fraction"], False)
     coarse = curator.read("proteomes/cell/comparison/", scheme="nucleus-or-not")["labels"]["estimates"]["by-call"]

@@ -21,7 +21,17 @@ def test_the_page():
     assert Path("shares.pdf").read_bytes().startswith(b"%PDF")
 
 
-@pytest.mark.parametrize("public", [protcensus, protcensus.read, protcensus.correct, protcensus.benchmark])
+@pytest.mark.parametrize(
+    "public",
+    [
+        protcensus,
+        protcensus.read,
+        protcensus.correct,
+        protcensus.benchmark,
+        protcensus.contrast,
+        protcensus.choose_sample,
+    ],
+)
 def test_the_docstrings(public):
     (examples,) = doctest.DocTestFinder(recurse=False).find(public, globs={"protcensus": protcensus})
     failed, tried = doctest.DocTestRunner().run(examples)
