@@ -15,7 +15,7 @@ from distributions.services.studies.ensembles import training_panel
 from distributions.services.studies.id_lists import stored_json
 from distributions.stats.ensembles.training import FOLDS, gain, train
 from predictors.models import Predictor, Version
-from predictors.services.entries import save_entry
+from predictors.services.entries import save_entry, save_logged
 from predictors.services.snapshot import Snapshot, load_registry
 
 
@@ -59,7 +59,8 @@ def _enter_as_given(ensemble: Ensemble, registry: Snapshot) -> object:
 def _register(ensemble: Ensemble) -> Version:
     actor = ensemble.job.event.actor
     predictor = Predictor(slug=ensemble.slug, name=ensemble.name, scheme=ensemble.scheme, kind=Predictor.Kind.ENSEMBLE)
-    ensemble.version = save_entry(Version(predictor=save_entry(predictor, actor=actor), version="1"), actor=actor)
+    save_logged(predictor, actor=actor)
+    ensemble.version = save_entry(Version(predictor=predictor, version="1"), actor=actor)
     return ensemble.version
 
 

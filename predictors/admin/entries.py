@@ -18,7 +18,7 @@ from predictors.admin.model_admins import RoleAdmin
 from predictors.domain.matrix import NO_CALL
 from predictors.models import ConfusionMatrix, LabelRule, Organism, Predictor, Scheme, Version
 from predictors.models.predictors import oldest_first
-from predictors.services.entries import PERMANENT
+from predictors.services.entries import permanent_fields
 
 
 class EntryAdmin(RoleAdmin):
@@ -37,7 +37,7 @@ class EntryAdmin(RoleAdmin):
         return {"slug": ["name"]} if obj is None and "slug" in self.fields else {}
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
-        return ["short_name", *(name for name in self.fields if obj and name in PERMANENT)]
+        return ["short_name", *(name for name in self.fields if obj and name in permanent_fields(obj))]
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
         """The page's fields. Those who may only read see the same lines as those who edit."""
@@ -122,12 +122,7 @@ class PredictorAdmin(EntryAdmin):
         return super().formfield_for_choice_field(db_field, request, **kwargs)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
-        is_ensemble = obj is not None and obj.kind == Predictor.Kind.ENSEMBLE
-        return (
-            super().get_readonly_fields(request, obj)
-            + ["performance", "its_versions"]
-            + ["kind", "scheme"] * is_ensemble
-        )
+        return [*super().get_readonly_fields(request, obj), "performance", "its_versions"]
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
         fields = super().get_fields(request, obj)

@@ -13,7 +13,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 
 from predictors.domain.matrix import NO_CALL, ONE_OF, spelling
 from predictors.domain.schemes import SchemeClass
-from predictors.models import Organism, Predictor
+from predictors.models import Predictor
 from predictors.services.snapshot import Snapshot
 
 Rows = list[list[str]]
@@ -182,7 +182,4 @@ class ModeOrganisms(Lines):
 
     def value(self, rows: Rows) -> dict[str, str]:
         self.check_shape(rows, "mode", "organism")
-        modes = {mode.lower(): organism.lower() for mode, organism in rows}
-        if unknown := set(modes.values()) - set(Organism.objects.values_list("slug", flat=True)):
-            raise forms.ValidationError(f"No organism has the short name '{min(unknown)}'.")
-        return modes
+        return {mode: organism.lower() for mode, organism in rows}

@@ -75,11 +75,6 @@ class PredictorSerializer(NamingSerializer):
             *("default_version", "mode_organisms", "versions", "example"),
         ]
 
-    def validate_kind(self, kind: str) -> str:
-        if Predictor.Kind.ENSEMBLE in {kind} ^ {self.instance.kind if self.instance else ""}:
-            raise serializers.ValidationError("An ensemble is made with POST ensembles/, and stays one.")
-        return kind
-
 
 class PredictorFilter(django_filters.FilterSet):
     scheme = django_filters.CharFilter("scheme__slug")

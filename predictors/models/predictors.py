@@ -46,6 +46,11 @@ class Predictor(KeepsHistory):
     def __str__(self) -> str:
         return self.name
 
+    def clean(self) -> None:
+        self.mode_organisms = {mode.lower(): slug for mode, slug in (self.mode_organisms or {}).items()}
+        if unknown := set(self.mode_organisms.values()) - set(Organism.objects.values_list("slug", flat=True)):
+            raise ValidationError({"mode_organisms": f"No organism has the short name '{min(unknown)}'."})
+
 
 class Version(KeepsHistory):
     predictor = models.ForeignKey(Predictor, models.PROTECT, related_name="versions")

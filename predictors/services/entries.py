@@ -19,8 +19,11 @@ Registered = Organism | Scheme | Predictor | Version | LabelRule
 Row = TypeVar("Row", bound=Registered)
 Relations = Mapping[str, Iterable[models.Model]]
 
-# Results, links and users' scripts name things by these.
-PERMANENT = ("slug", "predictor", "version")
+
+def permanent_fields(row: models.Model) -> tuple[str, ...]:
+    """The fields of a saved row that cannot change, because results, links and users' scripts rely on them."""
+    is_ensemble = isinstance(row, Predictor) and row.kind == Predictor.Kind.ENSEMBLE
+    return ("slug", "kind", "scheme") if is_ensemble else ("slug", "predictor", "version")
 
 
 def save_entry(entry: Row, *, actor: User | None, relations: Relations | None = None, reason: str = "") -> Row:
@@ -32,7 +35,7 @@ def save_entry(entry: Row, *, actor: User | None, relations: Relations | None = 
             entry.default_mode = run_mode(None, entry.default_mode, entry.predictor.name, modes)
         entry.full_clean()
         if isinstance(entry, Predictor):
-            _check_default_version(entry)
+            _check_predictor(entry)
         if isinstance(entry, Organism):
             check_names(entry, actor)
         if before is None:
@@ -68,21 +71,20 @@ def save_logged(
 ) -> Event | None:
     """Validates and saves any row that contributors add and curators edit. Returns None if nothing changed."""
     kind = row._meta.verbose_name
-    before = row.pk and logged_fields(type(row)._default_manager.get(pk=row.pk))
-    require(actor, Role.CURATOR if before else Role.CONTRIBUTOR, f"{'edit' if before else 'add'} this {kind}")
+    stored = type(row)._default_manager.get(pk=row.pk) if row.pk else None
+    require(actor, Role.CURATOR if stored else Role.CONTRIBUTOR, f"{'edit' if stored else 'add'} this {kind}")
     row.full_clean()
-    if before and (fixed := [name for name in PERMANENT if before.get(name) != logged_fields(row).get(name)]):
-        raise InputError(f"the {fixed[0]} of this {kind} cannot change, because results and links use it")
-    if (
-        not before
-        and hasattr(row, "slug")
-        and (twin := type(row)._default_manager.filter(slug__iexact=row.slug).first())
-    ):
+    if stored:
+        before = logged_fields(stored)
+        for name in changes_between(before, logged_fields(row)):
+            if name in permanent_fields(stored):
+                raise InputError(f"the {name} of this {kind} cannot change, because results and links use it")
+    elif hasattr(row, "slug") and (twin := type(row)._default_manager.filter(slug__iexact=row.slug).first()):
         raise ValidationError({"slug": f"The {kind} {twin} has that short name, but for its letter case."})
     row.save()
     for name, related in (relations or {}).items():
         getattr(row, name).set(related)
-    if not before:
+    if not stored:
         return record("added", row, f"Added the {kind} {row}", actor=actor, reason=reason)
     if not (changes := changes_between(before, logged_fields(row))):
         return None
@@ -106,9 +108,11 @@ def rows_listing(row: models.Model) -> set[models.Model]:
     return found
 
 
-def _check_default_version(predictor: Predictor) -> None:
-    number = predictor.default_version
-    unchanged = Predictor.objects.filter(pk=predictor.pk, default_version=number)
+def _check_predictor(predictor: Predictor) -> None:
+    stored, number = Predictor.objects.filter(pk=predictor.pk), predictor.default_version
+    if predictor.kind == Predictor.Kind.ENSEMBLE and not stored.filter(kind=predictor.kind).exists():
+        raise ValidationError({"kind": "An ensemble is built from its members, as with POST ensembles/."})
+    unchanged = stored.filter(default_version=number)
     if number and not unchanged.exists() and not Version.objects.filter(ref=f"{predictor.slug}@{number}").exists():
         raise ValidationError({"default_version": f"{predictor} has no version '{number}'. Add that version first."})
 

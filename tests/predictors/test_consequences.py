@@ -2,6 +2,7 @@
 
 import pytest
 
+from predictors.models import Predictor
 from tests.lab import calls_table
 
 
@@ -84,3 +85,19 @@ def test_a_version_is_not_linked_to_itself(lab):
     event = lab.read("events/")["results"][0]
     assert (event["changes"], event["reason"]) == ({"linked_to": [None, "tool@1"]}, "same model")
     assert lab.patch("versions/tool@1/", linked_to="tool@2").status_code == 400
+
+
+def test_a_mode_implies_a_known_organism_and_is_matched_in_any_letter_case(lab):
+    assert "'plnats'" in lab.patch("predictors/tool/", mode_organisms={"green": "plnats"}).json()["detail"]
+    saved = lab.patch("predictors/tool/", mode_organisms={"Green": "plants"}).json()
+    assert saved["mode_organisms"] == {"green": "plants"}
+
+
+def test_an_ensemble_is_only_built_and_keeps_its_kind_and_scheme(lab):
+    by_hand = lab.post("predictors/", slug="vote", name="Vote", scheme="membrane", kind="ensemble")
+    for refused in (by_hand, lab.patch("predictors/tool/", kind="ensemble")):
+        assert "POST ensembles/" in refused.json()["detail"]
+    Predictor.objects.filter(slug="tool").update(kind="ensemble")
+    for name, value in {"kind": "computational", "scheme": "localization"}.items():
+        assert f"the {name} of this predictor cannot" in lab.patch("predictors/tool/", **{name: value}).json()["detail"]
+    assert lab.patch("predictors/tool/", name="Renamed", kind="ensemble").status_code == 200
