@@ -15,7 +15,7 @@ from distributions.models import Proteome, Result
 from distributions.services.proteomes import save_proteome
 from predictors.admin.base import actor, bound, form_page, page
 from predictors.admin.fields import menu, organism_choices
-from predictors.domain.matrix import NO_CALL, spelling
+from predictors.domain.matrix import ALL_OF, NO_CALL, spelling
 from predictors.history.locking import writing
 from predictors.models import LabelRule, Role, Scheme, Version
 from predictors.services.entries import save_entry
@@ -41,7 +41,7 @@ def waiting_labels(version: Version, scheme: Scheme) -> dict[str, int]:
     for labels, proteins in waiting.values_list("unmapped", "prediction_set__combination_counts"):
         for label in labels:
             if meanings.classes(label) is None:
-                having = (count for joined, count in proteins.items() if label in (joined, *joined.split("|")))
+                having = (count for joined, count in proteins.items() if label in (joined, *joined.split(ALL_OF)))
                 counts[written.setdefault(spelling(label), label)] += sum(having)
     return dict(counts.most_common(LABELS_AT_ONCE))
 

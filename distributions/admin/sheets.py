@@ -25,7 +25,7 @@ from predictors.admin.model_admins import ReadOnlyAdmin
 from predictors.api.base import path_of
 from predictors.domain.errors import InputError
 from predictors.domain.labels import listed
-from predictors.domain.matrix import ONE_OF
+from predictors.domain.matrix import ALL_OF
 from predictors.formats.ids import UNIPROT, accession
 from predictors.formats.sheets import SheetRow, read_sheet
 from predictors.models import Role
@@ -116,7 +116,7 @@ def _posted(post: QueryDict, sheet: Sheet) -> Iterator[SheetRow]:
     for row, id in enumerate(sheet.ids):
         if f"first-{row}" in post:
             first, second = post.get(f"first-{row}", ""), post.get(f"second-{row}", "")
-            label = first if first == UNSETTLED else ONE_OF.join(filter(None, [first, second]))
+            label = first if first == UNSETTLED else ALL_OF.join(filter(None, [first, second]))
             yield SheetRow(id, label, post.get(f"before-{row}", ""))
 
 
@@ -126,13 +126,13 @@ def _lines(request: HttpRequest, sheet: Sheet, rows: Sequence[int], reached: int
     edited = {
         row.id: row.label
         for row in _posted(request.POST, sheet)
-        if set(row.label.split(ONE_OF)) != set(row.before.split(ONE_OF))
+        if set(row.label.split(ALL_OF)) != set(row.before.split(ALL_OF))
     }
     for row in rows:
         id, stored = sheet.ids[row], current.get(row)
         editable = not sheet.withdrawn and (sheets.may_change(stored, user) if stored else may_move_numbers(user, []))
         label = edited[id] if editable and id in edited else stored.label if stored else ""
-        first, _, second = label.partition(ONE_OF)
+        first, _, second = label.partition(ALL_OF)
         known_as = accession(id) if re.fullmatch(UNIPROT, accession(id)) else ""
         yield Line(row, id, known_as, stored, first, second, editable, row < reached and not stored)
 

@@ -13,7 +13,7 @@ from distributions.analysis.joins import SHOWN, IdMap, examples, listed, match, 
 from distributions.stats.ensembles.votes import distinct_rows, rounded, spread
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
-from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix
+from predictors.domain.matrix import ALL_OF, NO_CALL, ONE_OF, Matrix
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -38,7 +38,7 @@ def called_classes(column: "pa.ChunkedArray", labels: LabelMap) -> np.ndarray:
     from predictors.formats.arrays import numbers
 
     encoded = pc.dictionary_encode(column.combine_chunks(), null_encoding="encode")
-    cells: list[list[str]] = [cell.split(ONE_OF) if cell else [] for cell in encoded.dictionary.to_pylist()]
+    cells: list[list[str]] = [cell.split(ALL_OF) if cell else [] for cell in encoded.dictionary.to_pylist()]
     meanings = {label: labels.classes(label) for cell in cells for label in cell}
     if unmapped := [label for label, classes in meanings.items() if classes is None]:
         raise UnmappedLabels(unmapped, labels.scheme)
@@ -105,7 +105,7 @@ class Sample:
         np.add.at(cells, [row_of[call] for call in calls], spread(self.places[:, kept]))
         totals = rounded(cells.sum(axis=0), len(calls))
         counts = np.column_stack([rounded(column, total) for column, total in zip(cells.T, totals, strict=True)])
-        several = Counter(names for names in self.observed if ONE_OF in names)
+        several = Counter(names for names in self.observed if ALL_OF in names)
         return Matrix.of(rows, classes, counts, dict(several.most_common()))
 
     def listing(self, called: np.ndarray) -> list[list[str]]:

@@ -14,7 +14,7 @@ from distributions.stats.correction import correct
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels, listed
-from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix, spelling
+from predictors.domain.matrix import ALL_OF, NO_CALL, Matrix, spelling
 from predictors.domain.modes import run_mode
 from predictors.domain.notes import Note
 from predictors.domain.organisms import Organism
@@ -85,11 +85,11 @@ def correct_set(one: Named, request: Request, catalogue: Registry) -> CorrectedS
         present = [label for label, count in calls.label_counts.items() if count]
         plan, labels, used = None, None, None
         if tool or request.matrix or request.scheme:
-            method, scheme, pinned = _question(calls, tool, request, organism, catalogue)
+            tool_used, scheme, pinned = _question(calls, tool, request, organism, catalogue)
             plan = plan_census(
                 calls.label_counts,
                 uncalled=calls.uncalled,
-                tool=method,
+                tool=tool_used,
                 scheme=scheme,
                 mode=mode,
                 organism=organism,
@@ -98,7 +98,7 @@ def correct_set(one: Named, request: Request, catalogue: Registry) -> CorrectedS
                 combination_counts=calls.combination_counts,
             )
             plan = replace(plan, notes=(*notes, *(map(_with_option, plan.notes) if tool or pinned else [NO_TOOL])))
-            correction, labels = plan.run(), method.label_map(scheme, organism)
+            correction, labels = plan.run(), tool_used.label_map(scheme, organism)
             used = matrix_used(plan.inputs(), "it was given with --matrix" if request.matrix else plan.reason)
         else:
             correction = correct(calls.label_counts, None, uncalled=calls.uncalled)
@@ -194,7 +194,7 @@ def _as_in_matrix(calls: CallSet, own: Matrix | None) -> CallSet:
     """A matrix with a row for several labels together, as `pd.crosstab` makes, is applied to those, not to the main."""
 
     def several(labels: Iterable[str]) -> set[frozenset[str]]:
-        return {frozenset(map(spelling, label.split(ONE_OF))) for label in labels if ONE_OF in label}
+        return {frozenset(map(spelling, label.split(ALL_OF))) for label in labels if ALL_OF in label}
 
     if not own or several(own.predicted).isdisjoint(several(calls.combination_counts)):
         return calls
@@ -213,10 +213,10 @@ def _question(
     labels = [label for label, count in calls.label_counts.items() if count]
     if own and not scheme:
         try:
-            method = tool_for(own, labels, tool, catalogue.schemes.values(), organism)
+            tool_used = tool_for(own, labels, tool, catalogue.schemes.values(), organism)
         except InputError as error:
             raise InputError(f"with {request.matrix}, {error.cause}") from error
-        return method, method.schemes[0], _candidate(request.matrix, own, method, method.schemes[0])
+        return tool_used, tool_used.schemes[0], _candidate(request.matrix, own, tool_used, tool_used.schemes[0])
 
     pinned = catalogue.matrices[request.matrix] if request.matrix and not own else None
     scheme = scheme or (pinned.scheme if pinned else None)
@@ -236,10 +236,10 @@ def _question(
         )
     # A table's labels, and a matrix's classes, may be those of a finer scheme.
     fitting = [scheme, *(catalogue.schemes[slug] for slug in scheme.groups)]
-    method = tool or ToolVersion("", (_first_that_reads(fitting, labels),))
+    tool_used = tool or ToolVersion("", (_first_that_reads(fitting, labels),))
     if own:
-        pinned = _candidate(request.matrix, own, method, _first_that_reads(fitting, own.observed))
-    return method, scheme, pinned
+        pinned = _candidate(request.matrix, own, tool_used, _first_that_reads(fitting, own.observed))
+    return tool_used, scheme, pinned
 
 
 def _candidate(path: str, matrix: Matrix, tool: ToolVersion, scheme: Scheme) -> Candidate:

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from distributions.analysis.answers import Result
 from distributions.services.results.calculator import correct_counts
 from predictors.api.base import Base
-from predictors.api.fields import Entries
+from predictors.api.fields import ItemsByName
 from predictors.api.matrices import MatrixValueSerializer
 from predictors.domain.matrix import Matrix
 from predictors.models import Role
@@ -17,7 +17,7 @@ from predictors.models import Role
 
 class CalculationSerializer(serializers.Serializer):
     matrix = MatrixValueSerializer()
-    counts = Entries(child=serializers.IntegerField(), help_text="Proteins per predicted label.")
+    counts = ItemsByName(child=serializers.IntegerField(), help_text="Proteins per predicted label.")
 
 
 class CalculatorViewSet(Base):

@@ -130,10 +130,10 @@ def pin_matrix(
         if matrix.status != ConfusionMatrix.Status.APPROVED:
             raise InputError(f"only an approved matrix can be pinned, and {matrix} is {matrix.status}")
         registry = load_registry()
-        candidate, method = registry.candidates[matrix.pk], registry.tools[version.pk]
-        if not method.answers(candidate.scheme, registry.organism(proteome.organism_id)):
+        candidate, tool = registry.candidates[matrix.pk], registry.tools[version.pk]
+        if not tool.answers(candidate.scheme, registry.organism(proteome.organism_id)):
             raise InputError(f"{version} does not answer '{candidate.scheme.slug}', which {matrix} is for")
-        method.label_map(candidate.scheme, registry.organism(proteome.organism_id)).matrix(candidate.matrix)
+        tool.label_map(candidate.scheme, registry.organism(proteome.organism_id)).matrix(candidate.matrix)
         Pin.objects.filter(proteome=proteome, version=version, matrix__scheme=matrix.scheme_id).delete()
         pin = Pin.objects.create(proteome=proteome, version=version, matrix=matrix)
         pin_changed(pin, record("pinned", matrix, f"Pinned {pin}", actor=actor, reason=reason))

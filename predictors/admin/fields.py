@@ -11,7 +11,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from unfold.widgets import UnfoldAdminTextareaWidget
 
-from predictors.domain.matrix import NO_CALL, ONE_OF, spelling
+from predictors.domain.matrix import NO_CALL, spelling
 from predictors.domain.schemes import SchemeClass
 from predictors.models import Predictor
 from predictors.services.snapshot import Snapshot
@@ -89,10 +89,10 @@ class Lines(forms.CharField):
     def prepare_value(self, value: Any) -> str:
         if value is None or isinstance(value, str):
             return value or ""
-        return "\n".join(f" {ONE_OF} ".join(row) for row in self.rows(value))
+        return "\n".join(" | ".join(row) for row in self.rows(value))
 
     def clean(self, value: Any) -> Any:
-        lines = ([cell.strip() for cell in line.split(ONE_OF)] for line in super().clean(value).splitlines())
+        lines = ([cell.strip() for cell in line.split("|")] for line in super().clean(value).splitlines())
         return self.value([list(filter(None, cells)) for cells in lines if any(cells)])
 
     def check_shape(self, rows: Rows, *cells: str) -> None:

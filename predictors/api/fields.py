@@ -11,7 +11,7 @@ class Items(serializers.ListField):
         return [value for _, value in _checked(self.child, enumerate(data))]
 
 
-class Entries(serializers.DictField):
+class ItemsByName(serializers.DictField):
     def run_child_validation(self, data: Any) -> dict[str, Any]:
         return dict(_checked(self.child, ((str(key), value) for key, value in data.items())))
 

@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from predictors.api.base import AsOf, BySlug, OptionalReason, Readable, Reason, path_of
-from predictors.api.fields import Entries, Items
+from predictors.api.fields import Items, ItemsByName
 from predictors.api.past import StatusField, StatusFilter
 from predictors.domain.matrix import Matrix
 from predictors.domain.performance import Performance, performance
@@ -29,7 +29,7 @@ class MatrixValueSerializer(serializers.Serializer):
     predicted = Items(child=serializers.CharField(max_length=500))
     observed = Items(child=serializers.CharField(max_length=500))
     counts = Items(child=Items(child=serializers.IntegerField()), help_text="Rows are predicted.")
-    several = Entries(
+    several = ItemsByName(
         child=serializers.IntegerField(),
         required=False,
         help_text="The proteins that are observed in several classes, such as `Cytoplasm|Nucleus`, which `counts` "

@@ -11,7 +11,9 @@ from msgspec import Struct
 from predictors.domain.errors import InputError
 
 NO_CALL = "no call"
-ONE_OF = "|"
+# Files write both with a bar. In a row of a matrix it joins classes of which a call means one, whereas in a
+# protein's own labels it joins those that all hold.
+ONE_OF = ALL_OF = "|"
 MAX_CLASSES = 100
 MAX_COUNT = 10**12
 
@@ -36,7 +38,7 @@ class Matrix:
     `counts[p][o]` benchmark proteins were predicted as `predicted[p]` and observed as `observed[o]`.
     It need not be square, and a row named `NO_CALL` holds the proteins that the tool gave no call.
     A protein that is observed in `k` classes is `1/k` of each of those columns. `several` counts such proteins, by
-    their classes joined with `ONE_OF`.
+    their classes joined with `ALL_OF`.
     """
 
     predicted: tuple[str, ...]
@@ -71,7 +73,7 @@ class Matrix:
     def _check_several(self) -> None:
         room: dict[str, float] = dict(self.class_sizes)
         for joined, count in self.several.items():
-            names = joined.split(ONE_OF)
+            names = joined.split(ALL_OF)
             if not 2 <= len(room.keys() & names) == len(names) or count < 1:
                 raise InputError(f"'{joined}' = {count} is no count of proteins in several of the observed classes")
             for name in names:
@@ -132,7 +134,7 @@ class Matrix:
         cells: Counter[tuple[str, str]] = Counter()
         for (predicted, observed), count in self.cells().items():
             cells[predicted if predicted == NO_CALL else row(predicted), column(observed)] += count
-        several = {ONE_OF.join(map(column, names.split(ONE_OF))): count for names, count in self.several.items()}
+        several = {ALL_OF.join(map(column, names.split(ALL_OF))): count for names, count in self.several.items()}
         # Where columns merge, a protein's fractions no longer follow from its classes.
         merges = len(set(map(column, self.observed))) < len(self.observed)
         return replace(Matrix.from_cells(cells), several={} if merges else several)

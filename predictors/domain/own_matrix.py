@@ -14,7 +14,7 @@ def tool_for(
     matrix: Matrix,
     labels: Collection[str],
     tool: ToolVersion | None,
-    known: Iterable[Scheme],
+    schemes: Iterable[Scheme],
     organism: Organism | None,
 ) -> ToolVersion:
     """A tool whose one scheme is the matrix's classes, with a rule for every label that names none of them.
@@ -24,7 +24,7 @@ def tool_for(
     """
     bridges = [
         tool.label_map(scheme, organism) if tool else LabelMap(scheme)
-        for scheme in known
+        for scheme in schemes
         if (tool is None or tool.answers(scheme, organism)) and all(map(scheme.find, matrix.observed))
     ]
     # The scheme with the fewest classes says the least that the matrix does not.

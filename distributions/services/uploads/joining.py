@@ -12,7 +12,7 @@ from distributions.models import Part, PredictionSet, StoredFile
 from distributions.services.uploads.sets import calls_of, counted, counts_of, file_of, loaded
 from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
-from predictors.domain.matrix import spelling
+from predictors.domain.matrix import ALL_OF, spelling
 from predictors.formats.callset import CallSet
 from predictors.formats.hits import UNLISTED_NOTE
 from predictors.formats.merge import merge
@@ -87,7 +87,7 @@ def _further_totals(parts: Sequence[Part]) -> dict[str, Any]:
 
 def _simply_add_up(parts: Sequence[Part], base: PredictionSet | None) -> bool:
     """Whether no protein is in two of them, and each label has one spelling."""
-    labels = {label for part in parts for labels in part.combination_counts for label in labels.split("|")}
+    labels = {label for part in parts for labels in part.combination_counts for label in labels.split(ALL_OF)}
     if len(set(map(spelling, labels))) < len(labels) or any(map(_needs_rows, parts)):
         return False
     held = set(base.part_ids if base else ())

@@ -9,12 +9,12 @@ LOCTREE = {"cytoplasm": 500, "nucleus": 400, "mitochondrion membrane": 60, "chlo
 
 
 def plan(ref, counts, organism=None, scheme=None, uncalled=0, **more):
-    method = CATALOGUE.tool(ref)
+    tool = CATALOGUE.tool(ref)
     return plan_census(
         counts,
         uncalled=uncalled,
-        tool=method,
-        scheme=CATALOGUE.schemes[scheme] if scheme else method.schemes[0],
+        tool=tool,
+        scheme=CATALOGUE.schemes[scheme] if scheme else tool.schemes[0],
         organism=CATALOGUE.organisms.get(organism),
         tree=list(CATALOGUE.organisms.values()),
         **more,

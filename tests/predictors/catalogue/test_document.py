@@ -65,9 +65,9 @@ def paths(value, path=()):
 def test_shorthands_are_filled_in():
     catalogue = parse(DOCUMENT)
     assert catalogue.schemes["coarse"].groups == {"fine": {"a": "a", "b": "other"}}
-    method = catalogue.tool("tool@2")
-    assert [matrix.key for matrix in method.matrices] == ["first"]
-    assert method.label_map(catalogue.schemes["coarse"], None).count({"b": 1, "?": 2}) == {"other": 1, "no call": 2}
+    tool = catalogue.tool("tool@2")
+    assert [matrix.key for matrix in tool.matrices] == ["first"]
+    assert tool.label_map(catalogue.schemes["coarse"], None).count({"b": 1, "?": 2}) == {"other": 1, "no call": 2}
     assert catalogue.versions["tool@1"].released == date(2020, 2, 29)
 
 
