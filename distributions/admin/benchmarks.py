@@ -9,6 +9,7 @@ from django.http import HttpRequest
 
 from distributions.admin.moves import at_stake, whether_used
 from distributions.admin.studies import (
+    Findings,
     StudyAdmin,
     StudyForm,
     independence,
@@ -56,14 +57,14 @@ class BenchmarkAdmin(StudyAdmin):
     def title(self, study: Benchmark) -> str:
         return f"{study.predictions.version} on {study.name}"
 
-    def facts(self, study: Benchmark) -> dict[str, Any]:
+    def facts(self, study: Benchmark) -> dict[str, object]:
         return {**matrix_facts(study), "Predictions": set_link(study.predictions)}
 
-    def findings(self, request: HttpRequest, study: Benchmark) -> dict[str, Any]:
+    def findings(self, request: HttpRequest, study: Benchmark) -> Findings:
         registry = load_registry()
         row, matrix = registry.matrices[study.matrix_id or 0], registry.in_classes(study.matrix_id or 0)
         overall, by_class = performance_tables(matrix)
-        found: dict[str, Any] = {"charts": [overall, tally_table(study), heatmap(matrix), by_class]}
+        found: Findings = {"charts": [overall, tally_table(study), heatmap(matrix), by_class]}
         if row.status in (row.Status.DRAFT, row.Status.APPROVED):
             found["notes"] = whether_used(row)["verdicts"]
         if row.status == row.Status.DRAFT:

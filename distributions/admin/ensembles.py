@@ -12,10 +12,10 @@ from django.utils.html import format_html, format_html_join
 from distributions.admin.members import ComparingAdmin, MembersForm
 from distributions.admin.reports.viewing import Titles
 from distributions.admin.rules import steps_table
-from distributions.admin.studies import matrix_facts, starting, tally_table
+from distributions.admin.studies import Findings, matrix_facts, starting, tally_table
 from distributions.analysis.ensembles.voting import AT_CHANCE
 from distributions.analysis.wording import percent
-from distributions.charts import COUNT, DECIMAL, PERCENT, TEXT, Figure, Link, Table
+from distributions.charts import COUNT, DECIMAL, PERCENT, TEXT, Chart, Figure, Link, Table
 from distributions.charts.ensembles import gain_dots, weight_heatmap
 from distributions.models import Ensemble, PredictionSet, Proteome
 from distributions.services.studies.ensembles import applications_of, may_retire, request_ensemble, retire_ensemble
@@ -36,7 +36,7 @@ class EnsembleAdmin(ComparingAdmin):
     def title(self, study: Ensemble) -> str:
         return study.name
 
-    def facts(self, study: Ensemble) -> dict[str, Any]:
+    def facts(self, study: Ensemble) -> dict[str, object]:
         titles = Titles(load_registry())
         links = ([link(url_of(Version, one.pk), titles(one.ref))] for one in study.member_versions)
         return {
@@ -48,10 +48,13 @@ class EnsembleAdmin(ComparingAdmin):
             **matrix_facts(study),
         }
 
-    def findings(self, request: HttpRequest, study: Ensemble) -> dict[str, Any]:
+    def findings(self, request: HttpRequest, study: Ensemble) -> Findings:
         titles = Titles(load_registry())
-        charts = [steps_table(study)] if study.rule else [_applied(study), *_workings(study, titles)]
-        found = {"charts": charts, "may_retire": not study.retirement_id and may_retire(study, actor(request))}
+        charts: list[Chart] = [steps_table(study)] if study.rule else [_applied(study), *_workings(study, titles)]
+        found: Findings = {
+            "charts": charts,
+            "may_retire": not study.retirement_id and may_retire(study, actor(request)),
+        }
         if not (report := study.scores):
             return found
         caption = "Each protein was called by a model trained without it. No call counts as wrong."

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import msgspec
 from django import forms
 from django.contrib import admin
 from django.db.models import Exists, OuterRef
@@ -11,7 +10,7 @@ from django.http import HttpRequest
 from django.utils.text import slugify
 
 from distributions.admin.reports.viewing import Titles
-from distributions.admin.studies import StudyAdmin, StudyForm, independence, starting, tally_table
+from distributions.admin.studies import Findings, StudyAdmin, StudyForm, independence, starting, tally_table
 from distributions.analysis.ensembles.answers import MemberCandidate, Survey
 from distributions.charts import COUNT, PERCENT, SPREAD, TEXT, Figure, Table
 from distributions.charts.ensembles import ERRORS, correlation_heatmap, error_lines
@@ -107,7 +106,7 @@ class MemberChoiceAdmin(ComparingAdmin):
     def study_page(self, request: HttpRequest, study: MemberChoice) -> Any:
         if study.status != Status.DONE or "download" in request.GET:
             return super().study_page(request, study)
-        report, titles = msgspec.convert(study.report, Survey), Titles(load_registry())
+        report, titles = study.findings, Titles(load_registry())
         suggested = report.suggested
         candidates = [
             (one.name, titles(one.name) + " (suggested)" * (one.name in suggested)) for one in _ranked(report)
@@ -125,9 +124,8 @@ class MemberChoiceAdmin(ComparingAdmin):
             context=self.context(request, study),
         )
 
-    def findings(self, request: HttpRequest, study: MemberChoice) -> dict[str, Any]:
-        report = msgspec.convert(study.report, Survey)
-        categories, titles = dict(Predictor.Category.choices), Titles(load_registry())
+    def findings(self, request: HttpRequest, study: MemberChoice) -> Findings:
+        report, categories, titles = study.findings, dict(Predictor.Category.choices), Titles(load_registry())
         candidates = Table(
             "candidates",
             "Candidates",

@@ -1,7 +1,7 @@
 """What benchmarks, validations and ensembles share: a form that starts the job, and a page that follows it."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypedDict
 
 from django import forms
 from django.contrib import admin
@@ -14,7 +14,7 @@ from distributions.admin.charts import page_or_download
 from distributions.admin.menus import proteome_choices
 from distributions.admin.reports.viewing import Titles
 from distributions.analysis.reference import REASONS
-from distributions.charts import COUNT, PERCENT, TEXT, Table
+from distributions.charts import COUNT, PERCENT, TEXT, Chart, Table
 from distributions.models import PredictionSet, Proteome, Status
 from distributions.models.jobs import UNFINISHED
 from distributions.models.studies import Measurement, Study
@@ -29,6 +29,15 @@ from predictors.models import ConfusionMatrix, Role
 from predictors.services.snapshot import load_registry
 
 INDEPENDENCE = {None: "Not known", True: "Yes: none was used in training", False: "No: some were used in training"}
+
+
+class Findings(TypedDict, total=False):
+    """What the page of a finished study shows below its facts."""
+
+    headline: str
+    notes: list[str]
+    charts: list[Chart]
+    may_retire: bool
 
 
 def set_menu(label: str, *, experimental: bool, **options: Any) -> forms.TypedChoiceField:
@@ -118,12 +127,11 @@ class StudyAdmin(ReadOnlyAdmin):
     def title(self, study: Any) -> str:
         raise NotImplementedError
 
-    def facts(self, study: Any) -> dict[str, Any]:
+    def facts(self, study: Any) -> dict[str, object]:
         """The facts at the top of its page, beside those that every study has."""
         return {}
 
-    def findings(self, request: HttpRequest, study: Any) -> dict[str, Any]:
-        """The context of a finished study: its `charts`, and any `headline` and `notes`."""
+    def findings(self, request: HttpRequest, study: Any) -> Findings:
         raise NotImplementedError
 
     def get_queryset(self, request: HttpRequest) -> Any:
@@ -156,7 +164,7 @@ class StudyAdmin(ReadOnlyAdmin):
         stem = f"{self.opts.model_name}-{study.pk}"
         return page_or_download(request, self.template, self.title(study), context, self.crumbs(), stem)
 
-    def context(self, request: HttpRequest, study: Any) -> dict[str, Any]:
+    def context(self, request: HttpRequest, study: Any) -> dict[str, object]:
         facts = {
             "Status": self.state(study),
             **self.facts(study),
@@ -191,7 +199,7 @@ def set_link(row: PredictionSet) -> str:
     return link(url_of(PredictionSet, row.pk), f"{Titles(load_registry())(row.version.ref)} on {row.proteome}")
 
 
-def matrix_facts(study: Measurement) -> dict[str, Any]:
+def matrix_facts(study: Measurement) -> dict[str, object]:
     if not study.matrix:
         return {}
     waits = " It corrects nothing until a curator approves it." * (study.matrix.status == ConfusionMatrix.Status.DRAFT)

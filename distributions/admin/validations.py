@@ -1,13 +1,11 @@
 """Checking raw and corrected shares against an experimental reference."""
 
-from typing import Any
-
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 
 from distributions.admin.reports.viewing import Titles
-from distributions.admin.studies import StudyAdmin, StudyForm
+from distributions.admin.studies import Findings, StudyAdmin, StudyForm
 from distributions.analysis.reference import explained
 from distributions.analysis.validation import CIRCULAR, ValidationRow, verdict
 from distributions.analysis.wording import estimate_title
@@ -43,10 +41,10 @@ class ValidationAdmin(StudyAdmin):
     def title(self, study: Validation) -> str:
         return f"Validation on {study.proteome}"
 
-    def facts(self, study: Validation) -> dict[str, Any]:
+    def facts(self, study: Validation) -> dict[str, object]:
         return {"Proteome": link(url_of(Proteome, study.proteome_id), study.proteome), "Distance": study.metric}
 
-    def findings(self, request: HttpRequest, study: Validation) -> dict[str, Any]:
+    def findings(self, request: HttpRequest, study: Validation) -> Findings:
         rows, named = study.findings.rows, Titles(load_registry())
         titles, estimates = {row.name: named.marked(row.name) for row in rows}, estimates_in(rows)
         heads, outdated = list(map(estimate_title, estimates)), why_outdated(study)

@@ -1,13 +1,13 @@
 """Figures of an ensemble and of its candidates."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from distributions.analysis.ensembles.answers import MemberSubset
 from distributions.charts.encodings import GREY, PALETTE, named, tooltip, values
 from distributions.charts.heatmaps import Cell, heatmap
 from distributions.charts.intervals import Dot, interval_dots
 from distributions.charts.rendering import Spec
+from distributions.stats.ensembles.stack import Regression
 from distributions.stats.ensembles.training import Gain
 
 ERRORS = {
@@ -60,7 +60,7 @@ def error_lines(subsets: Sequence[MemberSubset]) -> Spec:
     }
 
 
-def weight_heatmap(members: Sequence[str], fitted: dict[str, Any]) -> Spec:
+def weight_heatmap(members: Sequence[str], fitted: Regression) -> Spec:
     """A heatmap of a stack: what each member's vote for a class adds to that same class."""
     cells = [
         Cell(member, name, max(weight, 0), f"{weight:z.1f}", f"{weight:+.2f}")

@@ -9,6 +9,7 @@ import msgspec
 from django.db import models
 from django.db.models.functions import Coalesce
 
+from distributions.analysis.ensembles.answers import Survey
 from distributions.analysis.reference import Tally
 from distributions.analysis.validation import ValidationReport
 from distributions.models.files import StoredFile
@@ -160,3 +161,7 @@ class MemberChoice(Study):
 
     def __str__(self) -> str:
         return f"member choice {self.pk} ({self.proteome})"
+
+    @cached_property
+    def findings(self) -> Survey:
+        return msgspec.convert(self.report, Survey)

@@ -32,7 +32,7 @@ from distributions.services.reports.ensembles import ensembles_described
 from distributions.services.reports.timeline import last_change
 from distributions.services.results.comparisons import compare_proteome
 from distributions.services.results.selection import Question, choose_answers, questions_of, shortlist, standing
-from distributions.services.studies.validations import latest_validation, rows_of, why_outdated
+from distributions.services.studies.validations import latest_validation, why_outdated
 from predictors.admin.base import url_of
 from predictors.models import ConfusionMatrix
 from predictors.services.snapshot import Snapshot
@@ -152,7 +152,7 @@ def _validation(view: View, proteome: Proteome, as_of: datetime | None, registry
     if study and study.reference:
         reference = view.titles(study.reference.version.ref)
         title = f"Validation against {reference}: {registry.schemes[study.scheme_id].name}"
-        rows, outdated = rows_of(study), why_outdated(study, as_of)
+        rows, outdated = study.findings.rows, why_outdated(study, as_of)
         titles = {row.name: view.titles.marked(row.name) for row in rows}
         if registry.schemes[study.scheme_id].slug == view["scheme"]:
             withheld = "out of date" if outdated else "circular" * any(CIRCULAR in row.notes for row in rows)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from distributions.analysis.validation import ValidationRow
 from distributions.analysis.wording import series
 from distributions.models import PredictionSet, Proteome, Result, Status, StoredFile, Validation
 from distributions.services.studies.common import check_reference, predictions_on, scheme_for, start
@@ -45,10 +44,6 @@ def latest_validation(proteome: Proteome, as_of: datetime | None = None) -> Vali
     """The last one to have finished by then, unless its reference had been withdrawn."""
     latest = Validation.objects.filter(proteome=proteome, job__status=Status.DONE).detailed(as_of).first()
     return None if latest is None or latest.reference in latest.withdrawn else latest
-
-
-def rows_of(validation: Validation) -> list[ValidationRow]:
-    return validation.findings.rows
 
 
 def why_outdated(validation: Validation, as_of: datetime | None = None) -> list[str]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from distributions.analysis.validation import verdict
 from distributions.models import Proteome
 from distributions.services.studies.flags import needs_attention
-from distributions.services.studies.validations import latest_validation, rows_of, why_outdated
+from distributions.services.studies.validations import latest_validation, why_outdated
 from predictors.domain.performance import Spread
 from tests.studies import CLASSES, add, cells, done, edit, ended, refusal, simulated
 from tests.visitor import Visitor
@@ -81,7 +81,7 @@ def test_a_reference_from_the_database_behind_a_shipped_matrix_is_circular(lab):
 
 def test_only_a_clear_and_sizeable_gain_is_closer(lab, benchmarked):
     done(lab, "validations/", reference=add(lab, "ref-two@1", SECOND))
-    (row,) = rows_of(latest_validation(Proteome.objects.get()))
+    (row,) = latest_validation(Proteome.objects.get()).findings.rows
     assert row.gain.value == pytest.approx(row.distance["raw"] - row.distance["robust"])
     assert row.intervals["raw"].low < row.distance["raw"] < row.intervals["raw"].high
     gains = [(0.001, 0.0005, 0.002), (0.03, -0.01, 0.05), (0.03, 0.01, 0.05), (-0.03, -0.05, -0.01)]
