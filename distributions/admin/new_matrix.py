@@ -25,7 +25,7 @@ from predictors.api.base import path_of
 from predictors.domain.choice import FACTS, Candidate, facts_of
 from predictors.domain.errors import InputError
 from predictors.domain.labels import UnmappedLabels
-from predictors.formats.matrices.reading import MAX_BYTES, parse_matrix
+from predictors.formats.matrices.reading import matrix_text, parse_matrix
 from predictors.formats.source import Source, naming
 from predictors.models import ConfusionMatrix, Organism, Role, Scheme, User
 from predictors.services.matrices import fit_matrix, keeping_several, submit_matrix
@@ -103,11 +103,10 @@ class MatrixForm(forms.Form):
         except UnmappedLabels as error:
             self.add_error("text", f"{cause_of(error)}. Rename it in the box above.")
         except InputError as error:
-            if "does not say which way round" in error.cause:
-                return self.add_error(
-                    "rows", "The matrix does not say which way round it is. Look it up in its source."
-                )
-            self.add_error(error.asks if error.asks in self.fields else "text", cause_of(error))
+            if error.asks == "rows":
+                self.add_error("rows", "The matrix does not say which way round it is. Look it up in its source.")
+            else:
+                self.add_error(error.asks if error.asks in self.fields else "text", cause_of(error))
 
     def _place(self) -> None:
         values, registry = self.cleaned_data, self.registry
@@ -182,16 +181,12 @@ def _paste_file(request: HttpRequest) -> str:
     file = request.FILES.get("file")
     if not isinstance(file, TemporaryUploadedFile):
         return ""
-    text = ""
+    posted = request.POST.copy()
     try:
         with naming(file.name):
-            for block in Source(path_of(file)).blocks():
-                if len(text := text + block.data.decode()) > MAX_BYTES:
-                    raise InputError("this is too large for a confusion matrix")
+            posted["text"] = matrix_text(Source(path_of(file)))
     except InputError as error:
         return str(error)
-    posted = request.POST.copy()
-    posted["text"] = text
     request.POST = posted  # type: ignore[assignment]
     return ""
 

@@ -16,7 +16,7 @@ from distributions.analysis.requests import CorrectedSet, correct_set
 from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, listed
-from predictors.domain.matrix import ONE_OF, spelling
+from predictors.domain.matrix import ALL_OF, ONE_OF, spelling
 from predictors.domain.notes import Note
 from predictors.domain.performance import performance
 from predictors.domain.schemes import Scheme, SchemeClass
@@ -63,7 +63,7 @@ def measure(calls: Sequence[Named], truth: Sequence[Named], options: Options) ->
 def _own_scheme(predicted: CorrectedSet, observed: CorrectedSet) -> Scheme:
     """The labels as written, unless the two sides use different words for a class of a shipped scheme."""
     called, true = (
-        {spelling(label): label for cell in sorted(one.calls.combination_counts) for label in cell.split(ONE_OF)}
+        {spelling(label): label for cell in sorted(one.calls.combination_counts) for label in cell.split(ALL_OF)}
         for one in (predicted, observed)
     )
     names = called | true
@@ -92,7 +92,7 @@ def _refuse_misspelt(side: CorrectedSet, other: Collection[str]) -> None:
     """A label that the other side lacks is a slip if it is nearly a far commoner one. Numbered classes are not."""
     uses: Counter[str] = Counter()
     for cell, count in side.calls.combination_counts.items():
-        uses.update(dict.fromkeys(cell.split(ONE_OF), count))
+        uses.update(dict.fromkeys(cell.split(ALL_OF), count))
 
     def numbers(label: str) -> list[str]:
         return re.findall(r"\d+|[+-]$|(?<![^\W_])(?:[IVX]+|[A-Za-z])(?![^\W_])", label)

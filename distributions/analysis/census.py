@@ -15,7 +15,7 @@ from distributions.stats.correction import Correction
 from predictors.domain.choice import PINNED, Candidate, Choice, choose_matrix, evidence
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, listed
-from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix
+from predictors.domain.matrix import ALL_OF, NO_CALL, ONE_OF, Matrix
 from predictors.domain.notes import Note
 from predictors.domain.organisms import Organism, could_be
 from predictors.domain.schemes import Scheme
@@ -173,12 +173,12 @@ def combinations_of(
     label_counts: Mapping[str, int], combination_counts: Mapping[str, int], labels: LabelMap | None = None
 ) -> Combinations:
     """Proteins by all their classes, or nothing if none has several labels. Without a map, labels are classes."""
-    several = combination_counts != label_counts and any(ONE_OF in joined for joined in combination_counts)
+    several = combination_counts != label_counts and any(ALL_OF in joined for joined in combination_counts)
     return _by_classes(combination_counts, labels) if several else []
 
 
 def _by_classes(cells: Mapping[str, int], labels: LabelMap | None) -> Combinations:
-    written = {joined: joined.split(ONE_OF) for joined, count in cells.items() if count}
+    written = {joined: joined.split(ALL_OF) for joined, count in cells.items() if count}
     present = {label for some in written.values() for label in some}
     classes = labels.predicted(present) if labels else {label: label for label in present}
     counts: Counter[tuple[str, ...]] = Counter()

@@ -15,9 +15,9 @@ from distributions.analysis.parts import beside, whole_size
 from distributions.analysis.questions import by_question
 from distributions.analysis.requests import CorrectedSet
 from distributions.stats.estimate import all_classes
-from predictors.catalogue import Catalogue
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
+from predictors.domain.registry import Registry
 
 if TYPE_CHECKING:
     from distributions.analysis.best import Evidence
@@ -59,7 +59,7 @@ def _has_labels(options: Options) -> bool:
     return options.known is not None or options.sample is not None
 
 
-def _corrected(sets: Sequence[Named], options: Options) -> tuple[list[CorrectedSet], Catalogue, RuleCount | None]:
+def _corrected(sets: Sequence[Named], options: Options) -> tuple[list[CorrectedSet], Registry, RuleCount | None]:
     """The sets, corrected. With a rule there is only the rule's own, and its count."""
     if options.rule is None:
         return *correct_sets(sets, options), None
@@ -70,7 +70,7 @@ def _corrected(sets: Sequence[Named], options: Options) -> tuple[list[CorrectedS
 
 
 def _compared(
-    corrected: Sequence[CorrectedSet], catalogue: Catalogue, options: Options, method: str, metric: str
+    corrected: Sequence[CorrectedSet], catalogue: Registry, options: Options, method: str, metric: str
 ) -> Comparison:
     groups = by_question(corrected, list(catalogue.schemes.values()))
     if _has_labels(options):
@@ -92,7 +92,7 @@ def _compared(
     return main
 
 
-def _evidence(members: Sequence[CorrectedSet], catalogue: Catalogue, options: Options) -> "Evidence":
+def _evidence(members: Sequence[CorrectedSet], catalogue: Registry, options: Options) -> "Evidence":
     from distributions.analysis.given_labels import evidence_for  # scipy and pyarrow are slow to import
 
     return evidence_for(members, catalogue, options)

@@ -17,10 +17,11 @@ from distributions.analysis.requests import CorrectedSet
 from distributions.analysis.sheets import UNSETTLED, ClassesOf, class_reader, tidied
 from distributions.analysis.truth import TrueLabels, Truth, known_labels, sample_labels
 from distributions.stats.estimate import all_classes
-from predictors.catalogue import Catalogue, shipped
+from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
-from predictors.domain.matrix import MAX_CLASSES, ONE_OF, spelling
+from predictors.domain.matrix import ALL_OF, MAX_CLASSES, spelling
 from predictors.domain.organisms import Organism
+from predictors.domain.registry import Registry
 from predictors.domain.schemes import Scheme
 from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.sheets import AS_DOWNLOADED, SheetRow, in_order, read_sheet
@@ -29,7 +30,7 @@ from predictors.formats.tables.headings import LABEL_HEADING
 from predictors.formats.tables.table import plain
 
 
-def evidence_for(members: Sequence[CorrectedSet], catalogue: Catalogue, options: Options) -> Evidence:
+def evidence_for(members: Sequence[CorrectedSet], catalogue: Registry, options: Options) -> Evidence:
     """The evidence that true labels give. `members` are of the same proteins and answer one question."""
     if not (members := witnesses([one for one in members if one.calls.has_ids])):
         raise InputError("true labels go with proteins by their ids, and a table of counts has none")
@@ -65,7 +66,7 @@ def _each(given: Any) -> list[Any]:
     return [one for one in sources if is_path(one) or len(one)]
 
 
-def _scheme(members: Sequence[CorrectedSet], classes: Sequence[str], catalogue: Catalogue) -> Scheme | None:
+def _scheme(members: Sequence[CorrectedSet], classes: Sequence[str], catalogue: Registry) -> Scheme | None:
     """The scheme that was stated, or else the first that has all the classes. Its synonyms may be written."""
     stated = [catalogue.schemes[one.result.scheme] for one in members if one.result.scheme in catalogue.schemes]
     fitting = (one for one in catalogue.schemes.values() if len({*map(one.find, classes)} - {None}) == len(classes))
@@ -136,7 +137,7 @@ def _uncalled_classes(cells: Sequence[str], classes: Sequence[str], scheme: Sche
 
     Where only the calls name the classes, a sample may find more. A near miss of a name is still a mistake.
     """
-    labels = [label for cell in cells for part in cell.split(ONE_OF) if (label := part.strip())]
+    labels = [label for cell in cells for part in cell.split(ALL_OF) if (label := part.strip())]
     taken, new = [*map(spelling, classes)], defaultdict(list)
     for label in labels:
         if spelling(label) not in (*taken, *PLACEHOLDERS, UNSETTLED) and not (scheme and scheme.find(label)):

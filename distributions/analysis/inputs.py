@@ -16,10 +16,10 @@ from distributions.analysis.answers import Benchmark
 from distributions.analysis.files import Named, Reading, merged, read_paths
 from distributions.analysis.overlap import on_shared_proteins
 from distributions.analysis.requests import OWN_MATRIX, CorrectedSet, Request, correct_set
-from predictors.catalogue import Catalogue, shipped
+from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix, spelling
-from predictors.domain.schemes import Scheme
+from predictors.domain.registry import Registry
 
 AUTO = "auto"
 INDEPENDENT = {"yes": True, "no": False, True: True, False: False}
@@ -65,13 +65,13 @@ def open_calls(
         yield sets
 
 
-def correct_sets(sets: Sequence[Named], options: Options) -> tuple[list[CorrectedSet], Catalogue]:
+def correct_sets(sets: Sequence[Named], options: Options) -> tuple[list[CorrectedSet], Registry]:
     """Each set's result, and as much of the catalogue as they needed."""
     requests, catalogue = requests_for(sets, options)
     return [correct_set(one, request, catalogue) for one, request in zip(sets, requests, strict=True)], catalogue
 
 
-def requests_for(sets: Sequence[Named], options: Options) -> tuple[list[Request], Catalogue]:
+def requests_for(sets: Sequence[Named], options: Options) -> tuple[list[Request], Registry]:
     matrices, versions, modes, organisms, independence = (
         _for_each(name, getattr(options, name), sets)
         for name in ("matrix", "version", "mode", "organism", "independent")
@@ -89,7 +89,8 @@ def requests_for(sets: Sequence[Named], options: Options) -> tuple[list[Request]
     for matrix, version, mode, organism, said in zip(matrices, versions, modes, organisms, independence, strict=True):
         name, own = read[id(matrix)]
         # What `benchmark` returns knows the scheme that it was measured in.
-        scheme = _scheme(options.scheme or (matrix.scheme if isinstance(matrix, Benchmark) else None), catalogue)
+        slug = options.scheme or (matrix.scheme if isinstance(matrix, Benchmark) else None)
+        scheme = catalogue.scheme(slug.lower()) if slug else None
         if said is not None and not (own and said in INDEPENDENT):
             raise InputError(f"--independent describes a --matrix file; say '{AUTO}' for calls that have none")
         stated = catalogue.organism(str(organism)) if organism else None
@@ -173,9 +174,3 @@ def _matrix(given: Any, options: Options, called: Collection[str]) -> tuple[str,
     if name not in shipped().matrices:
         raise InputError("there is no such file, and `protcensus catalogue matrices` has no such name", file=name)
     return name, None
-
-
-def _scheme(slug: str | None, catalogue: Catalogue) -> Scheme | None:
-    if slug and slug.lower() not in catalogue.schemes:
-        raise InputError(f"there is no scheme '{slug}'; choose from {', '.join(catalogue.schemes)}")
-    return catalogue.schemes[slug.lower()] if slug else None

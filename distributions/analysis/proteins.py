@@ -40,7 +40,7 @@ class ProteinTable:
     def labels(self, name: str, column: str = "label") -> tuple[np.ndarray, list[str | None]]:
         """Each protein's place among the distinct labels, and those. The last is None: no call, or not listed.
 
-        The column `label` has the main label, and `labels` all of them, joined by `ONE_OF`.
+        The column `label` has the main label, and `labels` all of them, joined by `ALL_OF`.
         """
         encoded = self.tables[name][column].combine_chunks().dictionary_encode()
         distinct = [*encoded.dictionary.to_pylist(), None]

@@ -6,7 +6,7 @@ from functools import cache
 
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, listed
-from predictors.domain.matrix import ONE_OF, spelling
+from predictors.domain.matrix import ALL_OF, spelling
 from predictors.domain.schemes import Scheme
 from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.sheets import SheetRow
@@ -34,17 +34,17 @@ def class_reader(classes: Sequence[str], scheme: Scheme | None, schemes: Iterabl
 
 
 def tidied(rows: Sequence[SheetRow], classes_of: ClassesOf, classes: Sequence[str]) -> list[SheetRow]:
-    """Each protein once, with a blank, `UNSETTLED`, or its classes under their own names and joined by `ONE_OF`."""
+    """Each protein once, with a blank, `UNSETTLED`, or its classes under their own names and joined by `ALL_OF`."""
 
     @cache
     def parts(text: str) -> list[str]:
         is_blank = spelling(text) in PLACEHOLDERS - {UNSETTLED} and not classes_of(text)
-        return [] if is_blank else [label for part in text.split(ONE_OF) if (label := part.strip())]
+        return [] if is_blank else [label for part in text.split(ALL_OF) if (label := part.strip())]
 
     @cache
     def tidy(text: str) -> str:
         names = sorted({name for label in parts(text) for name in classes_of(label) or ()})
-        return ONE_OF.join(names) or UNSETTLED * bool(parts(text))
+        return ALL_OF.join(names) or UNSETTLED * bool(parts(text))
 
     labels = (label for row in rows if row.label.strip() != UNSETTLED for label in parts(row.label))
     require_classes(labels, classes_of, classes, f", or {UNSETTLED} for a protein that cannot be settled")

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from distributions.analysis.sheets import ClassesOf, drawn, require_classes
-from predictors.domain.matrix import ONE_OF
+from predictors.domain.matrix import ALL_OF
 from predictors.formats import storage
 from predictors.formats.arrays import coded, numbers, strings
 from predictors.formats.sheets import SheetRow
@@ -47,7 +47,7 @@ class Truth:
 def known_labels(name: str, table: pa.Table, classes_of: ClassesOf, classes: Sequence[str]) -> TrueLabels:
     """A database's labels. One that could mean several classes settles nothing."""
     encoded = table["labels"].combine_chunks().dictionary_encode(null_encoding="encode")
-    cells: list[list[str]] = [cell.split(ONE_OF) if cell else [] for cell in encoded.dictionary.to_pylist()]
+    cells: list[list[str]] = [cell.split(ALL_OF) if cell else [] for cell in encoded.dictionary.to_pylist()]
     require_classes((label for cell in cells for label in cell), classes_of, classes)
     meanings = [[classes_of(label) or () for label in cell] for cell in cells]
     found = [[one[0] for one in cell if len(one) == 1] for cell in meanings]
@@ -59,6 +59,6 @@ def sample_labels(name: str, sheets: Iterable[Sequence[SheetRow]], classes_of: C
     if not (labels := drawn(sheets)):
         return None
     codes, cells = coded(list(labels.values()))
-    found = [[name for part in cell.split(ONE_OF) if part for name in classes_of(part) or ()] for cell in cells]
+    found = [[name for part in cell.split(ALL_OF) if part for name in classes_of(part) or ()] for cell in cells]
     table = pa.table({"id": strings(list(labels)), "label": strings(list(labels.values()))})
     return TrueLabels(name, storage.completed(table), codes, found)

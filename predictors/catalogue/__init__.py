@@ -7,9 +7,8 @@ from pathlib import Path
 from predictors.catalogue.document import document_of, parse
 from predictors.domain.registry import Registry
 
-__all__ = ["Catalogue", "document_of", "parse", "shipped"]
+__all__ = ["document_of", "parse", "shipped"]
 
-Catalogue = Registry
 DATA = Path(__file__).parent / "data"
 
 

@@ -129,7 +129,7 @@ def retract_matrix(row: ConfusionMatrix, *, actor: User | None, reason: str, eve
 
 def bar_to_approval(row: ConfusionMatrix) -> str:
     """Why a draft cannot be approved now, or nothing if it can."""
-    earlier = standing_predecessor(row, row.version.matrices.in_bulk())
+    earlier = _standing_predecessor(row, row.version.matrices.in_bulk())
     if earlier and earlier.status == Status.DRAFT:
         return f"{earlier} is still a draft: approve or retract it first"
     if earlier and earlier.status == Status.SUPERSEDED:
@@ -139,7 +139,7 @@ def bar_to_approval(row: ConfusionMatrix) -> str:
 
 def statuses_after(row: ConfusionMatrix, status: str, among: Mapping[int, ConfusionMatrix]) -> dict[int, str]:
     """By id, the statuses that change when a matrix is approved or retracted: its own, and its predecessor's."""
-    earlier = standing_predecessor(row, among)
+    earlier = _standing_predecessor(row, among)
     if earlier and status == Status.APPROVED:
         return {earlier.pk: Status.SUPERSEDED, row.pk: status}
     if earlier and (row.status, earlier.status) == (Status.APPROVED, Status.SUPERSEDED):
@@ -147,10 +147,10 @@ def statuses_after(row: ConfusionMatrix, status: str, among: Mapping[int, Confus
     return {row.pk: status}
 
 
-def standing_predecessor(row: ConfusionMatrix, among: Mapping[int, ConfusionMatrix]) -> ConfusionMatrix | None:
+def _standing_predecessor(row: ConfusionMatrix, among: Mapping[int, ConfusionMatrix]) -> ConfusionMatrix | None:
     """The nearest matrix up the line of corrections that is not retracted."""
     earlier = among.get(row.supersedes_id or 0)
-    return standing_predecessor(earlier, among) if earlier and earlier.status == Status.RETRACTED else earlier
+    return _standing_predecessor(earlier, among) if earlier and earlier.status == Status.RETRACTED else earlier
 
 
 def _decide(row: ConfusionMatrix, status: str, event: Event) -> None:

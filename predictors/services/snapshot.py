@@ -22,7 +22,6 @@ from predictors.domain.performance import accuracy
 from predictors.domain.predictors import PredictorEntry, RuleEntry, VersionEntry
 from predictors.domain.registry import Registry
 from predictors.domain.schemes import Scheme
-from predictors.domain.tools import ToolVersion
 from predictors.history.locking import reading
 from predictors.history.past import Past
 
@@ -112,12 +111,6 @@ class Snapshot:
     def supposing(self, statuses: Mapping[int, str], unsaved: Candidate | None = None) -> Registry:
         """The registry as it would be if its matrices had these statuses, and one more were approved."""
         return replace(self.by_name, matrices=self._approved(statuses) | ({unsaved.key: unsaved} if unsaved else {}))
-
-    def matrices_of(self, version: models.Version) -> list[int]:
-        return [pk for pk, row in self.matrices.items() if row.version_id in (version.pk, version.linked_to_id)]
-
-    def tool_with(self, row: models.Version, matrices: Iterable[Candidate]) -> ToolVersion:
-        return replace(self.by_name, matrices={one.key: one for one in matrices}).tool(row.ref)
 
     def candidate(self, row: models.ConfusionMatrix, organisms: Iterable[models.Organism]) -> Candidate:
         """A matrix as a value. It has the place of the one that its line of corrections began with."""

@@ -17,11 +17,12 @@ from distributions.analysis.joins import IdMap
 from distributions.analysis.proteins import line_up
 from distributions.analysis.requests import CorrectedSet, Request, correct_set, tool_of
 from distributions.stats.ensembles.rule import NOT_MET, Rule, parse_rule
-from predictors.catalogue import Catalogue, shipped
+from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, listed
-from predictors.domain.matrix import ONE_OF, spelling
+from predictors.domain.matrix import ALL_OF, spelling
 from predictors.domain.notes import Note
+from predictors.domain.registry import Registry
 from predictors.domain.schemes import Scheme, SchemeClass
 from predictors.domain.tools import ToolVersion
 from predictors.formats.arrays import strings
@@ -57,7 +58,7 @@ class Ruled:
 
     corrected: CorrectedSet
     count: RuleCount
-    catalogue: Catalogue
+    catalogue: Registry
 
 
 def apply_to(proteomes: Sequence[Sequence[Named]], text: str, options: Options) -> list[Ruled]:
@@ -71,7 +72,7 @@ def apply_to(proteomes: Sequence[Sequence[Named]], text: str, options: Options) 
     return [_ruled(rule, list(islice(members, len(own))), options, id_map) for own in proteomes]
 
 
-def _member(one: Named, request: Request, catalogue: Catalogue) -> Member:
+def _member(one: Named, request: Request, catalogue: Registry) -> Member:
     one = replace(one, calls=one.calls.as_version(request.version.rpartition("@")[2]))
     with naming(one.calls.file):
         return Member(one, tool_of(one.calls, request, catalogue)[0], request)
@@ -129,6 +130,6 @@ def _named(name: str, members: Sequence[Member]) -> tuple[CallSet, list[LabelMap
         return calls, label_maps(
             first.tool, first.tool.organism(organism, calls.mode or first.request.mode), calls.label_counts
         )
-    labels = [label for cell in calls.combination_counts for label in cell.split(ONE_OF)]
+    labels = [label for cell in calls.combination_counts for label in cell.split(ALL_OF)]
     classes = {spelling(label): SchemeClass(label) for label in [NOT_MET, *labels]}
     return calls, [LabelMap(Scheme("", "", tuple(classes.values())))]

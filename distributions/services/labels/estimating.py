@@ -31,7 +31,7 @@ from distributions.services.results.selection import (
 from distributions.services.results.stored import ResultInScheme, answer_from
 from distributions.services.uploads.sets import calls_held
 from predictors.domain.errors import InputError
-from predictors.domain.matrix import ONE_OF
+from predictors.domain.matrix import ALL_OF
 from predictors.domain.notes import Note
 from predictors.domain.schemes import Scheme
 from predictors.formats.sheets import SheetRow
@@ -210,7 +210,7 @@ class Holdings:
         """A sheet's rows down to the last that is filled in, under the class names of `scheme`."""
         groups = scheme.groups.get(self._scheme_of(sheet).slug, {}) if scheme else {}
         labels = {
-            row: ONE_OF.join(groups.get(name, name) for name in one.label.split(ONE_OF))
+            row: ALL_OF.join(groups.get(name, name) for name in one.label.split(ALL_OF))
             for row, one in latest(sheet.labels.all(), self.as_of).items()
         }
         return [SheetRow(sheet.ids[row], labels.get(row, "")) for row in range(max(labels, default=-1) + 1)]

@@ -16,7 +16,7 @@ from predictors.domain.errors import NotFound
 from predictors.domain.matrix import ChangedCell
 from predictors.history.past import as_it_was, rows_at
 from predictors.models import ConfusionMatrix
-from predictors.services.matrices import standing_predecessor
+from predictors.services.matrices import statuses_after
 from predictors.services.snapshot import Snapshot, load_registry
 
 Status = ConfusionMatrix.Status
@@ -112,7 +112,7 @@ def moves(
     in_force = Result.objects.in_force(as_of).filter(prediction_set__in=sets).defer("inputs")
     standing = {(result.prediction_set_id, result.scheme_id): result for result in in_force}
     found = []
-    for one, draft in _drafts(sets, _statuses_after(row, registry), None if row.on_request else unsaved, as_of):
+    for one, draft in _drafts(sets, _statuses_after(row, registry), unsaved, as_of):
         before, after = standing.get((one.pk, draft.result.scheme_id)), draft.result
         if after.matrix_id != (before and before.matrix_id):
             draft.compute()
@@ -171,23 +171,17 @@ def _drafts(
     registry = load_registry(as_of)
     own = Pin.objects.filter(proteome__in=[one.proteome_id for one in sets])
     pins = pins_that_apply(rows_at(own, as_of).values() if as_of else own, statuses, registry)
+    supposed = registry.supposing(statuses, unsaved)
     for one in sets:
         version = registry.versions[one.version_id]
-        usable = [registry.candidates[pk] for pk in registry.matrices_of(version) if statuses[pk] == Status.APPROVED]
-        tool = registry.tool_with(version, [*usable, unsaved] if unsaved else usable)
-        proteome = as_it_was(one.proteome, as_of)
+        proteome, tool = as_it_was(one.proteome, as_of), supposed.tool(version.ref)
         for draft in draft_results(one, proteome, registry, pins[one.proteome_id, version.pk], tool):
             yield one, draft
 
 
 def _statuses_after(row: ConfusionMatrix, registry: Snapshot) -> dict[int, str]:
-    statuses = registry.statuses | {row.pk: Status.APPROVED if row.status == Status.DRAFT else Status.RETRACTED}
-    if earlier := standing_predecessor(row, registry.matrices):
-        if row.status == Status.DRAFT:
-            statuses[earlier.pk] = Status.SUPERSEDED
-        elif (row.status, earlier.status) == (Status.APPROVED, Status.SUPERSEDED):
-            statuses[earlier.pk] = Status.APPROVED
-    return statuses
+    decided = Status.APPROVED if row.status == Status.DRAFT else Status.RETRACTED
+    return registry.statuses | statuses_after(row, decided, registry.matrices)
 
 
 def _shares(result: Result | None) -> dict[str, float]:

@@ -37,6 +37,7 @@ def row_axis(grid: Grid, given: Axis | None) -> Axis:
             "the matrix does not say which way round it is; write predicted\\observed in the corner cell if its rows "
             "are the predictions, or observed\\predicted if its columns are",
             line=grid.header.line,
+            asks="rows",
         )
     if given and given != stated:
         raise InputError(f"the matrix says that its rows are {stated}, but they were given as {given}")

@@ -52,11 +52,17 @@ def parse_matrix(text: str, *, rows: Axis | None = None, is_class: IsClass = _no
     return _read(Source(text.encode(errors="replace")), rows, is_class)
 
 
-def _read(source: Source, given: Axis | None, is_class: IsClass) -> Matrix:
+def matrix_text(source: Source) -> str:
+    """All of a file that is small enough to be a matrix."""
     text = ""
     for block in source.blocks():
         if len(text := text + block.data.decode()) > MAX_BYTES:
             raise InputError(f"this is too large for a confusion matrix (over {MAX_BYTES:,} bytes)")
+    return text
+
+
+def _read(source: Source, given: Axis | None, is_class: IsClass) -> Matrix:
+    text = matrix_text(source)
     if text.count("Confusion Matrix and Statistics") > 1:
         raise InputError("there are several matrices here; give one")
     text = _ASIDES.sub("", text) + "\n"
