@@ -1,6 +1,7 @@
 """Each test loads a changed copy of the shipped catalogue, as a later release would."""
 
 from copy import deepcopy
+from dataclasses import replace
 
 import pytest
 
@@ -9,6 +10,7 @@ from predictors.models import ConfusionMatrix, Event, LabelRule, Predictor, Vers
 from predictors.services.entries import delete_entry, save_entry
 from predictors.services.loading import load_catalogue
 from predictors.services.matrices import retract_matrix
+from predictors.services.snapshot import load_registry
 from tests.lab import PAPER
 
 pytestmark = pytest.mark.django_db
@@ -105,3 +107,17 @@ def test_a_labs_own_predictor_gets_shipped_matrices_only_if_it_is_the_same_tool(
         assert statuses() == expected
         assert LabelRule.objects.filter(version__ref="new@1").count() == len(expected)
     assert ("the predictor 'new' here is not the shipped one" in caplog.text) == (not expected)
+
+
+@pytest.mark.parametrize("slug", shipped().predictors)
+def test_the_rows_and_the_catalogue_make_the_same_tools(slug):
+    registries = shipped(), load_registry().by_name
+
+    def described(registry, ref):
+        tool = registry.tool(ref)
+        matrices = [[replace(one, key=0, place=0) for one in some] for some in (tool.matrices, tool.unlinked)]
+        return tool.schemes, tool.rules, tool.mode_organisms, matrices, registry.modes(slug)
+
+    for version in shipped().predictors[slug].versions:
+        offline, served = (described(registry, f"{slug}@{version.version}") for registry in registries)
+        assert offline == served
