@@ -7,16 +7,7 @@ from pathlib import Path
 from predictors.domain.errors import InputError
 from predictors.formats.source import Source, naming
 from predictors.formats.tables.numbers import are_numbers
-from predictors.formats.tables.table import (
-    DELIMITERS,
-    Header,
-    Row,
-    all_rows,
-    plain,
-    possible_headers,
-    sample,
-    sample_columns,
-)
+from predictors.formats.tables.table import DELIMITERS, Header, all_lines, plain, possible_headers, sample, split_rows
 
 UNIPROT = r"(?:[OPQ][0-9][A-Z0-9]{3}[0-9]|[A-NR-Z][0-9](?:[A-Z][A-Z0-9]{2}[0-9]){1,2})(?:-[0-9]+)?"
 # One of the groups is the accession. Python and Arrow (RE2) both run this pattern.
@@ -48,35 +39,34 @@ def id_rank(heading: str) -> int:
 
 def id_header(head: str) -> Header | None:
     """The first line that heads a column of ids, unless it is a title or a line such as `Name,Alice` above one."""
-    headers = [header for header, names in possible_headers(head) if any(map(id_rank, names)) and any(names[1:])]
+    headers = [one for one in possible_headers(head) if any(map(id_rank, one.headings)) and any(one.headings[1:])]
     if not headers:
         return None
     first, lines = headers[0], head.split("\n", headers[-1].line)
     for later in headers:
         if later.line > first.line and (gain := _rank(later) - _rank(first)) >= 0:
             is_next = not plain("".join(lines[first.line : later.line - 1]))
-            if is_next or (gain and set(map(plain, first.names)).isdisjoint(filter(None, map(plain, later.names)))):
+            if is_next or (gain and set(first.headings).isdisjoint(filter(None, later.headings))):
                 first = later
     return first
 
 
 def _rank(header: Header) -> int:
     """Beside a mere number, as in `ID,4711`, even a sure heading is likely to be part of a title."""
-    names = [plain(name) for name in header.names if name]
-    return 1 if any(map(str.isdigit, names)) else max(map(id_rank, names))
+    return 1 if any(map(str.isdigit, header.headings)) else max(map(id_rank, header.headings))
 
 
-def id_column(head: str, header: Header) -> int:
+def id_column(header: Header) -> int:
     """R and pandas keep ids as row names, which outrank a column such as 'gene' that isoforms share."""
-    ranks = [id_rank(plain(name)) for name in header.names]
-    return 0 if max(ranks) < 2 and has_row_names(head, header) else ranks.index(max(ranks))
+    ranks = list(map(id_rank, header.headings))
+    return 0 if max(ranks) < 2 and has_row_names(header) else ranks.index(max(ranks))
 
 
-def has_row_names(head: str, header: Header) -> bool:
+def has_row_names(header: Header) -> bool:
     """Whether the first column has no heading, and holds names rather than row numbers or a margin's few words."""
     if header.names[0]:
         return False
-    columns = sample_columns(head, header)
+    columns = header.first_cells
     return len(columns[0]) > max(map(len, columns)) / 2 and not are_numbers(columns[0])
 
 
@@ -87,11 +77,11 @@ def read_ids(path: Path, *, name: str | None = None) -> list[str]:
         if re.search(r"^>", source.head, re.MULTILINE):
             ids = [id for block in source.blocks() for id in re.findall(r"\n>(.*)", "\n" + block.data.decode())]
         elif "\n" not in source.head.strip() and not id_header(source.head):  # as pasted: P1, P2, P3
-            ids = re.split(r"[\s,;\"']+", "".join(block.data.decode() for block in source.blocks()))
+            ids = re.split(r"[\s,;\"']+", "".join(all_lines(source)))
             ids = [id for id in ids if not id_rank(plain(id))]
         else:
             column, rows = _id_rows(source)
-            ids = [row.cells[column] for row in rows]
+            ids = [row[column] for row in rows]
         if not (ids := list(filter(None, map(str.strip, ids)))):
             raise InputError("the file lists no ids")
         return ids
@@ -110,7 +100,7 @@ def read_id_map(path: Path, *, name: str | None = None) -> list[tuple[str, ...]]
     with naming(name or path.name):
         _, rows = _id_rows(Source(path))
         named = (
-            tuple(dict.fromkeys(accession(id) for cell in row.cells for id in re.split(r"[;,]", cell) if _is_id(id)))
+            tuple(dict.fromkeys(accession(id) for cell in row for id in re.split(r"[;,]", cell) if _is_id(id)))
             for row in rows
         )
         groups = [ids for ids in named if len(ids) > 1]
@@ -123,13 +113,13 @@ def _is_id(text: str) -> bool:
     return plain(text) not in ("", "na", "nan", "none", "null")
 
 
-def _id_rows(source: Source) -> tuple[int, list[Row]]:
+def _id_rows(source: Source) -> tuple[int, list[list[str]]]:
     """The column of ids and the rows, of a table that may have no header."""
     if header := id_header(source.head):
-        return id_column(source.head, header), list(header.body(all_rows(source, header.delimiter), pad=True))
+        return id_column(header), [row.cells for row in header.body(all_lines(source), pad=True)]
     delimiter = max(DELIMITERS, key=lambda mark: sum(len(row.cells) > 1 for row in sample(source.head, mark)))
-    rows = [row for row in all_rows(source, delimiter) if not row.cells[0].startswith("#")]
-    if rows and not rows[0].cells[0] and all(row.cells[0].isdigit() for row in rows[1:]):  # numbered by R or pandas
-        rows = [Row(line, cells[1:] or [""]) for line, cells in rows[1:]]
-    headings = [place for place, row in enumerate(rows[:10]) if id_rank(plain(row.cells[0])) or row.cells[0] == "From"]
+    rows = [cells for _, cells in split_rows(all_lines(source), delimiter) if not cells[0].startswith("#")]
+    if rows and not rows[0][0] and all(row[0].isdigit() for row in rows[1:]):  # numbered by R or pandas
+        rows = [row[1:] or [""] for row in rows[1:]]
+    headings = [place for place, row in enumerate(rows[:10]) if id_rank(plain(row[0])) or row[0] == "From"]
     return 0, rows[headings[0] + 1 :] if headings else rows

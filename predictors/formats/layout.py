@@ -10,7 +10,7 @@ from predictors.domain.matrix import spelling
 from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.reader import CERTAIN, Call, Chunk, Reader, Run
 from predictors.formats.source import Source
-from predictors.formats.tables.table import Header, find_header, plain, shown
+from predictors.formats.tables.table import Header, find_header, plain, possible_headers, shown
 
 
 def id_without(results: str) -> str:
@@ -102,46 +102,39 @@ class Columns:
     telling: str
     others: str
     banners: Mapping[str, Callable[[re.Match[str]], Facts]] = field(default_factory=dict)
-    implies: Callable[[Sequence[str]], Facts] = lambda headings: {}
+    implies: Callable[[Header], Facts] = lambda header: {}
     scores: Mapping[str, str] = field(default_factory=dict)  # the class under each plain heading
     name: str = ""
 
     def score(self, head: str) -> int:
-        return CERTAIN if find_header(head, self._fits) else 0
+        return CERTAIN if any(map(self._fits, possible_headers(head))) else 0
 
     def read(self, source: Source, run: Run) -> Iterator[Chunk]:
-        from predictors.formats.tables.columns import Cells, read_chunks
+        from predictors.formats.tables.columns import ProteinRows
 
-        header = find_header(source.head, self._fits)
-        assert header
+        header = next(filter(self._fits, possible_headers(source.head)))
         above = "\n".join(source.head.split("\n", header.line)[: header.line - 1])
         for pattern, facts in self.banners.items():
             if banner := re.search(pattern, above, re.MULTILINE):
                 run.state(**facts(banner))
-        names = list(map(plain, header.names))
-        run.assume(self.implies(header.names))
-        ids, labels = (self._places(pattern, names)[0] for pattern in (self.id, self.label))
-        scores = {self.scores[name]: at for at, name in enumerate(names) if name in self.scores and run.wants_scores}
-
-        def make(cells: Cells) -> Chunk:
-            calls = cells.calls(cells.columns[labels], self._call)
-            return cells.chunk([calls], unread=None if names[0] else 0, scores=scores)
-
-        return read_chunks(source, header, ids, [labels], make, scores.values())
+        run.assume(self.implies(header))
+        (ids,), label = header.places(self.id), header.places(self.label)
+        scores = {self.scores[name]: at for at, name in enumerate(header.headings) if name in self.scores}
+        numbers = None if header.headings[0] else 0
+        rows = ProteinRows(
+            header, ids, label, lambda cells: [cells.calls(label, self._call)], scores=scores, unread=numbers
+        )
+        return rows.chunks(source)
 
     def _call(self, cell: str) -> Call:
         if not cell or spelling(cell) in PLACEHOLDERS:
             raise InputError("the row has no prediction")
         return self.call(cell.partition(" (")[0])
 
-    def _fits(self, names: Sequence[str]) -> bool:
+    def _fits(self, header: Header) -> bool:
         known = rf"{self.id}|{self.label}|{self.telling}|{self.others}|(?:unnamed\d+)?"
-        once = all(len(self._places(pattern, names)) == 1 for pattern in (self.id, self.label))
-        return once and bool(self._places(self.telling, names)) and len(self._places(known, names)) == len(names)
-
-    @staticmethod
-    def _places(pattern: str, names: Sequence[str]) -> list[int]:
-        return [at for at, name in enumerate(names) if re.fullmatch(pattern, name)]
+        once = all(len(header.places(pattern)) == 1 for pattern in (self.id, self.label))
+        return once and bool(header.places(self.telling)) and len(header.places(known)) == len(header.names)
 
 
 @dataclass(frozen=True)

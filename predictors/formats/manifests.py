@@ -7,7 +7,7 @@ from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
 from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.source import Source, naming
-from predictors.formats.tables.table import all_rows, find_header, plain, shown
+from predictors.formats.tables.table import all_lines, find_header, plain, shown
 
 FILE_HEADINGS = ("file", "filename", "files", "path", "filepath")
 OPTIONAL_HEADINGS = {
@@ -45,7 +45,7 @@ def read_manifest(path: Path, *, name: str | None = None) -> list[ManifestRow]:
         missing = [fact for fact, column in optional.items() if column is None and fact != "group"]
         _refuse_misspelt(header.names, missing, header.line)
         rows: dict[str, ManifestRow] = {}
-        for line, cells in header.body(all_rows(source, header.delimiter), pad=True):
+        for line, cells in header.body(all_lines(source), pad=True):
             for fact, column in required.items():
                 if not _given(cells[column]):
                     raise InputError(f"the row names no {fact}", line=line)

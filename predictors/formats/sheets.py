@@ -9,7 +9,7 @@ from predictors.domain.errors import InputError
 from predictors.formats.ids import id_column, id_header
 from predictors.formats.source import Source, naming
 from predictors.formats.tables.headings import LABEL_HEADING
-from predictors.formats.tables.table import Header, all_rows, plain, shown
+from predictors.formats.tables.table import Header, all_lines, shown
 
 HEADINGS = ("id", "class", "order")
 # A shared sheet repeats each class here, so that an upload changes only the rows that were edited.
@@ -47,11 +47,11 @@ def read_sheet(path: Path, *, name: str | None = None, whole: bool = False) -> l
         header = id_header(source.head)
         if header is None:
             raise InputError("a sample needs a header, with a column of ids and one of classes, such as 'id,class'")
-        ids = id_column(source.head, header)
-        order, before = header.find("order"), header.find(plain(AS_DOWNLOADED))
+        ids = id_column(header)
+        order, before = header.find("order"), header.find(AS_DOWNLOADED)
         labels = _label_column(header, [ids, order, before])
         rows: list[tuple[float, SheetRow]] = []
-        for line, cells in header.body(all_rows(source, header.delimiter), pad=True):
+        for line, cells in header.body(all_lines(source), pad=True):
             if len(rows) == MAX_ROWS:
                 raise InputError(f"a sample can have at most {MAX_ROWS:,} rows")
             if not cells[ids]:
@@ -68,7 +68,7 @@ def read_sheet(path: Path, *, name: str | None = None, whole: bool = False) -> l
 
 
 def _label_column(header: Header, taken: Sequence[int | None]) -> int:
-    names = {column: plain(name) for column, name in enumerate(header.names) if name and column not in taken}
+    names = {at: header.headings[at] for at, name in enumerate(header.names) if name and at not in taken}
     ours = [column for column, name in names.items() if name == "class"]
     likely = [column for column, name in names.items() if name == "truth" or LABEL_HEADING.fullmatch(name)]
     found = ours or likely or list(names)

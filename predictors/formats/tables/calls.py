@@ -14,7 +14,7 @@ from predictors.formats.reader import POSSIBLE, Call, Calls, Chunk, Run
 from predictors.formats.source import Source
 from predictors.formats.tables.headings import COUNT_HEADING, LABEL_HEADING, OTHER_HEADING
 from predictors.formats.tables.numbers import are_numbers
-from predictors.formats.tables.table import Header, find_header, names_total, plain, sample, sample_columns, shown
+from predictors.formats.tables.table import Header, find_header, names_total, plain, second_header, shown
 from predictors.formats.tools import deeploc
 
 if TYPE_CHECKING:
@@ -26,46 +26,45 @@ _SCORE_OR_POSITIONS = re.compile(r"-?\d*[.,]\d*[1-9]\d*%?|[-\d.,]+[eE]-\d+|.*\d(
 
 
 def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
-    from predictors.formats.tables.columns import read_chunks
+    from predictors.formats.tables.columns import ProteinRows
 
-    ids, early = _id_column(source.head, header), sample_columns(source.head, header)
-    aliases = _alias_columns(header)
+    ids, early = _id_column(header), header.first_cells
     beside: dict[int, int] = {}
     further: list[int] = []
+    unseen: list[int] = []
     if run.columns is None:
-        columns, beside, further = _as_saved(header, _label_columns(early, header, ids, run))
-        run.further = [header.names[column] for column in further]
-        _refuse_counts(early, header, ids, columns[0])
-        run.methods = [header.names[column] for column in columns]
+        columns, beside, further = _as_saved(header, _label_columns(header, ids, run))
+        _refuse_counts(header, ids, columns[0])
+        run.methods, run.further = [header.names[at] for at in columns], [header.names[at] for at in further]
+        guessed = set(columns).difference(header.places(LABEL_HEADING))
+        unseen = [at for at in guessed if PLACEHOLDERS.issuperset(map(spelling, early[at]))]
     else:
         columns = _named_columns(header, ids, run.columns)
         run.methods = list(run.columns)
     if any(deeploc.is_its_column(header.names[column], early[column]) for column in columns):
         run.notes.append(deeploc.NO_SCORES)
-    is_numbered = not header.names[0] and not has_row_names(source.head, header)  # by pandas or R
-    one_word = _ids_are_words(source.head, header, ids)
-    guessed = [at for at in columns if run.columns is None and not LABEL_HEADING.fullmatch(plain(header.names[at]))]
-    unseen = [at for at in guessed if PLACEHOLDERS.issuperset(map(spelling, early[at]))]
+    one_word = _ids_are_words(header, ids)
 
-    def make(cells: "Cells") -> Chunk:
-        _refuse_other_rows(cells, ids, columns, one_word)
-        calls = [
-            _with_all_labels(cells, at, beside[at])
+    def calls(cells: "Cells") -> list[Calls]:
+        _refuse_other_rows(cells, ids, columns[0], one_word)
+        return [
+            Calls(*cells.decode(cells.joined([at, beside[at]], "\x1f"), _with_all_labels))
             if at in beside
-            else cells.calls(cells.columns[at], _call_of_unseen if at in unseen else cell_call)
+            else cells.calls([at], _call_of_unseen if at in unseen else cell_call)
             for at in columns + further
         ]
-        return cells.chunk(calls, aliases, unread=0 if is_numbered else None)
 
-    return read_chunks(source, header, ids, [*columns, *beside.values(), *further, *aliases], make)
+    numbers = None if header.names[0] or has_row_names(header) else 0  # pandas and R number the rows
+    needed = [*columns, *beside.values(), *further]
+    return ProteinRows(header, ids, needed, calls, _alias_columns(header), unread=numbers).chunks(source)
 
 
 def label_columns(source: Source) -> list[str]:
     """The headings of the columns that would be read as methods."""
     if not (header := _header(source.head)):
         return []
-    columns = _label_columns(sample_columns(source.head, header), header, _id_column(source.head, header), Run())
-    return [header.names[column] for column in _as_saved(header, columns)[0]]
+    methods, _, _ = _as_saved(header, _label_columns(header, _id_column(header), Run()))
+    return [header.names[column] for column in methods]
 
 
 def _as_saved(header: Header, columns: Sequence[int]) -> tuple[list[int], dict[int, int], list[int]]:
@@ -82,29 +81,23 @@ def _alias_columns(header: Header) -> list[int]:
     return [at for at, name in enumerate(header.names) if name == ALIASES and "label" in header.names]
 
 
-def _with_all_labels(cells: "Cells", main: int, every: int) -> Calls:
-    def call(cell: str) -> Call:
-        first, rest = map(cell_call, cell.split("\x1f", 1))
-        return cell_call(f"{first.label}|{first.labels}|{rest.labels}") if first.label and rest.label else first
-
-    return cells.calls(cells.joined([main, every], "\x1f"), call)
+def _with_all_labels(cells: str) -> Call:
+    first, rest = map(cell_call, cells.split("\x1f", 1))
+    return cell_call(f"{first.label}|{first.labels}|{rest.labels}") if first.label and rest.label else first
 
 
 def _header(head: str) -> Header | None:
     return id_header(head) or find_header(head, lambda names: any(map(LABEL_HEADING.fullmatch, names[1:])))
 
 
-def _id_column(head: str, header: Header) -> int:
-    """The column of ids.
-
-    Where no heading says which it is, the first, unless that is an unnamed margin or row number.
-    """
-    column = id_column(head, header)
-    if not id_rank(plain(header.names[column])) and not has_row_names(head, header):
-        return next(
-            at for at, name in enumerate(header.names[1:]) if header.names[at] or LABEL_HEADING.match(plain(name))
-        )
-    return column
+def _id_column(header: Header) -> int:
+    """The column of ids. Where no heading says which it is, the first, unless that is a margin or a row number."""
+    column = id_column(header)
+    if id_rank(header.headings[column]) or has_row_names(header):
+        return column
+    return next(
+        at for at, following in enumerate(header.headings[1:]) if header.names[at] or LABEL_HEADING.match(following)
+    )
 
 
 def _named_columns(header: Header, ids: int, wanted: Collection[str]) -> list[int]:
@@ -121,12 +114,12 @@ def _named_columns(header: Header, ids: int, wanted: Collection[str]) -> list[in
     return columns
 
 
-def _refuse_counts(early: Sequence[Sequence[str]], header: Header, ids: int, labels: int) -> None:
+def _refuse_counts(header: Header, ids: int, labels: int) -> None:
     """Read as calls, a table of counts under unknown headings would have one protein in each class."""
+    early = header.first_cells
     if len(early[labels]) < 2 or len(set(early[labels])) < len(early[labels]):
         return
-    for column, name in enumerate(header.names):
-        heading = plain(name)
+    for column, (name, heading) in enumerate(zip(header.names, header.headings, strict=True)):
         if column == labels or not name or OTHER_HEADING.fullmatch(heading) or not are_numbers(early[column]):
             continue
         # Counts follow their classes, and what passes for ids is then the counts themselves or the rows' numbers.
@@ -138,31 +131,30 @@ def _refuse_counts(early: Sequence[Sequence[str]], header: Header, ids: int, lab
             )
 
 
-def _ids_are_words(head: str, header: Header, ids: int) -> bool:
+def _ids_are_words(header: Header, ids: int) -> bool:
     """Where those of the called proteins are single words, a phrase with nothing beside it is no protein."""
-    rows = (cells for line, cells in sample(head, header.delimiter) if line > header.line and len(cells) > ids)
-    called = [cells[ids] for cells in rows if len(cells) - cells.count("") > 1]
+    called = [row[ids] for row in header.first_rows if len(row) > ids and len(row) - row.count("") > 1]
     return not all(map(names_total, called)) and all(names_total(id) for id in called if " " in id)
 
 
-def _refuse_other_rows(cells: "Cells", ids: int, columns: Sequence[int], one_word: bool) -> None:
+def _refuse_other_rows(cells: "Cells", ids: int, column: int, one_word: bool) -> None:
     """A footer, a chunk's title or a second header under other names would be counted as a protein."""
     import pyarrow.compute as pc
 
-    phrases = one_word and pc.match_substring(cells.ids, " ").true_count
-    labels = pc.unique(cells.columns[columns[0]]).to_pylist()
+    phrases = one_word and pc.match_substring(cells.columns[ids], " ").true_count
+    labels = pc.unique(cells.columns[column]).to_pylist()
     if not phrases and not any(LABEL_HEADING.fullmatch(plain(label or "")) for label in labels):
         return
     for line, row in cells.rows():
-        if id_rank(plain(row[ids])) and LABEL_HEADING.fullmatch(plain(row[columns[0]])):
-            raise InputError("a second header starts a table with other columns; split the file", line=line)
+        if id_rank(plain(row[ids])) and LABEL_HEADING.fullmatch(plain(row[column])):
+            raise second_header(line)
         if one_word and " " in row[ids] and (names_total(row[ids]) or sum(map(bool, row)) == 1):
             raise InputError(f"{shown(row[ids])} is not a protein's id; remove the row, or start it with #", line=line)
 
 
-def _label_columns(early: Sequence[Sequence[str]], header: Header, ids: int, run: Run) -> list[int]:
+def _label_columns(header: Header, ids: int, run: Run) -> list[int]:
     columns, ignored, naming = [], [], [ids, *_alias_columns(header)]
-    for column, (name, cells) in enumerate(zip(header.names, early, strict=True)):
+    for column, (name, cells) in enumerate(zip(header.names, header.first_cells, strict=True)):
         if column not in naming and name and _holds_labels(plain(name), cells):
             columns.append(column)
         elif column not in naming and (name or cells):

@@ -4,9 +4,9 @@
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 
 from predictors.domain.errors import InputError
 from predictors.formats.arrays import arrow, strings, text_bytes
-from predictors.formats.reader import Chunk
+from predictors.formats.reader import Calls, Chunk, Record
 from predictors.formats.source import CACHED_BYTES, Block, Source
 from predictors.formats.tables.cells import Cells
 from predictors.formats.tables.table import (
@@ -25,9 +25,8 @@ from predictors.formats.tables.table import (
     OpenQuoteError,
     Row,
     lines_of,
-    plain,
     refuse_formula_error,
-    split_rows,
+    second_header,
 )
 from predictors.formats.tables.titles import check_title
 
@@ -35,76 +34,74 @@ Value = TypeVar("Value")
 LONG_CELL = 12  # bytes, on average
 
 
-def read_chunks(
-    source: Source,
-    header: Header,
-    id_column: int,
-    columns: Iterable[int],
-    make: Callable[[Cells], Chunk],
-    scores: Iterable[int] = (),
-) -> Iterator[Chunk]:
-    """What `make` makes of each block of rows, with `columns` whole and the cells of `scores` within reach.
-
-    It runs on other threads, a few blocks ahead of the caller.
-    """
-    check_title(source.head, header, id_column)
-    table = _Table(header, id_column, sorted({0, id_column, *columns}), list(scores))
-
-    def regular_chunk(block: Block) -> Chunk | None:
-        cells = table.split_regular(block)
-        return make(cells) if cells else None
-
-    unfinished: Block | None = None
-    for block, regular in _ahead(regular_chunk, (_from_line(block, header.line + 1) for block in source.blocks())):
-        if unfinished:
-            block = Block(unfinished.data + block.data, unfinished.line, unfinished.lines + block.lines)
-            unfinished = None
-        elif chunk := regular.result():
-            yield chunk
-            continue
-        try:
-            cells = table.split(block)
-        except OpenQuoteError as error:  # a cell with line breaks runs on into the next block
-            unfinished = _from_line(block, error.line or block.line)
-            cells = table.split(block._replace(data=block.data.removesuffix(unfinished.data)))
-        if len(cells.ids):
-            yield make(cells)
-    if unfinished:
-        table.rows(unfinished)
-
-
-def _ahead(work: Callable[[Block], Value], blocks: Iterable[Block]) -> Iterator[tuple[Block, Future[Value]]]:
-    """Starts the work on the next blocks on other cores, while the caller has this one."""
-    with ThreadPoolExecutor(2) as pool:
-        pending: deque[tuple[Block, Future[Value]]] = deque()
-        for block in blocks:
-            pending.append((block, pool.submit(work, block)))
-            if len(pending) > 2:
-                yield pending.popleft()
-        yield from pending
-
-
-def _from_line(block: Block, line: int) -> Block:
-    skipped = min(max(line - block.line, 0), block.lines)
-    return Block(block.data.split(b"\n", skipped)[-1], block.line + skipped, block.lines - skipped)
-
-
 @dataclass
-class _Table:
-    header: Header
-    id_column: int
-    columns: list[int]
-    scores: list[int]
+class ProteinRows:
+    """A table with a row for each protein. Its columns are given by their places."""
 
-    def rows(self, block: Block) -> list[Row]:
+    header: Header
+    ids: int
+    columns: Sequence[int]  # those that `calls` needs whole
+    calls: Callable[[Cells], Sequence[Calls]]  # runs on other threads, a few blocks ahead
+    aliases: Sequence[int] = ()
+    scores: Mapping[str, int] = field(default_factory=dict)  # by class
+    unread: int | None = None  # two rows of one id may differ in it, as in a row number, and still be one record
+    only: tuple[int, Callable[[str], bool]] | None = None  # a column and its test, where not all rows are proteins
+
+    def chunks(self, source: Source) -> Iterator[Chunk]:
+        check_title(self.header, self.ids)
+        blocks = (_from_line(block, self.header.line + 1) for block in source.blocks())
+        unfinished: Block | None = None
+        for block, regular in _ahead(self._regular_chunk, blocks):
+            if unfinished:
+                block = Block(unfinished.data + block.data, unfinished.line, unfinished.lines + block.lines)
+                unfinished = None
+            elif chunk := regular.result():
+                yield chunk
+                continue
+            try:
+                rows = self._rows(block)
+            except OpenQuoteError as error:  # a cell with line breaks runs on into the next block
+                unfinished = _from_line(block, error.line or block.line)
+                rows = self._rows(block._replace(data=block.data.removesuffix(unfinished.data)))
+            if rows:
+                columns = {at: strings([row.cells[at] for row in rows]) for at in self._wanted(*self.scores.values())}
+                yield self._chunk(Cells(columns, rows.copy, self._is_first(block)))
+        if unfinished:
+            self._rows(unfinished)
+
+    def _wanted(self, *more: int) -> list[int]:
+        return sorted({0, self.ids, *self.columns, *self.aliases, *(self.only[:1] if self.only else ()), *more})
+
+    def _is_first(self, block: Block) -> bool:
+        return block.line == self.header.line + 1
+
+    def _chunk(self, every_row: Cells) -> Chunk:
+        cells = every_row.where(*self.only) if self.only else every_row
+
+        def scores() -> pa.Table:
+            rows = np.arange(len(cells))
+            return pa.table({name: arrow(cells.numbers(rows, np.array(at))) for name, at in self.scores.items()})
+
+        def records() -> list[Record]:
+            return [
+                Record(line, "\t".join(cell for at, cell in enumerate(row) if at != self.unread).casefold())
+                for line, row in cells.rows()
+            ]
+
+        aliases = cells.joined(self.aliases, " ") if self.aliases else None
+        return Chunk(
+            cells.columns[self.ids], self.calls(cells), records, aliases, scores=scores if self.scores else None
+        )
+
+    def _rows(self, block: Block) -> list[Row]:
         rows = []
-        for row in self.header.body(split_rows(lines_of(block.data.decode()), self.header.delimiter, block.line)):
-            id = row.cells[self.id_column]
+        for row in self.header.body(lines_of(block.data.decode()), block.line):
+            id = row.cells[self.ids]
             if not id:
                 raise InputError("the row has no id", line=row.line)
             refuse_formula_error(id, row.line)
             if id.lower() == "id":
-                raise InputError("a second header starts a table with other columns; split the file", line=row.line)
+                raise second_header(row.line)
             if "\n" in id:
                 raise InputError("the id has a line break in it; is a quotation mark left open?", line=row.line)
             # A row of totals has only numbers beside its name.
@@ -112,21 +109,13 @@ class _Table:
                 rows.append(row)
         return rows
 
-    def split(self, block: Block) -> Cells:
-        rows = self.rows(block)
-        columns = {column: strings([row.cells[column] for row in rows]) for column in self.columns + self.scores}
-        return Cells.of(columns[self.id_column], columns, lambda: rows, self._is_first(block))
-
-    def split_regular(self, block: Block) -> Cells | None:
-        """Splits regular rows into columns. None if a row is empty, ragged, a comment or a total, or spans lines."""
+    def _regular_chunk(self, block: Block) -> Chunk | None:
+        """None if a row is empty, ragged, a comment or a total, or spans lines."""
         cells = block.lines and (self._split_quoted if b'"' in block.data else self._split_unquoted)(block)
         if not cells:
             return None
-        cells.ids = pc.utf8_trim_whitespace(cells.ids)
-        return None if self._has_odd_rows(cells.ids, cells.columns[0]) else cells
-
-    def _is_first(self, block: Block) -> bool:
-        return block.line == self.header.line + 1
+        cells.columns[self.ids] = ids = pc.utf8_trim_whitespace(cells.columns[self.ids])
+        return None if self._has_odd_rows(ids, cells.columns[0]) else self._chunk(cells)
 
     def _split_unquoted(self, block: Block) -> Cells | None:
         """Finds where the cells end and copies only those that are wanted, in a fraction of a parser's time."""
@@ -141,8 +130,8 @@ class _Table:
         def at(rows: np.ndarray, columns: np.ndarray | int) -> pa.Array:
             return pc.binary_slice(with_ends.take(arrow(rows * width + columns)), 0, -1).view(pa.string())
 
-        columns = {column: at(np.arange(block.lines), column) for column in self.columns}
-        return Cells(columns[self.id_column], columns, partial(self.rows, block), self._is_first(block), at)
+        columns = {column: at(np.arange(block.lines), column) for column in self._wanted()}
+        return Cells(columns, partial(self._rows, block), self._is_first(block), at)
 
     def _split_quoted(self, block: Block) -> Cells | None:
         from pyarrow import csv
@@ -150,7 +139,7 @@ class _Table:
         if b' "' in block.data or block.data[block.data.rfind(b"\n", 0, -1) + 1 :].count(b'"') % 2:
             return None
         names = [str(column) for column in range(len(self.header.names))]
-        wanted = sorted({*self.columns, *self.scores})
+        wanted = self._wanted(*self.scores.values())
         try:
             table = csv.read_csv(
                 pa.py_buffer(block.data),
@@ -167,15 +156,31 @@ class _Table:
         if len(table) != block.lines:
             return None
         columns = dict(zip(wanted, table.combine_chunks().to_batches()[0].columns, strict=True))
-        return Cells.of(columns[self.id_column], columns, partial(self.rows, block), self._is_first(block))
+        return Cells(columns, partial(self._rows, block), self._is_first(block))
 
     def _has_odd_rows(self, ids: pa.Array, first: pa.Array) -> bool:
-        heading = plain(self.header.names[self.id_column])
+        heading = self.header.headings[self.ids]
         spaced = r"[\W_]*".join(heading)
         odd = rf"(?i)^(?:#.*|```.*|[\W_]*(?:{spaced}|id|(?:grand *)?totals?|sum|\x{{3c3}})?[\W_]*)$"
         if (heading[-1:].isdigit() or not _are_codes(ids)) and pc.match_substring_regex(ids, odd).true_count:
             return True
-        return self.id_column > 0 and bool(pc.match_substring_regex(first, r"^\s*(?:#|```)").true_count)
+        return self.ids > 0 and bool(pc.match_substring_regex(first, r"^\s*(?:#|```)").true_count)
+
+
+def _ahead(work: Callable[[Block], Value], blocks: Iterable[Block]) -> Iterator[tuple[Block, Future[Value]]]:
+    """Starts the work on the next blocks on other cores, while the caller has this one."""
+    with ThreadPoolExecutor(2) as pool:
+        pending: deque[tuple[Block, Future[Value]]] = deque()
+        for block in blocks:
+            pending.append((block, pool.submit(work, block)))
+            if len(pending) > 2:
+                yield pending.popleft()
+        yield from pending
+
+
+def _from_line(block: Block, line: int) -> Block:
+    skipped = min(max(line - block.line, 0), block.lines)
+    return Block(block.data.split(b"\n", skipped)[-1], block.line + skipped, block.lines - skipped)
 
 
 def _are_codes(ids: pa.Array) -> bool:

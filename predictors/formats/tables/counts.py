@@ -18,17 +18,7 @@ from predictors.formats.tables.headings import (
     SURE_COUNT_HEADING,
 )
 from predictors.formats.tables.numbers import NUMBER, Numbers, are_numbers
-from predictors.formats.tables.table import (
-    Header,
-    Row,
-    all_lines,
-    all_rows,
-    find_header,
-    names_total,
-    plain,
-    sample_columns,
-    shown,
-)
+from predictors.formats.tables.table import Header, Row, all_lines, find_header, names_total, plain, shown
 from predictors.formats.tables.titles import check_title_of_counts
 
 CLASS_HEADINGS = (
@@ -37,6 +27,7 @@ CLASS_HEADINGS = (
 )
 MAX_ROWS = 10_000
 _PAIR = re.compile(rf'"?(?P<name>[^\t;"]+?)"?(?: *(?P<mark>[\t,;:=])\s*| +)"?(?P<count>{NUMBER.pattern})"?')
+_SHARE_OR_MEAN = re.compile(r"%|^0[.,]\d*[1-9]|[.,]\d?[1-9]$")
 _SUM_OF_SOME = re.compile(r"(?i)(?<![a-z])(?:sub-?)?(?:total[es]?|sum)(?![a-z])")
 _WHOLE = re.compile(r"(?i)\b(?:alle?(?! other)|whole|entire|overall|combined|proteome|genome|summe|somme)\b|gesamt")
 
@@ -65,14 +56,14 @@ def _fits(names: Sequence[str]) -> bool:
 
 def _header(head: str) -> Header | None:
     header = find_header(head, _fits)
-    return None if header is None or _lists_proteins(header, sample_columns(head, header)) else header
+    return None if header is None or _lists_proteins(header) else header
 
 
-def _lists_proteins(header: Header, early: Sequence[Sequence[str]]) -> bool:
+def _lists_proteins(header: Header) -> bool:
     """Headings such as 'Genes' stand over ids as well as counts, so the cells decide."""
-    label = _class_column(header)
+    label, early = _class_column(header), header.first_cells
     repeats = len(early[label]) - len(set(early[label]))
-    for column, (heading, cells) in enumerate(zip(map(plain, header.names), early, strict=True)):
+    for column, (heading, cells) in enumerate(zip(header.headings, early, strict=True)):
         if column == label or not cells:
             continue
         if not are_numbers(cells):
@@ -88,10 +79,10 @@ def _lists_proteins(header: Header, early: Sequence[Sequence[str]]) -> bool:
 
 
 def _class_column(header: Header) -> int:
-    return header.require(*CLASS_HEADINGS, *(name for name in header.names if LABEL_HEADING.fullmatch(plain(name))))
+    return header.require(*CLASS_HEADINGS, *filter(LABEL_HEADING.fullmatch, header.headings))
 
 
-def _count_column(header: Header, early: Sequence[Sequence[str]]) -> int:
+def _count_column(header: Header) -> int:
     """A vague heading such as 'Total' or 'Number' will do only if no other column could hold the counts."""
     headings = {at: plain(name) for at, name in enumerate(header.names) if name and not SHARE_HEADING.search(name)}
     headings.pop(_class_column(header), None)
@@ -102,26 +93,24 @@ def _count_column(header: Header, early: Sequence[Sequence[str]]) -> int:
         at
         for at, heading in headings.items()
         if (at in named or not (id_rank(heading) or OTHER_HEADING.fullmatch(heading)))
-        and are_numbers(early[at])
-        and not any(re.search(r"%|^0[.,]\d*[1-9]|[.,]\d?[1-9]$", cell) for cell in early[at])  # shares or means
+        and are_numbers(header.first_cells[at])
+        and not any(map(_SHARE_OR_MEAN.search, header.first_cells[at]))
     ]
     if len(rivals) > 1:
         names = " and ".join(shown(header.names[at]) for at in rivals[:2])
         raise InputError(f"both {names} could hold the counts; head only the right one 'count'", line=header.line)
-    if rivals and rivals[0] in named:
-        return rivals[0]
-    return named[0]
+    return rivals[0] if rivals and rivals[0] in named else named[0]
 
 
 def _read(source: Source, header: Header, run: Run) -> dict[str, int]:
-    label, count = _class_column(header), _count_column(header, sample_columns(source.head, header))
-    check_title_of_counts(source.head, header, label, count)
+    label, count = _class_column(header), _count_column(header)
+    check_title_of_counts(header, label, count)
     rows = []
-    for row in header.body(all_rows(source, header.delimiter)):
+    for row in header.body(all_lines(source)):
         rows.append(Row(row.line, [row.cells[label], row.cells[count]]))
         if len(rows) > MAX_ROWS:
             raise InputError(f"a table of counts has one row per class, and at most {MAX_ROWS:,}", line=row.line)
-    return _counts(rows, header.delimiter, surely_counts=bool(SURE_COUNT_HEADING.fullmatch(plain(header.names[count]))))
+    return _counts(rows, header.delimiter, surely_counts=bool(SURE_COUNT_HEADING.fullmatch(header.headings[count])))
 
 
 def _counts(rows: Sequence[Row], delimiter: str, *, surely_counts: bool) -> dict[str, int]:

@@ -4,8 +4,9 @@ import csv
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -40,6 +41,10 @@ def names_total(name: str) -> bool:
     return plain(name) in TOTALS or bool(_TOTAL.fullmatch(plain(name)))
 
 
+def second_header(line: int) -> InputError:
+    return InputError("a second header starts a table with other columns; split the file", line=line)
+
+
 def refuse_formula_error(cell: str, line: int | None = None) -> None:
     """Refuses `#REF!` and the like, which stand where a spreadsheet has lost a value."""
     if cell.startswith("#") and re.fullmatch(r"#\w[A-Z/0]+[!?]", cell):
@@ -54,33 +59,60 @@ def shown(text: str) -> str:
 
 @dataclass(frozen=True)
 class Header:
+    """A line in the head of a file, split into the names of columns."""
+
+    head: str = field(repr=False)
     line: int
     delimiter: str
     names: tuple[str, ...]
 
+    @cached_property
+    def headings(self) -> list[str]:
+        """The names, `plain`."""
+        return list(map(plain, self.names))
+
+    @property
+    def rows_above(self) -> list[Row]:
+        return [row for row in sample(self.head, self.delimiter) if row.line < self.line] if self.line > 1 else []
+
+    @cached_property
+    def first_rows(self) -> list[list[str]]:
+        """The rows below it in the head."""
+        return [row.cells for row in sample(self.head, self.delimiter) if row.line > self.line]
+
+    @cached_property
+    def first_cells(self) -> list[list[str]]:
+        """For each column, its filled cells in those rows."""
+        return [
+            [row[column] for row in self.first_rows if column < len(row) and row[column] not in ("", name)]
+            for column, name in enumerate(self.names)
+        ]
+
+    def places(self, pattern: str | re.Pattern[str]) -> list[int]:
+        """The columns whose plain headings match."""
+        return [at for at, heading in enumerate(self.headings) if re.fullmatch(pattern, heading)]
+
     def find(self, *headings: str) -> int | None:
-        """The column with the first of these plain headings that the table has."""
-        names = list(map(plain, self.names))
-        for heading in headings:
-            if names.count(heading) > 1:
-                raise InputError(f"two columns are headed {shown(self.names[names.index(heading)])}", line=self.line)
-            if heading in names:
-                return names.index(heading)
+        """The column with the first of these headings that the table has."""
+        for heading in filter(self.headings.__contains__, map(plain, headings)):
+            column = self.headings.index(heading)
+            if self.headings.count(heading) > 1:
+                raise InputError(f"two columns are headed {shown(self.names[column])}", line=self.line)
+            return column
         return None
 
     def require(self, *headings: str) -> int:
-        column = self.find(*map(plain, headings))
+        column = self.find(*headings)
         if column is None:
             raise InputError(f"the table has no column '{headings[0]}'", line=self.line)
         return column
 
-    def body(self, rows: Iterable[Row], *, pad: bool = False) -> Iterator[Row]:
-        """The rows of data, each as wide as the header. Short rows are refused, unless they are to be padded."""
-        width = len(self.names)
-        names = list(map(plain, self.names))
+    def body(self, lines: Iterable[str], first_line: int = 1, *, pad: bool = False) -> Iterator[Row]:
+        """The rows of data in these lines, each as wide as the header. Short ones are refused or padded."""
+        width, names = len(self.names), self.headings
         first = next(column for column, name in enumerate(names) if name)
         heading = re.compile(r"[\W_]*".join(["", *map(re.escape, names[first]), ""]), re.IGNORECASE).fullmatch
-        for row in rows:
+        for row in split_rows(lines, self.delimiter, first_line):
             cells = row.cells
             if row.line <= self.line or (cells[0].startswith(("#", "```")) and not any(cells[1:])):
                 continue
@@ -91,7 +123,7 @@ class Header:
                 cells[:] = cells[:width] + [""] * (width - len(cells))
             if heading(cells[first]):
                 if list(map(plain, cells)) != names:
-                    raise InputError("a second header starts a table with other columns; split the file", line=row.line)
+                    raise second_header(row.line)
                 continue
             yield row
 
@@ -126,24 +158,18 @@ def all_lines(source: Source) -> Iterator[str]:
     return (line for block in source.blocks() for line in lines_of(block.data.decode()))
 
 
-def all_rows(source: Source, delimiter: str) -> Iterator[Row]:
-    return split_rows(all_lines(source), delimiter)
-
-
 @lru_cache(maxsize=len(DELIMITERS))
 def sample(head: str, delimiter: str) -> list[Row]:
     """The rows in the head of a file, up to any fault, which the full reading will report. They are split once."""
     rows: list[Row] = []
-    try:
+    with suppress(InputError):
         rows.extend(split_rows(lines_of(head), delimiter))
-    except InputError:
-        return rows
     return rows
 
 
 @lru_cache(maxsize=1)
-def possible_headers(head: str) -> list[tuple[Header, list[str]]]:
-    """Each early line that could be a header, with its plain headings. Every table reader looks through these."""
+def possible_headers(head: str) -> list[Header]:
+    """Each early line that could be a header. Every table reader looks through these."""
     found = []
     for number, line in enumerate(head.split("\n", TITLE_LINES)[:-1], 1):
         # A header has words for cells, so a line of scores is not worth splitting.
@@ -152,7 +178,7 @@ def possible_headers(head: str) -> list[tuple[Header, list[str]]]:
             for cells, mark in sorted(splits, key=lambda split: -len(split[0])):
                 if len(cells) > 1:
                     cells = ["", *cells] if number == 1 and _lacks_corner(head, mark, len(cells)) else cells
-                    found.append((Header(number, mark, tuple(map(str.strip, cells))), list(map(plain, cells))))
+                    found.append(Header(head, number, mark, tuple(map(str.strip, cells))))
     return found
 
 
@@ -165,16 +191,6 @@ def _lacks_corner(head: str, delimiter: str, width: int) -> bool:
     return all(len(cells) == width + 1 and cells[0].isdigit() for cells in rows) and any(cells[-1] for cells in rows)
 
 
-@lru_cache(maxsize=1)
-def sample_columns(head: str, header: Header) -> list[list[str]]:
-    """For each column, the filled cells below the header in the head of a file."""
-    rows = [row.cells for row in sample(head, header.delimiter) if row.line > header.line]
-    return [
-        [row[column] for row in rows if column < len(row) and row[column] and row[column] != name]
-        for column, name in enumerate(header.names)
-    ]
-
-
 def find_header(head: str, fits: Callable[[Sequence[str]], object]) -> Header | None:
     """The first line whose plain headings fit."""
-    return next((header for header, names in possible_headers(head) if fits(names)), None)
+    return next((header for header in possible_headers(head) if fits(header.headings)), None)

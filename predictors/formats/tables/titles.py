@@ -6,21 +6,18 @@ from predictors.domain.errors import InputError
 from predictors.formats.ids import id_rank
 from predictors.formats.tables.headings import COUNT_HEADING, OTHER_HEADING
 from predictors.formats.tables.numbers import NUMBER
-from predictors.formats.tables.table import Header, names_total, plain, sample
+from predictors.formats.tables.table import Header, names_total, plain
 
 _CAPTION = re.compile(
     r"(?i)#(?!N/A).*|.*:|(?:supplementary )?(?:table|figure|year|version|release|run|tax(?:on)? ?id)\b.*"
 )
 
 
-def check_title(head: str, header: Header, id_column: int) -> None:
-    if header.line == 1:
-        return
-    rows = [row for row in sample(head, header.delimiter) if len(row.cells) == len(header.names)]
-    above = {line: cells for line, cells in rows if line < header.line}
+def check_title(header: Header, id_column: int) -> None:
+    above = {line: cells for line, cells in header.rows_above if len(cells) == len(header.names)}
     if not above:
         return
-    below = {cell for row in rows if row.line > header.line for cell in enumerate(row.cells) if cell[1]}
+    below = {cell for row in header.first_rows if len(row) == len(header.names) for cell in enumerate(row) if cell[1]}
     shapes = {_shape(cell) for column, cell in below if column == id_column}
     for line, cells in above.items():
         id, is_full = cells[id_column], sum(map(bool, cells)) > 1
@@ -33,10 +30,10 @@ def check_title(head: str, header: Header, id_column: int) -> None:
             raise _above_header(header, line)
 
 
-def check_title_of_counts(head: str, header: Header, label: int, count: int) -> None:
-    for line, cells in sample(head, header.delimiter):
-        is_above = line < header.line and len(cells) > max(label, count)
-        if is_above and NUMBER.fullmatch(cells[count]) and cells[label] and not _names_fact(cells[label]):
+def check_title_of_counts(header: Header, label: int, count: int) -> None:
+    for line, cells in header.rows_above:
+        is_count = len(cells) > max(label, count) and NUMBER.fullmatch(cells[count])
+        if is_count and cells[label] and not _names_fact(cells[label]):
             raise _above_header(header, line)
 
 

@@ -1,8 +1,7 @@
 """DeepLoc 1.0, 2.0 and 2.1."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
-from functools import lru_cache, partial
-from typing import TYPE_CHECKING
+from functools import lru_cache
 
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
@@ -10,14 +9,11 @@ from predictors.domain.notes import Note
 from predictors.formats.ids import id_column
 from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.layout import Table
-from predictors.formats.reader import Call, Chunk, Run
+from predictors.formats.reader import Call, Calls, Chunk, Run
 from predictors.formats.source import Source
 from predictors.formats.tables.headings import LABEL_HEADING
 from predictors.formats.tables.numbers import lenient_number
-from predictors.formats.tables.table import Header, find_header, plain, sample_columns, shown
-
-if TYPE_CHECKING:
-    from predictors.formats.tables.cells import Cells
+from predictors.formats.tables.table import Header, find_header, plain, shown
 
 LABELS = {
     plain(label): label
@@ -33,60 +29,47 @@ _CALLED = ("localizations", "location", "localization")
 
 
 def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
-    from predictors.formats.tables.columns import read_chunks
-
-    run.version = _version(set(map(plain, header.names)))
-    if (ids := header.find("proteinid", "id", "entryid")) is None:
-        ids = id_column(source.head, header)
-    called, scores = header.find(*_CALLED), _columns(header, LABELS)
-    read = partial(read_chunks, source, header, ids)
-    if called is None:
-        yield from _from_scores(read, scores, run)
-    elif run.version == "1.0":
-        scores = scores if run.wants_scores else {}
-        yield from read(
-            [called],
-            lambda cells: cells.chunk([cells.calls(cells.columns[called], _as_written)], scores=scores),
-            scores.values(),
-        )
-    else:
-        yield from _from_calls(read, header, called, scores, run)
-
-
-def _from_calls(
-    read: Callable[..., Iterator[Chunk]], header: Header, called: int, scores: Mapping[str, int], run: Run
-) -> Iterator[Chunk]:
     from predictors.formats.best_scoring import best_scoring
-    from predictors.formats.tools.deeploc_models import Models
+    from predictors.formats.tables.columns import Cells, ProteinRows
+    from predictors.formats.tools.deeploc_models import THRESHOLDS, Models, calls_from_scores
 
-    questions = [(called, _locations, scores)]
-    if (types := header.find("membranetypes")) is not None:
-        questions.append((types, _membrane_types, _columns(header, MEMBRANE_TYPES)))
-        run.further = [MEMBRANE_SCHEME]
-    every_score = {label: at for _, _, some in questions for label, at in some.items()}
-    models = Models(scores) if len(scores) == len(LABELS) else None
+    run.version = _version(set(header.headings))
+    if (ids := header.find("proteinid", "id", "entryid")) is None:
+        ids = id_column(header)
+    called, scores = header.find(*_CALLED), _columns(header, LABELS)
 
-    def make(cells: "Cells") -> Chunk:
-        calls = [best_scoring(cells, *question) for question in questions]
-        if models:
-            models.see(cells, calls[0])
-        return cells.chunk(calls, scores=every_score)
+    def read(columns: list[int], calls: Callable[[Cells], list[Calls]], scores: Mapping[str, int]) -> Iterator[Chunk]:
+        return ProteinRows(header, ids, columns, calls, scores=scores).chunks(source)
 
-    yield from read([column for column, _, _ in questions], make, every_score.values())
-    if models:
-        run.mode = models.mode()
+    if called is None:
+        mode = run.option("thresholds", list(THRESHOLDS))
+        run.mode = mode if "thresholds" in run.options else None
+        again = (
+            f"The file has only scores, so the calls were made again with the {mode.capitalize()} model's thresholds."
+        )
+        run.notes.append(Note("calls-from-scores", again))
+        yield from read([], lambda cells: [calls_from_scores(cells, scores, mode)], scores)
+    elif run.version == "1.0":
+        yield from read([called], lambda cells: [cells.calls([called], _as_written)], scores)
     else:
-        run.notes.append(NO_SCORES)
+        questions = [(called, _locations, scores)]
+        if (types := header.find("membranetypes")) is not None:
+            questions.append((types, _membrane_types, _columns(header, MEMBRANE_TYPES)))
+            run.further = [MEMBRANE_SCHEME]
+        models = Models(scores) if len(scores) == len(LABELS) else None
 
+        def calls(cells: Cells) -> list[Calls]:
+            answers = [best_scoring(cells, *question) for question in questions]
+            if models:
+                models.see(cells, answers[0])
+            return answers
 
-def _from_scores(read: Callable[..., Iterator[Chunk]], scores: Mapping[str, int], run: Run) -> Iterator[Chunk]:
-    from predictors.formats.tools.deeploc_models import THRESHOLDS, calls_from_scores
-
-    mode = run.option("thresholds", list(THRESHOLDS))
-    run.mode = mode if "thresholds" in run.options else None
-    message = f"The file has only scores, so the calls were made again with the {mode.capitalize()} model's thresholds."
-    run.notes.append(Note("calls-from-scores", message))
-    return read([], lambda cells: cells.chunk([calls_from_scores(cells, scores, mode)], scores=scores), scores.values())
+        every_score = {label: at for _, _, some in questions for label, at in some.items()}
+        yield from read([column for column, _, _ in questions], calls, every_score)
+        if models:
+            run.mode = models.mode()
+        else:
+            run.notes.append(NO_SCORES)
 
 
 def is_its_column(heading: str, cells: Iterable[str]) -> bool:
@@ -104,9 +87,9 @@ def _header(head: str) -> Header | None:
         return header
     if header := find_header(head, lambda names: list(filter(None, names)) == ["proteinid", "localizations"]):
         called = header.require("localizations")
-        return header if is_its_column("localizations", sample_columns(head, header)[called]) else None
+        return header if is_its_column("localizations", header.first_cells[called]) else None
     header = find_header(head, lambda names: LABELS.keys() <= set(names) and not any(map(LABEL_HEADING.match, names)))
-    return header if header and _holds_scores(head, header) else None
+    return header if header and _holds_scores(header) else None
 
 
 def _has_calls(headings: Sequence[str]) -> bool:
@@ -127,10 +110,9 @@ def _version(names: Set[str]) -> str | None:
     return "1.0" if is_first and scores > 7 else None
 
 
-def _holds_scores(head: str, header: Header) -> bool:
+def _holds_scores(header: Header) -> bool:
     """Other tables have the same ten columns: true labels as 0 and 1, or probabilities that add up to 1."""
-    early = sample_columns(head, header)
-    columns = [map(lenient_number, early[at]) for at, name in enumerate(header.names) if plain(name) in LABELS]
+    columns = [map(lenient_number, header.first_cells[at]) for at in header.places("|".join(LABELS))]
     rows = list(zip(*columns, strict=False))
     return any(0 < score < 1 for row in rows for score in row) and any(abs(sum(row) - 1) > 0.05 for row in rows)
 

@@ -36,7 +36,7 @@ class Models:
         """Only ever rules models out, so threads may show their blocks in any order."""
         if not self._fits_each_row:
             return
-        rows = np.arange(0, len(cells.ids), 1 if cells.is_first else len(cells.ids) // LATER_ROWS + 1)
+        rows = np.arange(0, len(cells), 1 if cells.is_first else len(cells) // LATER_ROWS + 1)
         scores = cells.numbers(rows[:, None], np.array(list(self._scores.values())))
         codes, places = np.unique(calls.codes[rows], return_inverse=True)
         labels = [(calls.distinct[code].labels or "").split("|") for code in codes.tolist()]
@@ -60,7 +60,7 @@ class Models:
 
 def calls_from_scores(cells: Cells, scores: Mapping[str, int], mode: str) -> Calls:
     """What the model calls: each location above its threshold or, if there is none, the one that comes nearest."""
-    rows = np.arange(len(cells.ids))
+    rows = np.arange(len(cells))
     values = checked_scores(cells, rows[:, None], np.array(list(scores.values())))
     margins = values - THRESHOLDS[mode]
     called = margins > 0

@@ -20,15 +20,11 @@ def score_headings(head: str) -> list[str]:
     return headings[: headings.index("cs")] if "cs" in headings else headings
 
 
-def by_plain_heading(labels: Mapping[str, str]) -> dict[str, str]:
-    return {plain(heading): label for heading, label in labels.items()}
-
-
 def prediction_table(
     tool: str, heading: str, labels: Mapping[str, str], implies: Callable[[list[str]], Facts]
 ) -> Layout:
     """The layout of a tool's table. `heading` is a pattern for a score's heading that only this tool has."""
-    classes = by_plain_heading(labels)
+    classes = {plain(written): label for written, label in labels.items()}
     return Layout(
         mark=rf"{HEADER}(?i:.*(?:{heading}))",
         record=lambda head: (
@@ -56,7 +52,7 @@ def prediction_columns(
     layout: Layout, labels: Mapping[str, str], telling: str, implies: Callable[[list[str]], Facts]
 ) -> Columns:
     """The same table, read by its headings. R writes '# ID' as 'X..ID'."""
-    classes = by_plain_heading(labels)
+    classes = {plain(written): label for written, label in labels.items()}
     return Columns(
         call=layout.call,
         banners=layout.banners,
@@ -65,5 +61,5 @@ def prediction_columns(
         label="prediction",
         telling=telling,
         others="|".join([*classes, "csposition"]),
-        implies=lambda names: implies([name for name in map(plain, names) if name in classes]),
+        implies=lambda header: implies([name for name in header.headings if name in classes]),
     )

@@ -18,13 +18,13 @@ MAIN_HEADINGS = ("mainlocation", "subcellularmainlocation")
 
 
 def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
-    from predictors.formats.tables.columns import read_chunks
+    from predictors.formats.tables.columns import ProteinRows
 
     run.experimental = True
     lowest = run.option("reliability", ("supported", "enhanced", "approved", "uncertain"))
     ids = header.require("Ensembl", "Gene")
     main = header.find(*MAIN_HEADINGS)
-    rated = {at: LEVELS[name] for at, name in enumerate(map(plain, header.names)) if name in LEVELS}
+    rated = {at: LEVELS[name] for at, name in enumerate(header.headings) if name in LEVELS}
     call: Callable[[str], Call]
     if rates_each := set(rated.values()) == set(LEVELS.values()):
         columns = [at for at, level in rated.items() if level <= LEVELS[lowest]]
@@ -33,19 +33,11 @@ def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
         columns = [header.require("Reliability (IF)", "Reliability")]
         call = partial(_of_rated_gene, LEVELS[lowest])
     columns += [] if main is None else [main]
-    aliases = [
-        at for at, name in enumerate(header.names) if plain(name) in ("gene", "genename", "uniprot") and at != ids
-    ]
-    yield from read_chunks(
-        source,
-        header,
-        ids,
-        columns + aliases,
-        lambda cells: cells.chunk([cells.calls(cells.joined(columns, "\t"), call)], aliases),
-    )
+    aliases = [at for at in header.places("gene|genename|uniprot") if at != ids]
     which = "locations" if main is None else "main locations" if rates_each else "the main locations of genes"
     message = f"Only {which} rated {lowest.capitalize()} or better are calls; other genes have none."
     run.notes.append(Note("evidence", message))
+    return ProteinRows(header, ids, columns, lambda cells: [cells.calls(columns, call)], aliases).chunks(source)
 
 
 def _is_header(names: Sequence[str]) -> bool:

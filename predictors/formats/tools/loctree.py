@@ -55,7 +55,7 @@ VERSION_3 = Columns(
     label="localization",
     telling="geneontologyterms",
     others="score|expectedaccuracy|annotationtype",
-    implies=lambda headings: {"version": "3"},
+    implies=lambda header: {"version": "3"},
 )
 
 reader = Tool("LocTree", words=("protein id", "protein.id"), layouts=[TABLE], others=[VERSION_3])

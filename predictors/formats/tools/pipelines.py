@@ -54,7 +54,7 @@ PREDECTOR = {
 
 
 def _predector(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
-    names = set(map(plain, header.names))
+    names = set(header.headings)
     present = {name: one for name, one in PREDECTOR.items() if names.issuperset(map(plain, one.headings))}
     return _read(source, header, "name", present, run)
 
@@ -83,26 +83,21 @@ def _is_protein(feature: str) -> bool:
 
 
 def _read(
-    source: Source,
-    header: Header,
-    id: str,
-    methods: Mapping[str, Column],
-    run: Run,
-    feature: int | None = None,
+    source: Source, header: Header, id: str, methods: Mapping[str, Column], run: Run, feature: int | None = None
 ) -> Iterator[Chunk]:
     """`feature` is the column that says which rows are proteins, if not all are."""
-    from predictors.formats.tables.columns import Cells, read_chunks
+    from predictors.formats.tables.columns import ProteinRows
 
     run.methods, run.made_by = list(methods), {name: one.made_by for name, one in methods.items()}
-    places = [list(map(header.require, one.headings)) for one in methods.values()]
-    kinds = [] if feature is None else [feature]
-
-    def make(cells: Cells) -> Chunk:
-        cells = cells if feature is None else cells.where(feature, _is_protein)
-        read = zip(places, methods.values(), strict=True)
-        return cells.chunk([cells.calls(cells.joined(some, "\t"), one.call) for some, one in read])
-
-    return read_chunks(source, header, header.require(id), [*kinds, *(at for some in places for at in some)], make)
+    calls = [(list(map(header.require, one.headings)), one.call) for one in methods.values()]
+    rows = ProteinRows(
+        header,
+        header.require(id),
+        [at for columns, _ in calls for at in columns],
+        lambda cells: [cells.calls(columns, call) for columns, call in calls],
+        only=None if feature is None else (feature, _is_protein),
+    )
+    return rows.chunks(source)
 
 
 predector = Table("Predector", headed("name", "effector_score", "is_secreted"), _predector, "name,effector_score,...")

@@ -97,7 +97,7 @@ reader = Tool(
             call=_call,
             telling="finalscore",
             others=r".*(?:localization|details|score|version)",
-            implies=lambda headings: _implied(" ".join(headings)),
+            implies=lambda header: _implied(" ".join(header.names)),
             scores=_SCORE_HEADINGS,
         ),
     ],

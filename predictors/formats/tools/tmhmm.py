@@ -48,7 +48,7 @@ MOVED = Columns(
     call=with_helices,
     telling="expaa",
     others=r"len|first\d+|topology",
-    implies=lambda headings: {"version": "2.0"},
+    implies=lambda header: {"version": "2.0"},
 )
 
 reader = Tool("TMHMM", words=("expaa", "predicted tmhs"), layouts=[SHORT, LONG, GALAXY], others=[MOVED])

@@ -9,7 +9,7 @@ from predictors.domain.notes import Note
 from predictors.formats.layout import Table, headed
 from predictors.formats.reader import Call, Chunk, Run
 from predictors.formats.source import Source
-from predictors.formats.tables.table import Header, plain, shown
+from predictors.formats.tables.table import Header, shown
 
 EXPERIMENTAL = "ECO:0000269"
 LOCATION = "Subcellular location [CC]"
@@ -20,28 +20,23 @@ _EVIDENCE = re.compile(r"\{[^{}]*+\}")
 
 
 def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
-    from predictors.formats.tables.columns import Cells, read_chunks
+    from predictors.formats.tables.columns import ProteinRows
 
     run.experimental = True
-    location = header.require(LOCATION)
-    aliases = [at for at, name in enumerate(header.names) if ALIAS_HEADING.fullmatch(plain(name))]
-    # An id mapping has a row for each id that was asked for, and the same entry may answer several.
-    asked = header.find("from")
-    only_experimental = run.option("evidence", ("experimental", "any")) == "experimental"
-
-    def make(cells: Cells) -> Chunk:
-        if only_experimental:
-            calls = cells.calls(cells.having(location, EXPERIMENTAL), _experimental)
-        else:
-            calls = cells.calls(cells.columns[location], _any)
-        return cells.chunk([calls], aliases, unread=asked)
-
-    yield from read_chunks(source, header, header.require("Entry"), [location, *aliases], make)
-    if only_experimental:
+    ids, location = header.require("Entry"), [header.require(LOCATION)]
+    if run.option("evidence", ("experimental", "any")) == "experimental":
+        call, having = _experimental, EXPERIMENTAL
         message = f"Only locations with experimental evidence ({EXPERIMENTAL}) are calls; other proteins have none."
     else:
+        call, having = _any, ""
         message = "Locations with any evidence are calls, though most are inferred or predicted, not observed."
     run.notes.append(Note("evidence", message))
+    # An id mapping has a row for each id that was asked for, and the same entry may answer several.
+    aliases, asked = header.places(ALIAS_HEADING), header.find("from")
+    rows = ProteinRows(
+        header, ids, location, lambda cells: [cells.calls(location, call, having)], aliases, unread=asked
+    )
+    return rows.chunks(source)
 
 
 def _experimental(cell: str) -> Call:

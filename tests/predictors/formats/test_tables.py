@@ -142,7 +142,7 @@ def test_the_fast_and_the_careful_split_agree(saved, monkeypatch, long_cell):
     lines = (",".join([rng.choice([f"P{n}"] * 40 + cells), *rng.choices(cells, k=2)]) + "\n" for n in range(999))
     paths = [saved("id,location,class\n" + next(lines) + next(lines), f"{n}") for n in range(200)]
     fast = list(map(outcome, paths))
-    monkeypatch.setattr(columns._Table, "split_regular", lambda *_: None)
+    monkeypatch.setattr(columns.ProteinRows, "_regular_chunk", lambda *_: None)
     assert fast == list(map(outcome, paths))
 
 
