@@ -1,12 +1,15 @@
-"""Puts one batch's parts for one proteome into its runs: the chunks of each version, all or none."""
+"""Puts one batch's parts for some proteomes into their runs: the chunks of each version, all or none."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 import msgspec
-from django.db.models import Q, QuerySet
+from django.db.models import Prefetch, Q
 
 from distributions.models import Batch, Job, Part, Proteome, Upload
+from distributions.queue.enqueuing import enqueue_many
 from distributions.queue.kinds import Commit, Outdated
 from distributions.services.proteomes import add_proteome, regroup, stated_organism
 from distributions.services.uploads import failures
@@ -14,8 +17,8 @@ from distributions.services.uploads.batches import queue
 from distributions.services.uploads.filing import file_parts
 from distributions.services.uploads.filing_order import release
 from distributions.services.uploads.resending import copy_of
-from distributions.services.uploads.runs import Place
-from distributions.services.uploads.waiting import Waiting
+from distributions.services.uploads.runs import Place, commit_places
+from distributions.services.uploads.waiting import Waiting, failures_before
 from predictors.domain.errors import InputError
 from predictors.formats.hits import UNLISTED_NOTE
 from predictors.history.change_log import record
@@ -38,122 +41,152 @@ class Chunks:
         return {part.upload for part in self.parts}
 
 
+class Filing:
+    """The batch's files for one proteome, and what comes of them."""
+
+    def __init__(
+        self, batch: Batch, files: Sequence[Upload], proteome: Proteome | None, earlier: Sequence[Upload]
+    ) -> None:
+        self.batch = batch
+        self.uploads = [upload for upload in files if upload.step == Step.FILING]
+        self.first = first = self.uploads[0]
+        self.proteome = proteome or Proteome(slug=first.proteome, name=first.proteome_name, group=first.group)
+        self.organism = stated_organism(self.proteome, [upload.organism for upload in self.uploads])
+        if proteome is None:
+            self.proteome.organism_id = self.organism
+        self.waiting = Waiting(batch, self.uploads, earlier)
+        self.runs = [] if self.waiting.chunks else self._planned([one for one in files if one.step == Step.FAILED])
+        self.errors = _failing_together(self.runs)
+        self.accepted = [one for one in self.runs if not one.error]
+
+    def _planned(self, failed: Sequence[Upload]) -> list[Chunks]:
+        runs: dict[Version, Chunks] = {}
+        for part in sorted((part for upload in self.uploads for part in upload.parts.all()), key=attrgetter("pk")):
+            if part.version not in runs:
+                runs[part.version] = Chunks(Place(self.proteome, part.version))
+            runs[part.version].parts.append(part)
+        for one in runs.values():
+            try:
+                _check_complete(one, failed, self.batch)
+                self.waiting.check(one.place.not_held(one.parts))
+                one.notice = file_parts(one.place, one.parts, self.batch)
+            except InputError as error:
+                one.error = error
+        return list(runs.values())
+
+    def is_unchanged(self, ids: Mapping[str, int]) -> bool:
+        now = ids.get(self.proteome.slug)
+        return now == self.proteome.pk and (not now or all(one.place.is_unchanged() for one in self.runs))
+
+    def bring_along(self) -> None:
+        """The chunks that waited for these files join their batch, which is filed once they are read."""
+        if not self.batch.previews_id:
+            if failures.close(self.waiting.chunks, self.first) < len(self.waiting.chunks):
+                raise Outdated
+            failures.close(self.waiting.mended, self.first)
+        Upload.objects.filter(pk__in=[upload.pk for upload in self.uploads]).update(step=Step.READ)
+        queue(self.batch, [copy_of(one, self.batch.event.actor) for one in self.waiting.chunks])
+
+    def end_preview(self) -> None:
+        """Notes what the proteome would hold, and keeps no calls."""
+        places = [Place(self.proteome, one.place.version) if one.error else one.place for one in self.runs]
+        self.batch.refresh_from_db(fields=["holdings"])
+        self.batch.holdings += [msgspec.to_builtins(place.holding()) for place in places]
+        self.batch.save(update_fields=["holdings"])
+        Part.objects.filter(upload__in=self.uploads).delete()
+        for upload in self.uploads:
+            self._end(upload, Step.PREVIEWED)
+
+    def end(self) -> None:
+        """Tells each file what came of it, once the runs are stored."""
+        stored = set()
+        for one in self.accepted:
+            arrived = {part.upload for part in one.place.arriving}
+            for upload in arrived:
+                upload.notice = f"{upload.notice} {one.notice}"
+            if (repeats := one.uploads - arrived) and (row := one.place.after if arrived else one.place.before):
+                row.uploads.add(*repeats)
+            stored |= arrived
+        regrouped = not self.accepted or regroup(self.proteome, self.first.group, self.batch.event.actor)
+        for upload in (one for one in self.uploads if one not in self.errors):
+            if upload.organism and self.organism != self.proteome.organism_id:
+                upload.notice += f" The organism of {self.proteome} stays as it was; a curator can change it."
+            if not regrouped:
+                upload.notice += f" The group of {self.proteome} stays as it was; a curator can change it."
+            upload.notice = upload.notice.strip()
+        for upload in self.uploads:
+            self._end(upload, Step.DONE if upload in stored else Step.DUPLICATE)
+        if self.waiting.mended:
+            failures.close(self.waiting.mended, self.first)
+
+    def _end(self, upload: Upload, step: str) -> None:
+        if error := self.errors.get(upload):
+            upload.end(Step.FAILED, str(error), error.asks)
+        else:
+            upload.end(step)
+
+
 def run(job: Job) -> Commit:
     batch = Batch.objects.select_related("event__actor").defer("routing").get(pk=job.arguments["batch"])
-    uploads = _uploads(job).select_related("file").in_bulk()
-    slug, first = job.arguments["proteome"], uploads[min(uploads)]
-    waiting = Waiting(batch, list(uploads.values()))
-    if waiting.chunks:
-        return lambda: _bring_along(batch, first, waiting, job)
-    proteome = Proteome.objects.filter(slug=slug).first() or Proteome(
-        slug=slug, name=first.proteome_name, group=first.group
-    )
-    organism = stated_organism(proteome, [upload.organism for upload in uploads.values()])
-    if proteome.pk is None:
-        proteome.organism_id = organism
-    runs: dict[Version, Chunks] = {}
-    for part in Part.objects.filter(upload__in=_uploads(job)).select_related("version__predictor", "file"):
-        part.upload = uploads[part.upload_id]
-        if part.version not in runs:
-            runs[part.version] = Chunks(Place(proteome, part.version))
-        runs[part.version].parts.append(part)
-    failed = list(batch.uploads.filter(proteome=slug, step=Step.FAILED))
-    for one in runs.values():
-        try:
-            _check_complete(one, failed, batch)
-            waiting.check(one.place.not_held(one.parts))
-            one.notice = file_parts(one.place, one.parts, batch)
-        except InputError as error:
-            one.error = error
-    errors = _failing_together(list(runs.values()))
-    if batch.previews_id:
-        return lambda: _end_preview(job, list(runs.values()), errors)
+    slugs, files = _slugs(job), defaultdict(list)
+    uploads = batch.uploads.filter(proteome__in=slugs, step__in=[Step.FILING, Step.FAILED]).select_related("file")
+    parts = Prefetch("parts", Part.objects.select_related("version__predictor", "file"))
+    for upload in uploads.prefetch_related(parts):
+        files[upload.proteome].append(upload)
+    proteomes, earlier = Proteome.objects.in_bulk(slugs, field_name="slug"), failures_before(batch, slugs)
+    filings = [Filing(batch, files[slug], proteomes.get(slug), earlier) for slug in slugs]
 
     def commit() -> None:
-        now = Proteome.objects.filter(slug=slug).values_list("pk", flat=True).first()
-        if now != proteome.pk or (now and not all(one.place.is_unchanged() for one in runs.values())):
-            raise Outdated
-        accepted = [one for one in runs.values() if not one.error]
-        if accepted and proteome.pk is None:
-            add_proteome(proteome, batch.event.actor)
-        regrouped = not accepted or regroup(proteome, first.group, batch.event.actor)
-        stored = _store(accepted, batch)
-        for upload in uploads.values():
-            if error := errors.get(upload):
-                upload.end(Step.FAILED, str(error), error.asks)
-                continue
-            if upload.organism and organism != proteome.organism_id:
-                upload.notice += f" The organism of {proteome} stays as it was; a curator can change it."
-            if not regrouped:
-                upload.notice += f" The group of {proteome} stays as it was; a curator can change it."
-            upload.notice = upload.notice.strip()
-            upload.end(Step.DONE if upload in stored else Step.DUPLICATE)
-        failures.close(waiting.mended, first)
-        _end(job, list(uploads.values()))
+        for filing in filings:
+            if filing.waiting.chunks:
+                filing.bring_along()
+            elif batch.previews_id:
+                filing.end_preview()
+        if not batch.previews_id:
+            _store([filing for filing in filings if not filing.waiting.chunks], batch)
+        _finish(job, [upload for filing in filings for upload in filing.uploads])
 
     return commit
 
 
 def fail(job: Job, error: str) -> None:
-    uploads = list(_uploads(job))
+    """Several proteomes are tried again one by one, so that the one at fault takes no other along."""
+    batch, slugs = job.arguments["batch"], _slugs(job)
+    if len(slugs) > 1:
+        enqueue_many("file", job.event, [{"batch": batch, "proteomes": [slug]} for slug in slugs])
+        return
+    uploads = list(Upload.objects.filter(batch=batch, proteome__in=slugs, step=Step.FILING))
     for upload in uploads:
         upload.end(Step.FAILED, error)
-    _end(job, uploads)
+    _finish(job, uploads)
 
 
-def _uploads(job: Job) -> QuerySet[Upload]:
-    return Upload.objects.filter(batch=job.arguments["batch"], proteome=job.arguments["proteome"], step=Step.FILING)
+def _slugs(job: Job) -> list[str]:
+    """A job that 0.1.0 stored names one proteome."""
+    return job.arguments.get("proteomes") or [job.arguments["proteome"]]
 
 
-def _bring_along(batch: Batch, first: Upload, waiting: Waiting, job: Job) -> None:
-    """The chunks that waited for these files join their batch, which is filed once they are read."""
-    if not batch.previews_id:
-        if failures.close(waiting.chunks, first) < len(waiting.chunks):
-            raise Outdated
-        failures.close(waiting.mended, first)
-    _uploads(job).update(step=Step.READ)
-    queue(batch, [copy_of(one, batch.event.actor) for one in waiting.chunks])
-    release([first.proteome])
+def _store(filings: Sequence[Filing], batch: Batch) -> None:
+    ids = dict(Proteome.objects.filter(slug__in=[one.proteome.slug for one in filings]).values_list("slug", "pk"))
+    if not all(filing.is_unchanged(ids) for filing in filings):
+        raise Outdated
+    for filing in filings:
+        if filing.accepted and filing.proteome.pk is None:
+            add_proteome(filing.proteome, batch.event.actor)
+    places, mend = [one.place for filing in filings for one in filing.accepted if one.place.arriving], None
+    if mended := next((place for place in places if place.leaving), None):
+        old, new = mended.leaving[0].upload, mended.arriving[0].upload
+        mend = record("mended", old, f"Mended {old} with {new}", actor=batch.event.actor, reason=batch.event.reason)
+    commit_places(places, batch.event, mend)
+    for filing in filings:
+        filing.end()
 
 
-def _end_preview(job: Job, runs: Sequence[Chunks], errors: Mapping[Upload, InputError]) -> None:
-    """Notes what the proteome would hold, and keeps no calls."""
-    places = [Place(one.place.proteome, one.place.version) if one.error else one.place for one in runs]
-    batch = Batch.objects.only("holdings").get(pk=job.arguments["batch"])
-    batch.holdings += [msgspec.to_builtins(place.holding()) for place in places]
-    batch.save(update_fields=["holdings"])
-    Part.objects.filter(upload__in=_uploads(job)).delete()
-    for upload in _uploads(job):
-        if error := errors.get(upload):
-            upload.end(Step.FAILED, str(error), error.asks)
-        else:
-            upload.end(Step.PREVIEWED)
-    release([job.arguments["proteome"]])
-
-
-def _store(accepted: Sequence[Chunks], batch: Batch) -> set[Upload]:
-    """Commits the runs, and returns the uploads that changed a run."""
-    mend, stored = None, set()
-    for one in accepted:
-        place = one.place
-        if place.leaving and not mend:
-            old, new = place.leaving[0].upload, place.arriving[0].upload
-            mend = record("mended", old, f"Mended {old} with {new}", actor=batch.event.actor, reason=batch.event.reason)
-        if place.arriving:
-            place.commit(batch.event, mend)
-        arrived = {part.upload for part in place.arriving}
-        for upload in arrived:
-            upload.notice = f"{upload.notice} {one.notice}"
-        if (repeats := one.uploads - arrived) and (row := place.after if arrived else place.before):
-            row.uploads.add(*repeats)
-        stored |= arrived
-    return stored
-
-
-def _end(job: Job, uploads: Sequence[Upload]) -> None:
+def _finish(job: Job, uploads: Sequence[Upload]) -> None:
     """Parts that joined no run go, but for those of chunks that wait for a failed file."""
-    Part.objects.filter(upload__in=[one for one in uploads if one.asks != Asks.CHUNK], proteome=None).delete()
-    release([job.arguments["proteome"]])
+    ended = [one for one in uploads if one.ended and one.asks != Asks.CHUNK]
+    Part.objects.filter(upload__in=ended, proteome=None).delete()
+    release(_slugs(job))
 
 
 def _check_complete(one: Chunks, failed: Sequence[Upload], batch: Batch) -> None:

@@ -4,6 +4,7 @@ from functools import partial
 
 from distributions.models import Job, Upload
 from distributions.queue.kinds import Commit
+from distributions.services.results.staleness import PROTEOMES_PER_JOB
 from distributions.services.uploads.filing_order import release
 from distributions.services.uploads.reading import Original
 from predictors.domain.errors import InputError
@@ -31,7 +32,7 @@ def run(job: Job) -> Commit:
         ]
         upload.step = Upload.Step.READ
         upload.save(update_fields=["detected", "step"])
-        release([upload.proteome])
+        _release_in_turn(job, upload)
 
     return commit
 
@@ -39,4 +40,10 @@ def run(job: Job) -> Commit:
 def fail(job: Job, error: str) -> None:
     upload = Upload.objects.get(pk=job.arguments["upload"])
     upload.end(Upload.Step.FAILED, error, upload.asks)
-    release([upload.proteome])
+    _release_in_turn(job, upload)
+
+
+def _release_in_turn(job: Job, upload: Upload) -> None:
+    """A large batch is filed some proteomes at a time, since those then share the jobs that follow."""
+    if (job.rank + 1) % PROTEOMES_PER_JOB == 0 or not upload.batch.uploads.filter(step=Upload.Step.UNREAD).exists():
+        release()

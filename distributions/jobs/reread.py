@@ -6,7 +6,7 @@ from distributions.models import Job, Part, PredictionSet, Proteome, Upload
 from distributions.queue.kinds import Commit, Outdated
 from distributions.services.results.upgrades import parts_to_read_again
 from distributions.services.uploads.reading import Original, modes_to_choose_again
-from distributions.services.uploads.runs import Place, named
+from distributions.services.uploads.runs import Place, commit_places, named
 from distributions.services.uploads.sets import calls_held, calls_of
 from predictors.domain.errors import InputError
 from predictors.formats.callset import CallSet
@@ -55,7 +55,7 @@ def run(job: Job) -> Commit:
         for place in work.places.values():
             if place in changed or place.leaving:
                 summary = f"Read {named(place.leaving or place.run_after)} again, for {place.proteome}"
-                place.commit(record("reread", place.proteome, summary, actor=None, reason=reason))
+                commit_places([place], record("reread", place.proteome, summary, actor=None, reason=reason))
                 # No repair may bring the misread calls back.
                 Part.objects.filter(pk__in=[part.pk for part in place.leaving]).update(proteome=None)
 

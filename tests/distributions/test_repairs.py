@@ -1,9 +1,11 @@
 """Undoing and mending over REST. The run is simulated, in chunks of 50, 50 and 14 proteins."""
 
+from collections import Counter
+
 import pytest
 from django.utils import timezone
 
-from distributions.models import Part, PredictionSet, StoredFile
+from distributions.models import Job, Part, PredictionSet, StoredFile
 from tests.distributions.test_batches import current, signalp, statuses, tarred, zipped
 from tests.lab import Member, attached, calls_table, ok, work
 from tests.studies import add, done, simulated
@@ -313,6 +315,17 @@ def test_a_file_of_hits_asks_which_proteins_were_run(lab, human):
     assert [(row.proteins, row.has_ids) for row in PredictionSet.objects.order_by("pk")] == [(12, False), (10, True)]
     both = lab.upload({"a.gff3": GFF, "b.gff3": GFF}, proteome_per_file=True, proteins=12)
     assert [one["asks"] for one in both] == ["proteins"] * 2
+
+
+def test_proteomes_share_their_jobs_but_not_their_failures(lab):
+    lab.create("proteomes/", slug="p7", name="A bacterium", organism="b-subtilis")
+    files = {f"p{number}.csv": Y3 for number in range(30)}
+    uploads = lab.upload(files, proteome_per_file=True, version="tool@1", organism="human")
+    assert [one["filename"] for one in uploads if one["status"] != "done"] == ["p7.csv"]
+    assert lab.read("results/")["count"] == 29
+    Job.objects.all().delete()
+    lab.upload(dict.fromkeys(files, Y1), proteome_per_file=True, version="tool@1", existing="add")
+    assert Counter(Job.objects.values_list("kind", flat=True)) == {"read": 30, "file": 2, "refresh": 2}
 
 
 def test_a_list_of_batches_does_not_grow_with_their_sizes(lab):

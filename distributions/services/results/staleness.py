@@ -49,7 +49,7 @@ def registry_changed(*, event: Event, versions: Collection[int] | None, **_: Any
 def proteome_changed(proteome: Proteome, event: Event) -> None:
     """Follows a change to anything of a proteome's own, such as its organism, size or id map."""
     mark_stale(proteome.series.all(), event)
-    apply_ensembles(None, event, proteome.pk)
+    apply_ensembles(None, event, [proteome.pk])
     recheck_studies(Q(sets__proteome=proteome), event)
 
 
@@ -63,21 +63,30 @@ def pin_changed(pin: Pin, event: Event) -> None:
     mark_stale(Series.objects.filter(proteome=pin.proteome, version=pin.version), event)
 
 
-def set_changed(row: PredictionSet, event: Event, *, was_current: bool = True) -> None:
-    """Follows a set that has just been accepted or withdrawn."""
+def sets_accepted(rows: Collection[PredictionSet], version: int, event: Event) -> None:
+    """Follows new current sets of one version. Those that come together share their jobs."""
+    proteomes = [row.proteome_id for row in rows]
+    new = [Series(proteome_id=proteome, version_id=version, cause=event) for proteome in proteomes]
+    Series.objects.bulk_create(new, ignore_conflicts=True)
+    _current_changed(proteomes, version, event)
+    runs_changed(proteomes, version, event)
+
+
+def set_withdrawn(row: PredictionSet, event: Event, *, was_current: bool) -> None:
     if was_current:
-        place = {"proteome_id": row.proteome_id, "version_id": row.version_id}
-        Series.objects.get_or_create(**place, defaults={"cause": event})
-        mark_stale(Series.objects.filter(**place), event)
-        apply_ensembles([row.version_id], event, row.proteome_id)
-    if row.withdrawal_id:
-        _mark_measured_stale(Q(sets=row), event)
-    runs_changed(row.proteome_id, row.version_id, event)
+        _current_changed([row.proteome_id], row.version_id, event)
+    _mark_measured_stale(Q(sets=row), event)
+    runs_changed([row.proteome_id], row.version_id, event)
 
 
-def runs_changed(proteome: int, version: int, event: Event) -> None:
-    """Follows a change to one version's sets or files on a proteome, for the studies that were built from them."""
-    sets = PredictionSet.objects.filter(proteome=proteome, version=version)
+def _current_changed(proteomes: Collection[int], version: int, event: Event) -> None:
+    mark_stale(Series.objects.filter(proteome__in=proteomes, version=version), event)
+    apply_ensembles([version], event, proteomes)
+
+
+def runs_changed(proteomes: Collection[int], version: int, event: Event) -> None:
+    """Follows a change to one version's sets or files on proteomes, for the studies that were built from them."""
+    sets = PredictionSet.objects.filter(proteome__in=proteomes, version=version)
     if not sets.filter(Q(revises=True) | Q(withdrawal__isnull=False)).exists():
         return
     used = reduce(or_, (Q(pk__in=model.objects.values("sets")) for model in STUDIES))
@@ -100,13 +109,13 @@ def mark_stale(series: QuerySet[Series], event: Event) -> None:
         )
 
 
-def apply_ensembles(versions: Collection[int] | None, event: Event, proteome: int | None = None) -> None:
+def apply_ensembles(versions: Collection[int] | None, event: Event, among: Collection[int] = ()) -> None:
     """Queues a look at each proteome that has ever had calls of a member: of these versions, or with None, of any."""
     members = Member.objects.filter(ensemble__version__isnull=False, ensemble__retirement=None)
     if versions is not None:
         members = members.filter(ensemble__members__version__in=versions)
     sets = PredictionSet.objects.filter(version__in=members.values("version"))
-    proteomes = (sets.filter(proteome=proteome) if proteome else sets).order_by("proteome").distinct()
+    proteomes = (sets.filter(proteome__in=among) if among else sets).order_by("proteome").distinct()
     if found := [{"proteome": pk} for pk in proteomes.values_list("proteome", flat=True)]:
         enqueue_many("apply", event, found)
 

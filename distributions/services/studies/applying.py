@@ -17,7 +17,7 @@ from distributions.models import Application, Ensemble, PredictionSet, Proteome
 from distributions.services.proteomes import id_map_of
 from distributions.services.studies.common import label_map, table_of
 from distributions.services.studies.inputs import organism_of
-from distributions.services.uploads.sets import accept_set, current_sets, file_of, retire_set, stored_calls
+from distributions.services.uploads.sets import accept_sets, current_sets, file_of, retire_set, stored_calls
 from predictors.domain.notes import Note
 from predictors.formats.callset import CallSet
 from predictors.models import Event, Version
@@ -117,7 +117,7 @@ def settle(ensemble: Ensemble, panel: Panel, made: Made | None, event: Event, pr
     if made and not calls:
         calls = made.calls
         calls.version = ensemble.version
-        accept_set(calls, event)
+        accept_sets([calls], event)
     application = applications.filter(prediction_set=calls).first() if calls else None
     application = application or Application(ensemble=ensemble, proteome=panel.proteome, prediction_set=calls)
     application.steps = msgspec.to_builtins(made.steps if made else [])

@@ -1,41 +1,50 @@
 """When the files that have been read may become prediction sets."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from django.db.models import Exists, OuterRef, Prefetch
 
 from distributions.models import Batch, Upload
 from distributions.queue.enqueuing import enqueue_many
+from distributions.services.results.staleness import PROTEOMES_PER_JOB
 from distributions.services.uploads.routing import Routing
+from predictors.models import Event
 
 Step = Upload.Step
 
 
-def release(proteomes: Iterable[str] | None = None) -> None:
+def release(proteomes: Collection[str] | None = None) -> None:
     """Queues the filing of the files that wait for nothing more, for these proteomes or, with None, for all.
 
     A batch's files for a proteome wait for each other, since they may be chunks of one run. They also wait for earlier
     batches that may hold the same version, so that the order of acceptance decides which set is current.
     """
+    unread = Upload.objects.filter(step=Step.UNREAD, batch=OuterRef("batch"))
     read = Upload.objects.filter(step=Step.READ)
     if proteomes is not None:
-        read = read.filter(proteome__in=list(proteomes))
-    ready: dict[int, list[str]] = {}
-    for batch, proteome in read.order_by("batch", "proteome").values_list("batch", "proteome").distinct():
-        if not _must_wait(batch, proteome):
-            Upload.objects.filter(step=Step.READ, batch=batch, proteome=proteome).update(step=Step.FILING)
-            ready.setdefault(batch, []).append(proteome)
-    for row in Batch.objects.filter(pk__in=ready).select_related("event"):
-        enqueue_many("file", row.event, [{"batch": row.pk, "proteome": proteome} for proteome in ready[row.pk]])
+        read = read.filter(proteome__in=proteomes)
+    whole = read.filter(~Exists(unread.filter(proteome=OuterRef("proteome"))), ~Exists(unread.filter(proteome="")))
+    if not (places := sorted(set(whole.values_list("batch", "proteome")))):
+        return
+    pending = defaultdict(list)
+    others = Upload.objects.filter(step__in=Upload.PENDING, proteome__in={"", *(slug for _, slug in places)})
+    for upload in others.prefetch_related(Prefetch("batch", Batch.objects.defer("routing"))):
+        pending[upload.proteome].append(upload)
+    ready = defaultdict(list)
+    for batch, slug in places:
+        if not _must_wait(batch, slug, pending[slug] + pending[""]):
+            ready[batch].append(slug)
+    for batch, slugs in ready.items():
+        read.filter(batch=batch, proteome__in=slugs).update(step=Step.FILING)
+        groups = (slugs[start : start + PROTEOMES_PER_JOB] for start in range(0, len(slugs), PROTEOMES_PER_JOB))
+        enqueue_many("file", Event.objects.get(batch=batch), [{"batch": batch, "proteomes": group} for group in groups])
 
 
-def _must_wait(batch: int, proteome: str) -> bool:
-    pending = Upload.objects.filter(step__in=Upload.PENDING, proteome__in=[proteome, ""])
-    if pending.filter(batch=batch, step=Step.UNREAD).exists():
-        return True
-    earlier = list(pending.filter(batch__lt=batch).select_related("batch"))
-    if not earlier:
-        return False
-    ours = {ref for upload in pending.filter(batch=batch) for ref in _versions(upload)}
-    for upload in earlier:
+def _must_wait(batch: int, proteome: str, pending: Sequence[Upload]) -> bool:
+    """Whether an earlier batch may yet have one of this one's versions for the proteome."""
+    ours = {ref for upload in pending if upload.batch_id == batch for ref in _versions(upload)}
+    for upload in (one for one in pending if one.batch_id < batch):
         if not upload.proteome:
             if Routing.from_json(upload.batch.routing).lists(proteome):
                 return True

@@ -12,7 +12,7 @@ from distributions.services.proteomes import add_proteome
 from distributions.services.uploads.failures import question
 from distributions.services.uploads.joining import outline
 from distributions.services.uploads.reading import check_made_by, needs_other_mode
-from distributions.services.uploads.runs import Holding, Place, named
+from distributions.services.uploads.runs import Holding, Place, commit_places, named
 from distributions.services.uploads.sets import file_of
 from predictors.accounts.access import require, require_own_numbers
 from predictors.domain.digests import json_digest
@@ -98,7 +98,7 @@ class Repair:
                 place.proteome.refresh_from_db(fields=["removed"])
                 if place.proteome.removed:
                     add_proteome(place.proteome, self.actor)
-                place.commit(event, event)
+            commit_places(self.places.values(), event, event)
             for one in self.sheets:
                 if one.follows:
                     move_sheet(one, event)

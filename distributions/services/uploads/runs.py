@@ -1,21 +1,21 @@
 """A run is its files. Every upload and repair takes parts out of runs or puts them in, and the sets follow here."""
 
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import msgspec
 from django.db.models import Max
 
 from distributions.analysis.overlap import MAX_JOINED, paired_labels
 from distributions.analysis.parts import is_oversize
-from distributions.models import Batch, Part, PredictionSet, Proteome
+from distributions.models import Batch, Part, PredictionSet, Proteome, Upload
 from distributions.models.sets import SetQuerySet
 from distributions.models.uploads import PartQuerySet
 from distributions.queue.enqueuing import enqueue
 from distributions.services.results.staleness import runs_changed
 from distributions.services.uploads.joining import joined, share_ids
 from distributions.services.uploads.reading import needs_other_mode
-from distributions.services.uploads.sets import accept_set, calls_held, calls_of, retire_set
+from distributions.services.uploads.sets import accept_sets, calls_held, calls_of, retire_set
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
 from predictors.formats.changes import reads_differently
@@ -41,14 +41,14 @@ class Holding(msgspec.Struct):
 class Place:
     """One version's runs on one proteome, and a change to them.
 
-    Fill `leaving` and `arriving`, `plan` outside the write lock, and `commit` under it if the place `is_unchanged`.
-    The proteome need not be saved until then.
+    Fill `leaving` and `arriving`, `plan` outside the write lock, and `commit_places` under it if the place
+    `is_unchanged`. The proteome need not be saved until then.
     """
 
     def __init__(self, proteome: Proteome, version: Version) -> None:
         self.proteome, self.version = proteome, version
-        self.before = self.after = self._sets().current().first()
-        self.held = list(self._parts().standing().select_related("file", "upload__file"))
+        self.before = self.after = self._sets().current().first() if proteome.pk else None
+        self.held = list(self._parts().standing().select_related("file", "upload__file")) if proteome.pk else []
         for part in self.held:
             part.version = version
         self.leaving: list[Part] = []
@@ -128,26 +128,15 @@ class Place:
         now = set(self._parts().standing().values_list("pk", flat=True))
         return now == {part.pk for part in self.held} and self._sets().current().first() == self.before
 
-    def commit(self, event: Event, repair: Event | None = None) -> None:
-        """Stores the plan. `repair` is the event by which it can be undone, which a plain upload lacks."""
-        wanted = self.run_after
+    def _move_parts(self, event: Event, repair: Event | None) -> None:
         if self.leaving:
             Part.objects.filter(pk__in=[part.pk for part in self.leaving]).update(withdrawal=repair or event)
         for part in self.arriving:
             part.proteome, part.arrival, part.withdrawal = self.proteome, repair or part.arrival, None
-            part.save()
+            part.save(update_fields=["proteome", "run", "added", "arrival", "withdrawal"] if part.pk else None)
         # Oldest first, so that none becomes current on the way.
         for row in self._spoilt:
             retire_set(row, repair or event)
-        if (made := self.after) and made.pk is None:
-            made.proteome, made.part_ids = self.proteome, sorted(part.pk for part in wanted)
-            accept_set(made, event)
-            earlier = set(made.extends.part_ids if made.extends else ())
-            made.uploads.add(*(part.upload_id for part in wanted if part.pk not in earlier))
-        if repair or self.leaving:
-            runs_changed(self.proteome.pk, self.version.pk, event)  # The files of a replaced run change no set.
-        if repair and any(self._is_outdated(part) for part in wanted):
-            enqueue("reread", event, proteome=self.proteome.pk)
 
     def _is_outdated(self, part: Part) -> bool:
         return reads_differently(part.format, part.read_with) or needs_other_mode(part, self.proteome)
@@ -163,9 +152,9 @@ class Place:
 
         There, chunks join the withdrawn ones, which may yet be restored beside them.
         """
-        withdrawn = list(self._parts().order_by("run").select_related("file", "upload__file"))
-        if not withdrawn:
+        if not (self.proteome.pk and self._parts().exists()):
             return 1
+        withdrawn = list(self._parts().order_by("run").select_related("file", "upload__file"))
         same = {part.identity for part in parts}
         first = [one for one in withdrawn if one.run == withdrawn[0].run and one.file and one.identity not in same]
         apart = all(part.has_ids and not share_ids(part, first) for part in parts)
@@ -190,6 +179,26 @@ class Place:
 
     def _sets(self) -> SetQuerySet:
         return PredictionSet.objects.filter(proteome=self.proteome.pk or 0, version=self.version)
+
+
+def commit_places(places: Collection[Place], event: Event, repair: Event | None = None) -> None:
+    """Stores the places' plans. `repair` is the event by which that can be undone, which a plain upload lacks."""
+    made, links = [], []
+    for place in places:
+        place._move_parts(event, repair)
+        if (row := place.after) and row.pk is None:
+            row.proteome, row.part_ids = place.proteome, sorted(part.pk for part in place.run_after)
+            made.append(row)
+            earlier = set(row.extends.part_ids if row.extends else ())
+            new = {part.upload_id for part in place.run_after if part.pk not in earlier}
+            links += [Upload.prediction_sets.through(upload_id=upload, predictionset=row) for upload in sorted(new)]
+    accept_sets(made, event)
+    Upload.prediction_sets.through.objects.bulk_create(links)
+    for place in places:
+        if repair or place.leaving:
+            runs_changed([place.proteome.pk], place.version.pk, event)  # The files of a replaced run change no set.
+        if repair and any(map(place._is_outdated, place.run_after)):
+            enqueue("reread", event, proteome=place.proteome.pk)
 
 
 def named(parts: Sequence[Part]) -> str:

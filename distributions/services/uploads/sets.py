@@ -1,11 +1,12 @@
 """Prediction sets: storing and opening their calls, and making one current or withdrawn."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from distributions.models import Part, PredictionSet, StoredFile
 from distributions.models.sets import Counted
-from distributions.services.results.staleness import set_changed
+from distributions.services.results.staleness import set_withdrawn, sets_accepted
 from distributions.stored_files import local_copy, scratch_file, store
 from predictors.domain.errors import InputError
 from predictors.formats.callset import CallSet
@@ -76,15 +77,18 @@ def current_sets(proteome: str) -> dict[int, PredictionSet]:
     return {row.version_id: row for row in PredictionSet.objects.current().filter(proteome__slug=proteome)}
 
 
-def accept_set(row: PredictionSet, event: Event) -> None:
-    """Saves a new set as its version's current one on its proteome. Call it under the write lock."""
-    if row.file and row.file.pk is None:
-        row.file.save()
-    siblings = PredictionSet.objects.filter(proteome=row.proteome, version=row.version_id)
-    siblings.current().update(status=Status.SUPERSEDED)
-    row.event = event
-    row.save()
-    set_changed(row, event)
+def accept_sets(rows: Sequence[PredictionSet], event: Event) -> None:
+    """Saves new sets, each as its version's current one on its proteome. Call it under the write lock."""
+    by_version = defaultdict(list)
+    for row in rows:
+        if row.file and row.file.pk is None:
+            row.file.save()
+        row.event = event
+        by_version[row.version_id].append(row)
+    for version, new in by_version.items():
+        siblings = PredictionSet.objects.filter(proteome__in=[row.proteome_id for row in new], version=version)
+        siblings.current().update(status=Status.SUPERSEDED)
+        sets_accepted(PredictionSet.objects.bulk_create(new), version, event)
 
 
 def retire_set(row: PredictionSet, event: Event) -> None:
@@ -100,4 +104,4 @@ def retire_set(row: PredictionSet, event: Event) -> None:
     # An ensemble's current set is left to the job that makes its successor.
     for derived in PredictionSet.objects.filter(application__sources=row, status=Status.SUPERSEDED):
         retire_set(derived, event)
-    set_changed(row, event, was_current=was_current)
+    set_withdrawn(row, event, was_current=was_current)

@@ -1,6 +1,6 @@
 """Chunks that an earlier batch held back for a failed file, and whether new files are the mend that they wait for."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from distributions.models import Batch, Part, Upload
 from distributions.services.uploads.failures import failed_run, open_failures, question, same_name
@@ -15,13 +15,11 @@ class Waiting:
     `mended` are those that the uploads stand for, by saying so or by their names, and `chunks` waited for those.
     """
 
-    def __init__(self, batch: Batch, uploads: Sequence[Upload]) -> None:
-        self.batch = batch
+    def __init__(self, batch: Batch, uploads: Sequence[Upload], earlier: Iterable[Upload]) -> None:
+        self.batch, first = batch, uploads[0]
         # A preview leaves failures open, so only its copies of them, read or not, show that they were brought along.
-        self.sent = list(batch.uploads.filter(proteome=uploads[0].proteome)) if batch.previews_id else uploads
-        earlier = {"proteome": uploads[0].proteome, "owner": uploads[0].owner_id, "batch__lt": batch.pk}
-        any_failed = Upload.objects.filter(step=Step.FAILED, retried_in=None, **earlier).exists()
-        self.open = list(open_failures().filter(**earlier).select_related("batch", "file")) if any_failed else []
+        self.sent = list(batch.uploads.filter(proteome=first.proteome)) if batch.previews_id else uploads
+        self.open = [one for one in earlier if (one.proteome, one.owner_id) == (first.proteome, first.owner_id)]
         self.mended: list[Upload] = []
         found: dict[Upload, None] = {}
         for upload in uploads if self.open else ():
@@ -55,9 +53,16 @@ class Waiting:
         return by_name or bool(failed.file and failed.file.sha256 in checksums)
 
 
+def failures_before(batch: Batch, proteomes: Collection[str]) -> list[Upload]:
+    """The open failures of earlier batches for these proteomes."""
+    earlier = {"proteome__in": proteomes, "batch__lt": batch.pk}
+    any_failed = Upload.objects.filter(step=Step.FAILED, retried_in=None, **earlier).exists()
+    return list(open_failures().filter(**earlier).select_related("batch", "file")) if any_failed else []
+
+
 def mendable_by(upload: Upload) -> list[Upload]:
     """Its sender's earlier failures on its proteome that hold other chunks back."""
-    earlier = Waiting(upload.batch, [upload]).open
+    earlier = Waiting(upload.batch, [upload], failures_before(upload.batch, [upload.proteome])).open
     return [one for one in earlier if one.asks != Asks.CHUNK and any(o.asks == Asks.CHUNK for o in failed_run(one))]
 
 
