@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 import django_filters
+import msgspec
 from django.db.models import Prefetch, QuerySet
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
@@ -18,7 +19,7 @@ from distributions.charts.exports import files_of
 from distributions.models import PredictionSet, Proteome, Upload
 from distributions.services.downloads import calls_csv, file_response
 from distributions.services.reports.ensembles import ensembles_described
-from distributions.services.results.selection import result_among_its_sets
+from distributions.services.results.selection import main_results, result_among_its_sets
 from distributions.services.results.stored import answer_for
 from distributions.services.uploads import repairs
 from predictors.api.base import AsOf, BySlug, Readable, Reason
@@ -30,8 +31,20 @@ from predictors.models import Version
 A_FILE = {(200, "*/*"): bytes}
 
 
+class Results(msgspec.Struct):
+    results: list[StoredResult]
+
+
 class ResultQuery(AsOf):
     scheme = serializers.CharField(required=False, help_text="A scheme's slug. By default, the main one.")
+
+
+class SetsQuery(AsOf):
+    ids = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=2**62),
+        max_length=100,
+        help_text="Repeat it for each set.",
+    )
 
 
 class FileQuery(serializers.Serializer):
@@ -81,6 +94,12 @@ class PredictionSetViewSet(Readable):
     def result(self, request: Request, pk: str) -> Response:
         """Raw and corrected shares, with the matrix that was used."""
         return Response(result_among_its_sets(answer_for(self.get_object(), **self.query(ResultQuery)), self.as_of))
+
+    @extend_schema(parameters=[SetsQuery], responses=Results)
+    @action(detail=False)
+    def results(self, request: Request) -> Response:
+        """The `result` of several sets at once. Those that are not current, or have none yet, are left out."""
+        return Response(Results(main_results(self.query(SetsQuery)["ids"], self.as_of)))
 
     @extend_schema(parameters=[ResultQuery, FileQuery], responses=A_FILE)
     @action(detail=True)

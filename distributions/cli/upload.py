@@ -6,8 +6,6 @@ import tempfile
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +28,7 @@ FIRST_PAUSE, LONGEST_PAUSE = 0.05, 1.0
 # Seconds for which the service may be away, as in a restart, before we stop following the batch.
 PATIENCE = 60
 NO_RESULT = (404, 409)
+SETS_PER_CALL = 100
 BLOCK = 2**20
 
 
@@ -76,9 +75,10 @@ def run(options: Namespace) -> int:
             number = _send(client, sent, fields)
         batch = _follow(client, number)
         sets = {id: upload["proteome"] for upload in batch["uploads"] for id in upload["prediction_sets"]}
-        with ThreadPoolExecutor(4) as pool:
-            answers = zip(sets, pool.map(partial(_result, client), sets), strict=True)
-            results = [{"prediction_set": id, "proteome": sets[id], **answer} for id, answer in answers]
+        ready = _ready_results(client, list(sets))
+        results = [
+            {"prediction_set": id, "proteome": sets[id], **(ready.get(id) or _result(client, id))} for id in sets
+        ]
     if options.json:
         print_json({**batch, "results": results})
     else:
@@ -151,6 +151,13 @@ def _follow(client: Client, number: int) -> dict[str, Any]:
                     return batch
             time.sleep(pause)
             pause = min(1.5 * pause, LONGEST_PAUSE)
+
+
+def _ready_results(client: Client, sets: Sequence[int]) -> dict[int, dict[str, Any]]:
+    """By set, the results that can be fetched together."""
+    groups = (sets[start : start + SETS_PER_CALL] for start in range(0, len(sets), SETS_PER_CALL))
+    pages = (client.call("GET", "prediction-sets/results/", params={"ids": ids}) for ids in groups)
+    return {result["prediction_set"]: result for page in pages for result in page["results"]}
 
 
 def _result(client: Client, prediction_set: int) -> dict[str, Any]:

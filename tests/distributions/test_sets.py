@@ -163,3 +163,12 @@ def test_classes_of_100_are_doubted_only_until_their_sizes_are_stated(lab):
     work()
     assert lab.result(number)["matrix"] == sized["id"]
     assert "maybe-percentages" not in str(lab.result(number)["notes"])
+
+
+def test_several_sets_give_their_results_at_once(lab):
+    lab.add_version("rival@1")
+    lab.add_version("odd@1")
+    calls = {"tool@1": calls_table(other=100), "rival@1": calls_table(other=9), "odd@1": calls_table(unknown=5)}
+    whole, part, waiting = (lab.add_set(text, proteome="cell", version=ref) for ref, text in calls.items())
+    together = lab.read("prediction-sets/results/", ids=[whole, part, waiting])["results"]
+    assert together == [lab.result(part), lab.result(whole)] and together[0]["partial"]

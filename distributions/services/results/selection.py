@@ -138,6 +138,15 @@ def result_among_its_sets(answer: ResultInScheme, as_of: datetime | None) -> Sto
     return marked(stored_results([answer], as_of)[0], wholes.get(result.proteome_id, 0))
 
 
+def main_results(sets: Collection[int], as_of: datetime | None) -> list[StoredResult]:
+    """The results in force of those of these sets that have one, each as `result_among_its_sets` gives it."""
+    results = Result.objects.in_force(as_of).filter(prediction_set__in=sets, position=0, problem="")
+    registry, wholes = load_registry(), whole_sizes(as_of, proteome__in={result.proteome_id for result in results})
+    answers = [ResultInScheme(result, registry.schemes[result.scheme_id], {}) for result in results]
+    stored = zip(results, stored_results(answers, as_of), strict=True)
+    return [marked(one, wholes.get(result.proteome_id, 0)) for result, one in stored]
+
+
 def whole_sizes(as_of: datetime | None, **which: Any) -> dict[int, int]:
     """By proteome id, the size of a whole prediction set, in any scheme. `which` filters the results."""
     results = Result.objects.in_force(as_of).filter(position=0, **which)
