@@ -128,7 +128,8 @@ class Place:
         now = set(self._parts().standing().values_list("pk", flat=True))
         return now == {part.pk for part in self.held} and self._sets().current().first() == self.before
 
-    def _move_parts(self, event: Event, repair: Event | None) -> None:
+    def move_parts(self, event: Event, repair: Event | None) -> None:
+        """Stores where the parts now are, and withdraws the sets that held one that left."""
         if self.leaving:
             Part.objects.filter(pk__in=[part.pk for part in self.leaving]).update(withdrawal=repair or event)
         for part in self.arriving:
@@ -138,8 +139,10 @@ class Place:
         for row in self._spoilt:
             retire_set(row, repair or event)
 
-    def _is_outdated(self, part: Part) -> bool:
-        return reads_differently(part.format, part.read_with) or needs_other_mode(part, self.proteome)
+    def new_files(self, made: PredictionSet) -> list[int]:
+        """The ids of the uploads that the new set has beyond the one that it extends."""
+        earlier = set(made.extends.part_ids if made.extends else ())
+        return sorted({part.upload_id for part in self.run_after if part.pk not in earlier})
 
     def _held_after(self) -> list[Part]:
         return [*(part for part in self.held if part not in self.leaving), *self.arriving]
@@ -183,27 +186,31 @@ class Place:
 
 def commit_places(places: Collection[Place], event: Event, repair: Event | None = None) -> None:
     """Stores the places' plans. `repair` is the event by which that can be undone, which a plain upload lacks."""
-    made, links = [], []
     for place in places:
-        place._move_parts(event, repair)
-        if (row := place.after) and row.pk is None:
-            row.proteome, row.part_ids = place.proteome, sorted(part.pk for part in place.run_after)
-            made.append(row)
-            earlier = set(row.extends.part_ids if row.extends else ())
-            new = {part.upload_id for part in place.run_after if part.pk not in earlier}
-            links += [Upload.prediction_sets.through(upload_id=upload, predictionset=row) for upload in sorted(new)]
-    accept_sets(made, event)
-    Upload.prediction_sets.through.objects.bulk_create(links)
+        place.move_parts(event, repair)
+    current = {place: place.after for place in places if place.after}
+    made = {place: row for place, row in current.items() if row.pk is None}
+    for place, row in made.items():
+        row.proteome, row.part_ids = place.proteome, sorted(part.pk for part in place.run_after)
+    accept_sets(list(made.values()), event)
+    Link = Upload.prediction_sets.through
+    Link.objects.bulk_create(
+        Link(upload_id=upload, predictionset=row) for place, row in made.items() for upload in place.new_files(row)
+    )
     for place in places:
         if repair or place.leaving:
             runs_changed([place.proteome.pk], place.version.pk, event)  # The files of a replaced run change no set.
-        if repair and any(map(place._is_outdated, place.run_after)):
+        if repair and any(_is_outdated(part, place.proteome) for part in place.run_after):
             enqueue("reread", event, proteome=place.proteome.pk)
 
 
 def named(parts: Sequence[Part]) -> str:
     """The parts' files, in a few words."""
     return f"{parts[0].upload}" + (f" and {len(parts) - 1:,} more" if len(parts) > 1 else "")
+
+
+def _is_outdated(part: Part, proteome: Proteome) -> bool:
+    return reads_differently(part.format, part.read_with) or needs_other_mode(part, proteome)
 
 
 def _runs(parts: Sequence[Part]) -> list[list[Part]]:
