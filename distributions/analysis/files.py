@@ -1,7 +1,6 @@
 """From files, folders and archives to sets of calls."""
 
 import os
-import shutil
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -98,10 +97,10 @@ def _unpacked(paths: Sequence[Path], scratch: Path) -> Iterator[tuple[str, Path]
         if not is_archive(path):
             yield str(path), path
             continue
-        for place, (member, stream) in enumerate(unpack(path, name=str(path))):
+        for place, (member, pieces) in enumerate(unpack(path, name=str(path))):
             copy = scratch / f"{number}-{place}"
             with copy.open("wb") as file:
-                shutil.copyfileobj(stream, file)
+                file.writelines(pieces)
             yield f"{path}/{member}", copy
 
 

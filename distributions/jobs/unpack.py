@@ -1,6 +1,5 @@
 """Turns an archive into an upload for each of its files, all or none."""
 
-import shutil
 from pathlib import PurePosixPath
 
 from distributions.models import Job, Upload
@@ -18,11 +17,11 @@ def run(job: Job) -> Commit:
     assert archive.file
     members = []
     with local_copy(archive.file) as path, scratch_file() as scratch:
-        for name, stream in unpack(path, name=archive.filename, limits=limits()):
+        for name, pieces in unpack(path, name=archive.filename, limits=limits()):
             if archive.batch.routing["manifest_name"] in (name, PurePosixPath(name).name):
                 continue
             with scratch.open("wb") as target:
-                shutil.copyfileobj(stream, target)
+                target.writelines(pieces)
             inherited = {"archive": archive, "owner_id": archive.owner_id, "mends_id": archive.mends_id}
             members.append(Upload(filename=storable(name), file=store(scratch, temporary=True), **inherited))
 

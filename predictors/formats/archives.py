@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, BinaryIO, NamedTuple, cast
+from typing import IO, BinaryIO, NamedTuple, cast
 
 from predictors.domain.errors import InputError
 from predictors.formats.limits import DEFAULT_LIMITS, Limits
@@ -18,6 +18,7 @@ from predictors.formats.tables.workbooks import DAMAGE, ZIP, is_workbook, starts
 EMPTY_ZIP = b"PK\x05\x06"
 # Folders and the litter of macOS and Office are not counted as files, but listing them must end too.
 ENTRIES_PER_FILE = 4
+PIECE_BYTES = 1 << 16
 
 
 class _Member(NamedTuple):
@@ -40,8 +41,8 @@ def is_archive(path: Path) -> bool:
                 return False
 
 
-def unpack(path: Path, *, name: str, limits: Limits = DEFAULT_LIMITS) -> Iterator[tuple[str, BinaryIO]]:
-    """Each file's name and bytes. A stream is valid until the next one is asked for.
+def unpack(path: Path, *, name: str, limits: Limits = DEFAULT_LIMITS) -> Iterator[tuple[str, Iterator[bytes]]]:
+    """Each file's name and its bytes, in pieces. Those are read when asked for, so that one bad member fails alone.
 
     The whole archive is checked against the limits before its first file is given.
     """
@@ -49,9 +50,12 @@ def unpack(path: Path, *, name: str, limits: Limits = DEFAULT_LIMITS) -> Iterato
         is_zip = starts_with(file, ZIP, EMPTY_ZIP)
         with _damage(name):
             members = _files(_zip_members(file) if is_zip else _tar_members(unzipped(file), limits), limits)
-        for member in members:
-            with io.BufferedReader(_MemberStream(member)) as stream:
-                yield member.name, stream
+        yield from ((member.name, _pieces(member)) for member in members)
+
+
+def _pieces(member: _Member) -> Iterator[bytes]:
+    with _damage(member.name), member.open() as stream:
+        yield from iter(partial(stream.read, PIECE_BYTES), b"")
 
 
 def _files(members: Iterable[_Member], limits: Limits) -> list[_Member]:
@@ -115,21 +119,3 @@ def _damage(name: str) -> Iterator[None]:
             raise InputError(f"the archive is packed in a way that cannot be read ({error}); use tar.gz") from error
         except (*DAMAGE, tarfile.TarError) as error:
             raise InputError(f"the archive is cut short or damaged ({error})") from error
-
-
-class _MemberStream(io.RawIOBase):
-    """Opens on the first read, so that one bad member fails alone."""
-
-    def __init__(self, member: _Member) -> None:
-        self._member = member
-        self._stream: IO[bytes] | None = None
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        with _damage(self._member.name):
-            self._stream = self._stream or self._member.open()
-            data = self._stream.read(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, TypedDict
 
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 PLACEHOLDER_NOTE = "no-call-words"
+
+
+class LabelTotals(TypedDict):
+    label_counts: dict[str, int]
+    combination_counts: dict[str, int]
 
 
 @dataclass(eq=False)
@@ -41,22 +46,14 @@ class CallSet:
     placeholders: dict[str, int] = field(default_factory=dict)  # words such as NA that were read as no call
     notes: list[Note] = field(default_factory=list)
     rows: Callable[[], Iterator["pa.RecordBatch"]] = field(default=lambda: iter(()), repr=False)
-    # By scheme: the `label_counts` and `combination_counts` of a question that the tool answers with other labels.
-    further: dict[str, dict[str, dict[str, int]]] = field(default_factory=dict)
+    further: dict[str, LabelTotals] = field(default_factory=dict)  # by each scheme that has labels of its own
     scores: "pa.Table | None" = field(default=None, repr=False)  # row for row; only when asked for, and never stored
 
     @classmethod
     def counted(cls, counts: Mapping[Call, int], *, notes: Iterable[Note] = (), **facts: Any) -> "CallSet":
         words = _largest_first({labels: count for (label, labels), count in counts.items() if labels and not label})
-        facts |= label_totals(counts)
-        return cls(
-            proteins=sum(counts.values()), placeholders=words, notes=_with_placeholder_note(notes, words), **facts
-        )
-
-    @classmethod
-    def of_totals(cls, counts: Mapping[Call, int], **facts: Any) -> "CallSet":
-        """A set that has counts but no rows."""
-        return cls.counted(counts, has_ids=False, **facts)
+        notes = _with_placeholder_note(notes, words)
+        return cls(proteins=sum(counts.values()), placeholders=words, notes=notes, **label_totals(counts), **facts)
 
     @classmethod
     def from_table(cls, table: "pa.Table", *, format: str, name: str, **facts: Any) -> "CallSet":
@@ -98,9 +95,8 @@ class CallSet:
                 names = ["id", "key", "label", "labels", "aliases"]
                 yield batch.select(["id", "key", f"{slug}.label", f"{slug}.labels", "aliases"]).rename_columns(names)
 
-        totals: dict[str, Any] = self.further[slug]
         notes = _with_placeholder_note(self.notes, {})
-        return replace(self, **totals, further={}, placeholders={}, notes=notes, rows=rows)
+        return replace(self, **self.further[slug], further={}, placeholders={}, notes=notes, rows=rows)
 
     def with_further(self, slug: str, other: "CallSet") -> "CallSet":
         """These calls, with others on the same rows as their answer to a further question."""
@@ -111,7 +107,7 @@ class CallSet:
                     f"{slug}.labels", theirs["labels"]
                 )
 
-        totals = {"label_counts": other.label_counts, "combination_counts": other.combination_counts}
+        totals = LabelTotals(label_counts=other.label_counts, combination_counts=other.combination_counts)
         return replace(self, further={**self.further, slug: totals}, rows=rows)
 
     def check_made_by(self, predictor: str, version: str) -> None:
@@ -179,7 +175,7 @@ class CallSet:
         }
 
 
-def label_totals(counts: Mapping[Call, int]) -> dict[str, dict[str, int]]:
+def label_totals(counts: Mapping[Call, int]) -> LabelTotals:
     """The called proteins by their main label, and by all their labels."""
     main: Counter[str] = Counter()
     combinations: Counter[str] = Counter()

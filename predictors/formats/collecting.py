@@ -14,7 +14,7 @@ from predictors.domain.notes import Note
 from predictors.formats.arrays import Hashes, among, arrow, hashes, optional_strings
 from predictors.formats.callset import CallSet, label_totals
 from predictors.formats.keys import Keys
-from predictors.formats.labels import spelled_once
+from predictors.formats.labels import added_up, spelled_once
 from predictors.formats.limits import Limits
 from predictors.formats.reader import Call, Chunk, Run
 from predictors.formats.repeats import settle
@@ -39,16 +39,16 @@ class Collected:
         repeated = self._gather(chunks, limits)
         if len(repeated):
             self._dropped, self.notes = settle(lambda: read(Run(run.columns, run.options)), repeated, run.cuts_ids_at)
-        self._totals = [np.zeros(len(codes), dtype=np.int64) for codes in self._codes]
+        totals = [np.zeros(len(codes), dtype=np.int64) for codes in self._codes]
         for batch in self._kept():
-            for method, total in enumerate(self._totals):
+            for method, total in enumerate(totals):
                 total += np.bincount(np.from_dlpack(batch[str(method)]), minlength=len(total))
+        self._written = [
+            dict(zip(codes, total.tolist(), strict=True)) for codes, total in zip(self._codes, totals, strict=True)
+        ]
 
     def counts(self, method: int) -> Counter[Call]:
-        counts: Counter[Call] = Counter()
-        for call, total in zip(self._calls(method), self._totals[method].tolist(), strict=True):
-            counts[call] += total
-        return +counts
+        return +added_up(self._written[method])
 
     def calls(self, method: int, **facts: Any) -> CallSet:
         """One method's calls, with its answers to further questions and any scores."""
@@ -61,7 +61,7 @@ class Collected:
 
     def _columns(self, method: int) -> tuple[pa.Array, ...]:
         """For each of a method's different calls: its main label, all its labels, and any word for no call."""
-        calls = self._calls(method)
+        calls = spelled_once(self._written[method])
         cells = ((call.label, call.label and call.labels, None if call.label else call.labels) for call in calls)
         return tuple(map(optional_strings, zip(*cells, strict=True)))
 
@@ -99,9 +99,6 @@ class Collected:
         if not proteins:
             raise InputError("the file holds no proteins")
         return seen.repeated()
-
-    def _calls(self, method: int) -> list[Call]:
-        return spelled_once(dict(zip(self._codes[method], self._totals[method].tolist(), strict=True)))
 
     def _kept(self) -> Iterator[pa.RecordBatch]:
         start = 0

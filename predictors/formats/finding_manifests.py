@@ -1,9 +1,9 @@
 """A manifest that comes among the files that it lists, or in one of their archives."""
 
-import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from predictors.domain.errors import InputError
@@ -38,11 +38,10 @@ def _candidates(files: Iterable[tuple[str, Path]], limits: Limits) -> Iterator[t
             yield name, path
             continue
         with tempfile.TemporaryDirectory() as folder:
-            for member, stream in unpack(path, name=name, limits=limits):
+            for member, pieces in unpack(path, name=name, limits=limits):
                 # A member that cannot be read fails its own upload later.
                 with suppress(InputError):
-                    if b"proteome" in (head := stream.read(4096)).lower() or "manifest" in member.lower():
+                    if b"proteome" in (first := next(pieces, b""))[:4096].lower() or "manifest" in member.lower():
                         with (copy := Path(folder, "member")).open("wb") as target:
-                            target.write(head)
-                            shutil.copyfileobj(stream, target)
+                            target.writelines(chain([first], pieces))
                         yield member, copy

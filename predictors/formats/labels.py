@@ -54,6 +54,14 @@ def is_topology(labels: Iterable[str]) -> bool:
     return bool(found) and found <= set(map(spelling, TOPOLOGY_LABELS))
 
 
+def added_up(counts: Mapping[Call, int]) -> Counter[Call]:
+    """The counts of the calls, `spelled_once`."""
+    total: Counter[Call] = Counter()
+    for call, count in zip(spelled_once(counts), counts.values(), strict=True):
+        total[call] += count
+    return total
+
+
 def spelled_once(counts: Mapping[Call, int]) -> list[Call]:
     """The calls, with labels that differ only in letter case, spaces or underscores in their commonest spelling."""
     uses: Counter[str] = Counter()

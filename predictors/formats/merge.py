@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from predictors.domain.errors import InputError
 from predictors.formats.callset import CallSet
 from predictors.formats.hits import UNLISTED_NOTE
-from predictors.formats.labels import spelled_once
+from predictors.formats.labels import added_up
 from predictors.formats.limits import Limits
 from predictors.formats.reader import Call, Chunk, Record, Run
 
@@ -29,7 +29,7 @@ def merge(sets: Sequence[CallSet]) -> CallSet:
     if not first.has_ids:
         if any(note.code == UNLISTED_NOTE for note in notes):
             raise InputError("files that list only hits cannot share one number of proteins; join them into one file")
-        return _added_up(sets, notes=notes, **facts)
+        return _of_totals(sets, notes=notes, **facts)
 
     from predictors.formats.collecting import Collected
 
@@ -72,7 +72,7 @@ def _agreed(sets: Sequence[CallSet], fact: str) -> Any:
     return next(iter(stated), None)
 
 
-def _added_up(sets: Sequence[CallSet], **facts: Any) -> CallSet:
+def _of_totals(sets: Sequence[CallSet], **facts: Any) -> CallSet:
     counts: Counter[Call] = Counter()
     combinations: Counter[str] = Counter()
     for one in sets:
@@ -80,10 +80,7 @@ def _added_up(sets: Sequence[CallSet], **facts: Any) -> CallSet:
         counts.update({Call(None, word): count for word, count in one.placeholders.items()})
         counts[Call.of()] += one.uncalled - sum(one.placeholders.values())
         combinations.update(one.combination_counts)
-    total: Counter[Call] = Counter()
-    for call, count in zip(spelled_once(counts), counts.values(), strict=True):
-        total[call] += count
-    merged = CallSet.counted(total, **facts)
+    merged = CallSet.counted(added_up(counts), **facts)
     return replace(merged, combination_counts=dict(combinations)) if "|" in "".join(combinations) else merged
 
 

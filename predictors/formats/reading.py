@@ -13,7 +13,7 @@ from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
 from predictors.formats.callset import CallSet
 from predictors.formats.hits import Proteins, with_unlisted
-from predictors.formats.labels import cell_call, is_topology, spelled_once
+from predictors.formats.labels import added_up, cell_call, is_topology
 from predictors.formats.limits import DEFAULT_LIMITS, Limits
 from predictors.formats.reader import Call, Chunk, MadeBy, Reader, Run
 from predictors.formats.source import Source, naming
@@ -74,10 +74,7 @@ def from_totals(totals: Mapping[str, int], *, format: str = "counts", name: str 
         if count < 0:
             raise InputError(f"the count for {shown(label)} is negative")
         written[cell_call(label)] += count
-    counts: Counter[Call] = Counter()
-    for call, count in zip(spelled_once(written), written.values(), strict=True):
-        counts[call] += count
-    return with_topology(CallSet.of_totals(counts, format=format, name=name, **facts))
+    return with_topology(CallSet.counted(added_up(written), has_ids=False, format=format, name=name, **facts))
 
 
 def with_topology(calls: CallSet) -> CallSet:
@@ -102,7 +99,7 @@ def _from_chunks(
         if run.unlisted and isinstance(proteins, int):
             counts = collected.counts(method)
             counts[run.unlisted[method]] += _unlisted(proteins, counts.total(), source.limits)
-            sets.append(CallSet.of_totals(+counts, **facts))
+            sets.append(CallSet.counted(+counts, has_ids=False, **facts))
         else:
             sets.append(collected.calls(method, cuts_ids_at=run.cuts_ids_at, **facts))
     return sets
@@ -130,7 +127,7 @@ def _chosen(sets: list[CallSet], columns: Collection[str] | None) -> list[CallSe
 
 def _detect(head: str) -> str:
     scores = {format: _reader(format).score(head) for format in reader_names()}
-    best = [format for format, score in scores.items() if score == max(scores.values()) and score]
+    best = [format for format, score in scores.items() if score and score == max(scores.values())]
     if len(best) > 1:
         raise InputError(f"the file could be in any of these formats: {', '.join(best)}; split it or name the format")
     if not best:

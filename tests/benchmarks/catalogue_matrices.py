@@ -13,7 +13,7 @@ from distributions.analysis.reference import Reference, Sample, called_classes
 from predictors.catalogue import shipped
 from predictors.domain.matrix import NO_CALL, Matrix
 from predictors.formats.reading import read_file
-from predictors.formats.tools.deeploc_models import THRESHOLDS
+from predictors.formats.tools.deeploc_scores import THRESHOLDS
 from tests.shared_data import SHARED
 
 CATALOGUE = shipped()

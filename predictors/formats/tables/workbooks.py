@@ -44,7 +44,6 @@ def sheet_as_text(file: BinaryIO, wanted: str | None, limits: Limits) -> str:
     if size > MAX_UNPACKED_BYTES:
         raise InputError(f"a workbook may unpack to {MAX_UNPACKED_BYTES:,} bytes at most; save the sheet as CSV")
     text = io.StringIO()
-    _check_sheets(file)
     rows = _choose(_sheets(file), wanted)
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_cell, row) for row in rows)
     return text.getvalue()
@@ -56,15 +55,6 @@ def _parts(file: BinaryIO) -> dict[str, int]:
             return {part.filename: part.file_size for part in archive.infolist()}
     except DAMAGE:
         return {}
-
-
-def _check_sheets(file: BinaryIO) -> None:
-    try:
-        for part in _parts(file):
-            if part.startswith("xl/worksheets/") or part == "content.xml":
-                _check_extent(zipfile.ZipFile(file).read(part))
-    except DAMAGE as error:
-        raise InputError(f"the workbook is damaged ({error})") from error
 
 
 def _check_extent(xml: bytes) -> None:
@@ -113,8 +103,11 @@ def _cell_name(row: int, column: int) -> str:
 def _sheets(file: BinaryIO) -> dict[str, list[list[Any]]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    file.seek(0)
     try:
+        for part in _parts(file):
+            if part.startswith("xl/worksheets/") or part == "content.xml":
+                _check_extent(zipfile.ZipFile(file).read(part))
+        file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
         return {
             sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
@@ -123,7 +116,7 @@ def _sheets(file: BinaryIO) -> dict[str, list[list[Any]]]:
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         }
-    except (CalamineError, OSError) as error:
+    except (CalamineError, *DAMAGE) as error:
         raise InputError(f"the workbook is damaged or protected by a password ({error})") from error
 
 

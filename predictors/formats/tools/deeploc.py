@@ -29,9 +29,8 @@ _CALLED = ("localizations", "location", "localization")
 
 
 def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
-    from predictors.formats.best_scoring import best_scoring
     from predictors.formats.tables.columns import Cells, ProteinRows
-    from predictors.formats.tools.deeploc_models import THRESHOLDS, Models, calls_from_scores
+    from predictors.formats.tools.deeploc_scores import THRESHOLDS, Models, best_scoring, calls_from_scores
 
     run.version = _version(set(header.headings))
     if (ids := header.find("proteinid", "id", "entryid")) is None:

@@ -21,12 +21,15 @@ def score_headings(head: str) -> list[str]:
 
 
 def prediction_table(
-    tool: str, heading: str, labels: Mapping[str, str], implies: Callable[[list[str]], Facts]
-) -> Layout:
-    """The layout of a tool's table. `heading` is a pattern for a score's heading that only this tool has."""
+    tool: str, labels: Mapping[str, str], implies: Callable[[list[str]], Facts], *, mark: str, telling: str
+) -> tuple[Layout, Columns]:
+    """A tool's table as it is written, and by its headings.
+
+    `mark` is a pattern for a score's heading that only this tool has, and `telling` the same for a plain heading.
+    """
     classes = {plain(written): label for written, label in labels.items()}
-    return Layout(
-        mark=rf"{HEADER}(?i:.*(?:{heading}))",
+    layout = Layout(
+        mark=rf"{HEADER}(?i:.*(?:{mark}))",
         record=lambda head: (
             rf"{ID}{LABEL_GAP}(?P<label>[A-Za-z]\S*+)"
             rf"{(GAP + SCORE) * len(score_headings(head))}(?:{END}|{GAP}{_SITE})"
@@ -46,18 +49,11 @@ def prediction_table(
             (classes.get(plain(name), name) for name in score_headings(head)), record.split()[1:], strict=False
         ),
     )
-
-
-def prediction_columns(
-    layout: Layout, labels: Mapping[str, str], telling: str, implies: Callable[[list[str]], Facts]
-) -> Columns:
-    """The same table, read by its headings. R writes '# ID' as 'X..ID'."""
-    classes = {plain(written): label for written, label in labels.items()}
-    return Columns(
+    return layout, Columns(
         call=layout.call,
         banners=layout.banners,
         scores=classes,
-        id="x?id",
+        id="x?id",  # R writes '# ID' as 'X..ID'
         label="prediction",
         telling=telling,
         others="|".join([*classes, "csposition"]),

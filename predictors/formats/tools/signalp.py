@@ -10,7 +10,7 @@ from predictors.domain.modes import mode_named
 from predictors.formats.layout import END, GAP, ID, SCORE, Facts, Layout, Tool, id_without, line_with, one_of
 from predictors.formats.reader import CERTAIN, Call, Chunk, Run
 from predictors.formats.source import Source
-from predictors.formats.tools.dtu_table import prediction_columns, prediction_table
+from predictors.formats.tools.dtu_table import prediction_table
 
 PATHWAYS = {"Sec/SPI": "SP", "Sec/SPII": "LIPO", "Tat/SPI": "TAT", "Tat/SPII": "TATLIPO", "Sec/SPIII": "PILIN"}
 LABELS = {
@@ -30,7 +30,7 @@ def _implied(headings: list[str]) -> Facts:
     }
 
 
-TABLE = prediction_table("SignalP", r"Sec/SPI", LABELS, _implied)
+TABLE, MOVED = prediction_table("SignalP", LABELS, _implied, mark="Sec/SPI", telling="spsecspi")
 
 SHORT = Layout(
     mark=r"^# name\s+Cmax\s.*Dmaxcut|[YN][ \t]+[\d.]+[ \t]+SignalP-(?:no)?TM\s",
@@ -144,5 +144,5 @@ reader = Tool(
     "SignalP",
     words=("signalp-", "sec/spi", "sec.spi", "dmaxcut", " y  0.", " n  0."),
     layouts=[TABLE, LONG, SUMMARY, VERDICTS, SHORT, GFF, BOTH_3, NETWORK_3],
-    others=[Json(), prediction_columns(TABLE, LABELS, "spsecspi", _implied)],
+    others=[Json(), MOVED],
 )

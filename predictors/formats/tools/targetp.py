@@ -3,7 +3,7 @@
 import re
 
 from predictors.formats.layout import END, GAP, ID, SCORE, Facts, Layout, Tool, one_of
-from predictors.formats.tools.dtu_table import prediction_columns, prediction_table
+from predictors.formats.tools.dtu_table import prediction_table
 
 LABELS = {
     **{label: label for label in ("OTHER", "SP", "mTP", "cTP", "luTP")},
@@ -39,11 +39,11 @@ def _implied(headings: list[str]) -> Facts:
     return {"version": "2.0", "mode": "plant" if len(headings) > 3 else "non-plant"}
 
 
-VERSION_2 = prediction_table("TargetP", r"\bSP\W+(?:mTP|MT)\b", LABELS, _implied)
+VERSION_2, MOVED = prediction_table("TargetP", LABELS, _implied, mark=r"\bSP\W+(?:mTP|MT)\b", telling="mtp|mt")
 
 reader = Tool(
     "TargetP",
     words=("targetp", "mtp", "cs position", "cs.position"),
     layouts=[VERSION_2, VERSION_1],
-    others=[prediction_columns(VERSION_2, LABELS, "mtp|mt", _implied)],
+    others=[MOVED],
 )

@@ -38,7 +38,7 @@ def tar_gzipped(files):
 
 
 def contents(path, **limits):
-    return {name: stream.read() for name, stream in unpack(path, name="batch", limits=Limits(**limits))}
+    return {name: b"".join(pieces) for name, pieces in unpack(path, name="batch", limits=Limits(**limits))}
 
 
 every_kind = pytest.mark.parametrize("pack", [zipped, tarred, tar_gzipped])
@@ -67,8 +67,8 @@ def test_a_member_does_not_choose_a_path(saved, pack, tmp_path, monkeypatch):
 def test_a_link_fails_alone(saved):
     members = unpack(saved(tarred({"link": "b.csv", **FILES})), name="batch")
     with pytest.raises(InputError, match="link: this member of the archive is a link"):
-        next(members)[1].read()
-    assert {name: stream.read() for name, stream in members} == FILES
+        list(next(members)[1])
+    assert {name: b"".join(pieces) for name, pieces in members} == FILES
 
 
 @every_kind

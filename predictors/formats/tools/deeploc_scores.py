@@ -1,13 +1,17 @@
-"""DeepLoc 2's two models. Each calls the locations that score above its own thresholds, which tells them apart."""
+"""What DeepLoc 2's scores say: which of a protein's locations is the main one, and which of two models ran.
 
-from collections.abc import Mapping, Sequence
+Each model calls the locations that score above its own thresholds, which tells them apart.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 
 import numpy as np
 
 from predictors.domain.errors import InputError
-from predictors.formats.best_scoring import checked_scores
 from predictors.formats.reader import Call, Calls
 from predictors.formats.tables.cells import Cells
+from predictors.formats.tables.table import shown
 
 # The thresholds of the DeepLoc 2 package, in the order of its columns of scores.
 THRESHOLDS = {
@@ -61,15 +65,54 @@ class Models:
 def calls_from_scores(cells: Cells, scores: Mapping[str, int], mode: str) -> Calls:
     """What the model calls: each location above its threshold or, if there is none, the one that comes nearest."""
     rows = np.arange(len(cells))
-    values = checked_scores(cells, rows[:, None], np.array(list(scores.values())))
+    values = _checked_scores(cells, rows[:, None], np.array(list(scores.values())))
     margins = values - THRESHOLDS[mode]
     called = margins > 0
     called[rows, margins.argmax(axis=1)] = True
     main = np.where(called, values, -1).argmax(axis=1)
+    # The low bits of a kind say which locations are called, and the rest which is the main one.
     kinds, codes = np.unique(main << len(scores) | called @ (1 << np.arange(len(scores))), return_inverse=True)
-    return Calls(codes, [_call(kind, list(scores)) for kind in kinds.tolist()])
+    names = list(scores)
+    each = (
+        [names[kind >> len(names)], *(name for bit, name in enumerate(names) if kind >> bit & 1)]
+        for kind in kinds.tolist()
+    )
+    return Calls(codes, [Call.of(*labels) for labels in each])
 
 
-def _call(kind: int, names: Sequence[str]) -> Call:
-    """The low bits of `kind` say which locations are called, and the rest which is the main one."""
-    return Call.of(names[kind >> len(names)], *(name for bit, name in enumerate(names) if kind >> bit & 1))
+def best_scoring(
+    cells: Cells, called: int, labels: Callable[[str], tuple[str, ...]], scores: Mapping[str, int]
+) -> Calls:
+    """The calls in a column, each under its best-scoring label: the first, in a tie or where a score is missing.
+
+    `scores` gives each label's column. Only the scores that decide something are read.
+    """
+    codes, distinct = cells.decode(cells.columns[called], labels)
+    most = max(1, *map(len, distinct))
+    # For each different cell, the columns of its rivals' scores, and then -1.
+    rivalries = (some if len(some) > 1 and all(map(scores.__contains__, some)) else () for some in distinct)
+    columns = np.array([[*map(scores.get, some), *[-1] * (most - len(some))] for some in rivalries])
+    rows = np.flatnonzero((columns[:, 0] >= 0).take(codes))
+    columns = columns.take(codes[rows], axis=0)
+    scored = np.flatnonzero(columns >= 0)
+    rivals = np.full(columns.shape, -np.inf)
+    rivals.put(scored, _checked_scores(cells, rows[scored // most], columns.take(scored)))
+    codes = codes * np.intp(most)
+    codes[rows] += rivals.argmax(axis=1)
+    is_used = np.bincount(codes) > 0
+    calls = [_call(distinct[code // most], code % most) for code in np.flatnonzero(is_used).tolist()]
+    return Calls((np.cumsum(is_used) - 1).take(codes), calls)
+
+
+@lru_cache(maxsize=4096)
+def _call(labels: tuple[str, ...], main: int) -> Call:
+    return Call.of(*labels[main:], *labels[:main])
+
+
+def _checked_scores(cells: Cells, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Some scores. A spreadsheet that takes the decimal point for a thousands mark leaves them far above 1."""
+    scores = cells.numbers(rows, columns)
+    if (is_wrong := ~((scores >= 0) & (scores <= 1.001))).any():
+        row, column = (places[is_wrong][0] for places in np.broadcast_arrays(rows, columns))
+        raise cells.error(row, f"the score {shown(cells.rows()[row].cells[column])} is not a number from 0 to 1")
+    return scores
