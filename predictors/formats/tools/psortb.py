@@ -28,8 +28,8 @@ _LONG_HEADER = r'^["# \t]*SeqID\W.*Final_Localization'
 
 def _implied(head: str) -> Facts:
     """The names of the modules end in a sign for the kind of organism. ModHMM came with version 3."""
-    module = re.search(r"CytoSVM(-|\+|_a)", head)
-    return {"version": "3.0" if "ModHMM" in head else None, "mode": module and MODES[module[1]]}
+    module = re.search(r"(?i)CytoSVM(-|\+|_a)", head)
+    return {"version": "3.0" if "modhmm" in head.lower() else None, "mode": module and MODES[module[1].lower()]}
 
 
 @lru_cache(maxsize=1)

@@ -15,7 +15,7 @@ SHORT = Layout(
         rf"PredHel=(?P<helices>\d++){GAP}Topology=[io][-\dio]*+(?<=[io]){END}"
     ),
     call=with_helices,
-    clue=r"\blen=\d|PredHel=|Length: *\d|predicted TMHs|TMHMM2\.0\s+(?:inside|outside|TMhelix)",
+    clue=r"(?i:\blen=\d|PredHel=)|Length: *\d|predicted TMHs|TMHMM2\.0\s+(?:inside|outside|TMhelix)",
     other=r"\S*decodeanhmm.*|-{3,}",
     implies=lambda head: {"version": "2.0"},
     is_table=True,

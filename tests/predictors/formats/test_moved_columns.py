@@ -47,3 +47,13 @@ def test_a_further_column_makes_it_the_users_own_table(read):
 def test_a_lost_prediction_is_refused(refusal):
     error = refusal(",SeqID,Localization,Score\n0,P1,Cytoplasmic,9.97\n1,P2,,2.0\n")
     assert (error.cause, error.line) == ("the row has no prediction", 3)
+
+
+def test_headings_in_capitals_still_show_the_version_and_the_mode(read):
+    calls = read("SEQID,CYTOSVM_A_LOCALIZATION,MODHMM_A_LOCALIZATION,FINAL_LOCALIZATION,FINAL_SCORE\nP1,,,Cellwall,9\n")
+    assert (calls.predictor, calls.version, calls.mode) == ("psortb", "3.0", "archaea")
+
+
+def test_a_first_record_that_was_taken_for_a_header_and_capitalised_is_no_title(refusal):
+    record = "{}\tlen=90\tExpAA=0.01\tFirst60=0.00\tPredHel=0\tTopology=o\n".format
+    assert refusal(record("P1").upper() + record("P2")).line == 1
