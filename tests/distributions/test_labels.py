@@ -301,6 +301,7 @@ def test_a_new_model_of_labels_alone_computes_best_estimates_again(lab, sheet, m
 def test_a_sheet_says_when_its_calls_have_gone(lab, sheet):
     address = f"distributions/sheet/{sheet['id']}/change/"
     assert "count for nothing" not in Visitor(lab).read(address)
+    assert "have it withdrawn too" in Visitor(lab).read(f"distributions/upload/{Upload.objects.get().pk}/withdraw/")
     lab.create(f"prediction-sets/{compared(lab)['results'][0]['prediction_set']}/withdraw/", reason="a test")
     assert "count for nothing" in Visitor(lab).read(address)
 

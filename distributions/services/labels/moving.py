@@ -13,11 +13,11 @@ from predictors.models import Event
 
 
 class SheetMove(msgspec.Struct):
-    """A sheet of a proteome that calls leave for another. It `follows` them, or stays."""
+    """A sheet of a proteome that calls leave, `to` another or by a withdrawal. It `follows` them, or stays."""
 
     sheet: int
     proteome: str
-    to: str
+    to: str | None
     follows: bool
     message: str
 
@@ -30,6 +30,14 @@ class SheetMove(msgspec.Struct):
             f"are moved. Its labels will count only for the proteins that are left there, and not on {to.name}."
         )
         return cls(sheet.pk, sheet.proteome.slug, to.slug, follows, message)
+
+    @classmethod
+    def left_behind(cls, sheet: Sheet) -> "SheetMove":
+        message = (
+            f"Sheet {sheet.pk} was drawn from these calls. Its labels will count for any other calls on "
+            f"{sheet.proteome.name} that have the same ids, so if those are other proteins, have it withdrawn too."
+        )
+        return cls(sheet.pk, sheet.proteome.slug, None, False, message)
 
 
 def move_sheet(move: SheetMove, event: Event) -> None:

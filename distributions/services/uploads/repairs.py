@@ -72,12 +72,15 @@ class Repair:
         """If files change proteome, a sheet goes with the last of those that it was drawn from."""
         destinations = {place.proteome for place in self.places.values() if place.arriving}
         moves, leaving = [], self.leaving
-        for proteome, to in product({part.proteome for part in leaving} - destinations, destinations):
+        for proteome, to in product({part.proteome for part in leaving} - destinations, destinations or [None]):
             staying = PARTS.standing().filter(proteome=proteome).exclude(pk__in=[part.pk for part in leaving])
             for sheet in Sheet.objects.filter(proteome=proteome):
                 drawn_from = _files(parts_behind(sheet))
-                follows = bool(drawn_from & _files(leaving)) and not drawn_from & _files(staying)
-                moves.append(SheetMove.of(sheet, to, follows=follows))
+                loses_all = bool(drawn_from & _files(leaving)) and not drawn_from & _files(staying)
+                if to:
+                    moves.append(SheetMove.of(sheet, to, follows=loses_all))
+                elif loses_all and not sheet.withdrawn:
+                    moves.append(SheetMove.left_behind(sheet))
         return moves
 
     def holdings(self) -> list[Holding]:
