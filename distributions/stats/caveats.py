@@ -7,7 +7,7 @@ import numpy as np
 
 from distributions.stats.problem import Problem
 from distributions.stats.sampling import normalised
-from distributions.stats.unmixing import Unmixing
+from distributions.stats.unmixing import unmixed
 from predictors.domain.labels import listed
 from predictors.domain.matrix import NO_CALL
 from predictors.domain.notes import Note
@@ -114,7 +114,7 @@ def _unexplained(problem: Problem) -> bool:
     if not measured.matrix.any() or not measured.counts.any():
         return False
     labels = len(measured.counts)
-    return Unmixing(measured).misfit > labels + 3 * np.sqrt(2 * labels)
+    return unmixed(measured).misfit > labels + 3 * np.sqrt(2 * labels)
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ FOLLOWING = 1 / 3
 SPREAD = 0.35
 
 # Some classes, and how many proteins are in all of them. A name that has `ONE_OF` stands for one of its parts.
-Combinations = Sequence[tuple[Sequence[str], float]]
+Combinations = Sequence[tuple[tuple[str, ...], float]]
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Places:
         """`shares` are the corrected ones, in which a protein in `k` places is `1/k` of each."""
         if not (matrix and matrix.several):
             return cls(called)
-        combinations = [names.split(ONE_OF) for names in matrix.several]
+        combinations = tuple(tuple(names.split(ONE_OF)) for names in matrix.several)
         split = normalised(_members(combinations, shares.classes))
         totals = matrix.class_sizes
         usual = np.array([max(totals.get(name, 0), 1) for name in shares.classes]) / matrix.total
@@ -53,7 +54,7 @@ class Places:
     def regroup(self, groups: Mapping[str, str]) -> "Places":
         def grouped(combinations: Combinations) -> Combinations:
             return [
-                ([ONE_OF.join(groups.get(part, part) for part in name.split(ONE_OF)) for name in names], count)
+                (tuple(ONE_OF.join(groups.get(part, part) for part in name.split(ONE_OF)) for name in names), count)
                 for names, count in combinations
             ]
 
@@ -78,8 +79,9 @@ class Places:
         return Estimate(shares.classes, shares.fraction + rest, shares.samples + rest * following * factor)
 
 
-def _members(combinations: Sequence[Sequence[str]], classes: Sequence[str]) -> np.ndarray:
-    """Combinations by classes: how often each class is named."""
+@lru_cache(maxsize=8)
+def _members(combinations: tuple[tuple[str, ...], ...], classes: tuple[str, ...]) -> np.ndarray:
+    """Combinations by classes: how often each class is named. Every proteome of a matrix asks for that matrix's."""
     place = {name: number for number, name in enumerate(classes)}
     table = np.zeros((len(combinations), len(classes)))
     for row, names in enumerate(combinations):

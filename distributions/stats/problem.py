@@ -10,7 +10,7 @@ from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL, Matrix
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Problem:
     """Rows are the labels that a method gives, columns the classes that proteins can be in.
 

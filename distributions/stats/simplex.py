@@ -11,26 +11,34 @@ def nearest_shares(gram: np.ndarray, targets: np.ndarray) -> np.ndarray:
     Every row takes primal-dual active-set steps at once: solve with some shares held at zero, then hold those that
     came out negative and release those that pull upwards. Rows drop out as they settle.
     """
-    size = len(gram)
     shares = np.zeros(targets.shape)
-    rows = np.arange(len(targets))
-    free = np.ones(targets.shape, dtype=bool)
-    for step in range(ROUNDS + size):
-        mask = free[rows]
-        sides = np.stack([targets[rows] * mask, mask], axis=-1)
-        if step:
-            systems = np.where(mask[:, :, None] & mask[:, None, :], gram, np.eye(size))
-            fitted, levelling = np.moveaxis(np.linalg.solve(systems, sides), -1, 0)
-        else:
-            fitted, levelling = np.moveaxis(sides, -1, 0) @ np.linalg.inv(gram)
+    rows, free = np.arange(len(targets)), np.ones(targets.shape, dtype=bool)
+    for step in range(ROUNDS + len(gram)):
+        wanted = targets[rows]
+        fitted, levelling = _solved(gram, wanted, free)
         level = ((1 - fitted.sum(axis=1)) / levelling.sum(axis=1))[:, None]
-        solved = fitted + level * levelling
-        shares[rows] = solved
+        shares[rows] = solved = fitted + level * levelling
         # Releasing can cycle. Once it stops, each step holds at least one more share, so the loop ends.
-        rising = (targets[rows] + level - solved @ gram > 0) & (step < ROUNDS)
-        free[rows] = np.where(mask, solved >= 0, rising)
-        rows = rows[(free[rows] != mask).any(axis=1)]
+        rising = (wanted + level > solved @ gram) & (step < ROUNDS)
+        freed = np.where(free, solved >= 0, rising)
+        unsettled = (freed != free).any(axis=1)
+        rows, free = rows[unsettled], freed[unsettled]
         if not len(rows):
             break
     shares = shares.clip(0)
     return shares / shares.sum(axis=1, keepdims=True)
+
+
+def _solved(gram: np.ndarray, wanted: np.ndarray, free: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Solves each row's `free` part of `gram` for that row of `wanted`, and for ones. Like rows share an inverse."""
+
+    def inverse(free: np.ndarray) -> np.ndarray:
+        part = free[..., :, None] & free[..., None, :]
+        return np.linalg.inv(np.where(part, gram, np.eye(len(gram)))) * part
+
+    if (free == free[0]).all():
+        shared = inverse(free[0])
+        return wanted @ shared.T, shared.sum(axis=1)[None]
+    _, first, kind = np.unique(free.view(f"S{len(gram)}")[:, 0], return_index=True, return_inverse=True)
+    inverses = inverse(free[first])
+    return np.einsum("rij,rj->ri", inverses[kind], wanted), np.einsum("kij->ki", inverses)[kind]

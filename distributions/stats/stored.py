@@ -41,7 +41,7 @@ def to_bytes(correction: Correction) -> bytes:
         "notes": [note.to_json() for note in correction.notes],
         "unseen": correction.unseen,
     }
-    return zlib.compress(json.dumps(head, separators=(",", ":")).encode() + b"\n" + body)
+    return zlib.compress(json.dumps(head, separators=(",", ":")).encode() + b"\n" + body, level=1)
 
 
 def from_bytes(stored: bytes | memoryview) -> Correction:

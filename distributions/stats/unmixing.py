@@ -1,5 +1,7 @@
 """The class mix that best explains a proteome's calls, taking the benchmark's error rates as they are."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from distributions.stats.problem import Problem
@@ -7,6 +9,12 @@ from distributions.stats.sampling import normalised, scatter
 from distributions.stats.simplex import nearest_shares
 
 LEAST_VARIANCE = 1e-12  # keeps the weights within what double precision can solve
+
+
+@lru_cache(maxsize=1)
+def unmixed(problem: Problem) -> "Unmixing":
+    """The fit, which `inverse` and a result's notes ask for one after the other."""
+    return Unmixing(problem)
 
 
 class Unmixing:

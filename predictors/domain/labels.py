@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix, spelling
@@ -87,7 +88,13 @@ class LabelMap:
         columns = {name: self.scheme.find(name) or "" for name in matrix.observed}
         if unknown := [name for name, found in columns.items() if not found]:
             raise UnmappedLabels(unknown, self.scheme)
-        return matrix.renamed(self.predicted(matrix.predicted).__getitem__, columns.__getitem__)
+        return _renamed(matrix, tuple(self.predicted(matrix.predicted).items()), tuple(columns.items()))
 
     def _ordered(self, names: Sequence[str | None]) -> tuple[str, ...]:
         return tuple(name for name in self.scheme.names if name in names)
+
+
+@lru_cache(maxsize=32)
+def _renamed(matrix: Matrix, rows: tuple[tuple[str, str], ...], columns: tuple[tuple[str, str], ...]) -> Matrix:
+    """A new matrix is renamed in the same way for thousands of proteomes."""
+    return matrix.renamed(dict(rows).__getitem__, dict(columns).__getitem__)

@@ -8,11 +8,11 @@ from distributions.stats.estimate import DRAWS
 from distributions.stats.estimators import FunctionEstimator, Shares
 from distributions.stats.problem import Problem
 from distributions.stats.unbenchmarked import keeping_unbenchmarked
-from distributions.stats.unmixing import Unmixing
+from distributions.stats.unmixing import unmixed
 
 
 def estimate(problem: Problem, random: np.random.Generator) -> Shares:
-    unmixing = Unmixing(problem)
+    unmixing = unmixed(problem)
     return unmixing.mix, unmixing.draws(DRAWS, random)
 
 

@@ -25,7 +25,7 @@ def estimate(problem: Problem, random: np.random.Generator) -> Shares:
         prior.weight * np.exp(EVIDENCE_POWER * (posterior.log_evidence - posterior.log_evidence.max()))
     )
     pairs = np.diff(np.round(weights.cumsum() * DRAWS / 2), prepend=0).astype(int)
-    origins = np.concatenate([posterior.origins(account, 2 * n, random) for account, n in enumerate(pairs) if n])
+    origins = np.concatenate([posterior.origins(account, n, random) for account, n in enumerate(pairs) if n])
 
     # Sharing out the real counts keeps every draw true to them. Chance then decides each protein's own class.
     called = normalised(problem.counts)

@@ -12,7 +12,7 @@ from tests.distributions.stats.test_census import plan
 
 # A faultless tool's benchmark of 30,000 proteins: 6,000 are in both a and b, and 3,000 in all three classes.
 BENCHMARK = Matrix.of("abc", "abc", np.diag([15_000, 10_000, 5000]), {"a|b": 6000, "a|b|c": 3000})
-CALLED = [(["a"], 400), (["a", "b"], 300), (["b"], 200), (["c"], 300)]
+CALLED = [(("a",), 400), (("a", "b"), 300), (("b",), 200), (("c",), 300)]
 
 
 def corrected(matrix=BENCHMARK, **counts):
