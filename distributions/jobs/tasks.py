@@ -1,5 +1,6 @@
 """The Celery tasks: `protcensus.KIND` for each kind of job, `protcensus.sweep` and `protcensus.tidy`."""
 
+import gc
 import logging
 import time
 from collections.abc import Iterator
@@ -77,6 +78,12 @@ def sweep(task: Task) -> None:
 def tidy() -> None:
     with _in_worker():
         housekeeping.tidy()
+
+
+@signals.worker_init.connect
+def set_modules_aside(**_: Any) -> None:
+    """All that is loaded by now stays, so the collector need not look it over during every large job."""
+    gc.freeze()
 
 
 @signals.worker_ready.connect
