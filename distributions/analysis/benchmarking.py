@@ -11,7 +11,7 @@ from distributions.analysis.answers import Benchmark
 from distributions.analysis.ensembles.rule_requests import apply_to
 from distributions.analysis.files import Named, id_map_at
 from distributions.analysis.inputs import Options, correct_sets, requests_for
-from distributions.analysis.reference import Reference, called_classes, explained
+from distributions.analysis.reference import Reference, explained
 from distributions.analysis.requests import CorrectedSet, correct_set
 from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
@@ -43,7 +43,7 @@ def measure(calls: Sequence[Named], truth: Sequence[Named], options: Options) ->
     table = predicted.calls.table()
     reference = Reference(observed.calls.table(), observed.labels or ours, id_map_at(options.id_map))
     sample = reference.sample(table, predicted.name)
-    matrix = sample.matrix(called_classes(table["label"], ours)[sample.rows])
+    matrix = sample.matrix(sample.called(table, ours))
     left_out = explained(sample.tally.left_out)
     notes = [Note("left-out", f"Some proteins with true labels are left out ({left_out}).")] if left_out else []
     rows = dict(zip(matrix.predicted, matrix.counts, strict=True))
