@@ -142,7 +142,7 @@ def _check_unchanged(request: HttpRequest, upload: Upload) -> str:
 
     This is not left to `form_page`, which would hold the write lock while a FASTA file is stored.
     """
-    versions = [upload.version, *upload.batch.columns.values(), *(one["version"] for one in upload.detected)]
+    versions = [upload.version, *upload.batch.columns.values(), *upload.detected_versions]
     about: Rows = [
         Upload.objects.filter(pk=upload.pk),
         PredictionSet.objects.current().filter(proteome__slug=upload.proteome, version__ref__in=versions),

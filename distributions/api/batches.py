@@ -47,7 +47,7 @@ def batches(as_of: datetime | None = None, shown: int | None = None) -> QuerySet
     """Each with the counts of its uploads, and the first of them that are `shown`."""
     ended = Q(ended__lte=as_of or EVER)
     queued = Q(pk=0) if as_of else Q(step=Upload.Step.UNREAD, job__status=Status.QUEUED)
-    rows = (Batch.objects.held_at(as_of) if as_of else Batch.objects.with_busy()).with_counts(
+    rows = Batch.objects.with_busy(as_of).with_counts(
         files=Q(), files_queued=queued, files_ended=ended, files_failed=ended & Q(step=Upload.Step.FAILED)
     )
     first = Prefetch("uploads", uploads(as_of)[:shown], "shown")

@@ -25,6 +25,7 @@ from predictors.history.change_log import record
 from predictors.models import Version
 
 Step, Asks = Upload.Step, Upload.Asks
+STAYS = "The {} of {} stays as it was; a curator can change it."
 
 
 @dataclass
@@ -99,23 +100,19 @@ class Filing:
 
     def end(self) -> None:
         """Tells each file what came of it, once the runs are stored."""
-        stored = set()
+        notices = defaultdict(list)  # for each file that changed a run
         for one in self.accepted:
             arrived = {part.upload for part in one.place.arriving}
             for upload in arrived:
-                upload.notice = f"{upload.notice} {one.notice}"
+                notices[upload].append(one.notice)
             if (repeats := one.uploads - arrived) and (row := one.place.after if arrived else one.place.before):
                 row.uploads.add(*repeats)
-            stored |= arrived
         regrouped = not self.accepted or regroup(self.proteome, self.first.group, self.batch.event.actor)
-        for upload in (one for one in self.uploads if one not in self.errors):
-            if upload.organism and self.organism != self.proteome.organism_id:
-                upload.notice += f" The organism of {self.proteome} stays as it was; a curator can change it."
-            if not regrouped:
-                upload.notice += f" The group of {self.proteome} stays as it was; a curator can change it."
-            upload.notice = upload.notice.strip()
         for upload in self.uploads:
-            self._end(upload, Step.DONE if upload in stored else Step.DUPLICATE)
+            kept = {"organism": upload.organism and self.organism != self.proteome.organism_id, "group": not regrouped}
+            stays = [STAYS.format(fact, self.proteome) for fact in kept if kept[fact] and upload not in self.errors]
+            upload.notice = " ".join(filter(None, notices.get(upload, []) + stays))
+            self._end(upload, Step.DONE if upload in notices else Step.DUPLICATE)
         if self.waiting.mended:
             failures.close(self.waiting.mended, self.first)
 

@@ -10,22 +10,18 @@ from distributions.models.files import StoredFile
 from distributions.models.jobs import Job, work_remains
 from distributions.models.proteomes import Proteome
 from distributions.models.sets import Counted, PredictionSet
-from predictors.models import Event, User
+from predictors.models import EVER, Event, User
 
 
 class BatchQuerySet(models.QuerySet["Batch"]):
-    def with_busy(self) -> "BatchQuerySet":
-        """Annotates each with `busy`.
+    def with_busy(self, as_of: datetime | None = None) -> "BatchQuerySet":
+        """The batches that there were, each with `busy`: a file, or something that follows from one, is not finished.
 
-        That says that a file, or something that follows from one, is not finished. One query sees both.
+        One query sees both.
         """
-        pending = Upload.objects.filter(batch=models.OuterRef("pk"), step__in=Upload.PENDING)
-        return self.annotate(busy=work_remains() | models.Exists(pending))
-
-    def held_at(self, moment: datetime) -> "BatchQuerySet":
-        """The batches that there were, each `busy` as it was then."""
-        pending = Upload.objects.filter(batch=models.OuterRef("pk")).exclude(ended__lte=moment)
-        return self.filter(event__at__lte=moment).annotate(busy=work_remains(moment) | models.Exists(pending))
+        pending = ~models.Q(ended__lte=as_of) if as_of else models.Q(step__in=Upload.PENDING)
+        files = Upload.objects.filter(pending, batch=models.OuterRef("pk"))
+        return self.filter(event__at__lte=as_of or EVER).annotate(busy=work_remains(as_of) | models.Exists(files))
 
     def with_counts(self, **kinds: models.Q) -> "BatchQuerySet":
         """Under each of these names, counts the files of that kind. An archive that was unpacked is no file."""
@@ -145,6 +141,11 @@ class Upload(models.Model):
         """The fields that say where it goes, and as what."""
         names = ("proteome", "proteome_name", "organism", "group", "version", "mode")
         return {name: getattr(self, name) for name in names}
+
+    @property
+    def detected_versions(self) -> set[str]:
+        """The refs of the versions in it, once it has been read."""
+        return {method["version"] for method in self.detected}
 
     @property
     def replaces(self) -> "Upload | None":

@@ -34,12 +34,8 @@ def save_proteome(proteome: Proteome, *, actor: User | None, reason: str = "") -
 def add_proteome(proteome: Proteome, actor: User | None) -> None:
     """Saves a new proteome, in the row of a removed one of that slug if there is one. Needs the write lock."""
     if removed := Proteome.with_removed.filter(slug=proteome.slug, removed=True).first():
-        proteome.pk, proteome.created, proteome.removed, proteome._state.adding = (
-            removed.pk,
-            removed.created,
-            False,
-            False,
-        )
+        proteome.pk, proteome.created, proteome.removed = removed.pk, removed.created, False
+        proteome._state.adding = False
     proteome.save()
     record("added", proteome, f"Added the proteome {proteome}", actor=actor)
 

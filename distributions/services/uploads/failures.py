@@ -92,7 +92,7 @@ def holds_back(failed: Upload, chunks: Collection[Upload]) -> bool:
     if failed.batch.columns:
         return True
     if "@" in failed.version:
-        return failed.version in {method["version"] for one in chunks for method in one.detected}
+        return any(failed.version in one.detected_versions for one in chunks)
     if failed.format:
         return failed.format in {one.format for one in chunks}
     names = {name for one in chunks for name in (one.filename, str(one.archive or ""))}

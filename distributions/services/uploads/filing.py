@@ -57,7 +57,7 @@ def _mend(place: Place, parts: Sequence[Part]) -> str:
         if not place.not_held(parts):
             return ""
         raise InputError(f"{mended} has no calls of this version on {place.proteome}, so there is nothing to mend")
-    methods = [method["version"] for method in part.upload.detected]
+    methods = part.upload.detected_versions
     for other in mended.parts.standing().select_related("version__predictor"):
         if other.version.ref not in methods:
             raise InputError(f"{mended} also holds {other.version}, which this file lacks; withdraw that set first")

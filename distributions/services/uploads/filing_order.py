@@ -55,5 +55,5 @@ def _must_wait(batch: int, proteome: str, pending: Sequence[Upload]) -> bool:
 
 def _versions(upload: Upload) -> set[str]:
     """The refs of the versions in an upload, or none until they are known."""
-    found = {method["version"] for method in upload.detected}
-    return found or set(upload.batch.columns.values()) or ({upload.version} if "@" in upload.version else set())
+    stated = set(upload.batch.columns.values()) or ({upload.version} if "@" in upload.version else set())
+    return upload.detected_versions or stated

@@ -56,16 +56,11 @@ def resend(
     batch = _like(mends or uploads[0], **{name: changes.pop(name) for name in SETTINGS if name in changes})
     routing = checked(replace(_routing_left(uploads[0], changes), **changes), batch)
     set_proteins(batch, proteins)
-    place: dict[str, str] = {
-        name: getattr(routing, name) for name in ("organism", "version", "mode") if name in changes
-    }
-    place |= {"mode": routing.mode.lower()} if "mode" in changes else {}
+    stated = {"organism": routing.organism, "version": routing.version, "mode": routing.mode.lower()}
+    place = {name: value for name, value in stated.items() if name in changes}
     if routing.proteome:
-        place |= {
-            "proteome": routing.directory.slug_of(routing.proteome),
-            "proteome_name": routing.proteome,
-            "group": "",
-        }
+        slug = routing.directory.slug_of(routing.proteome)
+        place |= {"proteome": slug, "proteome_name": routing.proteome, "group": ""}
     again = [copy_of(one, actor) for one in uploads]
     for one in again:
         vars(one).update(place)

@@ -1,6 +1,7 @@
 """Chunks that an earlier batch held back for a failed file, and whether new files are the mend that they wait for."""
 
 from collections.abc import Collection, Iterable, Sequence
+from operator import attrgetter
 
 from distributions.models import Batch, Part, Upload
 from distributions.services.uploads.failures import failed_run, open_failures, question, same_name
@@ -27,7 +28,7 @@ class Waiting:
             for failed in [said] if said else self._of_the_name(upload):
                 run = [one for one in failed_run(failed) if one != failed and not self._sent_again(one, upload)]
                 held = [one for one in run if one.asks == Asks.CHUNK]
-                if held and not (_versions(upload) & _versions(held[0]) and _read_alike(batch, failed.batch)):
+                if held and not _of_one_run(upload, held[0]):
                     continue
                 self.mended.append(failed)
                 found |= dict.fromkeys(run if held or (said and (failed.version or failed.format)) else ())
@@ -66,9 +67,7 @@ def mendable_by(upload: Upload) -> list[Upload]:
     return [one for one in earlier if one.asks != Asks.CHUNK and any(o.asks == Asks.CHUNK for o in failed_run(one))]
 
 
-def _versions(upload: Upload) -> set[str]:
-    return {method["version"] for method in upload.detected}
-
-
-def _read_alike(first: Batch, second: Batch) -> bool:
-    return (first.format, first.options, first.columns) == (second.format, second.options, second.columns)
+def _of_one_run(upload: Upload, chunk: Upload) -> bool:
+    """Whether the files have a version in common, and were read with the same settings."""
+    settings = attrgetter("format", "options", "columns")
+    return bool(upload.detected_versions & chunk.detected_versions) and settings(upload.batch) == settings(chunk.batch)
