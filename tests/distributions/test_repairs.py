@@ -153,6 +153,14 @@ def test_a_mended_chunk_brings_the_others_along(lab, how):
     assert (holds(), waiting(lab), Part.objects.count()) == (114, [], 3)
 
 
+@pytest.mark.parametrize("second_try", [{"y2.csv": BROKEN + "9"}, RUN | {"y2.csv": BROKEN}])
+def test_a_chunk_that_failed_twice_is_mended_once(lab, second_try):
+    lab.upload(RUN | {"y2.csv": BROKEN}, **HERE)
+    (again,) = ids(one for one in lab.upload(second_try, **HERE) if one["filename"] == "y2.csv")
+    assert [one["status"] for one in mend(lab, again, Y2)] == ["done"] * 3
+    assert (holds(), waiting(lab)) == (114, [])
+
+
 def test_a_run_waits_until_all_its_broken_chunks_are_mended(lab):
     first, second, _ = ids(lab.upload(RUN | {"y1.csv": Y1 + "P49", "y2.csv": BROKEN}, **HERE))
     again = {one["filename"]: one["id"] for one in mend(lab, first, Y1)}

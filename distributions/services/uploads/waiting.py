@@ -22,17 +22,20 @@ class Waiting:
         self.sent = list(batch.uploads.filter(proteome=first.proteome)) if batch.previews_id else uploads
         self.open = [one for one in earlier if (one.proteome, one.owner_id) == (first.proteome, first.owner_id)]
         self.mended: list[Upload] = []
-        found: dict[Upload, None] = {}
+        self.chunks: list[Upload] = []
         for upload in uploads if self.open else ():
             said = upload.mends if upload.mends and upload.mends.step == Step.FAILED else None
-            for failed in [said] if said else self._of_the_name(upload):
+            # A file may have failed more than once, and its chunks may wait with any of those tries.
+            for failed in dict.fromkeys([*filter(None, [said]), *self._of_the_name(said or upload)]):
                 run = [one for one in failed_run(failed) if one != failed and not self._sent_again(one, upload)]
                 held = [one for one in run if one.asks == Asks.CHUNK]
                 if held and not _of_one_run(upload, held[0]):
                     continue
                 self.mended.append(failed)
-                found |= dict.fromkeys(run if held or (said and (failed.version or failed.format)) else ())
-        self.chunks = [one for one in found if one not in self.mended]
+                if held or (failed == said and (failed.version or failed.format)):
+                    known = {one.filename for one in self.chunks}
+                    self.chunks += [one for one in run if one.filename not in known]
+        self.chunks = [one for one in self.chunks if one not in self.mended]
 
     def check(self, parts: Sequence[Part]) -> None:
         """Asks about a file that may be a mend under another name, which alone would pass for the whole run."""
@@ -46,7 +49,8 @@ class Waiting:
                 raise question(cause, Asks.MENDS)
 
     def _of_the_name(self, upload: Upload) -> list[Upload]:
-        return [one for one in self.open if not one.asks and same_name(one.filename, upload.filename)]
+        """The broken files of that name, the latest first."""
+        return [one for one in reversed(self.open) if not one.asks and same_name(one.filename, upload.filename)]
 
     def _sent_again(self, failed: Upload, mend: Upload) -> bool:
         checksums = {one.file.sha256 for one in self.sent if one.file}
