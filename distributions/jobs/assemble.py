@@ -171,8 +171,8 @@ def _store(filings: Sequence[Filing], batch: Batch) -> None:
         if filing.accepted and filing.proteome.pk is None:
             add_proteome(filing.proteome, batch.event.actor)
     places, mend = [one.place for filing in filings for one in filing.accepted if one.place.arriving], None
-    if mended := next((place for place in places if place.leaving), None):
-        old, new = mended.leaving[0].upload, mended.arriving[0].upload
+    if new := next((part.upload for place in places for part in place.arriving if part.upload.mends), None):
+        old = new.mends
         mend = record("mended", old, f"Mended {old} with {new}", actor=batch.event.actor, reason=batch.event.reason)
     commit_places(places, batch.event, mend)
     for filing in filings:

@@ -34,6 +34,8 @@ def test_a_failed_chunk_s_mend_shows_the_whole_run_first(lab, member):
     assert state(lab) == before
     assert visitor.do(first, reason="a test") == visitor.do(second, reason="twice")
     assert (holds(), waiting(lab), Part.objects.count()) == (114, [], 3)
+    mended = Upload.objects.filter(filename="mended.csv", step="done").get().pk
+    assert [repair(member, mended, "undo") for _ in range(2)] == [{"cell": 0}, {"cell": 114}]
 
 
 def test_a_stored_file_s_mend_is_shown_done_and_undone(lab, member):
