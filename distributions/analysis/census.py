@@ -96,9 +96,6 @@ class Plan:
         return hashlib.sha256(msgspec.json.encode(parts, order="deterministic")).hexdigest()
 
 
-matrix_used = Inputs.matrix_used
-
-
 def plan_census(
     label_counts: Mapping[str, int],
     *,

@@ -1,9 +1,10 @@
 """`contrast` on files and on Python's values, with no database."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -103,12 +104,10 @@ def _apart(names: Sequence[str], proteomes: Sequence[Given]) -> list[str]:
     """Names that differ: two Series of one column are 'a' and 'b', and those of a group are numbered."""
     if len(set(names)) == len(names):
         return list(names)
-    numbers: Counter[str] = Counter()
-    numbered = []
-    for one in proteomes:
-        numbers[one.group] += 1
-        numbered.append(f"{one.group} {numbers[one.group]}" if one.group else "ab"[numbers[""] - 1])
-    return numbered
+    if not proteomes[0].group:
+        return ["a", "b"]
+    numbers = {one.group: count(1) for one in proteomes}
+    return [f"{one.group} {next(numbers[one.group])}" for one in proteomes]
 
 
 def _units(sets: Sequence[CorrectedSet], names: Sequence[str]) -> tuple[list[Unit], Sequence[str]]:
