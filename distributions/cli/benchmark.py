@@ -10,7 +10,8 @@ from distributions.analysis.benchmarking import measure
 from distributions.analysis.files import Reading
 from distributions.analysis.inputs import open_calls
 from distributions.charts.matrices import matrix_csv
-from distributions.cli.arguments import add_reading_arguments, options_of
+from distributions.cli.arguments import options_of
+from distributions.cli.reading import add_reading_arguments
 from distributions.cli.results import print_notes
 
 

@@ -9,7 +9,8 @@ from config.terminal import print_json, print_table, print_text
 from distributions.analysis.answers import ChosenSample
 from distributions.analysis.correcting import choose_among
 from distributions.charts.sheets import forecast_table, sheet_text
-from distributions.cli.arguments import add_option_arguments, add_proteome_arguments, add_reading_arguments, options_of
+from distributions.cli.arguments import add_option_arguments, add_proteome_arguments, options_of
+from distributions.cli.reading import add_reading_arguments
 from distributions.cli.results import print_notes
 from predictors.domain.errors import InputError
 

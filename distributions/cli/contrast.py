@@ -8,8 +8,9 @@ from distributions.analysis.contrasts.answers import Contrast
 from distributions.analysis.contrasts.requests import Given, contrast_given, contrast_manifest, contrast_subset
 from distributions.analysis.wording import percent
 from distributions.charts.contrasts import P_VALUE, RATIO, contrast_files, has_intervals
-from distributions.cli.arguments import add_option_arguments, add_reading_arguments, options_of
+from distributions.cli.arguments import add_option_arguments, options_of
 from distributions.cli.out import write_files
+from distributions.cli.reading import add_reading_arguments
 from distributions.cli.results import print_notes
 from predictors.domain.errors import InputError
 from predictors.formats.ids import read_id_list

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from config.terminal import print_json
 from distributions.analysis.correcting import correct_and_compare
-from distributions.cli.arguments import add_option_arguments, add_proteome_arguments, add_reading_arguments, options_of
+from distributions.cli.arguments import add_option_arguments, add_proteome_arguments, options_of
 from distributions.cli.out import write_files
+from distributions.cli.reading import add_reading_arguments
 from distributions.cli.results import print_comparison
 from distributions.stats.distances import METRICS
 

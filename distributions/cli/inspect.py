@@ -5,8 +5,8 @@ from argparse import Namespace
 from config.terminal import print_json, print_table, print_text
 from distributions.analysis.files import Named, read_paths
 from distributions.analysis.wording import plural
-from distributions.cli.arguments import add_reading_arguments as add_arguments
-from distributions.cli.arguments import reading_of
+from distributions.cli.reading import add_reading_arguments as add_arguments
+from distributions.cli.reading import reading_of
 from distributions.cli.results import print_notes
 
 __all__ = ["add_arguments", "run"]

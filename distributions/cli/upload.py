@@ -15,9 +15,9 @@ from tqdm import tqdm
 from config.terminal import print_json, print_table, print_text
 from distributions.analysis.answers import Result
 from distributions.analysis.wording import plural
-from distributions.cli.arguments import add_proteins_argument
 from distributions.cli.client import Client, Refusal, Unreachable
 from distributions.cli.packing import named_files, packed
+from distributions.cli.reading import add_proteins_argument
 from distributions.cli.results import print_result
 from predictors.domain.errors import InputError
 from predictors.formats.finding_manifests import find_manifest
