@@ -20,7 +20,7 @@ from distributions.cli.packing import named_files, packed
 from distributions.cli.reading import add_proteins_argument
 from distributions.cli.results import print_result
 from predictors.domain.errors import InputError
-from predictors.formats.finding_manifests import find_manifest
+from predictors.formats.manifests import find_manifest
 from predictors.formats.source import naming
 
 ENDED = ("done", "duplicate", "failed")

@@ -1,13 +1,19 @@
 """A table that says which proteome, version, organism and group each file of a batch is for."""
 
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
+from predictors.formats.archives import is_archive, unpack
 from predictors.formats.labels import PLACEHOLDERS
+from predictors.formats.limits import DEFAULT_LIMITS, Limits
 from predictors.formats.source import Source, naming
-from predictors.formats.tables.table import all_lines, find_header, plain, shown
+from predictors.formats.tables.table import Header, all_lines, find_header, plain, shown
 
 FILE_HEADINGS = ("file", "filename", "files", "path", "filepath")
 OPTIONAL_HEADINGS = {
@@ -32,9 +38,7 @@ class ManifestRow:
 def read_manifest(path: Path, *, name: str | None = None) -> list[ManifestRow]:
     with naming(name or path.name):
         source = Source(path)
-        header = find_header(
-            source.head, lambda names: not set(names).isdisjoint(FILE_HEADINGS) and "proteome" in names
-        )
+        header = _header(source.head)
         if header is None:
             raise InputError(
                 "a manifest needs a header with 'file' and 'proteome', and may add version, organism, mode, group"
@@ -58,6 +62,42 @@ def read_manifest(path: Path, *, name: str | None = None) -> list[ManifestRow]:
         if not rows:
             raise InputError("the manifest lists no files")
         return _with_groups(list(rows.values()))
+
+
+def find_manifest(
+    files: Iterable[tuple[str, Path]], limits: Limits = DEFAULT_LIMITS
+) -> tuple[str, list[ManifestRow]] | None:
+    """The name and rows of the one manifest among these named files, or in their archives."""
+    found = [(name, read_manifest(path, name=name)) for name, path in _candidates(files, limits) if is_manifest(path)]
+    if len(found) > 1:
+        raise InputError(f"{found[0][0]} and {found[1][0]} are both manifests; send one, or name it as the manifest")
+    return next(iter(found), None)
+
+
+def is_manifest(path: Path) -> bool:
+    with suppress(InputError):
+        return bool(_header(Source(path).head))
+    return False
+
+
+def _header(head: str) -> Header | None:
+    return find_header(head, lambda names: "proteome" in names and not set(names).isdisjoint(FILE_HEADINGS))
+
+
+def _candidates(files: Iterable[tuple[str, Path]], limits: Limits) -> Iterator[tuple[str, Path]]:
+    """Of an archive, only the members that look the part are unpacked."""
+    for name, path in files:
+        if not is_archive(path):
+            yield name, path
+            continue
+        with tempfile.TemporaryDirectory() as folder:
+            for member, pieces in unpack(path, name=name, limits=limits):
+                # A member that cannot be read fails its own upload later.
+                with suppress(InputError):
+                    if b"proteome" in (first := next(pieces, b""))[:4096].lower() or "manifest" in member.lower():
+                        with (copy := Path(folder, "member")).open("wb") as target:
+                            target.writelines(chain([first], pieces))
+                        yield member, copy
 
 
 def _with_groups(rows: list[ManifestRow]) -> list[ManifestRow]:

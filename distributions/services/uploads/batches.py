@@ -15,7 +15,7 @@ from distributions.stored_files import discarding_unused, store
 from predictors.accounts.access import require
 from predictors.domain.errors import InputError
 from predictors.formats.archives import is_archive
-from predictors.formats.finding_manifests import find_manifest
+from predictors.formats.manifests import find_manifest
 from predictors.formats.reading import reader_names
 from predictors.history.change_log import name_subject, record
 from predictors.history.locking import writing

@@ -14,8 +14,8 @@ from predictors.domain.errors import InputError
 from predictors.domain.modes import run_mode
 from predictors.formats.callset import CallSet
 from predictors.formats.changes import READERS_VERSION
-from predictors.formats.finding_manifests import is_manifest
 from predictors.formats.limits import Limits
+from predictors.formats.manifests import is_manifest
 from predictors.formats.reading import detect_format, read_file, reader_names
 from predictors.formats.source import naming
 from predictors.models import Predictor, Version
