@@ -128,9 +128,12 @@ def _distance(a: Corrected, b: Corrected, pairs: Pairs | None, method: str, metr
     if len(uncorrected) == 2 or any(one.result.kind != "experimental" for one in uncorrected):
         method = "raw"
     first, second = (one.correction.estimates[one.result.estimate_used(method)] for one in (a, b))
-    facts = {"a": a.name, "b": b.name, "method": method, "metric": metric}
-    figures = {
-        "differences": differences(first, second),
-        "agreement": agreement(pairs or Pairs(), a.classes, b.classes),
-    }
-    return msgspec.convert(facts | distance(first, second, metric) | figures, Distance)
+    return Distance(
+        **msgspec.structs.asdict(distance(first, second, metric)),
+        a=a.name,
+        b=b.name,
+        method=method,
+        metric=metric,
+        differences=differences(first, second),
+        agreement=agreement(pairs or Pairs(), a.classes, b.classes),
+    )

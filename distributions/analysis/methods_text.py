@@ -46,10 +46,7 @@ def result_methods(result: Result, *, proteome: str = "", ensembles: Mapping[str
 
     `ensembles` say what each ensemble is, by its result's name, such as 'a weighted vote of A, B and C'.
     """
-    return with_references(
-        describe(result, proteome=proteome, ensembles=ensembles),
-        explain([result], result.default),
-    )
+    return comparison_methods(Comparison(results=[result]), result.default, proteome=proteome, ensembles=ensembles)
 
 
 def comparison_methods(

@@ -197,7 +197,7 @@ def _distances(
     """Each estimate's distance, and the default's gain. A correction is taken to move by `chance`, like the calls."""
     points = {name: one.regroup({}, observed.classes).fraction for name, one in correction.estimates.items()}
     moved = {name: Estimate(observed.classes, point, (point + chance).clip(0)) for name, point in points.items()}
-    distances = {name: Spread(**distance(estimate, observed, metric)) for name, estimate in moved.items()}
+    distances = {name: distance(estimate, observed, metric) for name, estimate in moved.items()}
     if correction.default == "raw":
         return distances, None
     gain = np.array(distances["raw"].value - distances[correction.default].value)

@@ -6,6 +6,7 @@ import numpy as np
 
 from distributions.stats.estimate import TAIL, Estimate, all_classes, interval
 from predictors.domain.errors import InputError
+from predictors.domain.performance import Spread
 
 Metric = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
@@ -32,7 +33,7 @@ def metric_named(name: str) -> Metric:
     return METRICS[name]
 
 
-def distance(a: Estimate, b: Estimate, metric: str = "euclidean") -> dict[str, float]:
+def distance(a: Estimate, b: Estimate, metric: str = "euclidean") -> Spread:
     measure = metric_named(metric)
     a, b = _aligned(a, b)
     value = measure(a.fraction, b.fraction)
@@ -43,18 +44,15 @@ def distance(a: Estimate, b: Estimate, metric: str = "euclidean") -> dict[str, f
     inflation = max((drawn**2).mean() - value**2, 0)
     if len(drawn) > 1:
         low = min(low, np.sqrt(max(np.sort(drawn)[int(TAIL * len(drawn))] ** 2 - 2 * inflation, 0)))
-    return {"value": float(value), "low": float(low), "high": float(high)}
+    return Spread(float(value), float(low), float(high))
 
 
-def differences(a: Estimate, b: Estimate) -> dict[str, dict[str, float]]:
+def differences(a: Estimate, b: Estimate) -> dict[str, Spread]:
     """Each class's share in `a` less its share in `b`."""
     a, b = _aligned(a, b)
     values = a.fraction - b.fraction
     figures = np.stack([values, *interval(values, np.subtract(*_paired(a, b)))], axis=1).tolist()
-    return {
-        name: {"value": value, "low": low, "high": high}
-        for name, (value, low, high) in zip(a.classes, figures, strict=True)
-    }
+    return {name: Spread(*row) for name, row in zip(a.classes, figures, strict=True)}
 
 
 def _aligned(a: Estimate, b: Estimate) -> tuple[Estimate, Estimate]:

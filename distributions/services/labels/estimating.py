@@ -22,12 +22,7 @@ from distributions.services.proteomes import id_map_of
 from distributions.services.results.best import Best, model_versions
 from distributions.services.results.best_of_results import best_in, compared_alone, whole_members
 from distributions.services.results.planning import software
-from distributions.services.results.selection import (
-    choose_answers,
-    questions_of,
-    standing,
-    whole_sizes,
-)
+from distributions.services.results.selection import choose_answers, questions_of, standing
 from distributions.services.results.stored import ResultInScheme, answer_from
 from distributions.services.uploads.sets import calls_held
 from predictors.domain.errors import InputError
@@ -187,7 +182,7 @@ class Holdings:
         return choose_answers(self.results, self.registry, scheme.slug)[1]
 
     def _members(self, scheme: Scheme) -> list[Corrected]:
-        return whole_members(self._answers(scheme), self._whole, self.registry, self.as_of)
+        return whole_members(self._answers(scheme), self.registry, self.as_of)
 
     def _sources(self, scheme: Scheme) -> list[object]:
         return [[one.result for one in self._answers(scheme)], self.sheets_in(scheme), self.known_in(scheme)]
@@ -220,10 +215,6 @@ class Holdings:
         if not row.has_ids or row.proteins > MAX_JOINED:
             raise InputError(f"{row.version} lists no ids, or more than {MAX_JOINED:,}")
         return calls_held(row).answering(scheme).table()
-
-    @cached_property
-    def _whole(self) -> int:
-        return whole_sizes(self.as_of, proteome=self.proteome.pk).get(self.proteome.pk, 0)
 
     @cached_property
     def _id_map(self) -> list[tuple[str, ...]]:

@@ -15,8 +15,8 @@ from distributions.models import Proteome, Result
 from distributions.services.proteomes import id_map_of
 from distributions.services.reports.ensembles import ensembles_described
 from distributions.services.results.planning import draft_result
-from distributions.services.results.selection import OUTLINE, in_full, marked, whole_sizes
-from distributions.services.results.stored import ResultInScheme, Waiting, answer_from, stored_result
+from distributions.services.results.selection import OUTLINE, in_full, marked_results
+from distributions.services.results.stored import ResultInScheme, Waiting, answer_from
 from distributions.services.uploads.sets import calls_held
 from predictors.domain.errors import InputError, NotFound
 from predictors.domain.labels import listed
@@ -157,12 +157,10 @@ def _answers(sides: Sequence[Sequence[Proteome]], chosen: Chosen, registry: Snap
 def _units(
     answers: Sequence[ResultInScheme], names: Mapping[int, str], registry: Snapshot, as_of: datetime | None
 ) -> list[Unit]:
-    wholes = whole_sizes(as_of, proteome__in=[answer.result.proteome_id for answer in answers])
+    own = [replace(answer, scheme=registry.schemes[answer.result.scheme_id], groups={}) for answer in answers]
     units = []
-    for answer in answers:
+    for answer, result in zip(answers, marked_results(own, as_of), strict=True):
         row, inputs = answer.result, answer.inputs
-        own = replace(answer, scheme=registry.schemes[row.scheme_id], groups={})
-        result = marked(stored_result(own, None, registry, as_of), wholes.get(row.proteome_id, 0))
         groups = {name: answer.groups.get(group, group) for name, group in inputs.group_of_each_class().items()}
         facts = inputs.counts, inputs.uncalled, inputs.matrix_value(), inputs.ruled_out, groups
         units.append(Unit(names[row.proteome_id], result, *facts, digest=str(row.prediction_set_id)))

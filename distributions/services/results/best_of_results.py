@@ -13,8 +13,14 @@ from distributions.models import BestEstimate, Proteome, Result
 from distributions.services.results.best import Best, StoredBest, stored_best
 from distributions.services.results.comparisons import members_of
 from distributions.services.results.overlaps import overlaps_of
-from distributions.services.results.selection import OUTLINE, choose_answers, in_full, marked, standing, whole_sizes
-from distributions.services.results.stored import ResultInScheme, corrections, stored_results
+from distributions.services.results.selection import (
+    OUTLINE,
+    choose_answers,
+    in_full,
+    marked_results,
+    standing,
+)
+from distributions.services.results.stored import ResultInScheme, corrections
 from predictors.domain.schemes import Scheme
 from predictors.models import EVER, Event
 from predictors.services.snapshot import Snapshot, load_registry
@@ -28,13 +34,11 @@ class Period(NamedTuple):
     end: datetime | None
 
 
-def whole_members(
-    answers: Sequence[ResultInScheme], whole: int, registry: Snapshot, as_of: datetime | None
-) -> list[Corrected]:
-    """The answers that have numbers and are no small part of the proteome, of which a `whole` set is so large."""
+def whole_members(answers: Sequence[ResultInScheme], registry: Snapshot, as_of: datetime | None) -> list[Corrected]:
+    """The answers that have numbers and are no small part of the proteome."""
     answers = [answer for answer in in_full(answers) if not answer.result.problem]
-    rows = [marked(row, whole) for row in stored_results(answers, as_of)]
-    return [one for one in members_of(answers, rows, corrections(answers), registry) if not one.result.partial]
+    members = members_of(answers, marked_results(answers, as_of), corrections(answers), registry)
+    return [one for one in members if not one.result.partial]
 
 
 def compared_alone(proteome: Proteome, members: Sequence[Corrected]) -> Comparison:
@@ -76,8 +80,7 @@ def best_history(
         # One event's results are stored one after another, and only what they end in counts.
         if end and (causes[end] == causes[start] or (since and end <= since)):
             continue
-        whole = whole_sizes(start, proteome=proteome).get(proteome.pk, 0)
-        members = whole_members(answers, whole, registry, start)
+        members = whole_members(answers, registry, start)
         if best := best_in(compared_alone(proteome, members)):
             event, software = Event.objects.get(pk=causes[start] or 0), cast(StoredResult, members[-1].result).software
             when: dict[str, Any] = {"created": start, "ended": end, "event": event.pk, "cause": event.summary}

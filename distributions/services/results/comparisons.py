@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
-from itertools import combinations
 
 import msgspec
 from msgspec import structs
@@ -12,20 +11,13 @@ from distributions.analysis import answers as typed
 from distributions.analysis.answers import ProteomeComparison, StoredResult, WaitingSet
 from distributions.analysis.comparison import compare
 from distributions.analysis.corrected import Corrected
-from distributions.analysis.overlap import MAX_JOINED, on_shared_proteins, paired_labels
+from distributions.analysis.overlap import MAX_JOINED, on_shared_proteins, overlaps_among
 from distributions.models import Comparison, Part, PredictionSet, Proteome
 from distributions.services.proteomes import id_map_of
 from distributions.services.results.best import with_stored_best
 from distributions.services.results.overlaps import overlaps_of
 from distributions.services.results.planning import draft_result
-from distributions.services.results.selection import (
-    by_predictor,
-    choose_answers,
-    in_full,
-    marked,
-    standing,
-    whole_sizes,
-)
+from distributions.services.results.selection import by_predictor, choose_answers, in_full, marked_results, standing
 from distributions.services.results.stored import ResultInScheme, Waiting, corrections, stored_result, stored_results
 from distributions.services.uploads.sets import calls_held
 from distributions.stats.correction import Correction
@@ -61,9 +53,7 @@ def compare_proteome(
     if shared and answers:
         compared = _on_shared(proteome, answers, registry, method, metric)
     else:
-        whole = whole_sizes(as_of, proteome=proteome).get(proteome.pk, 0)
-        rows = [marked(row, whole) for row in stored_results(answers, as_of)]
-        compared = _cached(proteome, answers, rows, registry, method, metric)
+        compared = _cached(proteome, answers, marked_results(answers, as_of), registry, method, metric)
     compared.classes = compared.classes or list(question.names if question and answers else ())
     found = ProteomeComparison(
         **structs.asdict(compared),
@@ -159,7 +149,6 @@ def _on_shared(
             raise Waiting(draft.result.problem)
         computed.append(correction := draft.plan.inputs().completed(fine, answer.scheme.names))
         rows.append(structs.replace(stored_result(answer, correction, registry), id=None, partial=False))
-    named = zip((row.name for row in rows), cut, strict=True)
-    overlaps = {(a, b): paired_labels(x, y, aliases) for (a, x), (b, y) in combinations(named, 2)}
+    overlaps = overlaps_among({row.name: calls for row, calls in zip(rows, cut, strict=True)}, aliases)
     members = members_of(answers, rows, computed, registry)
     return compare(members, overlaps, method=method, metric=metric, one_proteome=True)

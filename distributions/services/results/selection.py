@@ -131,6 +131,13 @@ def marked(result: StoredResult, whole: int) -> StoredResult:
     return result if result.proteome_size else beside(result, whole)
 
 
+def marked_results(answers: Sequence[ResultInScheme], as_of: datetime | None) -> list[StoredResult]:
+    """The stored results, each marked if it is partial beside its proteome's sets of that time."""
+    wholes = whole_sizes(as_of, proteome__in={answer.result.proteome_id for answer in answers})
+    rows = zip(answers, stored_results(answers, as_of), strict=True)
+    return [marked(row, wholes.get(answer.result.proteome_id, 0)) for answer, row in rows]
+
+
 def result_among_its_sets(answer: ResultInScheme, as_of: datetime | None) -> StoredResult:
     """One result, marked if it is partial beside the sets of its time."""
     result = answer.result
@@ -139,12 +146,10 @@ def result_among_its_sets(answer: ResultInScheme, as_of: datetime | None) -> Sto
 
 
 def main_results(sets: Collection[int], as_of: datetime | None) -> list[StoredResult]:
-    """The results in force of those of these sets that have one, each as `result_among_its_sets` gives it."""
+    """The results in force of those of these sets that have one."""
     results = Result.objects.in_force(as_of).filter(prediction_set__in=sets, position=0, problem="")
-    registry, wholes = load_registry(), whole_sizes(as_of, proteome__in={result.proteome_id for result in results})
-    answers = [ResultInScheme(result, registry.schemes[result.scheme_id], {}) for result in results]
-    stored = zip(results, stored_results(answers, as_of), strict=True)
-    return [marked(one, wholes.get(result.proteome_id, 0)) for result, one in stored]
+    schemes = load_registry().schemes
+    return marked_results([ResultInScheme(result, schemes[result.scheme_id], {}) for result in results], as_of)
 
 
 def whole_sizes(as_of: datetime | None, **which: Any) -> dict[int, int]:

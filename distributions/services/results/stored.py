@@ -47,9 +47,6 @@ class ResultInScheme:
         assert self.result.summary, "a result that has a problem has no numbers"
         return self.result.summary
 
-    def regrouped(self, correction: Correction) -> Correction:
-        return correction.regroup(self.groups, self.scheme.names) if self.groups else correction
-
     def classes_of_labels(self) -> dict[str, str]:
         """Each label's class: a name, several joined by `ONE_OF`, or `NO_CALL`."""
 
@@ -95,19 +92,19 @@ def answer_for(row: PredictionSet, *, scheme: str = "", as_of: datetime | None =
 def corrections(answers: Sequence[ResultInScheme]) -> list[Correction]:
     """The results with their draws, in one query."""
     stored = Draws.objects.in_bulk([answer.result.pk for answer in answers])
-    return [one.regrouped(_whole(from_bytes(stored[one.result.pk].correction), one)) for one in answers]
+    return [_whole(from_bytes(stored[answer.result.pk].correction), answer) for answer in answers]
 
 
 def _whole(kept: Correction, answer: ResultInScheme) -> Correction:
-    """A stored correction with all that follows from its result's inputs. 0.1.0 kept all that, and the matrix."""
-    if kept.matrix:
-        return kept
+    """A stored correction in the answer's scheme, with all that follows from its result's inputs."""
     inputs, stored = answer.inputs, answer.numbers.estimates
-    if inputs.matrix:
-        again = inputs.correct(DRAWN_AGAIN)
+    # Only 0.1.0 kept the matrix, and it left nothing out.
+    if not kept.matrix:
+        again = inputs.correct(DRAWN_AGAIN) if inputs.matrix else kept
         found = again.estimates | kept.estimates
         kept = replace(kept, matrix=again.matrix, estimates={name: found[name] for name in stored})
-    return inputs.completed(kept, list(stored["raw"]))
+        kept = inputs.completed(kept, list(stored["raw"]))
+    return kept.regroup(answer.groups, answer.scheme.names) if answer.groups else kept
 
 
 def stored_results(answers: Sequence[ResultInScheme], as_of: datetime | None = None) -> list[StoredResult]:

@@ -1,6 +1,7 @@
 import msgspec
 import numpy as np
 import pytest
+from msgspec.structs import astuple
 from scipy.spatial.distance import jensenshannon
 
 from distributions.analysis.answers import Result
@@ -40,28 +41,28 @@ def raw(**counts):
 )
 def test_distances_between_counts_are_exact_and_match_classes_by_name(metric, expected):
     found = distance(raw(a=1, b=1), raw(c=2, b=1, a=1), metric)
-    assert found["low"] == found["value"] == found["high"] == pytest.approx(expected)
+    assert found.low == found.value == found.high == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("metric", METRICS)
 def test_equal_inputs_are_at_distance_zero_but_not_certainly_so(metric):
     first, second = (corrected(a=500, b=300, c=200).estimates["robust"] for _ in range(2))
     found = distance(first, second, metric)
-    assert found["low"] == found["value"] == 0
-    assert found["high"] > 0.02
+    assert found.low == found.value == 0
+    assert found.high > 0.02
 
 
 def test_the_difference_of_equal_inputs_has_the_spread_of_two_independent_results():
     estimate = corrected(a=500, b=300, c=200).estimates["inverse"]
     alone, apart = estimate.to_json()["a"], differences(estimate, estimate)["a"]
-    assert apart["high"] - apart["low"] == pytest.approx(2**0.5 * (alone["high"] - alone["low"]), rel=0.2)
+    assert apart.high - apart.low == pytest.approx(2**0.5 * (alone["high"] - alone["low"]), rel=0.2)
 
 
 def test_swapping_sides_changes_only_signs():
     a, b = (corrected(a=n, b=300, c=200).estimates["robust"] for n in (100, 900))
-    assert distance(a, b) == pytest.approx(distance(b, a))
-    assert differences(a, b)["a"]["high"] == pytest.approx(-differences(b, a)["a"]["low"])
-    assert differences(a, b)["a"]["high"] < 0 < distance(a, b)["low"]
+    assert astuple(distance(a, b)) == pytest.approx(astuple(distance(b, a)))
+    assert differences(a, b)["a"].high == pytest.approx(-differences(b, a)["a"].low)
+    assert differences(a, b)["a"].high < 0 < distance(a, b).low
 
 
 def test_pooled_is_the_mean_and_spans_disagreement():

@@ -77,6 +77,6 @@ def test_distances_and_differences_cover(gap):
     for method in ("inverse", "robust"):
         for name, metric in METRICS.items():
             found = [distance(a[method], b[method], name) for a, b in pairs]
-            assert np.mean([each["low"] <= metric(*mixes) <= each["high"] for each in found]) >= 0.9
+            assert np.mean([each.low <= metric(*mixes) <= each.high for each in found]) >= 0.9
         found = [differences(a[method], b[method])["b"] for a, b in pairs]
-        assert np.mean([each["low"] <= gap <= each["high"] for each in found]) >= 0.9
+        assert np.mean([each.low <= gap <= each.high for each in found]) >= 0.9
