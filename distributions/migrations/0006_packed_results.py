@@ -1,4 +1,4 @@
-"""A result's inputs and numbers are compressed, and whether it needs an organism gets a column."""
+"""Results and cached comparisons are compressed, and whether a result needs an organism gets a column."""
 
 import json
 import zlib
@@ -45,4 +45,7 @@ class Migration(migrations.Migration):
         migrations.RemoveField("result", "summary"),
         migrations.RenameField("result", "packed_inputs", "inputs"),
         migrations.RenameField("result", "packed_summary", "summary"),
+        migrations.RunSQL("DELETE FROM distributions_comparison"),
+        migrations.RemoveField("comparison", "figures"),
+        migrations.AddField("comparison", "figures", models.BinaryField(default=b""), preserve_default=False),
     ]

@@ -5,7 +5,7 @@ from typing import Self, TypeVar
 
 from django.db import models
 
-from distributions.analysis.answers import Numbers
+from distributions.analysis import answers
 from distributions.analysis.result_inputs import StoredInputs
 from distributions.models.packed import PackedField
 from distributions.models.proteomes import Proteome
@@ -76,7 +76,7 @@ class Result(Computed):
     reason = models.TextField(blank=True, help_text="Why this matrix.")
     needs_organism = models.BooleanField(default=False)
     inputs: StoredInputs | None = PackedField(StoredInputs, null=True)  # type: ignore[assignment]
-    summary: Numbers | None = PackedField(Numbers, null=True)  # type: ignore[assignment]
+    summary: answers.Numbers | None = PackedField(answers.Numbers, null=True)  # type: ignore[assignment]
 
     objects = InForce["Result"].as_manager()
 
@@ -114,7 +114,7 @@ class Comparison(models.Model):
 
     proteome = models.ForeignKey(Proteome, models.CASCADE, related_name="+")
     key = models.CharField(max_length=64, unique=True)
-    figures = models.JSONField()
+    figures: answers.Comparison = PackedField(answers.Comparison)  # type: ignore[assignment]
 
     def __str__(self) -> str:
         return self.key

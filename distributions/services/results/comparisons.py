@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-import msgspec
 from msgspec import structs
 
 from distributions.analysis import answers as typed
@@ -111,16 +110,14 @@ def _cached(
         for one, row in zip(answers, wholes, strict=True)
     ]
     key = json_digest([RULES, identity, method, metric, proteome.id_map_id])
-    if figures := Comparison.objects.filter(key=key).values_list("figures", flat=True).first():
-        return structs.replace(msgspec.json.decode(figures, type=typed.Comparison), results=list(rows))
+    if cached := Comparison.objects.filter(key=key).first():
+        return structs.replace(cached.figures, results=list(rows))
     members = members_of(answers, wholes, corrections(answers), registry)
     sets = {row.name: row.prediction_set for row in wholes}
     overlaps = overlaps_of(proteome, sets, answers[0].scheme) if answers else {}
     compared = compare(members, overlaps, method=method, metric=metric, one_proteome=True)
     if len(members) > 1:
-        # As text, because PostgreSQL would sort the classes.
-        figures = msgspec.json.encode(structs.replace(compared, results=[])).decode()
-        kept = Comparison.objects.filter(proteome=proteome)
+        kept, figures = Comparison.objects.filter(proteome=proteome), structs.replace(compared, results=[])
         with if_unlocked():
             kept.bulk_create([Comparison(proteome=proteome, key=key, figures=figures)], ignore_conflicts=True)
             kept.exclude(pk__in=kept.order_by("-pk").values("pk")[:KEPT]).only("pk").delete()
