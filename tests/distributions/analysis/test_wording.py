@@ -20,6 +20,7 @@ MATRIX = MatrixUsed(
     organisms=["Plants"],
     other_organisms=False,
     independent=False,
+    note="",
     proteins=1500,
     unbenchmarked=["Plastid", "Flagellum"],
     reason="it is the only one",
