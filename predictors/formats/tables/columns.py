@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from predictors.domain.errors import InputError
 from predictors.formats.arrays import arrow, strings, text_bytes
 from predictors.formats.reader import Calls, Chunk, Record
-from predictors.formats.source import CACHED_BYTES, Block, Source
+from predictors.formats.source import BLOCK_BYTES, CACHED_BYTES, Block, Source
 from predictors.formats.tables.cells import Cells
 from predictors.formats.tables.table import (
     TOTALS,
@@ -121,7 +121,7 @@ class ProteinRows:
         """Finds where the cells end and copies only those that are wanted, in a fraction of a parser's time."""
         data, width = np.frombuffer(block.data, np.uint8), len(self.header.names)
         bounds = _after_each(data, ord(self.header.delimiter), block.lines * width)
-        if len(bounds) != block.lines * width + 1 or (data[bounds[width::width] - 1] != ord("\n")).any():
+        if len(bounds) != block.lines * width + 1 or (data.take(bounds[width::width] - 1) != ord("\n")).any():
             return None
         with_ends = pa.Array.from_buffers(
             pa.binary(), len(bounds) - 1, [None, pa.py_buffer(bounds), pa.py_buffer(block.data)]
@@ -169,6 +169,8 @@ class ProteinRows:
 
 def _ahead(work: Callable[[Block], Value], blocks: Iterable[Block]) -> Iterator[tuple[Block, Future[Value]]]:
     """Starts the work on the next blocks on other cores, while the caller has this one."""
+    # glibc keeps freed memory up to twice the largest piece yet freed. Below that, each block's pages fault in anew.
+    np.empty(4 * BLOCK_BYTES, np.uint8)
     with ThreadPoolExecutor(2) as pool:
         pending: deque[tuple[Block, Future[Value]]] = deque()
         for block in blocks:
