@@ -66,7 +66,7 @@ def _registered(kind: Any, auto_schema: AutoSchema) -> tuple[dict[str, Any], dic
 
 
 def _in_openapi(schema: Any) -> Any:
-    """A JSON Schema in the dialect of OpenAPI 3.0, which has `nullable` in place of a null type."""
+    """A JSON Schema in the dialect of OpenAPI 3.0, which has `nullable` in place of a null type, and no tuples."""
     if isinstance(schema, list | tuple):
         return list(map(_in_openapi, schema))
     if not isinstance(schema, dict):
@@ -75,4 +75,6 @@ def _in_openapi(schema: Any) -> Any:
         first, *others = kinds = [one for one in schema["anyOf"] if one != NULL]
         kind = {"anyOf": kinds} if others else {"allOf": kinds} if "$ref" in first else first
         schema = {key: value for key, value in schema.items() if key != "anyOf"} | kind | {"nullable": True}
+    if members := schema.get("prefixItems"):
+        schema = {key: value for key, value in schema.items() if key != "prefixItems"} | {"items": {"anyOf": members}}
     return {key: _in_openapi(value) for key, value in schema.items() if (key, value) != ("required", [])}
