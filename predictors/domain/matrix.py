@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any
 
 from msgspec import Struct
 
@@ -139,7 +138,7 @@ class Matrix:
         merges = len(set(map(column, self.observed))) < len(self.observed)
         return replace(Matrix.from_cells(cells), several={} if merges else several)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, object]:
         return {
             "predicted": list(self.predicted),
             "observed": list(self.observed),

@@ -20,7 +20,7 @@ from predictors.services.snapshot import load_registry
 def export_registry() -> tuple[Registry, list[str]]:
     """The registry with its approved matrices as another lab would read it, and what had to be left out."""
     snapshot = load_registry()
-    whole = in_document_order(snapshot.by_name)
+    whole = _in_document_order(snapshot.by_name)
     # An ensemble's calls come from what it learnt here, so its matrices mean nothing without it.
     unshared = {row.slug for row in snapshot.predictors.values() if row.example or row.kind == Predictor.Kind.ENSEMBLE}
     left_out = [f"the predictor '{slug}', which exists only in this registry" for slug in sorted(unshared)]
@@ -48,24 +48,16 @@ def export_registry() -> tuple[Registry, list[str]]:
     return parse(document_of(replace(whole, predictors=predictors, matrices=matrices))), left_out
 
 
-def in_document_order(registry: Registry) -> Registry:
-    """The registry with parents and finer schemes first, and with no scheme naming what has been deleted."""
+def _in_document_order(registry: Registry) -> Registry:
+    """The registry with parents before their children, and finer schemes before coarser."""
     organisms = dict(sorted(registry.organisms.items(), key=lambda item: len(item[1].lineage)))
-    schemes = {}
-    for slug, scheme in registry.schemes.items():
-        classes = tuple(
-            structs.replace(one, absent_from=tuple(name for name in one.absent_from if name in organisms))
-            for one in scheme.classes
-        )
-        groups = {finer: places for finer, places in scheme.groups.items() if finer in registry.schemes}
-        schemes[slug] = replace(scheme, classes=classes, groups=groups)
     try:
-        order = list(TopologicalSorter({slug: scheme.groups for slug, scheme in schemes.items()}).static_order())
+        order = list(TopologicalSorter({slug: one.groups for slug, one in registry.schemes.items()}).static_order())
     except CycleError as error:
         raise InputError(
             f"the schemes {' and '.join(error.args[1][1:])} group each other; let only one do so"
         ) from error
-    return replace(registry, organisms=organisms, schemes={slug: schemes[slug] for slug in order})
+    return replace(registry, organisms=organisms, schemes={slug: registry.schemes[slug] for slug in order})
 
 
 def name_of(one: Candidate) -> str:

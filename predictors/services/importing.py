@@ -14,7 +14,7 @@ from predictors.history.change_log import announce, record
 from predictors.history.locking import writing
 from predictors.models import ConfusionMatrix, Event, LabelRule, Role, ShippedEntry, User, Version
 from predictors.services.catalogue_rows import CatalogueRow, Rows, add_matrices, entries_of, key_of
-from predictors.services.exporting import content_of, in_document_order, name_of
+from predictors.services.exporting import content_of, name_of
 from predictors.services.snapshot import load_registry
 
 ACTION = "imported"
@@ -57,7 +57,7 @@ def import_registry(theirs: Registry, *, name: str, actor: User | None, skip_dif
 class _Importer:
     def __init__(self, theirs: Registry, name: str, actor: User | None) -> None:
         self.theirs, self.name, self.actor = theirs, name, actor
-        self.ours = {entry.key: entry for entry in entries_of(in_document_order(load_registry().by_name))}
+        self.ours = {entry.key: entry for entry in entries_of(load_registry().by_name)}
         self.rows = Rows()
         self.outcome = Outcome()
         self.unusable: set[str] = set()
