@@ -9,7 +9,7 @@ import numpy as np
 
 from distributions.stats.estimate import Estimate, interval
 from distributions.stats.sampling import mirrored_normal, normalised
-from predictors.domain.matrix import ONE_OF, Matrix
+from predictors.domain.matrix import ALL_OF, ONE_OF, Matrix
 
 # Places are as often combined as in the benchmark, times this power of how much commoner they are here.
 FOLLOWING = 1 / 3
@@ -36,7 +36,7 @@ class Places:
         """`shares` are the corrected ones, in which a protein in `k` places is `1/k` of each."""
         if not (matrix and matrix.several):
             return cls(called)
-        combinations = tuple(tuple(names.split(ONE_OF)) for names in matrix.several)
+        combinations = tuple(tuple(names.split(ALL_OF)) for names in matrix.several)
         split = normalised(_members(combinations, shares.classes))
         totals = matrix.class_sizes
         usual = np.array([max(totals.get(name, 0), 1) for name in shares.classes]) / matrix.total

@@ -87,9 +87,9 @@ def _against_the_rest(proteome: Proteome, chosen: Chosen) -> Contrast:
     row, scheme = result.prediction_set, answer.scheme
     if not row.has_ids or row.proteins > MAX_JOINED:
         raise InputError(f"a list needs each protein's call, for at most {MAX_JOINED:,} proteins, and {row} has not")
-    own, method = registry.schemes[result.scheme_id], registry.tools[result.version_id]
+    own, tool = registry.schemes[result.scheme_id], registry.tools[result.version_id]
     used = [registry.candidates[result.matrix_id]] if result.matrix_id else []
-    draft = draft_result(row.answering(own), proteome, own, registry, used, method)
+    draft = draft_result(row.answering(own), proteome, own, registry, used, tool)
     if not draft.plan:
         raise Waiting(draft.result.problem)
     table = calls_held(row).answering(own).table()
