@@ -15,7 +15,7 @@ from distributions.stats.correction import Correction
 from predictors.domain.choice import PINNED, Candidate, Choice, choose_matrix, evidence
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, listed
-from predictors.domain.matrix import ALL_OF, NO_CALL, ONE_OF, Matrix
+from predictors.domain.matrix import ALL_OF, NO_CALL, ONE_OF
 from predictors.domain.notes import Note
 from predictors.domain.organisms import Organism, could_be
 from predictors.domain.schemes import Scheme
@@ -24,25 +24,16 @@ from predictors.domain.tools import ToolVersion
 
 @dataclass(frozen=True)
 class Plan:
-    """All that a correction needs, in the classes of `fine`, which is `scheme` itself or one that it groups.
-
-    `combinations` counts the proteins by all their classes, where some have several labels.
-    """
+    """A correction that is ready to run. `labels` reads the tool's labels in the classes of its `inputs`."""
 
     scheme: Scheme
-    fine: Scheme
-    counts: dict[str, int]
-    uncalled: int
-    matrix: Matrix | None
+    inputs: Inputs
     candidate: Candidate | None
     reason: str
     passed_over: Mapping[int | str, str]
-    ruled_out: tuple[str, ...]
-    other_organisms: bool
     notes: tuple[Note, ...]
     labels: LabelMap
     experimental: bool
-    combinations: Combinations
 
     @property
     def column(self) -> str:
@@ -54,45 +45,17 @@ class Plan:
         return _count(cells, self.labels, self.experimental)
 
     def run(self) -> Correction:
-        return self.inputs().completed(self.correct(), self.scheme.names)
+        return self.inputs.completed(self.correct(), self.scheme.names)
 
     def correct(self) -> Correction:
-        """The correction in the classes of `fine`, with the plan's notes before its own."""
-        correction = self.inputs().correct()
+        """The correction in the classes of the inputs, with the plan's notes before its own."""
+        correction = self.inputs.correct()
         # A reference's proteins in several places are shared out like uncertain calls, but nothing is uncertain.
         notes = (note for note in correction.notes if not (self.experimental and note.code == "shared-label"))
         return replace(correction, notes=(*self.notes, *notes))
 
-    def inputs(self) -> Inputs:
-        chosen, matrix, used = self.candidate, self.matrix, None
-        if chosen and matrix:
-            used = MatrixInputs(
-                id=chosen.key,
-                version=chosen.version or None,
-                benchmark=chosen.benchmark,
-                source=chosen.source,
-                origin=chosen.origin,
-                organisms=[organism.name for organism in chosen.organisms],
-                other_organisms=self.other_organisms,
-                independent=chosen.independent,
-                note=chosen.note,
-                predicted=matrix.predicted,
-                observed=matrix.observed,
-                counts=matrix.counts,
-                several=dict(matrix.several),
-            )
-        return Inputs(
-            classes=self.fine.names,
-            groups=dict(self.scheme.groups.get(self.fine.slug, {})),
-            counts=self.counts,
-            uncalled=self.uncalled,
-            ruled_out=self.ruled_out,
-            matrix=used,
-            combinations=self.combinations,
-        )
-
     def fingerprint(self, *more: object) -> str:
-        parts = [self.inputs(), self.scheme.names, [note.code for note in self.notes], *more]
+        parts = [self.inputs, self.scheme.names, [note.code for note in self.notes], *more]
         return hashlib.sha256(msgspec.json.encode(parts, order="deterministic")).hexdigest()
 
 
@@ -137,22 +100,17 @@ def plan_census(
     if fine.slug != scheme.slug:
         _check_agree(tool.label_map(scheme, organism), labels, [label for label, n in label_counts.items() if n])
     uncalled += counts.pop(NO_CALL, 0)
-    return Plan(
-        scheme=scheme,
-        fine=fine,
-        labels=labels,
-        experimental=tool.experimental,
-        combinations=combinations_of(label_counts, combination_counts, labels),
+    inputs = Inputs(
+        classes=fine.names,
+        groups=dict(scheme.groups.get(fine.slug, {})),
         counts=dict(sorted(counts.items())),
         uncalled=uncalled,
-        matrix=labels.matrix(chosen.matrix) if chosen else None,
-        candidate=chosen,
-        reason=choice.reason,
-        passed_over=choice.passed_over,
         ruled_out=fine.ruled_out(organism),
-        other_organisms=chosen is not None and chosen.from_other_organisms(organism),
-        notes=(*_notes(choice, tool, mode, organism), *(() if chosen else _unused(tool, scheme, mode, organism))),
+        matrix=MatrixInputs.of(chosen, labels.matrix(chosen.matrix), organism) if chosen else None,
+        combinations=combinations_of(label_counts, combination_counts, labels),
     )
+    notes = *_notes(choice, tool, mode, organism), *(() if chosen else _unused(tool, scheme, mode, organism))
+    return Plan(scheme, inputs, chosen, choice.reason, choice.passed_over, notes, labels, tool.experimental)
 
 
 def _count(cells: Mapping[str, int], labels: LabelMap, experimental: bool) -> Counter[str]:

@@ -45,9 +45,11 @@ def evidence_for(members: Sequence[CorrectedSet], catalogue: Registry, options: 
     for name, rows in sheets:
         with naming(name):
             tidy.append(tidied(rows, classes_of, classes))
-    absent = {name for one in members if one.plan for lacked in one.plan.ruled_out for name in classes_of(lacked) or ()}
+    absent = {
+        name for one in members if one.plan for lacked in one.plan.inputs.ruled_out for name in classes_of(lacked) or ()
+    }
     # A coarse class is absent only if all its parts are.
-    if any(one.plan and one.plan.fine.slug != one.plan.scheme.slug for one in members):
+    if any(one.plan and one.plan.inputs.groups for one in members):
         absent = set(scheme.ruled_out(organism)) if scheme else set()
     truth = Truth(
         classes_of,

@@ -99,7 +99,7 @@ def correct_set(one: Named, request: Request, catalogue: Registry) -> CorrectedS
             )
             plan = replace(plan, notes=(*notes, *(map(_with_option, plan.notes) if tool or pinned else [NO_TOOL])))
             correction, labels = plan.run(), tool_used.label_map(scheme, organism)
-            used = plan.inputs().matrix_used("it was given with --matrix" if request.matrix else plan.reason)
+            used = plan.inputs.matrix_used("it was given with --matrix" if request.matrix else plan.reason)
         else:
             correction = correct(calls.label_counts, None, uncalled=calls.uncalled)
             correction = correction.in_several_places(combinations_of(calls.label_counts, calls.combination_counts))

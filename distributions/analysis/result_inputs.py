@@ -6,7 +6,9 @@ from msgspec import Struct
 
 from distributions.analysis.answers import MatrixFacts, MatrixUsed
 from distributions.stats.correction import Correction, correct
+from predictors.domain.choice import Candidate
 from predictors.domain.matrix import ONE_OF, Matrix
+from predictors.domain.organisms import Organism
 
 Combinations = list[tuple[tuple[str, ...], int]]
 
@@ -18,6 +20,24 @@ class MatrixInputs(MatrixFacts, kw_only=True, omit_defaults=True):
     observed: tuple[str, ...]
     counts: tuple[tuple[int, ...], ...]
     several: dict[str, int] = {}
+
+    @classmethod
+    def of(cls, chosen: Candidate, matrix: Matrix, organism: Organism | None) -> "MatrixInputs":
+        return cls(
+            id=chosen.key,
+            version=chosen.version or None,
+            benchmark=chosen.benchmark,
+            source=chosen.source,
+            origin=chosen.origin,
+            organisms=[own.name for own in chosen.organisms],
+            other_organisms=chosen.from_other_organisms(organism),
+            independent=chosen.independent,
+            note=chosen.note,
+            predicted=matrix.predicted,
+            observed=matrix.observed,
+            counts=matrix.counts,
+            several=dict(matrix.several),
+        )
 
 
 class Inputs(Struct, kw_only=True, omit_defaults=True):

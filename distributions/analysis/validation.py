@@ -155,7 +155,8 @@ class ValidatedSet:
         uncalled = labels.pop(None, 0)
         counts = self.plan.count(labels)
         uncalled += counts.pop(NO_CALL, 0)
-        return replace(self.plan, counts=dict(sorted(counts.items())), uncalled=uncalled).run()
+        inputs = msgspec.structs.replace(self.plan.inputs, counts=dict(sorted(counts.items())), uncalled=uncalled)
+        return replace(self.plan, inputs=inputs).run()
 
 
 def validate(methods: Sequence[ValidatedSet], skipped: list[Skipped], source: str, metric: str) -> ValidationReport:
@@ -207,9 +208,10 @@ def _distances(
 
 def _same_database(plan: Plan, reference: str) -> bool:
     """Whether a matrix's benchmark is of this organism, and names first the database that the reference's name does."""
-    assert plan.candidate
-    ours, theirs = DATABASES.search(reference), DATABASES.search(plan.candidate.benchmark)
-    return bool(ours and theirs and ours.lastgroup == theirs.lastgroup) and not plan.other_organisms
+    used = plan.inputs.matrix
+    assert used
+    ours, theirs = DATABASES.search(reference), DATABASES.search(used.benchmark)
+    return bool(ours and theirs and ours.lastgroup == theirs.lastgroup) and not used.other_organisms
 
 
 def _repeats_matrix(plan: Plan, sample: Sample, called: np.ndarray) -> bool:
@@ -219,10 +221,11 @@ def _repeats_matrix(plan: Plan, sample: Sample, called: np.ndarray) -> bool:
     """
     from scipy.special import chdtr, chdtrc
 
-    assert plan.matrix
-    groups, places = plan.scheme.groups.get(plan.fine.slug, {}), {name: n for n, name in enumerate(sample.classes)}
+    matrix = plan.inputs.matrix_value()
+    assert matrix
+    groups, places = plan.inputs.groups, {name: n for n, name in enumerate(sample.classes)}
     benchmark = np.zeros((len(places), len(places)))
-    for names, count in plan.matrix.cells().items():
+    for names, count in matrix.cells().items():
         if None not in (cell := tuple(places.get(groups.get(name, name)) for name in names)):
             benchmark[cell] += count
     single = called.sum(axis=1) == 1

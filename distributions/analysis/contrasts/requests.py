@@ -139,10 +139,12 @@ def _common_names(sets: Sequence[CorrectedSet]) -> dict[tuple[str, ...], dict[st
 
 
 def _unit(one: CorrectedSet, name: str, renamed: Mapping[str, str], digest: str) -> Unit:
-    if not (plan := one.plan):
+    if not (inputs := one.plan.inputs if one.plan else None):
         return Unit(name, one.result, one.calls.label_counts, one.calls.uncalled, groups=renamed, digest=digest)
-    groups = {own: renamed[group] for own, group in plan.scheme.groups.get(plan.fine.slug, {}).items()} or renamed
-    return Unit(name, one.result, plan.counts, plan.uncalled, plan.matrix, plan.ruled_out, groups, digest)
+    groups = {own: renamed[group] for own, group in inputs.groups.items()} or renamed
+    return Unit(
+        name, one.result, inputs.counts, inputs.uncalled, inputs.matrix_value(), inputs.ruled_out, groups, digest
+    )
 
 
 def _digest(one: CorrectedSet) -> str:

@@ -144,7 +144,7 @@ def _on_shared(
         draft = draft_result(part, proteome, answer.scheme, registry, used, tool)
         if not (draft.plan and (fine := draft.compute())):
             raise Waiting(draft.result.problem)
-        computed.append(correction := draft.plan.inputs().completed(fine, answer.scheme.names))
+        computed.append(correction := draft.plan.inputs.completed(fine, answer.scheme.names))
         rows.append(structs.replace(stored_result(answer, correction, registry), id=None, partial=False))
     overlaps = overlaps_among({row.name: calls for row, calls in zip(rows, cut, strict=True)}, aliases)
     members = members_of(answers, rows, computed, registry)

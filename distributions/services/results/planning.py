@@ -44,7 +44,7 @@ class Draft:
             return None
         try:
             correction = self.plan.correct()
-            completed = self.plan.inputs().completed(correction, self.plan.scheme.names)
+            completed = self.plan.inputs.completed(correction, self.plan.scheme.names)
         except InputError as error:
             self.result.problem = str(error)
             return None
@@ -134,7 +134,7 @@ def draft_result(
     result.reason = plan.reason
     result.needs_organism = any(note.code == "organism-needed" for note in plan.notes)
     result.inputs = StoredInputs(
-        **msgspec.structs.asdict(plan.inputs()),
+        **msgspec.structs.asdict(plan.inputs),
         labels=labels,
         organism=organism.name if organism else None,
         mode=calls.mode,

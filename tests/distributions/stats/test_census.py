@@ -30,8 +30,8 @@ def codes(planned):
 
 
 def test_labels_are_read_for_the_organism():
-    assert plan("loctree@3", LOCTREE, "yeast").counts["Mitochondrion"] == 100
-    assert plan("loctree@3", LOCTREE, "arabidopsis").counts["Plastid"] == 40
+    assert plan("loctree@3", LOCTREE, "yeast").inputs.counts["Mitochondrion"] == 100
+    assert plan("loctree@3", LOCTREE, "arabidopsis").inputs.counts["Plastid"] == 40
 
 
 def test_ratio_follows_the_chosen_matrix():
@@ -47,12 +47,12 @@ def test_a_coarse_scheme_adds_up_the_fine_correction():
 
 def test_labels_that_mean_no_call_join_the_uncalled():
     planned = plan("psortb@3.0", {"Cytoplasmic": 70, "Unknown": 25}, "e-coli", uncalled=5)
-    assert (planned.counts, planned.uncalled, planned.run().proteins) == ({"Cytoplasm": 70}, 30, 100)
+    assert (planned.inputs.counts, planned.inputs.uncalled, planned.run().proteins) == ({"Cytoplasm": 70}, 30, 100)
 
 
 def test_a_label_of_several_classes_is_shared_among_them():
     planned = plan("multiloc@2", {"secretory pathway": 50, "nuclear": 50}, mode="lowres-animal")
-    assert planned.matrix is None
+    assert planned.inputs.matrix is None
     assert shares(planned.run(), "raw")["Golgi apparatus"] == pytest.approx(0.1)
 
 
@@ -63,7 +63,7 @@ def test_an_unmapped_label_stops_the_plan():
 
 def test_a_pin_overrides_the_choice_and_is_known_to_be_from_other_organisms():
     planned = plan("loctree@3", LOCTREE, "yeast", pinned=CATALOGUE.matrices["loctree3-arabidopsis-swissprot"])
-    assert (planned.candidate.key, planned.other_organisms) == ("loctree3-arabidopsis-swissprot", True)
+    assert (planned.candidate.key, planned.inputs.matrix.other_organisms) == ("loctree3-arabidopsis-swissprot", True)
     assert shares(planned.run(), "robust")["Plastid"] == 0
 
 
@@ -77,7 +77,7 @@ def test_assumptions_are_noted_only_where_there_are_any():
 
 def test_a_reference_is_not_told_to_get_a_matrix():
     planned = plan("hpa@unversioned", {"Nucleoplasm": 3, "Vesicles": 1}, "human")
-    assert (planned.counts, planned.uncalled, planned.notes) == ({"Nucleus": 3}, 1, ())
+    assert (planned.inputs.counts, planned.inputs.uncalled, planned.notes) == ({"Nucleus": 3}, 1, ())
 
 
 def test_the_fingerprint_follows_the_inputs_and_not_their_order():
