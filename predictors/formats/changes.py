@@ -3,7 +3,10 @@
 # Release 0.1.0 had version 1. When a reader changes what it makes of a file, raise this and name its format below.
 READERS_VERSION = 2
 _CHANGED_IN = {
-    2: {"counts", "deeploc", "hpa", "loctree", "psortb", "signalp", "table", "targetp", "uniprot", "wolfpsort"}
+    2: {
+        *("counts", "deeploc", "hpa", "loctree", "psortb", "signalp"),
+        *("table", "targetp", "tmhmm", "uniprot", "wolfpsort"),
+    }
 }
 
 
