@@ -14,11 +14,10 @@ from predictors.domain.errors import InputError
 from predictors.formats.arrays import coded, strings
 from predictors.formats.layout import Layout
 from predictors.formats.reader import Call, Calls, Chunk, Record, Run
-from predictors.formats.source import Source
+from predictors.formats.source import CACHED_BYTES, Source
 from predictors.formats.tables.numbers import lenient_number
 from predictors.formats.tables.table import shown
 
-SCANNED_BYTES = 1 << 20  # the strings cut from a larger block no longer fit the processor's cache
 MAX_RECORD_CHARACTERS = 1 << 24
 _WEB_PAGE = re.compile(r"<(?:html|head|body|pre|br|a href)\b[^<>]*>", re.IGNORECASE)
 _LINE_BREAK = re.compile(r"(?:<br ?/?>|</tr>|(?<!\n)</pre>)(?!\n)", re.IGNORECASE)
@@ -46,7 +45,7 @@ class Scanner:
         self._run.cuts_ids_at = self._layout.cuts_ids_at
         self._run.unlisted = [self._layout.unlisted] if self._layout.unlisted else []
         text, line = "", 1
-        for block in self._source.blocks(SCANNED_BYTES):
+        for block in self._source.blocks(CACHED_BYTES):  # the strings cut from a larger one overflow the cache
             line = block.line - text.count("\n")
             text += self._plain(block.data.decode())
             # The last record may go on in the next block.

@@ -15,8 +15,8 @@ from predictors.formats.limits import DEFAULT_LIMITS, Limits
 from predictors.formats.tables.workbooks import ZIP, is_workbook, sheet_as_text, starts_with
 
 GZIP = b"\x1f\x8b"
-BLOCK_BYTES = 1 << 22
-CACHED_BYTES = 1 << 18
+BLOCK_BYTES = 1 << 23
+CACHED_BYTES = 1 << 20
 HEAD_BYTES = 1 << 15
 HEAD_LINES = 12
 MAX_LINE_BYTES = 1 << 20
@@ -117,7 +117,7 @@ class Source:
             line, unpacked = 1, 0
             while data := stream.read(size):
                 rest = _rest_of_line(stream)
-                data += rest
+                data = b"".join([data, rest])  # unlike adding, it lets other threads run
                 unpacked += len(data)
                 self.limits.check_size(unpacked)
                 if unpacked > max(HEAD_BYTES * 4, SUSPICIOUS_RATIO * file.tell()) and not self._is_measured:

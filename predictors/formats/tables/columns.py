@@ -31,6 +31,7 @@ from predictors.formats.tables.table import (
 from predictors.formats.tables.titles import check_title
 
 Value = TypeVar("Value")
+BLOCK_ROWS = 200_000  # about the most, since a block of short rows takes far more memory than its text
 LONG_CELL = 12  # bytes, on average
 
 
@@ -49,7 +50,8 @@ class ProteinRows:
 
     def chunks(self, source: Source) -> Iterator[Chunk]:
         check_title(self.header, self.ids)
-        blocks = (_from_line(block, self.header.line + 1) for block in source.blocks())
+        size = BLOCK_ROWS * len(source.head) // source.head.count("\n")
+        blocks = (_from_line(block, self.header.line + 1) for block in source.blocks(size))
         unfinished: Block | None = None
         for block, regular in _ahead(self._regular_chunk, blocks):
             if unfinished:
@@ -170,7 +172,7 @@ class ProteinRows:
 def _ahead(work: Callable[[Block], Value], blocks: Iterable[Block]) -> Iterator[tuple[Block, Future[Value]]]:
     """Starts the work on the next blocks on other cores, while the caller has this one."""
     # glibc keeps freed memory up to twice the largest piece yet freed. Below that, each block's pages fault in anew.
-    np.empty(4 * BLOCK_BYTES, np.uint8)
+    np.empty(3 * BLOCK_BYTES, np.uint8)
     with ThreadPoolExecutor(2) as pool:
         pending: deque[tuple[Block, Future[Value]]] = deque()
         for block in blocks:

@@ -25,7 +25,8 @@ THRESHOLDS = {
     ]),
 }  # fmt: skip
 ROUNDING = 0.005  # a spreadsheet may have kept only two decimals
-LATER_ROWS = 150  # of each block after the first; a model shows itself in one row of twenty
+# How many rows of a block are looked at, at most. A model shows itself in one row of twenty.
+FIRST_ROWS, LATER_ROWS = 15_000, 300
 
 
 class Models:
@@ -40,7 +41,7 @@ class Models:
         """Only ever rules models out, so threads may show their blocks in any order."""
         if not self._fits_each_row:
             return
-        rows = np.arange(0, len(cells), 1 if cells.is_first else len(cells) // LATER_ROWS + 1)
+        rows = np.arange(0, len(cells), len(cells) // (FIRST_ROWS if cells.is_first else LATER_ROWS) + 1)
         scores = cells.numbers(rows[:, None], np.array(list(self._scores.values())))
         codes, places = np.unique(calls.codes[rows], return_inverse=True)
         labels = [(calls.distinct[code].labels or "").split("|") for code in codes.tolist()]
