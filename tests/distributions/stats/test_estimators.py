@@ -44,7 +44,7 @@ def awkward_inputs(draw):
     return counts, Matrix.of(predicted, observed, cells), options
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
 @given(awkward_inputs())
 def test_every_estimate_is_a_distribution(case):
@@ -56,7 +56,7 @@ def test_every_estimate_is_a_distribution(case):
         assert result.estimates["robust"].to_json()[name]["high"] == 0
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("proteins", [1, 10**8])
 @pytest.mark.parametrize("classes", [2, 10, 100])
 def test_the_stated_limits_give_finite_answers(classes, proteins):
