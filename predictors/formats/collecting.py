@@ -16,7 +16,7 @@ from predictors.formats.callset import CallSet, label_totals
 from predictors.formats.keys import Keys
 from predictors.formats.labels import added_up, spelled_once
 from predictors.formats.limits import Limits
-from predictors.formats.reader import Call, Chunk, Run
+from predictors.formats.reader import Call, Chunk, RunFacts
 from predictors.formats.repeats import settle
 from predictors.formats.spool import Spool
 
@@ -27,7 +27,7 @@ class Collected:
     """The proteins of one file or merge, with a column of calls for each method."""
 
     def __init__(
-        self, read: Callable[[Run], Iterable[Chunk]], chunks: Iterable[Chunk], run: Run, limits: Limits
+        self, read: Callable[[RunFacts], Iterable[Chunk]], chunks: Iterable[Chunk], run: RunFacts, limits: Limits
     ) -> None:
         """`read` gives the `chunks` again, which is needed only if an id repeats."""
         self.notes: list[Note] = []
@@ -38,7 +38,9 @@ class Collected:
         self._dropped = np.zeros(0, dtype=np.int64)
         repeated = self._gather(chunks, limits)
         if len(repeated):
-            self._dropped, self.notes = settle(lambda: read(Run(run.columns, run.options)), repeated, run.cuts_ids_at)
+            self._dropped, self.notes = settle(
+                lambda: read(RunFacts(run.columns, run.options)), repeated, run.cuts_ids_at
+            )
         totals = [np.zeros(len(codes), dtype=np.int64) for codes in self._codes]
         for batch in self._kept():
             for method, total in enumerate(totals):

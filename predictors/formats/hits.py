@@ -7,7 +7,7 @@ from pathlib import Path
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
 from predictors.formats.ids import read_ids
-from predictors.formats.reader import Chunk, Run
+from predictors.formats.reader import Chunk, RunFacts
 
 # The proteins that were run: their FASTA file or a list of their ids, or only their number.
 Proteins = Path | int
@@ -22,7 +22,7 @@ def proteins_given(given: object) -> Proteins | None:
     return int(text.replace(",", "")) if re.fullmatch(r"[0-9]{1,15}|[0-9]{1,3}(?:,[0-9]{3})+", text) else Path(text)
 
 
-def with_unlisted(chunks: Iterable[Chunk], run: Run, proteins: Proteins | None) -> Iterator[Chunk]:
+def with_unlisted(chunks: Iterable[Chunk], run: RunFacts, proteins: Proteins | None) -> Iterator[Chunk]:
     """A reader's chunks and, if it lists only hits and the ids of the rest are known, a chunk of those."""
     listed = []
     for chunk in chunks:

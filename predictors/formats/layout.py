@@ -8,7 +8,7 @@ from typing import cast
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
 from predictors.formats.labels import PLACEHOLDERS
-from predictors.formats.reader import CERTAIN, Call, Chunk, Reader, Run
+from predictors.formats.reader import CERTAIN, Call, Chunk, Reader, RunFacts
 from predictors.formats.source import Source
 from predictors.formats.tables.table import Header, find_header, plain, possible_headers, shown
 
@@ -70,14 +70,14 @@ class Table:
 
     name: str
     header: Callable[[str], Header | None]  # finds it in the head of a file
-    rows: Callable[[Source, Header, Run], Iterable[Chunk] | Mapping[str, int]]
+    rows: Callable[[Source, Header, RunFacts], Iterable[Chunk] | Mapping[str, int]]
     example: str  # of a header, for the refusal of a file that has none
     certainty: int = CERTAIN
 
     def score(self, head: str) -> int:
         return self.certainty if self.header(head) else 0
 
-    def read(self, source: Source, run: Run) -> Iterable[Chunk] | Mapping[str, int]:
+    def read(self, source: Source, run: RunFacts) -> Iterable[Chunk] | Mapping[str, int]:
         if header := self.header(source.head):
             return self.rows(source, header, run)
         raise InputError(f"the table has no header such as '{self.example}'")
@@ -109,7 +109,7 @@ class Columns:
     def score(self, head: str) -> int:
         return CERTAIN if any(map(self._fits, possible_headers(head))) else 0
 
-    def read(self, source: Source, run: Run) -> Iterator[Chunk]:
+    def read(self, source: Source, run: RunFacts) -> Iterator[Chunk]:
         from predictors.formats.tables.columns import ProteinRows
 
         header = next(filter(self._fits, possible_headers(source.head)))
@@ -153,7 +153,7 @@ class Tool:
             return 0
         return CERTAIN if self._layout(head) or any(other.score(head) for other in self.others) else 0
 
-    def read(self, source: Source, run: Run) -> Iterable[Chunk]:
+    def read(self, source: Source, run: RunFacts) -> Iterable[Chunk]:
         from predictors.formats.scanning import Scanner
 
         if layout := self._layout(source.head):

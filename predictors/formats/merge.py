@@ -11,7 +11,7 @@ from predictors.formats.callset import CallSet
 from predictors.formats.hits import UNLISTED_NOTE
 from predictors.formats.labels import added_up
 from predictors.formats.limits import Limits
-from predictors.formats.reader import Call, Chunk, Record, Run
+from predictors.formats.reader import Call, Chunk, Record, RunFacts
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -35,7 +35,7 @@ def merge(sets: Sequence[CallSet]) -> CallSet:
 
     # A further question is answered only if every chunk answers it.
     further = [slug for slug in first.further if all(slug in one.further for one in sets)]
-    run, chunks = Run(cuts_ids_at=first.cuts_ids_at, further=further), partial(_chunks, sets, further)
+    run, chunks = RunFacts(cuts_ids_at=first.cuts_ids_at, further=further), partial(_chunks, sets, further)
     run.wants_scores = all(one.scores is not None for one in sets)
     collected = Collected(lambda _: chunks(), chunks(), run, Limits(proteins=sum(one.proteins for one in sets)))
     # The count of cut ids is taken again over all the chunks.

@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 from predictors.domain.errors import InputError
 from predictors.formats.arrays import arrow, numbers, strings
 from predictors.formats.keys import accessions
-from predictors.formats.reader import Calls, Chunk, Record, Run
+from predictors.formats.reader import Chunk, CodedCalls, Record, RunFacts
 from predictors.formats.tables.table import shown
 
 
-def negatives(listed: Sequence[pa.Array], headers: Sequence[str], run: Run) -> Chunk:
+def negatives(listed: Sequence[pa.Array], headers: Sequence[str], run: RunFacts) -> Chunk:
     """The headers that are not listed. A tool keeps a whole header, its first word or its accession."""
 
     def first_word(ids: pa.Array) -> pa.Array:
@@ -37,7 +37,7 @@ def negatives(listed: Sequence[pa.Array], headers: Sequence[str], run: Run) -> C
             "given as run; give the FASTA file that the tool read",
             asks="proteins",
         )
-    calls = [Calls(np.zeros(len(left), np.int32), [call]) for call in run.unlisted]
+    calls = [CodedCalls(np.zeros(len(left), np.int32), [call]) for call in run.unlisted]
     return Chunk(left, calls, lambda: [Record(None, "")] * len(left))
 
 

@@ -26,7 +26,7 @@ class Call(NamedTuple):
         return cls(labels[0], "|".join(sorted(set(labels)))) if labels else cls(None, None)
 
 
-class Calls(NamedTuple):
+class CodedCalls(NamedTuple):
     """One method's calls on the proteins of a chunk: protein `n` got `distinct[codes[n]]`."""
 
     codes: Any  # a numpy array of integers
@@ -43,7 +43,7 @@ class Chunk:
     """Some consecutive proteins of a file."""
 
     ids: Any  # a pyarrow array of strings
-    calls: Sequence[Calls]  # one per method, then one per further question
+    calls: Sequence[CodedCalls]  # one per method, then one per further question
     records: Callable[[], Sequence[Record]]  # slow, and asked for only to explain a fault or a repeated id
     aliases: Any = None  # a pyarrow array: each protein's other ids, separated by spaces, semicolons or bars
     file: str | None = None  # where chunks come from several files
@@ -57,7 +57,7 @@ class Chunk:
         def records() -> list[Record]:
             return [Record(None, repr(calls)) for calls in zip(*methods, strict=True)]
 
-        return cls(strings(ids), [Calls(*coded(calls)) for calls in methods], records)
+        return cls(strings(ids), [CodedCalls(*coded(calls)) for calls in methods], records)
 
 
 class MadeBy(NamedTuple):
@@ -69,7 +69,7 @@ class MadeBy(NamedTuple):
 
 
 @dataclass
-class Run:
+class RunFacts:
     """What the user asked of a file, and what the reader has learnt of the run that made it."""
 
     columns: Collection[str] | None = None
@@ -121,5 +121,5 @@ class Reader(Protocol):
     def score(self, head: str) -> int:
         """How sure it is, from 0 to `CERTAIN`, that a file which starts with this text is its own."""
 
-    def read(self, source: Source, run: Run) -> Iterable[Chunk] | Mapping[str, int]:
+    def read(self, source: Source, run: RunFacts) -> Iterable[Chunk] | Mapping[str, int]:
         """The proteins in the order of the file or, where it has only totals, the count of each label."""

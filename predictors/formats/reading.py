@@ -15,7 +15,7 @@ from predictors.formats.callset import CallSet
 from predictors.formats.hits import Proteins, with_unlisted
 from predictors.formats.labels import added_up, cell_call, is_topology
 from predictors.formats.limits import DEFAULT_LIMITS, Limits
-from predictors.formats.reader import Call, Chunk, MadeBy, Reader, Run
+from predictors.formats.reader import Call, Chunk, MadeBy, Reader, RunFacts
 from predictors.formats.source import Source, naming
 from predictors.formats.tables.table import shown
 
@@ -53,7 +53,7 @@ def read_file(
     with naming(name):
         source = Source(path, limits=limits, sheet=options.get("sheet"), progress=progress)
         format = format.lower() if format else _detect(source.head)
-        reader, run = _reader(format), Run(columns, options, scores)
+        reader, run = _reader(format), RunFacts(columns, options, scores)
         with source.noticing_a_cut():
             content = reader.read(source, run)
             if isinstance(content, Mapping):
@@ -83,11 +83,11 @@ def with_topology(calls: CallSet) -> CallSet:
 
 
 def _from_chunks(
-    chunks: Iterable[Chunk], reader: Reader, source: Source, run: Run, proteins: Proteins | None, **file: Any
+    chunks: Iterable[Chunk], reader: Reader, source: Source, run: RunFacts, proteins: Proteins | None, **file: Any
 ) -> list[CallSet]:
     from predictors.formats.collecting import Collected
 
-    def read_again(run: Run) -> Iterable[Chunk]:
+    def read_again(run: RunFacts) -> Iterable[Chunk]:
         return with_unlisted(cast(Iterable[Chunk], reader.read(source, run)), run, proteins)
 
     collected = Collected(read_again, with_unlisted(chunks, run, proteins), run, source.limits)

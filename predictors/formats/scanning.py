@@ -13,7 +13,7 @@ import pyarrow as pa
 from predictors.domain.errors import InputError
 from predictors.formats.arrays import coded, strings
 from predictors.formats.layout import Layout
-from predictors.formats.reader import Call, Calls, Chunk, Record, Run
+from predictors.formats.reader import Call, Chunk, CodedCalls, Record, RunFacts
 from predictors.formats.source import CACHED_BYTES, Source
 from predictors.formats.tables.numbers import lenient_number
 from predictors.formats.tables.table import shown
@@ -26,7 +26,7 @@ _TAG = re.compile(r"</?[A-Za-z!][^<>\n]*>")
 
 
 class Scanner:
-    def __init__(self, tool: str, layout: Layout, source: Source, run: Run) -> None:
+    def __init__(self, tool: str, layout: Layout, source: Source, run: RunFacts) -> None:
         self._tool, self._layout, self._source, self._run = tool, layout, source, run
         head = source.head
         record = layout.record if isinstance(layout.record, str) else layout.record(head)
@@ -107,7 +107,7 @@ class Scanner:
         scored = (self._layout.scores(self._source.head, record) for record in records)
         return pa.Table.from_pylist([{name: lenient_number(score) for name, score in pairs} for pairs in scored])
 
-    def _calls(self, arguments: list[list[str]], records: Callable[[], list[Record]]) -> Calls:
+    def _calls(self, arguments: list[list[str]], records: Callable[[], list[Record]]) -> CodedCalls:
         # A single argument is mostly a label, with few different values: each is read once.
         codes = None
         if len(arguments) == 1:
@@ -120,7 +120,7 @@ class Scanner:
             row = len(calls) if codes is None else int(np.argmax(codes == len(calls)))
             raise InputError(error.cause, line=records()[row].line) from None
         call_codes, distinct = coded(calls)
-        return Calls(call_codes if codes is None else call_codes[codes], distinct)
+        return CodedCalls(call_codes if codes is None else call_codes[codes], distinct)
 
     def _records(self, text: str, line: int) -> list[Record]:
         records, at = [], 0

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from predictors.domain.matrix import spelling
 from predictors.formats.arrays import Hashes, coded_pairs, hashes, mixed, strings
 from predictors.formats.keys import Keys
-from predictors.formats.reader import Call, Calls
+from predictors.formats.reader import Call, CodedCalls
 from predictors.formats.spool import IN_MEMORY_BYTES
 
 STORED_FORMAT = 1
@@ -76,13 +76,13 @@ def completed(table: pa.Table) -> pa.Table:
     return pa.Table.from_arrays(columns, SCHEMA.names + extra)
 
 
-def calls_in(batch: pa.RecordBatch, prefix: str = "") -> Calls:
+def calls_in(batch: pa.RecordBatch, prefix: str = "") -> CodedCalls:
     """A batch's calls, from the columns whose names have the prefix."""
     labels = batch[f"{prefix}labels"]
     if f"{prefix}placeholder" in batch.schema.names:
         labels = pc.coalesce(labels, batch["placeholder"])
     codes, distinct = coded_pairs(batch[f"{prefix}label"], labels)
-    return Calls(codes, [Call(*pair) for pair in distinct])
+    return CodedCalls(codes, [Call(*pair) for pair in distinct])
 
 
 def count_calls(batches: Iterable[pa.RecordBatch]) -> Counter[Call]:

@@ -10,7 +10,7 @@ from predictors.domain.notes import Note
 from predictors.formats.ids import has_row_names, id_column, id_header, id_rank
 from predictors.formats.labels import ALIASES, MAX_LABEL_LENGTH, PLACEHOLDERS, all_labels_heading, cell_call
 from predictors.formats.layout import Table
-from predictors.formats.reader import POSSIBLE, Call, Calls, Chunk, Run
+from predictors.formats.reader import POSSIBLE, Call, Chunk, CodedCalls, RunFacts
 from predictors.formats.source import Source
 from predictors.formats.tables.headings import COUNT_HEADING, LABEL_HEADING, OTHER_HEADING
 from predictors.formats.tables.numbers import are_numbers
@@ -25,7 +25,7 @@ MAX_LABEL_WORDS = 8
 _SCORE_OR_POSITIONS = re.compile(r"-?\d*[.,]\d*[1-9]\d*%?|[-\d.,]+[eE]-\d+|.*\d(?:-|\.\.)\d++(?! [A-Za-z]).*")
 
 
-def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
+def _read(source: Source, header: Header, run: RunFacts) -> Iterator[Chunk]:
     from predictors.formats.tables.columns import ProteinRows
 
     ids, early = _id_column(header), header.first_cells
@@ -45,10 +45,10 @@ def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
         run.notes.append(deeploc.NO_SCORES)
     one_word = _ids_are_words(header, ids)
 
-    def calls(cells: "Cells") -> list[Calls]:
+    def calls(cells: "Cells") -> list[CodedCalls]:
         _refuse_other_rows(cells, ids, columns[0], one_word)
         return [
-            Calls(*cells.decode(cells.joined([at, beside[at]], "\x1f"), _with_all_labels))
+            CodedCalls(*cells.decode(cells.joined([at, beside[at]], "\x1f"), _with_all_labels))
             if at in beside
             else cells.calls([at], _call_of_unseen if at in unseen else cell_call)
             for at in columns + further
@@ -63,7 +63,7 @@ def label_columns(source: Source) -> list[str]:
     """The headings of the columns that would be read as methods."""
     if not (header := _header(source.head)):
         return []
-    methods, _, _ = _as_saved(header, _label_columns(header, _id_column(header), Run()))
+    methods, _, _ = _as_saved(header, _label_columns(header, _id_column(header), RunFacts()))
     return [header.names[column] for column in methods]
 
 
@@ -152,7 +152,7 @@ def _refuse_other_rows(cells: "Cells", ids: int, column: int, one_word: bool) ->
             raise InputError(f"{shown(row[ids])} is not a protein's id; remove the row, or start it with #", line=line)
 
 
-def _label_columns(header: Header, ids: int, run: Run) -> list[int]:
+def _label_columns(header: Header, ids: int, run: RunFacts) -> list[int]:
     columns, ignored, naming = [], [], [ids, *_alias_columns(header)]
     for column, (name, cells) in enumerate(zip(header.names, header.first_cells, strict=True)):
         if column not in naming and name and _holds_labels(plain(name), cells):

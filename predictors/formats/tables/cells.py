@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from predictors.domain.errors import InputError
 from predictors.formats.arrays import arrow, numbers, strings
-from predictors.formats.reader import Call, Calls
+from predictors.formats.reader import Call, CodedCalls
 from predictors.formats.tables.numbers import lenient_number
 from predictors.formats.tables.table import Row
 
@@ -35,13 +35,13 @@ class Cells:
     def error(self, row: int, cause: str) -> InputError:
         return InputError(cause, line=self.rows()[row].line)
 
-    def calls(self, columns: Sequence[int], call: Callable[[str], Call], having: str = "") -> Calls:
+    def calls(self, columns: Sequence[int], call: Callable[[str], Call], having: str = "") -> CodedCalls:
         """Each row's call, from its cells in these columns, joined by tabs. If not `having` a text, they are empty."""
         cells = self.joined(columns, "\t")
         if having:
             has_it = pc.match_substring_regex(cells, re.escape(having))
             cells = pc.if_else(has_it, cells, pa.nulls(len(cells), pa.string()))
-        return Calls(*self.decode(cells, call))
+        return CodedCalls(*self.decode(cells, call))
 
     def decode(self, cells: pa.Array, read: Callable[[str], Value]) -> tuple[np.ndarray, list[Value]]:
         """Reads each different cell once, and says which of them each row has."""

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 
 from predictors.domain.errors import InputError
 from predictors.formats.arrays import arrow, strings, text_bytes
-from predictors.formats.reader import Calls, Chunk, Record
+from predictors.formats.reader import Chunk, CodedCalls, Record
 from predictors.formats.source import BLOCK_BYTES, CACHED_BYTES, Block, Source
 from predictors.formats.tables.cells import Cells
 from predictors.formats.tables.table import (
@@ -42,7 +42,7 @@ class ProteinRows:
     header: Header
     ids: int
     columns: Sequence[int]  # those that `calls` needs whole
-    calls: Callable[[Cells], Sequence[Calls]]  # runs on other threads, a few blocks ahead
+    calls: Callable[[Cells], Sequence[CodedCalls]]  # runs on other threads, a few blocks ahead
     aliases: Sequence[int] = ()
     scores: Mapping[str, int] = field(default_factory=dict)  # by class
     unread: int | None = None  # two rows of one id may differ in it, as in a row number, and still be one record

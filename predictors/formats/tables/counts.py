@@ -8,7 +8,7 @@ from predictors.domain.matrix import NO_CALL, spelling
 from predictors.formats.ids import id_rank
 from predictors.formats.labels import is_known
 from predictors.formats.layout import Table
-from predictors.formats.reader import LIKELY, Run
+from predictors.formats.reader import LIKELY, RunFacts
 from predictors.formats.source import Source
 from predictors.formats.tables.headings import (
     COUNT_HEADING,
@@ -36,7 +36,7 @@ def parse_counts(text: str) -> dict[str, int]:
     """Counts pasted with or without their header. Proteins with no call are under `NO_CALL`."""
     source = Source(text.encode(errors="replace"))
     if header := _header(source.head):
-        return _read(source, header, Run())
+        return _read(source, header, RunFacts())
     rows: list[Row] = []
     for number, line in enumerate(all_lines(source), 1):
         is_header = not rows and _fits(list(map(plain, line.split()))) and not SHARE_HEADING.search(line)
@@ -102,7 +102,7 @@ def _count_column(header: Header) -> int:
     return rivals[0] if rivals and rivals[0] in named else named[0]
 
 
-def _read(source: Source, header: Header, run: Run) -> dict[str, int]:
+def _read(source: Source, header: Header, run: RunFacts) -> dict[str, int]:
     label, count = _class_column(header), _count_column(header)
     check_title_of_counts(header, label, count)
     rows = []

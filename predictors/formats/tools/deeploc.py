@@ -9,7 +9,7 @@ from predictors.domain.notes import Note
 from predictors.formats.ids import id_column
 from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.layout import Table
-from predictors.formats.reader import Call, Calls, Chunk, Run
+from predictors.formats.reader import Call, Chunk, CodedCalls, RunFacts
 from predictors.formats.source import Source
 from predictors.formats.tables.headings import LABEL_HEADING
 from predictors.formats.tables.numbers import lenient_number
@@ -28,7 +28,7 @@ NO_SCORES = Note("no-scores", "Without DeepLoc's scores, a protein with several 
 _CALLED = ("localizations", "location", "localization")
 
 
-def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
+def _read(source: Source, header: Header, run: RunFacts) -> Iterator[Chunk]:
     from predictors.formats.tables.columns import Cells, ProteinRows
     from predictors.formats.tools.deeploc_scores import THRESHOLDS, Models, best_scoring, calls_from_scores
 
@@ -37,7 +37,9 @@ def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
         ids = id_column(header)
     called, scores = header.find(*_CALLED), _columns(header, LABELS)
 
-    def read(columns: list[int], calls: Callable[[Cells], list[Calls]], scores: Mapping[str, int]) -> Iterator[Chunk]:
+    def read(
+        columns: list[int], calls: Callable[[Cells], list[CodedCalls]], scores: Mapping[str, int]
+    ) -> Iterator[Chunk]:
         return ProteinRows(header, ids, columns, calls, scores=scores).chunks(source)
 
     if called is None:
@@ -57,7 +59,7 @@ def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
             run.further = [MEMBRANE_SCHEME]
         models = Models(scores) if len(scores) == len(LABELS) else None
 
-        def calls(cells: Cells) -> list[Calls]:
+        def calls(cells: Cells) -> list[CodedCalls]:
             answers = [best_scoring(cells, *question) for question in questions]
             if models:
                 models.see(cells, answers[0])

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from predictors.domain.errors import InputError
-from predictors.formats.reader import Call, Calls
+from predictors.formats.reader import Call, CodedCalls
 from predictors.formats.tables.cells import Cells
 from predictors.formats.tables.table import shown
 
@@ -37,7 +37,7 @@ class Models:
         self._possible = set(THRESHOLDS)
         self._fits_each_row = True
 
-    def see(self, cells: Cells, calls: Calls) -> None:
+    def see(self, cells: Cells, calls: CodedCalls) -> None:
         """Only ever rules models out, so threads may show their blocks in any order."""
         if not self._fits_each_row:
             return
@@ -63,7 +63,7 @@ class Models:
         return next(iter(self._possible)) if self._fits_each_row and len(self._possible) == 1 else None
 
 
-def calls_from_scores(cells: Cells, scores: Mapping[str, int], mode: str) -> Calls:
+def calls_from_scores(cells: Cells, scores: Mapping[str, int], mode: str) -> CodedCalls:
     """What the model calls: each location above its threshold or, if there is none, the one that comes nearest."""
     rows = np.arange(len(cells))
     values = _checked_scores(cells, rows[:, None], np.array(list(scores.values())))
@@ -78,12 +78,12 @@ def calls_from_scores(cells: Cells, scores: Mapping[str, int], mode: str) -> Cal
         [names[kind >> len(names)], *(name for bit, name in enumerate(names) if kind >> bit & 1)]
         for kind in kinds.tolist()
     )
-    return Calls(codes, [Call.of(*labels) for labels in each])
+    return CodedCalls(codes, [Call.of(*labels) for labels in each])
 
 
 def best_scoring(
     cells: Cells, called: int, labels: Callable[[str], tuple[str, ...]], scores: Mapping[str, int]
-) -> Calls:
+) -> CodedCalls:
     """The calls in a column, each under its best-scoring label: the first, in a tie or where a score is missing.
 
     `scores` gives each label's column. Only the scores that decide something are read.
@@ -102,7 +102,7 @@ def best_scoring(
     codes[rows] += rivals.argmax(axis=1)
     is_used = np.bincount(codes) > 0
     calls = [_call(distinct[code // most], code % most) for code in np.flatnonzero(is_used).tolist()]
-    return Calls((np.cumsum(is_used) - 1).take(codes), calls)
+    return CodedCalls((np.cumsum(is_used) - 1).take(codes), calls)
 
 
 @lru_cache(maxsize=4096)

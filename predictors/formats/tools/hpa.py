@@ -7,7 +7,7 @@ from functools import partial
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
 from predictors.formats.layout import Table
-from predictors.formats.reader import Call, Chunk, Run
+from predictors.formats.reader import Call, Chunk, RunFacts
 from predictors.formats.source import Source
 from predictors.formats.tables.table import Header, find_header, plain, shown
 
@@ -17,7 +17,7 @@ UNRATED = ("", "unreliable", "nonsupportive", "notsupportive")
 MAIN_HEADINGS = ("mainlocation", "subcellularmainlocation")
 
 
-def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
+def _read(source: Source, header: Header, run: RunFacts) -> Iterator[Chunk]:
     from predictors.formats.tables.columns import ProteinRows
 
     run.experimental = True

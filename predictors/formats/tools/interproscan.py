@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Set
 
 from predictors.domain.errors import InputError
 from predictors.formats.layout import END, GAP, Layout, Tool
-from predictors.formats.reader import Call, Chunk, MadeBy, Run
+from predictors.formats.reader import Call, Chunk, MadeBy, RunFacts
 from predictors.formats.source import Source
 from predictors.formats.tables.table import plain, shown
 from predictors.formats.tools.topology import topology
@@ -47,12 +47,12 @@ class InterProScan:
     def score(self, head: str) -> int:
         return _ROWS.score(head)
 
-    def read(self, source: Source, run: Run) -> Iterator[Chunk]:
+    def read(self, source: Source, run: RunFacts) -> Iterator[Chunk]:
         proteins: dict[str, None] = {}
         # The proteins that have each feature of each analysis.
         analyses: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         names: dict[str, str] = {}
-        for chunk in _ROWS.read(source, Run()):
+        for chunk in _ROWS.read(source, RunFacts()):
             codes, hits = chunk.calls[0]
             proteins.update(dict.fromkeys(ids := chunk.ids.to_pylist()))
             for code, (hit, _) in enumerate(hits):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from predictors.domain.errors import InputError
 from predictors.formats.layout import Table, headed, one_of
-from predictors.formats.reader import Call, Chunk, MadeBy, Run
+from predictors.formats.reader import Call, Chunk, MadeBy, RunFacts
 from predictors.formats.source import Source
 from predictors.formats.tables.table import Header, plain, shown
 from predictors.formats.tools.topology import with_helices
@@ -53,13 +53,13 @@ PREDECTOR = {
 }
 
 
-def _predector(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
+def _predector(source: Source, header: Header, run: RunFacts) -> Iterator[Chunk]:
     names = set(header.headings)
     present = {name: one for name, one in PREDECTOR.items() if names.issuperset(map(plain, one.headings))}
     return _read(source, header, "name", present, run)
 
 
-def _funannotate(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
+def _funannotate(source: Source, header: Header, run: RunFacts) -> Iterator[Chunk]:
     def has(pattern: bytes) -> bool:
         return any(re.search(pattern, block.data) for block in source.blocks())
 
@@ -83,7 +83,7 @@ def _is_protein(feature: str) -> bool:
 
 
 def _read(
-    source: Source, header: Header, id: str, methods: Mapping[str, Column], run: Run, feature: int | None = None
+    source: Source, header: Header, id: str, methods: Mapping[str, Column], run: RunFacts, feature: int | None = None
 ) -> Iterator[Chunk]:
     """`feature` is the column that says which rows are proteins, if not all are."""
     from predictors.formats.tables.columns import ProteinRows

@@ -8,7 +8,7 @@ from dataclasses import replace
 from predictors.domain.errors import InputError
 from predictors.domain.modes import mode_named
 from predictors.formats.layout import END, GAP, ID, SCORE, Facts, Layout, Tool, id_without, line_with, one_of
-from predictors.formats.reader import CERTAIN, Call, Chunk, Run
+from predictors.formats.reader import CERTAIN, Call, Chunk, RunFacts
 from predictors.formats.source import Source
 from predictors.formats.tools.dtu_table import prediction_table
 
@@ -115,7 +115,7 @@ class Json:
     def score(self, head: str) -> int:
         return CERTAIN if head.lstrip().startswith("{") and '"Protein_types"' in head else 0
 
-    def read(self, source: Source, run: Run) -> Iterator[Chunk]:
+    def read(self, source: Source, run: RunFacts) -> Iterator[Chunk]:
         import pyarrow as pa
 
         try:

@@ -7,7 +7,7 @@ from functools import cache
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
 from predictors.formats.layout import Table, headed
-from predictors.formats.reader import Call, Chunk, Run
+from predictors.formats.reader import Call, Chunk, RunFacts
 from predictors.formats.source import Source
 from predictors.formats.tables.table import Header, shown
 
@@ -19,7 +19,7 @@ WALL = "Secreted, cell wall"  # the one lower-level term that a scheme has a cla
 _EVIDENCE = re.compile(r"\{[^{}]*+\}")
 
 
-def _read(source: Source, header: Header, run: Run) -> Iterator[Chunk]:
+def _read(source: Source, header: Header, run: RunFacts) -> Iterator[Chunk]:
     from predictors.formats.tables.columns import ProteinRows
 
     run.experimental = True
