@@ -13,16 +13,17 @@ ESTIMATES = ("raw", "ratio", "inverse", "robust")
 def pack(apps: Any, schema_editor: Any) -> None:
     Result, Scheme = apps.get_model("distributions.Result"), apps.get_model("predictors.Scheme")
     classes = {scheme.pk: [member["name"] for member in scheme.classes] for scheme in Scheme.objects.all()}
-    for pk in list(Result.objects.filter(problem="").values_list("pk", flat=True)):
+    for pk in list(Result.objects.values_list("pk", flat=True)):
         row = Result.objects.filter(pk=pk)
         scheme, inputs, summary = row.values_list("scheme", "inputs", "summary").get()
-        # PostgreSQL has sorted the keys, and people expect the scheme's order.
-        estimates = {name: _in_order(shares, classes[scheme]) for name, shares in summary["estimates"].items()}
-        row.update(
-            packed_inputs=_packed(inputs),
-            packed_summary=_packed(summary | {"estimates": _in_order(estimates, ESTIMATES)}),
-            needs_organism=any(note["code"] == "organism-needed" for note in summary["notes"]),
-        )
+        # A result that waits has no numbers, and has inputs only if it was the correction itself that refused them.
+        packed: dict[str, Any] = {"packed_inputs": _packed(inputs) if inputs else None}
+        if summary:
+            # PostgreSQL has sorted the keys, and people expect the scheme's order.
+            estimates = {name: _in_order(shares, classes[scheme]) for name, shares in summary["estimates"].items()}
+            packed["packed_summary"] = _packed(summary | {"estimates": _in_order(estimates, ESTIMATES)})
+            packed["needs_organism"] = any(note["code"] == "organism-needed" for note in summary["notes"])
+        row.update(**packed)
 
 
 def _in_order(values: dict[str, Any], first: Iterable[str]) -> dict[str, Any]:
