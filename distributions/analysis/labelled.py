@@ -82,7 +82,7 @@ def join_labels(tables: Mapping[Corrected, pa.Table], truth: Truth, id_map: IdMa
     marks, is_sampled = np.zeros((len(table), len(classes)), dtype=bool), np.zeros(len(table), dtype=bool)
     for source in truth.known:
         joined = match(source.table, table.proteins, id_map)
-        require_overlap(joined, source.table, table.proteins, (source.name, "the predictions"))
+        require_overlap(joined, source.table, table.proteins, (source.name, "the table of calls"))
         own = source.marks(classes)
         marks[joined.places[joined.found]] |= own[joined.found]
         if lost := _ids(source.table, ~joined.found & own.any(axis=1)):
