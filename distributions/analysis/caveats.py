@@ -38,11 +38,10 @@ def is_serious(note: Note, result: Result | None = None) -> bool:
     """Whether a note could change a conclusion. That may depend on how many of the result's proteins it is about."""
     if result is None:
         return note.code not in MINOR
-    raw = result.estimates["raw"]
-    affected = {
-        "uncalled-left-out": result.uncalled / result.proteins,
-        "ruled-out": sum(share.fraction for name, share in raw.items() if not result.measures(name)),
-    }
+    raw, affected = result.estimates["raw"], {"uncalled-left-out": result.uncalled / result.proteins}
+    # Without a correction, impossible calls stay in the shares that are reported, so that note always matters.
+    if result.default != "raw":
+        affected["ruled-out"] = sum(share.fraction for name, share in raw.items() if not result.measures(name))
     return note.code not in MINOR and affected.get(note.code, 1) >= SMALL
 
 
@@ -76,6 +75,12 @@ def best_caveats(comparison: Comparison) -> list[str]:
     mended = {"no-matrix", "organism-needed", "unused-matrix", "uncalled-left-out"}
     mended |= OF_THE_MATRIX if labels.checked else set()
     return own + caveats_among([replace(one, notes=[n for n in one.notes if n.code not in mended]) for one in sources])
+
+
+def beside_best(best: Sequence[str], sentences: Sequence[tuple[str, Sequence[str]]]) -> list[str]:
+    """The caveats of a best estimate and of the results shown with it. One that both have is left to the results."""
+    said = tuple(sentence for _, own in sentences for sentence in own)
+    return [*(caveat for caveat in best if not caveat.endswith(said)), *by_sentence(sentences)]
 
 
 def by_sentence(sentences: Sequence[tuple[str, Sequence[str]]]) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from distributions.analysis.answers import Comparison, Distance
-from distributions.analysis.caveats import best_caveats, caveats_among
+from distributions.analysis.caveats import beside_best, best_caveats, caveats_among, caveats_of
 from distributions.analysis.summary import reported
 from distributions.analysis.wording import estimate_title, label_sources, marked, series, shares_title, titles_of
 from distributions.charts import COUNT, PERCENT, POINTS, SHARE, SPREAD, TEXT, Chart, Figure, Link, Table, of_estimate
@@ -53,7 +53,8 @@ def share_charts(comparison: Comparison, estimate: str = "robust", where: str = 
     title, caveats = shares_title(estimate) + where, caveats_among(comparison.results)
     if comparison.labels and BEST in columns:
         title, estimate = f"Best estimate and each method's own shares{where}", "best"
-        caveats = list(dict.fromkeys([*best_caveats(comparison), *caveats]))
+        own = [(titles[result.name], caveats_of(result)) for result in comparison.results]
+        caveats = beside_best(best_caveats(comparison), own)
     else:
         title += ", by method"
     spec = share_panels(bars, comparison.classes, "Share of proteins")

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.utils.text import slugify
 
 from distributions.admin.reports.viewing import proteome_view, result_link
-from distributions.analysis.caveats import by_sentence
+from distributions.analysis.caveats import beside_best
 from distributions.analysis.wording import label_sources, series, shares_title
 from distributions.api.reports.queries import OneClassQuery
 from distributions.charts import COUNT, PERCENT, SHARE, TEXT, Figure, Table, of_estimate
@@ -53,8 +53,8 @@ def one_class_page(request: HttpRequest, pk: int) -> HttpResponseBase:
             classes = view.registry.scheme(found.scheme).names
             spec = share_bars(bars, classes, f"Share of proteins: {name}")
             title = f"{name} in {proteome.name}: {shares_title(method)}"
-            caveats = by_sentence([(titles(row.name), row.caveats) for row in found.results])
-            caveats = list(dict.fromkeys([*found.best_caveats, *caveats])) if found.labels else caveats
+            own = [(titles(row.name), row.caveats) for row in found.results]
+            caveats = beside_best(found.best_caveats if found.labels else [], own)
             columns = {"Result": TEXT, "Share": SHARE, "Estimate": TEXT, "Raw": PERCENT, "Proteins": COUNT}
             table = Table("class", f"{name}, with 95% intervals", columns, rows)
             view.show(*of_estimate(method, caveats, Figure("class", title, spec, " ".join(notes)), table))

@@ -124,3 +124,10 @@ def test_downloads_under_two_estimates_can_be_told_apart(comparison):
     assert (raw.filename("csv"), ratio.filename("csv")) == ("shares-raw.csv", "shares-ratio.csv")
     assert [list(table.csv_rows())[1][-2] for table in (raw, ratio)] == ["raw", "ratio"]
     assert "starts at 0" in comparison_charts(comparison)[3].caption
+
+
+def test_impossible_calls_that_nothing_corrects_are_no_minor_note():
+    raw = {"raw": shares(Nucleus=0.3, Plastid=0.2, other=0.5)}
+    result = replace(RESULT, default="raw", estimates=raw, notes=[Note("ruled-out", "No plastids here.")])
+    assert "No plastids here." in summarise(result).notes
+    assert "Some calls name a class that the organism lacks." in caveats_of(result)

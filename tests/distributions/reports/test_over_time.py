@@ -72,6 +72,23 @@ def test_one_class_carries_the_caveats_of_its_best_estimate(two_tools, visitor, 
     assert best[0] == "Best estimate" and "could not be settled" in best[-1]
 
 
+@pytest.mark.parametrize(
+    ("page", "table", "query"), [("class", "class.csv", {"name": "Nucleus"}), ("change", "shares.csv", {})]
+)
+def test_a_caveat_of_the_best_estimate_and_of_a_method_is_stated_once(lab, visitor, cell, page, table, query):
+    lab.patch("proteomes/cell/", organism="human")
+    # Both call a class that humans lack. The partial set is shown, but is not behind the best estimate.
+    for ref, scale in (("whole@1", 10), ("part@1", 1)):
+        lab.add_version(ref, "localization")
+        calls = calls_table(Nucleus=60 * scale, Cytoplasm=40 * scale, Plastid=20 * scale)
+        lab.add_set(calls, proteome="cell", version=ref)
+    sheet = lab.create("sheets/", proteome="cell", size=40)
+    lab.create(f"sheets/{sheet['id']}/labels/", labels=dict.fromkeys(sheet["labels"], "Nucleus"))
+    shown = visitor.table(f"{cell}/{page}/", download=table, **query)
+    assert "Best estimate" in str(shown)
+    assert shown[1][-1].count("a class that the organism lacks") == 1
+
+
 def test_an_upload_that_only_had_to_say_its_tool_is_no_retry(lab):
     (asked,) = lab.upload({"calls.csv": calls_table(membrane=5, other=5)}, proteome="cell")
     lab.create(f"uploads/{asked['id']}/retry/", version="tool@1")
