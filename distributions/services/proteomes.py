@@ -86,7 +86,7 @@ def stated_organism(proteome: Proteome, stated: Iterable[str]) -> int | None:
     for other in ordered[1:]:
         if not registry.organisms[ordered[0]].overlaps(registry.organisms[other]):
             names = registry.organisms[ordered[0]].name, registry.organisms[other].name
-            raise InputError(f"the proteome cannot be both {names[0]} and {names[1]}")
+            raise InputError(f"the proteome {proteome.name} cannot be both {names[0]} and {names[1]}")
     return next(iter(ordered), None)
 
 

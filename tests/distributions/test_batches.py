@@ -164,7 +164,7 @@ def test_a_chunk_that_the_manifest_lists_but_nobody_sent_fails_its_run(lab):
 def test_a_manifest_cannot_contradict_the_organism(lab):
     lab.patch("proteomes/cell/", organism="human")
     (upload,) = lab.upload({"1.txt": signalp(range(4))}, manifest="file,proteome,organism\n1.txt,cell,fungi\n")
-    assert "cannot be both" in upload["error"]
+    assert "the proteome A cell cannot be both" in upload["error"]
 
 
 def test_one_proteome_per_file_keeps_alike_names_apart(lab):

@@ -105,7 +105,8 @@ def _check_succession(place: Place, new: PredictionSet, old: PredictionSet) -> N
         return
     shared = shared_keys(calls_of(place.arriving), calls_held(old))
     if shared < min(new.proteins, old.proteins) / 2:
-        raise question(f"only {shared:,} of these {new.proteins:,} ids are among {there}", Asks.EXISTING)
+        few = f"only {shared:,}" if shared else "none"
+        raise question(f"{few} of these {new.proteins:,} ids are among {there}", Asks.EXISTING)
     chunks = (
         [part for part in place.run_before if part.file] if shared < old.proteins and len(place.arriving) > 1 else []
     )
