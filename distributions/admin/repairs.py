@@ -160,12 +160,13 @@ def mend_preview(request: HttpRequest, pk: int) -> HttpResponse:
     """Waits for a worker to read the mended file, and then shows it as any other repair is shown."""
     batch: Any = get_object_or_404(Batch.objects.with_busy().exclude(previews=None), pk=pk)
     upload, sent = batch.previews, batch.uploads.earliest("pk")
-    if upload.retried_in_id:
-        return redirect(url_of(Batch, upload.retried_in_id))
+    if later := upload.retried_in_id or sent.retried_in_id:
+        return redirect(url_of(Batch, later))
     failed = batch.uploads.filter(step=Upload.Step.FAILED).exclude(asks=Upload.Asks.CHUNK)
-    broken = failed.filter(pk=sent.pk, asks="").exists()
+    # Only a file that is really sent can wait for a curator. Any other question is answered before the mend.
+    stuck = failed.filter(pk=sent.pk).exclude(asks=Upload.Asks.CURATOR).first()
     form = bound(ReasonForm, request)
-    if not (batch.busy or broken) and form.is_valid():
+    if not (batch.busy or stuck) and form.is_valid():
         with refusals_on(form):
             made = confirm_mend(batch, actor=actor(request), reason=form.cleaned_data["reason"])
             if made.previews:
@@ -177,7 +178,7 @@ def mend_preview(request: HttpRequest, pk: int) -> HttpResponse:
         "upload": upload,
         "busy": batch.busy,
         "no_worker": not living_workers().exists(),
-        "broken": broken,
+        "stuck": stuck,
         "failed": [(one, failures.cause_for_people(one)) for one in failed[:FILES_PER_PAGE]],
         "holdings": sorted(batch.holdings, key=itemgetter("proteome")),
         "summary": f"Mended {upload} with {sent}",

@@ -181,12 +181,13 @@ def retry(request: HttpRequest, pk: int) -> HttpResponse:
         "further": further,
         "unfolded": any(field.errors for field in further),
     }
+    button = "Send it on" if upload.asks == Asks.CURATOR else "Read the file"
     return form_page(
         request,
         upload.filename,
         form,
         act,
-        button="Send it on" if upload.asks == Asks.CURATOR else "Read the file",
+        button="Preview" if upload.batch.previews_id else button,
         crumbs=[("Upload", url_of(Batch, upload.batch_id))],
         template="admin/retry.html",
         context=context,

@@ -49,11 +49,17 @@ def resend(
     mends: Upload | None = None,
     **changes: Any,
 ) -> Batch:
-    """Exactly these failed files, in a new batch. `changes` are to their batch's settings, or to where they go."""
+    """Exactly these failed files, in a new batch. `changes` are to their batch's settings, or to where they go.
+
+    A file that was only previewed is previewed again.
+    """
     require(actor, Role.CONTRIBUTOR, "upload files")
     if mends and not (mends.step == Step.FAILED and mends.proteome == uploads[0].proteome and mends not in uploads):
         raise InputError("`mends` must be another failed upload for the same proteome")
     batch = _like(mends or uploads[0], **{name: changes.pop(name) for name in SETTINGS if name in changes})
+    batch.previews = uploads[0].batch.previews
+    if batch.previews and list(uploads) != [uploads[0].batch.uploads.earliest("pk")]:
+        raise InputError("this is only a preview's copy, so try the file itself again", file=uploads[0].filename)
     routing = checked(replace(_routing_left(uploads[0], changes), **changes), batch)
     set_proteins(batch, proteins)
     stated = {"organism": routing.organism, "version": routing.version, "mode": routing.mode.lower()}
@@ -66,6 +72,8 @@ def resend(
         vars(one).update(place)
         one.mends = _first_mended(mends, actor) if mends else one.mends
     verb = "Uploaded" if uploads[0].asks else "Retried"
+    if batch.previews:
+        verb = f"Previewed mending {batch.previews} with"
     with writing():
         if not all(one.file_id for one in uploads):
             raise InputError("this file never arrived, so send it as a mend")
@@ -81,30 +89,34 @@ def mend_upload(upload: Upload, name: str, path: Path, *, actor: User | None, pr
     A `preview` is read and planned like any batch, but ends with its `holdings` in place of a change.
     """
     require(actor, Role.CONTRIBUTOR, "upload files")
-    return _mend(upload, new_upload(name, path, None), actor, preview)
+    mended = new_upload(name, path, None)
+    vars(mended).update(upload.destination())
+    return _mend(upload, mended, _like(upload, previews=upload if preview else None), actor)
 
 
 def confirm_mend(preview: Batch, *, actor: User | None, reason: str) -> Batch:
     """Carries out the mend that was previewed. If what it showed may no longer hold, it is previewed again instead."""
     assert preview.previews
     sent = preview.uploads.earliest("pk")
-    mended = Upload(filename=sent.filename, file=sent.file, is_archive=sent.is_archive)
+    # The preview's own settings, since they hold any answer that the file needed.
+    batch = Batch(**{name: getattr(preview, name) for name in SETTINGS})
     with writing():
-        return _mend(preview.previews, mended, actor, _is_outdated(preview), reason)
+        batch.previews = preview.previews if _is_outdated(preview) else None
+        return _mend(preview.previews, copy_of(sent, actor), batch, actor, reason)
 
 
-def _mend(upload: Upload, mended: Upload, actor: User | None, preview: bool, reason: str = "") -> Batch:
-    """The file is read as the upload was, and goes where that was sent or, if it is stored, where it is now."""
-    batch = _like(upload, previews=upload if preview else None)
+def _mend(upload: Upload, mended: Upload, batch: Batch, actor: User | None, reason: str = "") -> Batch:
+    """Accepts the batch of the mended file. For an upload that is stored, the file goes where that is now."""
+    preview = batch.previews is not None
     mended.owner_id, mended.mends = upload.owner_id, _first_mended(upload, actor)
-    vars(mended).update(upload.destination())
     if upload.step != Step.FAILED:
         parts = withdrawal(upload, actor, planned=False).leaving
         if mended.is_archive or len({part.proteome_id for part in parts}) > 1:
             raise InputError(ONE_MEND)
         assert parts[0].proteome
         mended.proteome, mended.organism, mended.group = parts[0].proteome.slug, "", ""
-        mended.version = parts[0].version.ref if len(upload.detected) == 1 and not batch.columns else upload.version
+        if len(upload.detected) == 1 and not batch.columns:
+            mended.version = parts[0].version.ref
     verb = f"{'Previewed mending' if preview else 'Mended'} {upload} with"
     with writing():
         accept(batch, _routing_left(upload, {}), [mended], verb, actor, reason)

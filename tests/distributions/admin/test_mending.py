@@ -1,5 +1,9 @@
 """A mend is shown before it changes anything. The run is simulated, in chunks of 50, 50 and 14 proteins."""
 
+import io
+import re
+
+import pandas as pd
 import pytest
 
 from distributions.models import Part, Upload
@@ -55,6 +59,8 @@ def test_a_preview_names_the_other_chunk_that_is_still_broken(lab):
     y1, *_ = ids(lab.upload(RUN | {"y1.csv": Y1 + "P", "y2.csv": BROKEN}, **HERE))
     shown = preview(visitor, y1, Y1)
     assert "y2.csv: Line 52" in visitor.read(shown) and "0 0" in visitor.read(shown)
+    copy = Upload.objects.filter(filename="y2.csv").last().pk
+    assert "only a preview's copy" in lab.post(f"uploads/{copy}/retry/").content.decode()
     visitor.do(shown, reason="a test")
     shown = preview(visitor, Upload.objects.filter(filename="y2.csv").last().pk, Y2)
     assert "0 114" in visitor.read(shown)
@@ -81,3 +87,42 @@ def test_a_mended_archive_is_previewed_over_rest_and_makes_no_proteome(lab):
     assert {one["proteome"]: one["proteins"] for one in batch["holdings"]} == {"a": 50, "b": 14}
     assert {one["status"] for one in batch["uploads"]} == {"previewed"}
     assert (lab.read("proteomes/")["count"], waiting(lab)) == (1, ["all.zip"])
+
+
+def asked(visitor, shown):
+    """Where the question of a preview is answered."""
+    page = visitor.get(shown).content.decode()
+    assert 'id="confirm"' not in page and "Nothing has changed" in visitor.refused(shown, reason="too soon")
+    return re.search(r'href="(\S+/retry/)"', page)[1]
+
+
+@pytest.mark.parametrize("meanwhile", [False, True])
+def test_a_mend_that_needs_its_version_is_shown_after_the_answer(lab, member, meanwhile):
+    visitor = Visitor(member)
+    (failed,) = ids(member.upload({"y2.csv": ""}, proteome="cell"))
+    before, first = state(lab), preview(visitor, failed, Y2)
+    shown = visitor.get(visitor.do(asked(visitor, first), proteome="cell", version="tool@1")).url
+    assert "Afterwards from mended.csv 0 50" in visitor.read(shown)
+    assert state(lab) == before and visitor.get(visitor.get(first).url).url == shown
+    if meanwhile:
+        member.upload({"y3.csv": Y3}, **HERE)
+        again = visitor.get(visitor.do(shown, reason="a test")).url
+        answered = visitor.do(asked(visitor, again), proteome="cell", version="tool@1", existing="add")
+        shown = visitor.get(answered).url
+        assert "14 64" in visitor.read(shown) and holds() == 14
+    visitor.do(shown, reason="a test")
+    assert (holds(), waiting(lab)) == (64 if meanwhile else 50, [])
+
+
+def test_a_stored_file_s_mend_keeps_the_sheet_that_was_named(lab, tmp_path):
+    visitor = Visitor(lab)
+    _, y2, _ = ids(lab.upload(RUN, **HERE))
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for name, table in {"old": Y2, "new": calls_table(50, other=45)}.items():
+            pd.read_csv(io.StringIO(table)).to_excel(book, sheet_name=name, index=False)
+    first = preview(visitor, y2, (tmp_path / "book.xlsx").read_bytes(), "book.xlsx")
+    shown = visitor.get(visitor.do(asked(visitor, first), sheet="new", **HERE)).url
+    assert "114 109" in visitor.read(shown) and holds() == 114
+    visitor.do(shown, reason="a test")
+    assert holds() == 109
+    assert repair(lab, y2, "undo") == {"cell": 114}
