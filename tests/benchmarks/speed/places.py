@@ -11,13 +11,14 @@ PROTEINS = 20_000
 
 
 def rows(folder):
-    matrix, random = shipped().matrices["deeploc2-fast-plants"], np.random.default_rng(0)
+    name = "deeploc2-fast-plants"
+    matrix, random = shipped().matrices[name].matrix, np.random.default_rng(0)
     ids = [f"P{number}" for number in range(PROTEINS)]
     single = pd.Series(random.choice(matrix.observed, PROTEINS), ids)
     several = single.where(random.random(PROTEINS) > 0.25, random.choice(list(matrix.several), PROTEINS))
 
     def correct(calls):
-        return protcensus.correct(calls, matrix=matrix.name).results[0]
+        return protcensus.correct(calls, matrix=name).results[0]
 
     assert correct(several).anywhere.corrected and not correct(single).anywhere
     ours, plain = medians(lambda: correct(several), lambda: correct(single), rounds=9)
