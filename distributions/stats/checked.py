@@ -11,6 +11,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import betaincinv, log_softmax, softmax
+from threadpoolctl import ThreadpoolController
 
 from distributions.stats.estimate import TAIL, Bounded
 from distributions.stats.patterns import Patterns
@@ -64,6 +65,8 @@ class Shared:
         return found.beside(self.certain @ adding, self.proteins)
 
 
+# numpy and scipy each bring a BLAS, and on arrays this small their threads only wait for each other.
+@ThreadpoolController().wrap(limits=1, user_api="blas")
 def checked_shares(patterns: Patterns, checks: Checks, start: Bounded | None = None) -> Shared:
     """Settled proteins count as they are, and the others are shared out by their corrected chances.
 

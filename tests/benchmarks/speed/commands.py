@@ -42,7 +42,7 @@ def rows(folder):
     large = inputs.deeploc(folder / "large.csv", 2_000_000)
     works = partial(run, COMMAND, "inspect", large), script(INSPECTING, large)
     mine, peer = map(megabytes, works)
-    ours, theirs = medians(*works, rounds=3)
+    ours, theirs = medians(*works, rounds=9)
     yield faster("`inspect`, 2 million DeepLoc rows", ours, "pandas", theirs, 2)
     beside, ratio = f"pandas: {peer:.0f} MB", f"{mine / peer:.2f} of it"
     yield Target("Its memory", f"{mine:.0f} MB", "a third", mine <= peer / 3, beside, ratio)
