@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from tests.service import Service
@@ -20,6 +22,12 @@ def django_db_setup(django_db_setup, django_db_blocker):
 
     with django_db_blocker.unblock():
         load_catalogue(shipped())
+
+
+@pytest.fixture(autouse=True)
+def seeded_sheets(monkeypatch):
+    """An interval from a sheet misses the truth one time in twenty, so tests draw the same sheets every time."""
+    monkeypatch.setattr("distributions.services.labels.sheets.randbits", random.Random(0).getrandbits)
 
 
 def member(role):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from secrets import randbits
 
 import msgspec
 from django.http import HttpResponseBase
@@ -74,7 +75,7 @@ def start_sheet(proteome: Proteome, size: int, *, scheme: str = "", actor: User 
     held = Holdings(proteome)
     question = held.question(scheme)
     taken = {id for sheet in held.sheets_in(question) for id in sheet.ids}
-    ids = held.evidence(question).choose(size, None, taken)
+    ids = held.evidence(question).choose(size, randbits(64), taken)
     with writing():
         sheet = Sheet.objects.create(proteome=proteome, scheme_id=held.registry.scheme_ids[question.slug], ids=ids)
         labels_changed(proteome, record("added", sheet, f"Started {sheet}, with {size:,} proteins", actor=actor))
