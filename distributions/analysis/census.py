@@ -5,7 +5,7 @@ Planning is cheap and settles every input, so the service can tell whether a sto
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import msgspec
@@ -40,10 +40,6 @@ class Plan:
         """The column of a table of calls that is counted: an experiment's every label, or a tool's main one."""
         return "labels" if self.experimental else "label"
 
-    def count(self, cells: Mapping[str, int]) -> Counter[str]:
-        """Turns counts of the cells of `column` into counts like the plan's own, with `NO_CALL` among them."""
-        return _count(cells, self.labels, self.experimental)
-
     def run(self) -> Correction:
         return self.inputs.completed(self.correct(), self.scheme.names)
 
@@ -57,6 +53,15 @@ class Plan:
     def fingerprint(self, *more: object) -> str:
         parts = [self.inputs, self.scheme.names, [note.code for note in self.notes], *more]
         return hashlib.sha256(msgspec.json.encode(parts, order="deterministic")).hexdigest()
+
+
+def count_part(cells: Iterable[str | None], plan: Plan | None) -> tuple[dict[str, int], int]:
+    """Counts some cells of a plan's `column` as the plan counts all. Also gives how many have no call."""
+    own = Counter(cell or "" for cell in cells)
+    uncalled = own.pop("", 0)
+    counts = _count(own, plan.labels, plan.experimental) if plan else own
+    uncalled += counts.pop(NO_CALL, 0)
+    return counts, uncalled
 
 
 def plan_census(

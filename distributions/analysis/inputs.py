@@ -16,6 +16,7 @@ from distributions.analysis.answers import Benchmark
 from distributions.analysis.files import Named, Reading, merged, read_paths
 from distributions.analysis.overlap import on_shared_proteins
 from distributions.analysis.requests import OWN_MATRIX, CorrectedSet, Request, correct_set
+from distributions.analysis.wording import plural
 from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix, spelling
@@ -139,7 +140,7 @@ def _for_each(option: str, values: Any, sets: Sequence[Named]) -> list[Any]:
     if len(given) not in (1, len(sets)):
         names = ", ".join(one.name for one in sets[:10]) + ", ..." * (len(sets) > 10)
         raise InputError(
-            f"--{option} is given {len(given)} times for {len(sets):,} set{'s' * (len(sets) != 1)} of calls ({names}); "
+            f"--{option} is given {len(given)} times for {plural(len(sets), 'set')} of calls ({names}); "
             f"give it once for all, or once for each with '{AUTO}' for those that need none"
         )
     return given * len(sets) if len(given) == 1 else given

@@ -13,8 +13,6 @@ from predictors.domain.matrix import NO_CALL, ONE_OF
 from predictors.domain.notes import Note
 from predictors.formats.callset import CallSet
 
-# Joins are done in memory, some of them while a page waits.
-MAX_JOINED = 2_000_000
 FACTS = ("format", "name", "predictor", "version", "mode", "experimental", "file")
 
 Pairs = Counter[tuple[str | None, str | None]]

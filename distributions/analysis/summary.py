@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from distributions.analysis.answers import Comparison, Distance, Distribution, Result, Spread
 from distributions.analysis.caveats import SMALL, by_sentence, is_serious
-from distributions.analysis.wording import label_sources, percent, series, share_text, titles_of
+from distributions.analysis.wording import is_rest, label_sources, percent, series, share_text, titles_of
 
 LEADING = 3  # classes in an answer's sentence
 CHECKING = "checking a random sample of these proteins"
@@ -100,8 +100,8 @@ def _several(result: Result) -> Iterator[str]:
 
 
 def _leading(shares: Distribution) -> str:
-    """The largest classes. What is left over, as 'other', is nobody's question."""
-    named = [name for name, share in shares.items() if name.lower() != "other" and share.fraction] or list(shares)
+    """The largest classes that were asked about."""
+    named = [name for name, share in shares.items() if share.fraction and not is_rest(name)] or list(shares)
     largest = sorted(named, key=lambda name: -shares[name].fraction)[:LEADING]
     bounded = any(shares[name].low != shares[name].high for name in largest)
     ending = ", with 95% intervals." if bounded else ", as counted."

@@ -1,7 +1,6 @@
 """Figure 1 of the 2018 paper: how far each method's raw and corrected shares are from the observed ones."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -10,7 +9,7 @@ import msgspec
 import numpy as np
 
 from distributions.analysis.answers import Distribution
-from distributions.analysis.census import Plan
+from distributions.analysis.census import Plan, count_part
 from distributions.analysis.reference import Reference, Sample, Tally
 from distributions.analysis.wording import series
 from distributions.stats.correction import Correction
@@ -21,7 +20,6 @@ from distributions.stats.estimators import estimators
 from distributions.stats.sampling import normalised
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap
-from predictors.domain.matrix import NO_CALL
 from predictors.domain.notes import Note
 from predictors.domain.performance import Spread
 
@@ -151,10 +149,7 @@ class ValidatedSet:
 
     def _corrected(self, sample: Sample) -> Correction:
         cells = self.calls[self.plan.column].to_pylist()
-        labels = Counter(cells[row] for row in sample.rows)
-        uncalled = labels.pop(None, 0)
-        counts = self.plan.count(labels)
-        uncalled += counts.pop(NO_CALL, 0)
+        counts, uncalled = count_part((cells[row] for row in sample.rows), self.plan)
         inputs = msgspec.structs.replace(self.plan.inputs, counts=dict(sorted(counts.items())), uncalled=uncalled)
         return replace(self.plan, inputs=inputs).run()
 

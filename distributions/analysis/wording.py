@@ -32,6 +32,11 @@ def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def is_rest(name: str) -> bool:
+    """Whether a class is all that its scheme does not ask about. That is nobody's question, and differs by scheme."""
+    return name.lower() == "other"
+
+
 def told_apart(names: Mapping[str, str]) -> dict[str, str]:
     """Proteomes' names by slug. Names need not be unique, so one that is shared shows its slug too."""
     times = Counter(names.values())

@@ -24,6 +24,7 @@ from distributions.services.uploads.resending import mend_upload, retry_upload
 from distributions.services.uploads.routing import Routing
 from distributions.services.uploads.runs import Holding
 from predictors.api.base import AsOf, Readable, TextMap, path_of
+from predictors.api.fields import MAX_ID, id_field
 from predictors.api.past import StatusFilter
 from predictors.api.structs import StructField
 from predictors.domain.errors import InputError
@@ -123,9 +124,7 @@ class ReadingSerializer(serializers.Serializer):
 
 
 class RetrySerializer(ReadingSerializer):
-    mends = serializers.IntegerField(
-        required=False, min_value=1, max_value=2**62, help_text="The failed upload it mends."
-    )
+    mends = id_field(required=False, help_text="The failed upload it mends.")
 
 
 class MendSerializer(serializers.Serializer):
@@ -179,7 +178,7 @@ class UploadFilter(django_filters.FilterSet):
     batch = django_filters.NumberFilter()
     proteome = django_filters.CharFilter()
     status = StatusFilter("step", choices=[(end, end) for end in ("done", "duplicate", "failed")])
-    prediction_set = django_filters.NumberFilter(method="held_by", max_value=2**62, help_text="All that it holds.")
+    prediction_set = django_filters.NumberFilter(method="held_by", max_value=MAX_ID, help_text="All that it holds.")
 
     def held_by(self, rows: QuerySet[Upload], name: str, value: int) -> QuerySet[Upload]:
         held = PredictionSet.objects.filter(pk=value).values_list("part_ids", flat=True).first()

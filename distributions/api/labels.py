@@ -23,6 +23,7 @@ from distributions.services.labels.known import add_known, remove_known
 from distributions.services.results.best import BestHistory, StoredBest, as_comparison, stored_best
 from distributions.services.results.best_of_results import best_history
 from predictors.api.base import AsOf, Base, BySlug, OptionalReason, TextMap, path_of
+from predictors.api.fields import id_field
 from predictors.api.past import ReadableWithHistory
 from predictors.api.structs import StructField
 from predictors.formats.sheets import SheetRow, read_sheet
@@ -119,7 +120,7 @@ class FillingSerializer(serializers.Serializer):
 
 
 class UndoSerializer(serializers.Serializer):
-    event = serializers.IntegerField(min_value=1, max_value=2**62, help_text="That of one of the sheet's saves.")
+    event = id_field(help_text="That of one of the sheet's saves.")
 
 
 class ByProteome(django_filters.FilterSet):

@@ -23,6 +23,7 @@ from distributions.services.results.selection import main_results, result_among_
 from distributions.services.results.stored import answer_for
 from distributions.services.uploads import repairs
 from predictors.api.base import AsOf, BySlug, Readable, Reason
+from predictors.api.fields import id_field
 from predictors.api.past import StatusField, StatusFilter
 from predictors.api.structs import StructField
 from predictors.domain.notes import Note
@@ -40,11 +41,7 @@ class ResultQuery(AsOf):
 
 
 class SetsQuery(AsOf):
-    ids = serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=2**62),
-        max_length=100,
-        help_text="Repeat it for each set.",
-    )
+    ids = serializers.ListField(child=id_field(), max_length=100, help_text="Repeat it for each set.")
 
 
 class FileQuery(serializers.Serializer):

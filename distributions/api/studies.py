@@ -20,6 +20,7 @@ from distributions.services.studies.id_lists import exclusions, proteins_csv
 from distributions.services.studies.validations import request_validation
 from distributions.stats.distances import METRICS
 from predictors.api.base import AsOf, BySlug, Readable, path_of
+from predictors.api.fields import id_field
 from predictors.api.structs import StructField
 from predictors.models import Scheme, Version
 
@@ -29,7 +30,7 @@ STUDY_FIELDS = ("id", "status", "error", "job", "reference", "proteome", "scheme
 def a_set(**options: Any) -> serializers.PrimaryKeyRelatedField:
     return serializers.PrimaryKeyRelatedField(
         queryset=PredictionSet.objects.all(),
-        pk_field=serializers.IntegerField(min_value=1, max_value=2**63 - 1),
+        pk_field=id_field(),
         error_messages={"does_not_exist": "There is no prediction set {pk_value}."},
         **options,
     )

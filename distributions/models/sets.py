@@ -8,8 +8,12 @@ from django.db import models
 
 from distributions.models.files import StoredFile
 from distributions.models.proteomes import Proteome
+from predictors.domain.errors import InputError
 from predictors.domain.schemes import Scheme
 from predictors.models import Event, Version
+
+# Joins are done in memory, some of them while a page waits.
+MAX_JOINED = 2_000_000
 
 
 class Counted(models.Model):
@@ -42,6 +46,17 @@ class Counted(models.Model):
         )
         row.uncalled, row.further, row.placeholders = self.proteins - sum(row.label_counts.values()), {}, []
         return row
+
+    @property
+    def is_joinable(self) -> bool:
+        """Whether it can be set beside other calls or labels, protein by protein."""
+        return self.has_ids and self.proteins <= MAX_JOINED
+
+    def require_joinable(self) -> None:
+        if not self.has_ids:
+            raise InputError(f"{self} is a table of counts, and proteins are joined by their ids")
+        if not self.is_joinable:
+            raise InputError(f"{self} has {self.proteins:,} proteins, and the limit for a join is {MAX_JOINED:,}")
 
     def calls_fields(self) -> dict[str, Any]:
         """What another row needs in order to hold the same calls."""

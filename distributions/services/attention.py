@@ -12,7 +12,7 @@ from distributions.models import Part, Pin, PredictionSet, Result
 from distributions.services.studies.flags import needs_attention
 from distributions.services.uploads.failures import open_failures
 from predictors.domain.errors import NotFound
-from predictors.history.past import rows_at
+from predictors.history.past import rows_then
 from predictors.models import ConfusionMatrix, Event, Predictor
 from predictors.services.snapshot import load_registry
 
@@ -152,7 +152,7 @@ def outdated_pins(as_of: datetime | None) -> list[OutdatedPin]:
     pins = Pin.objects.filter(matrix__in=superseded).select_related("proteome")
     return [
         OutdatedPin(pin.matrix_id, registry.versions[pin.version_id].ref, pin.proteome.name)
-        for pin in (rows_at(pins, as_of).values() if as_of else pins)
+        for pin in rows_then(pins, as_of)
         if pin.matrix_id in superseded
     ]
 

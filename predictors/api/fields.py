@@ -1,9 +1,15 @@
-"""Lists and maps that stop at their first bad item, since a cause for each of 200,000 cells helps no one."""
+"""Fields that refuse bad input briefly. Lists and maps stop at their first bad item, of perhaps 200,000."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rest_framework import serializers
+
+MAX_ID = 2**63 - 1  # SQLite cannot even look a larger one up
+
+
+def id_field(**options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=1, max_value=MAX_ID, **options)
 
 
 class Items(serializers.ListField):

@@ -1,5 +1,6 @@
 """Reading rows that keep their history as they were at some moment."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -17,6 +18,11 @@ def rows_at(rows: QuerySet[Row], moment: datetime) -> dict[int, Row]:
     # Newest first, so that each row is left with the first state that ended after the moment.
     found |= {state.row: _restored(state) for state in _states(rows.model, moment).reverse()}
     return dict(sorted(found.items()))
+
+
+def rows_then(rows: QuerySet[Row], moment: datetime | None) -> Iterable[Row]:
+    """The rows as `rows_at` gives them or, with no moment, as they are."""
+    return rows_at(rows, moment).values() if moment else rows
 
 
 def as_it_was(row: Row, moment: datetime | None) -> Row:

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponseBase
 
 from distributions.admin.reports.viewing import View, address
 from distributions.analysis.caveats import by_sentence
-from distributions.analysis.wording import percent, series, shares_title, told_apart
+from distributions.analysis.wording import is_rest, percent, series, shares_title, told_apart
 from distributions.api.reports.queries import AcrossQuery
 from distributions.charts import COUNT, SHARE, TEXT, Figure, Link, Table
 from distributions.charts.heatmaps import Cell, heatmap, with_tree
@@ -48,7 +48,7 @@ def across_page(request: HttpRequest) -> HttpResponseBase:
         if found.groups:
             classes = [name for name in found.classes if any(group.mean[name] for group in found.groups)]
             asked = request.GET.get("class", "")
-            name = asked if asked in classes else min(classes, key=lambda name: name.lower() == "other")
+            name = asked if asked in classes else min(classes, key=is_rest)
             view.choose("class", "Class", zip(classes, classes, strict=True), name)
             view["further"] = Link("Do two of them differ? Compare groups", address("contrast_groups"))
             figures = [_heatmap(found, classes, view.titles(version)), _one_class(found, name, view.titles(version))]

@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 from distributions.analysis.answers import Answer, Distribution, MatrixUsed
+from distributions.analysis.wording import is_rest
 from predictors.domain.notes import Note
 from predictors.domain.performance import Spread
 
@@ -83,4 +84,4 @@ class Contrast(Answer, kw_only=True):
         if len(self.classes) != 2:
             return self.classes
         sizes = {name: self.a.shares[name].fraction + self.b.shares[name].fraction for name in self.classes}
-        return [min(sizes, key=lambda name: (name.lower() == "other", sizes[name]))]
+        return [min(sizes, key=lambda name: (is_rest(name), sizes[name]))]

@@ -1,6 +1,6 @@
 """A list of ids against the rest of its proteome."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import chain, compress
@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from distributions.analysis.census import Plan
+from distributions.analysis.census import Plan, count_part
 from distributions.analysis.contrasts.answers import Contrast
 from distributions.analysis.contrasts.contrasting import contrast_units
 from distributions.analysis.contrasts.units import Unit
 from distributions.analysis.joins import BARELY, SHOWN, IdMap, Names, examples
 from predictors.domain.errors import InputError
 from predictors.domain.labels import listed
-from predictors.domain.matrix import NO_CALL
 from predictors.domain.notes import Note
 from predictors.formats.ids import accession
 
@@ -41,10 +40,7 @@ def contrast_list(
     labels = table[plan.column if plan else "label"].to_pylist()
 
     def part(name: str, chosen: np.ndarray) -> list[Unit]:
-        own = Counter(compress(labels, chosen))
-        uncalled = own.pop(None, 0)
-        counts = plan.count(own) if plan else own
-        uncalled += counts.pop(NO_CALL, 0)
+        counts, uncalled = count_part(compress(labels, chosen), plan)
         return [replace(whole, name=name, counts=counts, uncalled=uncalled, digest="")]
 
     sides = {"the list": part("the list", inside), "the rest": part("the rest", ~inside)}

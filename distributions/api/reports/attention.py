@@ -11,6 +11,7 @@ from distributions.models import Upload
 from distributions.services.attention import Attention, attention
 from distributions.services.uploads.failures import dismiss_failure
 from predictors.api.base import AsOf, Base
+from predictors.api.fields import id_field
 
 
 class AttentionQuery(AsOf):
@@ -18,7 +19,7 @@ class AttentionQuery(AsOf):
 
 
 class DismissalSerializer(serializers.Serializer):
-    upload = serializers.IntegerField(min_value=1, max_value=2**62)
+    upload = id_field()
 
 
 class AttentionViewSet(Base):

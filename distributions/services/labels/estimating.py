@@ -14,23 +14,23 @@ from msgspec.structs import replace
 from distributions.analysis.answers import StoredResult
 from distributions.analysis.corrected import Corrected
 from distributions.analysis.labelled import join_labels, witnesses
-from distributions.analysis.overlap import MAX_JOINED
 from distributions.analysis.sheets import class_reader
 from distributions.analysis.truth import TrueLabels, Truth, known_labels, sample_labels
 from distributions.models import BestEstimate, KnownReference, PredictionSet, Proteome, Sheet, SheetLabel
+from distributions.models.sets import MAX_JOINED
 from distributions.services.proteomes import id_map_of
 from distributions.services.results.best import Best, model_versions
 from distributions.services.results.best_of_results import best_in, compared_alone, whole_members
 from distributions.services.results.planning import software
 from distributions.services.results.selection import choose_answers, questions_of, standing
 from distributions.services.results.stored import ResultInScheme, answer_from
-from distributions.services.uploads.sets import calls_held
+from distributions.services.uploads.sets import calls_to_join
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import ALL_OF
 from predictors.domain.notes import Note
 from predictors.domain.schemes import Scheme
 from predictors.formats.sheets import SheetRow
-from predictors.history.past import as_it_was, rows_at
+from predictors.history.past import as_it_was, rows_then
 from predictors.models import EVER, Event
 from predictors.services.snapshot import load_registry
 
@@ -55,10 +55,8 @@ class Holdings:
     def __init__(self, proteome: Proteome, as_of: datetime | None = None) -> None:
         self.proteome, self.as_of = as_it_was(proteome, as_of), as_of
         self.results, self.registry = standing(proteome, as_of), load_registry(as_of)
-        sheets = Sheet.objects.filter(proteome=proteome).prefetch_related("labels")
-        known = KnownReference.objects.filter(proteome=proteome)
-        if as_of:
-            sheets, known = (rows_at(rows, as_of).values() for rows in (sheets, known))  # type: ignore[assignment]
+        sheets = rows_then(Sheet.objects.filter(proteome=proteome).prefetch_related("labels"), as_of)
+        known = rows_then(KnownReference.objects.filter(proteome=proteome), as_of)
         self.sheets = [one for one in sheets if one.proteome_id == proteome.pk]
         self.known: Collection[int] = [one.version_id for one in known if one.proteome_id == proteome.pk]
         self._narrowed: dict[str, tuple[Best, Evidence]] = {}
@@ -151,8 +149,7 @@ class Holdings:
     def _witnesses(self, members: Sequence[Corrected]) -> dict[Corrected, int]:
         """The results whose calls go with true labels, each with its set."""
         ids = {one: cast(StoredResult, one.result).prediction_set for one in members}
-        joinable = PredictionSet.objects.filter(pk__in=ids.values(), has_ids=True, proteins__lte=MAX_JOINED)
-        usable = set(joinable.values_list("pk", flat=True))
+        usable = {row.pk for row in PredictionSet.objects.filter(pk__in=ids.values()) if row.is_joinable}
         if not (chosen := witnesses([one for one in members if ids[one] in usable])):
             raise InputError(f"true labels need a whole set of calls with ids, of up to {MAX_JOINED:,} proteins")
         return {one: ids[one] for one in chosen}
@@ -211,10 +208,7 @@ class Holdings:
         return [SheetRow(sheet.ids[row], labels.get(row, "")) for row in range(max(labels, default=-1) + 1)]
 
     def _table(self, prediction_set: int, scheme: Scheme) -> pa.Table:
-        row = PredictionSet.objects.get(pk=prediction_set)
-        if not row.has_ids or row.proteins > MAX_JOINED:
-            raise InputError(f"{row.version} lists no ids, or more than {MAX_JOINED:,}")
-        return calls_held(row).answering(scheme).table()
+        return calls_to_join(PredictionSet.objects.get(pk=prediction_set), scheme).table()
 
     @cached_property
     def _id_map(self) -> list[tuple[str, ...]]:

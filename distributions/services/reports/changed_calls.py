@@ -8,12 +8,11 @@ from typing import Any
 from msgspec import Struct
 
 from distributions.analysis.joins import match, require_overlap
-from distributions.analysis.overlap import MAX_JOINED
 from distributions.models import PredictionSet, Proteome, Result
 from distributions.services.proteomes import id_map_of
 from distributions.services.results.selection import choose_answers, in_full, standing
 from distributions.services.results.stored import ResultInScheme, Waiting, answer_from
-from distributions.services.uploads.sets import calls_held
+from distributions.services.uploads.sets import calls_to_join
 from predictors.domain.errors import InputError, NotFound
 from predictors.domain.matrix import NO_CALL
 from predictors.history.past import as_it_was
@@ -96,11 +95,6 @@ def changed_calls(
     refs = [f"result {side}" if are_ids(side) else side for side in (a, b)]
     stored = PredictionSet.objects.select_related("file").in_bulk([one.result.prediction_set_id for one in answers])
     sets = [stored[answer.result.prediction_set_id] for answer in answers]
-    for ref, row in zip(refs, sets, strict=True):
-        if not row.has_ids:
-            raise InputError(f"{ref} was uploaded as a table of counts, so it has no proteins to list")
-        if row.proteins > MAX_JOINED:
-            raise InputError(f"sets of more than {MAX_JOINED:,} proteins cannot be compared protein by protein")
     joined = _joined(as_it_was(proteome, as_of), sets, answers, (refs[0], refs[1]))
     changed = joined.filter(pc.not_equal(joined["a"], joined["b"]))
     pairs = Rows(joined.group_by(["a", "b"]).aggregate([([], "count_all")]).select(["a", "b", "count_all"]))
@@ -127,7 +121,7 @@ def _joined(
 
     from predictors.formats.arrays import arrow
 
-    ours, theirs = (calls_held(row).answering(one.scheme).table() for row, one in zip(sets, answers, strict=True))
+    ours, theirs = (calls_to_join(row, one.scheme).table() for row, one in zip(sets, answers, strict=True))
     joined = match(ours, theirs, id_map_of(proteome))
     require_overlap(joined, ours, theirs, refs)
     ours, theirs = ours.filter(arrow(joined.found)), theirs.take(arrow(joined.places[joined.found]))

@@ -9,7 +9,6 @@ from distributions.analysis.contrasts.answers import Contrast
 from distributions.analysis.contrasts.contrasting import contrast_units
 from distributions.analysis.contrasts.lists import contrast_list
 from distributions.analysis.contrasts.units import Unit
-from distributions.analysis.overlap import MAX_JOINED
 from distributions.analysis.wording import series, told_apart
 from distributions.models import Proteome, Result
 from distributions.services.proteomes import id_map_of
@@ -17,12 +16,12 @@ from distributions.services.reports.ensembles import ensembles_described
 from distributions.services.results.planning import draft_result
 from distributions.services.results.selection import OUTLINE, in_full, marked_results
 from distributions.services.results.stored import ResultInScheme, Waiting, answer_from
-from distributions.services.uploads.sets import calls_held
+from distributions.services.uploads.sets import calls_to_join
 from predictors.domain.errors import InputError, NotFound
 from predictors.domain.labels import listed
 from predictors.domain.matrix import spelling
 from predictors.domain.notes import Note
-from predictors.history.past import rows_at
+from predictors.history.past import rows_then
 from predictors.models import Predictor
 from predictors.services.snapshot import Snapshot, load_registry
 
@@ -55,7 +54,7 @@ def groups_of(proteomes: Iterable[Proteome]) -> dict[str, list[Proteome]]:
 
 
 def stored_contrast(chosen: Chosen) -> Contrast:
-    rows = rows_at(Proteome.with_removed.all(), chosen.as_of).values() if chosen.as_of else Proteome.objects.all()
+    rows = rows_then(Proteome.with_removed.all(), chosen.as_of)
     every, names = {one.slug: one for one in rows if not one.removed}, (chosen.group_a, chosen.group_b)
     if unknown := [slug for slug in (*chosen.a, *chosen.b) if slug not in every]:
         raise NotFound(f"there is no proteome '{unknown[0]}'")
@@ -85,14 +84,12 @@ def _against_the_rest(proteome: Proteome, chosen: Chosen) -> Contrast:
     (whole,) = _units([answer], {proteome.pk: proteome.name}, registry, chosen.as_of)
     result = answer.result
     row, scheme = result.prediction_set, answer.scheme
-    if not row.has_ids or row.proteins > MAX_JOINED:
-        raise InputError(f"a list needs each protein's call, for at most {MAX_JOINED:,} proteins, and {row} has not")
     own, tool = registry.schemes[result.scheme_id], registry.tools[result.version_id]
     used = [registry.candidates[result.matrix_id]] if result.matrix_id else []
     draft = draft_result(row.answering(own), proteome, own, registry, used, tool)
     if not draft.plan:
         raise Waiting(draft.result.problem)
-    table = calls_held(row).answering(own).table()
+    table = calls_to_join(row, own).table()
     return contrast_list(whole, table, draft.plan, ids, scheme.names, scheme=scheme.slug, id_map=id_map_of(proteome))
 
 

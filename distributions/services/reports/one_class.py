@@ -8,6 +8,7 @@ from msgspec import Struct
 from distributions.analysis.answers import LabelsUsed, Share, WaitingSet
 from distributions.analysis.caveats import best_caveats
 from distributions.analysis.comparison import check_method
+from distributions.analysis.wording import is_rest
 from distributions.charts.exports import MAX_SHOWN
 from distributions.models import Proteome
 from distributions.services.reports.shown import Shown
@@ -17,9 +18,6 @@ from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
 from predictors.models import Predictor
 from predictors.services.snapshot import load_registry
-
-# What a scheme calls everything that it does not ask about, which differs from scheme to scheme.
-REST = "other"
 
 
 class ClassShare(Shown, kw_only=True):
@@ -59,7 +57,7 @@ def widest_schemes(questions: Sequence[Question]) -> dict[str, Question]:
     for question in ranked:
         for name in question.classes:
             widest.setdefault(name, question)
-    return {name: question for name, question in widest.items() if spelling(name) != REST}
+    return {name: question for name, question in widest.items() if not is_rest(name)}
 
 
 def one_class(proteome: Proteome, *, name: str, method: str = "robust", as_of: datetime | None = None) -> OneClass:

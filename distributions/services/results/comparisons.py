@@ -10,7 +10,7 @@ from distributions.analysis import answers as typed
 from distributions.analysis.answers import ProteomeComparison, StoredResult, WaitingSet
 from distributions.analysis.comparison import compare
 from distributions.analysis.corrected import Corrected
-from distributions.analysis.overlap import MAX_JOINED, on_shared_proteins, overlaps_among
+from distributions.analysis.overlap import on_shared_proteins, overlaps_among
 from distributions.models import Comparison, Part, PredictionSet, Proteome
 from distributions.services.proteomes import id_map_of
 from distributions.services.results.best import with_stored_best
@@ -18,10 +18,9 @@ from distributions.services.results.overlaps import overlaps_of
 from distributions.services.results.planning import draft_result
 from distributions.services.results.selection import by_predictor, choose_answers, in_full, marked_results, standing
 from distributions.services.results.stored import ResultInScheme, Waiting, corrections, stored_result, stored_results
-from distributions.services.uploads.sets import calls_held
+from distributions.services.uploads.sets import calls_to_join
 from distributions.stats.correction import Correction
 from predictors.domain.digests import json_digest
-from predictors.domain.errors import InputError
 from predictors.history.locking import if_unlocked
 from predictors.history.past import as_it_was
 from predictors.services.snapshot import Snapshot, load_registry
@@ -130,10 +129,8 @@ def _on_shared(
     """Corrects each set's calls on the common proteins afresh, with the matrix that its stored result used."""
     stored = PredictionSet.objects.in_bulk([one.result.prediction_set_id for one in answers])
     sets = [stored[answer.result.prediction_set_id] for answer in answers]
-    if any(row.proteins > MAX_JOINED for row in sets):
-        raise InputError(f"sets of more than {MAX_JOINED:,} proteins cannot be compared on their shared proteins")
     aliases = id_map_of(proteome)
-    cut = on_shared_proteins([calls_held(row).answering(answers[0].scheme) for row in sets], aliases)
+    cut = on_shared_proteins([calls_to_join(row, answers[0].scheme) for row in sets], aliases)
     rows, computed = [], []
     for answer, row, calls in zip(answers, sets, cut, strict=True):
         counts = {"proteins": calls.proteins, "uncalled": calls.uncalled, "label_counts": calls.label_counts}

@@ -6,10 +6,10 @@ from itertools import combinations
 from django.db.models import Q
 
 from distributions.analysis.comparison import Overlaps
-from distributions.analysis.overlap import MAX_JOINED, Pairs, paired_labels
+from distributions.analysis.overlap import Pairs, paired_labels
 from distributions.models import Overlap, PredictionSet, Proteome
 from distributions.services.proteomes import id_map_of
-from distributions.services.uploads.sets import calls_held
+from distributions.services.uploads.sets import calls_to_join
 from predictors.domain.schemes import Scheme
 from predictors.history.locking import if_unlocked
 
@@ -26,14 +26,13 @@ def overlaps_of(proteome: Proteome, sets: Mapping[str, int], scheme: Scheme | No
     ids = list(sets.values())
     stored = Overlap.objects.filter(first__in=ids, second__in=ids, id_map=id_map)
     found = {(first, second): pairs for first, second, pairs in stored.values_list("first", "second", "pairs")}
-    joinable = PredictionSet.objects.filter(pk__in=ids, has_ids=True, proteins__lte=MAX_JOINED).order_by("pk")
+    joinable = [row for row in PredictionSet.objects.filter(pk__in=ids).order_by("pk") if row.is_joinable]
     # Only pairs of main labels are kept.
     further = {row.pk for row in joinable if scheme and scheme.source_among(row.further)}
     found = {pair: pairs for pair, pairs in found.items() if further.isdisjoint(pair)}
     if missing := [(a, b) for a, b in combinations(joinable, 2) if (a.pk, b.pk) not in found]:
         aliases = id_map_of(proteome)
-        calls = {row: calls_held(row) for row in {row for pair in missing for row in pair}}
-        calls = {row: one.answering(scheme) if scheme else one for row, one in calls.items()}
+        calls = {row: calls_to_join(row, scheme) for row in {row for pair in missing for row in pair}}
         joined = {(a.pk, b.pk): paired_labels(calls[a], calls[b], aliases) for a, b in missing}
         new = {pair: [[*labels, count] for labels, count in pairs.items()] for pair, pairs in joined.items()}
         if not further:

@@ -14,7 +14,7 @@ from distributions.services.results.planning import Draft, draft_results, pins_t
 from predictors.domain.choice import PINNED, Candidate
 from predictors.domain.errors import NotFound
 from predictors.domain.matrix import ChangedCell
-from predictors.history.past import as_it_was, rows_at
+from predictors.history.past import as_it_was, rows_then
 from predictors.models import ConfusionMatrix
 from predictors.services.matrices import statuses_after
 from predictors.services.snapshot import Snapshot, load_registry
@@ -170,7 +170,7 @@ def _drafts(
     """The results that these sets would have if the matrices had these statuses."""
     registry = load_registry(as_of)
     own = Pin.objects.filter(proteome__in=[one.proteome_id for one in sets])
-    pins = pins_that_apply(rows_at(own, as_of).values() if as_of else own, statuses, registry)
+    pins = pins_that_apply(rows_then(own, as_of), statuses, registry)
     supposed = registry.supposing(statuses, unsaved)
     for one in sets:
         version = registry.versions[one.version_id]

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, TypeVar
 import msgspec
 from django.db.models import Q
 
-from distributions.analysis.overlap import MAX_JOINED
 from distributions.analysis.reference import Reference
 from distributions.models import PredictionSet, Proteome
 from distributions.models.studies import Study
@@ -18,7 +17,7 @@ from distributions.services.results.selection import newest
 from distributions.services.results.staleness import recheck_studies
 from distributions.services.studies.id_lists import read_json
 from distributions.services.studies.inputs import organism_of, what_it_rests_on
-from distributions.services.uploads.sets import calls_held, current_sets
+from distributions.services.uploads.sets import calls_to_join, current_sets
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
 from predictors.domain.schemes import Scheme
@@ -74,10 +73,7 @@ def finish(study: Study, report: object, sets: Iterable[PredictionSet], registry
 def check_joinable(row: PredictionSet) -> None:
     if row.status == PredictionSet.Status.WITHDRAWN:
         raise InputError(f"{row} is withdrawn")
-    if not row.has_ids:
-        raise InputError(f"{row} is a table of counts, and proteins are joined by their ids")
-    if row.proteins > MAX_JOINED:
-        raise InputError(f"{row} has {row.proteins:,} proteins, and the limit for a join is {MAX_JOINED:,}")
+    row.require_joinable()
 
 
 def check_reference(row: PredictionSet) -> None:
@@ -147,8 +143,7 @@ def scheme_for(reference: PredictionSet, sets: Sequence[PredictionSet], slug: st
 def table_of(row: PredictionSet, scheme: Scheme | None = None) -> "pa.Table":
     """A set's calls: those that answer the scheme or, without one, all."""
     check_joinable(row)
-    calls = calls_held(row)
-    return (calls.answering(scheme) if scheme else calls).table()
+    return calls_to_join(row, scheme).table()
 
 
 def reference_of(study: Study, registry: Snapshot) -> Reference:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import msgspec
 from django.db.models import Max
 
-from distributions.analysis.overlap import MAX_JOINED, paired_labels
+from distributions.analysis.overlap import paired_labels
 from distributions.analysis.parts import is_oversize
 from distributions.models import Batch, Part, PredictionSet, Proteome, Upload
 from distributions.models.sets import SetQuerySet
@@ -247,7 +247,7 @@ def _flagged(row: PredictionSet, parts: Sequence[Part]) -> list[dict[str, str]]:
 
 def _contradicts(new: PredictionSet, parts: Sequence[Part], earlier: PredictionSet) -> bool:
     """Whether what was measured on the earlier set is in doubt once the new one replaces it."""
-    if not all(row.has_ids and row.proteins <= MAX_JOINED for row in (new, earlier)):
+    if not (new.is_joinable and earlier.is_joinable):
         return True
     pairs = paired_labels(calls_of(parts), calls_held(earlier))
     changed = sum(count for (label, before), count in pairs.items() if before and label != before)

@@ -9,6 +9,7 @@ from distributions.models.sets import Counted
 from distributions.services.results.staleness import set_withdrawn, sets_accepted
 from distributions.stored_files import local_copy, scratch_file, store
 from predictors.domain.errors import InputError
+from predictors.domain.schemes import Scheme
 from predictors.formats.callset import CallSet
 from predictors.formats.merge import merge
 from predictors.models import Event
@@ -44,6 +45,12 @@ def calls_held(row: Counted) -> CallSet:
     if row.file is None and isinstance(row, PredictionSet):
         return calls_of(list(Part.objects.filter(pk__in=row.part_ids).select_related("file", "upload__file")))
     return loaded(file_of(row))
+
+
+def calls_to_join(row: Counted, scheme: Scheme | None = None) -> CallSet:
+    """A set's calls, protein by protein: those that answer the scheme or, without one, all."""
+    row.require_joinable()
+    return calls_held(row).answering(scheme) if scheme else calls_held(row)
 
 
 def calls_of(parts: Sequence[Part]) -> CallSet:

@@ -149,7 +149,7 @@ def test_counts_have_shares_to_compare_but_no_proteins(two_tools, visitor, cell)
     two_tools.add_set("class,count\nmembrane,500\nother,1500\n", proteome="cell", version="tool@2")
     page = visitor.read(f"{cell}/two-versions/")
     assert "Shares side by side: raw" in page
-    assert "has no proteins to list" in page
+    assert "is a table of counts, and proteins are joined by their ids" in page
 
 
 def test_a_leaderboard_ranks_the_approved_matrices_of_one_benchmark(two_tools, contributor):
