@@ -1,3 +1,4 @@
+import gc
 import random
 
 import pytest
@@ -12,6 +13,22 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if SLOW_FOLDERS.intersection(item.path.relative_to(config.rootpath).parts):
             item.add_marker("slow")
+
+
+def pytest_collection_finish():
+    # Looking for cycles among the imported modules, again and again, is a tenth of the suite's time.
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item, nextitem):
+    return item.config.pluginmanager.get_plugin("runner").pytest_runtest_protocol(item, nextitem)
+
+
+# CPython maps and unmaps memory whenever deep calls cross the end of a 16 kB piece of its stack, which is a sixth of
+# the suite's time. Under a frame this large, a test's calls all fit in one piece.
+pytest_runtest_protocol.__code__ = pytest_runtest_protocol.__code__.replace(co_stacksize=70_000)
 
 
 @pytest.fixture(scope="session")
