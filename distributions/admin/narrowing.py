@@ -101,7 +101,7 @@ def start_sheet(request: HttpRequest, pk: int) -> HttpResponseBase:
 def choose_known(request: HttpRequest, pk: int) -> HttpResponseBase:
     proteome = get_object_or_404(Proteome, pk=pk)
     held, form = Holdings(proteome), bound(OptionalReasonForm, request)
-    offered = {one.pk: one for one in references_of(held)} | {one: held.registry.versions[one] for one in held.known}
+    offered = {one.pk: one for one in references_of(held)}
     form.fields["references"] = forms.TypedMultipleChoiceField(
         choices=[(key, version.title) for key, version in offered.items()],
         coerce=int,

@@ -14,7 +14,7 @@ from distributions.services.results.upgrades import follow_release
 from distributions.stats import checked
 from predictors.catalogue import shipped
 from tests.lab import Member, attached, ok, work
-from tests.studies import CLASSES, add, simulated
+from tests.studies import CLASSES, add, simulated, table
 from tests.visitor import Visitor, text_of
 
 TRUTH, CALLS = simulated(600)
@@ -187,6 +187,22 @@ def test_a_reference_counts_as_known_only_while_a_curator_says_so(lab):
     lab.client.delete(f"/api/v1/known-references/{known['id']}/")
     work()
     assert compared(lab)["best"] == before
+
+
+def test_only_a_curator_changes_the_files_of_a_reference_that_counts_as_known(lab, contributor):
+    number = add(contributor, "ref@1", dict(list(TRUTH.items())[:540]))
+    lab.create("known-references/", proteome="cell", version="ref@1")
+    before, other = compared(lab)["best"], {"other.csv": table(dict.fromkeys(TRUTH, "Nucleus"))}
+    (replacing,) = contributor.upload(other, proteome="cell", version="ref@1")
+    assert (replacing["asks"], compared(lab)["best"]) == ("curator", before)
+    refused = contributor.post(f"prediction-sets/{number}/withdraw/", reason="a test")
+    assert refused.status_code == 403 and "counts as known" in refused.json()["detail"]
+
+    lab.create(f"prediction-sets/{number}/withdraw/", reason="a test")
+    (following,) = contributor.upload(other, proteome="cell", version="ref@1")
+    assert "counts as known" in following["error"]
+    page = Visitor(lab).read(f"distributions/proteome/{Proteome.objects.get().pk}/narrowing/")
+    assert "counts as known Choose" in page
 
 
 def test_labels_that_no_longer_fit_the_calls_are_left_out_with_a_note(lab, sheet):

@@ -14,9 +14,9 @@ from predictors.models import Predictor, Role, User, Version
 
 
 def references_of(held: Holdings) -> list[Version]:
-    """The experimental versions that have a set on the proteome."""
-    versions = (held.registry.versions[pk] for pk in sorted({result.version_id for result in held.results}))
-    return [version for version in versions if version.predictor.kind == Predictor.Kind.EXPERIMENTAL]
+    """The experimental versions that have a set on the proteome, and any that counts as known without one."""
+    versions = (held.registry.versions[pk] for pk in sorted({*held.known, *(one.version_id for one in held.results)}))
+    return [one for one in versions if one.pk in held.known or one.predictor.kind == Predictor.Kind.EXPERIMENTAL]
 
 
 def preview_known(proteome: Proteome, versions: Collection[int]) -> Distribution:

@@ -35,7 +35,11 @@ def file_parts(place: Place, parts: Sequence[Part], batch: Batch) -> str:
     if not place.arriving:
         return ""
     if not may_move_numbers(batch.event.actor, place.owners()):
-        whose = f"{place.proteome} has someone else's run, from {named(place.run_before)}"
+        whose = (
+            f"{place.version.title} counts as known on {place.proteome}"
+            if place.is_known()
+            else f"{place.proteome} has someone else's run, from {named(place.run_before)}"
+        )
         raise question(f"{whose}. Only a curator can add to it or replace it, from the home page", Asks.CURATOR)
     place.plan()
     if place.before and place.after and not mends:

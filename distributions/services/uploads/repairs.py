@@ -57,7 +57,8 @@ class Repair:
 
     def permitted(self) -> "Repair":
         owners = {owner for place in self.places.values() for owner in place.owners()}
-        require_own_numbers(self.actor, owners, "withdraw from, add to or replace someone else's run")
+        change = "withdraw from, add to or replace someone else's run, or one that counts as known"
+        require_own_numbers(self.actor, owners, change)
         return self
 
     def planned(self) -> "Repair":

@@ -19,7 +19,7 @@ from distributions.services.uploads.sets import accept_sets, calls_held, calls_o
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
 from predictors.formats.changes import reads_differently
-from predictors.models import Event, Version
+from predictors.models import Event, Predictor, Version
 
 Status = PredictionSet.Status
 # A new release of a reference or a proteome may change a few proteins. More than this share is a correction.
@@ -85,8 +85,15 @@ class Place:
             part.version, part.run = self.version, run
         self.arriving += parts
 
+    def is_known(self) -> bool:
+        """Whether a curator counts these calls as the proteome's true labels."""
+        is_reference = self.version.predictor.kind == Predictor.Kind.EXPERIMENTAL and bool(self.proteome.pk)
+        return is_reference and self.proteome.known_references.filter(version=self.version).exists()
+
     def owners(self) -> set[int | None]:
-        """The people whose runs the change adds to, takes from or replaces."""
+        """The people whose runs the change adds to, takes from or replaces. Known labels are the whole lab's."""
+        if self.is_known():
+            return {None}
         before, after = _runs(self.held), _runs(self._held_after())
         touched = [run for run in before if run not in after] + [run for run in after if run not in before]
         replaced = before[-1] if after[-1] != before[-1] else []
