@@ -165,6 +165,15 @@ def test_what_does_not_match_is_named_and_nothing_is_stored(lab, sheet, column, 
     assert not SheetLabel.objects.exists()
 
 
+def test_a_class_that_the_organism_lacks_is_refused_unless_it_stood_there_already(lab, sheet):
+    first, second, third, *_ = sheet["ids"]
+    lab.create(f"{sheet['path']}labels/", labels={first: "Plastid"})
+    ok(lab.patch("proteomes/cell/", organism="human"))
+    refused = lab.post(f"{sheet['path']}labels/", labels={second: "Nucleus", third: "chloroplast|Nucleus"})
+    assert f"lacks 'Plastid', which is written for '{third}'" in refused.json()["detail"]
+    assert lab.create(f"{sheet['path']}labels/", labels={first: "Plastid", second: "Nucleus"})["changed"] == 1
+
+
 def test_who_may_do_what(lab, contributor, viewer, sheet):
     assert contributor.post("sheets/", proteome="cell").status_code == 403
     assert contributor.post(f"{sheet['path']}withdraw/").status_code == 403

@@ -19,6 +19,7 @@ from distributions.services.results.staleness import labels_changed
 from predictors.accounts.access import may_move_numbers, require, require_own_numbers
 from predictors.domain.errors import InputError
 from predictors.domain.labels import listed
+from predictors.domain.matrix import ALL_OF
 from predictors.formats.sheets import SheetRow
 from predictors.history.change_log import record
 from predictors.history.locking import writing
@@ -106,6 +107,9 @@ def fill_in(sheet: Sheet, rows: Sequence[SheetRow], *, actor: User | None) -> Sa
         current = written(sheet)
         differing = [row for row in rows if row.label != _label(current, places[row.id])]
         edited = [row for row in differing if row.label != row.before]
+        for name in scheme.ruled_out(load_registry().organism(sheet.proteome.organism_id)):
+            if ids := [row.id for row in edited if name in row.label.split(ALL_OF)]:
+                raise InputError(f"the organism of {sheet.proteome} lacks '{name}', which is written for {listed(ids)}")
         _refuse_overwriting([(row, current[places[row.id]]) for row in edited if places[row.id] in current], actor)
         new = [SheetLabel(row=places[row.id], label=row.label, author=actor) for row in edited]
         kept = [row.id for row in differing if row.label and row.label == row.before]
