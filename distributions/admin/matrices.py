@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
@@ -21,7 +21,7 @@ from predictors.admin.fields import OptionalReasonForm, ReasonForm
 from predictors.admin.model_admins import ReadOnlyAdmin
 from predictors.admin.submissions import opened_at
 from predictors.domain.errors import InputError
-from predictors.models import ConfusionMatrix, Role
+from predictors.models import ConfusionMatrix, Role, StatusChange
 from predictors.services.matrices import approve_matrix, bar_to_approval, retract_matrix
 from predictors.services.snapshot import load_registry
 
@@ -45,6 +45,10 @@ class MatrixAdmin(ReadOnlyAdmin):
     search_fields = ["version__ref", "version__predictor__name", "benchmark", "source"]
     ordering = ["-id"]
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ConfusionMatrix]:
+        refusals = StatusChange.objects.filter(matrix=OuterRef("pk"), event__action="turned down")
+        return super().get_queryset(request).annotate(turned_down=Exists(refusals))
+
     def get_list_display(self, request: HttpRequest) -> list[Any]:
         registry = load_registry()
 
@@ -67,8 +71,8 @@ class MatrixAdmin(ReadOnlyAdmin):
         return sum(map(sum, row.counts))
 
     @admin.display(description="status", ordering="status")
-    def state(self, row: ConfusionMatrix) -> str:
-        return badge(row.status)
+    def state(self, row: Any) -> str:
+        return badge("turned down" if row.turned_down else row.status)
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         return add_matrix(request)

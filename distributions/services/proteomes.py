@@ -130,7 +130,10 @@ def pin_matrix(
         if not tool.answers(candidate.scheme, registry.organism(proteome.organism_id)):
             raise InputError(f"{version} does not answer '{candidate.scheme.slug}', which {matrix} is for")
         tool.label_map(candidate.scheme, registry.organism(proteome.organism_id)).matrix(candidate.matrix)
-        Pin.objects.filter(proteome=proteome, version=version, matrix__scheme=matrix.scheme_id).delete()
+        rivals = Pin.objects.filter(proteome=proteome, version=version, matrix__scheme=matrix.scheme_id)
+        if same := rivals.filter(matrix=matrix).first():
+            return same
+        rivals.delete()
         pin = Pin.objects.create(proteome=proteome, version=version, matrix=matrix)
         pin_changed(pin, record("pinned", matrix, f"Pinned {pin}", actor=actor, reason=reason))
     return pin

@@ -39,8 +39,9 @@ def submit_matrix(
         row.full_clean()
         row.save()
         row.organisms.set(organisms)
-        event = event or _record_added(row, actor, reason)
-        if may_move_numbers(actor, [None]) and not as_draft:
+        approved = may_move_numbers(actor, [None]) and not as_draft
+        event = event or _record_added(row, actor, reason, approved=approved)
+        if approved:
             _decide(row, Status.APPROVED, event)
         else:
             _set_status(row, Status.DRAFT, event)
@@ -90,15 +91,16 @@ def scheme_of(
     raise faults[0]
 
 
-def _record_added(row: ConfusionMatrix, actor: User | None, reason: str) -> Event:
+def _record_added(row: ConfusionMatrix, actor: User | None, reason: str, *, approved: bool) -> Event:
     """Logs a new matrix and, for a correction, the facts and counts that it changes."""
     if not (earlier := row.supersedes):
-        return record("added", row, f"Added {row}", actor=actor, reason=reason)
+        return record("added", row, f"{'Added' if approved else 'Drafted'} {row}", actor=actor, reason=reason)
     after = logged_fields(row)
     changes = changes_between(logged_fields(earlier), {name: after[name] for name in (*FACTS, "organisms")})
     for cell in row.value().changed_from(earlier.value()):
         changes[f"{cell.observed} called {cell.predicted}"] = [cell.before, cell.after]
-    summary = f"Corrected matrix {earlier.pk} with {row}"
+    old = f"matrix {earlier.pk}"
+    summary = f"Corrected {old} with {row}" if approved else f"Drafted {row}, to correct {old}"
     return record("added", row, summary, actor=actor, reason=reason, changes=changes)
 
 

@@ -206,11 +206,17 @@ def test_a_draft_that_another_correction_overtook_can_only_be_turned_down(lab, c
     assert "Approve" not in page
     assert visitor.get(visitor.do(page_of(draft, "retract"), reason="overtaken")).context["status"] == "turned down"
     assert lab.read("events/")["results"][0]["summary"].startswith("Turned down matrix")
+    assert visitor.read("predictors/confusionmatrix/", status__exact="retracted").count("turned down") == 1
+    log = visitor.read("predictors/event/")
+    assert f"Drafted matrix {draft} (tool@1 on simulated), to correct matrix {first}" in log
+    assert (log.count("Drafted matrix"), log.count("Corrected matrix")) == (2, 1)
 
 
 def test_correcting_a_pinned_matrix_tells_of_the_pin(lab, number):
     first, visitor = lab.add_matrix("tool@1")["id"], Visitor(lab)
-    visitor.do("distributions/pin/add/", matrix=first, proteome="cell")
+    for _ in range(2):
+        visitor.do("distributions/pin/add/", matrix=first, proteome="cell")
+    assert visitor.read("predictors/event/").count("Pinned matrix") == 1
     fields = FORM | {"text": BARE, "rows": "observed", "supersedes": first}
     assert "stays in use for tool@1 on A cell" in text_of(visitor.post(ADD, **fields))
     assert "still uses matrix" not in visitor.read("")
