@@ -36,6 +36,8 @@ def save_entry(entry: Row, *, actor: User | None, relations: Relations | None = 
         entry.full_clean()
         if isinstance(entry, Predictor):
             _check_predictor(entry)
+        if isinstance(entry, Predictor | Scheme):
+            _check_name(entry)
         if isinstance(entry, Organism):
             check_names(entry, actor)
         if before is None:
@@ -106,6 +108,13 @@ def rows_listing(row: models.Model) -> set[models.Model]:
     if isinstance(row, Version) and row.version == row.predictor.default_version:
         found |= {row.predictor} if row.predictor.versions.count() > 1 else set()
     return found
+
+
+def _check_name(entry: Predictor | Scheme) -> None:
+    """Menus show only the name, so a second of that name would pass for the first."""
+    alike = type(entry).objects.filter(name__iexact=entry.name)
+    if not alike.filter(pk=entry.pk).exists() and (twin := alike.first()):
+        raise ValidationError({"name": f"The {entry._meta.verbose_name} '{twin.slug}' has that name already."})
 
 
 def _check_predictor(predictor: Predictor) -> None:

@@ -57,6 +57,16 @@ def test_nobody_makes_a_name_ambiguous(curator):
     assert "letter case" in curator.post("predictors/", slug="SignalP", name="S", scheme="membrane").json()["detail"]
 
 
+def test_no_two_predictors_or_schemes_have_one_name(curator):
+    for refused in (
+        curator.post("predictors/", slug="mine", name="deeploc", scheme="membrane"),
+        curator.patch("predictors/yloc/", name="DeepLoc"),
+        curator.patch("schemes/membrane/", name="Eukaryotic localization"),
+    ):
+        assert refused.status_code == 400 and "has that name" in refused.json()["detail"]
+    assert curator.patch("predictors/deeploc/", name="DEEPLOC").status_code == 200
+
+
 def test_a_synonym_or_rule_that_a_matrix_needs_stays(lab):
     classes = [{"name": "a", "synonyms": ["first"]}, {"name": "b"}]
     lab.create("schemes/", slug="s", name="S", classes=classes)
