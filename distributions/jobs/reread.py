@@ -100,7 +100,7 @@ def _read(part: Part, work: Rereading) -> Part | None:
         (one for one in read if one.version == part.version), read[0] if len(read) == len(sent_as) == 1 else None
     )
     if new and moved:
-        new.version = part.version
+        new.state_version(part.version)
     if new is None or (new.version != part.version and work.place(new.version).held):
         part.refusal = f"it holds calls of {', '.join(one.version.ref for one in read)}, not of {part.version}"
         return None

@@ -10,7 +10,8 @@ from distributions.models.files import StoredFile
 from distributions.models.jobs import Job, work_remains
 from distributions.models.proteomes import Proteome
 from distributions.models.sets import Counted, PredictionSet
-from predictors.models import EVER, Event, User
+from predictors.domain.notes import ASSUMED_VERSION
+from predictors.models import EVER, Event, User, Version
 
 
 class BatchQuerySet(models.QuerySet["Batch"]):
@@ -204,6 +205,14 @@ class Part(Counted):
     def is_lost(self) -> bool:
         """Whether its calls are only in a set that 0.1.0 merged, and its file is now refused."""
         return bool(self.refusal) and self.file is None
+
+    @property
+    def is_assumed(self) -> bool:
+        """Whether neither its file nor anyone else has stated its version."""
+        return any(note["code"] == ASSUMED_VERSION for note in self.notes)
+
+    def state_version(self, version: Version) -> None:
+        self.version, self.notes = version, [note for note in self.notes if note["code"] != ASSUMED_VERSION]
 
     @property
     def identity(self) -> tuple[str, str]:

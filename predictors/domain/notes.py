@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+ASSUMED_VERSION = "assumed-version"
+
 
 @dataclass(frozen=True)
 class Note:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypedDict
 
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import spelling
-from predictors.domain.notes import Note
+from predictors.domain.notes import ASSUMED_VERSION, Note
 from predictors.domain.schemes import Scheme
 from predictors.domain.versions import same_version
 from predictors.formats.reader import Call
@@ -80,7 +80,7 @@ class CallSet:
 
     def as_version(self, number: str) -> "CallSet":
         """These calls under the user's version, if the file's was only assumed and has the same first number."""
-        notes = [note for note in self.notes if note.code != "assumed-version"]
+        notes = [note for note in self.notes if note.code != ASSUMED_VERSION]
         is_family = number.lstrip("vV").partition(".")[0] == (self.version or "").partition(".")[0]
         return replace(self, version=number, notes=notes) if is_family and notes != self.notes else self
 

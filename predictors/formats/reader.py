@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from predictors.domain.errors import InputError
-from predictors.domain.notes import Note
+from predictors.domain.notes import ASSUMED_VERSION, Note
 from predictors.formats.source import Source
 
 # Scores: a reader knows its tool's file, knows a kind of table, or could read the file as any table.
@@ -100,7 +100,7 @@ class RunFacts:
         """
         if not self.version and (other := implied.get("or")):
             message = f"The file does not state its version. {implied['version']} is assumed, though {other} fits too."
-            self.notes.append(Note("assumed-version", message))
+            self.notes.append(Note(ASSUMED_VERSION, message))
         self.version, self.mode = self.version or implied.get("version"), self.mode or implied.get("mode")
 
     def option(self, name: str, choices: Sequence[str]) -> str:

@@ -12,6 +12,7 @@ from distributions.services.uploads.sets import stored_calls
 from distributions.stored_files import local_copy
 from predictors.domain.errors import InputError
 from predictors.domain.modes import run_mode
+from predictors.domain.notes import ASSUMED_VERSION, Note
 from predictors.formats.callset import CallSet
 from predictors.formats.changes import READERS_VERSION
 from predictors.formats.limits import Limits
@@ -97,7 +98,11 @@ class Original:
         upload = self.upload
         given = self.batch.columns.get(calls.name) or (calls.name if "@" in calls.name else upload.version)
         version = _version(calls, given, registry)
-        calls = calls.as_version(version.version)
+        if given:
+            calls = calls.as_version(version.version)
+        elif not calls.version and registry.tools[version.pk].matrices and version.predictor.versions.count() > 1:
+            doubt = f"The file does not state its version, so {version} is assumed. If it was another, move it to that."
+            calls.notes = [*calls.notes, Note(ASSUMED_VERSION, doubt)]
         check_made_by(calls, version)
         calls = calls.with_own_labels(registry.tools[version.pk].own_labels())
         modes = registry.modes(version) if upload.mode else None

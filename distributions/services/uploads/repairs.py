@@ -166,6 +166,8 @@ def move(
             raise question(cause, Upload.Asks.EXISTING)
         kept = ("upload", "read_with", "refusal")
         copies = [Part(**one.calls_fields(), **{name: getattr(one, name) for name in kept}) for one in some]
+        for copy in copies if version else ():
+            copy.state_version(place.version)
         place.add(copies, existing)
     return repair.planned()
 
@@ -202,7 +204,7 @@ def _standing(subject: Upload | PredictionSet) -> list[Part]:
 
 def _described(parts: Sequence[Part]) -> str:
     files = list({part.upload: part for part in parts}.values())
-    return f"{named(files)} ({', '.join(dict.fromkeys(part.version.ref for part in parts))} on {parts[0].proteome})"
+    return f"{named(files)} ({', '.join(dict.fromkeys(str(part.version) for part in parts))} on {parts[0].proteome})"
 
 
 def _files(parts: Iterable[Part]) -> set[int]:

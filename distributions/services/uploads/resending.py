@@ -115,7 +115,7 @@ def _mend(upload: Upload, mended: Upload, batch: Batch, actor: User | None, reas
             raise InputError(ONE_MEND)
         assert parts[0].proteome
         mended.proteome, mended.organism, mended.group = parts[0].proteome.slug, "", ""
-        if len(upload.detected) == 1 and not batch.columns:
+        if len(upload.detected) == 1 and not (batch.columns or parts[0].is_assumed):
             mended.version = parts[0].version.ref
     verb = f"{'Previewed mending' if preview else 'Mended'} {upload} with"
     with writing():

@@ -17,7 +17,7 @@ from distributions.services.uploads.joining import joined, share_ids
 from distributions.services.uploads.reading import needs_other_mode
 from distributions.services.uploads.sets import accept_sets, calls_held, calls_of, retire_set
 from predictors.domain.errors import InputError
-from predictors.domain.notes import Note
+from predictors.domain.notes import ASSUMED_VERSION, Note
 from predictors.formats.changes import reads_differently
 from predictors.models import Event, Predictor, Version
 
@@ -249,7 +249,9 @@ def _flagged(row: PredictionSet, parts: Sequence[Part]) -> list[dict[str, str]]:
     """A set's notes, led by one for each of its files that is now refused."""
     causes = [f"{part.upload} was misread, and is now refused ({part.refusal})" for part in parts if part.refusal]
     flags = [Note("misread", f"Do not use these shares: {cause}. Mend or withdraw the file.") for cause in causes]
-    return [flag.to_json() for flag in flags] + [note for note in row.notes if note["code"] != "misread"]
+    # A part's stored calls keep their doubt about the version after a move has stated it.
+    stale = {"misread"} if any(part.is_assumed for part in parts) else {"misread", ASSUMED_VERSION}
+    return [flag.to_json() for flag in flags] + [note for note in row.notes if note["code"] not in stale]
 
 
 def _contradicts(new: PredictionSet, parts: Sequence[Part], earlier: PredictionSet) -> bool:
