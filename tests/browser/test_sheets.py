@@ -42,3 +42,22 @@ def test_a_sheet_narrows_the_best_estimate(service, curator_page, contributor_pa
     click(page, "See the estimate")
     expect(page.locator("#answer")).to_contain_text("100 checked proteins")
     assert lab.read("proteomes/checked/comparison/")["best"]["membrane"]["fraction"] < 0.29
+
+
+def test_on_a_phone_the_coarser_classes_and_the_preview_of_known_labels_fit(service, curator_page):
+    lab, page = service.client(), curator_page
+    lab.create("proteomes/", slug="phoned", name="Phoned cell", organism="human")
+    for version, nuclear in (("yloc@1", 300), ("uniprot@unversioned", 30)):
+        lab.upload({"calls.csv": calls_table(Cytoplasm=200, Nucleus=nuclear)}, proteome="phoned", version=version)
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.goto("/admin/distributions/proteome/?q=phoned")
+    click(page, "Phoned cell")
+    page.get_by_text("Coarser classes").click()
+    menu = page.locator(".report-schemes details > div").bounding_box()
+    assert 0 <= menu["x"] <= 375 - menu["width"]
+
+    page.goto(page.url.replace("/change/", "/known/"))
+    page.get_by_label("UniProtKB").check()
+    click(page, "Show what would move", "button")
+    expect(page.get_by_role("row", name="Nucleus")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
