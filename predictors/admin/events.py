@@ -75,7 +75,8 @@ def _side(event: Event, side: int) -> str:
         value, other = pair[side], pair[1 - side]
         if isinstance(value, list) and isinstance(other, list) and any(isinstance(one, dict) for one in value):
             value = [one for one in value if one not in other]  # Of a scheme's classes, only those that differ.
-        lines.append([name.replace("_", " "), _text(_named(event, name, value))])
+        is_field = event.subject_type != "sheet"  # A sheet's changes go by protein id.
+        lines.append([name.replace("_", " ") if is_field else name, _text(_named(event, name, value))])
     return format_html("<div>{}</div>", format_html_join("\n", "<p>{}: {}</p>", lines)) if lines else ""
 
 

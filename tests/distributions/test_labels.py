@@ -174,6 +174,14 @@ def test_a_class_that_the_organism_lacks_is_refused_unless_it_stood_there_alread
     assert lab.create(f"{sheet['path']}labels/", labels={first: "Plastid", second: "Nucleus"})["changed"] == 1
 
 
+def test_the_change_log_keeps_a_protein_s_id_as_it_is(curator):
+    add(curator, "good@1", {f"{id}_HUMAN": label for id, label in CALLS["good@1"].items()})
+    sheet = curator.create("sheets/", proteome="cell", size=1)
+    (id,) = sheet["labels"]
+    curator.create(f"sheets/{sheet['id']}/labels/", labels={id: "Nucleus"})
+    assert f"{id}: Nucleus" in Visitor(curator).read("predictors/event/")
+
+
 def test_who_may_do_what(lab, contributor, viewer, sheet):
     assert contributor.post("sheets/", proteome="cell").status_code == 403
     assert contributor.post(f"{sheet['path']}withdraw/").status_code == 403

@@ -36,7 +36,7 @@ def file_parts(place: Place, parts: Sequence[Part], batch: Batch) -> str:
         return ""
     if not may_move_numbers(batch.event.actor, place.owners()):
         whose = (
-            f"{place.version.title} counts as known on {place.proteome}"
+            f"this reference counts as known on {place.proteome}"
             if place.is_known()
             else f"{place.proteome} has someone else's run, from {named(place.run_before)}"
         )
