@@ -43,7 +43,9 @@ def save_entry(entry: Row, *, actor: User | None, relations: Relations | None = 
         if before is None:
             check_addition(entry, actor)
         if event := save_logged(entry, actor=actor, relations=relations, reason=reason):
-            announce(event, _affected(entry) if before or isinstance(entry, LabelRule | Organism) else ())
+            # A new scheme that sums up another is a further question for the best estimates.
+            bears = before or isinstance(entry, LabelRule | Organism) or (isinstance(entry, Scheme) and entry.groups)
+            announce(event, _affected(entry) if bears else ())
             if before:
                 check_matrices(before, load_registry())
     return entry

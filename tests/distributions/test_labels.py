@@ -222,6 +222,15 @@ def test_only_a_curator_changes_the_files_of_a_reference_that_counts_as_known(la
     assert "counts as known Choose" in page
 
 
+def test_a_coarser_scheme_that_is_added_later_has_the_labels_too(lab, contributor, sheet):
+    fill(lab, sheet, 0, 100)
+    before, fine = compared(lab), [one["name"] for one in lab.read("schemes/localization/")["classes"]]
+    groups = {"localization": {name: "in" if name == "Nucleus" else "out" for name in fine}}
+    contributor.create("schemes/", slug="later", name="Later", classes=[{"name": "in"}, {"name": "out"}], groups=groups)
+    assert compared(lab, scheme="later")["best"]["in"] == pytest.approx(before["best"]["Nucleus"])
+    assert compared(lab) == before
+
+
 def test_labels_that_no_longer_fit_the_calls_are_left_out_with_a_note(lab, sheet):
     fill(lab, sheet, 0, 20)
     add(lab, "good@2", {f"renamed{id}": label for id, label in CALLS["good@1"].items()})
