@@ -28,8 +28,8 @@ def fill(lab, contributor, number):
     """One more of everything, named in markup and formulas."""
     slug, classes = f"thing{number}", [MARKUP, "other"]
     lab.create("organisms/", slug=slug, name=f"{MARKUP} {number}")
-    lab.create("schemes/", slug=slug, name=MARKUP, classes=[{"name": name} for name in classes])
-    lab.create("predictors/", slug=slug, name=MARKUP, scheme=slug)
+    lab.create("schemes/", slug=slug, name=MARKUP + slug, classes=[{"name": name} for name in classes])
+    lab.create("predictors/", slug=slug, name=MARKUP + slug, scheme=slug)
     lab.create("proteomes/", slug=slug, name=MARKUP)
     ref, names = lab.add_version(f"{slug}@1"), {"predicted": classes, "observed": classes, "benchmark": MARKUP}
     first = lab.add_matrix(ref, **names, source=MARKUP)["id"]
