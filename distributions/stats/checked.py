@@ -45,12 +45,16 @@ class Checks:
 
 @dataclass(frozen=True)
 class Shared:
-    """So many `proteins` shared out among the classes, by this mean and covariance, beside those that are `certain`."""
+    """So many `proteins` shared out among the classes, by this mean and covariance, beside those that are `certain`.
+
+    `chances` are each pattern's, as the checks have corrected them.
+    """
 
     certain: np.ndarray
     proteins: int
     mean: np.ndarray
     covariance: np.ndarray
+    chances: np.ndarray
 
     def bounds(self, adding: np.ndarray | None = None) -> Bounded:
         """The share and interval of each class, or of each group of classes that a column of `adding` marks."""
@@ -76,7 +80,7 @@ def checked_shares(patterns: Patterns, checks: Checks, start: Bounded | None = N
     left = (sizes - checks.found.sum(axis=1)).clip(0)
     proteins, classes = round(left.sum()), len(certain)
     if not proteins:
-        return Shared(certain, 0, patterns.mix, np.zeros((classes, classes)))
+        return Shared(certain, 0, patterns.mix, np.zeros((classes, classes)), patterns.chances)
 
     fit = Fit(patterns, checks)
     expected = (left - checks.unsettled).clip(0)[:, None] * fit.chances
@@ -91,7 +95,8 @@ def checked_shares(patterns: Patterns, checks: Checks, start: Bounded | None = N
         most = ((start.high - start.low) / INTERVAL_SPREADS) ** 2 + (mean - start.fraction) ** 2
         covariance *= min(most.sum() / max(covariance.trace(), 1e-15), 1)
     doubt = hard_share**2 / (1 + UNSETTLED_WORTH * fit.worth * hard.sum() / sizes.sum())
-    return Shared(certain, proteins, mean, covariance + doubt * (np.diag(hard_mix) - np.outer(hard_mix, hard_mix)))
+    covariance += doubt * (np.diag(hard_mix) - np.outer(hard_mix, hard_mix))
+    return Shared(certain, proteins, mean, covariance, normalised(fit.chances[:, :classes]))
 
 
 class Fit:

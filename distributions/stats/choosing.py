@@ -5,7 +5,6 @@ import numpy as np
 from distributions.stats.checked import Checks
 from distributions.stats.label_problem import LabelProblem
 from distributions.stats.patterns import Patterns
-from distributions.stats.sampling import normalised
 
 # Sure calls can be wrong too, so no protein is drawn at less than this part of the mean rate.
 LEAST_RATE = 0.4
@@ -30,13 +29,12 @@ def choose(patterns: Patterns, free: np.ndarray, n: int, random: np.random.Gener
 def widths_after(problem: LabelProblem, part: float) -> np.ndarray:
     """The width of each class's interval, in proteins, once this part of the unlabelled ones is checked.
 
-    They are all taken to be settled, and to bear out today's shares.
+    They are all taken to be settled, and to bear out what the calls and the checks so far say.
     """
     patterns, checks, free = problem.patterns, problem.checks, np.flatnonzero(problem.is_free)
     if n := round(part * len(free)):
         drawn = np.bincount(patterns.of_protein[free], _rates(patterns, free, n), len(patterns.chances))
-        chances = normalised(patterns.chances * problem.checked.bounds().fraction / patterns.mix)
-        checks = Checks(checks.found + drawn[:, None] * chances, checks.unsettled)
+        checks = Checks(checks.found + drawn[:, None] * problem.checked.chances, checks.unsettled)
     _, low, high = problem.shared_out(checks).bounds()
     return problem.unknown * (high - low)
 
