@@ -14,7 +14,7 @@ from distributions.analysis.files import Named, id_map_at
 from distributions.analysis.inputs import Options, is_path, open_calls
 from distributions.analysis.labelled import join_labels, witnesses
 from distributions.analysis.requests import CorrectedSet
-from distributions.analysis.sheets import UNSETTLED, ClassesOf, class_reader, tidied
+from distributions.analysis.sheets import UNSETTLED, ClassesOf, class_reader, refuse_absent, tidied
 from distributions.analysis.truth import TrueLabels, Truth, known_labels, sample_labels
 from distributions.stats.estimate import all_classes
 from predictors.catalogue import shipped
@@ -41,16 +41,17 @@ def evidence_for(members: Sequence[CorrectedSet], catalogue: Registry, options: 
     if not any(one.plan for one in members):
         classes += _uncalled_classes([row.label for _, rows in sheets for row in rows], classes, scheme)
     classes_of = class_reader(classes, scheme, catalogue.schemes.values())
-    tidy = []
-    for name, rows in sheets:
-        with naming(name):
-            tidy.append(tidied(rows, classes_of, classes))
     absent = {
         name for one in members if one.plan for lacked in one.plan.inputs.ruled_out for name in classes_of(lacked) or ()
     }
     # A coarse class is absent only if all its parts are.
     if any(one.plan and one.plan.inputs.groups for one in members):
         absent = set(scheme.ruled_out(organism)) if scheme else set()
+    tidy = []
+    for name, rows in sheets:
+        with naming(name):
+            tidy.append(tidied(rows, classes_of, classes))
+            refuse_absent(tidy[-1], sorted(absent))
     truth = Truth(
         classes_of,
         [_known(one, classes, classes_of, scheme, organism) for one in _each(options.known)],

@@ -55,6 +55,13 @@ def tidied(rows: Sequence[SheetRow], classes_of: ClassesOf, classes: Sequence[st
     return list(once.values())
 
 
+def refuse_absent(rows: Sequence[SheetRow], absent: Iterable[str]) -> None:
+    """Refuses tidied rows that have a class which the organism lacks."""
+    for name in absent:
+        if ids := [row.id for row in rows if name in row.label.split(ALL_OF)]:
+            raise InputError(f"the organism lacks '{name}', which is written for {listed(ids)}")
+
+
 def reached(labels: Sequence[str]) -> int:
     """The rows down to the last filled one. People do the easy proteins first, so a blank among them is unsettled."""
     return max((place for place, label in enumerate(labels, 1) if label), default=0)

@@ -9,7 +9,7 @@ import msgspec
 from django.http import HttpResponseBase
 
 from distributions.analysis.answers import Answer, ChosenSample
-from distributions.analysis.sheets import UNSETTLED, class_reader, mangling, reached, tidied
+from distributions.analysis.sheets import UNSETTLED, class_reader, mangling, reached, refuse_absent, tidied
 from distributions.analysis.wording import plural
 from distributions.charts.sheets import sheet_text
 from distributions.models import Proteome, Sheet, SheetLabel
@@ -19,7 +19,6 @@ from distributions.services.results.staleness import labels_changed
 from predictors.accounts.access import may_move_numbers, require, require_own_numbers
 from predictors.domain.errors import InputError
 from predictors.domain.labels import listed
-from predictors.domain.matrix import ALL_OF
 from predictors.formats.sheets import SheetRow
 from predictors.history.change_log import record
 from predictors.history.locking import writing
@@ -107,9 +106,7 @@ def fill_in(sheet: Sheet, rows: Sequence[SheetRow], *, actor: User | None) -> Sa
         current = written(sheet)
         differing = [row for row in rows if row.label != _label(current, places[row.id])]
         edited = [row for row in differing if row.label != row.before]
-        for name in scheme.ruled_out(load_registry().organism(sheet.proteome.organism_id)):
-            if ids := [row.id for row in edited if name in row.label.split(ALL_OF)]:
-                raise InputError(f"the organism of {sheet.proteome} lacks '{name}', which is written for {listed(ids)}")
+        refuse_absent(edited, scheme.ruled_out(load_registry().organism(sheet.proteome.organism_id)))
         _refuse_overwriting([(row, current[places[row.id]]) for row in edited if places[row.id] in current], actor)
         new = [SheetLabel(row=places[row.id], label=row.label, author=actor) for row in edited]
         kept = [row.id for row in differing if row.label and row.label == row.before]

@@ -161,6 +161,23 @@ def test_the_forecast_comes_true():
         assert width(best(sample=TRUTH[chosen[:checks]])) == pytest.approx(chosen.forecast[checks].mean(), rel=0.25)
 
 
+def test_the_forecast_learns_from_the_checks_that_a_tool_is_better_than_its_matrix():
+    calls, matrix = TRUTH.where(np.arange(len(TRUTH)) % 20 > 0, CALLS.tool0), MATRICES[0]
+    first = protcensus.choose_sample(calls, 100, matrix=matrix)
+    second = protcensus.choose_sample(calls, 100, matrix=matrix, sample=TRUTH[first])
+    now, forecast = second.forecast[[0, 100]].mean()
+    assert forecast < 0.9 * now
+    assert forecast < 1.5 * width(best(calls, matrix, sample=TRUTH[[*first, *second]]))
+
+
+def test_a_sample_cannot_hold_a_class_that_the_organism_lacks():
+    calls = pd.Series(["Nucleus", "Cytoplasm"] * 50, [f"P{number}" for number in range(100)])
+    given = {"version": "deeploc@2.0", "sample": {"P0": "Nucleus", "P1": "chloroplast"}}
+    assert protcensus.correct(calls, organism="plants", **given).best["Plastid"].low >= 0.01
+    with pytest.raises(protcensus.InputError, match="lacks 'Plastid', which is written for 'P1'"):
+        protcensus.correct(calls, organism="human", **given)
+
+
 def test_a_sheet_goes_from_the_command_through_a_spreadsheet_and_back(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
     CALLS.to_csv("calls.csv")
