@@ -156,8 +156,7 @@ def tool_of(calls: CallSet, request: Request, catalogue: Registry) -> tuple[Tool
     predictor, number = catalogue.predictors[slug], calls.version or number
     usual = catalogue.tool(predictor.ref(predictor.default_version))
     if not number:
-        doubt = Note("assumed-version", f"No version is stated, so {usual.ref} is assumed. Say which with --version.")
-        return usual, [doubt] if usual.matrices and len(predictor.versions) > 1 else []
+        return usual, catalogue.assuming(usual, "Say which with --version.")
     known = next((one.version for one in predictor.versions if same_version(one.version, number)), None)
     if known is None and calls.version:
         return replace(usual, ref=predictor.ref(number), matrices=()), []

@@ -7,6 +7,7 @@ from functools import cached_property
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix
+from predictors.domain.notes import ASSUMED_VERSION, Note
 from predictors.domain.organisms import Organism, find_organism
 from predictors.domain.predictors import PredictorEntry, VersionEntry
 from predictors.domain.schemes import Scheme
@@ -71,6 +72,12 @@ class Registry:
             mode_organisms={mode: self.organisms[slug] for mode, slug in predictor.mode_organisms.items()},
             unlinked=tuple(one for one in self._shipped_for.get(predictor.slug, ()) if one not in usable),
         )
+
+    def assuming(self, tool: ToolVersion, remedy: str) -> list[Note]:
+        """The note for calls that are only taken to be this version's, where a matrix makes that matter."""
+        if not tool.matrices or len(self.predictors[tool.ref.partition("@")[0]].versions) == 1:
+            return []
+        return [Note(ASSUMED_VERSION, f"No version is stated, so {tool.ref} is assumed. {remedy}")]
 
     def modes(self, slug: str) -> set[str] | None:
         """All that any version of a predictor has, or None if there is no such predictor."""

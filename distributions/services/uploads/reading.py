@@ -12,7 +12,6 @@ from distributions.services.uploads.sets import stored_calls
 from distributions.stored_files import local_copy
 from predictors.domain.errors import InputError
 from predictors.domain.modes import run_mode
-from predictors.domain.notes import ASSUMED_VERSION, Note
 from predictors.formats.callset import CallSet
 from predictors.formats.changes import READERS_VERSION
 from predictors.formats.limits import Limits
@@ -98,13 +97,13 @@ class Original:
         upload = self.upload
         given = self.batch.columns.get(calls.name) or (calls.name if "@" in calls.name else upload.version)
         version = _version(calls, given, registry)
+        tool = registry.tools[version.pk]
         if given:
             calls = calls.as_version(version.version)
-        elif not calls.version and registry.tools[version.pk].matrices and version.predictor.versions.count() > 1:
-            doubt = f"The file does not state its version, so {version} is assumed. If it was another, move it to that."
-            calls.notes = [*calls.notes, Note(ASSUMED_VERSION, doubt)]
+        elif not calls.version:
+            calls.notes = [*calls.notes, *registry.by_name.assuming(tool, "If it was another, move it to that.")]
         check_made_by(calls, version)
-        calls = calls.with_own_labels(registry.tools[version.pk].own_labels())
+        calls = calls.with_own_labels(tool.own_labels())
         modes = registry.modes(version) if upload.mode else None
         calls.mode = run_mode(calls.mode, upload.mode, version.ref, modes) or None
         return Part(upload=upload, version=version, read_with=READERS_VERSION, **stored_calls(calls))
