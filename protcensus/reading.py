@@ -41,10 +41,11 @@ def read(
     -------
     DataFrame
         ``label`` is the tool's main label, or missing for no call. If any protein has several, ``labels`` has them
-        all, the main one first. Then come the tool's scores, if it gives one for each class, and DeepLoc 2.1's
-        ``membrane-association``. ``aliases`` has the other ids that a database gives, by which proteins also join. A
-        table of several methods has a column for each in place of ``label``. The frame remembers which tool made it,
-        so `correct` takes it, or any selection of its rows, as it would take the file.
+        all, the main one first. It also keeps a word such as ``NA`` that was read as no call. Then come the tool's
+        scores, if it gives one for each class, and DeepLoc 2.1's ``membrane-association``. ``aliases`` has the other
+        ids that a database gives, by which proteins also join. A table of several methods has a column for each in
+        place of ``label``. The frame remembers which tool made it, so `correct` takes it, or any selection of its
+        rows, as it would take the file.
 
     Examples
     --------

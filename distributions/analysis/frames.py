@@ -18,11 +18,10 @@ from predictors.domain.labels import listed
 from predictors.domain.matrix import MAX_CLASSES, MAX_COUNT
 from predictors.domain.notes import Note
 from predictors.formats import storage
-from predictors.formats.arrays import coded_pairs
 from predictors.formats.callset import CallSet
 from predictors.formats.ids import id_rank
 from predictors.formats.keys import Keys
-from predictors.formats.labels import ALIASES, PLACEHOLDERS, all_labels_heading, cell_call, spelled_once
+from predictors.formats.labels import ALIASES, BESIDE, PLACEHOLDERS, all_labels_heading, spelled_once, with_all_labels
 from predictors.formats.reader import Call
 from predictors.formats.reading import from_totals, with_topology
 from predictors.formats.repeats import repeats_note
@@ -89,7 +88,7 @@ def frame_of(sets: Sequence[Named]) -> pd.DataFrame:
     for one in sets:
         table, column = one.calls.table(), one.calls.name if len(sets) > 1 else "label"
         columns = {column: table["label"]}
-        if one.calls.combination_counts != one.calls.label_counts:
+        if one.calls.combination_counts != one.calls.label_counts or one.calls.placeholders:
             columns[all_labels_heading(column)] = _main_first(table, "")
         if scores := one.calls.scores:
             prefix = f"{column}: " * (len(sets) > 1)
@@ -107,9 +106,9 @@ def frame_of(sets: Sequence[Named]) -> pd.DataFrame:
 
 
 def _main_first(table: pa.Table, prefix: str) -> pa.Array:
-    """All of each protein's labels, joined by bars, from the columns whose names have the prefix."""
-    codes, calls = coded_pairs(*(table[prefix + name].combine_chunks() for name in ("label", "labels")))
-    cells = [label and "|".join(dict.fromkeys([label, *(every or label).split("|")])) for label, every in calls]
+    """All of each protein's labels, joined by bars, or the word for its no call, from the columns with the prefix."""
+    codes, calls = storage.calls_in(table.combine_chunks().to_batches()[0], prefix)
+    cells = ["|".join(dict.fromkeys([main, *(every or main).split("|")])) if main else every for main, every in calls]
     return pa.array(cells, pa.string()).take(codes)
 
 
@@ -178,8 +177,9 @@ def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[s
     sets = []
     for method in methods:
         every = frame.get(all_labels_heading(method)) if method in read or not chosen else None
-        cells = frame[method] if every is None else frame[method].astype("string") + "|" + every.astype("string")
-        cells = cells if every is None else cells.fillna(frame[method].astype("string"))
+        cells = frame[method]
+        if every is not None:
+            cells = cells.astype("string").fillna("") + BESIDE + every.astype("string").fillna("")
         name = read[method]["name"] if method in read else str(method)
         facts = {"format": "table", "name": name} | read.get(method, {})
         facts["notes"] = [Note(**note) for note in facts.get("notes", ())] + repeats
@@ -231,7 +231,7 @@ def _from_labels(cells: pd.Series, ids: Callable[[], list[pa.Array]], facts: Map
     except TypeError:
         raise InputError("a label is a text or an integer; join a protein's several labels with '|'") from None
     numbers = np.bincount(codes).tolist()
-    calls = [cell_call(text_of(label)) for label in distinct]
+    calls = [with_all_labels(text_of(label)) for label in distinct]
     written = _added_up(calls, numbers)
     calls = list(map(dict(zip(written, spelled_once(written), strict=True)).__getitem__, calls))
 

@@ -11,9 +11,12 @@ from predictors.formats.tables.table import refuse_formula_error, shown
 
 PLACEHOLDERS = frozenset({"none", "na", "n/a", "#n/a", "<na>", "nan", "null", "--", *"-\u2013\u2014.*?"})
 TOPOLOGY_LABELS = ("none", "SP", "TM", "SP+TM", "BETA", "SP+BETA")
+# WoLF PSORT's. A dual site such as `cyto_nucl` is one label, and not a second beside the site that it counts under.
+SITES = ("chlo", "cyto", "cysk", "E.R.", "extr", "golg", "lyso", "mito", "nucl", "pero", "plas", "vacu")
 MAX_LABEL_LENGTH = 200
 # Beside `label`, `protcensus.read` puts a protein's other ids under this heading.
 ALIASES = "aliases"
+BESIDE = "\x1f"
 
 
 def cell_call(cell: str) -> Call:
@@ -25,7 +28,19 @@ def cell_call(cell: str) -> Call:
             raise InputError(f"{shown(label)} is too long for a label (over {MAX_LABEL_LENGTH} characters)")
     if len(labels) == 1 and spelling(labels[0]) in PLACEHOLDERS:
         return Call(None, labels[0])
+    match list(dict.fromkeys(labels)):
+        case [main, dual] if main in SITES and main in dual.split("_"):
+            return Call(main, dual)
     return Call.of(*(label for label in labels if spelling(label) != spelling(NO_CALL)))
+
+
+def with_all_labels(cells: str) -> Call:
+    """The call in two cells that `BESIDE` joins: the main label, and all labels or else the word for no call."""
+    main, _, every = cells.partition(BESIDE)
+    first, rest = cell_call(main), cell_call(every)
+    if first.label and rest.label:
+        return cell_call(f"{main}|{every}")
+    return first if first.labels or rest.label else rest
 
 
 def all_labels_heading(column: object) -> str:

@@ -146,6 +146,24 @@ def test_what_read_gives_is_corrected_as_its_file_is(tmp_path):
     assert ours | {"name": ""} == theirs | {"name": ""}
 
 
+def test_a_dual_site_is_one_label_in_a_frame_as_in_its_file(tmp_path):
+    path = write(tmp_path, "wolf.txt", "a cyto_nucl 10.5, nucl 9, cyto 8.5", "b mito 20, cyto 3", "c extr 30, plas 2")
+    read(path).to_csv(saved := tmp_path / "saved.csv")
+    for given in (path, read(path), saved):
+        (result,) = correct(given, version="wolfpsort@0.2", organism="human").results
+        assert (result.several, result.anywhere) == (0, None)
+        assert result.estimates["raw"]["Nucleus"].fraction == pytest.approx(1 / 3)
+
+
+def test_a_frame_keeps_the_words_that_were_read_as_no_call(tmp_path):
+    path = write(tmp_path, "calls.csv", "id,label", "a,bound", "b,None", "c,None", "d,*", "e,")
+    read(path).to_csv(saved := tmp_path / "saved.csv")
+    matrix = pd.DataFrame([[90, 10], [10, 90]], pd.Index(["bound", "None"], name="predicted"), ["bound", "None"])
+    for given in (path, read(path), saved):
+        assert "Read as no call: 'None' (2), '*' (1)." in correct(given).methods_text()
+        assert estimates(given, matrix=matrix)["raw"]["None"].fraction == pytest.approx(2 / 3)
+
+
 def test_what_read_gives_can_be_saved_and_read_again(tmp_path):
     simulated.write("deeploc2.1", path := tmp_path / "deeploc.csv", 300)
     read(path).to_csv(saved := tmp_path / "saved.csv")

@@ -8,7 +8,15 @@ from predictors.domain.errors import InputError
 from predictors.domain.matrix import MAX_CLASSES, spelling
 from predictors.domain.notes import Note
 from predictors.formats.ids import has_row_names, id_column, id_header, id_rank
-from predictors.formats.labels import ALIASES, MAX_LABEL_LENGTH, PLACEHOLDERS, all_labels_heading, cell_call
+from predictors.formats.labels import (
+    ALIASES,
+    BESIDE,
+    MAX_LABEL_LENGTH,
+    PLACEHOLDERS,
+    all_labels_heading,
+    cell_call,
+    with_all_labels,
+)
 from predictors.formats.layout import Table
 from predictors.formats.reader import POSSIBLE, Call, Chunk, CodedCalls, RunFacts
 from predictors.formats.source import Source
@@ -48,7 +56,7 @@ def _read(source: Source, header: Header, run: RunFacts) -> Iterator[Chunk]:
     def calls(cells: "Cells") -> list[CodedCalls]:
         _refuse_other_rows(cells, ids, columns[0], one_word)
         return [
-            CodedCalls(*cells.decode(cells.joined([at, beside[at]], "\x1f"), _with_all_labels))
+            CodedCalls(*cells.decode(cells.joined([at, beside[at]], BESIDE), with_all_labels))
             if at in beside
             else cells.calls([at], _call_of_unseen if at in unseen else cell_call)
             for at in columns + further
@@ -79,11 +87,6 @@ def _as_saved(header: Header, columns: Sequence[int]) -> tuple[list[int], dict[i
 
 def _alias_columns(header: Header) -> list[int]:
     return [at for at, name in enumerate(header.names) if name == ALIASES and "label" in header.names]
-
-
-def _with_all_labels(cells: str) -> Call:
-    first, rest = map(cell_call, cells.split("\x1f", 1))
-    return cell_call(f"{first.label}|{first.labels}|{rest.labels}") if first.label and rest.label else first
 
 
 def _header(head: str) -> Header | None:

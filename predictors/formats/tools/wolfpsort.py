@@ -3,10 +3,10 @@
 import re
 from functools import lru_cache
 
+from predictors.formats.labels import SITES
 from predictors.formats.layout import END, GAP, SCORE, Layout, Tool, id_without
 from predictors.formats.reader import Call
 
-SITES = ("chlo", "cyto", "cysk", "E.R.", "extr", "golg", "lyso", "mito", "nucl", "pero", "plas", "vacu")
 _KNOWN = f"(?:{'|'.join(map(re.escape, SITES))})"
 _SITE = r"[a-zE][a-z.][a-zR][a-z.]"
 _RANKED = r"[A-Za-z._]{4,9}+:?+ [\d.]++"
