@@ -55,7 +55,7 @@ def beside(result: AnyResult, whole: int) -> AnyResult:
 
 def _few(result: Result) -> list[Note]:
     """A lone chunk has no larger set to give it away, but a tool's run on an organism should not be this small."""
-    is_run = result.version and result.kind != "experimental"
+    is_run = result.kind == "ensemble" or (result.version and result.kind != "experimental")
     if not is_run or not (result.proteins == WEB_CHUNK or (result.organism and result.proteins < SMALLEST)):
         return []
     message = (

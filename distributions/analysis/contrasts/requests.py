@@ -14,6 +14,7 @@ from distributions.analysis.contrasts.lists import contrast_list
 from distributions.analysis.contrasts.units import Unit
 from distributions.analysis.files import Named, id_map_at
 from distributions.analysis.inputs import Options, correct_sets, open_calls
+from distributions.analysis.parts import beside
 from distributions.analysis.questions import by_question
 from distributions.analysis.requests import CorrectedSet
 from distributions.stats.estimate import all_classes
@@ -139,12 +140,11 @@ def _common_names(sets: Sequence[CorrectedSet]) -> dict[tuple[str, ...], dict[st
 
 
 def _unit(one: CorrectedSet, name: str, renamed: Mapping[str, str], digest: str) -> Unit:
+    result = beside(one.result, one.result.proteins)  # it is the only set of its proteome
     if not (inputs := one.plan.inputs if one.plan else None):
-        return Unit(name, one.result, one.calls.label_counts, one.calls.uncalled, groups=renamed, digest=digest)
+        return Unit(name, result, one.calls.label_counts, one.calls.uncalled, groups=renamed, digest=digest)
     groups = {own: renamed[group] for own, group in inputs.groups.items()} or renamed
-    return Unit(
-        name, one.result, inputs.counts, inputs.uncalled, inputs.matrix_value(), inputs.ruled_out, groups, digest
-    )
+    return Unit(name, result, inputs.counts, inputs.uncalled, inputs.matrix_value(), inputs.ruled_out, groups, digest)
 
 
 def _digest(one: CorrectedSet) -> str:

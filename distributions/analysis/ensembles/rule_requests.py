@@ -102,6 +102,7 @@ def _ruled(rule: Rule, members: Sequence[Member], options: Options, id_map: IdMa
         title="the rule",
         citation="; ".join([str(rule), *(ref.replace("@", " ") for ref in sorted(tools))]),
         kind="ensemble",
+        organism=next((one.request.organism.name for one in members if one.request.organism), None),
         notes=[RAW if note.code == RAW.code else note for note in corrected.result.notes],
     )
     meeting = made["id"].filter(pc.equal(made["label"], strings([rule.name])[0])).to_pylist()

@@ -3,12 +3,14 @@
 import csv
 import json
 
+import pandas as pd
 import pytest
 from django.utils import timezone
 
 import protcensus
 from config.cli import main
 from distributions.services.uploads import sets
+from tests.config.running import codes
 from tests.lab import attached, calls_table, ok, work
 from tests.studies import done, edit, refusal, rows_of, table
 from tests.visitor import Visitor, text_of
@@ -165,6 +167,24 @@ def test_a_rule_is_a_predictor_like_any_other(curator):
 
     curator.create(f"{address}retire/", reason="Tried")
     assert curator.get(f"{address}list/two/").status_code == 404
+
+
+def test_every_interface_says_that_the_calls_are_too_few_for_a_proteome(curator):
+    add_tools(curator, "one", 80)
+    add_tools(curator, "two", 20)
+    done(curator, "ensembles/", slug="secretome", name="Secretome", method="rule", rule=SECRETED)
+    ids = [f"P{number}" for number in range(200)]
+    calls = pd.DataFrame({"signalp": ["SP", "other"] * 100, "tmhmm": "other"}, ids)
+    stated = {"organism": "gram-positive", "version": "signalp@4.1"}
+    ruled = stated | {"version": ["signalp@4.1", "tmhmm@2.0"], "rule": SECRETED}
+    for found in (
+        curator.read("contrast/", a="one", b="two", version="signalp@4.1"),
+        curator.read("contrast/", a="one", subset=ids[:50], version="secretome@1"),
+        protcensus.contrast(calls["signalp"], calls["signalp"][:150], **stated).to_json(),
+        protcensus.contrast(calls, subset=ids[:50], **ruled).to_json(),
+        protcensus.correct(calls, **ruled).to_json()["results"][-1],
+    ):
+        assert "few-proteins" in codes(found)
 
 
 def test_a_checked_sample_corrects_a_rule(curator):
