@@ -107,6 +107,11 @@ def _contrast(sides: Sequence[tuple[str, Sequence[Proteome]]], chosen: Chosen) -
     answers = _answers([a, b], chosen, registry)
     names = dict(zip((one.pk for one in (*a, *b)), _names([*a, *b]), strict=True))
     units = [_units(side, names, registry, chosen.as_of) for side in answers]
+    if len(a) == len(b) == 1:
+        sets = (side[0].result.prediction_set for side in answers)
+        # Two tables of equal totals may be of different proteins.
+        digests = (row.digest if row.has_ids else str(row.pk) for row in sets)
+        units = [[replace(unit, digest=digest)] for (unit,), digest in zip(units, digests, strict=True)]
     used = {answer.result.proteome_id for side in answers for answer in side}
     notes = []
     if left := [name for pk, name in names.items() if pk not in used]:
@@ -160,7 +165,7 @@ def _units(
         row, inputs = answer.result, answer.inputs
         groups = {name: answer.groups.get(group, group) for name, group in inputs.group_of_each_class().items()}
         facts = inputs.counts, inputs.uncalled, inputs.matrix_value(), inputs.ruled_out, groups
-        units.append(Unit(names[row.proteome_id], result, *facts, digest=str(row.prediction_set_id)))
+        units.append(Unit(names[row.proteome_id], result, *facts))
     described = ensembles_described(unit.result for unit in units)
     for unit in units:
         unit.result.citation = described.get(unit.result.name, unit.result.citation)

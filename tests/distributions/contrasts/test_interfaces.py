@@ -63,6 +63,14 @@ def test_every_interface_gives_the_same_numbers(genomes, viewer, folder, capsys)
                 assert other[field] == python.to_json()[field]
 
 
+def test_one_file_under_two_names_differs_from_itself_by_exactly_nothing(genomes, folder):
+    genomes.add_set(FILES["p1.csv"], proteome="copy", version="tmhmm@2.0", organism="human")
+    (folder / "copy.csv").write_text(FILES["p1.csv"])
+    python = protcensus.contrast(folder / "p1.csv", folder / "copy.csv", version="tmhmm@2.0", organism="human")
+    assert genomes.read("contrast/", a="p1", b="copy")["differences"] == python.to_json()["differences"]
+    assert python.differences["membrane"].high == 0
+
+
 def test_from_a_manifest_to_a_figure(folder, capsys):
     printed = command(capsys, "--manifest", folder / "genomes.csv", "--out", folder / "out")
     assert printed.startswith("The share is larger in pathogens than in commensals for membrane (+1")
