@@ -1,7 +1,7 @@
 """Which of a result's notes could change a conclusion, and those as sentences that travel with its numbers."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -63,6 +63,14 @@ def caveats_among(results: Sequence[Result]) -> list[str]:
     """Each caveat of several results once, after the titles of those that it is about."""
     titles = titles_of(results)
     return by_sentence([(titles[result.name], caveats_of(result)) for result in results])
+
+
+def of_members(notes: Mapping[str, Iterable[Note]]) -> list[Note]:
+    """What is amiss with the calls that an ensemble is made from, by member, as a note of its own."""
+    # An ensemble reads all of a protein's labels, so it does not matter which is the main one.
+    serious = {name: [one for one in own if is_serious(one) and one.code != "no-scores"] for name, own in notes.items()}
+    said = by_sentence([(name, [SENTENCES.get(one.code, one.message) for one in own]) for name, own in serious.items()])
+    return [Note("member-caveat", " ".join(said))] if said else []
 
 
 def best_caveats(comparison: Comparison) -> list[str]:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from msgspec.structs import replace as with_fields
 
 from distributions.analysis.answers import Benchmark
+from distributions.analysis.caveats import of_members
 from distributions.analysis.ensembles.answers import RuleCount
 from distributions.analysis.ensembles.rules import apply_rule, label_maps, rule_scheme, spelled_out
 from distributions.analysis.files import Named, id_map_at
@@ -73,9 +74,10 @@ def apply_to(proteomes: Sequence[Sequence[Named]], text: str, options: Options) 
 
 
 def _member(one: Named, request: Request, catalogue: Registry) -> Member:
-    one = replace(one, calls=one.calls.as_version(request.version.rpartition("@")[2]))
-    with naming(one.calls.file):
-        return Member(one, tool_of(one.calls, request, catalogue)[0], request)
+    calls = one.calls.as_version(request.version.rpartition("@")[2])
+    with naming(calls.file):
+        tool, notes = tool_of(calls, request, catalogue)
+    return Member(replace(one, calls=replace(calls, notes=[*calls.notes, *notes])), tool, request)
 
 
 def _ruled(rule: Rule, members: Sequence[Member], options: Options, id_map: IdMap) -> Ruled:
@@ -84,7 +86,8 @@ def _ruled(rule: Rule, members: Sequence[Member], options: Options, id_map: IdMa
     rule = spelled_out(rule, maps)
     table = line_up({name: calls.table() for name, (calls, _) in found.items()}, id_map)
     made, steps = apply_rule(rule, table, maps)
-    one = Named(NAME, CallSet.from_table(made, format=NAME, name=NAME, notes=table.notes))
+    notes = [*table.notes, *of_members({name: calls.notes for name, (calls, _) in found.items()})]
+    one = Named(NAME, CallSet.from_table(made, format=NAME, name=NAME, notes=notes))
 
     catalogue = shipped(frozenset())
     scheme = rule_scheme(rule, NAME, NAME, catalogue.schemes.values())

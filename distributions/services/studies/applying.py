@@ -9,6 +9,7 @@ import msgspec
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from distributions.analysis.caveats import of_members
 from distributions.analysis.ensembles.answers import RuleStep
 from distributions.analysis.ensembles.rules import apply_rule, label_maps
 from distributions.analysis.ensembles.voting import Voting
@@ -102,6 +103,7 @@ class Panel:
         if notes and ensemble.reference_id and self.proteome.pk != ensemble.proteome_id:
             message = "The ensemble's matrix was measured with other members voting, so it may not fit these calls."
             notes.append(Note("other-members", message))
+        notes += of_members({row.version.ref: [Note(**note) for note in row.notes] for row in self.sets})
         calls = CallSet.from_table(made, format="ensemble", name=ensemble.name, notes=notes)
         return Made(PredictionSet(proteome=self.proteome, **stored_calls(calls)), steps)
 

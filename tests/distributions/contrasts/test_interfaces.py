@@ -195,6 +195,17 @@ def test_every_interface_says_that_the_calls_are_too_few_for_a_proteome(curator)
         assert "few-proteins" in codes(found)
 
 
+def test_a_rule_repeats_the_caveats_of_its_members_calls(curator, tmp_path):
+    record = "Name=P{}\tSP='NO' D=0.1 D-cutoff=0.450 Networks=SignalP-noTM\n"
+    (path := tmp_path / "signalp.txt").write_text("".join(map(record.format, range(3))))
+    curator.add_set(path.read_text(), proteome="one", organism="human")
+    done(curator, "ensembles/", slug="mine", name="Mine", method="rule", rule=(rule := "signalp@4.1 = SP"))
+    caveat = "signalp@4.1: The tool's version was assumed."
+    assert caveat in curator.get("proteomes/one/download/", scheme="mine", file="shares.csv").content.decode()
+    assert caveat in protcensus.correct(path, rule=rule).methods_text()
+    assert caveat not in protcensus.correct(path, rule=rule, version="4.1").methods_text()
+
+
 def test_a_checked_sample_corrects_a_rule(curator):
     add_tools(curator, "one", 80)
     done(curator, "ensembles/", slug="secretome", name="Secretome", method="rule", rule=SECRETED)
