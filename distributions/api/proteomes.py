@@ -21,9 +21,11 @@ from distributions.services.downloads import file_response
 from distributions.services.proteomes import delete_proteome, pin_matrix, save_proteome, set_id_map, unpin
 from distributions.services.reports.ensembles import ensembles_described
 from distributions.services.results.comparisons import compare_proteome
+from distributions.services.results.stored import Waiting
 from predictors.api.base import BySlug, path_of
 from predictors.api.editable import Editable
 from predictors.api.past import ReadableWithHistory
+from predictors.domain.errors import NotFound
 from predictors.history.past import Past
 from predictors.models import Organism, Role, Version
 from predictors.services.snapshot import load_registry
@@ -93,6 +95,10 @@ class ProteomeViewSet(Editable):
         """One of the files that `protcensus correct --out` writes, for the comparison."""
         choices = self.query(ComparisonQuery)
         compared = compare_proteome(proteome := self.get_object(), **choices)
+        if compared.waiting and not compared.results:
+            raise Waiting(compared.waiting[0].problem)
+        if not compared.results:
+            raise NotFound("no predictor has such a result here; to have a reference's, name it in `versions`")
         ensembles = ensembles_described(compared.results)
         files = files_of(compared, choices["method"], proteome=proteome.name, ensembles=ensembles)
         return file_response(files, self.query(FileQuery)["file"])

@@ -131,6 +131,15 @@ def test_out_and_rest_hand_out_the_same_files(curator, tmp_path):
         assert "choose from shares.csv" in curator.get(address, file="../x").json()["detail"]
 
 
+def test_rest_hands_out_no_methods_text_of_nothing(curator):
+    curator.add_set(calls_table(Nucleus=10), proteome="cell", version="hpa@unversioned", organism="human")
+    address, asked = "proteomes/cell/download/", {"file": "methods.txt"}
+    assert curator.get(address, **asked).status_code == 404
+    assert b"10 proteins" in curator.get(address, **asked, versions="hpa@unversioned").content
+    curator.add_set(calls_table(nucleus=9, nowhere=1), proteome="cell", version="loctree@2")
+    assert curator.get(address, **asked).status_code == 409
+
+
 def test_out_never_writes_over_or_among_its_input(tmp_path):
     path = write(tmp_path, "shares.csv", "class,count", "a,1", "b,2")
     for given in (path, tmp_path):
