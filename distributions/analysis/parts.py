@@ -46,8 +46,9 @@ def size_notes(proteins: int, whole: int, *, stated: bool) -> list[Note]:
 
 def beside(result: AnyResult, whole: int) -> AnyResult:
     """The result, marked if it is a part or too large beside a whole set of this size. 0 means that there is none."""
+    whole = whole or result.proteins
     # A reference lists all that its database has, isoforms included.
-    if not whole or (result.kind == "experimental" and result.proteins > whole):
+    if result.kind == "experimental" and result.proteins > whole:
         return result
     notes = size_notes(result.proteins, whole, stated=False) or _few(result)
     return replace(result, partial=is_part(result.proteins, whole), notes=[*notes, *result.notes])

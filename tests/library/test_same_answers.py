@@ -75,6 +75,8 @@ def test_two_trial_runs_do_not_outvote_a_whole_one(curator, tmp_path):
 
 
 def test_a_lone_chunk_is_marked(curator, tmp_path):
+    counted = protcensus.correct({"nucleus": 300, "cytoplasm": 200}, version="loctree@2", organism="human")
+    assert "few-proteins" in codes(counted.to_json()["results"][0])
     for found in everywhere(curator, tmp_path, {"loctree@2": calls_table(nucleus=300, cytoplasm=200)}):
         assert "few-proteins" in codes(found["results"][0])
 

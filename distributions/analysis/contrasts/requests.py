@@ -140,7 +140,7 @@ def _common_names(sets: Sequence[CorrectedSet]) -> dict[tuple[str, ...], dict[st
 
 
 def _unit(one: CorrectedSet, name: str, renamed: Mapping[str, str], digest: str) -> Unit:
-    result = beside(one.result, one.result.proteins)  # it is the only set of its proteome
+    result = beside(one.result, 0)
     if not (inputs := one.plan.inputs if one.plan else None):
         return Unit(name, result, one.calls.label_counts, one.calls.uncalled, groups=renamed, digest=digest)
     groups = {own: renamed[group] for own, group in inputs.groups.items()} or renamed
