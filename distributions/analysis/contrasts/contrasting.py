@@ -94,9 +94,13 @@ def _check(sides: Mapping[str, Sequence[Unit]], design: Design) -> None:
 def _shares(
     a: Sequence[Unit], b: Sequence[Unit], classes: Sequence[str], design: Design
 ) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Each side's shares, with their draws. Which side is named first changes no number."""
-    order = [sorted(sorted(unit.counts.items()) for unit in units) for units in (a, b)]
-    if order[0] > order[1]:
+    """Each side's shares, with their draws. The order of the sides, and of their units, changes no number."""
+
+    def contents(unit: Unit) -> tuple[Any, ...]:
+        return sorted(unit.counts.items()), unit.uncalled, unit.matrix.counts if unit.matrix else ()
+
+    a, b = sorted(a, key=contents), sorted(b, key=contents)
+    if list(map(contents, a)) > list(map(contents, b)):
         return _shares(b, a, classes, design)[::-1]
     random = generator_for([*a, *b])
     sides = []

@@ -54,6 +54,14 @@ def test_swapping_the_sides_mirrors_the_answer():
     assert (forth.value, forth.low, forth.high, forth.p) == pytest.approx((-back.value, -back.high, -back.low, back.p))
 
 
+def test_the_order_of_a_groups_proteomes_changes_no_number():
+    a, b = ([counts([x, 0.3, 0.7 - x]) for x in xs] for xs in ((0.4, 0.5), (0.55, 0.6)))
+    other = MATRIX + 1
+    forth = protcensus.contrast(groups={"a": a, "b": b}, matrix=[MATRIX, other, MATRIX, other])
+    back = protcensus.contrast(groups={"a": a[::-1], "b": b[::-1]}, matrix=[other, MATRIX, other, MATRIX])
+    assert (forth.differences, forth.ratios) == (back.differences, back.ratios)
+
+
 def test_errors_cancel_only_under_one_matrix():
     a, b = counts([0.58, 0.28, 0.14]), counts(USUAL)
     shared, apart = (protcensus.contrast(a, b, matrix=matrix) for matrix in (MATRIX, [MATRIX, MATRIX + 1]))
