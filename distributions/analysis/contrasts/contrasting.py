@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from distributions.analysis.contrasts.answers import Contrast, Design, Differenc
 from distributions.analysis.contrasts.units import Unit, by_tool, draw_sides, generator_for
 from distributions.analysis.contrasts.wording import verdict
 from distributions.analysis.methods_text import describe
-from distributions.analysis.wording import series
+from distributions.analysis.wording import percent, series
 from distributions.stats.chance import LEVEL, errors_of_mean, exact_test, holm, welch_test
 from distributions.stats.estimate import all_classes, interval
 from predictors.domain.errors import InputError
@@ -23,6 +24,8 @@ from predictors.domain.performance import Spread
 
 # Notes that are about one proteome and not its tool.
 PARTS = {"partial": "cover only part of the proteome", "few-proteins": "are fewer than almost any whole proteome's"}
+# From this difference in the sides' shares of uncalled proteins, a contrast says so.
+UNEVEN = 0.05
 RELATED = Note(
     "related-genomes",
     "Each proteome counts as one independent observation. Related genomes are not independent, so where a group holds "
@@ -71,7 +74,7 @@ def contrast_units(
         differences=dict(zip(classes, map(Difference, *_plain(value, low, high, p, differs)), strict=True)),
         ratios=dict(zip(classes, _ratios(share_a, draws_a, share_b, draws_b, b), strict=True)),
         tools=[_tool(units, corrected) for units in tools],
-        notes=[*notes, *_notes(tools, bare, design), *_caveats(tools, corrected)],
+        notes=[*notes, *_notes(tools, bare, design), *_uneven_calls(sides), *_caveats(tools, corrected)],
         software=f"protcensus {version('protcensus')}",
     )
     answer.verdict = verdict(answer)
@@ -184,6 +187,15 @@ def _notes(tools: Sequence[Sequence[Unit]], bare: Sequence[Unit], design: Design
             yield Note(code, f"The calls {words}" + f" for {series(parts, 6)}" * (design != "list") + ".")
     if design == "groups":
         yield RELATED
+
+
+def _uneven_calls(sides: Mapping[str, Sequence[Unit]]) -> list[Note]:
+    """The uncalled may be few overall and yet much of a short list, whose called proteins then speak for it."""
+    rates = {name: fmean(one.uncalled / (one.called + one.uncalled) for one in own) for name, own in sides.items()}
+    if max(rates.values()) - min(rates.values()) < UNEVEN:
+        return []
+    each = series(f"{percent(rate)}% of {name}" for name, rate in rates.items())
+    return [Note("uneven-calls", f"There is no call for {each}, so a difference may lie in which proteins have one.")]
 
 
 def _tool_name(unit: Unit) -> str:

@@ -181,3 +181,14 @@ def test_one_proteome_with_another_matrix_costs_a_group_little():
 def test_bad_input_names_its_cause(arguments, cause):
     with pytest.raises(protcensus.InputError, match=cause):
         protcensus.contrast(**arguments)
+
+
+def test_a_list_whose_proteins_often_have_no_call_says_so():
+    called = calls(np.random.default_rng(0), proteins=5000)
+    called[:20] = None
+
+    def notes(ids):
+        return {note.code: note.message for note in protcensus.contrast(called, subset=ids, matrix=MATRIX).notes}
+
+    assert "no call for 50.0% of the list and 0.0% of the rest" in notes(list(called.index[:40]))["uneven-calls"]
+    assert "uneven-calls" not in notes(list(called.index[::50]))
