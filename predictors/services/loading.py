@@ -4,6 +4,7 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 from predictors.domain.choice import Candidate
@@ -62,9 +63,11 @@ class _Loader:
         return Rows()
 
     def merge(self, entry: CatalogueRow) -> None:
+        if before := self.before.get(entry.key):
+            entry = self.as_far_as_fits(entry, before)
         if not self.is_due(entry):
             return
-        row, before = self.rows.by_key.get(entry.key), self.before.get(entry.key)
+        row = self.rows.by_key.get(entry.key)
         held = logged_fields(row) if row else {}
         if row is None and before is None:
             self.rows.add(entry)
@@ -118,6 +121,16 @@ class _Loader:
                     rule.delete()
                     self.done["removed"] += 1
                 ShippedEntry.objects.filter(key=key).delete()
+
+    def as_far_as_fits(self, entry: CatalogueRow, before: Fields) -> CatalogueRow:
+        """A loaded entry without the changes that name a foreign one, which must not hold back its other changes."""
+        if not entry.needs & self.foreign:
+            return entry
+        fields = {name: before.get(name, value) for name, value in entry.fields.items()}
+        for name, value in entry.fields.items():
+            if not replace(entry, fields=fields | {name: value}).needs & self.foreign:
+                fields[name] = value
+        return replace(entry, fields=fields)
 
     def is_due(self, entry: CatalogueRow) -> bool:
         """Whether it is new or changed, and all that it needs is there and is the catalogue's."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from predictors.catalogue import document_of, parse, shipped
-from predictors.models import ConfusionMatrix, Event, LabelRule, Predictor, Version
+from predictors.models import ConfusionMatrix, Event, LabelRule, Predictor, Scheme, Version
 from predictors.services.entries import delete_entry, save_entry
 from predictors.services.loading import load_catalogue
 from predictors.services.matrices import retract_matrix
@@ -107,6 +107,27 @@ def test_a_labs_own_predictor_gets_shipped_matrices_only_if_it_is_the_same_tool(
         assert statuses() == expected
         assert LabelRule.objects.filter(version__ref="new@1").count() == len(expected)
     assert ("the predictor 'new' here is not the shipped one" in caplog.text) == (not expected)
+
+
+def test_a_labs_own_scheme_holds_back_only_the_fields_that_name_it(release, curator):
+    load(release)
+    classes = [{"name": "in"}, {"name": "out"}]
+    curator.create("schemes/", slug="taken", name="Ours", classes=[{"name": "day"}, {"name": "night"}])
+    release["schemes"].insert(0, {"slug": "taken", "name": "Theirs", "classes": classes})
+    membrane = next(one for one in release["schemes"] if one["slug"] == "membrane")
+    membrane["groups"]["taken"] = {"in": "membrane", "out": "other"}
+    release["predictors"][-1]["versions"][0] |= {"schemes": ["membrane", "taken"], "linked_to": "tmhmm@2.0"}
+    release["matrices"][-1]["counts"][0][0] += 1
+    load(release)
+    version = curator.read("versions/new@1/")
+    assert (version["linked_to"], "taken" in version["schemes"]) == ("tmhmm@2.0", False)
+    assert "taken" not in curator.read("schemes/membrane/")["groups"]
+    assert statuses() == ["superseded", "approved"]
+    assert not load(release)
+
+    delete_entry(Scheme.objects.get(slug="taken"), actor=None)
+    load(release)
+    assert "taken" in curator.read("versions/new@1/")["schemes"]
 
 
 @pytest.mark.parametrize("slug", shipped().predictors)
