@@ -18,8 +18,15 @@ from distributions.analysis.wording import percent
 from distributions.charts import COUNT, DECIMAL, PERCENT, TEXT, Chart, Figure, Link, Table
 from distributions.charts.ensembles import gain_dots, weight_heatmap
 from distributions.models import Ensemble, PredictionSet, Proteome
-from distributions.services.studies.ensembles import applications_of, may_retire, request_ensemble, retire_ensemble
+from distributions.services.studies.ensembles import (
+    applications_of,
+    bar_to_retirement,
+    may_retire,
+    request_ensemble,
+    retire_ensemble,
+)
 from distributions.stats.ensembles.tree import rules
+from predictors.accounts.access import require
 from predictors.admin.base import actor, badge, bound, confirm_page, form_page, link, page, url_of
 from predictors.admin.fields import ReasonForm
 from predictors.models import Predictor, Role, Version
@@ -137,6 +144,8 @@ def _applied(ensemble: Ensemble) -> Table:
 @page("distributions/ensemble/<int:pk>/retire/", "retire_ensemble", Role.CONTRIBUTOR)
 def retire(request: HttpRequest, pk: int) -> HttpResponse:
     ensemble = get_object_or_404(Ensemble, pk=pk)
+    if not may_retire(ensemble, actor(request)):
+        require(actor(request), Role.CURATOR, "retire someone else's ensemble")
     intro = "Its calls are withdrawn from every proteome, and it makes no more. Past results stay. This is final."
     crumbs = [("Ensembles", url_of(Ensemble)), (ensemble.name, url_of(Ensemble, pk))]
     return confirm_page(
@@ -147,6 +156,7 @@ def retire(request: HttpRequest, pk: int) -> HttpResponse:
         button="Retire",
         intro=intro,
         crumbs=crumbs,
+        bar=bar_to_retirement(ensemble),
         about=ensemble,
     )
 

@@ -40,6 +40,7 @@ def remove(request: HttpRequest) -> HttpResponse:
         "Remove the example",
         remove_example,
         button="Remove the example",
+        bar="" if Proteome.objects.filter(example=True).exists() else "there is no example to remove",
         intro="The simulated proteome goes for good, with its predictor, matrix and result. Your own data stays.",
         done="The example is removed.",
     )

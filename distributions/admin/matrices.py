@@ -22,7 +22,7 @@ from predictors.admin.model_admins import ReadOnlyAdmin
 from predictors.admin.submissions import opened_at
 from predictors.domain.errors import InputError
 from predictors.models import ConfusionMatrix, Role, StatusChange
-from predictors.services.matrices import approve_matrix, bar_to_approval, retract_matrix
+from predictors.services.matrices import approve_matrix, bar_to_approval, bar_to_retraction, retract_matrix
 from predictors.services.snapshot import load_registry
 
 Status = ConfusionMatrix.Status
@@ -139,6 +139,7 @@ def approve(request: HttpRequest, pk: int) -> HttpResponseBase:
         button="Approve",
         done="Approved. The results follow in a moment.",
         crumbs=[(heading(row), address)],
+        bar=bar_to_approval(row),
         about=_with_rivals(row),
     )
 
@@ -149,6 +150,8 @@ def retract(request: HttpRequest, pk: int) -> HttpResponseBase:
     is_draft = row.status == Status.DRAFT
     verb = "Turn down" if is_draft else "Retract"
     effect = "no result changes" if is_draft else "any that it replaced is used again"
+    if row.status == Status.SUPERSEDED:
+        effect = "its correction stays in use"
     context = {} if is_draft else at_stake(request, row)
 
     return moves_csv(request, row) or confirm_page(
@@ -162,5 +165,6 @@ def retract(request: HttpRequest, pk: int) -> HttpResponseBase:
         crumbs=[(heading(row), address)],
         template="admin/retract.html",
         context=context,
+        bar=bar_to_retraction(row),
         about=_with_rivals(row),
     )

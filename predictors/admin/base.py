@@ -204,9 +204,15 @@ def confirm_page(
     form: type[forms.Form] = forms.Form,
     *,
     crumbs: Crumbs = (),
+    bar: str = "",
     **options: Any,
 ) -> HttpResponse:
-    """A `form_page` that calls a service with the form's values and the `actor`, and leads back to the page above."""
+    """A `form_page` that calls a service with the form's values and the `actor`, and leads back to the page above.
+
+    `bar` says why it cannot be done now. The form then does not open, and one that is sent is left to the service.
+    """
+    if bar and request.method != "POST":
+        raise InputError(bar)
 
     def act(**values: Any) -> str:
         service(**values, actor=actor(request))

@@ -110,8 +110,6 @@ def approve_matrix(row: ConfusionMatrix, *, actor: User | None, reason: str = ""
         row.refresh_from_db()
         if row.status == Status.APPROVED:
             return
-        if row.status != Status.DRAFT:
-            raise InputError(f"only a draft can be approved, and {row} is {row.status}")
         _decide(row, Status.APPROVED, record("approved", row, f"Approved {row}", actor=actor, reason=reason))
 
 
@@ -122,21 +120,27 @@ def retract_matrix(row: ConfusionMatrix, *, actor: User | None, reason: str, eve
         raise InputError("a retraction needs a reason")
     with writing():
         row.refresh_from_db()
-        if row.status == Status.RETRACTED:
-            raise InputError(f"{row} is already retracted")
+        if bar := bar_to_retraction(row):
+            raise InputError(bar)
         action = "turned down" if row.status == Status.DRAFT else "retracted"
         event = event or record(action, row, f"{action.capitalize()} {row}", actor=actor, reason=reason)
         _decide(row, Status.RETRACTED, event)
 
 
 def bar_to_approval(row: ConfusionMatrix) -> str:
-    """Why a draft cannot be approved now, or nothing if it can."""
+    """Why it cannot be approved now, or nothing if it can."""
+    if row.status != Status.DRAFT:
+        return f"only a draft can be approved, and {row} is {row.status}"
     earlier = _standing_predecessor(row, row.version.matrices.in_bulk())
     if earlier and earlier.status == Status.DRAFT:
         return f"{earlier} is still a draft: approve or retract it first"
     if earlier and earlier.status == Status.SUPERSEDED:
         return f"{earlier} is already superseded: supersede the matrix that took its place"
     return ""
+
+
+def bar_to_retraction(row: ConfusionMatrix) -> str:
+    return f"{row} is already retracted" if row.status == Status.RETRACTED else ""
 
 
 def statuses_after(row: ConfusionMatrix, status: str, among: Mapping[int, ConfusionMatrix]) -> dict[int, str]:

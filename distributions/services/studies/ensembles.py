@@ -113,6 +113,10 @@ def may_retire(ensemble: Ensemble, actor: User | None) -> bool:
     return may_move_numbers(actor, [ensemble.job.event.actor_id])
 
 
+def bar_to_retirement(ensemble: Ensemble) -> str:
+    return f"the {ensemble} is not in use" if ensemble.retirement_id or not ensemble.version_id else ""
+
+
 def retire_ensemble(ensemble: Ensemble, *, actor: User | None, reason: str) -> None:
     """Withdraws its calls everywhere, and makes no more. Its past results stay."""
     if not may_retire(ensemble, actor):
@@ -121,8 +125,8 @@ def retire_ensemble(ensemble: Ensemble, *, actor: User | None, reason: str) -> N
         raise InputError("give a reason, for the change log")
     with writing():
         ensemble.refresh_from_db()
-        if ensemble.retirement_id or not ensemble.version_id:
-            raise InputError(f"the {ensemble} is not in use")
+        if bar := bar_to_retirement(ensemble):
+            raise InputError(bar)
         ensemble.retirement = record("retired", ensemble, f"Retired the {ensemble}", actor=actor, reason=reason)
         ensemble.save(update_fields=["retirement"])
         own = PredictionSet.objects.filter(version=ensemble.version_id).exclude(status=PredictionSet.Status.WITHDRAWN)

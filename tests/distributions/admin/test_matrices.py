@@ -283,3 +283,16 @@ def test_forms_opened_earlier_do_not_replace_a_pin_or_an_id_map_or_remove_new_ca
     lab.add_set(calls_table(membrane=3, other=7), proteome="cell", version="tool@1")
     for address, hidden, fields in zip(forms, opened, [pin, id_map(), {}], strict=True):
         assert "changed after you opened" in visitor.refused(address, **hidden, **fields)
+
+
+def test_a_decision_that_cannot_be_taken_offers_no_form(lab, contributor):
+    visitor, first = Visitor(lab), lab.add_matrix("tool@1")["id"]
+    draft = contributor.add_matrix("tool@1", supersedes=first)["id"]
+    second = lab.add_matrix("tool@1", supersedes=first, counts=BETTER)["id"]
+    assert "its correction stays in use" in visitor.read(page_of(first, "retract"))
+    assert "is already superseded" in text_of(visitor.get(page_of(draft, "approve")))
+    visitor.do(page_of(second, "retract"), reason="a slip")
+    for action, cause in (("retract", "is already retracted"), ("approve", "Only a draft can be approved")):
+        response = visitor.get(page_of(second, action))
+        assert response.status_code == 400
+        assert cause in text_of(response)
