@@ -20,7 +20,7 @@ from distributions.charts.matrices import counts_table, difference_table, heatma
 from distributions.services.results.review import UNSAVED
 from predictors.accounts.access import require
 from predictors.admin.base import actor, allowed, cause_of, refusals_on, url_of
-from predictors.admin.fields import menu, organism_choices, version_choices
+from predictors.admin.fields import menu, menu_names, organism_choices, version_choices
 from predictors.api.base import path_of
 from predictors.domain.choice import FACTS, Candidate, facts_of
 from predictors.domain.errors import InputError
@@ -74,7 +74,7 @@ class MatrixForm(forms.Form):
     def __init__(self, *args: Any, saving: bool = False, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         registry = self.registry = load_registry()
-        schemes = [(scheme.slug, scheme.name) for scheme in registry.schemes.values()]
+        schemes = menu_names(registry.schemes.values()).items()
         self.fields |= {
             "version": menu("Which predictor was tested?", version_choices(registry, ensembles=True)),
             "supersedes": menu("It replaces", matrix_choices(registry, [Status.APPROVED]), "No other", required=False),

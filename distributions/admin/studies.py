@@ -22,7 +22,7 @@ from distributions.services.studies.common import Kind
 from distributions.services.studies.id_lists import exclusions, proteins_csv
 from predictors.accounts.access import require
 from predictors.admin.base import actor, badge, bound, form_page, link, refusals_on, url_of, utc
-from predictors.admin.fields import Menu, menu
+from predictors.admin.fields import Menu, menu, menu_names
 from predictors.admin.model_admins import ReadOnlyAdmin
 from predictors.api.base import path_of
 from predictors.models import ConfusionMatrix, Role
@@ -85,7 +85,7 @@ class StudyForm(forms.Form):
             experimental=True,
             help_text="Observed classes: an upload of an experimental source, such as UniProt.",
         )
-        schemes = ((scheme.slug, scheme.name) for scheme in load_registry().schemes.values())
+        schemes = menu_names(load_registry().schemes.values()).items()
         self.fields["scheme"] = menu("Classes", schemes, "The finest that both sides share", required=False)
         self.fields |= self.more_fields()
         self.order_fields(self.field_order)

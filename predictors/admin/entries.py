@@ -13,7 +13,7 @@ from django.utils.html import format_html_join
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from predictors.admin.base import link, url_of
-from predictors.admin.fields import Classes, Groups, Lines, Meaning, ModeOrganisms, Names
+from predictors.admin.fields import Classes, Groups, Lines, Meaning, ModeOrganisms, Names, menu_names
 from predictors.admin.model_admins import RoleAdmin
 from predictors.domain.matrix import NO_CALL
 from predictors.models import ConfusionMatrix, LabelRule, Organism, Predictor, Scheme, Version
@@ -29,9 +29,15 @@ class EntryAdmin(RoleAdmin):
             return lines(required=not db_field.blank or lines is Meaning)
         if db_field.name == "slug":
             kwargs |= {"label": "Short name", "help_text": "For links and scripts. It cannot change later."}
+        field: Any
         if isinstance(db_field, models.ManyToManyField):
-            return db_field.formfield(widget=UnfoldAdminCheckboxSelectMultipleWidget)
-        return super().formfield_for_dbfield(db_field, request, **kwargs)
+            field = db_field.formfield(widget=UnfoldAdminCheckboxSelectMultipleWidget)
+        else:
+            field = super().formfield_for_dbfield(db_field, request, **kwargs)
+        if db_field.related_model in (Scheme, Predictor):
+            names = menu_names(field.queryset.all())
+            field.label_from_instance = lambda row: names.get(row.slug, row.name)
+        return field
 
     def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> dict[str, list[str]]:
         return {"slug": ["name"]} if obj is None and "slug" in self.fields else {}

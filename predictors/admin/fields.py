@@ -1,5 +1,6 @@
 """Form fields: lists that are typed as lines of text rather than as JSON, and menus of versions and organisms."""
 
+from collections import Counter
 from collections.abc import Iterable
 from html import escape
 from typing import Any
@@ -56,6 +57,13 @@ def version_choices(registry: Snapshot, *, ensembles: bool = False) -> list[tupl
         for version in registry.versions.values()
         if ensembles or version.predictor.kind != Predictor.Kind.ENSEMBLE
     ]
+
+
+def menu_names(entries: Iterable[Any]) -> dict[str, str]:
+    """Schemes' or predictors' names by slug. An upgrade or an import can bring two alike, which show their slugs."""
+    names = {one.slug: one.name for one in entries}
+    times = Counter(name.lower() for name in names.values())
+    return {slug: name + f" ({slug})" * (times[name.lower()] > 1) for slug, name in names.items()}
 
 
 def organism_choices(registry: Snapshot) -> list[tuple[str, str]]:

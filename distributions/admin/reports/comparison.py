@@ -34,6 +34,7 @@ from distributions.services.results.comparisons import compare_proteome
 from distributions.services.results.selection import Question, choose_answers, questions_of, shortlist, standing
 from distributions.services.studies.validations import latest_validation, why_outdated
 from predictors.admin.base import url_of
+from predictors.admin.fields import menu_names
 from predictors.models import ConfusionMatrix
 from predictors.services.snapshot import Snapshot
 
@@ -79,9 +80,10 @@ def _settle_versions(view: View, proteome: Proteome, query: Query, registry: Sna
     if not questions:
         return False
     kept = {name: view.request.GET.get(name) for name in ("method", "metric", "as_of")}
+    names = menu_names(registry.schemes.values())
     view["questions"] = [
         (
-            structs.replace(one, derived=one.derived or _adds_nothing(one, questions, view)),
+            structs.replace(one, name=names[one.scheme], derived=one.derived or _adds_nothing(one, questions, view)),
             address("distributions_proteome_change", proteome.pk, scheme=one.scheme, **kept),
         )
         for one in questions

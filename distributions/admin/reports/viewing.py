@@ -24,6 +24,7 @@ from distributions.services.reports.ensembles import retired_refs
 from distributions.stats.distances import METRICS
 from distributions.stats.estimators import estimators
 from predictors.admin.base import Crumbs, cause_of, render_page, url_of
+from predictors.admin.fields import menu_names
 from predictors.domain.errors import InputError
 from predictors.models import Predictor
 from predictors.services.snapshot import Snapshot, load_registry
@@ -82,7 +83,7 @@ class View(dict[str, Any]):
         self.form.fields["as_of"] = forms.CharField(label="As of (UTC)", required=False, widget=widget, initial=given)
 
     def choose_scheme(self, slugs: Iterable[str], chosen: str | None) -> None:
-        names = {scheme.slug: scheme.name for scheme in self.registry.schemes.values()}
+        names = menu_names(self.registry.schemes.values())
         self.choose("scheme", "Scheme", ((slug, names.get(slug, slug)) for slug in slugs), chosen)
 
     def show(self, *charts: Chart) -> None:

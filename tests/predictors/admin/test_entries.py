@@ -139,3 +139,17 @@ def test_a_class_that_the_organism_lacks_is_not_offered(lab):
         lab.add_set(calls_table(Nucleus=5, Cytoplasm=4), proteome=proteome["slug"], version="yloc@1")
         page = Visitor(lab).read(f"distributions/proteome/{Proteome.objects.get(slug=organism).pk}/class/")
         assert ("Plastid" in page) == offered
+
+
+def test_menus_tell_apart_entries_that_an_upgrade_left_with_one_name(lab):
+    membrane = Scheme.objects.get(slug="membrane")
+    lab.add_version("twin@1")
+    lab.add_set(calls_table(membrane=320, other=680), proteome="cell", version="tool@1")
+    Predictor.objects.filter(slug="twin").update(name="Tool")
+    Scheme.objects.filter(slug="topology").update(name=membrane.name)
+    lab.add_version("later@1")  # The registry is read again.
+    visitor, cell = Visitor(lab), f"distributions/proteome/{Proteome.objects.get().pk}"
+    assert "Tool (twin)" in visitor.read("predictors/version/add/")
+    forms = ("predictors/labelrule", "predictors/version", "predictors/confusionmatrix", "distributions/validation")
+    for address in (*(f"{one}/add/" for one in forms), f"{cell}/change/", f"{cell}/timeline/"):
+        assert f"{membrane.name} (membrane)" in visitor.read(address), address
