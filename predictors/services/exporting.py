@@ -14,6 +14,7 @@ from predictors.domain.matrix import spelling
 from predictors.domain.predictors import VersionEntry
 from predictors.domain.registry import Registry
 from predictors.models import Predictor
+from predictors.services.catalogue_rows import entries_of
 from predictors.services.snapshot import load_registry
 
 
@@ -44,8 +45,10 @@ def export_registry() -> tuple[Registry, list[str]]:
                 matrices[name_of(one)] = replace(one, name=name_of(one))
             except InputError as error:
                 left_out.append(f"matrix {one.key}: {error}")
-    # Parsed as the other lab will, so that a file that cannot be imported is never written.
-    return parse(document_of(replace(whole, predictors=predictors, matrices=matrices))), left_out
+    # Read as the other lab will, so that a file that cannot be imported is never written.
+    exported = parse(document_of(replace(whole, predictors=predictors, matrices=matrices)))
+    list(entries_of(exported))
+    return exported, left_out
 
 
 def _in_document_order(registry: Registry) -> Registry:

@@ -10,7 +10,7 @@ from django.db import connections, transaction
 
 from predictors.catalogue import parse, shipped
 from predictors.domain.errors import InputError
-from predictors.models import ConfusionMatrix, Event, Predictor
+from predictors.models import ConfusionMatrix, Event, Predictor, Version
 from predictors.services import snapshot
 from predictors.services.catalogue_rows import entries_of
 from predictors.services.loading import load_catalogue
@@ -179,3 +179,12 @@ def test_the_manuals_example_can_be_imported(db, tmp_path):
     (tmp_path / "example.toml").write_text(manual.split("```toml")[1].split("```")[0])
     call_command("import", tmp_path / "example.toml")
     assert matrices("example@1.0") == [("approved", [[40, 15], [10, 935]], "")]
+
+
+def test_a_loop_of_links_from_an_earlier_release_is_named_and_not_exported(curator, tmp_path):
+    version = Version.objects.get(ref=curator.add_version("tool@1"))
+    Version.objects.filter(pk=version.pk).update(linked_to=version)
+    curator.add_version("later@1")  # The registry is read again.
+    with pytest.raises(InputError, match="tool@1 is linked to itself"):
+        call_command("export", tmp_path / "ours.json")
+    assert not (tmp_path / "ours.json").exists()
