@@ -14,7 +14,7 @@ from distributions.admin.new_matrix import add_matrix
 from distributions.charts import MOMENT, TEXT, Table
 from distributions.charts.matrices import counts_table, difference_table, heatmap, performance_tables
 from distributions.models import Result
-from distributions.services.reports.ensembles import marked_title
+from distributions.services.reports.ensembles import marked_title, retired_refs
 from predictors.admin.base import badge, cause_of, confirm_page, page, url_of
 from predictors.admin.events import author
 from predictors.admin.fields import OptionalReasonForm, ReasonForm
@@ -38,7 +38,7 @@ def heading(row: ConfusionMatrix) -> str:
 class MatrixAdmin(ReadOnlyAdmin):
     intro = "How often each predictor mistakes one class for another. These counts are what corrects its results."
     add_role = Role.CONTRIBUTOR
-    list_display = ["number", "version", "benchmark", "scheme", "proteins", "state"]
+    list_display = ["number", "version", "benchmark", "scheme"]
     list_display_links = ["number", "version", "benchmark"]
     list_filter = ["status", "version__predictor", "scheme", "origin"]
     list_select_related = ["version", "scheme"]
@@ -50,7 +50,7 @@ class MatrixAdmin(ReadOnlyAdmin):
         return super().get_queryset(request).annotate(turned_down=Exists(refusals))
 
     def get_list_display(self, request: HttpRequest) -> list[Any]:
-        registry = load_registry()
+        registry, retired = load_registry(), retired_refs()
 
         def organisms(row: ConfusionMatrix) -> str:
             scope = registry.candidates[row.pk].organisms
@@ -61,7 +61,13 @@ class MatrixAdmin(ReadOnlyAdmin):
             share = registry.accuracy(row.pk)
             return "" if share is None else f"{share:.1%}"
 
-        return [*self.list_display[:4], organisms, "proteins", right, "state"]
+        @admin.display(description="status", ordering="status")
+        def state(row: Any) -> str:
+            if row.version.ref in retired and row.status == Status.APPROVED:
+                return badge("retired")
+            return badge("turned down" if row.turned_down else row.status)
+
+        return [*self.list_display, organisms, "proteins", right, state]
 
     @admin.display(description="matrix", ordering="id")
     def number(self, row: ConfusionMatrix) -> int:
@@ -69,10 +75,6 @@ class MatrixAdmin(ReadOnlyAdmin):
 
     def proteins(self, row: ConfusionMatrix) -> int:
         return sum(map(sum, row.counts))
-
-    @admin.display(description="status", ordering="status")
-    def state(self, row: Any) -> str:
-        return badge("turned down" if row.turned_down else row.status)
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         return add_matrix(request)

@@ -6,9 +6,9 @@ from django.utils.html import format_html
 from distributions.services.reports.ensembles import retired_refs
 from predictors.admin import entries
 from predictors.admin.base import badge
-from predictors.models import Predictor
+from predictors.models import Predictor, Version
 
-admin.site.unregister(Predictor)
+admin.site.unregister([Predictor, Version])
 
 
 @admin.register(Predictor)
@@ -18,3 +18,11 @@ class PredictorAdmin(entries.PredictorAdmin):
         refs = {version.ref for version in predictor.versions.all()}
         retired = predictor.kind == Predictor.Kind.ENSEMBLE and refs <= retired_refs()
         return format_html("{} {}", super().its_versions(predictor), badge("retired") if retired else "")
+
+
+@admin.register(Version)
+class VersionAdmin(entries.VersionAdmin):
+    @admin.display(description="version", ordering="ref")
+    def name(self, version: Version) -> str:
+        retired = version.predictor.kind == Predictor.Kind.ENSEMBLE and version.ref in retired_refs()
+        return super().name(version) + " (retired)" * retired

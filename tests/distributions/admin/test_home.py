@@ -59,3 +59,8 @@ def test_across_proteomes_opens_on_a_predictor_not_a_reference(lab):
     for ref in ("atlas@1", "tool@1"):
         lab.add_set(CALLS, proteome="cell", version=ref)
     assert Visitor(lab).get("across-proteomes/").context["choices"]["version"].value() == "tool@1"
+
+
+def test_home_names_a_tool_with_no_versions_by_its_short_name(lab):
+    lab.add_set(calls_table(membrane=320, other=680), proteome="cell", version="funannotate@unversioned")
+    assert "funannotate, on 1 proteome" in Visitor(lab).read("")

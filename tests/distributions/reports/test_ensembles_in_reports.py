@@ -24,6 +24,8 @@ def test_an_ensemble_is_shown_with_its_members_until_it_is_retired(lab, visitor)
     assert (lab.get(board).status_code, lab.get(board, as_of=then).status_code) == (404, 200)
     assert "joint@1" not in [one["best"] for one in lab.read("leaderboards/", page_size=1000)["results"]]
     assert visitor.get(f"distributions/ensemble/{made['ensemble']}/retire/").status_code == 400
+    for listed in ("version", "confusionmatrix"):
+        assert "retired" in visitor.read(f"predictors/{listed}/", q="Joint")
     assert "Statusretired" in visitor.read(f"distributions/ensemble/{made['ensemble']}/change/")
     predictor = Predictor.objects.get(slug="joint").pk
     assert "Joint 1 (retired)" in visitor.read(f"predictors/predictor/{predictor}/performance/")
