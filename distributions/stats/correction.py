@@ -31,6 +31,7 @@ class Correction:
     """One set's estimates. `places` is None unless some of its proteins have several classes.
 
     `unseen` names the classes whose share is 0 only because neither the method nor its benchmark shows them.
+    `first_release` is set on one that 0.1.0 stored.
     """
 
     classes: tuple[str, ...]
@@ -42,6 +43,7 @@ class Correction:
     notes: tuple[Note, ...]
     unseen: tuple[str, ...] = ()
     places: Places | None = None
+    first_release: bool = False
 
     @property
     def proteins(self) -> int:

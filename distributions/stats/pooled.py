@@ -33,7 +33,10 @@ def pool(corrections: Sequence[Correction]) -> Estimate:
     speaker = turns % len(members)
     fractions = _completed(fractions, ~seen * lent_fraction)
     fraction = fractions.mean(axis=0)
-    own = _completed(draws[speaker, turns], ~seen[speaker] * lent_draws) - fractions[speaker]
+    mixture = _completed(draws[speaker, turns], ~seen[speaker] * lent_draws)
+    if all(member.first_release for member in members):  # Their intervals may be in print, and were the mixture's.
+        return Estimate(classes, fraction, mixture.astype(np.float32))
+    own = mixture - fractions[speaker]
     own *= np.sqrt(SHARED + (1 - SHARED) / np.array([len(who) for who in seeing]))
     apart = np.random.default_rng(0).standard_normal((rows, len(members))) @ (fractions - fraction) / len(members)
     return Estimate(classes, fraction, normalised((fraction + own + apart).clip(0)).astype(np.float32))

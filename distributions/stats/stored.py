@@ -70,4 +70,5 @@ def from_bytes(stored: bytes | memoryview) -> Correction:
         head["default"],
         tuple(Note(**note) for note in head["notes"]),
         tuple(head["unseen"]),
+        first_release=head["format"] == 1,
     )

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from distributions.stats.correction import correct
+from distributions.stats.pooled import pool
 from distributions.stats.stored import DRAWN_AGAIN, from_bytes, to_bytes
 from predictors.domain.matrix import Matrix
 
@@ -42,3 +43,15 @@ def test_the_estimates_that_are_drawn_again_give_what_the_first_release_gave():
     estimates = correct(COUNTS, MATRIX).to_json()["estimates"]
     found = [estimates[name]["a"][end] for name in DRAWN_AGAIN for end in ("low", "high")]
     assert found == pytest.approx([0.4262301, 0.5213915, 0.5121105, 0.6506373], abs=1e-6)
+
+
+def test_results_of_the_first_release_are_pooled_as_it_pooled_them():
+    def stored(low, high):
+        head = {"format": 1, "classes": ["a", "b"], "counts": {"a": 1, "b": 3}, "uncalled": 0, "matrix": None}
+        head |= {"estimates": [["robust", [0.5, 0.5], 100]], "default": "robust", "notes": [], "unseen": []}
+        draws = np.repeat([[low, 1 - low], [high, 1 - high]], 50, axis=0).astype("<f4")
+        return from_bytes(json.dumps(head).encode() + b"\n" + draws.tobytes())
+
+    first = [stored(0.125, 0.625), stored(0.375, 0.875)]
+    assert pool(first).to_json()["a"] == {"fraction": 0.5, "low": 0.125, "high": 0.875}
+    assert pool([from_bytes(to_bytes(one)) for one in first]).to_json()["a"]["low"] > 0.15
