@@ -15,7 +15,7 @@ from distributions.models import Proteome, Result
 from distributions.services.reports.contrasts import Chosen, groups_of, stored_contrast
 from distributions.stored_files import scratch_file
 from predictors.admin.base import page
-from predictors.admin.fields import Ticks, menu
+from predictors.admin.fields import Ticks, menu, menu_names
 from predictors.api.base import path_of
 from predictors.domain.errors import InputError
 from predictors.formats.ids import read_id_list
@@ -80,7 +80,7 @@ def _answer(
     given = (request.POST if request.method == "POST" else request.GET).copy()
     used = Result.objects.in_force().order_by().values_list("version__ref", flat=True).distinct()
     versions = sorted(((ref, view.titles(ref)) for ref in used), key=lambda option: option[1].lower())
-    schemes = [(scheme.slug, scheme.name) for scheme in view.registry.schemes.values()]
+    schemes = list(menu_names(view.registry.schemes.values()).items())
     view.form.fields = {**fields, "version": menu("Tool", versions, "The one that most have", required=False)}
     if "b" in fields or "group_b" in fields:
         view.form.fields["version_b"] = menu("Tool of the second", versions, "The same", required=False)
