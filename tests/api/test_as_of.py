@@ -10,6 +10,8 @@ from distributions.models import StoredFile
 from tests.lab import PAPER, attached, calls_table, ok, work
 from tests.studies import MEMBERS, add, done, edit, simulated, table
 
+pytestmark = pytest.mark.slow
+
 TRUTH, CALLS = simulated(60)
 
 

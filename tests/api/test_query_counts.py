@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -10,6 +11,8 @@ from distributions.models import Result
 from tests import addresses, crowd
 from tests.studies import add, done, simulated
 from tests.visitor import Visitor
+
+pytestmark = pytest.mark.slow
 
 
 def fill(lab, contributor, number):

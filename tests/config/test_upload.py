@@ -5,6 +5,8 @@ import pytest
 from distributions.cli import packing
 from tests.config.running import answer, printed, refusal, run, write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def token(service):

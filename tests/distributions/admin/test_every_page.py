@@ -11,6 +11,8 @@ from predictors.admin.base import url_of
 from tests.lab import calls_table
 from tests.visitor import Visitor
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "=1+1 <blink x='1'>"
 FILE = "=it's <blink>.csv"
 

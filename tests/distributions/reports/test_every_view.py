@@ -14,6 +14,8 @@ from tests import crowd
 from tests.lab import calls_table
 from tests.visitor import Visitor
 
+pytestmark = pytest.mark.slow
+
 AWKWARD = ["a.b[0] 'x' \"y\"", "<b>&amp;</script>", "=1+1", "constructor", "bell\x07" + "\N{MICROBE}" * 40]
 
 
