@@ -23,10 +23,10 @@ from distributions.services.studies.ensembles import (
     bar_to_retirement,
     may_retire,
     request_ensemble,
+    require_may_retire,
     retire_ensemble,
 )
 from distributions.stats.ensembles.tree import rules
-from predictors.accounts.access import require
 from predictors.admin.base import actor, badge, bound, confirm_page, form_page, link, page, url_of
 from predictors.admin.fields import ReasonForm
 from predictors.models import Predictor, Role, Version
@@ -144,8 +144,7 @@ def _applied(ensemble: Ensemble) -> Table:
 @page("distributions/ensemble/<int:pk>/retire/", "retire_ensemble", Role.CONTRIBUTOR)
 def retire(request: HttpRequest, pk: int) -> HttpResponse:
     ensemble = get_object_or_404(Ensemble, pk=pk)
-    if not may_retire(ensemble, actor(request)):
-        require(actor(request), Role.CURATOR, "retire someone else's ensemble")
+    require_may_retire(ensemble, actor(request))
     intro = "Its calls are withdrawn from every proteome, and it makes no more. Past results stay. This is final."
     crumbs = [("Ensembles", url_of(Ensemble)), (ensemble.name, url_of(Ensemble, pk))]
     return confirm_page(

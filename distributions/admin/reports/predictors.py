@@ -3,7 +3,7 @@
 from django.contrib import admin
 from django.utils.html import format_html
 
-from distributions.services.reports.ensembles import retired_refs
+from distributions.services.reports.ensembles import retired_mark, retired_refs
 from predictors.admin import entries
 from predictors.admin.base import badge
 from predictors.models import Predictor, Version
@@ -24,5 +24,4 @@ class PredictorAdmin(entries.PredictorAdmin):
 class VersionAdmin(entries.VersionAdmin):
     @admin.display(description="version", ordering="ref")
     def name(self, version: Version) -> str:
-        retired = version.predictor.kind == Predictor.Kind.ENSEMBLE and version.ref in retired_refs()
-        return super().name(version) + " (retired)" * retired
+        return super().name(version) + retired_mark(version)

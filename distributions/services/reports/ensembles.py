@@ -14,10 +14,14 @@ def retired_refs(as_of: datetime | None = None) -> set[str]:
     return set(Ensemble.objects.filter(retirement__at__lte=as_of or EVER).values_list("version__ref", flat=True))
 
 
-def marked_title(version: Version) -> str:
-    """A version's title, which says so if it is a retired ensemble."""
+def retired_mark(version: Version) -> str:
+    """What follows the name of a retired ensemble. Any other version has nothing."""
     is_ensemble = version.predictor.kind == Predictor.Kind.ENSEMBLE
-    return version.title + " (retired)" * (is_ensemble and version.ref in retired_refs())
+    return " (retired)" * (is_ensemble and version.ref in retired_refs())
+
+
+def marked_title(version: Version) -> str:
+    return version.title + retired_mark(version)
 
 
 def ensembles_described(results: Iterable[Result]) -> dict[str, str]:

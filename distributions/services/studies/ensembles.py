@@ -113,14 +113,18 @@ def may_retire(ensemble: Ensemble, actor: User | None) -> bool:
     return may_move_numbers(actor, [ensemble.job.event.actor_id])
 
 
+def require_may_retire(ensemble: Ensemble, actor: User | None) -> None:
+    if not may_retire(ensemble, actor):
+        require(actor, Role.CURATOR, "retire someone else's ensemble")
+
+
 def bar_to_retirement(ensemble: Ensemble) -> str:
     return f"the {ensemble} is not in use" if ensemble.retirement_id or not ensemble.version_id else ""
 
 
 def retire_ensemble(ensemble: Ensemble, *, actor: User | None, reason: str) -> None:
     """Withdraws its calls everywhere, and makes no more. Its past results stay."""
-    if not may_retire(ensemble, actor):
-        require(actor, Role.CURATOR, "retire someone else's ensemble")
+    require_may_retire(ensemble, actor)
     if not reason.strip():
         raise InputError("give a reason, for the change log")
     with writing():
