@@ -3,6 +3,8 @@
 from collections.abc import Collection
 
 from distributions.models import Proteome
+from distributions.services.reports.ensembles import RETIRED, retired_refs
+from predictors.admin.fields import version_choices
 from predictors.services.snapshot import Snapshot
 
 ROWS = {"": "As its headings say", "predicted": "Predicted classes", "observed": "Observed (true) classes"}
@@ -14,8 +16,17 @@ def proteome_choices() -> list[tuple[str, str]]:
     return [(slug, name if name.lower() == slug else f"{name} ({slug})") for slug, name in rows]
 
 
+def versions_with_ensembles(registry: Snapshot) -> list[tuple[str, str]]:
+    retired = retired_refs()
+    return [(ref, text + RETIRED * (ref in retired)) for ref, text in version_choices(registry, ensembles=True)]
+
+
 def matrix_choices(registry: Snapshot, statuses: Collection[str]) -> list[tuple[int, str]]:
     found = sorted(
         (registry.candidates[pk].version, pk) for pk, row in registry.matrices.items() if row.status in statuses
     )
-    return [(pk, f"{ref}: matrix {pk}, on {registry.matrices[pk].benchmark}") for ref, pk in found]
+    retired = retired_refs()
+    return [
+        (pk, f"{ref}{RETIRED * (ref in retired)}: matrix {pk}, on {registry.matrices[pk].benchmark}")
+        for ref, pk in found
+    ]

@@ -8,12 +8,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
-from distributions.admin.menus import matrix_choices, proteome_choices
+from distributions.admin.menus import matrix_choices, proteome_choices, versions_with_ensembles
 from distributions.models import Pin, Proteome
 from distributions.services.proteomes import pin_matrix, unpin
 from predictors.accounts.access import require
 from predictors.admin.base import actor, allowed, badge, bound, confirm_page, form_page, link, page, url_of
-from predictors.admin.fields import OptionalReasonForm, menu, version_choices
+from predictors.admin.fields import OptionalReasonForm, menu
 from predictors.admin.model_admins import ReadOnlyAdmin
 from predictors.models import ConfusionMatrix, Role
 from predictors.services.snapshot import load_registry
@@ -30,7 +30,7 @@ class PinForm(OptionalReasonForm):
             "proteome": menu("Proteome", proteome_choices()),
             "version": menu(
                 "To correct the calls of",
-                version_choices(registry, ensembles=True),
+                versions_with_ensembles(registry),
                 "The version that the matrix was measured on",
                 required=False,
             ),

@@ -8,6 +8,8 @@ from distributions.analysis.wording import series
 from distributions.models import Ensemble
 from predictors.models import EVER, Predictor, Version
 
+RETIRED = " (retired)"
+
 
 def retired_refs(as_of: datetime | None = None) -> set[str]:
     """The versions of the ensembles that had been retired by then."""
@@ -17,7 +19,7 @@ def retired_refs(as_of: datetime | None = None) -> set[str]:
 def retired_mark(version: Version) -> str:
     """What follows the name of a retired ensemble. Any other version has nothing."""
     is_ensemble = version.predictor.kind == Predictor.Kind.ENSEMBLE
-    return " (retired)" * (is_ensemble and version.ref in retired_refs())
+    return RETIRED * (is_ensemble and version.ref in retired_refs())
 
 
 def marked_title(version: Version) -> str:

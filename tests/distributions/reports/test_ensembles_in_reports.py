@@ -2,6 +2,7 @@ from django.utils import timezone
 
 from predictors.models import Predictor
 from tests.studies import MEMBERS, add, done, simulated
+from tests.visitor import Visitor
 
 
 def test_an_ensemble_is_shown_with_its_members_until_it_is_retired(lab, visitor):
@@ -31,3 +32,6 @@ def test_an_ensemble_is_shown_with_its_members_until_it_is_retired(lab, visitor)
     assert "Joint 1 (retired)" in visitor.read(f"predictors/predictor/{predictor}/performance/")
     assert "Joint 1 (retired)" in visitor.read(f"predictors/confusionmatrix/{made['matrix']}/change/")
     assert "Joint 1 retired" in visitor.read(f"predictors/predictor/{predictor}/change/")
+    for form in ("distributions/pin/add/", "predictors/confusionmatrix/add/"):
+        page = Visitor(lab).read(form)
+        assert "Joint 1 (joint@1) (retired)" in page and "joint@1 (retired): matrix" in page
