@@ -113,9 +113,9 @@ def result_page(request: HttpRequest, result: Result) -> HttpResponseBase:
     if result.problem:
         view["mapping"] = address("map_labels", version.ref, scheme.slug, next=comparison)
         return view.answer("reports/waiting.html")
-    view["record"] = record = result_record(result)
     if request.GET.get("download") == "archive":
-        return result_archive(record)
+        return result_archive(result)
+    view["record"] = record = result_record(result)
     view.lead_with(summarise(record), *result_charts(record, proteome.name))
     view.offer_methods(record.methods, [record])
     view["remedies"] = [narrowing_link(proteome, scheme.slug)] * (record.kind != "experimental" and not record.ended)

@@ -12,7 +12,6 @@ from distributions.charts import COUNT, TEXT, Table
 from distributions.models import Part, PredictionSet, Upload
 from distributions.services.downloads import calls_csv
 from distributions.services.reports.ensembles import marked_title
-from distributions.services.results.stored import answer_for
 from predictors.accounts.access import may_move_numbers
 from predictors.admin.base import actor, badge, link, url_of, utc
 from predictors.admin.events import author
@@ -59,7 +58,7 @@ class SetAdmin(ReadOnlyAdmin):
     def show(self, request: HttpRequest, pk: int) -> HttpResponseBase:
         row = get_object_or_404(SETS, pk=pk)
         if request.GET.get("download") == "calls.csv":
-            return calls_csv(answer_for(row))
+            return calls_csv(row)
         counts = sorted(row.label_counts.items(), key=lambda pair: -pair[1])
         counts += [(f"({NO_CALL})", row.uncalled)] * bool(row.uncalled)
         files = Paginator(Upload.objects.filter(parts__in=row.part_ids), FILES_PER_PAGE).get_page(

@@ -1,13 +1,11 @@
 """Sending files, and following what becomes of them."""
 
-from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-import django_filters
 from django.db.models import Prefetch, Q, QuerySet
-from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
+from django_filters import CharFilter, NumberFilter
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -15,17 +13,19 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from distributions.api.repairs import Destination, Previewed, Repaired, answer, carried_out
+from distributions.api.repairs import Destination, Previewed, repairing
 from distributions.models import Batch, PredictionSet, Status, Upload
 from distributions.services.downloads import original_file
 from distributions.services.uploads import repairs
 from distributions.services.uploads.batches import create_batch
+from distributions.services.uploads.repairs import restoration, undoing, withdrawal
 from distributions.services.uploads.resending import mend_upload, retry_upload
 from distributions.services.uploads.routing import Routing
 from distributions.services.uploads.runs import Holding
+from predictors.api.actions import get, post
 from predictors.api.base import AsOf, Readable, TextMap, path_of
 from predictors.api.fields import MAX_ID, id_field
-from predictors.api.past import StatusFilter
+from predictors.api.filters import StatusFilter, filters
 from predictors.api.structs import StructField
 from predictors.domain.errors import InputError
 from predictors.formats.manifests import read_manifest
@@ -139,11 +139,6 @@ class NewBatchSerializer(ReadingSerializer):
     columns = TextMap(required=False, help_text="For a table of several methods: each column's version, as JSON.")
 
 
-class BatchFilter(django_filters.FilterSet):
-    actor = django_filters.CharFilter("event__actor__username")
-    proteome = django_filters.CharFilter("uploads__proteome", distinct=True)
-
-
 class BatchQuery(AsOf):
     brief = serializers.BooleanField(default=False, help_text="Give only its first uploads, as a list does.")
 
@@ -152,7 +147,9 @@ class BatchQuery(AsOf):
 class BatchViewSet(Readable):
     queryset = Batch.objects.all()
     serializer_class = BatchSerializer
-    filterset_class = BatchFilter
+    filterset_class = filters(
+        Batch, actor="event__actor__username", proteome=CharFilter("uploads__proteome", distinct=True)
+    )
     parser_classes = [MultiPartParser]
 
     def get_queryset(self) -> QuerySet:
@@ -174,30 +171,33 @@ class BatchViewSet(Readable):
         return accepted(create_batch(files, actor=self.actor, routing=Routing(**routing), **fields))
 
 
-class UploadFilter(django_filters.FilterSet):
-    batch = django_filters.NumberFilter()
-    proteome = django_filters.CharFilter()
-    status = StatusFilter("step", choices=[(end, end) for end in ("done", "duplicate", "failed")])
-    prediction_set = django_filters.NumberFilter(method="held_by", max_value=MAX_ID, help_text="All that it holds.")
-
-    def held_by(self, rows: QuerySet[Upload], name: str, value: int) -> QuerySet[Upload]:
-        held = PredictionSet.objects.filter(pk=value).values_list("part_ids", flat=True).first()
-        return rows.filter(parts__in=held or ())
+def _held_by(rows: QuerySet[Upload], name: str, value: int) -> QuerySet[Upload]:
+    held = PredictionSet.objects.filter(pk=value).values_list("part_ids", flat=True).first()
+    return rows.filter(parts__in=held or ())
 
 
 class UploadViewSet(Readable):
     queryset = uploads().order_by("-id")
     serializer_class = UploadSerializer
-    filterset_class = UploadFilter
+    filterset_class = filters(
+        Upload,
+        batch=NumberFilter(),
+        proteome="proteome",
+        status=StatusFilter("step", choices=[(end, end) for end in ("done", "duplicate", "failed")]),
+        prediction_set=NumberFilter(method=_held_by, max_value=MAX_ID, help_text="All that it holds."),
+    )
+    file = get(lambda row, **_: original_file(row), AsOf, "The bytes as they were sent.", "application/octet-stream")
+    withdraw = post(
+        repairing(withdrawal),
+        Previewed,
+        "Takes the file out of its run. If that leaves none, the run before it is current again.",
+    )
+    restore = post(repairing(restoration), Previewed, "Puts a withdrawn file back in its run.")
+    move = post(repairing(repairs.move), Destination, "Takes this file alone to another proteome or version.")
+    undo = post(repairing(undoing), Previewed, "Reverses the file's last withdrawal, restoring, move, mend or undoing.")
 
     def held_at(self, moment: datetime) -> QuerySet:
         return uploads(moment).order_by("-id")
-
-    @extend_schema(parameters=[AsOf], responses={(200, "application/octet-stream"): bytes})
-    @action(detail=True)
-    def file(self, request: Request, pk: str) -> HttpResponseBase:
-        """The bytes as they were sent."""
-        return original_file(self.get_object())
 
     @extend_schema(request=RetrySerializer, responses={202: BatchSerializer})
     @action(detail=True, methods=["post"])
@@ -215,33 +215,6 @@ class UploadViewSet(Readable):
         fields = self.body(MendSerializer)
         file = fields.pop("file")
         return accepted(mend_upload(self.get_object(), file.name, path_of(file), actor=self.actor, **fields))
-
-    @extend_schema(request=Previewed, responses=Repaired)
-    @action(detail=True, methods=["post"])
-    def withdraw(self, request: Request, pk: str) -> Response:
-        """Takes the file out of its run. If that leaves none, the run before it is current again."""
-        return self._repair(repairs.withdrawal, Previewed)
-
-    @extend_schema(request=Previewed, responses=Repaired)
-    @action(detail=True, methods=["post"])
-    def restore(self, request: Request, pk: str) -> Response:
-        """Puts a withdrawn file back in its run."""
-        return self._repair(repairs.restoration, Previewed)
-
-    @extend_schema(request=Destination, responses=Repaired)
-    @action(detail=True, methods=["post"])
-    def move(self, request: Request, pk: str) -> Response:
-        """Takes this file alone to another proteome or version."""
-        return self._repair(repairs.move, Destination)
-
-    @extend_schema(request=Previewed, responses=Repaired)
-    @action(detail=True, methods=["post"])
-    def undo(self, request: Request, pk: str) -> Response:
-        """Reverses the file's last withdrawal, restoring, move, mend or undoing."""
-        return self._repair(repairs.undoing, Previewed)
-
-    def _repair(self, plan: Callable[..., repairs.Repair], body: type[Previewed]) -> Response:
-        return answer(carried_out(plan, self.get_object(), self.actor, self.body(body)))
 
 
 def accepted(batch: Batch) -> Response:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import django_filters
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
@@ -18,13 +17,12 @@ from distributions.api.studies import (
     Measurements,
     OnProteomeRequest,
     Studies,
-    StudyFilter,
     StudySerializer,
     a_set,
     independence,
     reported,
 )
-from distributions.models import Application, Ensemble, MemberChoice, Proteome
+from distributions.models import Application, Ensemble, MemberChoice
 from distributions.services.studies.ensembles import (
     applications_of,
     request_ensemble,
@@ -34,7 +32,9 @@ from distributions.services.studies.ensembles import (
 from distributions.services.studies.rules import meeting_csv, request_rule
 from distributions.stats.ensembles.training import MemberScore
 from distributions.stats.ensembles.tree import TreeRule, rules
-from predictors.api.base import AsOf, BySlug, Reason
+from predictors.api.actions import post
+from predictors.api.base import AsOf, BySlug, NamingSerializer, Reason
+from predictors.api.filters import filters
 from predictors.api.structs import StructField
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
@@ -80,11 +80,10 @@ class EnsembleSerializer(StudySerializer):
 
     def get_retirement(self, ensemble: Ensemble) -> int | None:
         event = ensemble.retirement
-        return event.pk if event and event.at <= (self.context["view"].as_of or EVER) else None
+        return event.pk if event and event.at <= (self.as_of or EVER) else None
 
 
-class ApplicationSerializer(serializers.ModelSerializer):
-    proteome = BySlug(Proteome, read_only=True)
+class ApplicationSerializer(NamingSerializer):
     steps = StructField(list[RuleStep])
 
     class Meta:
@@ -106,7 +105,7 @@ class EnsembleDetailSerializer(EnsembleSerializer):
 
     @extend_schema_field(ApplicationSerializer(many=True))
     def get_applied(self, ensemble: Ensemble) -> Any:
-        return ApplicationSerializer(applications_of(ensemble, self.context["view"].as_of), many=True).data
+        return ApplicationSerializer(applications_of(ensemble, self.as_of), many=True).data
 
 
 class MemberChoiceSerializer(StudySerializer):
@@ -122,15 +121,14 @@ class MemberChoiceSerializer(StudySerializer):
         fields = [*STUDY_FIELDS, "tally", "members", "correlation", "subsets", "suggested", "notes"]
 
 
-class EnsembleFilter(StudyFilter):
-    slug = django_filters.CharFilter()
-    method = django_filters.CharFilter()
-    member = django_filters.CharFilter("members__version__ref")
-
-
 class EnsembleViewSet(Measurements):
     queryset = Ensemble.objects.select_related("version", "retirement").prefetch_related("members__version")
-    filterset_class = EnsembleFilter
+    filterset_class = filters(
+        Ensemble, "proteome", "scheme", "slug", status="job__status", method="method", member="members__version__ref"
+    )
+    retire = post(
+        retire_ensemble, Reason, "Withdraws its calls everywhere, and makes no more. Contributors may retire their own."
+    )
 
     def get_serializer_class(self) -> type[EnsembleSerializer]:
         return EnsembleSerializer if self.action == "list" else EnsembleDetailSerializer
@@ -153,13 +151,6 @@ class EnsembleViewSet(Measurements):
     def meeting(self, request: Request, pk: str, proteome: str) -> HttpResponseBase:
         """The proteins of one proteome that meet a rule."""
         return meeting_csv(self.get_object(), proteome, self.as_of)
-
-    @extend_schema(request=Reason)
-    @action(detail=True, methods=["post"])
-    def retire(self, request: Request, pk: str) -> Response:
-        """Withdraws its calls everywhere, and makes no more. Contributors may retire their own."""
-        retire_ensemble(self.get_object(), actor=self.actor, **self.body(Reason))
-        return Response(self.get_serializer(self.get_object()).data)
 
 
 class MemberChoiceViewSet(Studies):

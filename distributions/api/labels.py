@@ -1,9 +1,8 @@
 """Sheets of proteins to check, known references, and the best estimates that follow from them."""
 
-from datetime import datetime
+from functools import partial
 from typing import Any
 
-import django_filters
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema, extend_schema_field
@@ -13,38 +12,21 @@ from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from distributions.analysis.answers import ChosenSample
-from distributions.api.sets import A_FILE, FileQuery, ResultQuery
+from distributions.api.sets import A_FILE, FileQuery
 from distributions.charts.exports import files_of
 from distributions.models import BestEstimate, KnownReference, Proteome, Sheet
 from distributions.services.downloads import file_response
 from distributions.services.labels import sheets
 from distributions.services.labels.known import add_known, remove_known
-from distributions.services.results.best import BestHistory, StoredBest, as_comparison, stored_best
-from distributions.services.results.best_of_results import best_history
-from predictors.api.base import AsOf, Base, BySlug, OptionalReason, TextMap, path_of
+from distributions.services.results.best import StoredBest, as_comparison, stored_best
+from predictors.api.actions import get, post
+from predictors.api.base import AsOf, Base, BySlug, NamingSerializer, OptionalReason, TextMap, path_of
 from predictors.api.fields import id_field
+from predictors.api.filters import filters
 from predictors.api.past import ReadableWithHistory
 from predictors.api.structs import StructField
 from predictors.formats.sheets import SheetRow, read_sheet
-from predictors.models import EVER, Role, Scheme, Version
-
-
-class ProteomeBestViewSet(Base):
-    queryset = Proteome.objects.all()
-    lookup_field = "slug"
-
-    @extend_schema(parameters=[ResultQuery], responses=BestHistory)
-    @action(detail=True)
-    def best(self, request: Request, slug: str) -> Response:
-        """Every best estimate that the proteome has had, oldest first."""
-        return Response(BestHistory(best_history(self.get_object(), **self.query(ResultQuery))))
-
-    @extend_schema(parameters=[ResultQuery], responses=ChosenSample)
-    @action(detail=True)
-    def forecast(self, request: Request, slug: str) -> Response:
-        """How wide the intervals would be after 50, 100, 200 and 400 more checks."""
-        return Response(sheets.forecast(self.get_object(), **self.query(ResultQuery)))
+from predictors.models import EVER, Role, Version
 
 
 class BestEstimateViewSet(Base):
@@ -65,9 +47,7 @@ class BestEstimateViewSet(Base):
         return file_response(files_of(as_comparison(self.get_object(), self.as_of)), self.query(FileQuery)["file"])
 
 
-class SheetSerializer(serializers.ModelSerializer):
-    proteome = BySlug(Proteome, read_only=True)
-    scheme = BySlug(Scheme, read_only=True)
+class SheetSerializer(NamingSerializer):
     progress = serializers.SerializerMethodField()
 
     class Meta:
@@ -76,11 +56,7 @@ class SheetSerializer(serializers.ModelSerializer):
 
     @extend_schema_field(StructField(sheets.Progress))
     def get_progress(self, sheet: Sheet) -> sheets.Progress:
-        return sheets.progress(sheets.labels_of(sheet, self._as_of))
-
-    @property
-    def _as_of(self) -> datetime | None:
-        return self.context["view"].as_of
+        return sheets.progress(sheets.labels_of(sheet, self.as_of))
 
 
 class WholeSheetSerializer(SheetSerializer):
@@ -91,11 +67,11 @@ class WholeSheetSerializer(SheetSerializer):
         fields = [*SheetSerializer.Meta.fields, "labels", "saves"]
 
     def get_labels(self, sheet: Sheet) -> dict[str, str]:
-        return dict(zip(sheet.ids, sheets.labels_of(sheet, self._as_of), strict=True))
+        return dict(zip(sheet.ids, sheets.labels_of(sheet, self.as_of), strict=True))
 
     @extend_schema_field(StructField(list[sheets.Save]))
     def get_saves(self, sheet: Sheet) -> list[sheets.Save]:
-        return sheets.saves_of(sheet, self._as_of)
+        return sheets.saves_of(sheet, self.as_of)
 
 
 class NewSheetSerializer(serializers.Serializer):
@@ -123,14 +99,14 @@ class UndoSerializer(serializers.Serializer):
     event = id_field(help_text="That of one of the sheet's saves.")
 
 
-class ByProteome(django_filters.FilterSet):
-    proteome = django_filters.CharFilter("proteome__slug")
-
-
 class SheetViewSet(ReadableWithHistory):
     queryset = Sheet.objects.select_related("proteome", "scheme").prefetch_related("labels")
-    filterset_class = ByProteome
+    filterset_class = filters(Sheet, "proteome")
     roles = dict.fromkeys(["create", "withdraw", "restore"], Role.CURATOR)
+    download = get(sheets.sheet_file, AsOf, "The sheet as CSV, to fill in and send back.", "*/*")
+    undo = post(sheets.undo, UndoSerializer, "Puts back what one save replaced.")
+    withdraw = post(partial(sheets.set_withdrawn, withdrawn=True), OptionalReason, "Stops its labels from counting.")
+    restore = post(partial(sheets.set_withdrawn, withdrawn=False), OptionalReason, "Lets its labels count again.")
 
     def get_serializer_class(self) -> type[SheetSerializer]:
         return SheetSerializer if self.action == "list" else WholeSheetSerializer
@@ -140,12 +116,6 @@ class SheetViewSet(ReadableWithHistory):
         """Draws the proteins that are most worth checking."""
         sheet = sheets.start_sheet(**self.body(NewSheetSerializer), actor=self.actor)
         return Response(self.get_serializer(sheet).data, 201)
-
-    @extend_schema(parameters=[AsOf], responses=A_FILE)
-    @action(detail=True)
-    def download(self, request: Request, pk: str) -> HttpResponseBase:
-        """The sheet as CSV, to fill in and send back."""
-        return sheets.sheet_file(self.get_object(), self.as_of)
 
     @extend_schema(request=FillingSerializer, responses=sheets.Saved)
     @action(detail=True, methods=["post"], parser_classes=[JSONParser, MultiPartParser])
@@ -158,31 +128,8 @@ class SheetViewSet(ReadableWithHistory):
             rows = [SheetRow(id, label, given.get("before", {}).get(id, "")) for id, label in given["labels"].items()]
         return Response(sheets.fill_in(sheet, rows, actor=self.actor))
 
-    @extend_schema(request=UndoSerializer, responses=sheets.Saved)
-    @action(detail=True, methods=["post"])
-    def undo(self, request: Request, pk: str) -> Response:
-        """Puts back what one save replaced."""
-        return Response(sheets.undo(self.get_object(), **self.body(UndoSerializer), actor=self.actor))
 
-    @extend_schema(request=OptionalReason)
-    @action(detail=True, methods=["post"])
-    def withdraw(self, request: Request, pk: str) -> Response:
-        """Stops its labels from counting."""
-        return self._set_withdrawn(True)
-
-    @extend_schema(request=OptionalReason)
-    @action(detail=True, methods=["post"])
-    def restore(self, request: Request, pk: str) -> Response:
-        """Lets its labels count again."""
-        return self._set_withdrawn(False)
-
-    def _set_withdrawn(self, withdrawn: bool) -> Response:
-        sheets.set_withdrawn(sheet := self.get_object(), withdrawn, **self.body(OptionalReason), actor=self.actor)
-        return Response(self.get_serializer(sheet).data)
-
-
-class KnownReferenceSerializer(serializers.ModelSerializer):
-    proteome = BySlug(Proteome)
+class KnownReferenceSerializer(NamingSerializer):
     version = BySlug(Version, help_text="An experimental reference that has a set on the proteome.")
     reason = serializers.CharField(required=False, allow_blank=True, write_only=True)
 
@@ -195,7 +142,7 @@ class KnownReferenceSerializer(serializers.ModelSerializer):
 class KnownReferenceViewSet(ReadableWithHistory):
     queryset = KnownReference.objects.select_related("proteome", "version")
     serializer_class = KnownReferenceSerializer
-    filterset_class = ByProteome
+    filterset_class = filters(KnownReference, "proteome")
     roles = {"create": Role.CURATOR}
 
     def create(self, request: Request) -> Response:

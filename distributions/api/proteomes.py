@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-import django_filters
 from django.http import HttpResponseBase
+from django_filters import CharFilter
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -12,18 +12,22 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from distributions.analysis.answers import ProteomeComparison
-from distributions.api.reports.queries import DistancesQuery
-from distributions.api.sets import A_FILE, FileQuery
+from distributions.api.reports.queries import DistancesQuery, OneClassQuery
+from distributions.api.sets import A_FILE, FileQuery, ResultQuery
 from distributions.charts.exports import files_of
 from distributions.models import Pin, Proteome
 from distributions.services.downloads import file_response
+from distributions.services.labels import sheets
 from distributions.services.proteomes import delete_proteome, pin_matrix, save_proteome, set_id_map, unpin
 from distributions.services.reports.ensembles import ensembles_described
+from distributions.services.reports.one_class import one_class
+from distributions.services.reports.timeline import timeline
 from distributions.services.results.comparisons import compare_proteome
 from distributions.services.results.stored import Waiting
-from predictors.api.base import BySlug, path_of
+from predictors.api.actions import get
+from predictors.api.base import BySlug, NamingSerializer, path_of
 from predictors.api.editable import Editable
+from predictors.api.filters import filters
 from predictors.api.past import ReadableWithHistory
 from predictors.domain.errors import NotFound
 from predictors.history.past import Past
@@ -62,17 +66,27 @@ class IdMapSerializer(serializers.Serializer):
     file = serializers.FileField(help_text="A table in which each row holds the ids of one protein.")
 
 
-class ProteomeFilter(django_filters.FilterSet):
-    organism = django_filters.CharFilter("organism__slug")
-    name = django_filters.CharFilter(lookup_expr="icontains")
-
-
 class ProteomeViewSet(Editable):
     queryset = Proteome.objects.select_related("organism")
     serializer_class = ProteomeSerializer
-    filterset_class = ProteomeFilter
+    filterset_class = filters(Proteome, organism="organism__slug", name=CharFilter(lookup_expr="icontains"))
     lookup_field = "slug"
     roles = {"destroy": Role.CONTRIBUTOR}
+    comparison = get(
+        compare_proteome, ComparisonQuery, "Methods side by side: by default, each predictor's newest version."
+    )
+    forecast = get(
+        sheets.forecast, ResultQuery, "How wide the intervals would be after 50, 100, 200 and 400 more checks."
+    )
+    timeline = get(
+        timeline, DistancesQuery, "Shares and distances after each of the last changes, with its cause and author."
+    )
+    one_class = get(
+        one_class,
+        OneClassQuery,
+        "One class's share by every tool that can speak to it, whatever its scheme.",
+        url_path="class",
+    )
 
     def past_rows(self, past: Past) -> list[Proteome]:
         return [row for row in super().past_rows(past) if not row.removed]
@@ -82,12 +96,6 @@ class ProteomeViewSet(Editable):
 
     def perform_destroy(self, instance: Proteome) -> None:
         delete_proteome(instance, actor=self.actor)
-
-    @extend_schema(parameters=[ComparisonQuery], responses=ProteomeComparison)
-    @action(detail=True)
-    def comparison(self, request: Request, slug: str) -> Response:
-        """Methods side by side: by default, each predictor's newest version."""
-        return Response(compare_proteome(self.get_object(), **self.query(ComparisonQuery)))
 
     @extend_schema(parameters=[ComparisonQuery, FileQuery], responses=A_FILE)
     @action(detail=True)
@@ -112,8 +120,7 @@ class ProteomeViewSet(Editable):
         return Response(ProteomeSerializer(proteome).data)
 
 
-class PinSerializer(serializers.ModelSerializer):
-    proteome = BySlug(Proteome)
+class PinSerializer(NamingSerializer):
     version = BySlug(Version, required=False, help_text="Whose calls it corrects. By default, the matrix's version.")
     reason = serializers.CharField(required=False, allow_blank=True, write_only=True)
 
@@ -122,15 +129,10 @@ class PinSerializer(serializers.ModelSerializer):
         fields = ["id", "proteome", "version", "matrix", "reason"]
 
 
-class PinFilter(django_filters.FilterSet):
-    proteome = django_filters.CharFilter("proteome__slug")
-    version = django_filters.CharFilter("version__ref")
-
-
 class PinViewSet(ReadableWithHistory):
     queryset = Pin.objects.select_related("proteome", "version")
     serializer_class = PinSerializer
-    filterset_class = PinFilter
+    filterset_class = filters(Pin, "proteome", "version")
     roles = {"create": Role.CURATOR}
 
     def create(self, request: Request) -> Response:

@@ -5,14 +5,13 @@ from typing import Any
 
 import msgspec
 from rest_framework import serializers
-from rest_framework.response import Response
 
 from distributions.models import Batch, PredictionSet, Proteome, Upload
 from distributions.services.labels.moving import SheetMove
 from distributions.services.uploads.repairs import Repair
 from distributions.services.uploads.runs import Holding
 from predictors.api.base import BySlug
-from predictors.models import User, Version
+from predictors.models import Version
 
 
 class Repaired(msgspec.Struct):
@@ -21,6 +20,10 @@ class Repaired(msgspec.Struct):
     done: bool
     holdings: list[Holding]
     sheets: list[SheetMove]
+
+    @classmethod
+    def of(cls, repair: Repair) -> "Repaired":
+        return cls(repair.done, repair.holdings(), repair.sheets)
 
 
 class Previewed(serializers.Serializer):
@@ -35,14 +38,18 @@ class Destination(Previewed):
 
 
 def carried_out(
-    plan: Callable[..., Repair], subject: Upload | PredictionSet, actor: User, body: dict[str, Any]
+    plan: Callable[..., Repair], subject: Upload | PredictionSet, *, reason: str, preview: bool = False, **asked: Any
 ) -> Repair:
-    reason, preview = body.pop("reason"), body.pop("preview", False)
-    repair = plan(subject, actor, **body)
+    repair = plan(subject, **asked)
     if not preview:
         repair.apply(reason)
     return repair
 
 
-def answer(repair: Repair) -> Response:
-    return Response(Repaired(repair.done, repair.holdings(), repair.sheets))
+def repairing(plan: Callable[..., Repair]) -> Callable[..., Repaired]:
+    """The service that previews or carries out a repair of this kind."""
+
+    def repaired(subject: Upload, **asked: Any) -> Repaired:
+        return Repaired.of(carried_out(plan, subject, **asked))
+
+    return repaired

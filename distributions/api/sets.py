@@ -3,7 +3,6 @@
 from datetime import datetime
 from typing import Any
 
-import django_filters
 import msgspec
 from django.db.models import Prefetch, QuerySet
 from django.http import HttpResponseBase
@@ -14,20 +13,20 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from distributions.analysis.answers import Comparison, StoredResult
-from distributions.api.repairs import Destination, Repaired, answer, carried_out
+from distributions.api.repairs import Destination, Repaired, carried_out
 from distributions.charts.exports import files_of
-from distributions.models import PredictionSet, Proteome, Upload
+from distributions.models import PredictionSet, Upload
 from distributions.services.downloads import calls_csv, file_response
 from distributions.services.reports.ensembles import ensembles_described
-from distributions.services.results.selection import main_results, result_among_its_sets
-from distributions.services.results.stored import answer_for
+from distributions.services.results.selection import main_results, result_of
 from distributions.services.uploads import repairs
-from predictors.api.base import AsOf, BySlug, Readable, Reason
+from predictors.api.actions import get
+from predictors.api.base import AsOf, NamingSerializer, Readable, Reason
 from predictors.api.fields import id_field
-from predictors.api.past import StatusField, StatusFilter
+from predictors.api.filters import StatusFilter, filters
+from predictors.api.past import StatusField
 from predictors.api.structs import StructField
 from predictors.domain.notes import Note
-from predictors.models import Version
 
 A_FILE = {(200, "*/*"): bytes}
 
@@ -48,10 +47,8 @@ class FileQuery(serializers.Serializer):
     file = serializers.CharField(help_text="Such as shares.svg, shares.pdf, shares.csv or methods.txt.")
 
 
-class PredictionSetSerializer(serializers.ModelSerializer):
+class PredictionSetSerializer(NamingSerializer):
     status = StatusField(PredictionSet.Status.choices, read_only=True)
-    proteome = BySlug(Proteome, read_only=True)
-    version = BySlug(Version, read_only=True)
     labels = serializers.DictField(source="label_counts", child=serializers.IntegerField())
     notes = StructField(list[Note])
 
@@ -70,27 +67,18 @@ class MoveSerializer(Destination):
         return fields | {"existing": "replace"} if fields.pop("replace") else fields
 
 
-class PredictionSetFilter(django_filters.FilterSet):
-    proteome = django_filters.CharFilter("proteome__slug")
-    version = django_filters.CharFilter("version__ref")
-    predictor = django_filters.CharFilter("version__predictor__slug")
-    status = StatusFilter(choices=PredictionSet.Status.choices)
-
-
 class PredictionSetViewSet(Readable):
     queryset = PredictionSet.objects.select_related("proteome", "version").prefetch_related("uploads")
     serializer_class = PredictionSetSerializer
-    filterset_class = PredictionSetFilter
+    filterset_class = filters(
+        PredictionSet, "proteome", "version", "predictor", status=StatusFilter(choices=PredictionSet.Status.choices)
+    )
+    result = get(result_of, ResultQuery, "Raw and corrected shares, with the matrix that was used.")
+    calls = get(calls_csv, ResultQuery, "Every protein with its class, and then the tool's own labels.", "text/csv")
 
     def held_at(self, moment: datetime) -> QuerySet:
         uploads = Prefetch("uploads", Upload.objects.filter(ended__lte=moment))
         return self.queryset.held_at(moment).prefetch_related(None).prefetch_related(uploads)
-
-    @extend_schema(parameters=[ResultQuery], responses=StoredResult)
-    @action(detail=True)
-    def result(self, request: Request, pk: str) -> Response:
-        """Raw and corrected shares, with the matrix that was used."""
-        return Response(result_among_its_sets(answer_for(self.get_object(), **self.query(ResultQuery)), self.as_of))
 
     @extend_schema(parameters=[SetsQuery], responses=Results)
     @action(detail=False)
@@ -102,30 +90,24 @@ class PredictionSetViewSet(Readable):
     @action(detail=True)
     def download(self, request: Request, pk: str) -> HttpResponseBase:
         """One of the files that `protcensus correct --out` writes, for this set's result."""
-        result = result_among_its_sets(answer_for(self.get_object(), **self.query(ResultQuery)), self.as_of)
+        result = result_of(self.get_object(), **self.query(ResultQuery))
         alone = Comparison(classes=list(result.shares), results=[result])
         files = files_of(alone, proteome=self.get_object().proteome.name, ensembles=ensembles_described([result]))
         return file_response(files, self.query(FileQuery)["file"])
-
-    @extend_schema(parameters=[ResultQuery], responses={(200, "text/csv"): str})
-    @action(detail=True)
-    def calls(self, request: Request, pk: str) -> HttpResponseBase:
-        """Every protein with its class, and then the tool's own labels."""
-        return calls_csv(answer_for(self.get_object(), **self.query(ResultQuery)))
 
     @extend_schema(request=Reason)
     @action(detail=True, methods=["post"])
     def withdraw(self, request: Request, pk: str) -> Response:
         """Withdraws the files that it added, so that the set before it is current again."""
-        carried_out(repairs.withdrawal, self.get_object(), self.actor, self.body(Reason))
+        carried_out(repairs.withdrawal, self.get_object(), actor=self.actor, **self.body(Reason))
         return Response(PredictionSetSerializer(self.get_object()).data)
 
     @extend_schema(request=MoveSerializer, responses={200: Repaired, 201: PredictionSetSerializer})
     @action(detail=True, methods=["post"])
     def move(self, request: Request, pk: str) -> Response:
         """Moves all its files, and answers with their set on the other proteome or version."""
-        repair = carried_out(repairs.move, self.get_object(), self.actor, self.body(MoveSerializer))
+        repair = carried_out(repairs.move, self.get_object(), actor=self.actor, **self.body(MoveSerializer))
         if not repair.done:
-            return answer(repair)
+            return Response(Repaired.of(repair))
         (moved,) = (place.after for place in repair.places.values() if place.arriving)
         return Response(PredictionSetSerializer(moved).data, 201)

@@ -2,12 +2,9 @@
 
 from typing import Any
 
-import django_filters
 from django.db.models import QuerySet
-from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -19,10 +16,12 @@ from distributions.services.studies.benchmarks import request_benchmark
 from distributions.services.studies.id_lists import exclusions, proteins_csv
 from distributions.services.studies.validations import request_validation
 from distributions.stats.distances import METRICS
-from predictors.api.base import AsOf, BySlug, Readable, path_of
+from predictors.api.actions import get
+from predictors.api.base import AsOf, BySlug, NamingSerializer, Readable, path_of
 from predictors.api.fields import id_field
+from predictors.api.filters import filters
 from predictors.api.structs import StructField
-from predictors.models import Scheme, Version
+from predictors.models import Version
 
 STUDY_FIELDS = ("id", "status", "error", "job", "reference", "proteome", "scheme", "flags", "finished")
 
@@ -71,12 +70,11 @@ class ValidationRequest(OnProteomeRequest):
     metric = serializers.ChoiceField(list(METRICS), required=False)
 
 
-class StudySerializer(serializers.ModelSerializer):
+class StudySerializer(NamingSerializer):
     status = serializers.CharField(help_text="As its job's.")
     error = serializers.CharField(source="job.error")
     finished = serializers.DateTimeField(source="job.finished", allow_null=True)
     proteome = BySlug(Proteome, read_only=True, allow_null=True)
-    scheme = BySlug(Scheme, read_only=True)
     flags = serializers.ListField(
         child=serializers.CharField(), help_text="What it was built from that has been taken back or changed since."
     )
@@ -99,14 +97,8 @@ class ValidationSerializer(StudySerializer):
         fields = [*STUDY_FIELDS, "metric", "rows", "skipped"]
 
 
-class StudyFilter(django_filters.FilterSet):
-    proteome = django_filters.CharFilter("proteome__slug")
-    scheme = django_filters.CharFilter("scheme__slug")
-    status = django_filters.CharFilter("job__status")
-
-
 class Studies(Readable):
-    filterset_class: type[StudyFilter] = StudyFilter
+    filterset_class = filters(None, "proteome", "scheme", status="job__status")
 
     def get_queryset(self) -> QuerySet:
         return self.queryset.detailed(self.as_of)
@@ -119,11 +111,12 @@ class Studies(Readable):
 
 
 class Measurements(Studies):
-    @extend_schema(parameters=[AsOf], responses={(200, "text/csv"): str})
-    @action(detail=True)
-    def proteins(self, request: Request, pk: str) -> HttpResponseBase:
-        """The proteins behind the matrix, each with its call and its observed class."""
-        return proteins_csv(self.get_object())
+    proteins = get(
+        lambda study, **_: proteins_csv(study),
+        AsOf,
+        "The proteins behind the matrix, each with its call and its observed class.",
+        "text/csv",
+    )
 
 
 class BenchmarkViewSet(Measurements):

@@ -1,11 +1,10 @@
 from rest_framework.routers import SimpleRouter
 
 from distributions.api import batches, calculator, contrasts, ensembles, jobs, labels, proteomes, sets, studies
-from distributions.api.reports import attention, results, review, views
+from distributions.api.reports import attention, results, views
 
 router = SimpleRouter()
 router.register("proteomes", proteomes.ProteomeViewSet)
-router.register("proteomes", labels.ProteomeBestViewSet, basename="proteome-labels")
 router.register("best-estimates", labels.BestEstimateViewSet)
 router.register("sheets", labels.SheetViewSet)
 router.register("known-references", labels.KnownReferenceViewSet)
@@ -20,7 +19,7 @@ router.register("member-choices", ensembles.MemberChoiceViewSet)
 router.register("jobs", jobs.JobViewSet)
 router.register("correct", calculator.CalculatorViewSet, basename="correct")
 router.register("attention", attention.AttentionViewSet, basename="attention")
-router.register("matrices", review.MatrixReviewViewSet, basename="matrix-review")
+router.register("matrices", views.MatrixReviewViewSet, basename="matrix-review")
 router.register("results", results.ResultViewSet)
 router.register("proteomes", views.ProteomeReportViewSet, basename="proteome-report")
 router.register("predictors", views.PredictorReportViewSet, basename="predictor-report")

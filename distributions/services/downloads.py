@@ -1,6 +1,7 @@
 """Tables and files as downloads."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from itertools import chain, islice
 from typing import Any
 
@@ -11,8 +12,8 @@ from django.utils.http import content_disposition_header
 from distributions.charts import Chart, Table
 from distributions.charts.exports import Files
 from distributions.charts.tables import csv_text
-from distributions.models import Upload
-from distributions.services.results.stored import ResultInScheme
+from distributions.models import PredictionSet, Upload
+from distributions.services.results.stored import ResultInScheme, answer_for
 from distributions.services.uploads.sets import calls_held
 from predictors.domain.errors import InputError, NotFound
 from predictors.domain.matrix import NO_CALL
@@ -55,8 +56,8 @@ def _headers(name: str) -> dict[str, str]:
     return {"Content-Type": MEDIA_TYPES[name.rpartition(".")[2]], "Content-Disposition": disposition}
 
 
-def calls_csv(answer: ResultInScheme) -> StreamingHttpResponse:
-    row = answer.result.prediction_set
+def calls_csv(row: PredictionSet, *, scheme: str = "", as_of: datetime | None = None) -> StreamingHttpResponse:
+    answer = answer_for(row, scheme=scheme, as_of=as_of)
     if not row.has_ids:
         raise InputError("this set was uploaded as a table of counts, so it has no proteins to list")
     return csv_response(_calls(answer), f"{row.proteome.slug}-{row.version.ref}-calls.csv")

@@ -57,6 +57,9 @@ class Base(viewsets.GenericViewSet):
     def query(self, serializer: type[serializers.BaseSerializer]) -> dict[str, Any]:
         return _validated(serializer(data=self.request.query_params))
 
+    def filter_queryset(self, queryset: QuerySet) -> QuerySet:
+        return queryset if self.detail else super().filter_queryset(queryset)
+
 
 @extend_schema_view(list=extend_schema(parameters=[AsOf]), retrieve=extend_schema(parameters=[AsOf]))
 class Readable(mixins.ListModelMixin, mixins.RetrieveModelMixin, Base):
@@ -98,11 +101,15 @@ class BySlug(serializers.SlugRelatedField):
 
 
 class NamingSerializer(serializers.ModelSerializer):
-    """A model's serializer that names other rows by slug or ref. The model says which are required."""
+    # Names other rows by slug or ref, if they have one. A docstring would describe every subclass in the schema.
 
     def build_relational_field(self, field_name: str, relation_info: Any) -> Any:
-        options = super().build_relational_field(field_name, relation_info)[1]
-        return BySlug, {**options, "model": relation_info.related_model}
+        (field, options), model = super().build_relational_field(field_name, relation_info), relation_info.related_model
+        return (BySlug, {**options, "model": model}) if model is Version or hasattr(model, "slug") else (field, options)
+
+    @property
+    def as_of(self) -> datetime | None:
+        return self.context["view"].as_of
 
 
 class TextMap(serializers.DictField):

@@ -2,18 +2,16 @@
 
 from typing import Any
 
-import django_filters
-from drf_spectacular.utils import extend_schema
+from django_filters import CharFilter
 from rest_framework import serializers
-from rest_framework.decorators import action
-from rest_framework.request import Request
-from rest_framework.response import Response
 
+from predictors.api.actions import get
 from predictors.api.base import AsOf, BySlug, NamingSerializer, TextMap
 from predictors.api.editable import Editable
+from predictors.api.filters import filters
 from predictors.history.past import Past, set_list
 from predictors.models import LabelRule, Organism, Predictor, Scheme, Version
-from predictors.services.accuracy_history import AccuracyHistory, predictor_history
+from predictors.services.accuracy_history import predictor_history
 
 
 def names(**options: Any) -> serializers.ListField:
@@ -76,31 +74,18 @@ class PredictorSerializer(NamingSerializer):
         ]
 
 
-class PredictorFilter(django_filters.FilterSet):
-    scheme = django_filters.CharFilter("scheme__slug")
-
-    class Meta:
-        model = Predictor
-        fields = ["name", "kind", "category"]
-
-
 class PredictorViewSet(Editable):
     queryset = Predictor.objects.select_related("scheme").prefetch_related("organisms", "versions")
     serializer_class = PredictorSerializer
-    filterset_class = PredictorFilter
+    filterset_class = filters(Predictor, "name", "kind", "category", "scheme")
     lookup_field = "slug"
+    history = get(predictor_history, AsOf, "The predictor's matrices across versions and benchmarks, oldest first.")
 
     def past_rows(self, past: Past) -> list[Predictor]:
         predictors, versions = past.rows(Predictor), past.rows(Version)
         for row in predictors:
             set_list(row, "versions", [version for version in versions if version.predictor_id == row.pk])
         return predictors
-
-    @extend_schema(parameters=[AsOf], responses=AccuracyHistory)
-    @action(detail=True)
-    def history(self, request: Request, slug: str) -> Response:
-        """The predictor's matrices across versions and benchmarks, oldest first."""
-        return Response(predictor_history(self.get_object(), **self.query(AsOf)))
 
 
 class VersionSerializer(NamingSerializer):
@@ -109,14 +94,10 @@ class VersionSerializer(NamingSerializer):
         fields = ["ref", "predictor", "version", "released", "citation", "default_mode", "linked_to", "schemes"]
 
 
-class VersionFilter(django_filters.FilterSet):
-    predictor = django_filters.CharFilter("predictor__slug")
-
-
 class VersionViewSet(Editable):
     queryset = Version.objects.select_related("predictor", "linked_to").prefetch_related("schemes")
     serializer_class = VersionSerializer
-    filterset_class = VersionFilter
+    filterset_class = filters(Version, predictor="predictor__slug")
     lookup_field = "ref"
 
 
@@ -130,13 +111,7 @@ class LabelRuleSerializer(NamingSerializer):
         fields = ["id", "version", "scheme", "label", "classes", "organism"]
 
 
-class LabelRuleFilter(django_filters.FilterSet):
-    version = django_filters.CharFilter("version__ref")
-    scheme = django_filters.CharFilter("scheme__slug")
-    label = django_filters.CharFilter(lookup_expr="iexact")
-
-
 class LabelRuleViewSet(Editable):
     queryset = LabelRule.objects.select_related("version", "scheme", "organism")
     serializer_class = LabelRuleSerializer
-    filterset_class = LabelRuleFilter
+    filterset_class = filters(LabelRule, "version", "scheme", label=CharFilter(lookup_expr="iexact"))

@@ -3,11 +3,12 @@
 from datetime import datetime
 from typing import Any
 
-import django_filters
 from django.db.models import QuerySet
+from django_filters import IsoDateTimeFilter
 from rest_framework import serializers
 
 from predictors.api.base import Moment, Readable
+from predictors.api.filters import filters
 from predictors.models import Event
 
 
@@ -20,23 +21,17 @@ class EventSerializer(serializers.ModelSerializer):
         fields = ["id", "at", "actor", "action", "subject_type", "subject_id", "summary", "reason", "changes"]
 
 
-class EventFilter(django_filters.FilterSet):
-    actor = django_filters.CharFilter("actor__username")
-    since = django_filters.IsoDateTimeFilter(method="from_then")
-
-    class Meta:
-        model = Event
-        fields = ["action", "subject_type", "subject_id"]
-
-    def from_then(self, events: QuerySet, name: str, since: datetime) -> QuerySet:
-        # In UTC, since PostgreSQL takes fewer offsets than ISO 8601 has.
-        return events.filter(at__gte=Moment().run_validation(since.isoformat()))
+def _since(events: QuerySet, name: str, since: datetime) -> QuerySet:
+    # In UTC, since PostgreSQL takes fewer offsets than ISO 8601 has.
+    return events.filter(at__gte=Moment().run_validation(since.isoformat()))
 
 
 class EventViewSet(Readable):
     queryset = Event.objects.select_related("actor")
     serializer_class = EventSerializer
-    filterset_class = EventFilter
+    filterset_class = filters(
+        Event, "action", "subject_type", "subject_id", actor="actor__username", since=IsoDateTimeFilter(method=_since)
+    )
 
     def filter_queryset(self, events: Any) -> QuerySet:
         return super().filter_queryset(events.seen_by(self.actor))

@@ -4,7 +4,6 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-import django_filters
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -12,9 +11,11 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from predictors.api.actions import post
 from predictors.api.base import AsOf, BySlug, OptionalReason, Readable, Reason, path_of
 from predictors.api.fields import Items, ItemsByName
-from predictors.api.past import StatusField, StatusFilter
+from predictors.api.filters import StatusFilter, filters
+from predictors.api.past import StatusField
 from predictors.domain.matrix import Matrix
 from predictors.domain.performance import Performance, performance
 from predictors.formats.matrices.reading import read_matrix
@@ -22,6 +23,7 @@ from predictors.models import ConfusionMatrix, Organism, Role, Scheme, Version
 from predictors.services.matrices import approve_matrix, keeping_several, retract_matrix, submit_matrix
 from predictors.services.snapshot import load_registry
 
+Status = ConfusionMatrix.Status
 ARRAYS = ("predicted", "observed", "counts")
 
 
@@ -38,7 +40,7 @@ class MatrixValueSerializer(serializers.Serializer):
 
 
 class MatrixSerializer(MatrixValueSerializer, serializers.ModelSerializer):
-    status = StatusField(ConfusionMatrix.Status.choices, read_only=True)
+    status = StatusField(Status.choices, read_only=True)
     version = BySlug(Version)
     scheme = BySlug(Scheme, required=False, help_text="By default, the version's scheme that has these classes.")
     organisms = BySlug(Organism, many=True, required=False)
@@ -85,22 +87,21 @@ class NewMatrixSerializer(MatrixSerializer):
         return attrs | {"matrix": matrix}
 
 
-class MatrixFilter(django_filters.FilterSet):
-    version = django_filters.CharFilter("version__ref")
-    predictor = django_filters.CharFilter("version__predictor__slug")
-    scheme = django_filters.CharFilter("scheme__slug")
-    status = StatusFilter(choices=ConfusionMatrix.Status.choices)
-
-    class Meta:
-        model = ConfusionMatrix
-        fields = ["benchmark", "origin"]
-
-
 class MatrixViewSet(Readable):
     queryset = ConfusionMatrix.objects.select_related("version", "scheme").prefetch_related("organisms")
     serializer_class = MatrixSerializer
-    filterset_class = MatrixFilter
+    filterset_class = filters(
+        ConfusionMatrix,
+        "version",
+        "predictor",
+        "scheme",
+        "benchmark",
+        "origin",
+        status=StatusFilter(choices=Status.choices),
+    )
     roles = {"approve": Role.CURATOR, "retract": Role.CURATOR}
+    approve = post(approve_matrix, OptionalReason, "Puts a draft in force, and supersedes the matrix that it names.")
+    retract = post(retract_matrix, Reason, "Takes a matrix out of use. The one that it superseded is approved again.")
 
     def held_at(self, moment: datetime) -> QuerySet:
         return self.queryset.held_at(moment)
@@ -125,17 +126,3 @@ class MatrixViewSet(Readable):
         """Proteins with no call count only against coverage and reliability. An undefined figure is null."""
         number = self.get_object().pk
         return Response(performance(load_registry(self.as_of).in_classes(number)))
-
-    @extend_schema(request=OptionalReason)
-    @action(detail=True, methods=["post"])
-    def approve(self, request: Request, pk: str) -> Response:
-        """Puts a draft in force, and supersedes the matrix that it names."""
-        approve_matrix(row := self.get_object(), actor=self.actor, **self.body(OptionalReason))
-        return Response(MatrixSerializer(row).data)
-
-    @extend_schema(request=Reason)
-    @action(detail=True, methods=["post"])
-    def retract(self, request: Request, pk: str) -> Response:
-        """Takes a matrix out of use. The one that it superseded is approved again."""
-        retract_matrix(row := self.get_object(), actor=self.actor, **self.body(Reason))
-        return Response(MatrixSerializer(row).data)

@@ -6,7 +6,6 @@ from datetime import datetime
 from functools import reduce
 from typing import Any
 
-import django_filters
 from django.db.models import QuerySet
 from django.http import Http404
 from django_filters.rest_framework import DjangoFilterBackend
@@ -27,12 +26,6 @@ class StatusField(serializers.ChoiceField):
         return getattr(row, "status_then", row.status)
 
 
-class StatusFilter(django_filters.ChoiceFilter):
-    def filter(self, rows: QuerySet, value: str) -> QuerySet:
-        dated = value and "status_then" in rows.query.annotations
-        return rows.filter(status_then=value) if dated else super().filter(rows, value)
-
-
 class ReadableWithHistory(Readable):
     """Entries as they are, or as they were at `as_of`."""
 
@@ -48,10 +41,8 @@ class ReadableWithHistory(Readable):
         current = super().filter_queryset(queryset)  # This also refuses a bad filter.
         if self.detail or not self.as_of:
             return current
-        rows, filters = (
-            self.past_rows(Past(self.as_of)),
-            DjangoFilterBackend().get_filterset(self.request, queryset, self),
-        )
+        rows = self.past_rows(Past(self.as_of))
+        filters = DjangoFilterBackend().get_filterset(self.request, queryset, self)
         filters.form.full_clean()
         for name, asked in filters.form.cleaned_data.items():
             if asked:

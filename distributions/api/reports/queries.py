@@ -3,6 +3,7 @@
 from rest_framework import serializers as s
 
 from distributions.api.sets import ResultQuery
+from distributions.services.results.review import SETS_PER_PAGE
 from distributions.stats.distances import METRICS
 from predictors.api.base import AsOf
 
@@ -27,3 +28,7 @@ class DistancesQuery(AcrossQuery):
 class ChangedCallsQuery(ResultQuery):
     a = s.CharField(help_text="A version's ref, or a result's id.")
     b = s.CharField(help_text="Another of the same kind.")
+
+
+class ReviewQuery(AsOf):
+    page = s.IntegerField(default=1, min_value=1, help_text=f"Each checks {SETS_PER_PAGE} prediction sets.")

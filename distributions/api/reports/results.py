@@ -3,31 +3,27 @@
 from datetime import datetime
 from typing import Any
 
-import django_filters
 from django.db.models import QuerySet
-from django.http import HttpResponseBase
+from django_filters import NumberFilter
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from distributions.analysis.answers import Numbers
 from distributions.analysis.parts import is_part
 from distributions.api.sets import ResultQuery
-from distributions.models import Proteome, Result
+from distributions.models import Result
 from distributions.services.reports.archive import result_archive
 from distributions.services.reports.record import ResultRecord, result_record
 from distributions.services.results.selection import whole_sizes
-from predictors.api.base import AsOf, BySlug, Readable
+from predictors.api.actions import get
+from predictors.api.base import AsOf, NamingSerializer, Readable
+from predictors.api.filters import filters
 from predictors.api.structs import StructField
-from predictors.models import Scheme, Version
 
 
-class ListedResultSerializer(serializers.ModelSerializer):
-    proteome = BySlug(Proteome, read_only=True)
-    version = BySlug(Version, read_only=True)
-    scheme = BySlug(Scheme, read_only=True)
+class ListedResultSerializer(NamingSerializer):
     summary = StructField(Numbers | None, help_text="Null while `problem` says why there are no numbers.")
     partial = serializers.BooleanField(source="is_partial", help_text="If so, these are not the proteome's shares.")  # type: ignore[assignment]
 
@@ -39,7 +35,7 @@ class ListedResultSerializer(serializers.ModelSerializer):
         ]
 
     def to_representation(self, result: Result) -> dict[str, Any]:
-        ended = result.ended_as_of(self.context["view"].as_of)
+        ended = result.ended_as_of(self.as_of)
         return super().to_representation(result) | ({} if ended else {"ended": None})
 
 
@@ -47,28 +43,24 @@ class ResultsQuery(AsOf):
     past = serializers.BooleanField(default=False, help_text="Also those that were no longer in force.")
 
 
-class ResultFilter(django_filters.FilterSet):
-    proteome = django_filters.CharFilter("proteome__slug")
-    version = django_filters.CharFilter("version__ref")
-    predictor = django_filters.CharFilter("version__predictor__slug")
-    scheme = django_filters.CharFilter("scheme__slug")
-    matrix = django_filters.NumberFilter()
-
-
 @extend_schema_view(list=extend_schema(parameters=[ResultsQuery], description="The results in force, newest first."))
 class ResultViewSet(Readable):
     queryset = Result.objects.select_related("proteome", "version", "scheme")
     serializer_class = ListedResultSerializer
-    filterset_class = ResultFilter
+    filterset_class = filters(Result, "proteome", "version", "predictor", "scheme", matrix=NumberFilter())
+    archive = get(
+        result_archive,
+        AsOf,
+        "The result with its inputs, checksums and a script that computes it again.",
+        "application/zip",
+    )
 
     def held_at(self, moment: datetime) -> QuerySet:
         return self.queryset.filter(created__lte=moment)
 
     def filter_queryset(self, queryset: QuerySet) -> QuerySet:
-        if self.detail:
-            return queryset
         results: Any = super().filter_queryset(queryset)
-        return results if self.query(ResultsQuery)["past"] else results.in_force(self.as_of)
+        return results if self.detail or self.query(ResultsQuery)["past"] else results.in_force(self.as_of)
 
     def paginate_queryset(self, queryset: Any) -> Any:
         page: Any = super().paginate_queryset(queryset)
@@ -82,9 +74,3 @@ class ResultViewSet(Readable):
     def retrieve(self, request: Request, pk: str) -> Response:
         """A result with its inputs and a methods paragraph. Its numbers never change."""
         return Response(result_record(self.get_object(), **self.query(ResultQuery)))
-
-    @extend_schema(parameters=[AsOf], responses={(200, "application/zip"): bytes})
-    @action(detail=True)
-    def archive(self, request: Request, pk: str) -> HttpResponseBase:
-        """The result with its inputs, checksums and a script that computes it again."""
-        return result_archive(result_record(self.get_object(), **self.query(AsOf)))

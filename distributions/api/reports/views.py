@@ -8,11 +8,11 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from distributions.api.reports.queries import AcrossQuery, ChangedCallsQuery, DistancesQuery, OneClassQuery
+from distributions.api.reports.queries import AcrossQuery, ChangedCallsQuery, ReviewQuery
+from distributions.api.sets import ResultQuery
 from distributions.models import Proteome
 from distributions.services.reports.across import AcrossProteomes, VersionInUse, across_proteomes, versions_in_use
 from distributions.services.reports.changed_calls import ChangedCalls, changed_calls
-from distributions.services.reports.one_class import OneClass, one_class
 from distributions.services.reports.performance import (
     Board,
     Leaderboard,
@@ -21,8 +21,11 @@ from distributions.services.reports.performance import (
     leaderboards,
     predictor_performance,
 )
-from distributions.services.reports.timeline import Timeline, timeline
+from distributions.services.results.best import BestHistory
+from distributions.services.results.best_of_results import best_history
+from distributions.services.results.review import review
 from distributions.services.results.selection import Question, questions
+from predictors.api.actions import get
 from predictors.api.base import AsOf, Base
 from predictors.models import ConfusionMatrix, Predictor, Version
 
@@ -60,17 +63,11 @@ class ProteomeReportViewSet(Base):
         """The schemes in which it can be compared, each with the versions that answer it."""
         return Response(Questions(questions(self.get_object(), **self.query(AsOf))))
 
-    @extend_schema(parameters=[OneClassQuery], responses=OneClass)
-    @action(detail=True, url_path="class")
-    def one_class(self, request: Request, slug: str) -> Response:
-        """One class's share by every tool that can speak to it, whatever its scheme."""
-        return Response(one_class(self.get_object(), **self.query(OneClassQuery)))
-
-    @extend_schema(parameters=[DistancesQuery], responses=Timeline)
+    @extend_schema(parameters=[ResultQuery], responses=BestHistory)
     @action(detail=True)
-    def timeline(self, request: Request, slug: str) -> Response:
-        """Shares and distances after each of the last changes, with its cause and author."""
-        return Response(timeline(self.get_object(), **self.query(DistancesQuery)))
+    def best(self, request: Request, slug: str) -> Response:
+        """Every best estimate that the proteome has had, oldest first."""
+        return Response(BestHistory(best_history(self.get_object(), **self.query(ResultQuery))))
 
     @extend_schema(parameters=[ChangedCallsQuery, *PAGING], responses=ChangedCallsPage)
     @action(detail=True, url_path="changed-calls")
@@ -92,6 +89,16 @@ class PredictorReportViewSet(Base):
     def performance(self, request: Request, slug: str) -> Response:
         """Every figure of each of its matrices, from the oldest version to the newest."""
         return Response(PredictorPerformance(predictor_performance(self.get_object(), **self.query(AsOf))))
+
+
+class MatrixReviewViewSet(Base):
+    queryset = ConfusionMatrix.objects.all()
+    review = get(
+        review,
+        ReviewQuery,
+        "How it differs from the matrix that it supersedes, and the results that would move if it were approved\n"
+        "(a draft) or retracted (any other).",
+    )
 
 
 class LeaderboardViewSet(Base):

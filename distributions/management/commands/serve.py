@@ -11,7 +11,7 @@ from distributions.management.commands.web import add_address, gunicorn, listen
 from distributions.models import Batch, PredictionSet
 from distributions.models.jobs import UNFINISHED
 from distributions.services.example import add_example, registry_is_new
-from distributions.services.results.stored import answer_for, stored_results
+from distributions.services.results.selection import result_of
 
 
 class Command(BaseCommand):
@@ -39,7 +39,7 @@ class Command(BaseCommand):
                 pass
 
     def _show(self, example: Batch) -> None:
-        (result,) = stored_results([answer_for(PredictionSet.objects.get(uploads__batch=example))])
+        result = result_of(PredictionSet.objects.get(uploads__batch=example))
         raw, ratio, robust = (result.estimates[method]["membrane"] for method in ("raw", "ratio", "robust"))
         self._say(
             f"Example: membrane proteins among {result.proteins:,}, as in the 2018 paper\n"

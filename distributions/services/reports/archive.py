@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import zipfile
+from datetime import datetime
 from importlib.metadata import version
 from math import isclose
 
@@ -13,14 +14,16 @@ from msgspec import structs
 
 from distributions.charts.matrices import matrix_csv
 from distributions.charts.tables import csv_text
-from distributions.services.reports.record import ResultRecord
+from distributions.models import Result
+from distributions.services.reports.record import ResultRecord, result_record
 from distributions.services.results.calculator import correct_counts
 from distributions.stats.correction import estimator_versions
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL, Matrix
 
 
-def result_archive(record: ResultRecord) -> FileResponse:
+def result_archive(result: Result, as_of: datetime | None = None) -> FileResponse:
+    record = result_record(result, as_of=as_of)
     inputs = record.inputs
     counts = inputs.counts | ({NO_CALL: inputs.uncalled} if inputs.uncalled else {})
     matrix, groups = inputs.matrix_value(), inputs.group_of_each_class()

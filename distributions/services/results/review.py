@@ -70,15 +70,15 @@ class Verdict(Struct, frozen=True):
     why: str
 
 
-def review(matrix: int, page: int, as_of: datetime | None = None) -> Review:
+def review(matrix: ConfusionMatrix, page: int, as_of: datetime | None = None) -> Review:
     registry = load_registry(as_of)
-    if not (row := registry.matrices.get(matrix)):
+    if not (row := registry.matrices.get(matrix.pk)):
         raise NotFound("the registry did not hold this matrix then")
     sets, earlier = Paginator(sets_at_stake(row, as_of), SETS_PER_PAGE).get_page(page), row.supersedes_id
     return Review(
         decision=DECISIONS.get(row.status),
         supersedes=earlier,
-        changed_cells=registry.in_classes(matrix).changed_from(registry.in_classes(earlier)) if earlier else [],
+        changed_cells=registry.in_classes(row.pk).changed_from(registry.in_classes(earlier)) if earlier else [],
         sets=sets.paginator.count,
         page=sets.number,
         pages=sets.paginator.num_pages,

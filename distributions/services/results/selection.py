@@ -12,7 +12,7 @@ from distributions.analysis.answers import StoredResult
 from distributions.analysis.parts import beside, is_oversize, is_part, whole_size
 from distributions.charts.exports import MAX_SHOWN
 from distributions.models import PredictionSet, Proteome, Result
-from distributions.services.results.stored import ResultInScheme, answer_from, stored_results
+from distributions.services.results.stored import ResultInScheme, answer_for, answer_from, stored_results
 from predictors.domain.errors import InputError, NotFound
 from predictors.domain.schemes import Scheme
 from predictors.models import Predictor, Version
@@ -143,6 +143,10 @@ def result_among_its_sets(answer: ResultInScheme, as_of: datetime | None) -> Sto
     result = answer.result
     wholes = whole_sizes(result.created if result.ended_as_of(as_of) else as_of, proteome=result.proteome_id)
     return marked(stored_results([answer], as_of)[0], wholes.get(result.proteome_id, 0))
+
+
+def result_of(row: PredictionSet, *, scheme: str = "", as_of: datetime | None = None) -> StoredResult:
+    return result_among_its_sets(answer_for(row, scheme=scheme, as_of=as_of), as_of)
 
 
 def main_results(sets: Collection[int], as_of: datetime | None) -> list[StoredResult]:

@@ -1,0 +1,46 @@
+"""A viewset's calls on one row that only pass their checked input to a service."""
+
+from collections.abc import Callable
+from inspect import signature
+from typing import Any
+
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.fields import empty
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+
+
+class _Action:
+    """Becomes a documented action, named as the attribute that holds it. `options` are those of DRF's `action`."""
+
+    def __init__(self, answer: Callable[[Any], object], text: str, schema: dict[str, Any], **options: Any) -> None:
+        self.answer, self.text, self.schema, self.options = answer, text, schema, options
+
+    def __set_name__(self, viewset: type, name: str) -> None:
+        def call(view: Any, request: Request, **_: str) -> HttpResponseBase:
+            found = self.answer(view)
+            return found if isinstance(found, HttpResponseBase) else Response(found)
+
+        call.__name__, call.__doc__ = name, self.text
+        setattr(viewset, name, extend_schema(**self.schema)(action(detail=True, **self.options)(call)))
+
+
+def get(service: Callable[..., Any], query: type[Serializer], text: str, file: str = "", **options: Any) -> _Action:
+    """Answers with `service(row, **query)`: the type that it declares, or a `file` of that media type."""
+    responses = {(200, file): str if file == "text/csv" else bytes} if file else signature(service).return_annotation
+    schema = {"parameters": [query], "responses": responses}
+    return _Action(lambda view: service(view.get_object(), **view.query(query)), text, schema, **options)
+
+
+def post(service: Callable[..., Any], body: type[Serializer], text: str, **options: Any) -> _Action:
+    """Answers with `service(row, actor=actor, **body)` or, if that returns nothing, with the row as it then is."""
+
+    def answer(view: Any) -> object:
+        found = service(view.get_object(), actor=view.actor, **view.body(body))
+        return found or view.get_serializer(view.get_object()).data
+
+    schema = {"request": body, "responses": signature(service).return_annotation or empty}
+    return _Action(answer, text, schema, methods=["post"], **options)
