@@ -1,22 +1,7 @@
-"""Importing a module registers its pages."""
+"""The pages of proteomes, uploads and results. Importing a module registers its pages."""
 
-from distributions.admin import (  # noqa: F401
-    benchmarks,
-    ensembles,
-    home,
-    jobs,
-    lists,
-    matrices,
-    missing_facts,
-    narrowing,
-    pins,
-    proteomes,
-    repairs,
-    reports,
-    results,
-    retries,
-    sets,
-    sheets,
-    uploads,
-    validations,
-)
+from importlib import import_module
+from pkgutil import walk_packages
+
+for module in walk_packages(__path__, f"{__name__}."):
+    import_module(module.name)

@@ -22,6 +22,7 @@ from distributions.charts.matrices import heatmap, performance_tables
 from distributions.models import Benchmark
 from distributions.services.studies.benchmarks import request_benchmark
 from predictors.admin.base import allowed, link, url_of
+from predictors.admin.model_admins import column
 from predictors.models import ConfusionMatrix, Role
 from predictors.services.snapshot import load_registry
 
@@ -50,6 +51,8 @@ class BenchmarkAdmin(StudyAdmin):
         "move, and it corrects nothing until a curator approves it."
     )
     start = staticmethod(partial(request_benchmark, as_draft=True))
+    tool = column("Tool", lambda study: str(study.predictions.version), "predictions__version__ref")
+    used = column("Proteins used", lambda study: f"{study.tally.used:,}" if study.tally else "")
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return super().get_queryset(request).select_related("predictions__version")
@@ -74,11 +77,3 @@ class BenchmarkAdmin(StudyAdmin):
             if stake["moved"] and not stake["sets"].has_other_pages():
                 found["charts"].insert(0, stake["moves"])
         return found
-
-    @admin.display(description="Tool", ordering="predictions__version__ref")
-    def tool(self, study: Benchmark) -> str:
-        return str(study.predictions.version)
-
-    @admin.display(description="Proteins used")
-    def used(self, study: Benchmark) -> str:
-        return f"{study.tally.used:,}" if study.tally else ""

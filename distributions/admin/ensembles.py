@@ -6,7 +6,6 @@ from typing import Any
 import msgspec
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
 from django.utils.html import format_html, format_html_join
 
 from distributions.admin.members import ComparingAdmin, MembersForm
@@ -27,7 +26,7 @@ from distributions.services.studies.ensembles import (
     retire_ensemble,
 )
 from distributions.stats.ensembles.tree import rules
-from predictors.admin.base import actor, badge, bound, confirm_page, form_page, link, page, url_of
+from predictors.admin.base import actor, badge, bound, confirm_page, crumbs_to, form_page, link, page, row_page, url_of
 from predictors.admin.fields import ReasonForm
 from predictors.models import Predictor, Role, Version
 from predictors.services.snapshot import load_registry
@@ -141,12 +140,10 @@ def _applied(ensemble: Ensemble) -> Table:
     )
 
 
-@page("distributions/ensemble/<int:pk>/retire/", "retire_ensemble", Role.CONTRIBUTOR)
-def retire(request: HttpRequest, pk: int) -> HttpResponse:
-    ensemble = get_object_or_404(Ensemble, pk=pk)
+@row_page(Ensemble, "retire", "retire_ensemble", Role.CONTRIBUTOR)
+def retire(request: HttpRequest, ensemble: Ensemble) -> HttpResponse:
     require_may_retire(ensemble, actor(request))
     intro = "Its calls are withdrawn from every proteome, and it makes no more. Past results stay. This is final."
-    crumbs = [("Ensembles", url_of(Ensemble)), (ensemble.name, url_of(Ensemble, pk))]
     return confirm_page(
         request,
         "Retire the ensemble",
@@ -154,7 +151,7 @@ def retire(request: HttpRequest, pk: int) -> HttpResponse:
         ReasonForm,
         button="Retire",
         intro=intro,
-        crumbs=crumbs,
+        crumbs=crumbs_to(ensemble),
         bar=bar_to_retirement(ensemble),
         about=ensemble,
     )

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from django.db.models import Prefetch
-from django.urls import reverse
 
 from distributions.models import Part, PredictionSet, Upload
 from distributions.services.uploads.failures import cause_for_people, is_own, open_failures
+from predictors.admin.base import address
 from predictors.models import Role, User
 
 Step, Asks, Status = Upload.Step, Upload.Asks, PredictionSet.Status
@@ -54,13 +54,15 @@ def file_rows(uploads: Iterable[Upload], user: User) -> list[FileRow]:
 
 def failure_buttons(upload: Upload, user: User) -> list[Button]:
     """The ways on from a failure, the likeliest first."""
-    own, retry = is_own(upload, user), _address("retry", upload)
+    own, retry = is_own(upload, user), address("retry_upload", upload.pk)
     if not user.has_role(Role.CURATOR if upload.asks == Asks.CURATOR else Role.CONTRIBUTOR):
         return []
     if upload.asks:
         return [Button(Asks(upload.asks).label, retry, upload.asks != Asks.CHUNK)]
     text = "Upload it again" if upload.file_id else "Upload it"
-    mend = [Button(text, _address("mend", upload), True)] * (own and bool(upload.proteome or upload.is_archive))
+    mend = [Button(text, address("mend_upload", upload.pk), True)] * (
+        own and bool(upload.proteome or upload.is_archive)
+    )
     return mend + [Button("Try again", retry)] * bool(upload.file_id)
 
 
@@ -83,13 +85,9 @@ def _row(upload: Upload, current: dict[int, PredictionSet], is_open: bool, user:
         with_others = any(part.withdrawal and part.withdrawal.subject_type != "upload" for part in shown)
         names = ["move", "mend", "withdraw"] if standing else ["restore"]
         names += ["undo"] * bool(last if standing else with_others)
-        row.buttons = [Button(name.capitalize(), _address(name, upload)) for name in names]
+        row.buttons = [Button(name.capitalize(), address(f"{name}_upload", upload.pk)) for name in names]
     return row
 
 
 def _status(part: Part, current: dict[int, PredictionSet]) -> str:
     return Status.WITHDRAWN if part.withdrawal_id else Status.CURRENT if part.pk in current else Status.SUPERSEDED
-
-
-def _address(action: str, upload: Upload) -> str:
-    return reverse(f"admin:{action}_upload", args=[upload.pk])

@@ -4,7 +4,7 @@ from django.contrib import admin
 
 from distributions.models import Job
 from predictors.admin.base import badge, link, url_of, utc
-from predictors.admin.model_admins import ReadOnlyAdmin
+from predictors.admin.model_admins import ReadOnlyAdmin, column
 from predictors.models import Event
 
 TASKS = {
@@ -24,23 +24,10 @@ class JobAdmin(ReadOnlyAdmin):
     list_display = ["task", "state", "cause", "asked", "ended", "problem"]
     list_filter = ["status"]
     list_select_related = ["event"]
-    fields = ["task", "state", "cause", "asked", "ended", "problem", "attempt"]
-
-    def task(self, job: Job) -> str:
-        return TASKS.get(job.kind, job.kind.capitalize())
-
-    @admin.display(description="status")
-    def state(self, job: Job) -> str:
-        return badge(job.status)
-
-    def asked(self, job: Job) -> str:
-        return utc(job.created)
-
-    def ended(self, job: Job) -> str:
-        return utc(job.finished)
-
-    def problem(self, job: Job) -> str:
-        return job.error
-
-    def cause(self, job: Job) -> str:
-        return link(url_of(Event, job.event_id), job.event.summary)
+    fields = [*list_display, "attempt"]
+    task = column("Task", lambda job: TASKS.get(job.kind, job.kind.capitalize()))
+    state = column("Status", lambda job: badge(job.status))
+    cause = column("Cause", lambda job: link(url_of(Event, job.event_id), job.event.summary))
+    asked = column("Asked", lambda job: utc(job.created))
+    ended = column("Ended", lambda job: utc(job.finished))
+    problem = column("Problem", lambda job: job.error)

@@ -1,12 +1,12 @@
 """Confusion matrices: how good each says its predictor is, and their review."""
 
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
 
 from distributions.admin.charts import page_or_download
 from distributions.admin.moves import at_stake, moves_csv, whether_used
@@ -14,19 +14,18 @@ from distributions.admin.new_matrix import add_matrix
 from distributions.charts import MOMENT, TEXT, Table
 from distributions.charts.matrices import counts_table, difference_table, heatmap, performance_tables
 from distributions.models import Result
-from distributions.services.reports.ensembles import marked_title, retired_refs
-from predictors.admin.base import badge, cause_of, confirm_page, page, url_of
+from predictors.admin.base import badge, cause_of, confirm_page, row_page, url_of
 from predictors.admin.events import author
 from predictors.admin.fields import OptionalReasonForm, ReasonForm
-from predictors.admin.model_admins import ReadOnlyAdmin
+from predictors.admin.model_admins import ReadOnlyAdmin, column
 from predictors.admin.submissions import opened_at
 from predictors.domain.errors import InputError
 from predictors.models import ConfusionMatrix, Role, StatusChange
 from predictors.services.matrices import approve_matrix, bar_to_approval, bar_to_retraction, retract_matrix
+from predictors.services.retired import marked_title, retired_refs
 from predictors.services.snapshot import load_registry
 
 Status = ConfusionMatrix.Status
-MATRICES = ConfusionMatrix.objects.select_related("version__predictor", "scheme")
 PINS_SHOWN = 20
 
 
@@ -44,6 +43,8 @@ class MatrixAdmin(ReadOnlyAdmin):
     list_select_related = ["version", "scheme"]
     search_fields = ["version__ref", "version__predictor__name", "benchmark", "source"]
     ordering = ["-id"]
+    number = column("Matrix", lambda row: row.pk, "id")
+    proteins = column("Proteins", lambda row: sum(map(sum, row.counts)))
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ConfusionMatrix]:
         refusals = StatusChange.objects.filter(matrix=OuterRef("pk"), event__action="turned down")
@@ -69,28 +70,15 @@ class MatrixAdmin(ReadOnlyAdmin):
 
         return [*self.list_display, organisms, "proteins", right, state]
 
-    @admin.display(description="matrix", ordering="id")
-    def number(self, row: ConfusionMatrix) -> int:
-        return row.pk
-
-    def proteins(self, row: ConfusionMatrix) -> int:
-        return sum(map(sum, row.counts))
-
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         return add_matrix(request)
 
-    def show(self, request: HttpRequest, pk: int) -> HttpResponseBase:
-        row = get_object_or_404(MATRICES, pk=pk)
+    def show(self, request: HttpRequest, row: ConfusionMatrix) -> HttpResponseBase:
         if row.status == Status.DRAFT and (file := moves_csv(request, row)):
             return file
         changes = [
-            [
-                change.event.at,
-                "turned down" if change.event.action == "turned down" else change.status,
-                author(change.event),
-                change.event.reason,
-            ]
-            for change in row.status_changes.select_related("event__actor")
+            [event.at, "turned down" if event.action == "turned down" else status, author(event), event.reason]
+            for status, event in map(attrgetter("status", "event"), row.status_changes.select_related("event__actor"))
         ]
         bar = bar_to_approval(row) if row.status == Status.DRAFT else ""
         context = {
@@ -98,7 +86,7 @@ class MatrixAdmin(ReadOnlyAdmin):
             "status": changes[-1][1],
             "bar": bar,
             "opened": opened_at(request, _with_rivals(row)),
-            "organisms": load_registry().candidates[pk].organisms,
+            "organisms": load_registry().candidates[row.pk].organisms,
             "successors": row.successors.all(),
             "pins": row.pins.select_related("proteome", "version")[:PINS_SHOWN],
             "in_use": Result.objects.in_force().filter(matrix=row).count(),
@@ -109,7 +97,7 @@ class MatrixAdmin(ReadOnlyAdmin):
             **(whether_used(row) if row.status in (Status.DRAFT, Status.APPROVED) and not bar else {}),
         }
         crumbs = [("Confusion matrices", url_of(ConfusionMatrix))]
-        return page_or_download(request, "admin/matrix.html", heading(row), context, crumbs, f"matrix-{pk}")
+        return page_or_download(request, "admin/matrix.html", heading(row), context, crumbs, f"matrix-{row.pk}")
 
 
 def _with_rivals(row: ConfusionMatrix) -> QuerySet[ConfusionMatrix]:
@@ -128,10 +116,9 @@ def _charts(row: ConfusionMatrix) -> dict[str, Any]:
     return {"heatmap": heatmap(matrix), "performance": performance_tables(matrix), "difference": difference}
 
 
-@page("predictors/confusionmatrix/<int:pk>/approve/", "approve_matrix", Role.CURATOR)
-def approve(request: HttpRequest, pk: int) -> HttpResponseBase:
+@row_page(ConfusionMatrix, "approve", "approve_matrix", Role.CURATOR)
+def approve(request: HttpRequest, row: ConfusionMatrix) -> HttpResponseBase:
     """Takes the form on a draft's page, and shows a page of its own only if the approval is refused."""
-    row, address = get_object_or_404(MATRICES, pk=pk), url_of(ConfusionMatrix, pk)
 
     return confirm_page(
         request,
@@ -140,15 +127,14 @@ def approve(request: HttpRequest, pk: int) -> HttpResponseBase:
         OptionalReasonForm,
         button="Approve",
         done="Approved. The results follow in a moment.",
-        crumbs=[(heading(row), address)],
+        crumbs=[(heading(row), url_of(ConfusionMatrix, row.pk))],
         bar=bar_to_approval(row),
         about=_with_rivals(row),
     )
 
 
-@page("predictors/confusionmatrix/<int:pk>/retract/", "retract_matrix", Role.CURATOR)
-def retract(request: HttpRequest, pk: int) -> HttpResponseBase:
-    row, address = get_object_or_404(MATRICES, pk=pk), url_of(ConfusionMatrix, pk)
+@row_page(ConfusionMatrix, "retract", "retract_matrix", Role.CURATOR)
+def retract(request: HttpRequest, row: ConfusionMatrix) -> HttpResponseBase:
     is_draft = row.status == Status.DRAFT
     verb = "Turn down" if is_draft else "Retract"
     effect = "no result changes" if is_draft else "any that it replaced is used again"
@@ -164,7 +150,7 @@ def retract(request: HttpRequest, pk: int) -> HttpResponseBase:
         button=f"{verb} this matrix",
         intro=f"This cannot be undone. The matrix stays on record, and {effect}.",
         done="Turned down." if is_draft else "Retracted. The results follow in a moment.",
-        crumbs=[(heading(row), address)],
+        crumbs=[(heading(row), url_of(ConfusionMatrix, row.pk))],
         template="admin/retract.html",
         context=context,
         bar=bar_to_retraction(row),

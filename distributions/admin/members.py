@@ -103,9 +103,9 @@ class MemberChoiceAdmin(ComparingAdmin):
     def title(self, study: MemberChoice) -> str:
         return f"Pick the members on {study.proteome}"
 
-    def study_page(self, request: HttpRequest, study: MemberChoice) -> Any:
+    def show(self, request: HttpRequest, study: MemberChoice) -> Any:
         if study.status != Status.DONE or "download" in request.GET:
-            return super().study_page(request, study)
+            return super().show(request, study)
         report, titles = study.findings, Titles(load_registry())
         suggested = report.suggested
         candidates = [

@@ -3,8 +3,7 @@
 from collections.abc import Collection
 
 from distributions.models import Proteome
-from distributions.services.reports.ensembles import RETIRED, retired_refs
-from predictors.admin.fields import version_choices
+from predictors.services.retired import RETIRED, retired_refs
 from predictors.services.snapshot import Snapshot
 
 ROWS = {"": "As its headings say", "predicted": "Predicted classes", "observed": "Observed (true) classes"}
@@ -14,11 +13,6 @@ def proteome_choices() -> list[tuple[str, str]]:
     """A menu's proteomes. Names need not be unique, so one that is not its slug shows that too."""
     rows = Proteome.objects.values_list("slug", "name")
     return [(slug, name if name.lower() == slug else f"{name} ({slug})") for slug, name in rows]
-
-
-def versions_with_ensembles(registry: Snapshot) -> list[tuple[str, str]]:
-    retired = retired_refs()
-    return [(ref, text + RETIRED * (ref in retired)) for ref, text in version_choices(registry, ensembles=True)]
 
 
 def matrix_choices(registry: Snapshot, statuses: Collection[str]) -> list[tuple[int, str]]:

@@ -7,7 +7,6 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponseBase
-from django.urls import reverse
 from django.utils.html import format_html
 
 from distributions.admin.reports.viewing import Titles
@@ -23,7 +22,7 @@ from distributions.services.results.review import (
     sets_in_reach,
     verdicts,
 )
-from predictors.admin.base import link, url_of
+from predictors.admin.base import address, link, url_of
 from predictors.domain.choice import Candidate
 from predictors.models import ConfusionMatrix
 from predictors.services.snapshot import load_registry
@@ -84,8 +83,7 @@ def _table(found: list[MovedResult]) -> Table:
     registry, rows = load_registry(), []
     titles = Titles(registry)
     for move in found:
-        address = reverse("admin:set_result", args=[move.prediction_set])
-        result = Link(f"{titles(move.version)} on {move.proteome}", address)
+        result = Link(f"{titles(move.version)} on {move.proteome}", address("set_result", move.prediction_set))
         scheme = registry.scheme(move.scheme).name
         matrices = [_matrix(move.matrix_before), move.problem or _matrix(move.matrix_after)]
         shares = [share for share in move.shares if share.before or share.after]

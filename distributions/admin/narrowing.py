@@ -6,9 +6,9 @@ from statistics import fmean
 from django import forms
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 
-from distributions.admin.reports.viewing import View, address, proteome_view
+from distributions.admin.reports.viewing import View, proteome_view
 from distributions.admin.sheets import crumbs_of
 from distributions.analysis.answers import Distribution
 from distributions.analysis.methods_text import comparison_methods
@@ -24,7 +24,7 @@ from distributions.services.labels.estimating import Holdings
 from distributions.services.labels.known import check_known, preview_known, references_of, set_known
 from distributions.services.results.best import StoredBest, as_comparison
 from distributions.services.results.best_of_results import best_history
-from predictors.admin.base import actor, bound, form_page, page, refusals_on, render_page, url_of
+from predictors.admin.base import actor, bound, form_page, refusals_on, render_page, row_page, url_of
 from predictors.admin.fields import OptionalReasonForm
 from predictors.admin.model_admins import ReadOnlyAdmin
 from predictors.admin.submissions import opened_at, unchanged
@@ -32,9 +32,9 @@ from predictors.domain.errors import InputError
 from predictors.models import Role
 
 
-@page("distributions/proteome/<int:pk>/narrowing/", "narrowing")
-def narrowing(request: HttpRequest, pk: int) -> HttpResponseBase:
-    proteome, view = proteome_view(request, pk, "narrowing")
+@row_page(Proteome, "narrowing", "narrowing")
+def narrowing(request: HttpRequest, proteome: Proteome) -> HttpResponseBase:
+    view = proteome_view(request, proteome, "narrowing")
     with view.explaining():
         query = view.asked(ResultQuery)
         held = Holdings(proteome, query.get("as_of"))
@@ -56,15 +56,12 @@ def narrowing(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 
 def _history(history: Sequence[StoredBest], view: View) -> Table:
-    def then(best: StoredBest) -> str:
-        return address(
-            "distributions_proteome_change", view["proteome"].pk, scheme=best.scheme, as_of=best.created.isoformat()
-        )
 
     def row(best: StoredBest) -> list[object]:
         widths = [share.high - share.low for share in best.shares.values() if share.high]
         labels = (best.labels.known, best.labels.checked, best.labels.unsettled) if best.labels else (0, 0, 0)
-        cause = Link(best.cause, url_of(BestEstimate, best.id)) if best.id else Link(best.cause, then(best))
+        then = url_of(Proteome, view["proteome"].pk, scheme=best.scheme, as_of=best.created.isoformat())
+        cause = Link(best.cause, url_of(BestEstimate, best.id) if best.id else then)
         return [best.created, cause, series(map(view.titles, best.sources), 3), *labels, fmean(widths) or None]
 
     columns = {"From": MOMENT, "Cause": TEXT, "Calls of": TEXT, "Known": COUNT, "Checked": COUNT, "Unsettled": COUNT}
@@ -78,9 +75,8 @@ class StartForm(forms.Form):
     scheme = forms.CharField(widget=forms.HiddenInput, required=False)
 
 
-@page("distributions/proteome/<int:pk>/start-sheet/", "start_sheet", Role.CURATOR)
-def start_sheet(request: HttpRequest, pk: int) -> HttpResponseBase:
-    proteome = get_object_or_404(Proteome, pk=pk)
+@row_page(Proteome, "start-sheet", "start_sheet", Role.CURATOR)
+def start_sheet(request: HttpRequest, proteome: Proteome) -> HttpResponseBase:
 
     def act(size: int, scheme: str) -> str:
         return url_of(Sheet, sheets.start_sheet(proteome, size, scheme=scheme, actor=actor(request)).pk)
@@ -97,9 +93,8 @@ def start_sheet(request: HttpRequest, pk: int) -> HttpResponseBase:
     )
 
 
-@page("distributions/proteome/<int:pk>/known/", "choose_known", Role.CURATOR)
-def choose_known(request: HttpRequest, pk: int) -> HttpResponseBase:
-    proteome = get_object_or_404(Proteome, pk=pk)
+@row_page(Proteome, "known", "choose_known", Role.CURATOR)
+def choose_known(request: HttpRequest, proteome: Proteome) -> HttpResponseBase:
     held, form = Holdings(proteome), bound(OptionalReasonForm, request)
     offered = {one.pk: one for one in references_of(held)}
     form.fields["references"] = forms.TypedMultipleChoiceField(
@@ -137,9 +132,8 @@ class BestEstimateAdmin(ReadOnlyAdmin):
     list_select_related = ["proteome", "scheme"]
     ordering = ["-id"]
 
-    def show(self, request: HttpRequest, pk: int) -> HttpResponseBase:
-        row = get_object_or_404(BestEstimate.objects.select_related("proteome", "event"), pk=pk)
-        proteome, compared = row.proteome, as_comparison(row)
+    def show(self, request: HttpRequest, row: BestEstimate) -> HttpResponseBase:
+        pk, proteome, compared = row.pk, row.proteome, as_comparison(row)
         view = View(request, f"Best estimate {pk}", crumbs=crumbs_of(proteome), stem=f"{proteome.slug}-best-{pk}")
         view.lead_with(summarise_comparison(compared), *share_charts(compared, where=f" of {proteome.name}"))
         view.offer_methods(comparison_methods(compared, proteome=proteome.name), compared.results)

@@ -14,13 +14,13 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
 from distributions.admin.charts import page_or_download
-from distributions.admin.menus import ROWS, matrix_choices, versions_with_ensembles
+from distributions.admin.menus import ROWS, matrix_choices
 from distributions.admin.moves import at_stake, moves_csv, whether_used
 from distributions.charts.matrices import counts_table, difference_table, heatmap, performance_tables
 from distributions.services.results.review import UNSAVED
 from predictors.accounts.access import require
 from predictors.admin.base import actor, allowed, cause_of, refusals_on, url_of
-from predictors.admin.fields import menu, menu_names, organism_choices
+from predictors.admin.fields import menu, menu_names, organism_choices, version_choices
 from predictors.api.base import path_of
 from predictors.domain.choice import FACTS, Candidate, facts_of
 from predictors.domain.errors import InputError
@@ -76,7 +76,7 @@ class MatrixForm(forms.Form):
         registry = self.registry = load_registry()
         schemes = menu_names(registry.schemes.values()).items()
         self.fields |= {
-            "version": menu("Which predictor was tested?", versions_with_ensembles(registry)),
+            "version": menu("Which predictor was tested?", version_choices(registry, ensembles=True)),
             "supersedes": menu("It replaces", matrix_choices(registry, [Status.APPROVED]), "No other", required=False),
             "scheme": menu("Scheme", schemes, "The one that has these classes", required=False),
             "organisms": forms.MultipleChoiceField(

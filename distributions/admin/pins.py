@@ -5,20 +5,20 @@ from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
-from django.urls import reverse
+from django.shortcuts import redirect
 
-from distributions.admin.menus import matrix_choices, proteome_choices, versions_with_ensembles
+from distributions.admin.menus import matrix_choices, proteome_choices
 from distributions.models import Pin, Proteome
 from distributions.services.proteomes import pin_matrix, unpin
 from predictors.accounts.access import require
-from predictors.admin.base import actor, allowed, badge, bound, confirm_page, form_page, link, page, url_of
-from predictors.admin.fields import OptionalReasonForm, menu
-from predictors.admin.model_admins import ReadOnlyAdmin
+from predictors.admin.base import actor, address, allowed, badge, bound, confirm_page, form_page, link, row_page, url_of
+from predictors.admin.fields import OptionalReasonForm, menu, version_choices
+from predictors.admin.model_admins import ReadOnlyAdmin, column
 from predictors.models import ConfusionMatrix, Role
 from predictors.services.snapshot import load_registry
 
 Status = ConfusionMatrix.Status
+STATES = {Status.RETRACTED: "lapsed", Status.SUPERSEDED: "outdated"}
 
 
 class PinForm(OptionalReasonForm):
@@ -30,7 +30,7 @@ class PinForm(OptionalReasonForm):
             "proteome": menu("Proteome", proteome_choices()),
             "version": menu(
                 "To correct the calls of",
-                versions_with_ensembles(registry),
+                version_choices(registry, ensembles=True),
                 "The version that the matrix was measured on",
                 required=False,
             ),
@@ -47,24 +47,15 @@ class PinAdmin(ReadOnlyAdmin):
     list_display_links = None
     list_select_related = ["proteome", "version", "matrix__version"]
     search_fields = ["proteome__name", "version__ref"]
+    its_matrix = column("Matrix", lambda pin: link(url_of(ConfusionMatrix, pin.matrix_id), pin.matrix))
+    state = column("Status", lambda pin: badge(STATES.get(pin.matrix.status, "active")))
+    action = column("", lambda pin: link(address("unpin", pin.pk), "Unpin"))
 
     def get_list_display(self, request: HttpRequest) -> list[str]:
         return self.list_display + ["action"] * allowed(request, Role.CURATOR)
 
-    @admin.display(description="matrix")
-    def its_matrix(self, pin: Pin) -> str:
-        return link(url_of(ConfusionMatrix, pin.matrix_id), pin.matrix)
-
-    @admin.display(description="status")
-    def state(self, pin: Pin) -> str:
-        return badge({"retracted": "lapsed", "superseded": "outdated"}.get(pin.matrix.status, "active"))
-
-    @admin.display(description="")
-    def action(self, pin: Pin) -> str:
-        return link(reverse("admin:unpin", args=[pin.pk]), "Unpin")
-
-    def show(self, request: HttpRequest, pk: int) -> HttpResponse:
-        return redirect(url_of(ConfusionMatrix, get_object_or_404(Pin, pk=pk).matrix_id))
+    def show(self, request: HttpRequest, pin: Pin) -> HttpResponse:
+        return redirect(url_of(ConfusionMatrix, pin.matrix_id))
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         require(actor(request), Role.CURATOR, "pin a matrix")
@@ -88,10 +79,8 @@ class PinAdmin(ReadOnlyAdmin):
         )
 
 
-@page("distributions/pin/<int:pk>/unpin/", "unpin", Role.CURATOR)
-def remove(request: HttpRequest, pk: int) -> HttpResponse:
-    pin = get_object_or_404(Pin, pk=pk)
-    address = url_of(ConfusionMatrix, pin.matrix_id)
+@row_page(Pin, "unpin", "unpin", Role.CURATOR)
+def remove(request: HttpRequest, pin: Pin) -> HttpResponse:
 
     return confirm_page(
         request,
@@ -101,5 +90,5 @@ def remove(request: HttpRequest, pk: int) -> HttpResponse:
         button="Unpin",
         intro=f"The calls of {pin.version} on {pin.proteome} will be corrected with the best-fitting matrix again.",
         done="Unpinned. The results follow in a moment.",
-        crumbs=[(f"Matrix {pin.matrix_id}", address)],
+        crumbs=[(f"Matrix {pin.matrix_id}", url_of(ConfusionMatrix, pin.matrix_id))],
     )

@@ -7,13 +7,14 @@ from django import forms
 from django.contrib import admin
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 
 from distributions.admin.reports.comparison import comparison_page
 from distributions.models import PredictionSet, Proteome
 from distributions.services.proteomes import delete_proteome, save_proteome, set_id_map
-from predictors.admin.base import actor, bound, form_page, page, row_id, url_of
+from predictors.admin.base import actor, bound, crumbs_to, form_page, page, row_id, row_page, url_of
 from predictors.admin.entries import EntryAdmin
+from predictors.admin.model_admins import column
 from predictors.admin.submissions import check_unchanged, opened_at
 from predictors.api.base import path_of
 from predictors.models import Role, User
@@ -32,27 +33,21 @@ class ProteomeAdmin(EntryAdmin):
         current = PredictionSet.objects.current().filter(proteome=OuterRef("pk"))
         return Proteome.objects.annotate(run=Subquery(current.values("proteome").annotate(n=Count("pk")).values("n")))
 
-    @admin.display(description="stated size", ordering="size")
-    def proteins(self, proteome: Proteome) -> str | None:
-        return f"{proteome.size:,}" if proteome.size else None
-
-    @admin.display(ordering="run")
-    def methods(self, proteome: Any) -> int:
-        return proteome.run or 0
-
     def save(self, row: Proteome, relations: Mapping[str, Any], user: User, reason: str) -> None:
         save_proteome(row, actor=user, reason=reason)
 
     def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         return redirect("admin:remove_proteome", row_id(object_id))
 
-    def show(self, request: HttpRequest, pk: int) -> HttpResponseBase:
-        return comparison_page(request, pk)
+    def show(self, request: HttpRequest, proteome: Proteome) -> HttpResponseBase:
+        return comparison_page(request, proteome)
 
     def response_post_save_add(self, request: HttpRequest, obj: Proteome) -> HttpResponse:
         return redirect(url_of(Proteome, obj.pk))
 
     response_post_save_change = response_post_save_add
+    proteins = column("Stated size", lambda proteome: f"{proteome.size:,}" if proteome.size else None, "size")
+    methods = column("Methods", lambda proteome: proteome.run or 0, "run")
 
 
 @page("distributions/proteome/<int:pk>/edit/", "edit_proteome", Role.CURATOR)
@@ -60,9 +55,8 @@ def edit_proteome(request: HttpRequest, pk: int) -> HttpResponseBase:
     return admin.site.get_model_admin(Proteome).changeform_view(request, str(pk))
 
 
-@page("distributions/proteome/<int:pk>/remove/", "remove_proteome", Role.CONTRIBUTOR)
-def remove_proteome(request: HttpRequest, pk: int) -> HttpResponseBase:
-    proteome = get_object_or_404(Proteome, pk=pk)
+@row_page(Proteome, "remove", "remove_proteome", Role.CONTRIBUTOR)
+def remove_proteome(request: HttpRequest, proteome: Proteome) -> HttpResponseBase:
 
     def remove() -> str:
         delete_proteome(proteome, actor=actor(request))
@@ -76,7 +70,7 @@ def remove_proteome(request: HttpRequest, pk: int) -> HttpResponseBase:
         button="Remove the proteome",
         intro="It leaves every list and menu. Its past results stay on record, and restoring a file brings it back.",
         done=f"{proteome} is removed.",
-        crumbs=[("Proteomes", url_of(Proteome)), (proteome.name, url_of(Proteome, pk))],
+        crumbs=crumbs_to(proteome),
         template="admin/remove_proteome.html",
         context={"sets": proteome.sets.current().select_related("version__predictor")},
         about=proteome.sets.current(),
@@ -87,14 +81,13 @@ class IdMapForm(forms.Form):
     file = forms.FileField(help_text="A table in which each row holds the ids of one protein, such as P04637 and TP53.")
 
 
-@page("distributions/proteome/<int:pk>/id-map/", "proteome_id_map", Role.CONTRIBUTOR)
-def id_map(request: HttpRequest, pk: int) -> HttpResponseBase:
-    proteome = get_object_or_404(Proteome, pk=pk)
+@row_page(Proteome, "id-map", "proteome_id_map", Role.CONTRIBUTOR)
+def id_map(request: HttpRequest, proteome: Proteome) -> HttpResponseBase:
 
     def store(file: Any) -> str:
         check_unchanged(request, proteome)  # Not `about`, which would hold the lock while the file is read.
         set_id_map(proteome, path_of(file), name=file.name, actor=actor(request))
-        return url_of(Proteome, pk)
+        return url_of(Proteome, proteome.pk)
 
     intro = "An id map lets files that name proteins differently be compared protein by protein."
     return form_page(
@@ -106,5 +99,5 @@ def id_map(request: HttpRequest, pk: int) -> HttpResponseBase:
         intro=intro + " This one will replace the map that the proteome has." * bool(proteome.id_map_id),
         done="The id map is saved.",
         context={"opened": opened_at(request, proteome)},
-        crumbs=[("Proteomes", url_of(Proteome)), (proteome.name, url_of(Proteome, pk))],
+        crumbs=crumbs_to(proteome),
     )

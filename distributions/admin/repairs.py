@@ -6,18 +6,17 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
-from django.urls import reverse
+from django.shortcuts import redirect
 
 from distributions.admin.file_rows import FILES_PER_PAGE
 from distributions.admin.menus import proteome_choices
-from distributions.admin.sets import SETS, title_of
+from distributions.admin.sets import title_of
 from distributions.models import Batch, PredictionSet, Proteome, Upload
 from distributions.queue.sweeper import living_workers
 from distributions.services.uploads import failures, repairs
 from distributions.services.uploads.repairs import Repair
 from distributions.services.uploads.resending import confirm_mend, mend_upload
-from predictors.admin.base import actor, bound, form_page, page, refusals_on, render_page, url_of
+from predictors.admin.base import actor, address, bound, form_page, refusals_on, render_page, row_page, url_of
 from predictors.admin.fields import ReasonForm, menu, version_choices
 from predictors.api.base import path_of
 from predictors.domain.errors import InputError
@@ -60,10 +59,6 @@ class DestinationForm(forms.Form):
             raise
 
 
-def _file(pk: int) -> Upload:
-    return get_object_or_404(Upload.objects.select_related("batch"), pk=pk)
-
-
 def _crumb(subject: Subject) -> tuple[str, str]:
     if isinstance(subject, Upload):
         return subject.filename, url_of(Batch, subject.batch_id)
@@ -89,38 +84,25 @@ def _confirm(
     return render_page(request, "admin/repair.html", title, context, crumbs=[_crumb(subject)])
 
 
-@page("distributions/upload/<int:pk>/withdraw/", "withdraw_upload", Role.CONTRIBUTOR)
-def withdraw_file(request: HttpRequest, pk: int) -> HttpResponse:
-    return _confirm(request, "Withdraw", upload := _file(pk), repairs.withdrawal(upload, actor(request)))
+@row_page(Upload, "withdraw", "withdraw_upload", Role.CONTRIBUTOR)
+@row_page(PredictionSet, "withdraw", "withdraw_set", Role.CONTRIBUTOR)
+def withdraw(request: HttpRequest, subject: Subject) -> HttpResponse:
+    return _confirm(request, "Withdraw", subject, repairs.withdrawal(subject, actor(request), whole=True))
 
 
-@page("distributions/upload/<int:pk>/restore/", "restore_upload", Role.CONTRIBUTOR)
-def restore(request: HttpRequest, pk: int) -> HttpResponse:
-    return _confirm(request, "Restore", upload := _file(pk), repairs.restoration(upload, actor(request)))
+@row_page(Upload, "restore", "restore_upload", Role.CONTRIBUTOR)
+def restore(request: HttpRequest, upload: Upload) -> HttpResponse:
+    return _confirm(request, "Restore", upload, repairs.restoration(upload, actor(request)))
 
 
-@page("distributions/upload/<int:pk>/undo/", "undo_upload", Role.CONTRIBUTOR)
-def undo(request: HttpRequest, pk: int) -> HttpResponse:
-    return _confirm(request, "Undo", upload := _file(pk), repairs.undoing(upload, actor(request)))
+@row_page(Upload, "undo", "undo_upload", Role.CONTRIBUTOR)
+def undo(request: HttpRequest, upload: Upload) -> HttpResponse:
+    return _confirm(request, "Undo", upload, repairs.undoing(upload, actor(request)))
 
 
-@page("distributions/predictionset/<int:pk>/withdraw/", "withdraw_set", Role.CONTRIBUTOR)
-def withdraw_set(request: HttpRequest, pk: int) -> HttpResponse:
-    row = get_object_or_404(SETS, pk=pk)
-    return _confirm(request, "Withdraw", row, repairs.withdrawal(row, actor(request), whole=True))
-
-
-@page("distributions/upload/<int:pk>/move/", "move_upload", Role.CONTRIBUTOR)
-def move_file(request: HttpRequest, pk: int) -> HttpResponse:
-    return _move(request, _file(pk))
-
-
-@page("distributions/predictionset/<int:pk>/move/", "move_set", Role.CONTRIBUTOR)
-def move_set(request: HttpRequest, pk: int) -> HttpResponse:
-    return _move(request, get_object_or_404(SETS, pk=pk))
-
-
-def _move(request: HttpRequest, subject: Subject) -> HttpResponse:
+@row_page(Upload, "move", "move_upload", Role.CONTRIBUTOR)
+@row_page(PredictionSet, "move", "move_set", Role.CONTRIBUTOR)
+def move(request: HttpRequest, subject: Subject) -> HttpResponse:
     """The destination is in the address, so the page can be looked at before anything is sent."""
     repairs.withdrawal(subject, actor(request), whole=True, planned=False)
     destination, repair = DestinationForm(request.GET or None), None
@@ -136,9 +118,8 @@ class MendForm(forms.Form):
     )
 
 
-@page("distributions/upload/<int:pk>/mend/", "mend_upload", Role.CONTRIBUTOR)
-def mend(request: HttpRequest, pk: int) -> HttpResponse:
-    upload = _file(pk)
+@row_page(Upload, "mend", "mend_upload", Role.CONTRIBUTOR)
+def mend(request: HttpRequest, upload: Upload) -> HttpResponse:
     if upload.retried_in_id:
         return redirect(url_of(Batch, upload.retried_in_id))
     if upload.step != Upload.Step.FAILED:
@@ -146,7 +127,7 @@ def mend(request: HttpRequest, pk: int) -> HttpResponse:
 
     def act(file: Any) -> str:
         batch = mend_upload(upload, file.name, path_of(file), actor=actor(request), preview=True)
-        return reverse("admin:confirm_mend", args=[batch.pk])
+        return address("confirm_mend", batch.pk)
 
     form, crumbs = bound(MendForm, request), [_crumb(upload)]
     context = {"upload": upload, "cause": failures.cause_for_people(upload)}
@@ -155,10 +136,9 @@ def mend(request: HttpRequest, pk: int) -> HttpResponse:
     )
 
 
-@page("distributions/batch/<int:pk>/confirm/", "confirm_mend", Role.CONTRIBUTOR)
-def mend_preview(request: HttpRequest, pk: int) -> HttpResponse:
+@row_page(Batch.objects.with_busy().exclude(previews=None), "confirm", "confirm_mend", Role.CONTRIBUTOR)
+def mend_preview(request: HttpRequest, batch: Any) -> HttpResponse:
     """Waits for a worker to read the mended file, and then shows it as any other repair is shown."""
-    batch: Any = get_object_or_404(Batch.objects.with_busy().exclude(previews=None), pk=pk)
     upload, sent = batch.previews, batch.uploads.earliest("pk")
     if later := upload.retried_in_id or sent.retried_in_id:
         return redirect(url_of(Batch, later))

@@ -8,7 +8,7 @@ from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from distributions.admin.upload_form import OPTIONS, RunForm
@@ -16,7 +16,7 @@ from distributions.models import Batch, PredictionSet, Upload
 from distributions.services.uploads import failures
 from distributions.services.uploads.resending import label_columns, resend, retry_upload
 from distributions.services.uploads.waiting import mendable_by
-from predictors.admin.base import actor, bound, form_page, page, url_of
+from predictors.admin.base import actor, bound, form_page, row_page, url_of
 from predictors.admin.fields import menu
 from predictors.admin.submissions import Rows, check_unchanged, opened_at
 from predictors.domain.errors import InputError
@@ -151,9 +151,8 @@ def _check_unchanged(request: HttpRequest, upload: Upload) -> str:
     return opened_at(request, about)
 
 
-@page("distributions/upload/<int:pk>/retry/", "retry_upload", Role.CONTRIBUTOR)
-def retry(request: HttpRequest, pk: int) -> HttpResponse:
-    upload = get_object_or_404(Upload.objects.exclude(file=None), pk=pk, step=Upload.Step.FAILED)
+@row_page(Upload.objects.filter(step=Upload.Step.FAILED).exclude(file=None), "retry", "retry_upload", Role.CONTRIBUTOR)
+def retry(request: HttpRequest, upload: Upload) -> HttpResponse:
     opened = _check_unchanged(request, upload)
     if upload.retried_in_id:
         return redirect(url_of(Batch, upload.retried_in_id))
@@ -194,9 +193,8 @@ def retry(request: HttpRequest, pk: int) -> HttpResponse:
     )
 
 
-@page("distributions/upload/<int:pk>/dismiss/", "dismiss_upload", Role.CONTRIBUTOR)
+@row_page(Upload, "dismiss", "dismiss_upload", Role.CONTRIBUTOR)
 @require_POST
-def dismiss(request: HttpRequest, pk: int) -> HttpResponse:
-    upload = get_object_or_404(Upload, pk=pk)
+def dismiss(request: HttpRequest, upload: Upload) -> HttpResponse:
     failures.dismiss_failure(upload, actor=actor(request))
     return redirect("admin:index" if "home" in request.POST else url_of(Batch, upload.batch_id))

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 
 from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404
 
 from distributions.admin.members import NamedForm
-from distributions.admin.reports.viewing import address
 from distributions.admin.studies import starting
 from distributions.analysis.ensembles.rules import label_maps
 from distributions.charts import COUNT, TEXT, Link, Table
@@ -15,7 +13,7 @@ from distributions.charts.tables import Lazily
 from distributions.models import Application, Ensemble, PredictionSet, Proteome
 from distributions.services.studies.ensembles import applications_of
 from distributions.services.studies.rules import meeting_csv, request_rule
-from predictors.admin.base import bound, form_page, page, url_of
+from predictors.admin.base import address, bound, form_page, page, row_page, url_of
 from predictors.models import Predictor, Role
 from predictors.services.snapshot import load_registry
 
@@ -49,9 +47,9 @@ def write_rule(request: HttpRequest) -> HttpResponse:
     )
 
 
-@page("distributions/ensemble/<int:pk>/list/<slug:proteome>/", "rule_list")
-def rule_list(request: HttpRequest, pk: int, proteome: str) -> HttpResponseBase:
-    return meeting_csv(get_object_or_404(Ensemble, pk=pk), proteome)
+@row_page(Ensemble, "list/<slug:proteome>", "rule_list")
+def rule_list(request: HttpRequest, ensemble: Ensemble, proteome: str) -> HttpResponseBase:
+    return meeting_csv(ensemble, proteome)
 
 
 def steps_table(ensemble: Ensemble) -> Table:

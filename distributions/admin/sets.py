@@ -3,22 +3,18 @@
 from django.contrib import admin
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
-from django.urls import reverse
 
 from distributions.admin.charts import page_or_download
 from distributions.admin.file_rows import FILES_PER_PAGE, file_rows
 from distributions.charts import COUNT, TEXT, Table
 from distributions.models import Part, PredictionSet, Upload
 from distributions.services.downloads import calls_csv
-from distributions.services.reports.ensembles import marked_title
 from predictors.accounts.access import may_move_numbers
-from predictors.admin.base import actor, badge, link, url_of, utc
+from predictors.admin.base import actor, address, badge, link, url_of, utc
 from predictors.admin.events import author
-from predictors.admin.model_admins import ReadOnlyAdmin
+from predictors.admin.model_admins import ReadOnlyAdmin, column
 from predictors.domain.matrix import NO_CALL
-
-SETS = PredictionSet.objects.select_related("proteome", "version__predictor", "event__actor", "withdrawal__actor")
+from predictors.services.retired import marked_title
 
 
 def title_of(row: PredictionSet) -> str:
@@ -32,38 +28,20 @@ class SetAdmin(ReadOnlyAdmin):
     list_filter = ["status", "version__predictor"]
     list_select_related = ["proteome", "version", "event__actor"]
     search_fields = ["proteome__name", "proteome__slug", "version__ref"]
+    calls_of = column("Calls of", lambda row: str(row.version), "version__ref")
+    number_of_proteins = column("Proteins", lambda row: row.proteins, "proteins")
+    state = column("Status", lambda row: badge(row.status))
+    when = column("When", lambda row: utc(row.created), "id")
+    who = column("Who", lambda row: author(row.event))
+    result = column("Result", lambda row: link(address("set_result", row.pk), "Result"))
 
-    @admin.display(ordering="version__ref")
-    def calls_of(self, row: PredictionSet) -> str:
-        return str(row.version)
-
-    @admin.display(description="proteins", ordering="proteins")
-    def number_of_proteins(self, row: PredictionSet) -> int:
-        return row.proteins
-
-    @admin.display(description="status")
-    def state(self, row: PredictionSet) -> str:
-        return badge(row.status)
-
-    @admin.display(ordering="id")
-    def when(self, row: PredictionSet) -> str:
-        return utc(row.created)
-
-    def who(self, row: PredictionSet) -> str:
-        return author(row.event)
-
-    def result(self, row: PredictionSet) -> str:
-        return link(reverse("admin:set_result", args=[row.pk]), "Result")
-
-    def show(self, request: HttpRequest, pk: int) -> HttpResponseBase:
-        row = get_object_or_404(SETS, pk=pk)
+    def show(self, request: HttpRequest, row: PredictionSet) -> HttpResponseBase:
         if request.GET.get("download") == "calls.csv":
             return calls_csv(row)
         counts = sorted(row.label_counts.items(), key=lambda pair: -pair[1])
         counts += [(f"({NO_CALL})", row.uncalled)] * bool(row.uncalled)
-        files = Paginator(Upload.objects.filter(parts__in=row.part_ids), FILES_PER_PAGE).get_page(
-            request.GET.get("page")
-        )
+        uploads = Upload.objects.filter(parts__in=row.part_ids)
+        files = Paginator(uploads, FILES_PER_PAGE).get_page(request.GET.get("page"))
         owners = Part.objects.filter(pk__in=row.part_ids).values_list("upload__owner", flat=True)
         standing = row.part_ids and row.status != row.Status.WITHDRAWN
         context = {
@@ -75,4 +53,4 @@ class SetAdmin(ReadOnlyAdmin):
             "labels": Table("labels", "The tool's own labels", {"Label": TEXT, "Proteins": COUNT}, counts),
         }
         crumbs = [("Prediction sets", url_of(PredictionSet))]
-        return page_or_download(request, "admin/set.html", title_of(row), context, crumbs, f"set-{pk}")
+        return page_or_download(request, "admin/set.html", title_of(row), context, crumbs, f"set-{row.pk}")

@@ -10,8 +10,7 @@ from django.contrib import admin, messages
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase, QueryDict
-from django.shortcuts import get_object_or_404, redirect
-from django.urls import reverse
+from django.shortcuts import redirect
 
 from distributions.analysis.sheets import UNSETTLED
 from distributions.analysis.wording import plural
@@ -19,9 +18,20 @@ from distributions.models import Proteome, Sheet, SheetLabel
 from distributions.services.labels import sheets
 from distributions.services.labels.estimating import Holdings, latest, written
 from predictors.accounts.access import may_move_numbers
-from predictors.admin.base import Crumbs, actor, badge, bound, cause_of, form_page, page, render_page, url_of
+from predictors.admin.base import (
+    Crumbs,
+    actor,
+    address,
+    badge,
+    bound,
+    cause_of,
+    form_page,
+    render_page,
+    row_page,
+    url_of,
+)
 from predictors.admin.fields import OptionalReasonForm
-from predictors.admin.model_admins import ReadOnlyAdmin
+from predictors.admin.model_admins import ReadOnlyAdmin, column
 from predictors.api.base import path_of
 from predictors.domain.errors import InputError
 from predictors.domain.labels import listed
@@ -55,23 +65,15 @@ class SheetAdmin(ReadOnlyAdmin):
     list_select_related = ["proteome", "scheme"]
     search_fields = ["proteome__name"]
     ordering = ["-id"]
+    name = column("Sheet", lambda sheet: f"Sheet {sheet.pk} of {sheet.proteome}", "id")
+    filled_in = column("Filled in", lambda sheet: f"{len(latest(sheet.labels.all())):,} of {len(sheet.ids):,}")
+    state = column("Status", lambda sheet: badge("withdrawn" if sheet.withdrawn else "active"))
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Sheet]:
         return super().get_queryset(request).prefetch_related("labels")
 
-    @admin.display(description="sheet", ordering="id")
-    def name(self, sheet: Sheet) -> str:
-        return f"Sheet {sheet.pk} of {sheet.proteome}"
-
-    def filled_in(self, sheet: Sheet) -> str:
-        return f"{len(latest(sheet.labels.all())):,} of {len(sheet.ids):,}"
-
-    @admin.display(description="status")
-    def state(self, sheet: Sheet) -> str:
-        return badge("withdrawn" if sheet.withdrawn else "active")
-
-    def show(self, request: HttpRequest, pk: int) -> HttpResponseBase:
-        sheet, refusal = _sheet(pk), None
+    def show(self, request: HttpRequest, sheet: Sheet) -> HttpResponseBase:
+        pk, refusal = sheet.pk, None
         if "download" in request.GET:
             return sheets.sheet_file(sheet)
         if request.method == "POST":
@@ -105,11 +107,7 @@ class SheetAdmin(ReadOnlyAdmin):
 
 
 def crumbs_of(proteome: Proteome) -> Crumbs:
-    return [("Proteomes", url_of(Proteome)), (proteome.name, reverse("admin:narrowing", args=[proteome.pk]))]
-
-
-def _sheet(pk: int) -> Sheet:
-    return get_object_or_404(Sheet.objects.select_related("proteome", "scheme"), pk=pk)
+    return [("Proteomes", url_of(Proteome)), (proteome.name, address("narrowing", proteome.pk))]
 
 
 def _posted(post: QueryDict, sheet: Sheet) -> Iterator[SheetRow]:
@@ -160,9 +158,8 @@ class SheetFileForm(forms.Form):
     file = forms.FileField(help_text="CSV or a workbook, with the columns 'id' and 'class'.")
 
 
-@page("distributions/sheet/<int:pk>/upload/", "upload_sheet", Role.CONTRIBUTOR)
-def upload(request: HttpRequest, pk: int) -> HttpResponseBase:
-    sheet = _sheet(pk)
+@row_page(Sheet, "upload", "upload_sheet", Role.CONTRIBUTOR)
+def upload(request: HttpRequest, sheet: Sheet) -> HttpResponseBase:
 
     def act(file: Any, actor: Any) -> sheets.Saved:
         return sheets.fill_in(sheet, read_sheet(path_of(file), name=file.name), actor=actor)
@@ -173,26 +170,25 @@ def upload(request: HttpRequest, pk: int) -> HttpResponseBase:
     )
 
 
-@page("distributions/sheet/<int:pk>/undo/<int:event>/", "undo_sheet", Role.CONTRIBUTOR)
-def undo(request: HttpRequest, pk: int, event: int) -> HttpResponseBase:
-    sheet = _sheet(pk)
+@row_page(Sheet, "undo/<int:event>", "undo_sheet", Role.CONTRIBUTOR)
+def undo(request: HttpRequest, sheet: Sheet, event: int) -> HttpResponseBase:
     intro = "The rows of this save will hold what they did before it. Any that were changed again stay as they are."
     act = partial(sheets.undo, sheet, event)
     return _form_about(request, sheet, "Undo a save", bound(forms.Form, request), act, button="Undo", intro=intro)
 
 
-@page("distributions/sheet/<int:pk>/withdraw/", "withdraw_sheet", Role.CURATOR)
-def withdraw(request: HttpRequest, pk: int) -> HttpResponseBase:
+@row_page(Sheet, "withdraw", "withdraw_sheet", Role.CURATOR)
+def withdraw(request: HttpRequest, sheet: Sheet) -> HttpResponseBase:
     intro = "Its labels will no longer count in the best estimate. They are kept, and the sheet can be restored."
-    return _set_withdrawn(request, pk, True, "Withdraw", intro)
+    return _set_withdrawn(request, sheet, True, "Withdraw", intro)
 
 
-@page("distributions/sheet/<int:pk>/restore/", "restore_sheet", Role.CURATOR)
-def restore(request: HttpRequest, pk: int) -> HttpResponseBase:
-    return _set_withdrawn(request, pk, False, "Restore", "Its labels will count in the best estimate again.")
+@row_page(Sheet, "restore", "restore_sheet", Role.CURATOR)
+def restore(request: HttpRequest, sheet: Sheet) -> HttpResponseBase:
+    return _set_withdrawn(request, sheet, False, "Restore", "Its labels will count in the best estimate again.")
 
 
-def _set_withdrawn(request: HttpRequest, pk: int, withdrawn: bool, verb: str, intro: str) -> HttpResponseBase:
-    sheet, form = _sheet(pk), bound(OptionalReasonForm, request)
+def _set_withdrawn(request: HttpRequest, sheet: Sheet, withdrawn: bool, verb: str, intro: str) -> HttpResponseBase:
+    form = bound(OptionalReasonForm, request)
     act, done = partial(sheets.set_withdrawn, sheet, withdrawn), "Done. The best estimate follows in a moment."
     return _form_about(request, sheet, f"{verb} the sheet", form, act, button=verb, intro=intro, done=done)

@@ -5,8 +5,7 @@ from typing import Any, TypedDict
 
 from django import forms
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.text import capfirst
 
@@ -23,7 +22,7 @@ from distributions.services.studies.id_lists import exclusions, proteins_csv
 from predictors.accounts.access import require
 from predictors.admin.base import actor, badge, bound, form_page, link, refusals_on, url_of, utc
 from predictors.admin.fields import Menu, menu, menu_names
-from predictors.admin.model_admins import ReadOnlyAdmin
+from predictors.admin.model_admins import ReadOnlyAdmin, column
 from predictors.api.base import path_of
 from predictors.models import ConfusionMatrix, Role
 from predictors.services.snapshot import load_registry
@@ -123,6 +122,8 @@ class StudyAdmin(ReadOnlyAdmin):
     start_intro: str
     start_template = "admin/form_page.html"
     template = "studies/study.html"
+    source = column("Reference", lambda study: str(study.reference.version) if study.reference else "")
+    started = column("Started", lambda study: utc(study.job.created), "job__created")
 
     def title(self, study: Any) -> str:
         raise NotImplementedError
@@ -136,6 +137,9 @@ class StudyAdmin(ReadOnlyAdmin):
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return super().get_queryset(request).detailed()
+
+    def shown_rows(self) -> Any:
+        return self.model.objects.detailed()
 
     def crumbs(self) -> list[tuple[str, str]]:
         return [(capfirst(str(self.opts.verbose_name_plural)), url_of(self.model))]
@@ -153,10 +157,7 @@ class StudyAdmin(ReadOnlyAdmin):
             template=self.start_template,
         )
 
-    def show(self, request: HttpRequest, pk: int) -> HttpResponseBase:
-        return self.study_page(request, get_object_or_404(self.get_queryset(request), pk=pk))
-
-    def study_page(self, request: HttpRequest, study: Any) -> Any:
+    def show(self, request: HttpRequest, study: Any) -> Any:
         """Its page, from one reading of the study, since its job may end at any moment."""
         if isinstance(study, Measurement) and request.GET.get("download") == "proteins.csv":
             return proteins_csv(study)
@@ -185,14 +186,6 @@ class StudyAdmin(ReadOnlyAdmin):
     def state(self, study: Study) -> str:
         doubt = format_html(' <span class="pc-badge warn" title="{}">in doubt</span>', " ".join(study.flags))
         return format_html("{}{}", badge(study.status), doubt if study.flags else "")
-
-    @admin.display(description="Reference")
-    def source(self, study: Study) -> str:
-        return str(study.reference.version) if study.reference else ""
-
-    @admin.display(description="Started", ordering="job__created")
-    def started(self, study: Study) -> str:
-        return utc(study.job.created)
 
 
 def set_link(row: PredictionSet) -> str:

@@ -7,22 +7,22 @@ from django.contrib import admin
 from django.core.paginator import Paginator
 from django.db.models import Count, F, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
 from distributions.admin.file_rows import FILES_PER_PAGE, file_rows
 from distributions.admin.upload_form import UploadForm
-from distributions.models import Batch, PredictionSet, Result, Series, Upload
+from distributions.models import Batch, PredictionSet, Proteome, Result, Series, Upload
 from distributions.models.jobs import UNFINISHED
 from distributions.queue.sweeper import living_workers
 from distributions.services.attention import NEEDS_ORGANISM, unmapped_labels
 from distributions.services.downloads import original_file
 from distributions.services.uploads.batches import MAX_FILES
 from distributions.services.uploads.failures import cause_for_people, open_failures
-from predictors.admin.base import actor, badge, bound, page, refusals_on, render_page, url_of, utc
+from predictors.admin.base import actor, address, badge, bound, page, refusals_on, render_page, row_page, url_of, utc
 from predictors.admin.events import author
-from predictors.admin.model_admins import ReadOnlyAdmin
+from predictors.admin.model_admins import ReadOnlyAdmin, column
 from predictors.models import Role, User
 
 Step = Upload.Step
@@ -37,9 +37,9 @@ def upload(request: HttpRequest) -> HttpResponse:
     return render_page(request, "admin/upload.html", "Upload predictions", {"form": form, "max_files": MAX_FILES})
 
 
-@page("distributions/upload/<int:pk>/file/", "upload_file")
-def file(request: HttpRequest, pk: int) -> HttpResponseBase:
-    return original_file(get_object_or_404(Upload, pk=pk))
+@row_page(Upload, "file", "upload_file")
+def file(request: HttpRequest, upload: Upload) -> HttpResponseBase:
+    return original_file(upload)
 
 
 def wrapping(text: str) -> str:
@@ -53,29 +53,21 @@ class BatchAdmin(ReadOnlyAdmin):
     list_display = ["what", "when", "who", "files", "failed"]
     list_select_related = ["event__actor"]
     search_fields = ["event__summary"]
+    what = column("What", lambda batch: wrapping(batch.event.summary))
+    when = column("When", lambda batch: utc(batch.event.at))
+    who = column("Who", lambda batch: author(batch.event))
+    files = column("Files", lambda batch: batch.files)
+    failed = column("Failed", lambda batch: batch.failed)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Batch]:
         return Batch.objects.with_counts(files=Q(), failed=Q(step=Step.FAILED)).defer("routing")
 
-    def what(self, batch: Batch) -> str:
-        return wrapping(batch.event.summary)
+    def shown_rows(self) -> QuerySet[Batch]:
+        return Batch.objects.with_busy().select_related("event__actor").defer("routing")
 
-    def when(self, batch: Batch) -> str:
-        return utc(batch.event.at)
-
-    def who(self, batch: Batch) -> str:
-        return author(batch.event)
-
-    def files(self, batch: Any) -> int:
-        return batch.files
-
-    def failed(self, batch: Any) -> int:
-        return batch.failed
-
-    def show(self, request: HttpRequest, pk: int) -> HttpResponse:
-        batch: Any = get_object_or_404(Batch.objects.with_busy().select_related("event__actor").defer("routing"), pk=pk)
+    def show(self, request: HttpRequest, batch: Any) -> HttpResponse:
         if batch.previews_id and actor(request).has_role(Role.CONTRIBUTOR):
-            return redirect("admin:confirm_mend", pk)
+            return redirect("admin:confirm_mend", batch.pk)
         context = _progress(batch, request.GET.get("page"), actor(request))
         # A label that was mapped a moment ago is work that the batch itself does not know of.
         stale = Series.objects.filter(wanted__gt=F("refreshed"), cause__jobs__status__in=UNFINISHED)
@@ -112,9 +104,9 @@ def _outcome(batch: Batch) -> dict[str, Any]:
     places = list(ready.order_by().values_list("prediction_set", "proteome").distinct())
     onward = None
     if len(places) == 1:
-        onward = "See the result", reverse("admin:set_result", args=[places[0][0]])
+        onward = "See the result", address("set_result", places[0][0])
     elif len({proteome for _, proteome in places}) == 1:
-        onward = "Compare the methods", reverse("admin:distributions_proteome_change", args=[places[0][1]])
+        onward = "Compare the methods", url_of(Proteome, places[0][1])
     elif places:
         onward = "Compare the proteomes", reverse("admin:across_proteomes")
     problems = results.exclude(problem="").filter(unmapped=[]).order_by("problem")
@@ -151,25 +143,14 @@ class UploadAdmin(ReadOnlyAdmin):
     list_select_related = ["job", "batch__event__actor"]
     search_fields = ["filename", "proteome"]
     ordering = ["-id"]
+    file_name = column("Filename", lambda upload: wrapping(upload.filename), "filename")
+    outcome = column("Outcome", lambda upload: badge("tried again" if upload.retried_in_id else upload.status))
+    when = column("When", lambda upload: utc(upload.batch.event.at))
+    who = column("Who", lambda upload: author(upload.batch.event))
+    problem = column("Problem", cause_for_people)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Upload]:
         return super().get_queryset(request).defer("batch__routing")
 
-    def show(self, request: HttpRequest, pk: int) -> HttpResponse:
-        return redirect(url_of(Batch, get_object_or_404(Upload, pk=pk).batch_id))
-
-    @admin.display(description="filename", ordering="filename")
-    def file_name(self, upload: Upload) -> str:
-        return wrapping(upload.filename)
-
-    def outcome(self, upload: Upload) -> str:
-        return badge("tried again" if upload.retried_in_id else upload.status)
-
-    def when(self, upload: Upload) -> str:
-        return utc(upload.batch.event.at)
-
-    def who(self, upload: Upload) -> str:
-        return author(upload.batch.event)
-
-    def problem(self, upload: Upload) -> str:
-        return cause_for_people(upload)
+    def show(self, request: HttpRequest, upload: Upload) -> HttpResponse:
+        return redirect(url_of(Batch, upload.batch_id))

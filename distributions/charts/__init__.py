@@ -18,23 +18,6 @@ from distributions.charts.tables import COUNT, DECIMAL, MOMENT, PERCENT, POINTS,
 
 Chart = Figure | Table
 
-__all__ = [
-    "COUNT",
-    "DECIMAL",
-    "MOMENT",
-    "PERCENT",
-    "POINTS",
-    "SHARE",
-    "SPREAD",
-    "TEXT",
-    "Chart",
-    "Figure",
-    "Link",
-    "Table",
-    "matrix_heatmap",
-    "of_estimate",
-]
-
 
 def of_estimate(estimate: str, caveats: Sequence[str], *charts: Chart) -> list[Chart]:
     """Charts of the same numbers, each of which names their estimate and carries their caveats."""

@@ -7,31 +7,3 @@ from distributions.models.results import Comparison, Draws, Overlap, Result, Ser
 from distributions.models.sets import PredictionSet
 from distributions.models.studies import Benchmark, MemberChoice, Validation
 from distributions.models.uploads import Batch, Part, Upload
-
-__all__ = [
-    "Application",
-    "Batch",
-    "Benchmark",
-    "BestEstimate",
-    "Comparison",
-    "Draws",
-    "Ensemble",
-    "Job",
-    "KnownReference",
-    "Member",
-    "MemberChoice",
-    "Overlap",
-    "Part",
-    "Pin",
-    "PredictionSet",
-    "Proteome",
-    "Result",
-    "Series",
-    "Sheet",
-    "SheetLabel",
-    "Status",
-    "StoredFile",
-    "Upload",
-    "Validation",
-    "Worker",
-]

@@ -2,7 +2,7 @@
 
 from django import template
 
-from distributions.services.reports.ensembles import marked_title
+from predictors.services.retired import marked_title
 
 register = template.Library()
 register.filter("titled", marked_title)

@@ -1,3 +1,3 @@
 """The admin's foundation, and its pages for the registry itself."""
 
-from predictors.admin import accounts, entries, events  # noqa: F401
+from predictors.admin import accounts, entries, events

@@ -13,13 +13,24 @@ from django.contrib.auth.password_validation import validate_password
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.urls import reverse
 from unfold.widgets import UnfoldAdminPasswordWidget
 
 from predictors.accounts.access import issue_token, revoke_token
 from predictors.accounts.people import DETAILS, is_locked, password_changed, save_user, unlock
-from predictors.admin.base import actor, badge, bound, confirm_page, form_page, link, page, render_page, url_of
-from predictors.admin.model_admins import ReadOnlyAdmin, RoleAdmin
+from predictors.admin.base import (
+    actor,
+    address,
+    badge,
+    bound,
+    confirm_page,
+    form_page,
+    link,
+    page,
+    render_page,
+    row_page,
+    url_of,
+)
+from predictors.admin.model_admins import ReadOnlyAdmin, RoleAdmin, column
 from predictors.admin.submissions import submission_key
 from predictors.models import ApiToken, Role, User
 
@@ -62,6 +73,7 @@ class UserAdmin(RoleAdmin):
     list_filter = ["role", "is_active"]
     search_fields = ["username", "first_name", "last_name", "email"]
     ordering = ["username"]
+    lock = column("", lambda user: link(address("unlock", user.pk), "Locked: unlock") if is_locked(user) else "")
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> User | None:
         user = super().get_object(request, object_id, from_field)
@@ -72,19 +84,14 @@ class UserAdmin(RoleAdmin):
     def save(self, row: User, relations: Mapping[str, Any], user: User, reason: str) -> None:
         save_user(row, actor=user, reason=reason)
 
-    @admin.display(description="")
-    def lock(self, user: User) -> str:
-        return link(reverse("admin:unlock", args=[user.pk]), "Locked: unlock") if is_locked(user) else ""
-
     def response_change(self, request: HttpRequest, obj: User) -> HttpResponse:
         if obj == request.user:
             update_session_auth_hash(request, obj)
         return super().response_change(request, obj)
 
 
-@page("predictors/user/<int:pk>/unlock/", "unlock", Role.CURATOR)
-def unlock_name(request: HttpRequest, pk: int) -> HttpResponse:
-    user = get_object_or_404(User, pk=pk)
+@row_page(User, "unlock", "unlock", Role.CURATOR)
+def unlock_name(request: HttpRequest, user: User) -> HttpResponse:
 
     return confirm_page(
         request,
@@ -118,6 +125,8 @@ class TokenAdmin(ReadOnlyAdmin):
     list_display = ["name", "start", "created", "status", "action"]
     list_display_links = None
     fields = ["name", "start", "created", "revoked"]
+    status = column("Status", lambda token: badge("revoked" if token.revoked else "active"))
+    action = column("", lambda token: "" if token.revoked else link(address("revoke_token", token.pk), "Revoke"))
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ApiToken]:
         return actor(request).tokens.all()
@@ -131,13 +140,6 @@ class TokenAdmin(ReadOnlyAdmin):
         _, secret = issue_token(user, name=name, actor=user, seed=submission_key(request))
         context = {"secret": secret, "address": request.build_absolute_uri("/").rstrip("/")}
         return render_page(request, "admin/new_token.html", "Your new token", context, crumbs=crumbs)
-
-    def status(self, token: ApiToken) -> str:
-        return badge("revoked" if token.revoked else "active")
-
-    @admin.display(description="")
-    def action(self, token: ApiToken) -> str:
-        return "" if token.revoked else link(reverse("admin:revoke_token", args=[token.pk]), "Revoke")
 
 
 @page("predictors/apitoken/<int:pk>/revoke/", "revoke_token")

@@ -1,6 +1,6 @@
 """What every admin page is built on. The pages of a model are in `model_admins`.
 
-- Decorate a view with `@page`, and return `render_page`, or `form_page` for a form that does one thing.
+- Decorate a view with `@page` or `@row_page`. Return `render_page`, or `form_page` for a form that does one thing.
 - A form that would overwrite rows names them in `form_page(about=...)`, and is refused if they change meanwhile.
 - A plain Django form in a template: `{% include "admin/form.html" %}`, or `"admin/field.html" with field=form.name`.
 - Classes for templates are listed at the top of static/protcensus/admin.css.
@@ -17,12 +17,13 @@ from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import models
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString
+from django.utils.text import capfirst
 
 from predictors.accounts.access import require
 from predictors.admin.submissions import Rows, once, opened_at, unchanged
@@ -46,11 +47,22 @@ def allowed(request: HttpRequest, role: Role) -> bool:
     return isinstance(request.user, User) and request.user.has_role(role)
 
 
+def address(name: str, *arguments: Any, **query: Any) -> str:
+    """The page "admin:`name`", with those of the `query` that are stated."""
+    stated = urlencode({key: value for key, value in query.items() if value}, doseq=True)
+    return reverse(f"admin:{name}", args=arguments) + (f"?{stated}" if stated else "")
+
+
 def url_of(model: type[models.Model], pk: Any = None, **query: Any) -> str:
     """A row's page, or without `pk` the model's list, filtered by `query`."""
-    name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
-    address = reverse(f"{name}_changelist") if pk is None else reverse(f"{name}_change", args=[pk])
-    return f"{address}?{urlencode(query)}" if query else address
+    name = f"{model._meta.app_label}_{model._meta.model_name}"
+    return address(f"{name}_changelist", **query) if pk is None else address(f"{name}_change", pk, **query)
+
+
+def crumbs_to(row: models.Model) -> Crumbs:
+    """The way to a row's page, through its model's list."""
+    plural = capfirst(str(row._meta.verbose_name_plural))
+    return [(plural, url_of(type(row))), (getattr(row, "name", str(row)), url_of(type(row), row.pk))]
 
 
 def row_id(text: str) -> int:
@@ -60,8 +72,8 @@ def row_id(text: str) -> int:
     return int(text)
 
 
-def link(address: str, text: object) -> SafeString:
-    return format_html('<a class="pc-link" href="{}">{}</a>', address, text)
+def link(url: str, text: object) -> SafeString:
+    return format_html('<a class="pc-link" href="{}">{}</a>', url, text)
 
 
 def badge(status: str) -> SafeString:
@@ -110,6 +122,20 @@ def page(route: str, name: str, role: Role = Role.VIEWER, *, writes: bool = True
             return view(request, *args, **kwargs)
 
         _pages.append(path(route, admin.site.admin_view(explained(checked, writes)), name=name))
+        return view
+
+    return register
+
+
+def row_page(rows: Any, path: str, name: str, role: Role = Role.VIEWER) -> Callable[[View], View]:
+    """A `page` at `path` below that of one of these rows, which are a model or a query. The view gets the row."""
+    meta = (rows.model if isinstance(rows, models.QuerySet) else rows)._meta
+
+    def register(view: View) -> View:
+        @page(f"{meta.app_label}/{meta.model_name}/<int:pk>/{path}/", name, role)
+        def with_row(request: HttpRequest, pk: int, **more: Any) -> HttpResponseBase:
+            return view(request, get_object_or_404(rows, pk=pk), **more)
+
         return view
 
     return register
@@ -181,10 +207,10 @@ def form_page(
     if form.is_valid():
         with refusals_on(form):
             with nullcontext() if about is None else unchanged(request, about):
-                address = act(**form.cleaned_data)
+                onward = act(**form.cleaned_data)
             if done:
                 messages.success(request, done)
-            return redirect(address)
+            return redirect(onward)
     opened = "" if about is None else opened_at(request, about)
     shown = {
         "form": form,

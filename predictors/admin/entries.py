@@ -9,20 +9,22 @@ from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.html import format_html_join
+from django.utils.html import format_html, format_html_join
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
-from predictors.admin.base import link, url_of
+from predictors.admin.base import address, badge, link, url_of
 from predictors.admin.fields import Classes, Groups, Lines, Meaning, ModeOrganisms, Names, menu_names
-from predictors.admin.model_admins import RoleAdmin
+from predictors.admin.model_admins import RoleAdmin, column
 from predictors.domain.matrix import NO_CALL
 from predictors.models import ConfusionMatrix, LabelRule, Organism, Predictor, Scheme, Version
 from predictors.models.predictors import oldest_first
 from predictors.services.entries import permanent_fields
+from predictors.services.retired import retired_mark
 
 
 class EntryAdmin(RoleAdmin):
     as_lines: dict[str, type[Lines]] = {}  # The fields that hold JSON.
+    short_name = column("Short name", lambda row: row.slug)
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> forms.Field | None:
         if lines := self.as_lines.get(db_field.name):
@@ -52,9 +54,6 @@ class EntryAdmin(RoleAdmin):
             return names
         return [self._shown(name) if name in self.as_lines else name for name in names]
 
-    def short_name(self, row: Any) -> str:
-        return row.slug
-
     def save_form(self, request: HttpRequest, form: forms.ModelForm, change: bool) -> Any:
         row = super().save_form(request, form, change)
         for name in self.as_lines if change else ():
@@ -81,9 +80,7 @@ class OrganismAdmin(EntryAdmin):
     list_display = ["name", "short_name", "parent", "other_names"]
     list_select_related = ["parent"]
     search_fields = ["name", "slug", "synonyms"]
-
-    def other_names(self, organism: Organism) -> str:
-        return ", ".join(organism.synonyms)
+    other_names = column("Other names", lambda organism: ", ".join(organism.synonyms))
 
 
 @admin.register(Scheme)
@@ -93,10 +90,7 @@ class SchemeAdmin(EntryAdmin):
     as_lines = {"classes": Classes, "groups": Groups}
     list_display = ["name", "short_name", "its_classes"]
     search_fields = ["name", "slug", "classes"]
-
-    @admin.display(description="classes")
-    def its_classes(self, scheme: Scheme) -> str:
-        return ", ".join(scheme.class_names)
+    its_classes = column("Classes", lambda scheme: ", ".join(scheme.class_names))
 
 
 @admin.register(Predictor)
@@ -118,6 +112,9 @@ class PredictorAdmin(EntryAdmin):
     list_filter = ["kind", "scheme", "category"]
     list_select_related = ["scheme"]
     search_fields = ["name", "slug"]
+    performance = column(
+        "Performance", lambda row: link(address("predictor_history", row.pk), "By version and benchmark")
+    )
 
     def get_queryset(self, request: HttpRequest) -> models.QuerySet[Predictor]:
         return super().get_queryset(request).prefetch_related("versions")
@@ -141,10 +138,8 @@ class PredictorAdmin(EntryAdmin):
     @admin.display(description="versions")
     def its_versions(self, predictor: Predictor) -> str:
         versions = oldest_first(predictor.versions.all())
-        return format_html_join(", ", "{}", ([link(url_of(Version, one.pk), one.title)] for one in versions))
-
-    def performance(self, predictor: Predictor) -> str:
-        return link(reverse("admin:predictor_history", args=[predictor.pk]), "By version and benchmark")
+        links = format_html_join(", ", "{}", ([link(url_of(Version, one.pk), one.title)] for one in versions))
+        return format_html("{} {}", links, badge("retired") if any(map(retired_mark, versions)) else "")
 
 
 @admin.register(Version)
@@ -156,24 +151,16 @@ class VersionAdmin(EntryAdmin):
     list_select_related = ["predictor", "linked_to"]
     search_fields = ["ref", "predictor__name"]
     ordering = ["ref"]
+    name = column("Version", lambda version: str(version) + retired_mark(version), "ref")
+    approved_matrices = column(
+        "Approved matrices", lambda row: link(url_of(ConfusionMatrix, version=row.pk), row.approved), "approved"
+    )
+    borrows_matrices_of = column("Borrows matrices of", lambda version: version.linked_to)
+    labels = column("Labels", lambda version: link(url_of(LabelRule, version__id__exact=version.pk), "Label rules"))
 
     def get_queryset(self, request: HttpRequest) -> models.QuerySet[Version]:
         approved = Count("matrices", filter=Q(matrices__status=ConfusionMatrix.Status.APPROVED))
         return super().get_queryset(request).annotate(approved=approved)
-
-    @admin.display(description="version", ordering="ref")
-    def name(self, version: Version) -> str:
-        return str(version)
-
-    @admin.display(ordering="approved")
-    def approved_matrices(self, version: Any) -> str:
-        return link(url_of(ConfusionMatrix, version=version.pk), version.approved)
-
-    def borrows_matrices_of(self, version: Version) -> Version | None:
-        return version.linked_to
-
-    def labels(self, version: Version) -> str:
-        return link(url_of(LabelRule, version__id__exact=version.pk), "Label rules")
 
 
 @admin.register(LabelRule)
@@ -185,9 +172,5 @@ class LabelRuleAdmin(EntryAdmin):
     list_filter = ["scheme", "version"]
     list_select_related = ["version", "scheme", "organism"]
     search_fields = ["label", "version__ref"]
-
-    def means(self, rule: LabelRule) -> str:
-        return " or ".join(rule.classes) or NO_CALL
-
-    def only_in(self, rule: LabelRule) -> Organism | None:
-        return rule.organism
+    means = column("Means", lambda rule: " or ".join(rule.classes) or NO_CALL)
+    only_in = column("Only in", lambda rule: rule.organism)

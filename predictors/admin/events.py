@@ -10,7 +10,7 @@ from django.utils.html import format_html, format_html_join
 from unfold.contrib.filters.admin import RangeDateFilter
 
 from predictors.admin.base import actor, link, url_of, utc
-from predictors.admin.model_admins import ReadOnlyAdmin
+from predictors.admin.model_admins import ReadOnlyAdmin, column
 from predictors.models import Event
 
 
@@ -43,25 +43,14 @@ class EventAdmin(ReadOnlyAdmin):
     list_filter_submit = True
     list_select_related = ["actor"]
     search_fields = ["summary", "reason", "actor__username", "actor__first_name", "actor__last_name"]
+    when = column("When", lambda event: utc(event.at), "id")
+    who = column("Who", author)
+    what = column("What", lambda event: link(url, event.summary) if (url := subject_url(event)) else event.summary)
+    before = column("Before", lambda event: _side(event, 0))
+    after = column("After", lambda event: _side(event, 1))
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Event]:
         return Event.objects.seen_by(actor(request))
-
-    @admin.display(ordering="id")
-    def when(self, event: Event) -> str:
-        return utc(event.at)
-
-    def who(self, event: Event) -> str:
-        return author(event)
-
-    def what(self, event: Event) -> str:
-        return link(address, event.summary) if (address := subject_url(event)) else event.summary
-
-    def before(self, event: Event) -> str:
-        return _side(event, 0)
-
-    def after(self, event: Event) -> str:
-        return _side(event, 1)
 
 
 def _model_of(event: Event) -> Any:

@@ -15,6 +15,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 from predictors.domain.matrix import NO_CALL, spelling
 from predictors.domain.schemes import SchemeClass
 from predictors.models import Predictor
+from predictors.services.retired import retired_mark
 from predictors.services.snapshot import Snapshot
 
 Rows = list[list[str]]
@@ -53,7 +54,7 @@ def menu(label: str, choices: Iterable[tuple[Any, str]], blank: str = "Choose…
 def version_choices(registry: Snapshot, *, ensembles: bool = False) -> list[tuple[str, str]]:
     """A menu's versions. Names need not be unique, so each also shows its ref."""
     return [
-        (version.ref, f"{version.title} ({version})")
+        (version.ref, f"{version.title} ({version}){retired_mark(version)}")
         for version in registry.versions.values()
         if ensembles or version.predictor.kind != Predictor.Kind.ENSEMBLE
     ]

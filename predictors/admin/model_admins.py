@@ -1,16 +1,18 @@
 """The pages of a model. Permissions come from roles, and every write goes through a service.
 
 - A model that people edit: subclass `RoleAdmin`, and override `save` if it has a service of its own.
-- A model that they only read: `ReadOnlyAdmin`. With a method `show(request, pk)`, that is a row's page.
+- A model that they only read: `ReadOnlyAdmin`. With a method `show(request, row)`, that is a row's page.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from django import forms
+from django.contrib import admin
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, reverse
 from django.utils.http import urlencode
 from django.utils.text import capfirst
@@ -20,6 +22,11 @@ from predictors.admin.base import REFUSALS, actor, add_refusal, allowed, explain
 from predictors.admin.submissions import deleted_with, opened_at, unchanged
 from predictors.models import Role, User
 from predictors.services.entries import delete_entry, rows_listing, save_entry
+
+
+def column(heading: str, cell: Callable[[Any], object], order: str | None = None) -> Any:
+    """A column of a model's list, for an attribute of its admin. `order` is the field that sorts it."""
+    return staticmethod(admin.display(cell, description=heading, ordering=order))
 
 
 class RoleAdmin(ModelAdmin):
@@ -44,6 +51,10 @@ class RoleAdmin(ModelAdmin):
     def save(self, row: Any, relations: Mapping[str, Any], user: User, reason: str) -> None:
         """Saves a row through its service. `relations` holds the form's many-to-many values."""
         save_entry(row, actor=user, relations=relations, reason=reason)
+
+    def shown_rows(self) -> QuerySet[Any]:
+        """Where `show` finds its row."""
+        return self.model._default_manager.all()
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return self.has_view_permission(request)
@@ -80,7 +91,7 @@ class RoleAdmin(ModelAdmin):
             return super().change_view(request, object_id, *args, **kwargs)
         if not self.has_view_permission(request):
             raise PermissionDenied
-        return self.show(request, row_id(object_id))
+        return self.show(request, get_object_or_404(self.shown_rows(), pk=row_id(object_id)))
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:

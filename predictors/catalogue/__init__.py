@@ -7,8 +7,6 @@ from pathlib import Path
 from predictors.catalogue.document import document_of, parse
 from predictors.domain.registry import Registry
 
-__all__ = ["document_of", "parse", "shipped"]
-
 DATA = Path(__file__).parent / "data"
 
 

@@ -5,23 +5,3 @@ from predictors.models.past import EVER, EarlierState, KeepsHistory
 from predictors.models.predictors import LabelRule, Predictor, Version
 from predictors.models.schemes import Organism, Scheme
 from predictors.models.shipped import ShippedEntry
-
-__all__ = [
-    "EVER",
-    "ApiToken",
-    "ConfusionMatrix",
-    "EarlierState",
-    "Event",
-    "KeepsHistory",
-    "LabelRule",
-    "Organism",
-    "Predictor",
-    "Role",
-    "Scheme",
-    "SentForm",
-    "ShippedEntry",
-    "StatusChange",
-    "User",
-    "Version",
-    "WriteLock",
-]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from django.http import HttpRequest, HttpResponseBase
 
-from distributions.admin.reports.viewing import View, address
+from distributions.admin.reports.viewing import View
 from distributions.analysis.caveats import by_sentence
 from distributions.analysis.wording import is_rest, percent, series, shares_title, told_apart
 from distributions.api.reports.queries import AcrossQuery
@@ -14,7 +14,7 @@ from distributions.charts.intervals import Dot, interval_dots
 from distributions.charts.tables import CSV_ONLY, Lazily
 from distributions.models import Result
 from distributions.services.reports.across import AcrossProteomes, ProteomeShares, across_proteomes, versions_in_use
-from predictors.admin.base import page, url_of
+from predictors.admin.base import address, page, url_of
 from predictors.api.base import AsOf
 
 CAVEATS_SHOWN = 8

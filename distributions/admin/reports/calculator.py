@@ -4,7 +4,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponseBase
 
 from distributions.admin.menus import ROWS
-from distributions.admin.reports.viewing import View, address
+from distributions.admin.reports.viewing import View
 from distributions.analysis.summary import summarise
 from distributions.charts import Figure, matrix_heatmap
 from distributions.charts.matrices import matrix_csv
@@ -12,7 +12,7 @@ from distributions.charts.results import result_charts
 from distributions.charts.tables import csv_text
 from distributions.services.example import MATRIX, SOURCE
 from distributions.services.results.calculator import correct_counts
-from predictors.admin.base import cause_of, page, refusals_on
+from predictors.admin.base import address, cause_of, page, refusals_on
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix, spelling
 from predictors.formats.matrices.reading import parse_matrix

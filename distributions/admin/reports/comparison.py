@@ -8,15 +8,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponseBase
 from msgspec import structs
 
-from distributions.admin.reports.viewing import (
-    TRAINING,
-    Query,
-    View,
-    address,
-    narrowing_link,
-    proteome_view,
-    result_link,
-)
+from distributions.admin.reports.viewing import TRAINING, Query, View, narrowing_link, proteome_view, result_link
 from distributions.analysis.answers import Distance, MatrixUsed, StoredResult
 from distributions.analysis.methods_text import comparison_methods
 from distributions.analysis.summary import summarise, summarise_comparison
@@ -33,14 +25,14 @@ from distributions.services.reports.timeline import last_change
 from distributions.services.results.comparisons import compare_proteome
 from distributions.services.results.selection import Question, choose_answers, questions_of, shortlist, standing
 from distributions.services.studies.validations import latest_validation, why_outdated
-from predictors.admin.base import url_of
+from predictors.admin.base import address, url_of
 from predictors.admin.fields import menu_names
 from predictors.models import ConfusionMatrix
 from predictors.services.snapshot import Snapshot
 
 
-def comparison_page(request: HttpRequest, pk: int) -> HttpResponseBase:
-    proteome, view = proteome_view(request, pk, "distributions_proteome_change")
+def comparison_page(request: HttpRequest, proteome: Proteome) -> HttpResponseBase:
+    view = proteome_view(request, proteome, "distributions_proteome_change")
     view.choose_method()
     view.choose_metric()
     view.choose_date()
@@ -55,7 +47,7 @@ def comparison_page(request: HttpRequest, pk: int) -> HttpResponseBase:
 
         def two_versions(pair: Distance) -> str:
             kept = {name: query.get(name) for name in ("scheme", "method", "as_of")}
-            return address("two_versions", pk, a=pair.a, b=pair.b, **kept)
+            return address("two_versions", proteome.pk, a=pair.a, b=pair.b, **kept)
 
         if results:
             where = f" of {proteome.name}" + f", on {results[0].proteins:,} shared proteins" * query["shared"]
@@ -84,7 +76,7 @@ def _settle_versions(view: View, proteome: Proteome, query: Query, registry: Sna
     view["questions"] = [
         (
             structs.replace(one, name=names[one.scheme], derived=one.derived or _adds_nothing(one, questions, view)),
-            address("distributions_proteome_change", proteome.pk, scheme=one.scheme, **kept),
+            url_of(Proteome, proteome.pk, scheme=one.scheme, **kept),
         )
         for one in questions
     ]

@@ -7,14 +7,14 @@ from django.http import HttpRequest, HttpResponseBase
 from django.utils.datastructures import MultiValueDict
 
 from distributions.admin.menus import proteome_choices
-from distributions.admin.reports.viewing import View, address
+from distributions.admin.reports.viewing import View
 from distributions.analysis.contrasts.wording import methods_text
 from distributions.api.contrasts import ContrastQuery
 from distributions.charts.contrasts import contrast_charts
 from distributions.models import Proteome, Result
 from distributions.services.reports.contrasts import Chosen, groups_of, stored_contrast
 from distributions.stored_files import scratch_file
-from predictors.admin.base import page
+from predictors.admin.base import address, page
 from predictors.admin.fields import Ticks, menu, menu_names
 from predictors.api.base import path_of
 from predictors.domain.errors import InputError

@@ -10,15 +10,16 @@ from distributions.api.reports.queries import OneClassQuery
 from distributions.charts import COUNT, PERCENT, SHARE, TEXT, Figure, Table, of_estimate
 from distributions.charts.comparisons import BEST
 from distributions.charts.shares import Bar, share_bars
+from distributions.models import Proteome
 from distributions.services.reports.one_class import one_class, widest_schemes
 from distributions.services.results.selection import questions
-from predictors.admin.base import page
+from predictors.admin.base import row_page
 from predictors.api.base import AsOf
 
 
-@page("distributions/proteome/<int:pk>/class/", "one_class")
-def one_class_page(request: HttpRequest, pk: int) -> HttpResponseBase:
-    proteome, view = proteome_view(request, pk, "one_class")
+@row_page(Proteome, "class", "one_class")
+def one_class_page(request: HttpRequest, proteome: Proteome) -> HttpResponseBase:
+    view = proteome_view(request, proteome, "one_class")
     with view.explaining():
         widest = widest_schemes(questions(proteome, **view.asked(AsOf)))
         organism = view.registry.organism(proteome.organism_id)

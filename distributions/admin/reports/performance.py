@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from distributions.admin.reports.viewing import TRAINING, Titles, View, address
+from distributions.admin.reports.viewing import TRAINING, Titles, View
 from distributions.charts import COUNT, MOMENT, PERCENT, SPREAD, TEXT, Chart, Figure, Link, Table
 from distributions.charts.heatmaps import Cell, heatmap
 from distributions.charts.intervals import Dot, accuracy_dots, interval_dots
@@ -22,7 +21,7 @@ from distributions.services.reports.performance import (
     leaderboards,
     predictor_performance,
 )
-from predictors.admin.base import page, url_of
+from predictors.admin.base import address, crumbs_to, page, row_page, url_of
 from predictors.api.base import AsOf
 from predictors.models import ConfusionMatrix, Predictor
 
@@ -39,11 +38,9 @@ class BoardQuery(AsOf):
     matrix = serializers.IntegerField(required=False)
 
 
-@page("predictors/predictor/<int:pk>/performance/", "predictor_history")
-def predictor_page(request: HttpRequest, pk: int) -> HttpResponseBase:
-    predictor = get_object_or_404(Predictor, pk=pk)
-    crumbs = [("Predictors", url_of(Predictor)), (predictor.name, url_of(Predictor, pk))]
-    view = View(request, "Performance", crumbs=crumbs, stem=predictor.slug)
+@row_page(Predictor, "performance", "predictor_history")
+def predictor_page(request: HttpRequest, predictor: Predictor) -> HttpResponseBase:
+    view = View(request, "Performance", crumbs=crumbs_to(predictor), stem=predictor.slug)
     view.choose_date()
     with view.explaining():
         as_of, titles = view.asked(AsOf).get("as_of"), view.titles

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from django.http import HttpRequest, HttpResponseBase
 
-from distributions.admin.reports.viewing import Query, Titles, address, proteome_view
+from distributions.admin.reports.viewing import Query, Titles, proteome_view
 from distributions.analysis.caveats import by_sentence
 from distributions.analysis.summary import Summary
 from distributions.analysis.wording import estimate_title, label_sources, percent, series, shares_title
@@ -17,7 +17,7 @@ from distributions.charts.tables import CSV_ONLY
 from distributions.models import BestEstimate, Proteome, Result
 from distributions.services.reports.timeline import LargestMove, StepBest, StepChange, Timeline, timeline
 from distributions.services.results.selection import questions
-from predictors.admin.base import page, url_of
+from predictors.admin.base import address, row_page, url_of
 
 CHANGES = {
     "added": "added",
@@ -29,9 +29,9 @@ CHANGES = {
 }
 
 
-@page("distributions/proteome/<int:pk>/timeline/", "timeline")
-def timeline_page(request: HttpRequest, pk: int) -> HttpResponseBase:
-    proteome, view = proteome_view(request, pk, "timeline")
+@row_page(Proteome, "timeline", "timeline")
+def timeline_page(request: HttpRequest, proteome: Proteome) -> HttpResponseBase:
+    view = proteome_view(request, proteome, "timeline")
     with view.explaining():
         query = view.asked(DistancesQuery)
         found = timeline(proteome, **query)
@@ -41,7 +41,7 @@ def timeline_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         view["left_out"] = found.left_out
         if found.earlier:
             earlier = query | {"scheme": found.scheme, "as_of": found.earlier.isoformat()}
-            view["further"] = Link("Earlier steps", address("timeline", pk, **earlier))
+            view["further"] = Link("Earlier steps", address("timeline", proteome.pk, **earlier))
         if found.steps:
             bests = {number: step.best for number, step in enumerate(found.steps, 1) if step.best}
             view.show(_steps(found, proteome, query, view.titles), *_shares(found, query["method"], view.titles))
@@ -103,7 +103,7 @@ def _steps(found: Timeline, proteome: Proteome, query: Query, titles: Titles) ->
     rows = []
     for number, step in enumerate(found.steps, 1):
         then, cause = query | {"scheme": found.scheme, "as_of": step.at.isoformat()}, step.cause
-        comparison = address("distributions_proteome_change", proteome.pk, **then)
+        comparison = url_of(Proteome, proteome.pk, **then)
         rows.append(
             [
                 Link(str(number), comparison),

@@ -22,14 +22,14 @@ from distributions.models import Proteome
 from distributions.services.reports.changed_calls import ChangedCalls, Rows, are_ids, changed_calls, two_results
 from distributions.services.results.comparisons import compare_proteome, compare_results
 from distributions.services.results.selection import Question, questions
-from predictors.admin.base import cause_of, page
+from predictors.admin.base import cause_of, row_page
 from predictors.api.base import AsOf
 from predictors.domain.errors import InputError
 
 
-@page("distributions/proteome/<int:pk>/two-versions/", "two_versions")
-def two_versions_page(request: HttpRequest, pk: int) -> HttpResponseBase:
-    proteome, view = proteome_view(request, pk, "two_versions")
+@row_page(Proteome, "two-versions", "two_versions")
+def two_versions_page(request: HttpRequest, proteome: Proteome) -> HttpResponseBase:
+    view = proteome_view(request, proteome, "two_versions")
     with view.explaining():
         method = view.asked(AcrossQuery)["method"]
         check_method(method)

@@ -9,9 +9,6 @@ from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
-from django.urls import reverse
-from django.utils.http import urlencode
 from rest_framework.serializers import Serializer
 
 from distributions.admin.charts import page_or_download
@@ -20,13 +17,13 @@ from distributions.analysis.summary import Summary
 from distributions.analysis.wording import estimate_title, series, with_marks
 from distributions.charts import Chart, Link
 from distributions.models import Proteome, Result
-from distributions.services.reports.ensembles import retired_refs
 from distributions.stats.distances import METRICS
 from distributions.stats.estimators import estimators
-from predictors.admin.base import Crumbs, cause_of, render_page, url_of
+from predictors.admin.base import Crumbs, address, cause_of, crumbs_to, render_page, url_of
 from predictors.admin.fields import menu_names
 from predictors.domain.errors import InputError
 from predictors.models import Predictor
+from predictors.services.retired import RETIRED, retired_refs
 from predictors.services.snapshot import Snapshot, load_registry
 
 METHOD_NAMES = {"robust": "robust (recommended)", "raw": "raw (not corrected)"}
@@ -118,18 +115,13 @@ def _flat(errors: Mapping[str, Any]) -> Iterator[tuple[str, list[str]]]:
         yield name, next(iter(causes.values())) if isinstance(causes, dict) else causes
 
 
-def address(name: str, *arguments: Any, **query: Any) -> str:
-    stated = urlencode({key: value for key, value in query.items() if value}, doseq=True)
-    return reverse(f"admin:{name}", args=arguments) + (f"?{stated}" if stated else "")
-
-
-def proteome_view(request: HttpRequest, pk: int, tab: str) -> tuple[Proteome, View]:
-    proteome = get_object_or_404(Proteome.objects.select_related("organism", "id_map"), pk=pk)
-    view = View(request, proteome.name, crumbs=[("Proteomes", url_of(Proteome))], stem=proteome.slug)
+def proteome_view(request: HttpRequest, proteome: Proteome, tab: str) -> View:
+    view = View(request, proteome.name, crumbs=crumbs_to(proteome)[:1], stem=proteome.slug)
     kept = {name: request.GET.get(name) for name in ("scheme", "method", "as_of")}
-    view["tabs"] = [(text, address(name, pk, **kept), name == tab) for text, name in TABS.items()]
-    view["proteome"] = proteome
-    return proteome, view
+    view.update(
+        tabs=[(text, address(name, proteome.pk, **kept), name == tab) for text, name in TABS.items()], proteome=proteome
+    )
+    return view
 
 
 def narrowing_link(proteome: Proteome, scheme: str | None) -> Link:
@@ -152,7 +144,7 @@ class Titles:
         self.as_of: datetime | None = None
 
     def __call__(self, ref: str) -> str:
-        return self.unique.get(ref, ref) + " (retired)" * self.is_retired(ref)
+        return self.unique.get(ref, ref) + RETIRED * self.is_retired(ref)
 
     @cached_property
     def retired(self) -> set[str]:

@@ -1,29 +1,10 @@
-"""What reports say of ensembles."""
+"""What a methods text says of ensembles."""
 
 from collections.abc import Iterable
-from datetime import datetime
 
 from distributions.analysis.answers import Result
 from distributions.analysis.wording import series
 from distributions.models import Ensemble
-from predictors.models import EVER, Predictor, Version
-
-RETIRED = " (retired)"
-
-
-def retired_refs(as_of: datetime | None = None) -> set[str]:
-    """The versions of the ensembles that had been retired by then."""
-    return set(Ensemble.objects.filter(retirement__at__lte=as_of or EVER).values_list("version__ref", flat=True))
-
-
-def retired_mark(version: Version) -> str:
-    """What follows the name of a retired ensemble. Any other version has nothing."""
-    is_ensemble = version.predictor.kind == Predictor.Kind.ENSEMBLE
-    return RETIRED * (is_ensemble and version.ref in retired_refs())
-
-
-def marked_title(version: Version) -> str:
-    return version.title + retired_mark(version)
 
 
 def ensembles_described(results: Iterable[Result]) -> dict[str, str]:

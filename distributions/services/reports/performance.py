@@ -7,13 +7,13 @@ import msgspec
 from msgspec import Struct, structs
 
 from distributions.models import Ensemble
-from distributions.services.reports.ensembles import retired_refs
 from distributions.stats.ensembles.training import MemberScore
 from predictors.domain.errors import InputError, NotFound
 from predictors.domain.performance import Performance, performance
 from predictors.models import ConfusionMatrix, Predictor
 from predictors.models.predictors import oldest_first
 from predictors.services.accuracy_history import PastMatrix, past_matrix, predictor_history
+from predictors.services.retired import retired_refs
 from predictors.services.snapshot import Snapshot, load_registry
 
 Key = tuple[str, str, tuple[str, ...]]
