@@ -10,11 +10,14 @@ from typing import Any
 
 from django.conf import settings
 from django.core.files.uploadhandler import StopUpload, TemporaryFileUploadHandler
+from django.db import DataError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.http.request import split_domain_port, validate_host
 from django.template import loader
 from django.utils.deprecation import MiddlewareMixin
 
+from predictors.domain.documents import check_document
+from predictors.domain.errors import InputError
 from predictors.history.locking import DATABASE_FAULTS, was_locked_out
 
 log = logging.getLogger(__name__)
@@ -47,46 +50,25 @@ def known_hosts(view: View) -> View:
     return guarded
 
 
-def size_limit(view: View) -> View:
-    """Refuses before the body is read. Django never reads more than the length that a request states."""
+class Guards(MiddlewareMixin):
+    """Refuses what no view could take, and explains the database's failures, to pages and REST calls alike."""
 
-    def guarded(request: HttpRequest) -> HttpResponseBase:
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        # Before the body is read. Django never reads more than the length that a request states.
         limit, length = settings.UPLOAD_LIMITS["unpacked_bytes"], str(request.META.get("CONTENT_LENGTH", ""))
         if length.isdecimal() and int(length) > limit + FORM_BYTES:
             cause = f"the upload has {int(length):,} bytes, over the limit of {limit:,}"
             return JsonResponse({"detail": f"{cause}; send less at once, or raise PROTCENSUS_MAX_BYTES"}, status=413)
-        return view(request)
-
-    return guarded
-
-
-def closing_uploads(view: View) -> View:
-    """Django leaves a file that was cut short, as by a full disk, on that disk until the garbage is next collected."""
-
-    def guarded(request: HttpRequest) -> HttpResponseBase:
         try:
-            return view(request)
-        finally:
-            for handler in request.upload_handlers:
-                with suppress(OSError):
-                    handler.upload_interrupted()
+            check_document([request.path, dict(request.GET.lists())])
+        except InputError as error:
+            return JsonResponse({"detail": f"the address is not valid: {error}"}, status=400)
+        return None
 
-    return guarded
-
-
-def content_policy(view: View) -> View:
-    def guarded(request: HttpRequest) -> HttpResponseBase:
-        response = view(request)
-        response.setdefault("Content-Security-Policy", CONTENT_POLICY)
-        return response
-
-    return guarded
-
-
-class DatabaseOutages(MiddlewareMixin):
-    """Answers 503, to a page or a REST call, when the database is down, full or locked for too long."""
-
-    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        # Django keeps most numbers that are out of range from the database, but not those that name a row.
+        if isinstance(error, DataError) or (isinstance(error, OverflowError) and "SQLite" in str(error)):
+            return JsonResponse({"detail": "a value is too large, or of a kind that cannot be stored"}, status=400)
         if not isinstance(error, DATABASE_FAULTS):
             return None
         log.warning("the database failed: %s", error)
@@ -95,6 +77,14 @@ class DatabaseOutages(MiddlewareMixin):
         if request.path.startswith("/api/"):
             return JsonResponse({"detail": cause}, status=503)
         return HttpResponse(loader.render_to_string("503.html", {"cause": cause}), status=503)
+
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        # Django leaves a file that was cut short, as by a full disk, on that disk until the garbage is next collected.
+        for handler in request.upload_handlers:
+            with suppress(OSError):
+                handler.upload_interrupted()
+        response.setdefault("Content-Security-Policy", CONTENT_POLICY)
+        return response
 
 
 class MembersUploads(TemporaryFileUploadHandler):

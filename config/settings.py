@@ -54,11 +54,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "config.guards.known_hosts",
     "django.middleware.security.SecurityMiddleware",
-    "config.guards.content_policy",
-    "config.guards.size_limit",
-    "config.guards.closing_uploads",
-    "config.guards.DatabaseOutages",
-    "config.bad_input.BadValues",
+    "config.guards.Guards",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

@@ -28,14 +28,13 @@ from predictors.services.snapshot import load_registry
 
 
 class BenchmarkForm(StudyForm):
+    predictions = set_menu("Predictions", experimental=False)
+    proteome = None
     name = forms.CharField(
         max_length=200, help_text="Such as Swiss-Prot 2024. Matrices of the same name are ranked against each other."
     )
     independent = independence("the tool")
     field_order = ["predictions", "reference", "name", "scheme", "exclude", "independent"]
-
-    def more_fields(self) -> dict[str, forms.Field]:
-        return {"predictions": set_menu("Predictions", experimental=False)}
 
 
 @admin.register(Benchmark)

@@ -11,7 +11,7 @@ from django.utils.html import format_html, format_html_join
 from distributions.admin.members import ComparingAdmin, MembersForm
 from distributions.admin.reports.viewing import Titles
 from distributions.admin.rules import steps_table
-from distributions.admin.studies import Findings, matrix_facts, starting, tally_table
+from distributions.admin.studies import Findings, matrix_facts, tally_table
 from distributions.analysis.ensembles.voting import AT_CHANCE
 from distributions.analysis.wording import percent
 from distributions.charts import COUNT, DECIMAL, PERCENT, TEXT, Chart, Figure, Link, Table
@@ -26,7 +26,7 @@ from distributions.services.studies.ensembles import (
     retire_ensemble,
 )
 from distributions.stats.ensembles.tree import rules
-from predictors.admin.base import actor, badge, bound, confirm_page, crumbs_to, form_page, link, page, row_page, url_of
+from predictors.admin.base import actor, badge, bound, crumbs_to, form_page, link, page, row_page, url_of
 from predictors.admin.fields import ReasonForm
 from predictors.models import Predictor, Role, Version
 from predictors.services.snapshot import load_registry
@@ -144,7 +144,7 @@ def _applied(ensemble: Ensemble) -> Table:
 def retire(request: HttpRequest, ensemble: Ensemble) -> HttpResponse:
     require_may_retire(ensemble, actor(request))
     intro = "Its calls are withdrawn from every proteome, and it makes no more. Past results stay. This is final."
-    return confirm_page(
+    return form_page(
         request,
         "Retire the ensemble",
         partial(retire_ensemble, ensemble),
@@ -167,12 +167,12 @@ def vote_from_matrices(request: HttpRequest) -> HttpResponse:
     )
     titles = Titles(registry)
     form = bound(MembersForm, request, candidates=[(ref, f"{titles(ref)} ({schemes})") for schemes, ref in measured])
-    act = starting(request_ensemble, request, method=Ensemble.Method.VOTE)
+    vote = partial(request_ensemble, method=Ensemble.Method.VOTE)
     intro = (
         "The members are ranked by the accuracy in their approved matrices, and must answer the same question. The "
         "vote has no matrix of its own, so its shares stay uncorrected until you benchmark it."
     )
     crumbs = [("Ensembles", url_of(Ensemble))]
     return form_page(
-        request, "Build a vote without a reference", form, act, button="Build the vote", intro=intro, crumbs=crumbs
+        request, "Build a vote without a reference", vote, form, button="Build the vote", intro=intro, crumbs=crumbs
     )

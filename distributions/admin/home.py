@@ -7,7 +7,7 @@ from distributions.admin.file_rows import file_rows
 from distributions.models import PredictionSet, Proteome, Upload
 from distributions.services.attention import attention
 from distributions.services.example import remove_example
-from predictors.admin.base import actor, confirm_page, page, render_page
+from predictors.admin.base import actor, form_page, page, render_page
 from predictors.admin.events import subject_url
 from predictors.models import Event, Role
 
@@ -35,7 +35,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @page("example/remove/", "remove_example", Role.CURATOR)
 def remove(request: HttpRequest) -> HttpResponse:
-    return confirm_page(
+    return form_page(
         request,
         "Remove the example",
         remove_example,

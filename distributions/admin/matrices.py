@@ -14,7 +14,7 @@ from distributions.admin.new_matrix import add_matrix
 from distributions.charts import MOMENT, TEXT, Table
 from distributions.charts.matrices import counts_table, difference_table, heatmap, performance_tables
 from distributions.models import Result
-from predictors.admin.base import badge, cause_of, confirm_page, row_page, url_of
+from predictors.admin.base import badge, cause_of, form_page, row_page, url_of
 from predictors.admin.events import author
 from predictors.admin.fields import OptionalReasonForm, ReasonForm
 from predictors.admin.model_admins import ReadOnlyAdmin, column
@@ -120,7 +120,7 @@ def _charts(row: ConfusionMatrix) -> dict[str, Any]:
 def approve(request: HttpRequest, row: ConfusionMatrix) -> HttpResponseBase:
     """Takes the form on a draft's page, and shows a page of its own only if the approval is refused."""
 
-    return confirm_page(
+    return form_page(
         request,
         "Approve",
         partial(approve_matrix, row),
@@ -140,9 +140,8 @@ def retract(request: HttpRequest, row: ConfusionMatrix) -> HttpResponseBase:
     effect = "no result changes" if is_draft else "any that it replaced is used again"
     if row.status == Status.SUPERSEDED:
         effect = "its correction stays in use"
-    context = {} if is_draft else at_stake(request, row)
 
-    return moves_csv(request, row) or confirm_page(
+    return moves_csv(request, row) or form_page(
         request,
         verb,
         partial(retract_matrix, row),
@@ -152,7 +151,7 @@ def retract(request: HttpRequest, row: ConfusionMatrix) -> HttpResponseBase:
         done="Turned down." if is_draft else "Retracted. The results follow in a moment.",
         crumbs=[(heading(row), url_of(ConfusionMatrix, row.pk))],
         template="admin/retract.html",
-        context=context,
         bar=bar_to_retraction(row),
         about=_with_rivals(row),
+        **({} if is_draft else at_stake(request, row)),
     )

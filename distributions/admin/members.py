@@ -1,6 +1,7 @@
 """Picking an ensemble's members with their diversity in view, and building it."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -10,7 +11,7 @@ from django.http import HttpRequest
 from django.utils.text import slugify
 
 from distributions.admin.reports.viewing import Titles
-from distributions.admin.studies import Findings, StudyAdmin, StudyForm, independence, starting, tally_table
+from distributions.admin.studies import Findings, StudyAdmin, StudyForm, independence, tally_table
 from distributions.analysis.ensembles.answers import MemberCandidate, Survey
 from distributions.charts import COUNT, PERCENT, SPREAD, TEXT, Figure, Table
 from distributions.charts.ensembles import ERRORS, correlation_heatmap, error_lines
@@ -18,6 +19,7 @@ from distributions.charts.tables import RATE
 from distributions.models import Ensemble, MemberChoice, Series, Status
 from distributions.services.studies.ensembles import request_ensemble, request_member_choice
 from predictors.admin.base import bound, form_page, url_of
+from predictors.admin.fields import Choices
 from predictors.models import Predictor, Version
 from predictors.services.snapshot import load_registry
 
@@ -28,21 +30,22 @@ METHODS = {
 }
 
 
-class CandidatesForm(StudyForm):
-    field_order = ["reference", "proteome", "scheme", "members", "exclude"]
+def _candidates() -> Choices:
+    used = Version.objects.filter(Exists(Series.objects.filter(version=OuterRef("pk"))))
+    titles = Titles(load_registry())
+    return [(one.pk, titles(one.ref)) for one in used.filter(predictor__kind=Predictor.Kind.COMPUTATIONAL)]
 
-    def more_fields(self) -> dict[str, forms.Field]:
-        used = Version.objects.filter(Exists(Series.objects.filter(version=OuterRef("pk"))))
-        members = forms.ModelMultipleChoiceField(
-            used.filter(predictor__kind=Predictor.Kind.COMPUTATIONAL),
-            label="Candidates (optional)",
-            required=False,
-            widget=forms.CheckboxSelectMultiple,
-            help_text="Tick none to compare the newest version of every predictor on the proteome.",
-        )
-        titles = Titles(load_registry())
-        members.label_from_instance = lambda version: titles(version.ref)  # type: ignore[method-assign, assignment]
-        return super().more_fields() | {"members": members}
+
+class CandidatesForm(StudyForm):
+    members = forms.TypedMultipleChoiceField(
+        label="Candidates (optional)",
+        choices=_candidates,
+        coerce=lambda pk: Version.objects.get(pk=pk),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Tick none to compare the newest version of every predictor on the proteome.",
+    )
+    field_order = ["reference", "proteome", "scheme", "members", "exclude"]
 
 
 class NamedForm(forms.Form):
@@ -116,12 +119,12 @@ class MemberChoiceAdmin(ComparingAdmin):
         return form_page(
             request,
             self.title(study),
+            partial(request_ensemble, **same, scheme=study.scheme.slug),
             form,
-            starting(request_ensemble, request, **same, scheme=study.scheme.slug),
             button="Build the ensemble",
             crumbs=self.crumbs(),
             template=self.template,
-            context=self.context(request, study),
+            **self.context(request, study),
         )
 
     def findings(self, request: HttpRequest, study: MemberChoice) -> Findings:

@@ -1,10 +1,13 @@
 """What the forms for uploads, sets, matrices and pins let people choose from."""
 
-from collections.abc import Collection
+from typing import Any
+
+from django import forms
 
 from distributions.models import Proteome
+from predictors.admin.fields import Choices, menu, menu_names
 from predictors.services.retired import RETIRED, retired_refs
-from predictors.services.snapshot import Snapshot
+from predictors.services.snapshot import load_registry
 
 ROWS = {"": "As its headings say", "predicted": "Predicted classes", "observed": "Observed (true) classes"}
 
@@ -15,12 +18,19 @@ def proteome_choices() -> list[tuple[str, str]]:
     return [(slug, name if name.lower() == slug else f"{name} ({slug})") for slug, name in rows]
 
 
-def matrix_choices(registry: Snapshot, statuses: Collection[str]) -> list[tuple[int, str]]:
-    found = sorted(
-        (registry.candidates[pk].version, pk) for pk, row in registry.matrices.items() if row.status in statuses
-    )
-    retired = retired_refs()
+def matrix_choices() -> Choices:
+    """The approved matrices, by their versions."""
+    approved, retired = load_registry().by_name.matrices, retired_refs()
     return [
-        (pk, f"{ref}{RETIRED * (ref in retired)}: matrix {pk}, on {registry.matrices[pk].benchmark}")
-        for ref, pk in found
+        (pk, f"{one.version}{RETIRED * (one.version in retired)}: matrix {pk}, on {one.benchmark}")
+        for pk, one in sorted(approved.items(), key=lambda pair: (pair[1].version, pair[0]))
     ]
+
+
+def scheme_choices() -> Choices:
+    return menu_names(load_registry().schemes.values()).items()
+
+
+def row_menu(model: Any, key: str, *shown: Any, **options: Any) -> forms.Field:
+    """A `menu` whose value is the row with the chosen `key`, or None."""
+    return menu(*shown, coerce=lambda value: model.objects.filter(**{key: value}).first(), empty_value=None, **options)

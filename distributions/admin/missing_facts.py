@@ -2,7 +2,6 @@
 
 import hashlib
 from collections import Counter
-from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
@@ -13,11 +12,11 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from distributions.analysis.wording import plural
 from distributions.models import Proteome, Result
 from distributions.services.proteomes import save_proteome
-from predictors.admin.base import actor, bound, form_page, page
+from predictors.admin.base import bound, form_page, page
 from predictors.admin.fields import menu, organism_choices
 from predictors.domain.matrix import ALL_OF, NO_CALL, spelling
 from predictors.history.locking import writing
-from predictors.models import LabelRule, Role, Scheme, Version
+from predictors.models import LabelRule, Role, Scheme, User, Version
 from predictors.services.entries import save_entry
 from predictors.services.snapshot import load_registry
 
@@ -61,7 +60,7 @@ def map_labels(request: HttpRequest, ref: str, scheme: str) -> HttpResponse:
         proteins = plural(counts[label], "protein")
         form.fields[name] = menu(f"“{label}” means", choices, "Decide later", required=False, help_text=proteins)
 
-    def act(**meanings: str) -> str:
+    def save(actor: User, **meanings: str) -> None:
         if not any(meanings.values()):
             raise forms.ValidationError("Choose a class for at least one label.")
         with writing():
@@ -69,45 +68,43 @@ def map_labels(request: HttpRequest, ref: str, scheme: str) -> HttpResponse:
                 if meaning:
                     classes = [] if meaning == NO_CALL else [meaning]
                     rule = LabelRule(version=version, scheme=question, label=labels[name], classes=classes)
-                    save_entry(rule, actor=actor(request))
-        return way_back(request)
+                    save_entry(rule, actor=actor)
 
     intro = f"These labels are not classes of “{question}”. What you choose holds for every upload of {version}."
     intro += " If no class fits, a curator can add one to the scheme."
     return form_page(
         request,
         f"Unknown labels of {version}",
+        save,
         form,
-        act,
         button="Save",
         intro=intro if labels else f"Every label of {version} has a meaning by now.",
         about=version.rules.all(),
         done="Saved. The results follow in a moment.",
-        context={"back": way_back(request)},
+        back=way_back(request),
     )
+
+
+class OrganismForm(forms.Form):
+    organism = menu("Organism", organism_choices, help_text="Not listed? Choose its nearest group.")
 
 
 @page("organism-of/<slug:slug>/", "state_organism", Role.CURATOR)
 def state_organism(request: HttpRequest, slug: str) -> HttpResponse:
-    proteome, registry = get_object_or_404(Proteome, slug=slug), load_registry()
-    form = bound(forms.Form, request)
-    form.fields["organism"] = menu(
-        "Organism", organism_choices(registry), help_text="Not listed? Choose its nearest group."
-    )
+    proteome = get_object_or_404(Proteome, slug=slug)
 
-    def act(organism: Any) -> str:
-        proteome.organism_id = registry.find_organism(organism)
-        save_proteome(proteome, actor=actor(request))
-        return way_back(request)
+    def save(organism: str, actor: User) -> None:
+        proteome.organism_id = load_registry().find_organism(organism)
+        save_proteome(proteome, actor=actor)
 
     return form_page(
         request,
         f"The organism of {proteome}",
-        form,
-        act,
+        save,
+        OrganismForm,
         button="Save",
         intro="Predictors make different mistakes in different organisms, so this decides which matrix corrects them.",
         about=proteome,
         done="Saved. The results follow in a moment.",
-        context={"back": way_back(request)},
+        back=way_back(request),
     )

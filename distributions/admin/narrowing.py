@@ -1,6 +1,7 @@
 """A proteome's true labels: what checks would gain, its sheets and known references, and its best estimates."""
 
 from collections.abc import Sequence
+from functools import partial
 from statistics import fmean
 
 from django import forms
@@ -18,7 +19,7 @@ from distributions.api.sets import ResultQuery
 from distributions.charts import COUNT, MOMENT, TEXT, Link, Table
 from distributions.charts.comparisons import share_charts
 from distributions.charts.sheets import WIDTH, forecast_table
-from distributions.models import BestEstimate, Proteome, Sheet
+from distributions.models import BestEstimate, Proteome
 from distributions.services.labels import sheets
 from distributions.services.labels.estimating import Holdings
 from distributions.services.labels.known import check_known, preview_known, references_of, set_known
@@ -78,14 +79,11 @@ class StartForm(forms.Form):
 @row_page(Proteome, "start-sheet", "start_sheet", Role.CURATOR)
 def start_sheet(request: HttpRequest, proteome: Proteome) -> HttpResponseBase:
 
-    def act(size: int, scheme: str) -> str:
-        return url_of(Sheet, sheets.start_sheet(proteome, size, scheme=scheme, actor=actor(request)).pk)
-
     return form_page(
         request,
         "Start a sheet",
-        bound(StartForm, request),
-        act,
+        partial(sheets.start_sheet, proteome),
+        StartForm,
         button="Draw the proteins",
         intro="Any first part of a sheet is a sample too, so a long one commits you to nothing. Any contributor can "
         "fill it in, and each save moves this proteome's best estimate.",

@@ -5,6 +5,7 @@ import hashlib
 import io
 import sys
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -14,13 +15,13 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
 from distributions.admin.charts import page_or_download
-from distributions.admin.menus import ROWS, matrix_choices
+from distributions.admin.menus import ROWS, matrix_choices, row_menu, scheme_choices
 from distributions.admin.moves import at_stake, moves_csv, whether_used
 from distributions.charts.matrices import counts_table, difference_table, heatmap, performance_tables
 from distributions.services.results.review import UNSAVED
 from predictors.accounts.access import require
 from predictors.admin.base import actor, allowed, cause_of, refusals_on, url_of
-from predictors.admin.fields import menu, menu_names, organism_choices, version_choices
+from predictors.admin.fields import menu, organism_choices, version_choices
 from predictors.api.base import path_of
 from predictors.domain.choice import FACTS, Candidate, facts_of
 from predictors.domain.errors import InputError
@@ -70,23 +71,20 @@ class MatrixForm(forms.Form):
     note = _fact("note", widget=forms.Textarea({"rows": 2}))
     on_request = _fact("on_request", label="Use it only where it is pinned", help_text="")
     reason = forms.CharField(label="Why is it replaced?", required=False, help_text="For the change log.")
+    version = menu("Which predictor was tested?", partial(version_choices, ensembles=True))
+    supersedes = row_menu(ConfusionMatrix, "pk", "It replaces", matrix_choices, "No other", required=False)
+    scheme = row_menu(Scheme, "slug", "Scheme", scheme_choices, "The one that has these classes", required=False)
+    organisms = forms.MultipleChoiceField(
+        label="Organisms in the test set",
+        choices=lambda: [(slug, name.strip()) for slug, name in organism_choices()],
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="It will be used for these and their relatives. With none ticked, it is used for any.",
+    )
 
     def __init__(self, *args: Any, saving: bool = False, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        registry = self.registry = load_registry()
-        schemes = menu_names(registry.schemes.values()).items()
-        self.fields |= {
-            "version": menu("Which predictor was tested?", version_choices(registry, ensembles=True)),
-            "supersedes": menu("It replaces", matrix_choices(registry, [Status.APPROVED]), "No other", required=False),
-            "scheme": menu("Scheme", schemes, "The one that has these classes", required=False),
-            "organisms": forms.MultipleChoiceField(
-                label="Organisms in the test set",
-                choices=[(slug, name.strip()) for slug, name in organism_choices(registry)],
-                required=False,
-                widget=forms.CheckboxSelectMultiple,
-                help_text="It will be used for these and their relatives. With none ticked, it is used for any.",
-            ),
-        }
+        self.registry = load_registry()
         self.fields["benchmark"].required = self.fields["source"].required = saving
         self.fields["reason"].required = saving and bool(self.data.get("supersedes"))
 
@@ -110,15 +108,11 @@ class MatrixForm(forms.Form):
 
     def _place(self) -> None:
         values, registry = self.cleaned_data, self.registry
-        self.row = ConfusionMatrix(
-            version=registry.find_version(values["version"]),
-            supersedes=ConfusionMatrix.objects.filter(pk=values.get("supersedes") or 0).first(),
-            scheme=Scheme.objects.filter(slug=values.get("scheme")).first(),
-            **{name: values[name] for name in FACTS if name in values},
-        )
+        facts = {name: values[name] for name in (*FACTS, "supersedes", "scheme") if name in values}
+        self.row = ConfusionMatrix(version=registry.find_version(values["version"]), **facts)
         self.matrix = keeping_several(self.matrix, self.row)
-        self.organisms = list(Organism.objects.filter(slug__in=values.get("organisms", ())))
-        self.in_classes = fit_matrix(self.row, self.matrix, self.organisms, registry)
+        self.scope = list(Organism.objects.filter(slug__in=values.get("organisms", ())))
+        self.in_classes = fit_matrix(self.row, self.matrix, self.scope, registry)
 
     def preview(self, request: HttpRequest) -> dict[str, Any]:
         if not hasattr(self, "in_classes"):
@@ -137,12 +131,12 @@ class MatrixForm(forms.Form):
 
     def unsaved(self) -> tuple[ConfusionMatrix, Candidate]:
         """The matrix as a draft, and as the choice of a matrix would see it."""
-        candidate = self.registry.candidate(self.row, self.organisms)
+        candidate = self.registry.candidate(self.row, self.scope)
         return self.row, replace(candidate, key=UNSAVED, place=candidate.place or sys.maxsize)
 
     def save(self, user: User) -> ConfusionMatrix:
         reason = self.cleaned_data["reason"]
-        return submit_matrix(self.row, self.matrix, organisms=self.organisms, actor=user, reason=reason)
+        return submit_matrix(self.row, self.matrix, organisms=self.scope, actor=user, reason=reason)
 
 
 def add_matrix(request: HttpRequest) -> HttpResponseBase:

@@ -7,35 +7,31 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from distributions.admin.menus import matrix_choices, proteome_choices
+from distributions.admin.menus import matrix_choices, proteome_choices, row_menu
 from distributions.models import Pin, Proteome
 from distributions.services.proteomes import pin_matrix, unpin
 from predictors.accounts.access import require
-from predictors.admin.base import actor, address, allowed, badge, bound, confirm_page, form_page, link, row_page, url_of
-from predictors.admin.fields import OptionalReasonForm, menu, version_choices
+from predictors.admin.base import actor, address, allowed, badge, form_page, link, row_page, url_of
+from predictors.admin.fields import OptionalReasonForm, version_choices
 from predictors.admin.model_admins import ReadOnlyAdmin, column
-from predictors.models import ConfusionMatrix, Role
-from predictors.services.snapshot import load_registry
+from predictors.models import ConfusionMatrix, Role, Version
 
 Status = ConfusionMatrix.Status
 STATES = {Status.RETRACTED: "lapsed", Status.SUPERSEDED: "outdated"}
 
 
 class PinForm(OptionalReasonForm):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        registry = load_registry()
-        self.fields |= {
-            "matrix": menu("Matrix", matrix_choices(registry, [Status.APPROVED])),
-            "proteome": menu("Proteome", proteome_choices()),
-            "version": menu(
-                "To correct the calls of",
-                version_choices(registry, ensembles=True),
-                "The version that the matrix was measured on",
-                required=False,
-            ),
-        }
-        self.order_fields(["matrix", "proteome", "version"])
+    matrix = row_menu(ConfusionMatrix, "pk", "Matrix", matrix_choices)
+    proteome = row_menu(Proteome, "slug", "Proteome", proteome_choices)
+    version = row_menu(
+        Version,
+        "ref",
+        "To correct the calls of",
+        partial(version_choices, ensembles=True),
+        "The version that the matrix was measured on",
+        required=False,
+    )
+    field_order = ["matrix", "proteome", "version"]
 
 
 @admin.register(Pin)
@@ -60,17 +56,11 @@ class PinAdmin(ReadOnlyAdmin):
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         require(actor(request), Role.CURATOR, "pin a matrix")
 
-        def act(matrix: str, proteome: str, version: str, reason: str) -> str:
-            row, place = ConfusionMatrix.objects.get(pk=matrix), Proteome.objects.get(slug=proteome)
-            tool = load_registry().find_version(version) if version else None
-            pin_matrix(row, place, version=tool, actor=actor(request), reason=reason)
-            return url_of(ConfusionMatrix, row.pk)
-
         return form_page(
             request,
             "Pin a matrix",
-            bound(PinForm, request),
-            act,
+            lambda **values: pin_matrix(**values).matrix,
+            PinForm,
             button="Pin",
             intro="This proteome will be corrected with this matrix, even where another would fit better.",
             done="Pinned. The results follow in a moment.",
@@ -82,7 +72,7 @@ class PinAdmin(ReadOnlyAdmin):
 @row_page(Pin, "unpin", "unpin", Role.CURATOR)
 def remove(request: HttpRequest, pin: Pin) -> HttpResponse:
 
-    return confirm_page(
+    return form_page(
         request,
         f"Unpin from {pin.proteome}",
         partial(unpin, pin),

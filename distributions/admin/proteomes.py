@@ -12,7 +12,7 @@ from django.shortcuts import redirect
 from distributions.admin.reports.comparison import comparison_page
 from distributions.models import PredictionSet, Proteome
 from distributions.services.proteomes import delete_proteome, save_proteome, set_id_map
-from predictors.admin.base import actor, bound, crumbs_to, form_page, page, row_id, row_page, url_of
+from predictors.admin.base import crumbs_to, form_page, page, row_id, row_page, url_of
 from predictors.admin.entries import EntryAdmin
 from predictors.admin.model_admins import column
 from predictors.admin.submissions import check_unchanged, opened_at
@@ -58,21 +58,20 @@ def edit_proteome(request: HttpRequest, pk: int) -> HttpResponseBase:
 @row_page(Proteome, "remove", "remove_proteome", Role.CONTRIBUTOR)
 def remove_proteome(request: HttpRequest, proteome: Proteome) -> HttpResponseBase:
 
-    def remove() -> str:
-        delete_proteome(proteome, actor=actor(request))
+    def remove(actor: User) -> str:
+        delete_proteome(proteome, actor=actor)
         return url_of(Proteome)
 
     return form_page(
         request,
         "Remove",
-        bound(forms.Form, request),
         remove,
         button="Remove the proteome",
         intro="It leaves every list and menu. Its past results stay on record, and restoring a file brings it back.",
         done=f"{proteome} is removed.",
         crumbs=crumbs_to(proteome),
         template="admin/remove_proteome.html",
-        context={"sets": proteome.sets.current().select_related("version__predictor")},
+        sets=proteome.sets.current().select_related("version__predictor"),
         about=proteome.sets.current(),
     )
 
@@ -84,20 +83,19 @@ class IdMapForm(forms.Form):
 @row_page(Proteome, "id-map", "proteome_id_map", Role.CONTRIBUTOR)
 def id_map(request: HttpRequest, proteome: Proteome) -> HttpResponseBase:
 
-    def store(file: Any) -> str:
+    def store(file: Any, actor: User) -> None:
         check_unchanged(request, proteome)  # Not `about`, which would hold the lock while the file is read.
-        set_id_map(proteome, path_of(file), name=file.name, actor=actor(request))
-        return url_of(Proteome, proteome.pk)
+        set_id_map(proteome, path_of(file), name=file.name, actor=actor)
 
     intro = "An id map lets files that name proteins differently be compared protein by protein."
     return form_page(
         request,
         "Id map",
-        bound(IdMapForm, request),
         store,
+        IdMapForm,
         button="Save the id map",
         intro=intro + " This one will replace the map that the proteome has." * bool(proteome.id_map_id),
         done="The id map is saved.",
-        context={"opened": opened_at(request, proteome)},
+        opened=opened_at(request, proteome),
         crumbs=crumbs_to(proteome),
     )

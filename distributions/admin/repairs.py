@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from distributions.admin.file_rows import FILES_PER_PAGE
-from distributions.admin.menus import proteome_choices
+from distributions.admin.menus import proteome_choices, row_menu
 from distributions.admin.sets import title_of
 from distributions.models import Batch, PredictionSet, Proteome, Upload
 from distributions.queue.sweeper import living_workers
@@ -17,11 +17,10 @@ from distributions.services.uploads import failures, repairs
 from distributions.services.uploads.repairs import Repair
 from distributions.services.uploads.resending import confirm_mend, mend_upload
 from predictors.admin.base import actor, address, bound, form_page, refusals_on, render_page, row_page, url_of
-from predictors.admin.fields import ReasonForm, menu, version_choices
+from predictors.admin.fields import ReasonForm, version_choices
 from predictors.api.base import path_of
 from predictors.domain.errors import InputError
-from predictors.models import Role
-from predictors.services.snapshot import load_registry
+from predictors.models import Role, User, Version
 
 Subject = Upload | PredictionSet
 CHANGED = "nothing was done, because this has changed since you looked"
@@ -30,28 +29,26 @@ CHANGED = "nothing was done, because this has changed since you looked"
 class DestinationForm(forms.Form):
     use_required_attribute = False
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields = {
-            "proteome": menu("Proteome", proteome_choices(), "The same", required=False),
-            "version": menu("Made by", version_choices(load_registry()), "The same", required=False),
-            "existing": forms.ChoiceField(
-                label="If it has calls from this predictor already",
-                choices=Batch.Existing.choices,
-                widget=forms.RadioSelect,
-                required=False,
-            ),
-        }
-        self.fields["proteome"].help_text = "Not listed? Add it under Proteomes."
+    proteome = row_menu(
+        Proteome,
+        "slug",
+        "Proteome",
+        proteome_choices,
+        "The same",
+        required=False,
+        help_text="Not listed? Add it under Proteomes.",
+    )
+    version = row_menu(Version, "ref", "Made by", version_choices, "The same", required=False)
+    existing = forms.ChoiceField(
+        label="If it has calls from this predictor already",
+        choices=Batch.Existing.choices,
+        widget=forms.RadioSelect,
+        required=False,
+    )
 
     def move(self, request: HttpRequest, subject: Subject) -> Repair:
-        values = self.cleaned_data
-        proteome = Proteome.objects.filter(slug=values["proteome"]).first()
-        version = load_registry().find_version(values["version"]) if values["version"] else None
         try:
-            return repairs.move(
-                subject, actor(request), proteome=proteome, version=version, existing=values["existing"]
-            )
+            return repairs.move(subject, actor(request), **self.cleaned_data)
         except InputError as error:
             if error.asks:
                 cause = error.cause.removesuffix(failures.HINTS[error.asks])
@@ -125,14 +122,19 @@ def mend(request: HttpRequest, upload: Upload) -> HttpResponse:
     if upload.step != Upload.Step.FAILED:
         repairs.withdrawal(upload, actor(request), planned=False)
 
-    def act(file: Any) -> str:
-        batch = mend_upload(upload, file.name, path_of(file), actor=actor(request), preview=True)
-        return address("confirm_mend", batch.pk)
+    def preview(file: Any, actor: User) -> str:
+        return address("confirm_mend", mend_upload(upload, file.name, path_of(file), actor=actor, preview=True).pk)
 
-    form, crumbs = bound(MendForm, request), [_crumb(upload)]
-    context = {"upload": upload, "cause": failures.cause_for_people(upload)}
     return form_page(
-        request, "Mend", form, act, button="Preview", crumbs=crumbs, template="admin/mend.html", context=context
+        request,
+        "Mend",
+        preview,
+        MendForm,
+        button="Preview",
+        crumbs=[_crumb(upload)],
+        template="admin/mend.html",
+        upload=upload,
+        cause=failures.cause_for_people(upload),
     )
 
 

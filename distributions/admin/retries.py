@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -11,17 +12,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
+from distributions.admin.menus import proteome_choices
 from distributions.admin.upload_form import OPTIONS, RunForm
 from distributions.models import Batch, PredictionSet, Upload
 from distributions.services.uploads import failures
 from distributions.services.uploads.resending import label_columns, resend, retry_upload
 from distributions.services.uploads.waiting import mendable_by
 from predictors.admin.base import actor, bound, form_page, row_page, url_of
-from predictors.admin.fields import menu
+from predictors.admin.fields import menu, version_choices
 from predictors.admin.submissions import Rows, check_unchanged, opened_at
 from predictors.domain.errors import InputError
 from predictors.models import Role, User
-from predictors.services.snapshot import Snapshot
+from predictors.services.snapshot import load_registry
 
 Asks = Upload.Asks
 # The fields that answer each question.
@@ -35,7 +37,7 @@ ANSWERS: dict[str, list[str]] = {
 }
 
 
-def likely_version(name: str, registry: Snapshot) -> str:
+def likely_version(name: str) -> str:
     """The version that a heading such as 'LocTree2' names, if it can be only one."""
 
     def plain(text: str) -> str:
@@ -43,7 +45,7 @@ def likely_version(name: str, registry: Snapshot) -> str:
 
     found = [
         version.ref
-        for version in registry.versions.values()
+        for version in load_registry().versions.values()
         for tool in (version.predictor.slug, version.predictor.name)
         if plain(name) in (plain(tool), plain(tool + version.version))
     ]
@@ -53,7 +55,7 @@ def likely_version(name: str, registry: Snapshot) -> str:
 class RetryForm(RunForm):
     def __init__(self, *args: Any, upload: Upload, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.upload, batch = upload, upload.batch
+        self.upload, batch, registry, proteomes = upload, upload.batch, load_registry(), proteome_choices()
         self.initial = {
             "proteome": upload.proteome,
             "version": upload.version,
@@ -63,14 +65,14 @@ class RetryForm(RunForm):
             **batch.options,
         }
         with suppress(InputError):
-            self.initial["organism"] = self.registry.organisms[self.registry.find_organism(upload.organism)].slug
-        new = [(upload.proteome, upload.proteome_name)] * (upload.proteome not in {"", *dict(self.proteomes)})
-        self.fields["proteome"] = menu("Proteome", new + self.proteomes)
+            self.initial["organism"] = registry.organisms[registry.find_organism(upload.organism)].slug
+        new = [(upload.proteome, upload.proteome_name)] * (upload.proteome not in {"", *dict(proteomes)})
+        self.fields["proteome"] = menu("Proteome", new + proteomes)
         headings = label_columns(upload)
         self.columns = self._ask_for_columns(headings if len(headings) > 1 else list(batch.columns))
         if upload.asks == Asks.VERSION:
-            self.fields["version"] = menu("Which predictor made this file?", self.versions)
-            self.initial["version"] = likely_version(PurePosixPath(upload.filename).stem, self.registry)
+            self.fields["version"] = menu("Which predictor made this file?", version_choices)
+            self.initial["version"] = likely_version(PurePosixPath(upload.filename).stem)
         self.others = {str(one.pk): one for one in failures.failed_run(upload) if one != upload and one.file_id}
         self.broken = {str(one.pk): one for one in mendable_by(upload)} if upload.asks == Asks.MENDS else {}
         if ANSWERS.get(upload.asks) == ["existing"]:
@@ -89,8 +91,8 @@ class RetryForm(RunForm):
         columns = {f"column_{number}": heading for number, heading in enumerate(headings)}
         given = self.upload.batch.columns
         for name, heading in columns.items():
-            self.fields[name] = menu(f"Column “{heading}”", self.versions, "Leave it out", required=False)
-            self.initial[name] = given.get(heading, "") if given else likely_version(heading, self.registry)
+            self.fields[name] = menu(f"Column “{heading}”", version_choices, "Leave it out", required=False)
+            self.initial[name] = given.get(heading, "") if given else likely_version(heading)
         if columns:
             del self.fields["version"]
         return columns
@@ -112,8 +114,7 @@ class RetryForm(RunForm):
         names = [*ANSWERS.get(self.upload.asks, ["version"]), "together"]
         return [name for name in names + ["proteome"] * (not self.upload.proteome) if name in self.fields]
 
-    def send(self, user: User) -> Batch:
-        values = self.cleaned_data
+    def send(self, actor: User, **values: Any) -> Batch:
         columns = {heading: values[name] for name, heading in self.columns.items() if values[name]}
         if self.columns and not columns:
             raise InputError("choose a predictor for at least one column")
@@ -121,7 +122,7 @@ class RetryForm(RunForm):
         mends = self.broken.get(values["existing"])
         return resend(
             sorted(chosen, key=lambda one: one.pk),
-            actor=user,
+            actor=actor,
             **{"proteome": values["proteome"]} if values["proteome"] != self.upload.proteome else {},
             version=values.get("version", ""),
             organism=values["organism"],
@@ -164,32 +165,25 @@ def retry(request: HttpRequest, upload: Upload) -> HttpResponse:
     form = bound(forms.Form, request) if upload.is_archive else bound(RetryForm, request, upload=upload)
     first = [] if upload.is_archive else form.asked_first()
 
-    def act(**_: Any) -> str:
-        batch = retry_upload(upload, actor=actor(request)) if upload.is_archive else form.send(actor(request))
-        return url_of(Batch, batch.pk)
-
     columns = [] if upload.is_archive else list(form.columns)
     further = [field for field in form if field.name not in first + columns]
-    context = {
-        "upload": upload,
-        "opened": opened,
-        "cause": failures.cause_for_people(upload),
-        "may_mend": not upload.asks and failures.is_own(upload, actor(request)),
-        "columns": [form[name] for name in columns],
-        "first": [form[name] for name in first],
-        "further": further,
-        "unfolded": any(field.errors for field in further),
-    }
     button = "Send it on" if upload.asks == Asks.CURATOR else "Read the file"
     return form_page(
         request,
         upload.filename,
+        partial(retry_upload, upload) if upload.is_archive else form.send,
         form,
-        act,
         button="Preview" if upload.batch.previews_id else button,
         crumbs=[("Upload", url_of(Batch, upload.batch_id))],
         template="admin/retry.html",
-        context=context,
+        upload=upload,
+        opened=opened,
+        cause=failures.cause_for_people(upload),
+        may_mend=not upload.asks and failures.is_own(upload, actor(request)),
+        columns=[form[name] for name in columns],
+        first=[form[name] for name in first],
+        further=further,
+        unfolded=any(field.errors for field in further),
     )
 
 

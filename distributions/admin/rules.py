@@ -6,14 +6,13 @@ from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
 from distributions.admin.members import NamedForm
-from distributions.admin.studies import starting
 from distributions.analysis.ensembles.rules import label_maps
 from distributions.charts import COUNT, TEXT, Link, Table
 from distributions.charts.tables import Lazily
 from distributions.models import Application, Ensemble, PredictionSet, Proteome
 from distributions.services.studies.ensembles import applications_of
 from distributions.services.studies.rules import meeting_csv, request_rule
-from predictors.admin.base import address, bound, form_page, page, row_page, url_of
+from predictors.admin.base import address, form_page, page, row_page, url_of
 from predictors.models import Predictor, Role
 from predictors.services.snapshot import load_registry
 
@@ -37,13 +36,13 @@ def write_rule(request: HttpRequest) -> HttpResponse:
     return form_page(
         request,
         "Write a rule",
-        bound(RuleForm, request),
-        starting(request_rule, request),
+        request_rule,
+        RuleForm,
         button="Apply the rule",
         intro=intro,
         crumbs=[("Ensembles", url_of(Ensemble))],
         template="studies/rule.html",
-        context={"tools": _vocabulary()},
+        tools=_vocabulary(),
     )
 
 

@@ -9,7 +9,7 @@ from django import forms
 from django.contrib import admin, messages
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponseBase, QueryDict
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect
 
 from distributions.analysis.sheets import UNSETTLED
@@ -23,7 +23,6 @@ from predictors.admin.base import (
     actor,
     address,
     badge,
-    bound,
     cause_of,
     form_page,
     render_page,
@@ -144,14 +143,13 @@ def _tell(request: HttpRequest, saved: sheets.Saved) -> None:
         messages.warning(request, f"Left as they are, since they were changed meanwhile: {listed(saved.kept)}.")
 
 
-def _form_about(request: HttpRequest, sheet: Sheet, title: str, form: forms.BaseForm, act: Any, **text: Any) -> Any:
-    def then_back(**given: Any) -> str:
-        if saved := act(**given, actor=actor(request)):
+def _form_about(request: HttpRequest, sheet: Sheet, title: str, service: Any, form: Any, **text: Any) -> HttpResponse:
+    def told(**given: Any) -> None:
+        if saved := service(**given):
             _tell(request, saved)
-        return url_of(Sheet, sheet.pk)
 
     crumbs = [*crumbs_of(sheet.proteome), (f"Sheet {sheet.pk}", url_of(Sheet, sheet.pk))]
-    return form_page(request, title, form, then_back, crumbs=crumbs, **text)
+    return form_page(request, title, told, form, crumbs=crumbs, **text)
 
 
 class SheetFileForm(forms.Form):
@@ -165,16 +163,14 @@ def upload(request: HttpRequest, sheet: Sheet) -> HttpResponseBase:
         return sheets.fill_in(sheet, read_sheet(path_of(file), name=file.name), actor=actor)
 
     intro = "Only the rows that you have changed are stored, so other people's work since your download stays."
-    return _form_about(
-        request, sheet, "Upload the sheet", bound(SheetFileForm, request), act, button="Upload", intro=intro
-    )
+    return _form_about(request, sheet, "Upload the sheet", act, SheetFileForm, button="Upload", intro=intro)
 
 
 @row_page(Sheet, "undo/<int:event>", "undo_sheet", Role.CONTRIBUTOR)
 def undo(request: HttpRequest, sheet: Sheet, event: int) -> HttpResponseBase:
     intro = "The rows of this save will hold what they did before it. Any that were changed again stay as they are."
     act = partial(sheets.undo, sheet, event)
-    return _form_about(request, sheet, "Undo a save", bound(forms.Form, request), act, button="Undo", intro=intro)
+    return _form_about(request, sheet, "Undo a save", act, forms.Form, button="Undo", intro=intro)
 
 
 @row_page(Sheet, "withdraw", "withdraw_sheet", Role.CURATOR)
@@ -189,6 +185,7 @@ def restore(request: HttpRequest, sheet: Sheet) -> HttpResponseBase:
 
 
 def _set_withdrawn(request: HttpRequest, sheet: Sheet, withdrawn: bool, verb: str, intro: str) -> HttpResponseBase:
-    form = bound(OptionalReasonForm, request)
     act, done = partial(sheets.set_withdrawn, sheet, withdrawn), "Done. The best estimate follows in a moment."
-    return _form_about(request, sheet, f"{verb} the sheet", form, act, button=verb, intro=intro, done=done)
+    return _form_about(
+        request, sheet, f"{verb} the sheet", act, OptionalReasonForm, button=verb, intro=intro, done=done
+    )

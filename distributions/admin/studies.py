@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from django.utils.text import capfirst
 
 from distributions.admin.charts import page_or_download
-from distributions.admin.menus import proteome_choices
+from distributions.admin.menus import proteome_choices, row_menu, scheme_choices
 from distributions.admin.reports.viewing import Titles
 from distributions.analysis.reference import REASONS
 from distributions.charts import COUNT, PERCENT, TEXT, Chart, Table
@@ -20,8 +20,8 @@ from distributions.models.studies import Measurement, Study
 from distributions.services.studies.common import Kind
 from distributions.services.studies.id_lists import exclusions, proteins_csv
 from predictors.accounts.access import require
-from predictors.admin.base import actor, badge, bound, form_page, link, refusals_on, url_of, utc
-from predictors.admin.fields import Menu, menu, menu_names
+from predictors.admin.base import actor, badge, form_page, link, refusals_on, url_of, utc
+from predictors.admin.fields import Menu, menu
 from predictors.admin.model_admins import ReadOnlyAdmin, column
 from predictors.api.base import path_of
 from predictors.models import ConfusionMatrix, Role
@@ -41,21 +41,18 @@ class Findings(TypedDict, total=False):
 
 def set_menu(label: str, *, experimental: bool, **options: Any) -> forms.TypedChoiceField:
     """The current sets that list proteins."""
-    versions, titles = load_registry().versions, Titles(load_registry())
-    sets = PredictionSet.objects.current().filter(has_ids=True)
-    kind = {"version__predictor__kind": Kind.EXPERIMENTAL}
-    rows = (sets.filter(**kind) if experimental else sets.exclude(**kind)).order_by("proteome__name", "version__ref")
-    choices = [
-        (pk, f"{proteome}: {titles(versions[version].ref)} ({proteins:,} proteins)")
-        for pk, proteome, version, proteins in rows.values_list("pk", "proteome__name", "version", "proteins")
-        if version in versions
-    ]
+
+    def choices() -> list[tuple[object, str]]:
+        sets, titles = PredictionSet.objects.current().filter(has_ids=True), Titles(load_registry())
+        rows = (sets.filter if experimental else sets.exclude)(version__predictor__kind=Kind.EXPERIMENTAL)
+        facts = rows.order_by("proteome__name", "version__ref").values_list(
+            "pk", "proteome__name", "version__ref", "proteins"
+        )
+        found: list[Any] = [(pk, f"{name}: {titles(ref)} ({proteins:,} proteins)") for pk, name, ref, proteins in facts]
+        return found if len(found) == 1 else [("", "Choose…" if found else "None is uploaded yet"), *found]
+
     return forms.TypedChoiceField(
-        label=label,
-        choices=choices if len(choices) == 1 else [("", "Choose…" if choices else "None is uploaded yet"), *choices],
-        coerce=lambda pk: PredictionSet.objects.get(pk=pk),
-        widget=Menu,
-        **options,
+        label=label, choices=choices, coerce=lambda pk: PredictionSet.objects.get(pk=pk), widget=Menu, **options
     )
 
 
@@ -71,45 +68,25 @@ def independence(tools: str) -> forms.NullBooleanField:
 class StudyForm(forms.Form):
     """The form that starts a study. Its values are the arguments of the service that starts the study."""
 
+    reference = set_menu(
+        "Reference",
+        experimental=True,
+        help_text="Observed classes: an upload of an experimental source, such as UniProt.",
+    )
+    proteome: forms.Field | None = row_menu(
+        Proteome, "slug", "Proteome with the predictions", proteome_choices, "That of the reference", required=False
+    )
+    scheme = menu("Classes", scheme_choices, "The finest that both sides share", required=False)
     exclude = forms.FileField(
         label="Proteins to leave out (optional)",
         required=False,
         help_text="Such as a training set: a list of ids, a table or a FASTA file.",
     )
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["reference"] = set_menu(
-            "Reference",
-            experimental=True,
-            help_text="Observed classes: an upload of an experimental source, such as UniProt.",
-        )
-        schemes = menu_names(load_registry().schemes.values()).items()
-        self.fields["scheme"] = menu("Classes", schemes, "The finest that both sides share", required=False)
-        self.fields |= self.more_fields()
-        self.order_fields(self.field_order)
-
-    def more_fields(self) -> dict[str, forms.Field]:
-        proteomes = proteome_choices()
-        return {"proteome": menu("Proteome with the predictions", proteomes, "That of the reference", required=False)}
-
-    def clean_proteome(self) -> Proteome | None:
-        return Proteome.objects.filter(slug=self.cleaned_data["proteome"]).first()
-
     def clean(self) -> None:
         if (file := self.cleaned_data.pop("exclude", None)) and not self.errors:
             with refusals_on(self):
                 self.cleaned_data["excluded"] = exclusions(file=path_of(file), name=file.name)
-
-
-def starting(service: Callable[..., Study], request: HttpRequest, **fixed: object) -> Callable[..., str]:
-    """What a form does that starts a study: it calls the service with its values, and leads to the study's page."""
-
-    def act(**values: object) -> str:
-        study = service(**values, **fixed, actor=actor(request))
-        return url_of(type(study), study.pk)
-
-    return act
 
 
 class StudyAdmin(ReadOnlyAdmin):
@@ -149,8 +126,8 @@ class StudyAdmin(ReadOnlyAdmin):
         return form_page(
             request,
             self.start_title,
-            bound(self.start_form, request),
-            starting(self.start, request),
+            self.start,
+            self.start_form,
             button=self.start_button,
             intro=self.start_intro,
             crumbs=self.crumbs(),
@@ -165,7 +142,7 @@ class StudyAdmin(ReadOnlyAdmin):
         stem = f"{self.opts.model_name}-{study.pk}"
         return page_or_download(request, self.template, self.title(study), context, self.crumbs(), stem)
 
-    def context(self, request: HttpRequest, study: Any) -> dict[str, object]:
+    def context(self, request: HttpRequest, study: Any) -> dict[str, Any]:
         facts = {
             "Status": self.state(study),
             **self.facts(study),

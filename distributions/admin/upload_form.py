@@ -85,26 +85,21 @@ class RunForm(forms.Form):
         max_value=10**9,
         help_text="This gives the shares, but the tool cannot be compared protein by protein.",
     )
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.registry = load_registry()
-        self.versions, self.proteomes = version_choices(self.registry), proteome_choices()
-        self.fields |= {
-            "proteome": menu("Proteome", self.proteomes, required=False),
-            "organism": menu("Organism", organism_choices(self.registry), required=False),
-            "version": menu("Made by", self.versions, "Detect it from the file", required=False),
-            "format": menu(
-                "File format", zip(reader_names(), reader_names(), strict=True), "Detect it", required=False
-            ),
-            "existing": menu(
-                "If the proteome already has calls from this predictor",
-                Batch.Existing.choices,
-                "Replace them, but ask if the new file looks like a part",
-                required=False,
-            ),
-        }
-        self.fields["organism"].help_text = "It decides which confusion matrix fits. Not listed? Choose its group."
+    proteome = menu("Proteome", proteome_choices, required=False)
+    organism = menu(
+        "Organism",
+        organism_choices,
+        required=False,
+        help_text="It decides which confusion matrix fits. Not listed? Choose its group.",
+    )
+    version = menu("Made by", version_choices, "Detect it from the file", required=False)
+    format = menu("File format", lambda: ((name, name) for name in reader_names()), "Detect it", required=False)
+    existing = menu(
+        "If the proteome already has calls from this predictor",
+        Batch.Existing.choices,
+        "Replace them, but ask if the new file looks like a part",
+        required=False,
+    )
 
     def clean_proteins(self) -> int | None:
         if self.cleaned_data["proteins"] and self.cleaned_data.get("fasta"):
@@ -146,28 +141,27 @@ class UploadForm(RunForm):
         if values.get("place") == "new" and values.get("name"):
             try:
                 values["slug"] = Directory().slug_of(values["name"].lower())
-                if values["slug"] in dict(self.proteomes):
+                if Proteome.objects.filter(slug=values["slug"]).exists():
                     raise InputError(
                         f"There is a proteome of this name. Choose '{PLACES['existing']}', or another name."
                     )
             except InputError as error:
                 self.add_error("name", str(error))
 
-    def send(self, user: User) -> Batch:
+    def send(self, actor: User, **values: Any) -> Batch:
         """Fields that the chosen place hides are left out, whatever they still hold."""
-        values = self.cleaned_data
         place, where = values["place"], {name: values[name] for name in ("version", "organism", "mode")}
         if place == "new":
-            organism = self.registry.find_organism(values["organism"])
+            organism = load_registry().find_organism(values["organism"])
             new = Proteome(slug=values["slug"], name=values["name"], organism_id=organism, size=values["size"])
-            where["proteome"] = save_proteome(new, actor=user).slug
+            where["proteome"] = save_proteome(new, actor=actor).slug
         elif place == "existing":
             where |= {"proteome": values["proteome"], "organism": ""}
         elif place == "manifest" and (file := values["manifest"]):
             where |= {"manifest": read_manifest(path_of(file), name=file.name), "manifest_name": file.name}
         return create_batch(
             [(file.name, path_of(file)) for file in values["uploads"]],
-            actor=user,
+            actor=actor,
             routing=Routing(proteome_per_file=place == "each", **where),
             existing=values["existing"],
             format=values["format"],

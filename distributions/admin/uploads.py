@@ -20,7 +20,18 @@ from distributions.services.attention import NEEDS_ORGANISM, unmapped_labels
 from distributions.services.downloads import original_file
 from distributions.services.uploads.batches import MAX_FILES
 from distributions.services.uploads.failures import cause_for_people, open_failures
-from predictors.admin.base import actor, address, badge, bound, page, refusals_on, render_page, row_page, url_of, utc
+from predictors.admin.base import (
+    actor,
+    address,
+    badge,
+    bound,
+    form_page,
+    page,
+    render_page,
+    row_page,
+    url_of,
+    utc,
+)
 from predictors.admin.events import author
 from predictors.admin.model_admins import ReadOnlyAdmin, column
 from predictors.models import Role, User
@@ -31,10 +42,7 @@ Step = Upload.Step
 @page("upload/", "upload", Role.CONTRIBUTOR)
 def upload(request: HttpRequest) -> HttpResponse:
     form = bound(UploadForm, request)
-    if form.is_valid():
-        with refusals_on(form):
-            return redirect(url_of(Batch, form.send(actor(request)).pk))
-    return render_page(request, "admin/upload.html", "Upload predictions", {"form": form, "max_files": MAX_FILES})
+    return form_page(request, "Upload predictions", form.send, form, template="admin/upload.html", max_files=MAX_FILES)
 
 
 @row_page(Upload, "file", "upload_file")

@@ -1,12 +1,12 @@
 """Which of a result's notes could change a conclusion, and those as sentences that travel with its numbers."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from distributions.analysis.answers import Comparison, Result
 from distributions.analysis.wording import percent, series, titles_of
+from predictors.domain.grouping import by_key
 from predictors.domain.notes import Note
 
 # A note about a smaller share of the proteins than this is minor.
@@ -93,8 +93,5 @@ def beside_best(best: Sequence[str], sentences: Sequence[tuple[str, Sequence[str
 
 def by_sentence(sentences: Sequence[tuple[str, Sequence[str]]]) -> list[str]:
     """Each sentence once, after the titles that have it."""
-    about = defaultdict(list)
-    for title, own in sentences:
-        for sentence in own:
-            about[sentence].append(title)
+    about = by_key((sentence, title) for title, own in sentences for sentence in own)
     return [f"{series(titles, 6)}: {sentence}" for sentence, titles in about.items()]

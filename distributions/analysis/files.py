@@ -2,13 +2,14 @@
 
 import os
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import by_key
 from predictors.domain.matrix import spelling
 from predictors.formats.archives import is_archive, unpack
 from predictors.formats.callset import CallSet
@@ -78,10 +79,9 @@ def id_map_at(path: str | os.PathLike[str] | None) -> list[tuple[str, ...]]:
 
 def merged(sets: Sequence[Named]) -> list[Named]:
     """The files as chunks of one run. Tables of several methods merge column by column."""
-    columns = defaultdict(list)
     # A file that is named twice counts once, even if it has only totals.
-    for one in {(one.calls.file or one.name, one.column): one for one in sets}.values():
-        columns[spelling(one.column)].append(one)
+    distinct = {(one.calls.file or one.name, one.column): one for one in sets}
+    columns = by_key((spelling(one.column), one) for one in distinct.values())
     if len(set(map(len, columns.values()))) > 1 or ("" in columns and len(columns) > 1):
         raise InputError("the files do not all have the same columns, so they are not chunks of one run")
     return [

@@ -21,7 +21,15 @@ from predictors.formats import storage
 from predictors.formats.callset import CallSet
 from predictors.formats.ids import id_rank
 from predictors.formats.keys import Keys
-from predictors.formats.labels import ALIASES, BESIDE, PLACEHOLDERS, all_labels_heading, spelled_once, with_all_labels
+from predictors.formats.labels import (
+    ALIASES,
+    BESIDE,
+    PLACEHOLDERS,
+    added_up,
+    all_labels_heading,
+    spelled_once,
+    with_all_labels,
+)
 from predictors.formats.reader import Call
 from predictors.formats.reading import from_totals, with_topology
 from predictors.formats.repeats import repeats_note
@@ -230,9 +238,9 @@ def _from_labels(cells: pd.Series, ids: Callable[[], list[pa.Array]], facts: Map
         codes, distinct = pd.factorize(cells, use_na_sentinel=False)
     except TypeError:
         raise InputError("a label is a text or an integer; join a protein's several labels with '|'") from None
-    numbers = np.bincount(codes).tolist()
-    calls = [with_all_labels(text_of(label)) for label in distinct]
-    written = _added_up(calls, numbers)
+    calls, written = [with_all_labels(text_of(label)) for label in distinct], Counter[Call]()
+    for call, number in zip(calls, np.bincount(codes).tolist(), strict=True):
+        written[call] += number
     calls = list(map(dict(zip(written, spelled_once(written), strict=True)).__getitem__, calls))
 
     @cache
@@ -247,14 +255,7 @@ def _from_labels(cells: pd.Series, ids: Callable[[], list[pa.Array]], facts: Map
     def rows() -> Iterator[pa.RecordBatch]:
         yield batch()
 
-    found = with_topology(CallSet.counted(_added_up(calls, numbers), rows=rows, **facts))
+    found = with_topology(CallSet.counted(added_up(written), rows=rows, **facts))
     if not found.predictor and deeploc.is_its_column(found.name, found.combination_counts):
         found.notes.append(deeploc.NO_SCORES)
     return found
-
-
-def _added_up(calls: Sequence[Call], numbers: Sequence[int]) -> Counter[Call]:
-    counts: Counter[Call] = Counter()
-    for call, number in zip(calls, numbers, strict=True):
-        counts[call] += number
-    return counts

@@ -1,6 +1,6 @@
 """Which protein is which. The tables are those of `CallSet.table`, of which `key` and `aliases` count here."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import by_key
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -37,10 +38,7 @@ class Names:
     def __init__(self, table: "pa.Table", id_map: IdMap) -> None:
         self.keys: list[str | None] = table["key"].to_pylist()
         self.places = {key: place for place, key in enumerate(self.keys) if key}
-        self._aliases, self._rows = table["aliases"], defaultdict(list)
-        for row in id_map:
-            for name in row:
-                self._rows[name].append(row)
+        self._aliases, self._rows = table["aliases"], by_key((name, row) for row in id_map for name in row)
 
     def mapped(self) -> Iterator[tuple[int, str]]:
         """What the id map calls each key."""

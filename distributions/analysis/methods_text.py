@@ -10,6 +10,7 @@ from distributions.analysis.answers import Comparison, LabelsUsed, MatrixUsed, R
 from distributions.analysis.caveats import caveats_of
 from distributions.analysis.summary import reported
 from distributions.analysis.wording import series, titles_of
+from predictors.domain.grouping import by_key
 
 # What the text cites, with its entry in the list of references.
 REFERENCES = {
@@ -69,7 +70,7 @@ def with_references(*paragraphs: str) -> str:
 
 def describe(*results: Result, proteome: str = "", ensembles: Mapping[str, str] = NONE) -> str:
     """A paragraph on the results' calls, matrices and caveats. What holds for several of them is said once."""
-    titles, tools, about = titles_of(results), defaultdict(list), defaultdict(list)
+    titles, tools = titles_of(results), defaultdict(list)
     for result in results:
         size = result.proteome_size if isinstance(result, StoredResult) else None
         proteins = f"{result.proteins:,}" + (f" of the {size:,}" if size and size > result.proteins else "")
@@ -77,15 +78,13 @@ def describe(*results: Result, proteome: str = "", ensembles: Mapping[str, str] 
         details = "; ".join(filter(None, (result.mode and f"{result.mode} mode", result.citation.rstrip("."))))
         tool = (result.title or result.name) + f" ({details})" * bool(details)
         tools[f"Classes for {proteins} proteins{f' of {proteome}' * bool(proteome)} were {how}"].append(tool)
-        for sentence in _particulars(result):
-            about[sentence].append(titles[result.name])
     sentences = [f"{opening} {series(named, len(named))}." for opening, named in tools.items()]
     sentences += [f"{titles[name]} is {meaning}." for name, meaning in ensembles.items()]
     if uncalled := [
         f"{one.uncalled:,}" + f" by {titles[one.name]}" * (len(results) > 1) for one in results if one.uncalled
     ]:
         sentences.append(f"Proteins with no call numbered {series(uncalled)}.")
-    for sentence, named in about.items():
+    for sentence, named in by_key((text, titles[one.name]) for one in results for text in _particulars(one)).items():
         shared = len(named) == len(results)
         sentences.append(sentence if shared else f"For {series(named)}, {sentence[0].lower()}{sentence[1:]}")
     return " ".join(sentences)

@@ -33,10 +33,6 @@ class ProteinTable:
     def __len__(self) -> int:
         return len(self.proteins)
 
-    @property
-    def ids(self) -> list[str]:
-        return self.proteins["id"].to_pylist()
-
     def labels(self, name: str, column: str = "label") -> tuple[np.ndarray, list[str | None]]:
         """Each protein's place among the distinct labels, and those. The last is None: no call, or not listed.
 

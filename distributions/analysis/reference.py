@@ -4,19 +4,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import compress
-from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from distributions.analysis.joins import SHOWN, IdMap, examples, listed, match, require_overlap
 from distributions.stats.ensembles.votes import distinct_rows, rounded, spread
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, UnmappedLabels
 from predictors.domain.matrix import ALL_OF, NO_CALL, ONE_OF, Matrix
-
-if TYPE_CHECKING:
-    import pyarrow as pa
+from predictors.formats.arrays import numbers
 
 # A reference protein that is left out is counted once, under the first of these that applies.
 REASONS = {
@@ -31,11 +30,8 @@ REASONS = {
 }
 
 
-def called_classes(column: "pa.ChunkedArray", labels: LabelMap) -> np.ndarray:
+def called_classes(column: pa.ChunkedArray, labels: LabelMap) -> np.ndarray:
     """Proteins by the scheme's classes: true where any of a protein's labels stands for the class."""
-    import pyarrow.compute as pc
-
-    from predictors.formats.arrays import numbers
 
     encoded = pc.dictionary_encode(column.combine_chunks(), null_encoding="encode")
     cells: list[list[str]] = [cell.split(ALL_OF) if cell else [] for cell in encoded.dictionary.to_pylist()]
@@ -86,7 +82,7 @@ class Sample:
     def observed(self) -> list[str]:
         return call_names(self.places, self.classes)
 
-    def called(self, predictions: "pa.Table", labels: LabelMap) -> np.ndarray:
+    def called(self, predictions: pa.Table, labels: LabelMap) -> np.ndarray:
         """The classes of each protein's main label, under which it counts in results too."""
         return called_classes(predictions["label"], labels)[self.rows]
 
@@ -117,12 +113,12 @@ class Sample:
 class Reference:
     """Observed classes, to score calls against. `excluded` are ids that the user wants left out."""
 
-    def __init__(self, table: "pa.Table", labels: LabelMap, id_map: IdMap = (), excluded: Set[str] = frozenset()):
+    def __init__(self, table: pa.Table, labels: LabelMap, id_map: IdMap = (), excluded: Set[str] = frozenset()):
         self.table, self.id_map, self.excluded = table, id_map, excluded
         self.classes = labels.scheme.names
         self.observed = called_classes(table["labels"], labels)
 
-    def sample(self, predictions: "pa.Table", name: str, known: Mapping[str, Set[str]] | None = None) -> Sample:
+    def sample(self, predictions: pa.Table, name: str, known: Mapping[str, Set[str]] | None = None) -> Sample:
         """The proteins that can be scored. `known` holds further ids to leave out, under one of the `REASONS`."""
         joined = match(self.table, predictions, self.id_map)
         require_overlap(joined, self.table, predictions, ("The reference", name))

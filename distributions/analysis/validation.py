@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
+import pyarrow as pa
 
 from distributions.analysis.answers import Distribution
 from distributions.analysis.census import Plan, count_part
@@ -22,9 +22,6 @@ from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap
 from predictors.domain.notes import Note
 from predictors.domain.performance import Spread
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 # A correction is closer, or farther, only if it changes the raw distance by at least this part of it.
 WORTHWHILE = 0.1
@@ -106,7 +103,7 @@ class ValidatedSet:
     prediction_set: int
     plan: Plan
     labels: LabelMap
-    calls: "pa.Table"
+    calls: pa.Table
     reference: Reference
     left_out: Mapping[str, Set[str]]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.parsers import JSONParser, MultiPartParser
@@ -48,30 +48,23 @@ class BestEstimateViewSet(Base):
 
 
 class SheetSerializer(NamingSerializer):
-    progress = serializers.SerializerMethodField()
+    progress = StructField(sheets.Progress, lambda sheet, as_of: sheets.progress(sheets.labels_of(sheet, as_of)))
 
     class Meta:
         model = Sheet
         fields = ["id", "proteome", "scheme", "created", "withdrawn", "progress"]
 
-    @extend_schema_field(StructField(sheets.Progress))
-    def get_progress(self, sheet: Sheet) -> sheets.Progress:
-        return sheets.progress(sheets.labels_of(sheet, self.as_of))
-
 
 class WholeSheetSerializer(SheetSerializer):
-    labels = serializers.SerializerMethodField(help_text="By id, in the sheet's order. Blank where there is none.")
-    saves = serializers.SerializerMethodField()
+    labels = StructField(
+        dict[str, str],
+        lambda sheet, as_of: dict(zip(sheet.ids, sheets.labels_of(sheet, as_of), strict=True)),
+        help_text="By id, in the sheet's order. Blank where there is none.",
+    )
+    saves = StructField(list[sheets.Save], sheets.saves_of)
 
     class Meta(SheetSerializer.Meta):
         fields = [*SheetSerializer.Meta.fields, "labels", "saves"]
-
-    def get_labels(self, sheet: Sheet) -> dict[str, str]:
-        return dict(zip(sheet.ids, sheets.labels_of(sheet, self.as_of), strict=True))
-
-    @extend_schema_field(StructField(list[sheets.Save]))
-    def get_saves(self, sheet: Sheet) -> list[sheets.Save]:
-        return sheets.saves_of(sheet, self.as_of)
 
 
 class NewSheetSerializer(serializers.Serializer):

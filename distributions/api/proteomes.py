@@ -12,16 +12,13 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from distributions.api.reports.queries import DistancesQuery, OneClassQuery
-from distributions.api.sets import A_FILE, FileQuery, ResultQuery
+from distributions.api.reports.queries import DistancesQuery
+from distributions.api.sets import A_FILE, FileQuery
 from distributions.charts.exports import files_of
 from distributions.models import Pin, Proteome
 from distributions.services.downloads import file_response
-from distributions.services.labels import sheets
 from distributions.services.proteomes import delete_proteome, pin_matrix, save_proteome, set_id_map, unpin
 from distributions.services.reports.ensembles import ensembles_described
-from distributions.services.reports.one_class import one_class
-from distributions.services.reports.timeline import timeline
 from distributions.services.results.comparisons import compare_proteome
 from distributions.services.results.stored import Waiting
 from predictors.api.actions import get
@@ -74,18 +71,6 @@ class ProteomeViewSet(Editable):
     roles = {"destroy": Role.CONTRIBUTOR}
     comparison = get(
         compare_proteome, ComparisonQuery, "Methods side by side: by default, each predictor's newest version."
-    )
-    forecast = get(
-        sheets.forecast, ResultQuery, "How wide the intervals would be after 50, 100, 200 and 400 more checks."
-    )
-    timeline = get(
-        timeline, DistancesQuery, "Shares and distances after each of the last changes, with its cause and author."
-    )
-    one_class = get(
-        one_class,
-        OneClassQuery,
-        "One class's share by every tool that can speak to it, whatever its scheme.",
-        url_path="class",
     )
 
     def past_rows(self, past: Past) -> list[Proteome]:

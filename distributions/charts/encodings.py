@@ -13,6 +13,7 @@ PALETTE = (
     *("#117733", "#AA4499", "#999933", "#DDCC77", "#44AA99", "#CC6677", "#882255"),
 )
 GREY = "#8C8C8C"
+INTERVAL_ENDS: Spec = {"x": {"field": "low", "type": "quantitative"}, "x2": {"field": "high"}}
 # Classes that occur in several schemes keep their colour across them.
 SHARED_CLASSES = (
     *("Nucleus", "Cytoplasm", "Extracellular", "Cell membrane", "Mitochondrion", "Endoplasmic reticulum"),

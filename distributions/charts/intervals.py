@@ -9,15 +9,12 @@ from typing import NamedTuple
 from msgspec.structs import astuple
 
 from distributions.analysis.answers import Share
-from distributions.charts.encodings import GREY, class_colour, named, tooltip, two_lines, values
+from distributions.charts.encodings import GREY, INTERVAL_ENDS, class_colour, named, tooltip, two_lines, values
 from distributions.charts.rendering import Spec
 from distributions.charts.shares import step_axis
 from predictors.domain.performance import Spread
 
-WHISKER: Spec = {
-    "mark": {"type": "rule", "strokeWidth": 1.5},
-    "encoding": {"x": {"field": "low", "type": "quantitative"}, "x2": {"field": "high"}},
-}
+WHISKER: Spec = {"mark": {"type": "rule", "strokeWidth": 1.5}, "encoding": INTERVAL_ENDS}
 
 
 class Dot(NamedTuple):

@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 
 from distributions.analysis.answers import Share
 from distributions.analysis.wording import percent
-from distributions.charts.encodings import class_colour, class_colours, named, tooltip, values
+from distributions.charts.encodings import INTERVAL_ENDS, class_colour, class_colours, named, tooltip, values
 from distributions.charts.rendering import Spec
 
 RAW, INTERVAL = "Raw calls, before correction", "95% interval"
@@ -157,10 +157,7 @@ def _panel(bars: Sequence[Bar], classes: Sequence[str], title: str | None, *, st
                 "tooltip": details,
             },
         },
-        {
-            "mark": {"type": "rule", "strokeWidth": 1.3},
-            "encoding": {"x": {"field": "low", "type": "quantitative"}, "x2": {"field": "high"}},
-        },
+        {"mark": {"type": "rule", "strokeWidth": 1.3}, "encoding": INTERVAL_ENDS},
     ]
     if keys:
         layers.append(

@@ -5,7 +5,6 @@ from datetime import timedelta
 from django.db.models import F
 from django.db.models.functions import Now
 
-from distributions.jobs.refresh import proteomes_of
 from distributions.models import Job, Series, Worker
 from distributions.queue.enqueuing import enqueue
 from distributions.queue.sweeper import STALE_AFTER
@@ -28,7 +27,7 @@ def tidy() -> None:
 def _retry_refreshes() -> None:
     """Queues each refresh that failed, say for a fault that an upgrade has mended, so that no old numbers stay."""
     with writing():
-        coming = {pk for job in Job.objects.unfinished().filter(kind="refresh") for pk in proteomes_of(job)}
+        coming = {pk for job in Job.objects.unfinished().filter(kind="refresh") for pk in job.proteomes}
         stale = Series.objects.filter(wanted__gt=F("refreshed")).select_related("cause")
         for proteome, cause in {series.proteome_id: series.cause for series in stale}.items():
             if proteome not in coming:

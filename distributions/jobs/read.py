@@ -6,14 +6,14 @@ from distributions.models import Job, Upload
 from distributions.queue.kinds import Commit
 from distributions.services.results.staleness import PROTEOMES_PER_JOB
 from distributions.services.uploads.filing_order import release
-from distributions.services.uploads.reading import Original
+from distributions.services.uploads.reading import fetched
 from predictors.domain.errors import InputError
 
 
 def run(job: Job) -> Commit:
     upload = Upload.objects.select_related("batch", "file").get(pk=job.arguments["upload"])
     try:
-        with Original(upload) as original:
+        with fetched(upload) as original:
             # Recorded first, so that even a file that kills its worker is known to be a chunk of its tool's run.
             upload.format = original.format()
             upload.save(update_fields=["format"])

@@ -1,7 +1,6 @@
 """Brings some proteomes' stale results up to date. It reads no file."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
 
 from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
@@ -21,7 +20,7 @@ Wanted = dict[Series, list[tuple[Result, bytes | None]]]
 
 def run(job: Job) -> Commit:
     # The revisions are read first, so whatever is read after them is at least as new.
-    stale = list(Series.objects.filter(proteome__in=proteomes_of(job), wanted__gt=F("refreshed")))
+    stale = list(Series.objects.filter(proteome__in=job.proteomes, wanted__gt=F("refreshed")))
     if not stale:
         return lambda: None
     proteomes = Proteome.with_removed.in_bulk([series.proteome_id for series in stale])
@@ -53,11 +52,6 @@ def run(job: Job) -> Commit:
         enqueue_many("compare", job.event, [{"proteome": pk} for pk in compared])
 
     return commit
-
-
-def proteomes_of(job: Job) -> Collection[int]:
-    """The ids of a job's proteomes. A job that 0.1.0 stored names one."""
-    return job.arguments.get("proteomes") or [job.arguments["proteome"]]
 
 
 def _store(wanted: Wanted) -> None:

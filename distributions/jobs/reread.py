@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from distributions.models import Job, Part, PredictionSet, Proteome, Upload
 from distributions.queue.kinds import Commit, Outdated
 from distributions.services.results.upgrades import parts_to_read_again
-from distributions.services.uploads.reading import Original, modes_to_choose_again
-from distributions.services.uploads.runs import Place, commit_places, named
+from distributions.services.uploads.reading import fetched, modes_to_choose_again
+from distributions.services.uploads.runs import Place, PlaceMap, commit_places, named
 from distributions.services.uploads.sets import calls_held, calls_of
 from predictors.domain.errors import InputError
 from predictors.formats.callset import CallSet
@@ -17,13 +17,8 @@ from predictors.models import Version
 @dataclass
 class Rereading:
     proteome: Proteome
-    places: dict[Version, Place] = field(default_factory=dict)
+    places: PlaceMap = field(default_factory=PlaceMap)
     updated: list[Part] = field(default_factory=list)  # those whose calls are as they were, or that are refused
-
-    def place(self, version: Version) -> Place:
-        if version not in self.places:
-            self.places[version] = Place(self.proteome, version)
-        return self.places[version]
 
 
 def run(job: Job) -> Commit:
@@ -37,7 +32,7 @@ def run(job: Job) -> Commit:
         else:
             runs.setdefault((part.version, part.run), []).append(part)
     for (version, number), stale in runs.items():
-        place = work.place(version)
+        place = work.places[work.proteome, version]
         _follow(work, place, [part for part in place.held if part.run == number], stale)
     for place in work.places.values():
         place.plan()
@@ -80,7 +75,7 @@ def _follow(work: Rereading, place: Place, run: list[Part], stale: list[Part]) -
     for old, new in pairs.items():
         place.leaving.append(old)
         new.arrival_id, new.added = old.arrival_id, old.added
-        work.place(new.version).put([new], old.run)
+        work.places[work.proteome, new.version].put([new], old.run)
 
 
 def _read(part: Part, work: Rereading) -> Part | None:
@@ -90,7 +85,7 @@ def _read(part: Part, work: Rereading) -> Part | None:
     upload.proteome, part.refusal = work.proteome.slug, ""
     sent_as = [method["version"] for method in upload.detected]
     moved = part.version.ref not in sent_as
-    with Original(upload) as original:
+    with fetched(upload) as original:
         try:
             read = original.parts(original.format())
         except InputError as error:
@@ -101,7 +96,7 @@ def _read(part: Part, work: Rereading) -> Part | None:
     )
     if new and moved:
         new.state_version(part.version)
-    if new is None or (new.version != part.version and work.place(new.version).held):
+    if new is None or (new.version != part.version and work.places[work.proteome, new.version].held):
         part.refusal = f"it holds calls of {', '.join(one.version.ref for one in read)}, not of {part.version}"
         return None
     return new

@@ -18,7 +18,7 @@ from distributions.jobs import housekeeping
 from distributions.models import Worker
 from distributions.queue import sweeper
 from distributions.queue.enqueuing import kinds_in, queue_of, wake, wake_for_queued
-from distributions.queue.kinds import HANDLERS, handler
+from distributions.queue.kinds import KINDS, handler
 from distributions.queue.running import claim, hand_back, run_in_worker
 from distributions.queue.stopping import is_stopping, stop_worker, stoppable
 from distributions.services.results.upgrades import estimators_differ
@@ -32,8 +32,8 @@ OTHER_ESTIMATORS = (
     "and run `protcensus setup`"
 )
 
-if unknown := settings.QUEUES.keys() - HANDLERS.keys():
-    raise InputError(f"PROTCENSUS_QUEUES names no kind of job in '{min(unknown)}'; the kinds are {', '.join(HANDLERS)}")
+if unknown := settings.QUEUES.keys() - set(KINDS):
+    raise InputError(f"PROTCENSUS_QUEUES names no kind of job in '{min(unknown)}'; the kinds are {', '.join(KINDS)}")
 
 
 def _work(task: Task) -> None:
@@ -54,7 +54,7 @@ def _work(task: Task) -> None:
         wake_for_queued()
 
 
-for _kind in HANDLERS:
+for _kind in KINDS:
     handler(_kind)  # loaded now, so that no process pays for it during its first job
     shared_task(name=f"protcensus.{_kind}", bind=True)(_work)
 

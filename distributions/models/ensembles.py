@@ -96,6 +96,3 @@ class Application(models.Model):
 
     class Meta:
         ordering = ["-id"]
-
-    def __str__(self) -> str:
-        return f"{self.ensemble} on {self.proteome}"

@@ -9,6 +9,3 @@ class StoredFile(models.Model):
     name = models.CharField(max_length=100, unique=True)
     sha256 = models.CharField(max_length=64)
     size = models.BigIntegerField()
-
-    def __str__(self) -> str:
-        return self.name

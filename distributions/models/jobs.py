@@ -1,6 +1,7 @@
 """The database's record of work, which outlives any broker or worker."""
 
 from datetime import datetime
+from typing import Any
 
 from django.db import models
 
@@ -53,12 +54,14 @@ class Job(models.Model):
     def __str__(self) -> str:
         return f"job {self.pk} ({self.kind})"
 
+    @property
+    def proteomes(self) -> list[Any]:
+        """The ids or slugs of those that it is for. A job that 0.1.0 stored names one."""
+        return self.arguments.get("proteomes") or [self.arguments["proteome"]]
+
 
 class Worker(models.Model):
     """When each `worker` command was last alive."""
 
     name = models.CharField(max_length=300, unique=True)
     seen = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return self.name

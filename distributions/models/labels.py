@@ -15,9 +15,6 @@ class Sheet(KeepsHistory):
     ids = models.JSONField(help_text="The proteins, in the order in which to check them.")
     withdrawn = models.BooleanField(default=False)
 
-    class Meta:
-        ordering = ["id"]
-
     def __str__(self) -> str:
         return f"sheet {self.pk} of {self.proteome}"
 
@@ -34,9 +31,6 @@ class SheetLabel(models.Model):
 
     class Meta:
         ordering = ["id"]
-
-    def __str__(self) -> str:
-        return f"row {self.row + 1} of sheet {self.sheet_id}"
 
 
 class KnownReference(KeepsHistory):

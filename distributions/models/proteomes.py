@@ -46,8 +46,5 @@ class Pin(KeepsHistory):
     version = models.ForeignKey(Version, models.CASCADE, related_name="pins")
     matrix = models.ForeignKey(ConfusionMatrix, models.CASCADE, related_name="pins")
 
-    class Meta:
-        ordering = ["id"]
-
     def __str__(self) -> str:
         return f"{self.matrix} for {self.version} on {self.proteome}"

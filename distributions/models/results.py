@@ -105,9 +105,6 @@ class Draws(models.Model):
     class Meta:
         verbose_name_plural = "draws"
 
-    def __str__(self) -> str:
-        return f"draws of result {self.pk}"
-
 
 class Comparison(models.Model):
     """Pooled shares and distances, cached under a hash of the results and choices that they follow from."""
@@ -115,9 +112,6 @@ class Comparison(models.Model):
     proteome = models.ForeignKey(Proteome, models.CASCADE, related_name="+")
     key = models.CharField(max_length=64, unique=True)
     figures: answers.Comparison = PackedField(answers.Comparison)  # type: ignore[assignment]
-
-    def __str__(self) -> str:
-        return self.key
 
 
 class Overlap(models.Model):
@@ -130,6 +124,3 @@ class Overlap(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["first", "second", "id_map"], name="one_overlap")]
-
-    def __str__(self) -> str:
-        return f"sets {self.first_id} and {self.second_id}"

@@ -9,7 +9,7 @@ from django.db import transaction
 
 from config.celery import USUAL_QUEUE, app
 from distributions.models import Job, Status
-from distributions.queue.kinds import HANDLERS
+from distributions.queue.kinds import KINDS
 from predictors.models import Event
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def queue_of(kind: str) -> str:
 
 
 def kinds_in(queue: str) -> list[str]:
-    return [kind for kind in HANDLERS if queue_of(kind) == queue]
+    return [kind for kind in KINDS if queue_of(kind) == queue]
 
 
 def wake_for_queued() -> None:

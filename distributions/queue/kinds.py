@@ -1,4 +1,4 @@
-"""Each kind of job is a module with `run`, and with `fail` if a failure has to be recorded elsewhere too.
+"""Each kind of job is a module of its name with `run`, and with `fail` if a failure is recorded elsewhere too.
 
 `run(job)` does the slow work, outside any transaction, and returns a function that stores the outcome. That function
 is called under the write lock, at most once per job, and what it returns is the job's result.
@@ -11,19 +11,10 @@ from typing import Any
 
 Commit = Callable[[], Any]
 
-HANDLERS = {
-    "unpack": "distributions.jobs.unpack",
-    "read": "distributions.jobs.read",
-    "file": "distributions.jobs.assemble",
-    "reread": "distributions.jobs.reread",
-    "refresh": "distributions.jobs.refresh",
-    "compare": "distributions.jobs.compare",
-    "benchmark": "distributions.jobs.benchmark",
-    "validation": "distributions.jobs.validation",
-    "member-choice": "distributions.jobs.member_choice",
-    "ensemble": "distributions.jobs.ensemble",
-    "apply": "distributions.jobs.apply",
-}
+KINDS = (
+    *("unpack", "read", "file", "reread", "refresh", "compare"),
+    *("benchmark", "validation", "member-choice", "ensemble", "apply"),
+)
 
 
 class Outdated(Exception):
@@ -31,4 +22,4 @@ class Outdated(Exception):
 
 
 def handler(kind: str) -> ModuleType:
-    return import_module(HANDLERS[kind])
+    return import_module(f"distributions.jobs.{kind.replace('-', '_')}")

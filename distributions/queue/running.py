@@ -16,7 +16,7 @@ from django.utils import timezone
 from config.celery import TIME_LIMIT
 from config.logs import naming
 from distributions.models import Job, Status
-from distributions.queue.kinds import HANDLERS, Outdated, handler
+from distributions.queue.kinds import KINDS, Outdated, handler
 from distributions.queue.stopping import Stopped
 from distributions.stored_files import discarding_unused
 from predictors.domain.errors import InputError
@@ -29,7 +29,7 @@ OUTAGE_PAUSE_SECONDS = 2
 TRIES = 3
 
 
-def claim(kinds: Collection[str] = HANDLERS) -> Job | None:
+def claim(kinds: Collection[str] = KINDS) -> Job | None:
     """Takes the next queued job of these kinds, which starts a new attempt."""
     queued = Job.objects.filter(status=Status.QUEUED)
     while job := queued.filter(kind__in=list(kinds)).order_by("rank", "id").first():

@@ -12,6 +12,7 @@ from distributions.models import Part, Pin, PredictionSet, Result
 from distributions.services.studies.flags import needs_attention
 from distributions.services.uploads.failures import open_failures
 from predictors.domain.errors import NotFound
+from predictors.domain.grouping import by_key
 from predictors.history.past import rows_then
 from predictors.models import ConfusionMatrix, Event, Predictor
 from predictors.services.snapshot import load_registry
@@ -159,9 +160,7 @@ def outdated_pins(as_of: datetime | None) -> list[OutdatedPin]:
 
 def unmapped_labels(results: QuerySet[Result]) -> list[LabelsToMap]:
     """The labels that keep these results waiting, for each version and scheme."""
-    found: dict[tuple[str, str], set[str]] = {}
     waiting = results.exclude(problem="").order_by("version__ref", "scheme__slug")
-    for version, scheme, labels in waiting.values_list("version__ref", "scheme__slug", "unmapped").distinct():
-        if labels:
-            found.setdefault((version, scheme), set()).update(labels)
-    return [LabelsToMap(ref, slug, sorted(labels)) for (ref, slug), labels in found.items()]
+    rows = waiting.values_list("version__ref", "scheme__slug", "unmapped").distinct()
+    found = by_key(((ref, slug), label) for ref, slug, labels in rows for label in labels)
+    return [LabelsToMap(ref, slug, sorted(set(labels))) for (ref, slug), labels in found.items()]

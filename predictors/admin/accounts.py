@@ -17,19 +17,7 @@ from unfold.widgets import UnfoldAdminPasswordWidget
 
 from predictors.accounts.access import issue_token, revoke_token
 from predictors.accounts.people import DETAILS, is_locked, password_changed, save_user, unlock
-from predictors.admin.base import (
-    actor,
-    address,
-    badge,
-    bound,
-    confirm_page,
-    form_page,
-    link,
-    page,
-    render_page,
-    row_page,
-    url_of,
-)
+from predictors.admin.base import actor, address, badge, bound, form_page, link, page, render_page, row_page, url_of
 from predictors.admin.model_admins import ReadOnlyAdmin, RoleAdmin, column
 from predictors.admin.submissions import submission_key
 from predictors.models import ApiToken, Role, User
@@ -93,7 +81,7 @@ class UserAdmin(RoleAdmin):
 @row_page(User, "unlock", "unlock", Role.CURATOR)
 def unlock_name(request: HttpRequest, user: User) -> HttpResponse:
 
-    return confirm_page(
+    return form_page(
         request,
         f"Unlock {user}",
         partial(unlock, user),
@@ -134,7 +122,7 @@ class TokenAdmin(ReadOnlyAdmin):
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         form, crumbs = bound(TokenForm, request), [(self.list_title, url_of(ApiToken))]
         if not form.is_valid():
-            return form_page(request, "New API token", form, str, button="Make the token", crumbs=crumbs)
+            return form_page(request, "New API token", str, form, button="Make the token", crumbs=crumbs)
         # Shown in the answer itself, since a redirect would have to keep the secret somewhere.
         user, name = actor(request), form.cleaned_data["name"]
         _, secret = issue_token(user, name=name, actor=user, seed=submission_key(request))
@@ -146,7 +134,7 @@ class TokenAdmin(ReadOnlyAdmin):
 def revoke(request: HttpRequest, pk: int) -> HttpResponse:
     token = get_object_or_404(actor(request).tokens, pk=pk)
 
-    return confirm_page(
+    return form_page(
         request,
         f"Revoke {token.name or token}",
         partial(revoke_token, token),

@@ -43,8 +43,8 @@ def actor(request: HttpRequest) -> User:
     return cast(User, request.user)
 
 
-def allowed(request: HttpRequest, role: Role) -> bool:
-    return isinstance(request.user, User) and request.user.has_role(role)
+def allowed(request: HttpRequest, role: Role | None) -> bool:
+    return role is not None and isinstance(request.user, User) and request.user.has_role(role)
 
 
 def address(name: str, *arguments: Any, **query: Any) -> str:
@@ -189,63 +189,32 @@ def bound(form: type[forms.Form], request: HttpRequest, **options: Any) -> Any:
 def form_page(
     request: HttpRequest,
     title: str,
-    form: forms.BaseForm,
-    act: Callable[..., str],
+    service: Callable[..., models.Model | str | None],
+    form: forms.BaseForm | type[forms.Form] = forms.Form,
     *,
-    button: str,
-    intro: str = "",
+    crumbs: Crumbs = (),
     done: str = "",
-    crumbs: Crumbs = (),
-    template: str = "admin/form_page.html",
-    context: Mapping[str, Any] | None = None,
-    about: Rows | None = None,
-) -> HttpResponse:
-    """A page with one form. `act` gets its valid values as keywords, and returns where to go and say `done`.
-
-    With rows that it is `about`, `act` runs under the write lock, and only if they are as when the form was opened.
-    """
-    if form.is_valid():
-        with refusals_on(form):
-            with nullcontext() if about is None else unchanged(request, about):
-                onward = act(**form.cleaned_data)
-            if done:
-                messages.success(request, done)
-            return redirect(onward)
-    opened = "" if about is None else opened_at(request, about)
-    shown = {
-        "form": form,
-        "button": button,
-        "intro": intro,
-        "back": _above(crumbs),
-        "opened": opened,
-        **(context or {}),
-    }
-    return render_page(request, template, title, shown, crumbs=crumbs)
-
-
-def confirm_page(
-    request: HttpRequest,
-    title: str,
-    service: Callable[..., object],
-    form: type[forms.Form] = forms.Form,
-    *,
-    crumbs: Crumbs = (),
     bar: str = "",
-    **options: Any,
+    about: Rows | None = None,
+    template: str = "admin/form_page.html",
+    **context: Any,
 ) -> HttpResponse:
-    """A `form_page` that calls a service with the form's values and the `actor`, and leads back to the page above.
+    """A page with one form, whose valid values go to `service` with the `actor`. `context` has its `button`'s text.
 
+    It says `done` at the address, or on the page of the row, that the service returns, or else on the page `back`.
     `bar` says why it cannot be done now. The form then does not open, and one that is sent is left to the service.
+    With rows that it is `about`, the service runs under the write lock, if they are as when the form was opened.
     """
     if bar and request.method != "POST":
         raise InputError(bar)
-
-    def act(**values: Any) -> str:
-        service(**values, actor=actor(request))
-        return _above(crumbs)
-
-    return form_page(request, title, bound(form, request), act, crumbs=crumbs, **options)
-
-
-def _above(crumbs: Crumbs) -> str:
-    return crumbs[-1][1] if crumbs else reverse("admin:index")
+    form = form if isinstance(form, forms.BaseForm) else bound(form, request)
+    back = context.setdefault("back", crumbs[-1][1] if crumbs else address("index"))
+    if form.is_valid():
+        with refusals_on(form):
+            with nullcontext() if about is None else unchanged(request, about):
+                made = service(**form.cleaned_data, actor=actor(request))
+            if done:
+                messages.success(request, done)
+            return redirect(url_of(type(made), made.pk) if isinstance(made, models.Model) else made or back)
+    opened = "" if about is None else opened_at(request, about)
+    return render_page(request, template, title, {"form": form, "opened": opened, **context}, crumbs=crumbs)

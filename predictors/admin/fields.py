@@ -1,7 +1,7 @@
 """Form fields: lists that are typed as lines of text rather than as JSON, and menus of versions and organisms."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any
 
@@ -16,9 +16,10 @@ from predictors.domain.matrix import NO_CALL, spelling
 from predictors.domain.schemes import SchemeClass
 from predictors.models import Predictor
 from predictors.services.retired import retired_mark
-from predictors.services.snapshot import Snapshot
+from predictors.services.snapshot import load_registry
 
 Rows = list[list[str]]
+Choices = Iterable[tuple[Any, str]]
 GO_TERM, NOT_IN = "go term:", "not in:"
 
 
@@ -47,15 +48,17 @@ def _repeated(row: str, choices: Iterable[Any], chosen: Iterable[Any], mark: str
     )
 
 
-def menu(label: str, choices: Iterable[tuple[Any, str]], blank: str = "Choose…", **options: Any) -> forms.ChoiceField:
-    return forms.ChoiceField(label=label, choices=[("", blank), *choices], widget=Menu, **options)
+def menu(label: str, choices: Choices | Callable[[], Choices], blank: str = "Choose…", **options: Any) -> Any:
+    """A menu. If its `choices` are a function, a form's class can declare it, and each page has those of the moment."""
+    listed = choices if callable(choices) else list(choices).copy
+    return forms.TypedChoiceField(label=label, choices=lambda: [("", blank), *listed()], widget=Menu, **options)
 
 
-def version_choices(registry: Snapshot, *, ensembles: bool = False) -> list[tuple[str, str]]:
+def version_choices(*, ensembles: bool = False) -> list[tuple[str, str]]:
     """A menu's versions. Names need not be unique, so each also shows its ref."""
     return [
         (version.ref, f"{version.title} ({version}){retired_mark(version)}")
-        for version in registry.versions.values()
+        for version in load_registry().versions.values()
         if ensembles or version.predictor.kind != Predictor.Kind.ENSEMBLE
     ]
 
@@ -67,9 +70,9 @@ def menu_names(entries: Iterable[Any]) -> dict[str, str]:
     return {slug: name + f" ({slug})" * (times[name.lower()] > 1) for slug, name in names.items()}
 
 
-def organism_choices(registry: Snapshot) -> list[tuple[str, str]]:
+def organism_choices() -> list[tuple[str, str]]:
     """A menu's organisms, each group followed by its members, indented."""
-    tree = sorted(registry.organisms.values(), key=lambda organism: organism.lineage)
+    tree = sorted(load_registry().organisms.values(), key=lambda organism: organism.lineage)
     return [(organism.slug, "\N{EM SPACE}" * (len(organism.lineage) - 1) + organism.name) for organism in tree]
 
 

@@ -60,16 +60,16 @@ class RoleAdmin(ModelAdmin):
         return self.has_view_permission(request)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return self.view_role is not None and allowed(request, self.view_role)
+        return allowed(request, self.view_role)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
-        return self.add_role is not None and allowed(request, self.add_role)
+        return allowed(request, self.add_role)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return self.change_role is not None and allowed(request, self.change_role)
+        return allowed(request, self.change_role)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return self.delete_role is not None and allowed(request, self.delete_role)
+        return allowed(request, self.delete_role)
 
     def get_urls(self) -> list[URLPattern]:
         patterns = super().get_urls()

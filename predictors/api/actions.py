@@ -28,11 +28,19 @@ class _Action:
         setattr(viewset, name, extend_schema(**self.schema)(action(detail=True, **self.options)(call)))
 
 
-def get(service: Callable[..., Any], query: type[Serializer], text: str, file: str = "", **options: Any) -> _Action:
-    """Answers with `service(row, **query)`: the type that it declares, or a `file` of that media type."""
-    responses = {(200, file): str if file == "text/csv" else bytes} if file else signature(service).return_annotation
-    schema = {"parameters": [query], "responses": responses}
-    return _Action(lambda view: service(view.get_object(), **view.query(query)), text, schema, **options)
+def get(service: Callable[..., Any], query: type[Serializer], text: str, kind: Any = None, **options: Any) -> _Action:
+    """Answers with `service(row, **query)`, of the type that it declares.
+
+    For a file, `kind` is its media type. For a list, it is the Struct whose one field holds it.
+    """
+
+    def answer(view: Any) -> object:
+        found = service(view.get_object(), **view.query(query))
+        return kind(found) if isinstance(found, list) else found
+
+    responses = {(200, kind): str if kind == "text/csv" else bytes} if isinstance(kind, str) else kind
+    schema = {"parameters": [query], "responses": responses or signature(service).return_annotation}
+    return _Action(answer, text, schema, **options)
 
 
 def post(service: Callable[..., Any], body: type[Serializer], text: str, **options: Any) -> _Action:

@@ -1,5 +1,6 @@
 """Typed answers in REST: a view returns `Response(a_struct)` and declares `extend_schema(responses=TheStruct)`."""
 
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -39,11 +40,17 @@ class StructSchema(OpenApiSerializerExtension):
 
 
 class StructField(serializers.Field):
-    """Within a model's serializer, a value of a type such as `list[Note]`, or stored JSON of that shape."""
+    """Within a model's serializer, a value of a type such as `list[Note]`, or stored JSON of that shape.
 
-    def __init__(self, kind: Any, **options: Any) -> None:
+    It is the row's attribute, or else what `find` makes of the row and the request's `as_of`.
+    """
+
+    def __init__(self, kind: Any, find: Callable[[Any, Any], object] | None = None, **options: Any) -> None:
         super().__init__(**options)
-        self.kind = kind
+        self.kind, self.find = kind, find
+
+    def get_attribute(self, row: Any) -> Any:
+        return self.find(row, self.context["view"].as_of) if self.find else super().get_attribute(row)
 
     def to_representation(self, value: Any) -> Any:
         return msgspec.to_builtins(value)

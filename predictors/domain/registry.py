@@ -1,11 +1,11 @@
 """A whole registry as one plain value, which the catalogue's files and the service's rows both build."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import by_key
 from predictors.domain.matrix import Matrix
 from predictors.domain.notes import ASSUMED_VERSION, Note
 from predictors.domain.organisms import Organism, find_organism
@@ -96,16 +96,9 @@ class Registry:
     @cached_property
     def _measured_on(self) -> dict[str | None, list[Candidate]]:
         """The matrices by their version's ref."""
-        found: dict[str | None, list[Candidate]] = defaultdict(list)
-        for one in self.matrices.values():
-            found[one.version].append(one)
-        return found
+        return by_key((one.version, one) for one in self.matrices.values())
 
     @cached_property
     def _shipped_for(self) -> dict[str, list[Candidate]]:
         """The catalogue's matrices by their predictor's slug."""
-        found = defaultdict(list)
-        for one in self.matrices.values():
-            if one.name:
-                found[one.version.partition("@")[0]].append(one)
-        return found
+        return by_key((one.version.partition("@")[0], one) for one in self.matrices.values() if one.name)

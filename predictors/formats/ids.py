@@ -70,9 +70,9 @@ def has_row_names(header: Header) -> bool:
     return len(columns[0]) > max(map(len, columns)) / 2 and not are_numbers(columns[0])
 
 
-def read_ids(path: Path, *, name: str | None = None) -> list[str]:
+def read_ids(path: Path | bytes, *, name: str | None = None) -> list[str]:
     """The ids in a list of them, in a table's id column (else its first) or in a FASTA file's headers."""
-    with naming(name or path.name):
+    with naming(name or getattr(path, "name", None)):
         source = Source(path)
         if re.search(r"^>", source.head, re.MULTILINE):
             ids = [id for block in source.blocks() for id in re.findall(r"\n>(.*)", "\n" + block.data.decode())]
@@ -87,7 +87,7 @@ def read_ids(path: Path, *, name: str | None = None) -> list[str]:
         return ids
 
 
-def read_id_list(path: Path, *, name: str | None = None) -> set[str]:
+def read_id_list(path: Path | bytes, *, name: str | None = None) -> set[str]:
     """The join keys of `read_ids`."""
     named = {id: accession(id) for id in read_ids(path, name=name)}
     uses = Counter(named.values())

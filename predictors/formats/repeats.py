@@ -1,7 +1,6 @@
 """What to do about an id that occurs more than once."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,13 +14,10 @@ from predictors.formats.tables.table import shown
 _SUSPECT = np.dtype([("hash", "u8"), ("id", "i8"), ("values", "i8"), ("place", "i8"), ("cut", "?")])
 
 
-class Repeats(NamedTuple):
-    dropped: np.ndarray  # the sorted places of the records that only repeat an earlier one
-    notes: list[Note]
-
-
-def settle(read: Callable[[], Iterable[Chunk]], repeated: np.ndarray, cuts_ids_at: int | None) -> Repeats:
-    """Reads the chunks again to compare the records whose ids have one of the `repeated` hashes."""
+def settle(
+    read: Callable[[], Iterable[Chunk]], repeated: np.ndarray, cuts_ids_at: int | None
+) -> tuple[np.ndarray, list[Note]]:
+    """The sorted places of the records that only repeat another, of those whose ids have a `repeated` hash."""
     suspects = _suspects(read(), repeated, cuts_ids_at)
     suspects = suspects[np.lexsort([suspects[field] for field in ("place", "values", "id", "hash")])]
     earlier, later = suspects[:-1], suspects[1:]
@@ -40,7 +36,7 @@ def settle(read: Callable[[], Iterable[Chunk]], repeated: np.ndarray, cuts_ids_a
             "Each is counted, but cannot be matched with the same protein in another file."
         )
         notes.append(Note("cut-ids", message))
-    return Repeats(dropped, notes)
+    return dropped, notes
 
 
 def repeats_note(dropped: int) -> Note:

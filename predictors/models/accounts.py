@@ -60,6 +60,3 @@ class SentForm(models.Model):
     key = models.CharField(max_length=64, unique=True)
     led_to = models.TextField(blank=True)
     at = models.DateTimeField(auto_now_add=True, db_index=True)
-
-    def __str__(self) -> str:
-        return self.led_to

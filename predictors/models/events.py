@@ -49,6 +49,3 @@ class WriteLock(models.Model):
 
     stamp = models.UUIDField(default=uuid.uuid4)
     stamped = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return str(self.stamp)

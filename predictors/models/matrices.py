@@ -80,6 +80,3 @@ class StatusChange(models.Model):
 
     class Meta:
         ordering = ["id"]
-
-    def __str__(self) -> str:
-        return self.status

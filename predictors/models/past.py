@@ -26,9 +26,6 @@ class EarlierState(models.Model):
         ordering = ["id"]
         indexes = [models.Index(fields=["table", "ended"])]
 
-    def __str__(self) -> str:
-        return f"{self.table} {self.row} until {self.ended}"
-
 
 class KeepsHistory(models.Model):
     """A row that keeps its state before each save or delete. Save it before changing its lists, and never `update`."""
@@ -37,6 +34,7 @@ class KeepsHistory(models.Model):
 
     class Meta:
         abstract = True
+        ordering = ["id"]
 
     def __init_subclass__(cls) -> None:
         pre_save.connect(_keep_state, cls)

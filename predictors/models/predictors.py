@@ -124,9 +124,6 @@ class LabelRule(KeepsHistory):
         Organism, models.PROTECT, null=True, blank=True, help_text="Leave empty if it holds for every organism."
     )
 
-    class Meta:
-        ordering = ["id"]
-
     def __str__(self) -> str:
         return f"{self.label} → {' or '.join(self.classes) or 'no call'} for {self.version} in {self.scheme.slug}"
 

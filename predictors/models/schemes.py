@@ -32,9 +32,6 @@ class Organism(KeepsHistory):
         help_text="Its group, such as fungi. Without one it is a domain of life, which no shipped matrix fits.",
     )
 
-    class Meta:
-        ordering = ["id"]
-
     def __str__(self) -> str:
         return self.name
 
@@ -54,9 +51,6 @@ class Scheme(KeepsHistory):
         default=dict, blank=True, help_text="For each finer scheme's slug, where each of its classes falls in this one."
     )
     organisms = models.ManyToManyField(Organism, blank=True, help_text="Leave empty if it suits every organism.")
-
-    class Meta:
-        ordering = ["id"]
 
     def __str__(self) -> str:
         return self.name

@@ -8,6 +8,3 @@ class ShippedEntry(models.Model):
 
     key = models.TextField(unique=True)
     fields = models.JSONField()
-
-    def __str__(self) -> str:
-        return self.key

@@ -15,6 +15,7 @@ from predictors import models
 from predictors.catalogue import shipped
 from predictors.domain.choice import Candidate, facts_of
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import by_key
 from predictors.domain.labels import LabelRule
 from predictors.domain.matrix import Matrix
 from predictors.domain.organisms import Organism
@@ -139,9 +140,7 @@ class Snapshot:
         for rule in rule_rows:
             value = rule.value(self.organism(rule.organism_id))
             rules[rule.version_id][self.schemes[rule.scheme_id].slug].append(value)
-        versions = defaultdict(list)
-        for pk, version in self.versions.items():
-            versions[version.predictor_id].append(self._version_entry(version, rules[pk]))
+        versions = by_key((row.predictor_id, self._version_entry(row, rules[pk])) for pk, row in self.versions.items())
         organisms = {organism.slug for organism in self.organisms.values()}
         return {
             row.slug: PredictorEntry(

@@ -6,7 +6,7 @@ import io
 import pytest
 from django.utils import timezone
 
-from distributions.jobs import assemble as file
+from distributions.jobs import file
 from distributions.models import PredictionSet
 from distributions.queue.kinds import Outdated
 from distributions.queue.running import claim, run

@@ -6,16 +6,15 @@ from django import forms
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.datastructures import MultiValueDict
 
-from distributions.admin.menus import proteome_choices
+from distributions.admin.menus import proteome_choices, scheme_choices
 from distributions.admin.reports.viewing import View
 from distributions.analysis.contrasts.wording import methods_text
 from distributions.api.contrasts import ContrastQuery
 from distributions.charts.contrasts import contrast_charts
 from distributions.models import Proteome, Result
 from distributions.services.reports.contrasts import Chosen, groups_of, stored_contrast
-from distributions.stored_files import scratch_file
 from predictors.admin.base import address, page
-from predictors.admin.fields import Ticks, menu, menu_names
+from predictors.admin.fields import Ticks, menu
 from predictors.api.base import path_of
 from predictors.domain.errors import InputError
 from predictors.formats.ids import read_id_list
@@ -80,11 +79,10 @@ def _answer(
     given = (request.POST if request.method == "POST" else request.GET).copy()
     used = Result.objects.in_force().order_by().values_list("version__ref", flat=True).distinct()
     versions = sorted(((ref, view.titles(ref)) for ref in used), key=lambda option: option[1].lower())
-    schemes = list(menu_names(view.registry.schemes.values()).items())
     view.form.fields = {**fields, "version": menu("Tool", versions, "The one that most have", required=False)}
     if "b" in fields or "group_b" in fields:
         view.form.fields["version_b"] = menu("Tool of the second", versions, "The same", required=False)
-    view.form.fields["scheme"] = menu("Classes", schemes, "The tool's own", required=False)
+    view.form.fields["scheme"] = menu("Classes", scheme_choices, "The tool's own", required=False)
     view.choose_date()
     if request.method == "POST" or {"b", "group_b", "ids"} & given.keys():
         with view.explaining():
@@ -115,6 +113,4 @@ def _listed(request: HttpRequest, pasted: str) -> set[str]:
         return read_id_list(path_of(file), name=file.name)  # type: ignore[arg-type]
     if not pasted.strip():
         raise InputError("paste the list's ids, or choose a file")
-    with scratch_file() as path:
-        path.write_text(pasted, encoding="utf-8")
-        return read_id_list(path, name="The list")
+    return read_id_list(pasted.encode(), name="The list")

@@ -1,6 +1,5 @@
 """A list of ids against the rest of its proteome."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import chain, compress
@@ -14,6 +13,7 @@ from distributions.analysis.contrasts.contrasting import contrast_units
 from distributions.analysis.contrasts.units import Unit
 from distributions.analysis.joins import BARELY, SHOWN, IdMap, Names, examples
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import by_key
 from predictors.domain.labels import listed
 from predictors.domain.notes import Note
 from predictors.formats.ids import accession
@@ -53,9 +53,8 @@ def contrast_list(
 
 def _find(ids: Collection[str], table: "pa.Table", id_map: IdMap) -> tuple[np.ndarray, list[str]]:
     """The rows that the ids name, and the ids that name none. An id that is no accession may be an alias."""
-    names, others = Names(table, id_map), defaultdict(list)
-    for place, name in chain(names.mapped() if id_map else (), names.aliases()):
-        others[name].append(place)
+    names = Names(table, id_map)
+    others = by_key((name, place) for place, name in chain(names.mapped() if id_map else (), names.aliases()))
     inside, not_found = np.zeros(len(table), dtype=bool), []
     ids = sorted({id.strip() for id in ids} - {""})
     for id in ids:

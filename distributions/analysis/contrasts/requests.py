@@ -1,6 +1,5 @@
 """`contrast` on files and on Python's values, with no database."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -20,6 +19,7 @@ from distributions.analysis.requests import CorrectedSet
 from distributions.stats.estimate import all_classes
 from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import by_key
 from predictors.domain.labels import listed
 from predictors.domain.matrix import spelling
 from predictors.formats.manifests import read_manifest
@@ -40,9 +40,7 @@ def contrast_given(proteomes: Sequence[Given], options: Options) -> Contrast:
         sets = _corrected(proteomes, options, files)
         names = _apart([one.name or found.name for one, found in zip(proteomes, sets, strict=True)], proteomes)
         units, classes = _units(sets, names)
-        sides = defaultdict(list)
-        for given, unit in zip(proteomes, units, strict=True):
-            sides[given.group or unit.name].append(unit)
+        sides = by_key((given.group or unit.name, unit) for given, unit in zip(proteomes, units, strict=True))
         return contrast_units(sides, classes, "groups" if len(units) > 2 else "proteomes", sets[0].result.scheme)
 
 
@@ -61,9 +59,7 @@ def contrast_manifest(path: Path, options: Options) -> Contrast:
     rows = [row for row in read_manifest(path, name=str(path)) if row.group]
     if not rows:
         raise InputError("the manifest needs a 'group' column, which puts each proteome in one of two", file=str(path))
-    by_proteome = defaultdict(list)
-    for row in rows:
-        by_proteome[row.proteome].append(row)
+    by_proteome = by_key((row.proteome, row) for row in rows)
     proteomes = [
         Given([path.parent / row.file for row in own], own[0].group or "", name) for name, own in by_proteome.items()
     ]

@@ -1,6 +1,6 @@
 """A contrast's units, and draws of the two sides' shares from them. Only counts are needed, so no file is read."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,6 +12,7 @@ from distributions.stats.correction import correct
 from distributions.stats.differences import DRAWS, Pair, corrected_pair
 from distributions.stats.sampling import normalised
 from predictors.domain.digests import json_digest
+from predictors.domain.grouping import by_key
 from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix
 
 
@@ -66,10 +67,7 @@ class Drawn:
 
 
 def by_tool(units: Sequence[Unit]) -> dict[tuple[object, ...], list[Unit]]:
-    found = defaultdict(list)
-    for unit in units:
-        found[unit.tool].append(unit)
-    return dict(found)
+    return by_key((unit.tool, unit) for unit in units)
 
 
 def generator_for(units: Sequence[Unit]) -> np.random.Generator:

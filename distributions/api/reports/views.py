@@ -8,11 +8,13 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from distributions.api.reports.queries import AcrossQuery, ChangedCallsQuery, ReviewQuery
+from distributions.api.reports.queries import AcrossQuery, ChangedCallsQuery, DistancesQuery, OneClassQuery, ReviewQuery
 from distributions.api.sets import ResultQuery
 from distributions.models import Proteome
+from distributions.services.labels import sheets
 from distributions.services.reports.across import AcrossProteomes, VersionInUse, across_proteomes, versions_in_use
 from distributions.services.reports.changed_calls import ChangedCalls, changed_calls
+from distributions.services.reports.one_class import one_class
 from distributions.services.reports.performance import (
     Board,
     Leaderboard,
@@ -21,6 +23,7 @@ from distributions.services.reports.performance import (
     leaderboards,
     predictor_performance,
 )
+from distributions.services.reports.timeline import timeline
 from distributions.services.results.best import BestHistory
 from distributions.services.results.best_of_results import best_history
 from distributions.services.results.review import review
@@ -56,18 +59,22 @@ class ChangedCallsPage(ChangedCalls):
 class ProteomeReportViewSet(Base):
     queryset = Proteome.objects.all()
     lookup_field = "slug"
-
-    @extend_schema(parameters=[AsOf], responses=Questions)
-    @action(detail=True)
-    def schemes(self, request: Request, slug: str) -> Response:
-        """The schemes in which it can be compared, each with the versions that answer it."""
-        return Response(Questions(questions(self.get_object(), **self.query(AsOf))))
-
-    @extend_schema(parameters=[ResultQuery], responses=BestHistory)
-    @action(detail=True)
-    def best(self, request: Request, slug: str) -> Response:
-        """Every best estimate that the proteome has had, oldest first."""
-        return Response(BestHistory(best_history(self.get_object(), **self.query(ResultQuery))))
+    schemes = get(
+        questions, AsOf, "The schemes in which it can be compared, each with the versions that answer it.", Questions
+    )
+    best = get(best_history, ResultQuery, "Every best estimate that the proteome has had, oldest first.", BestHistory)
+    forecast = get(
+        sheets.forecast, ResultQuery, "How wide the intervals would be after 50, 100, 200 and 400 more checks."
+    )
+    timeline = get(
+        timeline, DistancesQuery, "Shares and distances after each of the last changes, with its cause and author."
+    )
+    one_class = get(
+        one_class,
+        OneClassQuery,
+        "One class's share by every tool that can speak to it, whatever its scheme.",
+        url_path="class",
+    )
 
     @extend_schema(parameters=[ChangedCallsQuery, *PAGING], responses=ChangedCallsPage)
     @action(detail=True, url_path="changed-calls")
@@ -83,12 +90,12 @@ class ProteomeReportViewSet(Base):
 class PredictorReportViewSet(Base):
     queryset = Predictor.objects.all()
     lookup_field = "slug"
-
-    @extend_schema(parameters=[AsOf], responses=PredictorPerformance)
-    @action(detail=True)
-    def performance(self, request: Request, slug: str) -> Response:
-        """Every figure of each of its matrices, from the oldest version to the newest."""
-        return Response(PredictorPerformance(predictor_performance(self.get_object(), **self.query(AsOf))))
+    performance = get(
+        predictor_performance,
+        AsOf,
+        "Every figure of each of its matrices, from the oldest version to the newest.",
+        PredictorPerformance,
+    )
 
 
 class MatrixReviewViewSet(Base):

@@ -5,16 +5,19 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.compute as pc
 from msgspec import Struct
 
 from distributions.analysis.joins import match, require_overlap
-from distributions.models import PredictionSet, Proteome, Result
+from distributions.models import Proteome, Result
 from distributions.services.proteomes import id_map_of
 from distributions.services.results.selection import choose_answers, in_full, standing
 from distributions.services.results.stored import ResultInScheme, Waiting, answer_from
 from distributions.services.uploads.sets import calls_to_join
 from predictors.domain.errors import InputError, NotFound
 from predictors.domain.matrix import NO_CALL
+from predictors.formats.arrays import arrow
 from predictors.history.past import as_it_was
 from predictors.models import EVER
 from predictors.services.snapshot import load_registry
@@ -25,7 +28,7 @@ Row = tuple[Any, ...]
 class Rows(Sequence[Row]):
     """An Arrow table's rows, which become Python values only when read."""
 
-    def __init__(self, table: Any) -> None:
+    def __init__(self, table: pa.Table) -> None:
         self.table = table
 
     def __len__(self) -> int:
@@ -89,13 +92,11 @@ def changed_calls(
     proteome: Proteome, *, a: str, b: str, scheme: str = "", as_of: datetime | None = None
 ) -> tuple[ChangedCalls, Rows]:
     """The totals, and a row for each protein that changed: its id and its two classes, in the order of `a`'s file."""
-    import pyarrow.compute as pc
 
     answers = two_results(proteome, a, b, scheme, as_of)
     refs = [f"result {side}" if are_ids(side) else side for side in (a, b)]
-    stored = PredictionSet.objects.select_related("file").in_bulk([one.result.prediction_set_id for one in answers])
-    sets = [stored[answer.result.prediction_set_id] for answer in answers]
-    joined = _joined(as_it_was(proteome, as_of), sets, answers, (refs[0], refs[1]))
+    sets = [answer.result.prediction_set for answer in answers]
+    joined = _joined(as_it_was(proteome, as_of), answers, (refs[0], refs[1]))
     changed = joined.filter(pc.not_equal(joined["a"], joined["b"]))
     pairs = Rows(joined.group_by(["a", "b"]).aggregate([([], "count_all")]).select(["a", "b", "count_all"]))
     moves = sorted(pairs, key=lambda move: (-move[2], move))
@@ -113,24 +114,17 @@ def changed_calls(
     return totals, Rows(changed)
 
 
-def _joined(
-    proteome: Proteome, sets: Sequence[PredictionSet], answers: Sequence[ResultInScheme], refs: tuple[str, str]
-) -> Any:
+def _joined(proteome: Proteome, answers: Sequence[ResultInScheme], refs: tuple[str, str]) -> pa.Table:
     """The proteins that both have, as columns `id`, `a` and `b`."""
-    import pyarrow as pa
 
-    from predictors.formats.arrays import arrow
-
-    ours, theirs = (calls_to_join(row, one.scheme).table() for row, one in zip(sets, answers, strict=True))
+    ours, theirs = (calls_to_join(one.result.prediction_set, one.scheme).table() for one in answers)
     joined = match(ours, theirs, id_map_of(proteome))
     require_overlap(joined, ours, theirs, refs)
     ours, theirs = ours.filter(arrow(joined.found)), theirs.take(arrow(joined.places[joined.found]))
     return pa.table({"id": ours["id"], "a": _classes(ours, answers[0]), "b": _classes(theirs, answers[1])})
 
 
-def _classes(calls: Any, answer: ResultInScheme) -> Any:
-    import pyarrow as pa
-    import pyarrow.compute as pc
+def _classes(calls: pa.Table, answer: ResultInScheme) -> pa.Array:
 
     classes = answer.classes_of_labels()
     places = pc.index_in(calls["label"], value_set=pa.array(list(classes), pa.string()))

@@ -18,6 +18,7 @@ from distributions.services.results.selection import OUTLINE, in_full, marked_re
 from distributions.services.results.stored import ResultInScheme, Waiting, answer_from
 from distributions.services.uploads.sets import calls_to_join
 from predictors.domain.errors import InputError, NotFound
+from predictors.domain.grouping import by_key
 from predictors.domain.labels import listed
 from predictors.domain.matrix import spelling
 from predictors.domain.notes import Note
@@ -47,9 +48,7 @@ class Chosen:
 
 def groups_of(proteomes: Iterable[Proteome]) -> dict[str, list[Proteome]]:
     """The proteomes by group. Groups that are spelled alike are one."""
-    groups = defaultdict(list)
-    for one in proteomes:
-        groups[spelling(one.group)].append(one)
+    groups = by_key((spelling(one.group), one) for one in proteomes)
     return {own[0].group: own for key, own in sorted(groups.items()) if key}
 
 

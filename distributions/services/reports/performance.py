@@ -1,6 +1,5 @@
 """How well versions do on benchmarks: one predictor over time, and all of them on one benchmark."""
 
-from collections import defaultdict
 from datetime import datetime
 
 import msgspec
@@ -9,8 +8,9 @@ from msgspec import Struct, structs
 from distributions.models import Ensemble
 from distributions.stats.ensembles.training import MemberScore
 from predictors.domain.errors import InputError, NotFound
+from predictors.domain.grouping import by_key
 from predictors.domain.performance import Performance, performance
-from predictors.models import ConfusionMatrix, Predictor
+from predictors.models import Predictor
 from predictors.models.predictors import oldest_first
 from predictors.services.accuracy_history import PastMatrix, past_matrix, predictor_history
 from predictors.services.retired import retired_refs
@@ -99,12 +99,10 @@ def _board_of(matrix: int, registry: Snapshot) -> Key:
 
 def _boards(registry: Snapshot, as_of: datetime | None) -> dict[Key, list[int]]:
     """The approved matrices by benchmark, less those of retired ensembles."""
-    retired, boards = retired_refs(as_of), defaultdict(list)
-    approved = [pk for pk, row in registry.matrices.items() if row.status == ConfusionMatrix.Status.APPROVED]
-    in_use = [pk for pk in approved if registry.candidates[pk].version not in retired]
-    for pk in sorted(in_use, key=lambda pk: (-(registry.accuracy(pk) or 0), pk)):
-        boards[_board_of(pk, registry)].append(pk)
-    return boards
+    retired = retired_refs(as_of)
+    in_use = [int(pk) for pk, one in registry.by_name.matrices.items() if one.version not in retired]
+    in_use.sort(key=lambda pk: (-(registry.accuracy(pk) or 0), pk))
+    return by_key((_board_of(pk, registry), pk) for pk in in_use)
 
 
 def _board(ranked: list[int], registry: Snapshot) -> Board:

@@ -11,7 +11,7 @@ from distributions.analysis.answers import ProteomeComparison, StoredResult, Wai
 from distributions.analysis.comparison import compare
 from distributions.analysis.corrected import Corrected
 from distributions.analysis.overlap import on_shared_proteins, overlaps_among
-from distributions.models import Comparison, Part, PredictionSet, Proteome
+from distributions.models import Comparison, Part, Proteome
 from distributions.services.proteomes import id_map_of
 from distributions.services.results.best import with_stored_best
 from distributions.services.results.overlaps import overlaps_of
@@ -127,9 +127,7 @@ def _on_shared(
     proteome: Proteome, answers: Sequence[ResultInScheme], registry: Snapshot, method: str, metric: str
 ) -> typed.Comparison:
     """Corrects each set's calls on the common proteins afresh, with the matrix that its stored result used."""
-    stored = PredictionSet.objects.in_bulk([one.result.prediction_set_id for one in answers])
-    sets = [stored[answer.result.prediction_set_id] for answer in answers]
-    aliases = id_map_of(proteome)
+    sets, aliases = [answer.result.prediction_set for answer in answers], id_map_of(proteome)
     cut = on_shared_proteins([calls_to_join(row, answers[0].scheme) for row in sets], aliases)
     rows, computed = [], []
     for answer, row, calls in zip(answers, sets, cut, strict=True):

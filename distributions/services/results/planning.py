@@ -1,6 +1,5 @@
 """What a set's results should be, given the registry as it is."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -19,6 +18,7 @@ from distributions.stats.correction import Correction, estimator_versions
 from predictors.domain.choice import Candidate
 from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import by_key
 from predictors.domain.labels import LabelMap, UnmappedLabels, listed
 from predictors.domain.matrix import spelling
 from predictors.domain.notes import Note
@@ -64,12 +64,9 @@ def pinned_candidates(proteomes: Iterable[Proteome], registry: Snapshot) -> Pinn
 
 def pins_that_apply(pins: Iterable[Pin], statuses: Mapping[int, str], registry: Snapshot) -> Pinned:
     """The matrices of these pins that are not retracted."""
-    pinned = defaultdict(list)
-    for pin in pins:
-        # One that has no status was pinned a moment ago, and another refresh is on its way.
-        if statuses.get(pin.matrix_id) not in (None, ConfusionMatrix.Status.RETRACTED):
-            pinned[pin.proteome_id, pin.version_id].append(registry.candidates[pin.matrix_id])
-    return pinned
+    # One that has no status was pinned a moment ago, and another refresh is on its way.
+    applying = (pin for pin in pins if statuses.get(pin.matrix_id) not in (None, ConfusionMatrix.Status.RETRACTED))
+    return by_key(((pin.proteome_id, pin.version_id), registry.candidates[pin.matrix_id]) for pin in applying)
 
 
 def draft_results(

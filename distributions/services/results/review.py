@@ -1,6 +1,5 @@
 """What a curator should see before approving or retracting a matrix, and why it is used or not. Nothing is stored."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
@@ -13,6 +12,7 @@ from distributions.models import Pin, PredictionSet, Result
 from distributions.services.results.planning import Draft, draft_results, pins_that_apply
 from predictors.domain.choice import PINNED, Candidate
 from predictors.domain.errors import NotFound
+from predictors.domain.grouping import by_key
 from predictors.domain.matrix import ChangedCell
 from predictors.history.past import as_it_was, rows_then
 from predictors.models import ConfusionMatrix
@@ -139,11 +139,9 @@ def verdicts(
     registry = load_registry()
     statuses = _statuses_after(row, registry) if row.status == Status.DRAFT else registry.statuses
     candidate = unsaved or registry.candidates[row.pk]
-    found: dict[Verdict, dict[PredictionSet, None]] = defaultdict(dict)
-    for one, draft in _drafts(sets, statuses, unsaved):
-        if draft.plan and draft.plan.scheme.covers(candidate.scheme):
-            found[_verdict(draft.plan, candidate)][one] = None
-    return {verdict: list(alike) for verdict, alike in found.items()}
+    plans = ((one, draft.plan) for one, draft in _drafts(sets, statuses, unsaved) if draft.plan)
+    found = ((_verdict(plan, candidate), one) for one, plan in plans if plan.scheme.covers(candidate.scheme))
+    return by_key(dict.fromkeys(found))
 
 
 def pins_left_behind(row: ConfusionMatrix) -> QuerySet[Pin]:

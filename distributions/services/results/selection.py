@@ -1,6 +1,6 @@
 """Which of a proteome's results answer a question."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -14,6 +14,7 @@ from distributions.charts.exports import MAX_SHOWN
 from distributions.models import PredictionSet, Proteome, Result
 from distributions.services.results.stored import ResultInScheme, answer_for, answer_from, stored_results
 from predictors.domain.errors import InputError, NotFound
+from predictors.domain.grouping import by_key
 from predictors.domain.schemes import Scheme
 from predictors.models import Predictor, Version
 from predictors.models.predictors import oldest_first
@@ -56,7 +57,7 @@ def choose_answers(
     results: Sequence[Result], registry: Snapshot, scheme: str = "", refs: Collection[str] = ()
 ) -> tuple[Scheme | None, list[ResultInScheme]]:
     """The scheme, and the results that answer it. With no scheme named, it is the main scheme of the most versions."""
-    by_version = _by_version(results, registry)
+    by_version = by_key((registry.versions[result.version_id], result) for result in results)
     named = [registry.find_version(ref) for ref in dict.fromkeys(refs)]
     if absent := [version for version in named if version not in by_version]:
         raise InputError(f"{absent[0]} has no result on this proteome")
@@ -110,10 +111,7 @@ def questions(proteome: Proteome, as_of: datetime | None = None) -> list[Questio
 
 def questions_of(results: Sequence[Result], registry: Snapshot) -> list[Question]:
     """Each scheme that some version answers, the most answered first."""
-    answering: dict[int, set[int]] = defaultdict(set)
-    for result in results:
-        answering[result.scheme_id].add(result.version_id)
-    found = []
+    answering, found = by_key((result.scheme_id, result.version_id) for result in results), []
     for pk, scheme in registry.schemes.items():
         ids = {version for own in answering if scheme.covers(registry.schemes[own]) for version in answering[own]}
         if ids:
@@ -160,22 +158,11 @@ def whole_sizes(as_of: datetime | None, **which: Any) -> dict[int, int]:
     """By proteome id, the size of a whole prediction set, in any scheme. `which` filters the results."""
     results = Result.objects.in_force(as_of).filter(position=0, **which)
     predictions = results.exclude(version__predictor__kind=Kind.EXPERIMENTAL).order_by()
-    sizes = defaultdict(list)
-    for proteome, proteins in predictions.values_list("proteome", "prediction_set__proteins"):
-        sizes[proteome].append(proteins)
+    sizes = by_key(predictions.values_list("proteome", "prediction_set__proteins"))
     return {proteome: whole_size(own) for proteome, own in sizes.items()}
-
-
-def _by_version(results: Iterable[Result], registry: Snapshot) -> dict[Version, list[Result]]:
-    by_version = defaultdict(list)
-    for result in results:
-        by_version[registry.versions[result.version_id]].append(result)
-    return by_version
 
 
 def by_predictor(versions: Iterable[Version]) -> list[list[Version]]:
     """Each predictor's versions, oldest first."""
-    by_predictor = defaultdict(list)
-    for version in versions:
-        by_predictor[version.predictor.slug].append(version)
-    return [oldest_first(by_predictor[slug]) for slug in sorted(by_predictor)]
+    own = by_key((version.predictor.slug, version) for version in versions)
+    return [oldest_first(own[slug]) for slug in sorted(own)]

@@ -1,9 +1,10 @@
 """What benchmarks, validations, ensembles and member choices share: checking a request, and reading its inputs."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import msgspec
+import pyarrow as pa
 from django.db.models import Q
 
 from distributions.analysis.reference import Reference
@@ -25,9 +26,6 @@ from predictors.history.change_log import name_subject, record
 from predictors.history.locking import writing
 from predictors.models import Predictor, User
 from predictors.services.snapshot import Snapshot, load_registry
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 AnyStudy = TypeVar("AnyStudy", bound=Study)
 Kind = Predictor.Kind
@@ -140,7 +138,7 @@ def scheme_for(reference: PredictionSet, sets: Sequence[PredictionSet], slug: st
     return registry.scheme_ids[scheme.slug]
 
 
-def table_of(row: PredictionSet, scheme: Scheme | None = None) -> "pa.Table":
+def table_of(row: PredictionSet, scheme: Scheme | None = None) -> pa.Table:
     """A set's calls: those that answer the scheme or, without one, all."""
     check_joinable(row)
     return calls_to_join(row, scheme).table()

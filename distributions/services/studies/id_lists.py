@@ -19,10 +19,8 @@ def exclusions(ids: Sequence[str] = (), file: Path | None = None, name: str | No
     """Stores the proteins to leave out: `ids`, and those in a list, table or FASTA file."""
     keys = read_id_list(file, name=name) if file else set()
     if ids:
-        with scratch_file() as path:
-            # As FASTA headers, each is one id whatever it holds.
-            path.write_text("".join(f">{' '.join(one.lstrip('>').split())}\n" for one in ids), encoding="utf-8")
-            keys |= read_id_list(path, name="exclude")
+        # As FASTA headers, each is one id whatever it holds.
+        keys |= read_id_list("".join(f">{' '.join(one.lstrip('>').split())}\n" for one in ids).encode(), name="exclude")
     return stored_json(sorted(keys)) if keys else None
 
 

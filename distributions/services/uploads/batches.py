@@ -6,6 +6,8 @@ from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 
+import msgspec
+
 from distributions.models import Batch, Proteome, StoredFile, Upload
 from distributions.queue.enqueuing import enqueue_many
 from distributions.queue.running import storable
@@ -131,7 +133,7 @@ def accept(
 
 def admit(batch: Batch, uploads: Sequence[Upload]) -> None:
     """Routes and queues files that are in storage: a request's own, or an archive's members."""
-    routing = Routing.from_json(batch.routing)
+    routing = msgspec.convert(batch.routing, Routing)
     for upload in uploads:
         try:
             if not upload.proteome:

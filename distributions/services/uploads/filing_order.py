@@ -1,14 +1,15 @@
 """When the files that have been read may become prediction sets."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+import msgspec
 from django.db.models import Exists, OuterRef, Prefetch
 
 from distributions.models import Batch, Upload
 from distributions.queue.enqueuing import enqueue_many
 from distributions.services.results.staleness import PROTEOMES_PER_JOB
 from distributions.services.uploads.routing import Routing
+from predictors.domain.grouping import by_key
 from predictors.models import Event
 
 Step = Upload.Step
@@ -27,14 +28,10 @@ def release(proteomes: Collection[str] | None = None) -> None:
     whole = read.filter(~Exists(unread.filter(proteome=OuterRef("proteome"))), ~Exists(unread.filter(proteome="")))
     if not (places := sorted(set(whole.values_list("batch", "proteome")))):
         return
-    pending = defaultdict(list)
     others = Upload.objects.filter(step__in=Upload.PENDING, proteome__in={"", *(slug for _, slug in places)})
-    for upload in others.prefetch_related(Prefetch("batch", Batch.objects.defer("routing"))):
-        pending[upload.proteome].append(upload)
-    ready = defaultdict(list)
-    for batch, slug in places:
-        if not _must_wait(batch, slug, pending[slug] + pending[""]):
-            ready[batch].append(slug)
+    others = others.prefetch_related(Prefetch("batch", Batch.objects.defer("routing")))
+    pending = by_key((upload.proteome, upload) for upload in others)
+    ready = by_key((batch, slug) for batch, slug in places if not _must_wait(batch, slug, pending[slug] + pending[""]))
     for batch, slugs in ready.items():
         read.filter(batch=batch, proteome__in=slugs).update(step=Step.FILING)
         groups = (slugs[start : start + PROTEOMES_PER_JOB] for start in range(0, len(slugs), PROTEOMES_PER_JOB))
@@ -46,7 +43,7 @@ def _must_wait(batch: int, proteome: str, pending: Sequence[Upload]) -> bool:
     ours = {ref for upload in pending if upload.batch_id == batch for ref in _versions(upload)}
     for upload in (one for one in pending if one.batch_id < batch):
         if not upload.proteome:
-            if Routing.from_json(upload.batch.routing).lists(proteome):
+            if msgspec.convert(upload.batch.routing, Routing).lists(proteome):
                 return True
         elif not _versions(upload) or ours & _versions(upload):
             return True

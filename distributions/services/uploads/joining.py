@@ -13,6 +13,7 @@ from distributions.services.uploads.sets import calls_of, counted, counts_of, fi
 from predictors.domain.digests import json_digest
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import ALL_OF, spelling
+from predictors.formats.arrays import Hashes, among, hashes
 from predictors.formats.callset import CallSet
 from predictors.formats.hits import UNLISTED_NOTE
 from predictors.formats.merge import merge
@@ -47,7 +48,6 @@ def joined(parts: Sequence[Part], base: PredictionSet | None = None) -> Predicti
 
 
 def share_ids(part: Part, others: Sequence[Part]) -> bool:
-    from predictors.formats.arrays import among
 
     ids = outline(part).ids
     return any(among(ids, outline(other).ids).any() for other in others)
@@ -64,7 +64,6 @@ def _outline(name: str, sha256: str) -> Outline:
 
     It is cached, so that adding the hundredth chunk to a run does not read the other 99 again.
     """
-    from predictors.formats.arrays import Hashes, hashes
 
     calls, ids = loaded(StoredFile(name=name, sha256=sha256)), Hashes()
     for batch in calls.batches():

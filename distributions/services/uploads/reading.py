@@ -1,8 +1,8 @@
 """Reading an upload into a part for each method in it."""
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
 
 from django.conf import settings
 
@@ -29,21 +29,10 @@ def limits() -> Limits:
 
 
 class Original:
-    """An upload's own bytes, read as its batch says. To enter it fetches them."""
+    """An upload's own bytes, read as its batch says."""
 
-    def __init__(self, upload: Upload) -> None:
-        self.upload, self.batch, self._files = upload, upload.batch, ExitStack()
-
-    def __enter__(self) -> "Original":
-        assert self.upload.file
-        with ExitStack() as files:
-            self.path = files.enter_context(local_copy(self.upload.file))
-            self.fasta = files.enter_context(local_copy(self.batch.fasta)) if self.batch.fasta else None
-            self._files = files.pop_all()
-        return self
-
-    def __exit__(self, *_: Any) -> None:
-        self._files.close()
+    def __init__(self, upload: Upload, path: Path, fasta: Path | None) -> None:
+        self.upload, self.batch, self.path, self.fasta = upload, upload.batch, path, fasta
 
     def format(self) -> str:
         name, sheet = self.upload.filename, self.batch.options.get("sheet")
@@ -107,6 +96,13 @@ class Original:
         modes = registry.modes(version) if upload.mode else None
         calls.mode = run_mode(calls.mode, upload.mode, version.ref, modes) or None
         return Part(upload=upload, version=version, read_with=READERS_VERSION, **stored_calls(calls))
+
+
+@contextmanager
+def fetched(upload: Upload) -> Iterator[Original]:
+    assert upload.file
+    with local_copy(upload.file) as path, local_copy(ran) if (ran := upload.batch.fasta) else nullcontext() as fasta:
+        yield Original(upload, path, fasta)
 
 
 def needs_other_mode(part: Part, proteome: Proteome) -> bool:

@@ -12,7 +12,7 @@ from distributions.services.proteomes import add_proteome
 from distributions.services.uploads.failures import question
 from distributions.services.uploads.joining import outline
 from distributions.services.uploads.reading import check_made_by, needs_other_mode
-from distributions.services.uploads.runs import Holding, Place, commit_places, named
+from distributions.services.uploads.runs import Holding, Place, PlaceMap, commit_places, named
 from distributions.services.uploads.sets import file_of
 from predictors.accounts.access import require, require_own_numbers
 from predictors.domain.digests import json_digest
@@ -29,7 +29,7 @@ class Repair:
 
     def __init__(self, action: str, summary: str, subject: Model, actor: User | None) -> None:
         self.action, self.summary, self.subject, self.actor = action, summary, subject, actor
-        self.places: dict[tuple[int, int], Place] = {}
+        self.places = PlaceMap()
         self.sheets: list[SheetMove] = []
         self.done = False
 
@@ -37,20 +37,14 @@ class Repair:
     def leaving(self) -> list[Part]:
         return [part for place in self.places.values() for part in place.leaving]
 
-    def place(self, proteome: Proteome | None, version: Version) -> Place:
-        assert proteome
-        if (proteome.pk, version.pk) not in self.places:
-            self.places[proteome.pk, version.pk] = Place(proteome, version)
-        return self.places[proteome.pk, version.pk]
-
     def take_out(self, parts: Iterable[Part]) -> None:
         for part in parts:
-            self.place(part.proteome, part.version).leaving.append(part)
+            self.places[part.proteome, part.version].leaving.append(part)
 
     def put_back(self, parts: Iterable[Part]) -> None:
         """Returns parts to their old runs. A file and its mend never stand in one run together."""
         for part in parts:
-            place, first = self.place(part.proteome, part.version), _unmended(part.upload)
+            place, first = self.places[part.proteome, part.version], _unmended(part.upload)
             rivals = [one for one in place.held if one.run == part.run and _unmended(one.upload) == first]
             place.leaving += [one for one in rivals if one not in place.leaving]
             place.put([part], part.run)
@@ -157,7 +151,7 @@ def move(
                 f"{part.upload} was read for {part.version} in the mode '{part.mode}', which is not for {proteome}; "
                 "withdraw it, and upload it there"
             )
-        moving.setdefault(repair.place(proteome or part.proteome, version or part.version), []).append(part)
+        moving.setdefault(repair.places[proteome or part.proteome, version or part.version], []).append(part)
     for place, some in moving.items():
         if place.leaving and not (existing and place.run_after):
             raise InputError("name another proteome or another version to move it to")

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from django.db.models import Q
 
 from distributions.models import Batch, Part, Upload
@@ -178,7 +179,7 @@ def _routing_left(upload: Upload, changes: Mapping[str, Any]) -> Routing:
         return Routing()
     if not upload.is_archive:
         raise InputError("nothing says which proteome this file is for; try it again with one", file=upload.filename)
-    routing = Routing.from_json(upload.batch.routing)
+    routing = msgspec.convert(upload.batch.routing, Routing)
     cleared: dict[str, Any] = dict.fromkeys(changes.keys() & {"version", "organism", "mode"})
     arrived = upload.batch.uploads.exclude(step=Step.FAILED).values_list("filename", flat=True)
     return replace(routing, manifest=[replace(row, **cleared) for row in routing.unmet_rows(arrived)])

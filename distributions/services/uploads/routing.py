@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Any
 
 from distributions.models import Upload
 from distributions.services.uploads.naming import Directory
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import by_key
 from predictors.formats.manifests import ManifestRow
 
 
@@ -25,10 +25,6 @@ class Routing:
     proteome_per_file: bool = False
     manifest: list[ManifestRow] = field(default_factory=list)
     manifest_name: str = ""
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Routing":
-        return replace(cls(**stored), manifest=[ManifestRow(**row) for row in stored["manifest"]])
 
     def route(self, upload: Upload) -> None:
         """Fills in where the upload goes. An archive that the manifest does not name goes nowhere itself."""
@@ -97,7 +93,4 @@ class Routing:
 
     @cached_property
     def _rows_by_name(self) -> dict[str, list[ManifestRow]]:
-        named: dict[str, list[ManifestRow]] = {}
-        for row in self.manifest:
-            named.setdefault(PurePosixPath(row.file).name, []).append(row)
-        return named
+        return by_key((PurePosixPath(row.file).name, row) for row in self.manifest)

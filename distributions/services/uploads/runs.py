@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import msgspec
 from django.db.models import Max
@@ -17,6 +18,7 @@ from distributions.services.uploads.joining import joined, share_ids
 from distributions.services.uploads.reading import needs_other_mode
 from distributions.services.uploads.sets import accept_sets, calls_held, calls_of, retire_set
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import by_key
 from predictors.domain.notes import ASSUMED_VERSION, Note
 from predictors.formats.changes import reads_differently
 from predictors.models import Event, Predictor, Version
@@ -191,6 +193,13 @@ class Place:
         return PredictionSet.objects.filter(proteome=self.proteome.pk or 0, version=self.version)
 
 
+class PlaceMap(dict[tuple[Any, Version], Place]):
+    """The places of one change, each read when it is first asked for."""
+
+    def __missing__(self, key: tuple[Proteome, Version]) -> Place:
+        return self.setdefault(key, Place(*key))
+
+
 def commit_places(places: Collection[Place], event: Event, repair: Event | None = None) -> None:
     """Stores the places' plans. `repair` is the event by which that can be undone, which a plain upload lacks."""
     for place in places:
@@ -223,9 +232,7 @@ def _is_outdated(part: Part, proteome: Proteome) -> bool:
 def _runs(parts: Sequence[Part]) -> list[list[Part]]:
     """Standing parts by run, the current one last. With no parts, that one is empty."""
     starts = sorted({part.run for part in parts if not part.added})
-    runs: dict[int, list[Part]] = {}
-    for part in parts:
-        runs.setdefault(bisect(starts, part.run), []).append(part)
+    runs = by_key((bisect(starts, part.run), part) for part in parts)
     return [runs[number] for number in sorted(runs)] or [[]]
 
 

@@ -1,6 +1,5 @@
 """Prediction sets: storing and opening their calls, and making one current or withdrawn."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ from distributions.models.sets import Counted
 from distributions.services.results.staleness import set_withdrawn, sets_accepted
 from distributions.stored_files import local_copy, scratch_file, store
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import by_key
 from predictors.domain.schemes import Scheme
 from predictors.formats.callset import CallSet
 from predictors.formats.merge import merge
@@ -86,13 +86,11 @@ def current_sets(proteome: str) -> dict[int, PredictionSet]:
 
 def accept_sets(rows: Sequence[PredictionSet], event: Event) -> None:
     """Saves new sets, each as its version's current one on its proteome. Call it under the write lock."""
-    by_version = defaultdict(list)
     for row in rows:
         if row.file and row.file.pk is None:
             row.file.save()
         row.event = event
-        by_version[row.version_id].append(row)
-    for version, new in by_version.items():
+    for version, new in by_key((row.version_id, row) for row in rows).items():
         siblings = PredictionSet.objects.filter(proteome__in=[row.proteome_id for row in new], version=version)
         siblings.current().update(status=Status.SUPERSEDED)
         sets_accepted(PredictionSet.objects.bulk_create(new), version, event)

@@ -11,6 +11,7 @@ from predictors.catalogue import parse
 from predictors.domain.documents import check_document
 from predictors.domain.errors import InputError
 from predictors.domain.registry import Registry
+from predictors.formats.source import naming
 from predictors.services.database import require_migrated
 from predictors.services.importing import import_registry
 
@@ -41,13 +42,10 @@ class Command(BaseCommand):
 
 
 def _read(file: Path) -> Registry:
-    try:
-        document = (tomllib if file.suffix.lower() == ".toml" else json).loads(file.read_text(encoding="utf-8-sig"))
-        check_document(document)
-        return parse(document)
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", file=str(file)) from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"it is not an exported registry: {error}", file=str(file)) from error
-    except InputError as error:
-        raise InputError(error.cause, file=str(file)) from error
+    with naming(str(file)):
+        try:
+            text = file.read_text(encoding="utf-8-sig")
+            check_document(document := (tomllib if file.suffix.lower() == ".toml" else json).loads(text))
+            return parse(document)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"it is not an exported registry: {error}") from error

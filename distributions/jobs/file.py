@@ -20,6 +20,7 @@ from distributions.services.uploads.resending import copy_of
 from distributions.services.uploads.runs import Place, commit_places
 from distributions.services.uploads.waiting import Waiting, failures_before
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import by_key
 from predictors.formats.hits import UNLISTED_NOTE
 from predictors.history.change_log import record
 from predictors.models import Version
@@ -125,11 +126,10 @@ class Filing:
 
 def run(job: Job) -> Commit:
     batch = Batch.objects.select_related("event__actor").defer("routing").get(pk=job.arguments["batch"])
-    slugs, files = _slugs(job), defaultdict(list)
+    slugs = job.proteomes
     uploads = batch.uploads.filter(proteome__in=slugs, step__in=[Step.FILING, Step.FAILED]).select_related("file")
     parts = Prefetch("parts", Part.objects.select_related("version__predictor", "file"))
-    for upload in uploads.prefetch_related(parts):
-        files[upload.proteome].append(upload)
+    files = by_key((upload.proteome, upload) for upload in uploads.prefetch_related(parts))
     proteomes, earlier = Proteome.objects.in_bulk(slugs, field_name="slug"), failures_before(batch, slugs)
     filings = [Filing(batch, files[slug], proteomes.get(slug), earlier) for slug in slugs]
 
@@ -148,7 +148,7 @@ def run(job: Job) -> Commit:
 
 def fail(job: Job, error: str) -> None:
     """Several proteomes are tried again one by one, so that the one at fault takes no other along."""
-    batch, slugs = job.arguments["batch"], _slugs(job)
+    batch, slugs = job.arguments["batch"], job.proteomes
     if len(slugs) > 1:
         enqueue_many("file", job.event, [{"batch": batch, "proteomes": [slug]} for slug in slugs])
         return
@@ -156,11 +156,6 @@ def fail(job: Job, error: str) -> None:
     for upload in uploads:
         upload.end(Step.FAILED, error)
     _finish(job, uploads)
-
-
-def _slugs(job: Job) -> list[str]:
-    """A job that 0.1.0 stored names one proteome."""
-    return job.arguments.get("proteomes") or [job.arguments["proteome"]]
 
 
 def _store(filings: Sequence[Filing], batch: Batch) -> None:
@@ -183,7 +178,7 @@ def _finish(job: Job, uploads: Sequence[Upload]) -> None:
     """Parts that joined no run go, but for those of chunks that wait for a failed file."""
     ended = [one for one in uploads if one.ended and one.asks != Asks.CHUNK]
     Part.objects.filter(upload__in=ended, proteome=None).delete()
-    release(_slugs(job))
+    release(job.proteomes)
 
 
 def _check_complete(one: Chunks, failed: Sequence[Upload], batch: Batch) -> None:
