@@ -13,16 +13,9 @@ from predictors.models import WriteLock
 log = logging.getLogger(__name__)
 
 
-def healthz(request: HttpRequest) -> JsonResponse:
+def healthz(request: HttpRequest, **further: Callable[[], object]) -> JsonResponse:
     """Uploads need only the database and storage: they wait in the job table for a broker and a worker."""
-    return _report(database=_database, storage=_storage)
-
-
-def readyz(request: HttpRequest) -> JsonResponse:
-    return _report(database=_database, storage=_storage, broker=_broker, workers=_workers)
-
-
-def _report(**probes: Callable[[], None]) -> JsonResponse:
+    probes = {"database": WriteLock.objects.exists, "storage": _storage, **further}
     parts = dict.fromkeys(probes, "ok")
     for name, probe in probes.items():
         try:
@@ -34,8 +27,8 @@ def _report(**probes: Callable[[], None]) -> JsonResponse:
     return JsonResponse({"status": "ok" if well else "down", **parts}, status=200 if well else 503)
 
 
-def _database() -> None:
-    WriteLock.objects.exists()
+def readyz(request: HttpRequest) -> JsonResponse:
+    return healthz(request, broker=_broker, workers=_workers)
 
 
 def _storage() -> None:

@@ -53,8 +53,8 @@ class BenchmarkAdmin(StudyAdmin):
     tool = column("Tool", lambda study: str(study.predictions.version), "predictions__version__ref")
     used = column("Proteins used", lambda study: f"{study.tally.used:,}" if study.tally else "")
 
-    def get_queryset(self, request: HttpRequest) -> Any:
-        return super().get_queryset(request).select_related("predictions__version")
+    def shown_rows(self) -> Any:
+        return super().shown_rows().select_related("predictions__version")
 
     def title(self, study: Benchmark) -> str:
         return f"{study.predictions.version} on {study.name}"

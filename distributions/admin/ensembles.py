@@ -57,10 +57,7 @@ class EnsembleAdmin(ComparingAdmin):
     def findings(self, request: HttpRequest, study: Ensemble) -> Findings:
         titles = Titles(load_registry())
         charts: list[Chart] = [steps_table(study)] if study.rule else [_applied(study), *_workings(study, titles)]
-        found: Findings = {
-            "charts": charts,
-            "may_retire": not study.retirement_id and may_retire(study, actor(request)),
-        }
+        found = Findings(charts=charts, may_retire=not study.retirement_id and may_retire(study, actor(request)))
         if not (report := study.scores):
             return found
         caption = "Each protein was called by a model trained without it. No call counts as wrong."

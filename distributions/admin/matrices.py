@@ -43,12 +43,11 @@ class MatrixAdmin(ReadOnlyAdmin):
     list_select_related = ["version", "scheme"]
     search_fields = ["version__ref", "version__predictor__name", "benchmark", "source"]
     ordering = ["-id"]
+    rows = ConfusionMatrix.objects.annotate(
+        turned_down=Exists(StatusChange.objects.filter(matrix=OuterRef("pk"), event__action="turned down"))
+    )
     number = column("Matrix", lambda row: row.pk, "id")
     proteins = column("Proteins", lambda row: sum(map(sum, row.counts)))
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[ConfusionMatrix]:
-        refusals = StatusChange.objects.filter(matrix=OuterRef("pk"), event__action="turned down")
-        return super().get_queryset(request).annotate(turned_down=Exists(refusals))
 
     def get_list_display(self, request: HttpRequest) -> list[Any]:
         registry, retired = load_registry(), retired_refs()
@@ -119,7 +118,6 @@ def _charts(row: ConfusionMatrix) -> dict[str, Any]:
 @row_page(ConfusionMatrix, "approve", "approve_matrix", Role.CURATOR)
 def approve(request: HttpRequest, row: ConfusionMatrix) -> HttpResponseBase:
     """Takes the form on a draft's page, and shows a page of its own only if the approval is refused."""
-
     return form_page(
         request,
         "Approve",

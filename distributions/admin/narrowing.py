@@ -78,7 +78,6 @@ class StartForm(forms.Form):
 
 @row_page(Proteome, "start-sheet", "start_sheet", Role.CURATOR)
 def start_sheet(request: HttpRequest, proteome: Proteome) -> HttpResponseBase:
-
     return form_page(
         request,
         "Start a sheet",

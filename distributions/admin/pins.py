@@ -71,7 +71,6 @@ class PinAdmin(ReadOnlyAdmin):
 
 @row_page(Pin, "unpin", "unpin", Role.CURATOR)
 def remove(request: HttpRequest, pin: Pin) -> HttpResponse:
-
     return form_page(
         request,
         f"Unpin from {pin.proteome}",

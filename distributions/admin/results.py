@@ -1,9 +1,7 @@
 """Results: their list, and the permanent page of each."""
 
-from typing import Any
-
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
@@ -16,31 +14,17 @@ from distributions.services.reports.archive import result_archive
 from distributions.services.reports.record import result_record
 from distributions.services.results.stored import Waiting, answer_for
 from predictors.admin.base import actor, address, badge, render_page, row_page, url_of
-from predictors.admin.model_admins import ReadOnlyAdmin, column
+from predictors.admin.model_admins import ReadOnlyAdmin, column, filter_by
 from predictors.models import ConfusionMatrix, Role
 from predictors.services.retired import marked_title
 from predictors.services.snapshot import load_registry
 
-
-class StandingFilter(admin.SimpleListFilter):
-    title = parameter_name = "status"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [
-            ("current", "In force"),
-            ("waiting", "Waiting"),
-            ("raw", "Not corrected"),
-            ("past", "No longer in force"),
-        ]
-
-    def queryset(self, request: HttpRequest, queryset: Any) -> QuerySet[Result]:
-        current = queryset.in_force()
-        return {
-            "current": current,
-            "waiting": current.exclude(problem=""),
-            "raw": current.filter(problem="", matrix=None),
-            "past": queryset.exclude(ended=None),
-        }.get(self.value() or "", queryset)
+STANDINGS = {
+    "current": ("In force", Q(ended=None)),
+    "waiting": ("Waiting", Q(ended=None) & ~Q(problem="")),
+    "raw": ("Not corrected", Q(ended=None, problem="", matrix=None)),
+    "past": ("No longer in force", ~Q(ended=None)),
+}
 
 
 @admin.register(Result)
@@ -48,20 +32,17 @@ class ResultAdmin(ReadOnlyAdmin):
     intro = "Each is one method's view of one proteome. A result never changes: a new one takes its place."
     list_display = ["number", "proteome", "version", "scheme", "status", "corrected_with", "computed"]
     list_display_links = ["number", "version"]
-    list_filter = [StandingFilter, "scheme"]
+    list_filter = [filter_by("status", STANDINGS), "scheme"]
     search_fields = ["proteome__name", "proteome__slug", "version__ref"]
     show_full_result_count = False
+    # Joined tables would be sorted whole before the page is cut from them.
+    list_select_related = ()
+    rows = Result.objects.defer("inputs", "summary", "software").prefetch_related(
+        "proteome", "version", "scheme", "matrix"
+    )
     number = column("Result", lambda result: f"Result {result.pk}", "id")
     status = column("Status", lambda row: badge("past" if row.ended else "waiting" if row.problem else "current"))
     computed = column("Computed", lambda result: f"{result.created:%Y-%m-%d %H:%M}", "created")
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Result]:
-        results = Result.objects.defer("inputs", "summary", "software")
-        # Joined tables would be sorted whole before the page is cut from them.
-        return results.prefetch_related("proteome", "version", "scheme", "matrix")
-
-    def get_list_select_related(self, request: HttpRequest) -> list[str]:
-        return []
 
     def corrected_with(self, result: Result) -> str:
         return result.matrix.benchmark if result.matrix else "" if result.problem else "Not corrected"

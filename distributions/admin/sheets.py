@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from django import forms
 from django.contrib import admin, messages
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect
 
@@ -41,6 +40,7 @@ from predictors.models import Role
 
 ROWS_PER_PAGE = 25
 SAVES_SHOWN = 20
+FOLLOWS = "Done. The best estimate follows in a moment."
 
 
 class Line(NamedTuple):
@@ -64,12 +64,10 @@ class SheetAdmin(ReadOnlyAdmin):
     list_select_related = ["proteome", "scheme"]
     search_fields = ["proteome__name"]
     ordering = ["-id"]
+    rows = Sheet.objects.prefetch_related("labels")
     name = column("Sheet", lambda sheet: f"Sheet {sheet.pk} of {sheet.proteome}", "id")
     filled_in = column("Filled in", lambda sheet: f"{len(latest(sheet.labels.all())):,} of {len(sheet.ids):,}")
     state = column("Status", lambda sheet: badge("withdrawn" if sheet.withdrawn else "active"))
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Sheet]:
-        return super().get_queryset(request).prefetch_related("labels")
 
     def show(self, request: HttpRequest, sheet: Sheet) -> HttpResponseBase:
         pk, refusal = sheet.pk, None
@@ -176,16 +174,12 @@ def undo(request: HttpRequest, sheet: Sheet, event: int) -> HttpResponseBase:
 @row_page(Sheet, "withdraw", "withdraw_sheet", Role.CURATOR)
 def withdraw(request: HttpRequest, sheet: Sheet) -> HttpResponseBase:
     intro = "Its labels will no longer count in the best estimate. They are kept, and the sheet can be restored."
-    return _set_withdrawn(request, sheet, True, "Withdraw", intro)
+    act, text = partial(sheets.set_withdrawn, sheet, True), {"button": "Withdraw", "intro": intro, "done": FOLLOWS}
+    return _form_about(request, sheet, "Withdraw the sheet", act, OptionalReasonForm, **text)
 
 
 @row_page(Sheet, "restore", "restore_sheet", Role.CURATOR)
 def restore(request: HttpRequest, sheet: Sheet) -> HttpResponseBase:
-    return _set_withdrawn(request, sheet, False, "Restore", "Its labels will count in the best estimate again.")
-
-
-def _set_withdrawn(request: HttpRequest, sheet: Sheet, withdrawn: bool, verb: str, intro: str) -> HttpResponseBase:
-    act, done = partial(sheets.set_withdrawn, sheet, withdrawn), "Done. The best estimate follows in a moment."
-    return _form_about(
-        request, sheet, f"{verb} the sheet", act, OptionalReasonForm, button=verb, intro=intro, done=done
-    )
+    intro = "Its labels will count in the best estimate again."
+    act, text = partial(sheets.set_withdrawn, sheet, False), {"button": "Restore", "intro": intro, "done": FOLLOWS}
+    return _form_about(request, sheet, "Restore the sheet", act, OptionalReasonForm, **text)

@@ -113,7 +113,7 @@ class StudyAdmin(ReadOnlyAdmin):
         raise NotImplementedError
 
     def get_queryset(self, request: HttpRequest) -> Any:
-        return super().get_queryset(request).detailed()
+        return self.shown_rows()
 
     def shown_rows(self) -> Any:
         return self.model.objects.detailed()

@@ -33,7 +33,7 @@ from predictors.admin.base import (
     utc,
 )
 from predictors.admin.events import author
-from predictors.admin.model_admins import ReadOnlyAdmin, column
+from predictors.admin.model_admins import ReadOnlyAdmin, column, filter_by
 from predictors.models import Role, User
 
 Step = Upload.Step
@@ -61,14 +61,12 @@ class BatchAdmin(ReadOnlyAdmin):
     list_display = ["what", "when", "who", "files", "failed"]
     list_select_related = ["event__actor"]
     search_fields = ["event__summary"]
+    rows = Batch.objects.with_counts(files=Q(), failed=Q(step=Step.FAILED)).defer("routing")
     what = column("What", lambda batch: wrapping(batch.event.summary))
     when = column("When", lambda batch: utc(batch.event.at))
     who = column("Who", lambda batch: author(batch.event))
     files = column("Files", lambda batch: batch.files)
     failed = column("Failed", lambda batch: batch.failed)
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Batch]:
-        return Batch.objects.with_counts(files=Q(), failed=Q(step=Step.FAILED)).defer("routing")
 
     def shown_rows(self) -> QuerySet[Batch]:
         return Batch.objects.with_busy().select_related("event__actor").defer("routing")
@@ -129,17 +127,8 @@ def _outcome(batch: Batch) -> dict[str, Any]:
     }
 
 
-class OutcomeFilter(admin.SimpleListFilter):
-    title = "outcome"
-    parameter_name = "outcome"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("open", "Needs attention"), ("failed", "Failed"), ("done", "Done"), ("duplicate", "Duplicate")]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Upload]) -> QuerySet[Upload]:
-        if self.value() == "open":
-            return queryset.filter(pk__in=open_failures())
-        return queryset.filter(step=self.value()) if self.value() else queryset
+OUTCOMES = {"open": ("Needs attention", Q(pk__in=open_failures()))}
+OUTCOMES |= {step.value: (step.capitalize(), Q(step=step)) for step in (Step.FAILED, Step.DONE, Step.DUPLICATE)}
 
 
 @admin.register(Upload)
@@ -147,18 +136,16 @@ class UploadAdmin(ReadOnlyAdmin):
     intro = "Every file as it was sent, and what became of it."
     list_title = "Uploaded files"
     list_display = ["file_name", "outcome", "proteome", "when", "who", "problem"]
-    list_filter = [OutcomeFilter]
+    list_filter = [filter_by("outcome", OUTCOMES)]
     list_select_related = ["job", "batch__event__actor"]
     search_fields = ["filename", "proteome"]
     ordering = ["-id"]
+    rows = Upload.objects.defer("batch__routing")
     file_name = column("Filename", lambda upload: wrapping(upload.filename), "filename")
     outcome = column("Outcome", lambda upload: badge("tried again" if upload.retried_in_id else upload.status))
     when = column("When", lambda upload: utc(upload.batch.event.at))
     who = column("Who", lambda upload: author(upload.batch.event))
     problem = column("Problem", cause_for_people)
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Upload]:
-        return super().get_queryset(request).defer("batch__routing")
 
     def show(self, request: HttpRequest, upload: Upload) -> HttpResponse:
         return redirect(url_of(Batch, upload.batch_id))

@@ -115,6 +115,9 @@ class Result(Answer, kw_only=True):
         """The estimate that stands for `wanted`: a result with no matrix has only its raw shares."""
         return wanted if wanted in self.estimates else "raw"
 
+    def shares_under(self, wanted: str) -> Distribution:
+        return self.estimates[self.estimate_used(wanted)]
+
     def measures(self, name: str) -> bool:
         """Whether the share of this class was measured, and is not 0 because the method or the organism lacks it."""
         return name in self.shares and (self.default == "raw" or self.shares[name].high > 0)

@@ -1,7 +1,6 @@
 """`benchmark`: a confusion matrix from one method's calls and the true labels of the same proteins."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
@@ -15,6 +14,7 @@ from distributions.analysis.reference import Reference, explained
 from distributions.analysis.requests import CorrectedSet, correct_set
 from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import sums
 from predictors.domain.labels import LabelMap, listed
 from predictors.domain.matrix import ALL_OF, ONE_OF, spelling
 from predictors.domain.notes import Note
@@ -46,8 +46,7 @@ def measure(calls: Sequence[Named], truth: Sequence[Named], options: Options) ->
     matrix = sample.matrix(sample.called(table, ours))
     left_out = explained(sample.tally.left_out)
     notes = [Note("left-out", f"Some proteins with true labels are left out ({left_out}).")] if left_out else []
-    rows = dict(zip(matrix.predicted, matrix.counts, strict=True))
-    called = {name for row, counts in rows.items() if any(counts) for name in row.split(ONE_OF)}
+    called = {name for row, counts in matrix.rows.items() if any(counts) for name in row.split(ONE_OF)}
     if never := [name for name in matrix.observed if name not in called]:
         notes.append(Note("never-called", f"No protein was called {listed(never)}, which the true labels have."))
     return Benchmark(
@@ -90,9 +89,7 @@ def _own_scheme(predicted: CorrectedSet, observed: CorrectedSet) -> Scheme:
 
 def _refuse_misspelt(side: CorrectedSet, other: Collection[str]) -> None:
     """A label that the other side lacks is a slip if it is nearly a far commoner one. Numbered classes are not."""
-    uses: Counter[str] = Counter()
-    for cell, count in side.calls.combination_counts.items():
-        uses.update(dict.fromkeys(cell.split(ALL_OF), count))
+    uses = sums((label, count) for cell, count in side.calls.combination_counts.items() for label in cell.split(ALL_OF))
 
     def numbers(label: str) -> list[str]:
         return re.findall(r"\d+|[+-]$|(?<![^\W_])(?:[IVX]+|[A-Za-z])(?![^\W_])", label)

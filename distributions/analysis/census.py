@@ -14,6 +14,7 @@ from distributions.analysis.result_inputs import Combinations, Inputs, MatrixInp
 from distributions.stats.correction import Correction
 from predictors.domain.choice import PINNED, Candidate, Choice, choose_matrix, evidence
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import sums
 from predictors.domain.labels import LabelMap, listed
 from predictors.domain.matrix import ALL_OF, NO_CALL, ONE_OF
 from predictors.domain.notes import Note
@@ -141,9 +142,7 @@ def _by_classes(cells: Mapping[str, int], labels: LabelMap | None) -> Combinatio
     written = {joined: joined.split(ALL_OF) for joined, count in cells.items() if count}
     present = {label for some in written.values() for label in some}
     classes = labels.predicted(present) if labels else {label: label for label in present}
-    counts: Counter[tuple[str, ...]] = Counter()
-    for joined, some in written.items():
-        counts[tuple(sorted({classes[label] for label in some} - {NO_CALL}))] += cells[joined]
+    counts = sums((tuple(sorted({classes[one] for one in written[cell]} - {NO_CALL})), cells[cell]) for cell in written)
     return [(names, count) for names, count in sorted(counts.items()) if names]
 
 

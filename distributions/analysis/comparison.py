@@ -53,7 +53,7 @@ def compare(
     pairs = combinations(wholes, 2) if distances else ()
     return Comparison(
         classes=list(all_classes([one.correction.classes for one in wholes])),
-        best=distribution(pooled or _default(best_from[0])) if best_from else None,
+        best=distribution(pooled or best_from[0].correction.reported) if best_from else None,
         best_from=[one.name for one in best_from],
         pooled=distribution(pooled) if pooled else None,
         pooled_from=[one.name for one in pooled_from],
@@ -83,10 +83,6 @@ def check_method(method: str, stored: Iterable[str] = ()) -> None:
 
 def distribution(estimate: Estimate) -> Distribution:
     return msgspec.convert(estimate.to_json(), Distribution)
-
-
-def _default(one: Corrected) -> Estimate:
-    return one.correction.estimates[one.correction.default]
 
 
 def _largest_pool(eligible: Sequence[Corrected], same_proteins: SameProteins) -> list[Corrected]:

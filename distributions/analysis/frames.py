@@ -1,6 +1,5 @@
 """Calls from pandas, numpy and plain Python. Only Python callers import this, since pandas is slow to."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice
@@ -14,6 +13,7 @@ import pyarrow as pa
 from distributions.analysis.files import Named
 from distributions.analysis.inputs import are_paths, is_path
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import sums
 from predictors.domain.labels import listed
 from predictors.domain.matrix import MAX_CLASSES, MAX_COUNT
 from predictors.domain.notes import Note
@@ -30,7 +30,6 @@ from predictors.formats.labels import (
     spelled_once,
     with_all_labels,
 )
-from predictors.formats.reader import Call
 from predictors.formats.reading import from_totals, with_topology
 from predictors.formats.repeats import repeats_note
 from predictors.formats.tables.table import names_total, plain
@@ -150,11 +149,8 @@ def _may_be_counts(calls: pd.Series) -> bool:
 def _from_counts(counts: pd.Series) -> CallSet:
     if counts.index.nlevels > 1:
         raise InputError("the counts are of several columns together; count one column of labels")
-    totals: Counter[str] = Counter()
-    for label, number in zip(
-        counts.index.get_level_values(0), whole_numbers(counts.to_numpy(), "the counts").tolist(), strict=True
-    ):
-        totals[text_of(label)] += number
+    numbers = whole_numbers(counts.to_numpy(), "the counts").tolist()
+    totals = sums(zip(map(text_of, counts.index.get_level_values(0)), numbers, strict=True))
     for total in [totals.pop(name) for name in list(totals) if names_total(name)]:
         if total != totals.total():
             raise InputError(f"the total is {total:,}, but the counts add up to {totals.total():,}")
@@ -238,9 +234,8 @@ def _from_labels(cells: pd.Series, ids: Callable[[], list[pa.Array]], facts: Map
         codes, distinct = pd.factorize(cells, use_na_sentinel=False)
     except TypeError:
         raise InputError("a label is a text or an integer; join a protein's several labels with '|'") from None
-    calls, written = [with_all_labels(text_of(label)) for label in distinct], Counter[Call]()
-    for call, number in zip(calls, np.bincount(codes).tolist(), strict=True):
-        written[call] += number
+    calls = [with_all_labels(text_of(label)) for label in distinct]
+    written = sums(zip(calls, np.bincount(codes).tolist(), strict=True))
     calls = list(map(dict(zip(written, spelled_once(written), strict=True)).__getitem__, calls))
 
     @cache

@@ -32,7 +32,6 @@ REASONS = {
 
 def called_classes(column: pa.ChunkedArray, labels: LabelMap) -> np.ndarray:
     """Proteins by the scheme's classes: true where any of a protein's labels stands for the class."""
-
     encoded = pc.dictionary_encode(column.combine_chunks(), null_encoding="encode")
     cells: list[list[str]] = [cell.split(ALL_OF) if cell else [] for cell in encoded.dictionary.to_pylist()]
     meanings = {label: labels.classes(label) for cell in cells for label in cell}
@@ -125,9 +124,8 @@ class Reference:
         keys = self.table["key"].to_pylist()
         out = {
             "no_label": ~self.observed.any(axis=1),
-            "several_classes": np.zeros(
-                len(keys), dtype=bool
-            ),  # Only 0.1.0 left these out, and its clients read the count.
+            # Only 0.1.0 left these out, and its clients read the count.
+            "several_classes": np.zeros(len(keys), dtype=bool),
             "ambiguous_id": joined.ambiguous | np.array([key is None for key in keys]),
             "not_predicted": ~joined.found,
         }

@@ -70,7 +70,7 @@ def _possible(labelled: Labelled) -> tuple[str, ...]:
     """
 
     def allows(member: Corrected, name: str) -> bool:
-        default = member.correction.estimates[member.correction.default]
+        default = member.correction.reported
         if name not in default.classes or name in labelled.truth.absent:
             return False
         has_share = default.draws[:, default.classes.index(name)].any()
@@ -134,8 +134,7 @@ def _corrected(
 
 
 def _pooled(corrections: Sequence[Correction], classes: Sequence[str]) -> Estimate:
-    first = corrections[0]
-    return (pool(corrections) if len(corrections) > 1 else first.estimates[first.default]).regroup({}, classes)
+    return (pool(corrections) if len(corrections) > 1 else corrections[0].reported).regroup({}, classes)
 
 
 def _consensus(labelled: Labelled, classifiers: Sequence[Classifier], pooled: Estimate) -> Estimate | None:

@@ -26,17 +26,11 @@ class MatrixInputs(MatrixFacts, kw_only=True, omit_defaults=True):
         return cls(
             id=chosen.key,
             version=chosen.version or None,
-            benchmark=chosen.benchmark,
-            source=chosen.source,
-            origin=chosen.origin,
             organisms=[own.name for own in chosen.organisms],
             other_organisms=chosen.from_other_organisms(organism),
-            independent=chosen.independent,
-            note=chosen.note,
-            predicted=matrix.predicted,
-            observed=matrix.observed,
-            counts=matrix.counts,
             several=dict(matrix.several),
+            **{name: getattr(chosen, name) for name in ("benchmark", "source", "origin", "independent", "note")},
+            **{name: getattr(matrix, name) for name in ("predicted", "observed", "counts")},
         )
 
 

@@ -1,7 +1,7 @@
 """How numbers, estimates and results are put in words, wherever they are shown."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from distributions.analysis.answers import LabelsUsed, Result, Share
 
@@ -35,12 +35,6 @@ def plural(number: int, noun: str) -> str:
 def is_rest(name: str) -> bool:
     """Whether a class is all that its scheme does not ask about. That is nobody's question, and differs by scheme."""
     return name.lower() == "other"
-
-
-def told_apart(names: Mapping[str, str]) -> dict[str, str]:
-    """Proteomes' names by slug. Names need not be unique, so one that is shared shows its slug too."""
-    times = Counter(names.values())
-    return {slug: name + f" ({slug})" * (times[name] > 1) for slug, name in names.items()}
 
 
 def label_sources(labels: LabelsUsed | None) -> list[str]:

@@ -1,5 +1,6 @@
 """Ensembles, and the choice of their members."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.http import HttpResponseBase
@@ -7,11 +8,9 @@ from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from distributions.analysis.ensembles.answers import MemberCandidate, MemberSubset, RuleStep
 from distributions.analysis.reference import Tally
-from distributions.api.jobs import JobSerializer, accepted
 from distributions.api.studies import (
     STUDY_FIELDS,
     Measurements,
@@ -21,6 +20,7 @@ from distributions.api.studies import (
     a_set,
     independence,
     reported,
+    starting,
 )
 from distributions.models import Application, Ensemble, MemberChoice
 from distributions.services.studies.ensembles import (
@@ -91,17 +91,17 @@ class ApplicationSerializer(NamingSerializer):
         fields = ["proteome", "prediction_set", "problem", "steps"]
 
 
+def _tree_rules(ensemble: Ensemble, as_of: object) -> list[TreeRule]:
+    model = ensemble.model
+    return rules(model.fitted, ensemble.member_refs) if model and model.method == Ensemble.Method.TREE else []
+
+
 class EnsembleDetailSerializer(EnsembleSerializer):
-    rules = serializers.SerializerMethodField(help_text="A tree's; empty for the other methods.")
+    rules = StructField(list[TreeRule], _tree_rules, help_text="A tree's; empty for the other methods.")
     applied = serializers.SerializerMethodField()
 
     class Meta(EnsembleSerializer.Meta):
         fields = [*EnsembleSerializer.Meta.fields, "trained", "rules", "applied"]
-
-    @extend_schema_field(StructField(list[TreeRule]))
-    def get_rules(self, ensemble: Ensemble) -> list[TreeRule]:
-        model = ensemble.model
-        return rules(model.fitted, ensemble.member_refs) if model and model.method == Ensemble.Method.TREE else []
 
     @extend_schema_field(ApplicationSerializer(many=True))
     def get_applied(self, ensemble: Ensemble) -> Any:
@@ -121,6 +121,17 @@ class MemberChoiceSerializer(StudySerializer):
         fields = [*STUDY_FIELDS, "tally", "members", "correlation", "subsets", "suggested", "notes"]
 
 
+def _request(*, method: str, rule: str | None = None, members: Sequence[Version] = (), **fields: Any) -> Ensemble:
+    if (method == Ensemble.Method.RULE) != (rule is not None):
+        raise InputError("the method 'rule' needs a `rule`, and no other method takes one")
+    if rule is None:
+        return request_ensemble(method=method, members=members, **fields)
+    own = {name: fields.pop(name) for name in ("slug", "name", "actor")}
+    if others := [name for name, value in fields.items() if value]:
+        raise InputError(f"a rule is not trained, so it takes no `{others[0]}`; benchmark its calls afterwards")
+    return request_rule(rule=rule, members=members, **own)
+
+
 class EnsembleViewSet(Measurements):
     queryset = Ensemble.objects.select_related("version", "retirement").prefetch_related("members__version")
     filterset_class = filters(
@@ -129,22 +140,14 @@ class EnsembleViewSet(Measurements):
     retire = post(
         retire_ensemble, Reason, "Withdraws its calls everywhere, and makes no more. Contributors may retire their own."
     )
+    create = starting(
+        _request,
+        EnsembleRequest,
+        "Trains an ensemble and applies it. The job's result has `version`, `matrix` and `prediction_set`.",
+    )
 
     def get_serializer_class(self) -> type[EnsembleSerializer]:
         return EnsembleSerializer if self.action == "list" else EnsembleDetailSerializer
-
-    @extend_schema(request=EnsembleRequest, responses={202: JobSerializer})
-    def create(self, request: Request) -> Response:
-        """Trains an ensemble and applies it. The job's result has `version`, `matrix` and `prediction_set`."""
-        fields = {"members": [], **self.requested(EnsembleRequest)}
-        if (fields["method"] == Ensemble.Method.RULE) != ("rule" in fields):
-            raise InputError("the method 'rule' needs a `rule`, and no other method takes one")
-        if "rule" not in fields:
-            return accepted(request_ensemble(**fields).job)
-        own = {name: fields.pop(name) for name in ("slug", "name", "rule", "members", "actor")}
-        if others := [name for name, value in fields.items() if value and name != "method"]:
-            raise InputError(f"a rule is not trained, so it takes no `{others[0]}`; benchmark its calls afterwards")
-        return accepted(request_rule(**own).job)
 
     @extend_schema(parameters=[AsOf], responses={(200, "text/csv"): str})
     @action(detail=True, url_path="list/(?P<proteome>[^/]+)")
@@ -156,8 +159,8 @@ class EnsembleViewSet(Measurements):
 class MemberChoiceViewSet(Studies):
     queryset = MemberChoice.objects.all()
     serializer_class = MemberChoiceSerializer
-
-    @extend_schema(request=MemberChoiceRequest, responses={202: JobSerializer})
-    def create(self, request: Request) -> Response:
-        """Compares candidates on a reference. The job's result has `members`, `correlation` and `suggested`."""
-        return accepted(request_member_choice(**self.requested(MemberChoiceRequest)).job)
+    create = starting(
+        request_member_choice,
+        MemberChoiceRequest,
+        "Compares candidates on a reference. The job's result has `members`, `correlation` and `suggested`.",
+    )

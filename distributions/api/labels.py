@@ -18,7 +18,7 @@ from distributions.models import BestEstimate, KnownReference, Proteome, Sheet
 from distributions.services.downloads import file_response
 from distributions.services.labels import sheets
 from distributions.services.labels.known import add_known, remove_known
-from distributions.services.results.best import StoredBest, as_comparison, stored_best
+from distributions.services.results.best import as_comparison, stored_best
 from predictors.api.actions import get, post
 from predictors.api.base import AsOf, Base, BySlug, NamingSerializer, OptionalReason, TextMap, path_of
 from predictors.api.fields import id_field
@@ -31,14 +31,10 @@ from predictors.models import EVER, Role, Version
 
 class BestEstimateViewSet(Base):
     queryset = BestEstimate.objects.select_related("event")
+    retrieve = get(stored_best, AsOf, "A stored best estimate. Its id is permanent.")
 
     def get_queryset(self) -> QuerySet[BestEstimate]:
         return self.queryset.filter(created__lte=self.as_of or EVER)
-
-    @extend_schema(parameters=[AsOf], responses=StoredBest)
-    def retrieve(self, request: Request, pk: str) -> Response:
-        """A stored best estimate. Its id is permanent."""
-        return Response(stored_best(self.get_object(), self.as_of))
 
     @extend_schema(parameters=[AsOf, FileQuery], responses=A_FILE)
     @action(detail=True)

@@ -26,6 +26,7 @@ from predictors.api.base import BySlug, NamingSerializer, path_of
 from predictors.api.editable import Editable
 from predictors.api.filters import filters
 from predictors.api.past import ReadableWithHistory
+from predictors.api.structs import StructField
 from predictors.domain.errors import NotFound
 from predictors.history.past import Past
 from predictors.models import Organism, Role, Version
@@ -39,14 +40,11 @@ class OrganismField(BySlug):
 
 class ProteomeSerializer(serializers.ModelSerializer):
     organism = OrganismField(Organism, required=False, allow_null=True, help_text="Its slug, name or a synonym.")
-    has_id_map = serializers.SerializerMethodField()
+    has_id_map = StructField(bool, lambda proteome, _: bool(proteome.id_map_id), read_only=True)
 
     class Meta:
         model = Proteome
         fields = ["slug", "name", "organism", "size", "group", "has_id_map", "example"]
-
-    def get_has_id_map(self, proteome: Proteome) -> bool:
-        return proteome.id_map_id is not None
 
 
 class ComparisonQuery(DistancesQuery):
@@ -102,7 +100,7 @@ class ProteomeViewSet(Editable):
         """Says which ids name the same protein, so that files with different ids can be joined."""
         proteome, file = self.get_object(), self.body(IdMapSerializer)["file"]
         set_id_map(proteome, path_of(file), name=file.name, actor=self.actor)
-        return Response(ProteomeSerializer(proteome).data)
+        return Response(self.get_serializer(proteome).data)
 
 
 class PinSerializer(NamingSerializer):

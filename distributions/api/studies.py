@@ -1,22 +1,22 @@
 """Benchmarks and validations, and what they share with ensembles."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from distributions.analysis.reference import Tally
 from distributions.analysis.validation import Skipped, ValidationRow
 from distributions.api.jobs import JobSerializer, accepted
 from distributions.models import Benchmark, PredictionSet, Proteome, Validation
+from distributions.models.studies import Study
 from distributions.services.studies.benchmarks import request_benchmark
 from distributions.services.studies.id_lists import exclusions, proteins_csv
 from distributions.services.studies.validations import request_validation
 from distributions.stats.distances import METRICS
-from predictors.api.actions import get
+from predictors.api.actions import Call, get
 from predictors.api.base import AsOf, BySlug, NamingSerializer, Readable, path_of
 from predictors.api.fields import id_field
 from predictors.api.filters import filters
@@ -97,17 +97,23 @@ class ValidationSerializer(StudySerializer):
         fields = [*STUDY_FIELDS, "metric", "rows", "skipped"]
 
 
+def starting(service: Callable[..., Study], request: type[StudyRequest], text: str) -> Call:
+    """The call that gives its fields to the service, and answers with the study's job."""
+
+    def answer(view: Studies) -> Response:
+        fields = view.body(request)
+        ids, file = fields.pop("exclude", ()), fields.pop("exclude_file", None)
+        excluded = exclusions(ids, file and path_of(file), file and file.name)
+        return accepted(service(**fields, excluded=excluded, actor=view.actor).job)
+
+    return Call(answer, text, {"request": request, "responses": {202: JobSerializer}})
+
+
 class Studies(Readable):
     filterset_class = filters(None, "proteome", "scheme", status="job__status")
 
     def get_queryset(self) -> QuerySet:
         return self.queryset.detailed(self.as_of)
-
-    def requested(self, serializer: type[StudyRequest]) -> dict[str, Any]:
-        """The arguments of the service that starts it."""
-        fields = self.body(serializer)
-        ids, file = fields.pop("exclude", ()), fields.pop("exclude_file", None)
-        return fields | {"excluded": exclusions(ids, file and path_of(file), file and file.name), "actor": self.actor}
 
 
 class Measurements(Studies):
@@ -122,18 +128,18 @@ class Measurements(Studies):
 class BenchmarkViewSet(Measurements):
     queryset = Benchmark.objects.all()
     serializer_class = BenchmarkSerializer
-
-    @extend_schema(request=BenchmarkRequest, responses={202: JobSerializer})
-    def create(self, request: Request) -> Response:
-        """Measures a confusion matrix. The job's result has `matrix`, `benchmark` and `tally`."""
-        return accepted(request_benchmark(**self.requested(BenchmarkRequest)).job)
+    create = starting(
+        request_benchmark,
+        BenchmarkRequest,
+        "Measures a matrix. The job's result has `matrix`, `benchmark` and `tally`.",
+    )
 
 
 class ValidationViewSet(Studies):
     queryset = Validation.objects.all()
     serializer_class = ValidationSerializer
-
-    @extend_schema(request=ValidationRequest, responses={202: JobSerializer})
-    def create(self, request: Request) -> Response:
-        """Each method's distance to the reference. The job's result has `rows`, `skipped` and `validation`."""
-        return accepted(request_validation(**self.requested(ValidationRequest)).job)
+    create = starting(
+        request_validation,
+        ValidationRequest,
+        "Each method's distance to the reference. The job's result has `rows`, `skipped` and `validation`.",
+    )

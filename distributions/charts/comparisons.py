@@ -18,11 +18,6 @@ FROM_ZERO = (
 )
 
 
-def comparison_charts(comparison: Comparison, estimate: str = "robust") -> list[Chart]:
-    """All of them, the figure of shares first."""
-    return [*share_charts(comparison, estimate), *distance_charts(comparison, estimate)]
-
-
 def present_classes(comparison: Comparison) -> list[str]:
     """The classes, less those that every method here puts at 0, such as one that the organism lacks."""
     shown = [comparison.best or {}, *(result.shares for result in comparison.results)]

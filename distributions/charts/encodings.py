@@ -13,7 +13,6 @@ PALETTE = (
     *("#117733", "#AA4499", "#999933", "#DDCC77", "#44AA99", "#CC6677", "#882255"),
 )
 GREY = "#8C8C8C"
-INTERVAL_ENDS: Spec = {"x": {"field": "low", "type": "quantitative"}, "x2": {"field": "high"}}
 # Classes that occur in several schemes keep their colour across them.
 SHARED_CLASSES = (
     *("Nucleus", "Cytoplasm", "Extracellular", "Cell membrane", "Mitochondrion", "Endoplasmic reticulum"),
@@ -59,14 +58,25 @@ def two_lines(names: Iterable[str]) -> Spec:
     return {"labelExpr": "split(datum.label, '\\n')", "labelOffset": -6} if broken else {}
 
 
+def number(field: str, **more: Any) -> Spec:
+    return {"field": field, "type": "quantitative", **more}
+
+
 def values(field: str, title: str | None, form: str = "~%", **scale: Any) -> Spec:
     """An `x` or `y` encoding for a number, by default a fraction shown in percent."""
-    return {"field": field, "type": "quantitative", "scale": scale, "axis": {"title": title, "format": form}}
+    return number(field, scale=scale, axis={"title": title, "format": form})
 
 
 def tooltip(*texts: str, **numbers: str) -> list[Spec]:
     """Fields that hold text, and fields that hold numbers with the format of each."""
-    return [
-        *({"field": field, "type": "nominal"} for field in texts),
-        *({"field": field, "type": "quantitative", "format": form} for field, form in numbers.items()),
-    ]
+    named = [{"field": field, "type": "nominal"} for field in texts]
+    return named + [number(field, format=form) for field, form in numbers.items()]
+
+
+def layer(mark: str, style: Spec | None = None, **encoding: Any) -> Spec:
+    return {"mark": {"type": mark, **(style or {})}, "encoding": encoding}
+
+
+def whiskers(width: float, **encoding: Any) -> Spec:
+    """The layer of lines from each `low` to its `high`."""
+    return layer("rule", {"strokeWidth": width}, x=number("low"), x2={"field": "high"}, **encoding)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from distributions.analysis.ensembles.answers import MemberSubset
-from distributions.charts.encodings import GREY, PALETTE, named, tooltip, values
+from distributions.charts.encodings import GREY, PALETTE, layer, named, tooltip, values
 from distributions.charts.heatmaps import Cell, heatmap
 from distributions.charts.intervals import Dot, interval_dots
 from distributions.charts.rendering import Spec
@@ -46,18 +46,11 @@ def error_lines(subsets: Sequence[MemberSubset]) -> Spec:
         for name, words in ERRORS.items()
     ]
     colours = {"domain": list(ERRORS.values()), "range": [GREY, PALETTE[1], PALETTE[0]]}
-    return {
-        "data": {"values": points},
-        "width": 420,
-        "height": 220,
-        "mark": {"type": "line", "point": True},
-        "encoding": {
-            "x": named("members", (point["members"] for point in points), "Members", labelAngle=0),
-            "y": values("error", "Share of proteins"),
-            "color": {"field": "kind", "scale": colours, "legend": {"title": None, "labelLimit": 260}},
-            "tooltip": tooltip("kind", members="d", error=".1%"),
-        },
-    }
+    x = named("members", (point["members"] for point in points), "Members", labelAngle=0)
+    y, details = values("error", "Share of proteins"), tooltip("kind", members="d", error=".1%")
+    colour = {"field": "kind", "scale": colours, "legend": {"title": None, "labelLimit": 260}}
+    lines = layer("line", {"point": True}, x=x, y=y, color=colour, tooltip=details)
+    return {"data": {"values": points}, "width": 420, "height": 220, **lines}
 
 
 def weight_heatmap(members: Sequence[str], fitted: Regression) -> Spec:

@@ -9,10 +9,10 @@ import msgspec
 from msgspec.structs import astuple
 
 from distributions.analysis.answers import Comparison
-from distributions.analysis.methods_text import comparison_methods, result_methods
+from distributions.analysis.methods_text import comparison_methods
 from distributions.analysis.tidy import distance_rows, share_rows
 from distributions.charts import Chart, Figure
-from distributions.charts.comparisons import comparison_charts
+from distributions.charts.comparisons import distance_charts, share_charts
 from distributions.charts.results import result_charts
 from distributions.charts.tables import csv_text
 
@@ -24,18 +24,15 @@ MAX_SHOWN = 16
 
 def charts_of(comparison: Comparison, estimate: str = "robust") -> list[Chart]:
     """The figure of shares first."""
-    comparison = comparison.answered
-    return result_charts(only) if (only := comparison.only_result) else comparison_charts(comparison, estimate)
+    if only := (asked := comparison.answered).only_result:
+        return result_charts(only)
+    return [*share_charts(asked, estimate), *distance_charts(asked, estimate)]
 
 
 def methods_of(comparison: Comparison, estimate: str = "robust", **about: Any) -> str:
     """The methods text. `about` may name the `proteome` and describe its `ensembles`."""
-    comparison = comparison.answered
-    return (
-        result_methods(only, **about)
-        if (only := comparison.only_result)
-        else comparison_methods(comparison, estimate, **about)
-    )
+    asked = comparison.answered
+    return comparison_methods(asked, asked.only_result.default if asked.only_result else estimate, **about)
 
 
 def files_of(comparison: Comparison, estimate: str = "robust", **about: Any) -> Files:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from distributions.charts.encodings import named, tooltip, two_lines
+from distributions.charts.encodings import layer, named, number, tooltip, two_lines
 from distributions.charts.rendering import Spec
 from distributions.stats.clustering import Branch
 from predictors.domain.matrix import Matrix
@@ -37,19 +37,13 @@ def heatmap(
     top = top or max((cell.value for cell in cells), default=0) or 1
     labelled = len(columns) <= MAX_LABELLED
     longest = max((len(cell.text) for cell in cells), default=0)
-    shade = {
-        "field": "value",
-        "type": "quantitative",
-        "scale": {"domain": [0, top], "range": ["#f1f6fb", "#6baed6", "#08407f"], "interpolate": "lab"},
-        "legend": {"title": legend, "format": form, "gradientLength": 110, "titleOrient": "right", "tickCount": 4},
-    }
+    blues = {"domain": [0, top], "range": ["#f1f6fb", "#6baed6", "#08407f"], "interpolate": "lab"}
+    key = {"title": legend, "format": form, "gradientLength": 110, "titleOrient": "right", "tickCount": 4}
+    shade, details = number("value", scale=blues, legend=key), tooltip("row", "column", "detail")
     ink = {"condition": {"test": {"field": "value", "gt": 0.62 * top}, "value": "white"}, "value": "#111827"}
     layers = [
-        {
-            "mark": {"type": "rect", "stroke": "white", "strokeWidth": 0.5},
-            "encoding": {"color": shade, "tooltip": tooltip("row", "column", "detail")},
-        },
-        {"mark": {"type": "text"}, "encoding": {"text": {"field": "text"}, "color": ink}},
+        layer("rect", {"stroke": "white", "strokeWidth": 0.5}, color=shade, tooltip=details),
+        layer("text", text={"field": "text"}, color=ink),
     ]
     return {
         "data": {"values": [cell._asdict() for cell in cells]},
@@ -90,16 +84,7 @@ def with_tree(grid: Spec, rows: int, branches: Sequence[Branch]) -> Spec:
         lines.append({"x": top, "x2": top, "y": first, "y2": second})
         lines += [{"x": height, "x2": top, "y": place, "y2": place} for place, height in ends]
     places = {"domain": [-0.5, rows - 0.5], "reverse": True, "nice": False, "zero": False}
-    tree = {
-        "data": {"values": lines},
-        "width": 110,
-        "height": rows * grid["height"]["step"],
-        "mark": "rule",
-        "encoding": {
-            "x": {"field": "x", "type": "quantitative", "axis": {"title": "Distance", "grid": False, "tickCount": 2}},
-            "y": {"field": "y", "type": "quantitative", "scale": places, "axis": None},
-            "x2": {"field": "x2"},
-            "y2": {"field": "y2"},
-        },
-    }
+    x = number("x", axis={"title": "Distance", "grid": False, "tickCount": 2})
+    rules = layer("rule", x=x, y=number("y", scale=places, axis=None), x2={"field": "x2"}, y2={"field": "y2"})
+    tree = {"data": {"values": lines}, "width": 110, "height": rows * grid["height"]["step"], **rules}
     return {"hconcat": [grid, tree], "spacing": 2} if lines else grid

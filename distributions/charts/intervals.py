@@ -9,12 +9,20 @@ from typing import NamedTuple
 from msgspec.structs import astuple
 
 from distributions.analysis.answers import Share
-from distributions.charts.encodings import GREY, INTERVAL_ENDS, class_colour, named, tooltip, two_lines, values
+from distributions.charts.encodings import (
+    GREY,
+    class_colour,
+    layer,
+    named,
+    number,
+    tooltip,
+    two_lines,
+    values,
+    whiskers,
+)
 from distributions.charts.rendering import Spec
 from distributions.charts.shares import step_axis
 from predictors.domain.performance import Spread
-
-WHISKER: Spec = {"mark": {"type": "rule", "strokeWidth": 1.5}, "encoding": INTERVAL_ENDS}
 
 
 class Dot(NamedTuple):
@@ -54,18 +62,11 @@ def interval_dots(
     colour = class_colour(names, "group", legend=legend)
     x = values("value", title, re.sub(r"\.\d", "~", form))
     solid = {"condition": {"test": {"field": "hollow", "equal": True}, "value": 0}, "value": 1}
-    layers = [
-        {"mark": WHISKER["mark"], "encoding": WHISKER["encoding"] | places},
-        {
-            "mark": {"type": "point", "size": 90 if crowd == 1 else 55, "opacity": 1, "strokeWidth": 1.8},
-            "encoding": places
-            | {"x": x, "fill": colour, "stroke": colour, "fillOpacity": solid}
-            | {"tooltip": tooltip("row", "group", value=form, low=form, high=form)},
-        },
-    ]
-    if differences:
-        mark = {"type": "rule", "strokeDash": [3, 3]}
-        layers.insert(0, {"data": {"values": [{}]}, "mark": mark, "encoding": {"x": {"datum": 0}}})
+    style = {"size": 90 if crowd == 1 else 55, "opacity": 1, "strokeWidth": 1.8}
+    details = tooltip("row", "group", value=form, low=form, high=form)
+    points = layer("point", style, **places, x=x, fill=colour, stroke=colour, fillOpacity=solid, tooltip=details)
+    zero = {"data": {"values": [{}]}, **layer("rule", {"strokeDash": [3, 3]}, x={"datum": 0})}
+    layers = [zero] * differences + [whiskers(1.5, **places), points]
     step = 12 if crowd > 1 else 36 if two_lines(rows) else 24
     data = [dot.datum(100 if differences else 1) for dot in dots]
     return {"data": {"values": data}, "width": 480, "height": {"step": step}, "layer": layers}
@@ -75,25 +76,19 @@ def accuracy_dots(dots: Sequence[Dot]) -> Spec:
     """Accuracies, each with its number. A dot's `group` is its overlap with training, in words."""
     shapes = {"Independent of training": "circle", "Not known": "square", "Overlaps training": "triangle-up"}
     key = {"domain": list(shapes), "range": list(shapes.values())}
-    points = {
-        "mark": {"type": "point", "filled": True, "size": 90, "opacity": 1},
-        "encoding": {
-            "x": values("value", "Accuracy on the benchmark, with 95% interval", zero=False),
-            "shape": {"field": "training", "scale": key, "legend": {"title": None, "orient": "top"}},
-            "tooltip": tooltip("row", "training", value=".1%", low=".1%", high=".1%"),
-        },
-    }
-    label = {
-        "mark": {"type": "text", "align": "left", "dx": 9, "fontSize": 12},
-        "encoding": {"x": {"field": "high", "type": "quantitative"}, "text": {"field": "value", "format": ".1%"}},
-    }
+    x = values("value", "Accuracy on the benchmark, with 95% interval", zero=False)
+    shape = {"field": "training", "scale": key, "legend": {"title": None, "orient": "top"}}
+    details = tooltip("row", "training", value=".1%", low=".1%", high=".1%")
+    points = layer("point", {"filled": True, "size": 90, "opacity": 1}, x=x, shape=shape, tooltip=details)
+    beside = {"align": "left", "dx": 9, "fontSize": 12}
+    label = layer("text", beside, x=number("high"), text={"field": "value", "format": ".1%"})
     rows = [dot.row for dot in dots]
     return {
         "data": {"values": [dot.datum() | {"training": dot.group} for dot in dots]},
         "width": 440,
         "height": {"step": 36 if two_lines(rows) else 26},
         "encoding": {"y": named("row", rows, domain=False, **two_lines(rows))},
-        "layer": [WHISKER, points, label],
+        "layer": [whiskers(1.5), points, label],
     }
 
 

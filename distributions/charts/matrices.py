@@ -50,7 +50,7 @@ def matrix_csv(matrix: Matrix) -> str:
 
 def counts_table(matrix: Matrix) -> Table:
     columns = [("predicted\\observed", TEXT), *((name, COUNT) for name in matrix.observed)]
-    rows = [[name, *counts] for name, counts in zip(matrix.predicted, matrix.counts, strict=True)]
+    rows = [[name, *counts] for name, counts in matrix.rows.items()]
     return Table("counts", "Counts as they were entered", columns, rows, "Rows are predicted, and columns observed.")
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 
 from distributions.analysis.answers import Share
 from distributions.analysis.wording import percent
-from distributions.charts.encodings import INTERVAL_ENDS, class_colour, class_colours, named, tooltip, values
+from distributions.charts.encodings import class_colour, class_colours, layer, named, number, tooltip, values, whiskers
 from distributions.charts.rendering import Spec
 
 RAW, INTERVAL = "Raw calls, before correction", "95% interval"
@@ -41,16 +41,8 @@ class Point(NamedTuple):
 def share_bars(bars: Sequence[Bar], classes: Sequence[str], title: str) -> Spec:
     """One bar a row, each with its number. `classes` are all those of the scheme."""
     # In columns beside the bars, because a number next to a diamond would be read as the diamond's.
-    numbers = [
-        {
-            "mark": {"type": "text", "x": "width", "dx": offset, "fontSize": 12, **style},
-            "encoding": {"text": {"field": field}},
-        }
-        for field, offset, style in (
-            ("text", 56, {"align": "right", "fontWeight": "bold"}),
-            ("raw_text", 70, {"align": "left"}),
-        )
-    ]
+    columns = {"text": {"dx": 56, "align": "right", "fontWeight": "bold"}, "raw_text": {"dx": 70, "align": "left"}}
+    numbers = [layer("text", {"x": "width", "fontSize": 12, **columns[name]}, text={"field": name}) for name in columns]
     panel = _panel(bars, classes, title, step=28, width=520)
     data = [
         _datum(bar)
@@ -84,16 +76,13 @@ def share_steps(points: Sequence[Point], classes: Sequence[str], steps: int) -> 
     # Ten lines are too many to tell apart by colour alone.
     shape = colour | {"scale": {"domain": list(colours), "range": list(SHAPES)}}
     details = tooltip("version", "class", step="d", fraction=".1%", low=".1%", high=".1%")
-    line = {"type": "line", "interpolate": "step-after", "strokeWidth": 1.3}
-    dot = {"type": "point", "filled": True, "size": 45}
+    line = layer("line", {"interpolate": "step-after", "strokeWidth": 1.3}, detail={"field": "run"})
+    dot = layer("point", {"filled": True, "size": 45}, shape=shape, opacity=PALE, tooltip=details)
     panel = {
         "width": min(520, 690 // columns),
         "height": 170,
         "encoding": {"x": step_axis(steps), "y": values("fraction", "Share of proteins"), "color": colour},
-        "layer": [
-            {"mark": line, "encoding": {"detail": {"field": "run"}}},
-            {"mark": dot, "encoding": {"shape": shape, "opacity": PALE, "tooltip": details}},
-        ],
+        "layer": [line, dot],
     }
     return _repeated(panel, points, "predictor", predictors, columns)
 
@@ -104,15 +93,11 @@ def best_steps(points: Sequence[Point], classes: Sequence[str], steps: int) -> S
     columns = len(shown) if len(shown) < 4 else 3 if len(shown) < 10 else 4
     details = tooltip("class", step="d", fraction=".1%", low=".1%", high=".1%")
     share = {"y": values("fraction", None), "color": class_colour(classes), "tooltip": details}
-    panel = {
-        "width": min(340, 690 // columns),
-        "height": 100,
-        "encoding": {"x": step_axis(steps)},
-        "layer": [
-            {"mark": "rule", "encoding": {"y": {"field": "low", "type": "quantitative"}, "y2": {"field": "high"}}},
-            {"mark": {"type": "circle", "size": 70, "opacity": 1}, "encoding": share},
-        ],
-    }
+    layers = [
+        layer("rule", y=number("low"), y2={"field": "high"}),
+        layer("circle", {"size": 70, "opacity": 1}, **share),
+    ]
+    panel = {"width": min(340, 690 // columns), "height": 100, "encoding": {"x": step_axis(steps)}, "layer": layers}
     return _repeated(panel, points, "class", shown, columns) | {"resolve": {"scale": {"y": "independent"}}}
 
 
@@ -140,35 +125,12 @@ def _panel(bars: Sequence[Bar], classes: Sequence[str], title: str | None, *, st
         "scale": {"domain": list(keys), "range": list(keys.values())},
         "legend": {"title": None, "orient": "top", "symbolSize": 90, "symbolStrokeWidth": 1.3, "offset": 8},
     }
-    axis = {
-        "title": title,
-        "format": "~%",
-        "tickCount": {"expr": "ceil(width / 65)"} if title else width // 65,
-        "labelFlush": False,
-    }
+    ticks = {"expr": "ceil(width / 65)"} if title else width // 65
+    x = number("fraction", stack=None, axis={"title": title, "format": "~%", "tickCount": ticks, "labelFlush": False})
     details = tooltip("row", "class", fraction=".2%", low=".2%", high=".2%")
-    layers: list[Spec] = [
-        {
-            "mark": {"type": "bar", "height": {"band": 0.75}},
-            "encoding": {
-                "x": {"field": "fraction", "type": "quantitative", "stack": None, "axis": axis},
-                "color": class_colour(classes),
-                "opacity": PALE,
-                "tooltip": details,
-            },
-        },
-        {"mark": {"type": "rule", "strokeWidth": 1.3}, "encoding": INTERVAL_ENDS},
-    ]
-    if keys:
-        layers.append(
-            {
-                "mark": {"type": "point", "size": 55, "strokeWidth": 1.3, "opacity": 1},
-                "encoding": {
-                    "x": {"field": "raw", "type": "quantitative"},
-                    "shape": key,
-                    "tooltip": tooltip("row", "class", raw=".2%"),
-                },
-            }
-        )
+    shares = layer("bar", {"height": {"band": 0.75}}, x=x, color=class_colour(classes), opacity=PALE, tooltip=details)
+    diamond = {"size": 55, "strokeWidth": 1.3, "opacity": 1}
+    raw = layer("point", diamond, x=number("raw"), shape=key, tooltip=tooltip("row", "class", raw=".2%"))
+    layers = [shares, whiskers(1.3)] + [raw] * bool(keys)
     y = named("row", (bar.row for bar in bars), labelPadding=8, domain=False)
     return {"width": width, "height": {"step": step}, "encoding": {"y": y}, "layer": layers}

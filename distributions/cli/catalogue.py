@@ -131,7 +131,7 @@ def _show_matrix(catalogue: Registry, name: str) -> None:
     )
     print()
     matrix = entry.matrix
-    rows = [[predicted, *row] for predicted, row in zip(matrix.predicted, matrix.counts, strict=True)]
+    rows = [[predicted, *row] for predicted, row in matrix.rows.items()]
     print_table(["predicted\\observed", *matrix.observed], rows, numbers=range(1, len(matrix.observed) + 1))
 
 

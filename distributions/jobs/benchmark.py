@@ -35,10 +35,9 @@ def _readable_by(labels: LabelMap, matrix: Matrix, label_counts: dict[str, int])
 
     Such a row is named by a label that does mean its class, or dropped if the tool never calls that class.
     """
-    present = [label for label, count in label_counts.items() if count]
-    own = {name: label for label, name in labels.predicted(present).items()}
+    own = {name: label for label, name in labels.of_counted(label_counts).items()}
     rows = {}
-    for name, counts in zip(matrix.predicted, matrix.counts, strict=True):
+    for name, counts in matrix.rows.items():
         if labels.predicted([name])[name] == name:
             rows[name] = counts
         elif name in own:

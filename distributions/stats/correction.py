@@ -1,6 +1,5 @@
 """One method's counts on one proteome, corrected by every estimator."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from types import MappingProxyType
@@ -22,6 +21,7 @@ from distributions.stats.estimators import (
 from distributions.stats.places import Combinations, Places
 from distributions.stats.problem import Problem, pose
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import sums
 from predictors.domain.matrix import MAX_CLASSES, MAX_COUNT, NO_CALL, Matrix
 from predictors.domain.notes import Note
 
@@ -49,6 +49,10 @@ class Correction:
     def proteins(self) -> int:
         return sum(self.counts.values()) + self.uncalled
 
+    @property
+    def reported(self) -> Estimate:
+        return self.estimates[self.default]
+
     def to_json(self) -> dict[str, Any]:
         return {
             "proteins": self.proteins,
@@ -56,7 +60,7 @@ class Correction:
             "default": self.default,
             "estimates": {name: estimate.to_json() for name, estimate in self.estimates.items()},
             "several": self.places.several if self.places else 0,
-            "anywhere": self.places and self.places.anywhere(self.estimates[self.default]),
+            "anywhere": self.places and self.places.anywhere(self.reported),
             "notes": [note.to_json() for note in self.notes],
         }
 
@@ -64,18 +68,15 @@ class Correction:
         """The correction with what the shares 'anywhere' need, from the counts of proteins by all their classes."""
         if not Places(called).several:
             return self
-        return replace(self, places=Places.of(called, self.matrix, self.estimates[self.default]))
+        return replace(self, places=Places.of(called, self.matrix, self.reported))
 
     def regroup(self, groups: Mapping[str, str], classes: Sequence[str]) -> "Correction":
         """The correction in a coarser scheme. `matrix` stays the one that the correction used."""
-        counts: Counter[str] = Counter()
-        for label, count in self.counts.items():
-            counts[groups.get(label, label)] += count
         seen = {groups.get(name, name) for name in self.classes if name not in self.unseen}
         return replace(
             self,
             classes=tuple(classes),
-            counts=dict(counts),
+            counts=dict(sums((groups.get(label, label), count) for label, count in self.counts.items())),
             estimates={name: estimate.regroup(groups, classes) for name, estimate in self.estimates.items()},
             unseen=tuple(name for name in classes if name not in seen),
             places=self.places and self.places.regroup(groups),

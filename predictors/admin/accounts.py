@@ -80,7 +80,6 @@ class UserAdmin(RoleAdmin):
 
 @row_page(User, "unlock", "unlock", Role.CURATOR)
 def unlock_name(request: HttpRequest, user: User) -> HttpResponse:
-
     return form_page(
         request,
         f"Unlock {user}",

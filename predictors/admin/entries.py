@@ -112,12 +112,10 @@ class PredictorAdmin(EntryAdmin):
     list_filter = ["kind", "scheme", "category"]
     list_select_related = ["scheme"]
     search_fields = ["name", "slug"]
+    rows = Predictor.objects.prefetch_related("versions")
     performance = column(
         "Performance", lambda row: link(address("predictor_history", row.pk), "By version and benchmark")
     )
-
-    def get_queryset(self, request: HttpRequest) -> models.QuerySet[Predictor]:
-        return super().get_queryset(request).prefetch_related("versions")
 
     def formfield_for_choice_field(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> forms.Field:
         if db_field.name == "kind":
@@ -151,16 +149,15 @@ class VersionAdmin(EntryAdmin):
     list_select_related = ["predictor", "linked_to"]
     search_fields = ["ref", "predictor__name"]
     ordering = ["ref"]
+    rows = Version.objects.annotate(
+        approved=Count("matrices", filter=Q(matrices__status=ConfusionMatrix.Status.APPROVED))
+    )
     name = column("Version", lambda version: str(version) + retired_mark(version), "ref")
     approved_matrices = column(
         "Approved matrices", lambda row: link(url_of(ConfusionMatrix, version=row.pk), row.approved), "approved"
     )
     borrows_matrices_of = column("Borrows matrices of", lambda version: version.linked_to)
     labels = column("Labels", lambda version: link(url_of(LabelRule, version__id__exact=version.pk), "Label rules"))
-
-    def get_queryset(self, request: HttpRequest) -> models.QuerySet[Version]:
-        approved = Count("matrices", filter=Q(matrices__status=ConfusionMatrix.Status.APPROVED))
-        return super().get_queryset(request).annotate(approved=approved)
 
 
 @admin.register(LabelRule)

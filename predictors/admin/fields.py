@@ -1,6 +1,5 @@
 """Form fields: lists that are typed as lines of text rather than as JSON, and menus of versions and organisms."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any
@@ -12,6 +11,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from unfold.widgets import UnfoldAdminTextareaWidget
 
+from predictors.domain.grouping import told_apart
 from predictors.domain.matrix import NO_CALL, spelling
 from predictors.domain.schemes import SchemeClass
 from predictors.models import Predictor
@@ -64,10 +64,8 @@ def version_choices(*, ensembles: bool = False) -> list[tuple[str, str]]:
 
 
 def menu_names(entries: Iterable[Any]) -> dict[str, str]:
-    """Schemes' or predictors' names by slug. An upgrade or an import can bring two alike, which show their slugs."""
-    names = {one.slug: one.name for one in entries}
-    times = Counter(name.lower() for name in names.values())
-    return {slug: name + f" ({slug})" * (times[name.lower()] > 1) for slug, name in names.items()}
+    """Schemes' or predictors' names by slug. An upgrade or an import can bring two alike."""
+    return told_apart({one.slug: one.name for one in entries})
 
 
 def organism_choices() -> list[tuple[str, str]]:

@@ -10,7 +10,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, reverse
@@ -27,6 +27,21 @@ from predictors.services.entries import delete_entry, rows_listing, save_entry
 def column(heading: str, cell: Callable[[Any], object], order: str | None = None) -> Any:
     """A column of a model's list, for an attribute of its admin. `order` is the field that sorts it."""
     return staticmethod(admin.display(cell, description=heading, ordering=order))
+
+
+def filter_by(name: str, choices: Mapping[str, tuple[str, Q]]) -> Any:
+    """A filter of a model's list. Each value of the parameter `name` has its text and its condition."""
+
+    class Filter(admin.SimpleListFilter):
+        title = parameter_name = name
+
+        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+            return [(value, text) for value, (text, _) in choices.items()]
+
+        def queryset(self, request: HttpRequest, rows: QuerySet[Any]) -> QuerySet[Any]:
+            return rows.filter(choices.get(self.value() or "", ("", Q()))[1])
+
+    return Filter
 
 
 class RoleAdmin(ModelAdmin):
@@ -47,10 +62,14 @@ class RoleAdmin(ModelAdmin):
     change_form_after_template = "admin/change_form_end.html"
     intro = ""  # What the list holds, in a sentence.
     list_title = ""  # In place of the model's name.
+    rows: QuerySet[Any] | None = None  # In place of the model's plain query.
 
     def save(self, row: Any, relations: Mapping[str, Any], user: User, reason: str) -> None:
         """Saves a row through its service. `relations` holds the form's many-to-many values."""
         save_entry(row, actor=user, relations=relations, reason=reason)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return super().get_queryset(request) if self.rows is None else self.rows.all()
 
     def shown_rows(self) -> QuerySet[Any]:
         """Where `show` finds its row."""

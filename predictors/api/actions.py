@@ -1,8 +1,8 @@
-"""A viewset's calls on one row that only pass their checked input to a service."""
+"""A viewset's calls that only pass their checked input to a service."""
 
 from collections.abc import Callable
 from inspect import signature
-from typing import Any
+from typing import Any, get_args
 
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
@@ -12,9 +12,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
+from predictors.api.base import AsOf
 
-class _Action:
-    """Becomes a documented action, named as the attribute that holds it. `options` are those of DRF's `action`."""
+
+class Call:
+    """Becomes a documented call, named as the attribute that holds it. `options` are those of DRF's `action`."""
 
     def __init__(self, answer: Callable[[Any], object], text: str, schema: dict[str, Any], **options: Any) -> None:
         self.answer, self.text, self.schema, self.options = answer, text, schema, options
@@ -25,10 +27,11 @@ class _Action:
             return found if isinstance(found, HttpResponseBase) else Response(found)
 
         call.__name__, call.__doc__ = name, self.text
-        setattr(viewset, name, extend_schema(**self.schema)(action(detail=True, **self.options)(call)))
+        routed = call if name in ("list", "retrieve", "create") else action(detail=True, **self.options)(call)
+        setattr(viewset, name, extend_schema(**self.schema)(routed))
 
 
-def get(service: Callable[..., Any], query: type[Serializer], text: str, kind: Any = None, **options: Any) -> _Action:
+def get(service: Callable[..., Any], query: type[Serializer], text: str, kind: Any = None, **options: Any) -> Any:
     """Answers with `service(row, **query)`, of the type that it declares.
 
     For a file, `kind` is its media type. For a list, it is the Struct whose one field holds it.
@@ -40,10 +43,20 @@ def get(service: Callable[..., Any], query: type[Serializer], text: str, kind: A
 
     responses = {(200, kind): str if kind == "text/csv" else bytes} if isinstance(kind, str) else kind
     schema = {"parameters": [query], "responses": responses or signature(service).return_annotation}
-    return _Action(answer, text, schema, **options)
+    return Call(answer, text, schema, **options)
 
 
-def post(service: Callable[..., Any], body: type[Serializer], text: str, **options: Any) -> _Action:
+def paged(service: Callable[..., Any], text: str) -> Call:
+    """Answers with a page of the list that `service(as_of)` gives."""
+
+    def answer(view: Any) -> object:
+        return view.get_paginated_response(view.paginate_queryset(service(view.as_of)))
+
+    (item,) = get_args(signature(service).return_annotation)
+    return Call(answer, text, {"parameters": [AsOf], "responses": item})
+
+
+def post(service: Callable[..., Any], body: type[Serializer], text: str, **options: Any) -> Call:
     """Answers with `service(row, actor=actor, **body)` or, if that returns nothing, with the row as it then is."""
 
     def answer(view: Any) -> object:
@@ -51,4 +64,4 @@ def post(service: Callable[..., Any], body: type[Serializer], text: str, **optio
         return found or view.get_serializer(view.get_object()).data
 
     schema = {"request": body, "responses": signature(service).return_annotation or empty}
-    return _Action(answer, text, schema, methods=["post"], **options)
+    return Call(answer, text, schema, methods=["post"], **options)

@@ -69,8 +69,8 @@ class Readable(mixins.ListModelMixin, mixins.RetrieveModelMixin, Base):
         return self.held_at(self.as_of) if self.as_of else super().get_queryset()
 
     def held_at(self, moment: datetime) -> QuerySet:
-        """The rows that there were. To ignore `as_of` would pass today's answer off as that day's."""
-        raise NotImplementedError
+        """The rows that there were."""
+        return self.queryset.filter(created__lte=moment)
 
 
 def _validated(serializer: serializers.BaseSerializer) -> dict[str, Any]:

@@ -7,11 +7,10 @@ from typing import Any
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from predictors.api.actions import post
+from predictors.api.actions import get, post
 from predictors.api.base import AsOf, BySlug, OptionalReason, Readable, Reason, path_of
 from predictors.api.fields import Items, ItemsByName
 from predictors.api.filters import StatusFilter, filters
@@ -87,6 +86,10 @@ class NewMatrixSerializer(MatrixSerializer):
         return attrs | {"matrix": matrix}
 
 
+def _performance(row: ConfusionMatrix, as_of: datetime | None = None) -> Performance:
+    return performance(load_registry(as_of).in_classes(row.pk))
+
+
 class MatrixViewSet(Readable):
     queryset = ConfusionMatrix.objects.select_related("version", "scheme").prefetch_related("organisms")
     serializer_class = MatrixSerializer
@@ -102,6 +105,11 @@ class MatrixViewSet(Readable):
     roles = {"approve": Role.CURATOR, "retract": Role.CURATOR}
     approve = post(approve_matrix, OptionalReason, "Puts a draft in force, and supersedes the matrix that it names.")
     retract = post(retract_matrix, Reason, "Takes a matrix out of use. The one that it superseded is approved again.")
+    performance = get(
+        _performance,
+        AsOf,
+        "Proteins with no call count only against coverage and reliability. An undefined figure is null.",
+    )
 
     def held_at(self, moment: datetime) -> QuerySet:
         return self.queryset.held_at(moment)
@@ -119,10 +127,3 @@ class MatrixViewSet(Readable):
         matrix = replace(matrix, several=row.several) if "several" in request.data else keeping_several(matrix, row)
         submit_matrix(row, matrix, organisms=organisms, actor=self.actor, reason=reason)
         return Response(MatrixSerializer(row).data, 201)
-
-    @extend_schema(parameters=[AsOf], responses=Performance)
-    @action(detail=True)
-    def performance(self, request: Request, pk: str) -> Response:
-        """Proteins with no call count only against coverage and reliability. An undefined figure is null."""
-        number = self.get_object().pk
-        return Response(performance(load_registry(self.as_of).in_classes(number)))

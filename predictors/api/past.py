@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Callable
-from datetime import datetime
 from functools import reduce
 from typing import Any
 
@@ -30,9 +29,6 @@ class ReadableWithHistory(Readable):
     """Entries as they are, or as they were at `as_of`."""
 
     # A `KeepsHistory` model's past rows are not in its table, so they are filtered here.
-
-    def held_at(self, moment: datetime) -> QuerySet:
-        return self.queryset.filter(created__lte=moment)
 
     def past_rows(self, past: Past) -> list[Any]:
         return past.rows(self.queryset.model)

@@ -1,12 +1,12 @@
 """Which matrix corrects a set of calls, and why."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import accumulate
 from typing import Any
 
+from predictors.domain.grouping import sums
 from predictors.domain.labels import LabelMap
 from predictors.domain.matrix import Matrix
 from predictors.domain.notes import Note
@@ -92,13 +92,8 @@ def evidence(
     """Weighs a matrix against a set's calls. `labels` is the tool's label map in the matrix's scheme."""
     matrix = candidate.matrix
     observed = {candidate.scheme.find(name) for name, size in matrix.class_sizes.items() if size}
-    tested: Counter[tuple[str, ...] | None] = Counter()
-    for label, row in zip(matrix.predicted, matrix.counts, strict=True):
-        tested[labels.classes(label)] += sum(row)
-    called: Counter[tuple[str, ...]] = Counter()
-    for label, count in label_counts.items():
-        if count and (classes := labels.classes(label)):
-            called[classes] += count
+    tested = sums((labels.classes(label), sum(row)) for label, row in matrix.rows.items())
+    called = sums((names, count) for label, count in label_counts.items() if count and (names := labels.classes(label)))
     seen = {classes for classes in called if observed.intersection(classes)}
     # A call of a class that the benchmark lacks can only be wrong there, which says nothing unless it is here too.
     absent = set(candidate.scheme.ruled_out(organism))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import sums
 from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix, spelling
 from predictors.domain.organisms import Organism
 from predictors.domain.schemes import Scheme
@@ -76,12 +77,12 @@ class LabelMap:
             raise UnmappedLabels(unmapped, self.scheme)
         return {label: ONE_OF.join(classes or (NO_CALL,)) for label, classes in meanings.items()}
 
+    def of_counted(self, label_counts: Mapping[str, int]) -> dict[str, str]:
+        """The `predicted` of the labels that some protein has."""
+        return self.predicted(label for label, count in label_counts.items() if count)
+
     def count(self, label_counts: Mapping[str, int]) -> Counter[str]:
-        counts: Counter[str] = Counter()
-        present = [label for label, count in label_counts.items() if count]
-        for label, name in self.predicted(present).items():
-            counts[name] += label_counts[label]
-        return counts
+        return sums((name, label_counts[label]) for label, name in self.of_counted(label_counts).items())
 
     def matrix(self, matrix: Matrix) -> Matrix:
         """The matrix under the scheme's class names. Its rows are read exactly as the tool's calls are."""

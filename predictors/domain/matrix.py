@@ -8,6 +8,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import sums
 
 NO_CALL = "no call"
 # Files write both with a bar. In a row of a matrix it joins classes of which a call means one, whereas in a
@@ -56,7 +57,7 @@ class Matrix:
             raise InputError(
                 f"the matrix names {len(self.predicted)} predicted classes but has {len(self.counts)} rows"
             )
-        for name, row in zip(self.predicted, self.counts, strict=True):
+        for name, row in self.rows.items():
             if len(row) != len(self.observed):
                 raise InputError(f"row '{name}' has {len(row)} counts for {len(self.observed)} observed classes")
             for count in row:
@@ -108,6 +109,11 @@ class Matrix:
         return cls.of(rows, columns, [[cells.get((row, column), 0) for column in columns] for row in rows])
 
     @property
+    def rows(self) -> dict[str, tuple[int, ...]]:
+        """The counts, by what was predicted."""
+        return dict(zip(self.predicted, self.counts, strict=True))
+
+    @property
     def total(self) -> int:
         return sum(map(sum, self.counts))
 
@@ -117,11 +123,7 @@ class Matrix:
         return dict(zip(self.observed, map(sum, zip(*self.counts, strict=True)), strict=True))
 
     def cells(self) -> dict[tuple[str, str], int]:
-        return {
-            (predicted, observed): count
-            for predicted, row in zip(self.predicted, self.counts, strict=True)
-            for observed, count in zip(self.observed, row, strict=True)
-        }
+        return {(row, name): own[at] for row, own in self.rows.items() for at, name in enumerate(self.observed)}
 
     def changed_from(self, earlier: "Matrix") -> list[ChangedCell]:
         before, after = earlier.cells(), self.cells()
@@ -130,9 +132,8 @@ class Matrix:
 
     def renamed(self, row: Callable[[str], str], column: Callable[[str], str]) -> "Matrix":
         """Rows, or columns, that get the same name are added up."""
-        cells: Counter[tuple[str, str]] = Counter()
-        for (predicted, observed), count in self.cells().items():
-            cells[predicted if predicted == NO_CALL else row(predicted), column(observed)] += count
+        rows = {name: name if name == NO_CALL else row(name) for name in self.predicted}
+        cells = sums(((rows[called], column(observed)), count) for (called, observed), count in self.cells().items())
         several = {ALL_OF.join(map(column, names.split(ALL_OF))): count for names, count in self.several.items()}
         # Where columns merge, a protein's fractions no longer follow from its classes.
         merges = len(set(map(column, self.observed))) < len(self.observed)

@@ -74,7 +74,7 @@ def label_precision(matrix: Matrix) -> dict[str, Spread | None]:
     """For each call, how often it holds: for "one of these", how often the protein is in any of them."""
     return {
         label: share(sum(n for name, n in zip(matrix.observed, row, strict=True) if name in label.split(ONE_OF)), total)
-        for label, row in zip(matrix.predicted, matrix.counts, strict=True)
+        for label, row in matrix.rows.items()
         if label != NO_CALL and (total := sum(row))
     }
 
@@ -91,7 +91,7 @@ def share(hits: float, trials: float) -> Spread | None:
 
 def _square(matrix: Matrix) -> tuple[list[str], Floats]:
     """The called proteins, with the same classes as rows (predicted) and as columns (observed)."""
-    rows = {label: counts for label, counts in zip(matrix.predicted, matrix.counts, strict=True) if label != NO_CALL}
+    rows = {label: counts for label, counts in matrix.rows.items() if label != NO_CALL}
     names = list(dict.fromkeys([*matrix.observed, *(name for label in rows for name in label.split(ONE_OF))]))
     square = np.zeros((len(names), len(names)))
     for label, counts in rows.items():

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypedDict
 
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import sums
 from predictors.domain.matrix import spelling
 from predictors.domain.notes import ASSUMED_VERSION, Note
 from predictors.domain.schemes import Scheme
@@ -177,12 +178,8 @@ class CallSet:
 
 def label_totals(counts: Mapping[Call, int]) -> LabelTotals:
     """The called proteins by their main label, and by all their labels."""
-    main: Counter[str] = Counter()
-    combinations: Counter[str] = Counter()
-    for (label, labels), count in counts.items():
-        if label:
-            main[label] += count
-            combinations[labels or label] += count
+    main = sums((label, count) for (label, _), count in counts.items() if label)
+    combinations = sums((labels or label, count) for (label, labels), count in counts.items() if label)
     return {"label_counts": _largest_first(main), "combination_counts": _largest_first(combinations)}
 
 

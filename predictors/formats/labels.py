@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import sums
 from predictors.domain.matrix import NO_CALL, spelling
 from predictors.formats.reader import Call
 from predictors.formats.tables.table import refuse_formula_error, shown
@@ -71,18 +72,13 @@ def is_topology(labels: Iterable[str]) -> bool:
 
 def added_up(counts: Mapping[Call, int]) -> Counter[Call]:
     """The counts of the calls, `spelled_once`."""
-    total: Counter[Call] = Counter()
-    for call, count in zip(spelled_once(counts), counts.values(), strict=True):
-        total[call] += count
-    return total
+    return sums(zip(spelled_once(counts), counts.values(), strict=True))
 
 
 def spelled_once(counts: Mapping[Call, int]) -> list[Call]:
     """The calls, with labels that differ only in letter case, spaces or underscores in their commonest spelling."""
-    uses: Counter[str] = Counter()
-    for call, count in counts.items():
-        if call.label and call.labels:
-            uses.update(dict.fromkeys({call.label, *call.labels.split("|")}, count))
+    called = ((label, labels, count) for (label, labels), count in counts.items() if label and labels)
+    uses = sums((one, count) for label, labels, count in called for one in {label, *labels.split("|")})
     usual = {spelling(label): label for label in sorted(uses, key=lambda label: (uses[label], label))}
     if len(usual) == len(uses):
         return list(counts)

@@ -1,6 +1,5 @@
 """Reads any file of calls: finds its reader, runs it and counts what it gives."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cache
@@ -10,12 +9,13 @@ from types import MappingProxyType
 from typing import Any, cast
 
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import sums
 from predictors.domain.matrix import spelling
 from predictors.formats.callset import CallSet
 from predictors.formats.hits import Proteins, with_unlisted
 from predictors.formats.labels import added_up, cell_call, is_topology
 from predictors.formats.limits import DEFAULT_LIMITS, Limits
-from predictors.formats.reader import Call, Chunk, MadeBy, Reader, RunFacts
+from predictors.formats.reader import Chunk, MadeBy, Reader, RunFacts
 from predictors.formats.source import Source, naming
 from predictors.formats.tables.table import shown
 
@@ -69,11 +69,9 @@ def read_file(
 
 def from_totals(totals: Mapping[str, int], *, format: str = "counts", name: str = "Counts", **facts: Any) -> CallSet:
     """A set with no rows, from each label's count."""
-    written: Counter[Call] = Counter()
-    for label, count in totals.items():
-        if count < 0:
-            raise InputError(f"the count for {shown(label)} is negative")
-        written[cell_call(label)] += count
+    if negative := [label for label, count in totals.items() if count < 0]:
+        raise InputError(f"the count for {shown(negative[0])} is negative")
+    written = sums((cell_call(label), count) for label, count in totals.items())
     return with_topology(CallSet.counted(added_up(written), has_ids=False, format=format, name=name, **facts))
 
 

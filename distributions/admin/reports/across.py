@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponseBase
 
 from distributions.admin.reports.viewing import View
 from distributions.analysis.caveats import by_sentence
-from distributions.analysis.wording import is_rest, percent, series, shares_title, told_apart
+from distributions.analysis.wording import is_rest, percent, series, shares_title
 from distributions.api.reports.queries import AcrossQuery
 from distributions.charts import COUNT, SHARE, TEXT, Figure, Link, Table
 from distributions.charts.heatmaps import Cell, heatmap, with_tree
@@ -16,6 +16,8 @@ from distributions.models import Result
 from distributions.services.reports.across import AcrossProteomes, ProteomeShares, across_proteomes, versions_in_use
 from predictors.admin.base import address, page, url_of
 from predictors.api.base import AsOf
+from predictors.domain.grouping import told_apart
+from predictors.services.snapshot import load_registry
 
 CAVEATS_SHOWN = 8
 DOTS_SHOWN = 50
@@ -35,7 +37,7 @@ def across_page(request: HttpRequest) -> HttpResponseBase:
         options = ((one.version, f"{view.titles(one.version)} ({one.proteomes:,})") for one in used)
         view.choose("version", "Version (proteomes)", options, version)
         query = view.asked(AcrossQuery)
-        found = across_proteomes(version, **query)
+        found = across_proteomes(load_registry().find_version(version), **query)
         view.choose_scheme(found.schemes, found.scheme)
         view["resets"] = {"version": "scheme"}
         rows = found.proteomes

@@ -1,6 +1,5 @@
 """Two versions or two uploads on one proteome, with the proteins whose call changed."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -25,6 +24,7 @@ from distributions.services.results.selection import Question, questions
 from predictors.admin.base import cause_of, row_page
 from predictors.api.base import AsOf
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import sums
 
 
 @row_page(Proteome, "two-versions", "two_versions")
@@ -100,10 +100,7 @@ def _shares(compared: Comparison, method: str) -> list[Chart]:
     (pair,), results, classes = compared.distances, compared.results[::-1], present_classes(compared)
     a, b = titles_of(results).values()
     both = {name: pair.differences[name] for name in classes if all(one.measures(name) for one in results)}
-    shares = [
-        {name: one.estimates[one.estimate_used(pair.method)][name] for name in classes if one.measures(name)}
-        for one in results
-    ]
+    shares = [{name: one.shares_under(pair.method)[name] for name in classes if one.measures(name)} for one in results]
     caption = "With 95% intervals. One that crosses 0 may be noise." * (pair.method != "raw")
     caption += "These are raw shares, because one of the two has no matrix." * (pair.method != method)
     if pair.method != "raw" and results[0].matrix == results[1].matrix:
@@ -121,11 +118,8 @@ def _shares(compared: Comparison, method: str) -> list[Chart]:
 
 
 def _calls(found: ChangedCalls, proteins: Rows, classes: Sequence[str], a: str, b: str) -> list[Chart]:
-    moves = found.moves
-    totals: Counter[str] = Counter()
-    for move in moves:
-        totals[move.a] += move.proteins
-    cells = []
+    moves, cells = found.moves, []
+    totals = sums((move.a, move.proteins) for move in moves)
     for move in moves:
         detail = f"{move.proteins:,} of the {totals[move.a]:,} that {a} calls {move.a}"
         cells.append(Cell(move.a, move.b, move.proteins / totals[move.a], f"{move.proteins:,}", detail))

@@ -23,6 +23,7 @@ from predictors.domain.grouping import by_key
 from predictors.domain.labels import listed
 from predictors.domain.matrix import spelling
 from predictors.formats.manifests import read_manifest
+from predictors.formats.source import naming
 
 
 @dataclass(frozen=True)
@@ -81,12 +82,8 @@ def _corrected(proteomes: Sequence[Given], options: Options, files: ExitStack) -
     """One set for each proteome. The `files` stay open, since their rows may be read again."""
     opened: list[list[Named]] = []
     for one in proteomes:
-        try:
+        with naming(one.name or None):
             opened.append(files.enter_context(open_calls(one.calls, options.reading, merge=options.rule is None)))
-        except InputError as error:
-            if not (one.name and error.file is None):
-                raise
-            raise InputError(f"{one.name}: {error.cause}") from error
     if options.rule is not None:
         from distributions.analysis.ensembles.rule_requests import apply_to
 

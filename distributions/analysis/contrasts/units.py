@@ -104,7 +104,7 @@ def _one_tool(a: list[Unit], b: list[Unit], classes: Sequence[str], random: np.r
     chance = sum((1 / side.sum(axis=1)).mean() / len(side) for side in calls if len(side))
     counts = dict(zip(labels, (np.mean(means, axis=0) * len(means) ** 2 / chance).round().astype(int), strict=True))
     used = [unit.result.matrix_used for unit in (*a, *b) if unit.result.matrix_used]
-    middle = correct(
+    estimate = correct(
         counts,
         first.matrix,
         shared={label: label.split(ONE_OF) for label in (*labels, *first.matrix.predicted)},
@@ -112,8 +112,7 @@ def _one_tool(a: list[Unit], b: list[Unit], classes: Sequence[str], random: np.r
         overlaps_training=any(one.independent is False for one in used),
         other_organisms=any(one.other_organisms for one in used),
         only=["robust"],
-    )
-    estimate = middle.estimates[middle.default]
+    ).reported
     present = estimate.samples.any(axis=0)
     own, shares = np.array(estimate.classes)[present].tolist(), estimate.samples[:, present]
     cells = Counter(first.matrix.cells())
@@ -141,7 +140,7 @@ def _one_tool(a: list[Unit], b: list[Unit], classes: Sequence[str], random: np.r
 def _labels(matrix: Matrix, sides: Sequence[Sequence[Unit]]) -> list[str]:
     """Lists of calls often leave the uncalled out, so those count only where both sides show some."""
     called = {label for side in sides for unit in side for label, count in unit.counts.items() if count}
-    measured = {label for label, row in zip(matrix.predicted, matrix.counts, strict=True) if any(row)}
+    measured = {label for label, row in matrix.rows.items() if any(row)}
     shown = all(any(unit.uncalled for unit in side) for side in sides)
     return sorted((called | measured) - (set() if shown else {NO_CALL}))
 

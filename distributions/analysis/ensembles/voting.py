@@ -12,12 +12,12 @@ from distributions.analysis.proteins import IDS, UNLISTED, ProteinTable
 from distributions.analysis.reference import call_name, called_classes
 from distributions.stats.ensembles.training import Model
 from distributions.stats.ensembles.votes import distinct_rows
-from predictors.domain.errors import InputError
-from predictors.domain.labels import LabelMap, UnmappedLabels
+from predictors.domain.labels import LabelMap
 from predictors.domain.matrix import Matrix
 from predictors.domain.notes import Note
 from predictors.domain.performance import performance
 from predictors.formats.arrays import arrow, optional_strings
+from predictors.formats.source import naming
 
 # Bounds the memory that scoring takes.
 BLOCK = 50_000
@@ -33,10 +33,8 @@ def classes_called(table: ProteinTable, member: str, labels: LabelMap) -> np.nda
     calls = table.tables[member]
     # A further question, such as DeepLoc's membrane types, has columns of its own.
     further = (f"{slug}.labels" for slug in (labels.scheme.slug, *labels.scheme.groups))
-    try:
+    with naming(member):
         own = called_classes(calls[next((name for name in further if name in calls.column_names), "labels")], labels)
-    except UnmappedLabels as error:
-        raise InputError(f"{member}: {error}") from error
     return np.vstack([own, np.zeros_like(own[:1])])[table.rows[member]]
 
 

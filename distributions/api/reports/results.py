@@ -1,21 +1,18 @@
 """Results by their permanent ids."""
 
-from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
 from django_filters import NumberFilter
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
 
 from distributions.analysis.answers import Numbers
 from distributions.analysis.parts import is_part
 from distributions.api.sets import ResultQuery
 from distributions.models import Result
 from distributions.services.reports.archive import result_archive
-from distributions.services.reports.record import ResultRecord, result_record
+from distributions.services.reports.record import result_record
 from distributions.services.results.selection import whole_sizes
 from predictors.api.actions import get
 from predictors.api.base import AsOf, NamingSerializer, Readable
@@ -48,15 +45,15 @@ class ResultViewSet(Readable):
     queryset = Result.objects.select_related("proteome", "version", "scheme")
     serializer_class = ListedResultSerializer
     filterset_class = filters(Result, "proteome", "version", "predictor", "scheme", matrix=NumberFilter())
+    retrieve = get(
+        result_record, ResultQuery, "A result with its inputs and a methods paragraph. Its numbers never change."
+    )
     archive = get(
         result_archive,
         AsOf,
         "The result with its inputs, checksums and a script that computes it again.",
         "application/zip",
     )
-
-    def held_at(self, moment: datetime) -> QuerySet:
-        return self.queryset.filter(created__lte=moment)
 
     def filter_queryset(self, queryset: QuerySet) -> QuerySet:
         results: Any = super().filter_queryset(queryset)
@@ -69,8 +66,3 @@ class ResultViewSet(Readable):
             whole = (result.inputs and result.inputs.size) or largest.get(result.proteome_id, 0)
             result.is_partial = bool(result.summary) and is_part(result.summary.proteins, whole)
         return page
-
-    @extend_schema(parameters=[ResultQuery], responses=ResultRecord)
-    def retrieve(self, request: Request, pk: str) -> Response:
-        """A result with its inputs and a methods paragraph. Its numbers never change."""
-        return Response(result_record(self.get_object(), **self.query(ResultQuery)))

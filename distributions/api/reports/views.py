@@ -12,11 +12,10 @@ from distributions.api.reports.queries import AcrossQuery, ChangedCallsQuery, Di
 from distributions.api.sets import ResultQuery
 from distributions.models import Proteome
 from distributions.services.labels import sheets
-from distributions.services.reports.across import AcrossProteomes, VersionInUse, across_proteomes, versions_in_use
+from distributions.services.reports.across import across_proteomes, versions_in_use
 from distributions.services.reports.changed_calls import ChangedCalls, changed_calls
 from distributions.services.reports.one_class import one_class
 from distributions.services.reports.performance import (
-    Board,
     Leaderboard,
     MeasuredMatrix,
     leaderboard,
@@ -28,7 +27,7 @@ from distributions.services.results.best import BestHistory
 from distributions.services.results.best_of_results import best_history
 from distributions.services.results.review import review
 from distributions.services.results.selection import Question, questions
-from predictors.api.actions import get
+from predictors.api.actions import get, paged
 from predictors.api.base import AsOf, Base
 from predictors.models import ConfusionMatrix, Predictor, Version
 
@@ -111,29 +110,18 @@ class MatrixReviewViewSet(Base):
 class LeaderboardViewSet(Base):
     queryset = ConfusionMatrix.objects.all()
     filter_backends = []
-
-    @extend_schema(parameters=[AsOf], responses=Board)
-    def list(self, request: Request) -> Response:
-        """The benchmarks that have approved matrices."""
-        return self.get_paginated_response(self.paginate_queryset(leaderboards(**self.query(AsOf))))
-
-    @extend_schema(parameters=[AsOf], responses=Leaderboard)
-    def retrieve(self, request: Request, pk: str) -> Response:
-        """The approved matrices on the same benchmark as this matrix, the most accurate first."""
-        return Response(leaderboard(self.get_object().pk, **self.query(AsOf)))
+    list = paged(leaderboards, "The benchmarks that have approved matrices.")
+    retrieve = get(
+        lambda matrix, **query: leaderboard(matrix.pk, **query),
+        AsOf,
+        "The approved matrices on the same benchmark as this matrix, the most accurate first.",
+        Leaderboard,
+    )
 
 
 class AcrossProteomesViewSet(Base):
     queryset = Version.objects.all()
     filter_backends = []
     lookup_field = "ref"
-
-    @extend_schema(parameters=[AsOf], responses=VersionInUse)
-    def list(self, request: Request) -> Response:
-        """The versions that have results, each with the number of its proteomes."""
-        return self.get_paginated_response(self.paginate_queryset(versions_in_use(**self.query(AsOf))))
-
-    @extend_schema(parameters=[AcrossQuery], responses=AcrossProteomes)
-    def retrieve(self, request: Request, ref: str) -> Response:
-        """One version's shares on every proteome, and their clusters."""
-        return Response(across_proteomes(self.get_object().ref, **self.query(AcrossQuery)))
+    list = paged(versions_in_use, "The versions that have results, each with the number of its proteomes.")
+    retrieve = get(across_proteomes, AcrossQuery, "One version's shares on every proteome, and their clusters.")

@@ -1,6 +1,5 @@
 """One version's distributions on every proteome that it was run on."""
 
-from collections import Counter
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
@@ -19,7 +18,8 @@ from distributions.services.reports.shown import Shown
 from distributions.services.results.selection import whole_sizes
 from distributions.stats.clustering import Branch, clustered
 from predictors.domain.errors import InputError, NotFound
-from predictors.models import Event
+from predictors.domain.grouping import sums
+from predictors.models import Event, Version
 from predictors.services.snapshot import Snapshot, load_registry
 
 
@@ -71,18 +71,16 @@ def versions_in_use(as_of: datetime | None = None) -> list[VersionInUse]:
 
 
 def across_proteomes(
-    version: str, *, scheme: str = "", method: str = "robust", as_of: datetime | None = None
+    version: Version, *, scheme: str = "", method: str = "robust", as_of: datetime | None = None
 ) -> AcrossProteomes:
     """A version's shares, by default in its commonest scheme. The answer is shared: do not change it."""
     check_method(method)
     registry = load_registry()
-    results = Result.objects.in_force(as_of).filter(version=registry.find_version(version), problem="")
+    results = Result.objects.in_force(as_of).filter(version=version, problem="")
     tallies = list(results.values_list("scheme", "position").annotate(Count("pk")).order_by("position"))
     if not tallies:
         raise NotFound(f"{version} has no result on any proteome{' at that date' if as_of else ''}.")
-    sizes: Counter[int] = Counter()
-    for pk, _, count in tallies:
-        sizes[pk] += count
+    sizes = sums((pk, count) for pk, _, count in tallies)
     chosen = registry.find_scheme(scheme) if scheme else sizes.most_common(1)[0][0]
     schemes = [registry.schemes[pk].slug for pk in sizes]
     if chosen not in sizes:
@@ -95,18 +93,18 @@ def across_proteomes(
 
 @lru_cache(maxsize=4)
 def _across(
-    registry: Snapshot, version: str, scheme: int, method: str, as_of: datetime | None, state: object
+    registry: Snapshot, version: Version, scheme: int, method: str, as_of: datetime | None, state: object
 ) -> AcrossProteomes:
-    results = Result.objects.in_force(as_of).filter(version=registry.find_version(version), scheme=scheme, problem="")
+    results = Result.objects.in_force(as_of).filter(version=version, scheme=scheme, problem="")
     stored: Any = results.order_by("proteome__slug").values_list(
         "pk", "matrix", "proteome", "proteome__slug", "proteome__name", "inputs", "summary"
     )
-    wholes, kind, rows = whole_sizes(as_of), str(registry.find_version(version).predictor.kind), []
+    wholes, kind, rows = whole_sizes(as_of), str(version.predictor.kind), []
     for pk, matrix, proteome, slug, name, inputs, summary in stored.iterator():
         fields: dict[str, Any] = {"name": slug, "kind": kind, "partial": is_part(summary.proteins, inputs.size or 0)}
         numbers = answers.Result(**msgspec.structs.asdict(summary) | fields, matrix_used=inputs.matrix_used(""))
         numbers = numbers if inputs.size else beside(numbers, wholes.get(proteome, 0))
-        shares = numbers.estimates[numbers.estimate_used(method)]
+        shares = numbers.shares_under(method)
         facts = {"proteome": slug, "name": name, "organism": inputs.organism, "result": pk, "matrix": matrix}
         rows.append(ProteomeShares.of(numbers, method, shares=shares, **facts))
     classes = list(registry.schemes[scheme].names)
@@ -121,4 +119,4 @@ def _across(
         )
         for group in groups
     ]
-    return AcrossProteomes(version, registry.schemes[scheme].slug, [], method, classes, rows, clusters, branches)
+    return AcrossProteomes(version.ref, registry.schemes[scheme].slug, [], method, classes, rows, clusters, branches)

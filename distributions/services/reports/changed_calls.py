@@ -92,7 +92,6 @@ def changed_calls(
     proteome: Proteome, *, a: str, b: str, scheme: str = "", as_of: datetime | None = None
 ) -> tuple[ChangedCalls, Rows]:
     """The totals, and a row for each protein that changed: its id and its two classes, in the order of `a`'s file."""
-
     answers = two_results(proteome, a, b, scheme, as_of)
     refs = [f"result {side}" if are_ids(side) else side for side in (a, b)]
     sets = [answer.result.prediction_set for answer in answers]
@@ -116,7 +115,6 @@ def changed_calls(
 
 def _joined(proteome: Proteome, answers: Sequence[ResultInScheme], refs: tuple[str, str]) -> pa.Table:
     """The proteins that both have, as columns `id`, `a` and `b`."""
-
     ours, theirs = (calls_to_join(one.result.prediction_set, one.scheme).table() for one in answers)
     joined = match(ours, theirs, id_map_of(proteome))
     require_overlap(joined, ours, theirs, refs)
@@ -125,7 +123,6 @@ def _joined(proteome: Proteome, answers: Sequence[ResultInScheme], refs: tuple[s
 
 
 def _classes(calls: pa.Table, answer: ResultInScheme) -> pa.Array:
-
     classes = answer.classes_of_labels()
     places = pc.index_in(calls["label"], value_set=pa.array(list(classes), pa.string()))
     return pa.array(list(classes.values()), pa.string()).take(places).fill_null(NO_CALL)

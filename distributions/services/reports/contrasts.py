@@ -9,7 +9,7 @@ from distributions.analysis.contrasts.answers import Contrast
 from distributions.analysis.contrasts.contrasting import contrast_units
 from distributions.analysis.contrasts.lists import contrast_list
 from distributions.analysis.contrasts.units import Unit
-from distributions.analysis.wording import series, told_apart
+from distributions.analysis.wording import series
 from distributions.models import Proteome, Result
 from distributions.services.proteomes import id_map_of
 from distributions.services.reports.ensembles import ensembles_described
@@ -18,7 +18,7 @@ from distributions.services.results.selection import OUTLINE, in_full, marked_re
 from distributions.services.results.stored import ResultInScheme, Waiting, answer_from
 from distributions.services.uploads.sets import calls_to_join
 from predictors.domain.errors import InputError, NotFound
-from predictors.domain.grouping import by_key
+from predictors.domain.grouping import by_key, told_apart
 from predictors.domain.labels import listed
 from predictors.domain.matrix import spelling
 from predictors.domain.notes import Note

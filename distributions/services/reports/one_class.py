@@ -81,7 +81,7 @@ def one_class(proteome: Proteome, *, name: str, method: str = "robust", as_of: d
             name=one.name,
             kind=one.kind,
             raw=one.estimates["raw"][found].fraction,
-            share=one.estimates[one.estimate_used(method)][found],
+            share=one.shares_under(method)[found],
         )
         for one in compared.results
         if one.measures(found)

@@ -164,7 +164,7 @@ def _largest_move(old: Distribution, new: Distribution) -> LargestMove:
 
 
 def _fractions(result: StoredResult, classes: Sequence[str], method: str) -> list[float]:
-    shares = result.estimates[result.estimate_used(method)]
+    shares = result.shares_under(method)
     return [shares[name].fraction if name in shares else 0.0 for name in classes]
 
 
@@ -174,7 +174,7 @@ def _state(
     whole, results, distances = whole_size(one.proteins for one in state.values()), [], []
     state = {slug: marked(one, whole) for slug, one in state.items()}
     for slug, one in state.items():
-        shares = {name: one.estimates[one.estimate_used(method)][name] for name in classes if one.measures(name)}
+        shares = {name: one.shares_under(method)[name] for name in classes if one.measures(name)}
         results.append(StepResult.of(one, method, id=one.id, name=one.name, predictor=slug, shares=shares))
     wholes, measure, values = [one for one in results if not one.partial], metric_named(metric), {}
     for name in {method, "raw"}:
@@ -195,7 +195,7 @@ def _changes(old: State, new: State, method: str) -> list[StepChange]:
         elif not now:
             changes.append(StepChange(was.name, "removed", was.id, None, None))
         elif was is not now:
-            move = _largest_move(*(one.estimates[one.estimate_used(method)] for one in (was, now)))
+            move = _largest_move(*(one.shares_under(method) for one in (was, now)))
             kinds = {"name": "version", "prediction_set": "calls", "matrix": "matrix"}
             kind = next((kind for key, kind in kinds.items() if getattr(was, key) != getattr(now, key)), "settings")
             changes.append(StepChange(now.name, kind, was.id, now.id, move))

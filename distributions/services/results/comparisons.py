@@ -18,7 +18,7 @@ from distributions.services.results.overlaps import overlaps_of
 from distributions.services.results.planning import draft_result
 from distributions.services.results.selection import by_predictor, choose_answers, in_full, marked_results, standing
 from distributions.services.results.stored import ResultInScheme, Waiting, corrections, stored_result, stored_results
-from distributions.services.uploads.sets import calls_to_join
+from distributions.services.uploads.sets import calls_to_join, counts_of
 from distributions.stats.correction import Correction
 from predictors.domain.digests import json_digest
 from predictors.history.locking import if_unlocked
@@ -131,9 +131,7 @@ def _on_shared(
     cut = on_shared_proteins([calls_to_join(row, answers[0].scheme) for row in sets], aliases)
     rows, computed = [], []
     for answer, row, calls in zip(answers, sets, cut, strict=True):
-        counts = {"proteins": calls.proteins, "uncalled": calls.uncalled, "label_counts": calls.label_counts}
-        counts |= {"combination_counts": calls.combination_counts, "further": {}}
-        part = Part(**row.calls_fields() | counts | {"notes": [note.to_json() for note in calls.notes]})
+        part = Part(**row.calls_fields() | counts_of(calls) | {"mode": row.mode})
         used = [registry.candidates[answer.result.matrix_id]] if answer.result.matrix_id else []
         tool = replace(registry.tools[row.version_id], matrices=())
         draft = draft_result(part, proteome, answer.scheme, registry, used, tool)

@@ -121,8 +121,7 @@ def draft_result(
             pinned=next((pin for pin in exact_first if scheme.covers(pin.scheme)), None),
             combination_counts=calls.combination_counts,
         )
-        present = [label for label, count in calls.label_counts.items() if count]
-        labels = label_map.predicted(present)
+        labels = label_map.of_counted(calls.label_counts)
     except InputError as error:
         return _waiting(calls, scheme, registry, error)
     plan = replace(plan, notes=(*_set_notes(calls, proteome), *_doubts(plan.candidate, registry), *plan.notes))

@@ -1,7 +1,9 @@
 """Asking for a confusion matrix to be measured, and submitting one that a benchmark or a training has measured."""
 
+from typing import Any
+
 from distributions.analysis.reference import Tally, explained
-from distributions.models import Benchmark, PredictionSet, StoredFile
+from distributions.models import Benchmark, PredictionSet
 from distributions.models.studies import Measurement
 from distributions.services.studies.common import Kind, check_joinable, check_reference, label_map, scheme_for, start
 from predictors.accounts.access import require
@@ -13,35 +15,19 @@ from predictors.services.snapshot import load_registry
 
 
 def request_benchmark(
-    *,
-    name: str,
-    predictions: PredictionSet,
-    reference: PredictionSet,
-    scheme: str = "",
-    excluded: StoredFile | None = None,
-    independent: bool | None = None,
-    actor: User | None,
-    as_draft: bool = False,
+    *, predictions: PredictionSet, reference: PredictionSet, scheme: str = "", actor: User | None, **fields: Any
 ) -> Benchmark:
-    """Queues a benchmark. With `as_draft` its matrix waits for review, even if a curator asks."""
+    """Queues a benchmark with these `fields`. With `as_draft` its matrix waits for review, even if a curator asks."""
     require(actor, Role.CONTRIBUTOR, "run a benchmark")
     check_reference(reference)
     check_joinable(predictions)
     if predictions.version.predictor.kind == Kind.EXPERIMENTAL:
         raise InputError(f"{predictions} is experimental, so it can be the reference but not the predictions")
-    registry = load_registry()
-    scheme_id = scheme_for(reference, [predictions], scheme, registry)
-    label_map(predictions, registry.schemes[scheme_id], registry)
-    benchmark = Benchmark(
-        name=name,
-        predictions=predictions,
-        reference=reference,
-        proteome=predictions.proteome,
-        scheme_id=scheme_id,
-        excluded=excluded,
-        independent=independent,
-    )
-    summary = f"Started the benchmark {name} of {predictions.version}"
+    registry, as_draft = load_registry(), fields.pop("as_draft", False)
+    benchmark = Benchmark(predictions=predictions, reference=reference, proteome=predictions.proteome, **fields)
+    benchmark.scheme_id = scheme_for(reference, [predictions], scheme, registry)
+    label_map(predictions, registry.schemes[benchmark.scheme_id], registry)
+    summary = f"Started the benchmark {benchmark.name} of {predictions.version}"
     return start(benchmark, "benchmark", summary, actor, as_draft=as_draft)
 
 

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
 import msgspec
 from django.db.models import Q, QuerySet
 
 from distributions.analysis.ensembles.members import vote_by_matrices
-from distributions.models import Application, Ensemble, Member, MemberChoice, PredictionSet, Proteome, StoredFile
+from distributions.models import Application, Ensemble, Member, MemberChoice, PredictionSet
 from distributions.models.jobs import UNFINISHED
 from distributions.models.studies import Study
 from distributions.services.studies.applying import FEWEST_MEMBERS, Panel
@@ -34,39 +35,19 @@ from predictors.services.snapshot import Snapshot, load_registry
 MOST_MEMBERS = 50
 
 
-def request_ensemble(
-    *,
-    slug: str,
-    name: str,
-    method: str,
-    members: Sequence[Version],
-    reference: PredictionSet | None = None,
-    proteome: Proteome | None = None,
-    scheme: str = "",
-    excluded: StoredFile | None = None,
-    independent: bool | None = None,
-    actor: User | None,
-) -> Ensemble:
-    """Queues an ensemble. `proteome` has the members' calls to train on, and is by default the reference's."""
+def request_ensemble(*, members: Sequence[Version], scheme: str = "", actor: User | None, **fields: Any) -> Ensemble:
+    """Queues an ensemble with these `fields`. Its `proteome` has the calls to train on: by default the reference's."""
     require(actor, Role.CONTRIBUTOR, "build an ensemble")
-    registry = load_registry()
+    registry, ensemble = load_registry(), Ensemble(**fields)
     check_members(members)
-    if reference:
+    if reference := ensemble.reference:
         check_reference(reference)
-    elif method != Ensemble.Method.VOTE:
-        raise InputError(f"a {method} is learned from a reference, so name one; only a vote needs none")
-    elif proteome or excluded or independent is not None:
+        ensemble.proteome = ensemble.proteome or reference.proteome
+    elif ensemble.method != Ensemble.Method.VOTE:
+        raise InputError(f"a {ensemble.method} is learned from a reference, so name one; only a vote needs none")
+    elif ensemble.proteome or ensemble.excluded or ensemble.independent is not None:
         raise InputError("`proteome`, `exclude` and `independent` are about training, which needs a reference")
-    ensemble = Ensemble(
-        slug=slug,
-        name=name,
-        method=method,
-        reference=reference,
-        proteome=proteome or (reference.proteome if reference else None),
-        scheme_id=_shared_scheme(members, reference, scheme, registry),
-        excluded=excluded,
-        independent=independent,
-    )
+    ensemble.scheme_id = _shared_scheme(members, reference, scheme, registry)
     if reference:
         training_panel(ensemble, members, registry)
     else:
@@ -139,34 +120,21 @@ def retire_ensemble(ensemble: Ensemble, *, actor: User | None, reason: str) -> N
 
 
 def request_member_choice(
-    *,
-    reference: PredictionSet,
-    members: Sequence[Version] = (),
-    proteome: Proteome | None = None,
-    scheme: str = "",
-    excluded: StoredFile | None = None,
-    actor: User | None,
+    *, reference: PredictionSet, members: Sequence[Version] = (), scheme: str = "", actor: User | None, **fields: Any
 ) -> MemberChoice:
-    """Queues a comparison of candidates.
-
-    With no `members`, the candidates are each predictor's newest version on the proteome.
-    """
+    """Queues a comparison of candidates: by default, of each predictor's newest version on the proteome."""
     require(actor, Role.CONTRIBUTOR, "compare members")
     check_reference(reference)
-    proteome, registry = proteome or reference.proteome, load_registry()
+    registry, choice = load_registry(), MemberChoice(reference=reference, **fields)
+    choice.proteome = proteome = choice.proteome or reference.proteome
     sets = predictions_on(proteome, [version.ref for version in members], registry)
     if not members:
         sets = [row for row in sets if row.has_ids and row.version.predictor.kind == Kind.COMPUTATIONAL]
         question = registry.schemes[scheme_for(reference, sets, scheme, registry)]
         members = [row.version for row in sets if answers(row, question, registry)]
     check_members(members)
-    choice = MemberChoice(
-        reference=reference,
-        proteome=proteome,
-        scheme_id=_shared_scheme(members, reference, scheme, registry),
-        versions=[version.ref for version in members],
-        excluded=excluded,
-    )
+    choice.scheme_id = _shared_scheme(members, reference, scheme, registry)
+    choice.versions = [version.ref for version in members]
     training_panel(choice, members, registry)
     return start(choice, "member-choice", f"Started to compare ensemble members on {proteome}", actor)
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
 from distributions.analysis.wording import series
-from distributions.models import PredictionSet, Proteome, Result, Status, StoredFile, Validation
+from distributions.models import PredictionSet, Proteome, Result, Status, Validation
 from distributions.services.studies.common import check_reference, predictions_on, scheme_for, start
-from distributions.stats.distances import metric_named
 from predictors.accounts.access import require
 from predictors.domain.digests import json_digest
 from predictors.models import Role, User, Version
@@ -14,29 +14,15 @@ from predictors.services.snapshot import load_registry
 
 
 def request_validation(
-    *,
-    reference: PredictionSet,
-    proteome: Proteome | None = None,
-    versions: Sequence[Version] = (),
-    scheme: str = "",
-    metric: str = "euclidean",
-    excluded: StoredFile | None = None,
-    actor: User | None,
+    *, reference: PredictionSet, versions: Sequence[Version] = (), scheme: str = "", actor: User | None, **fields: Any
 ) -> Validation:
-    """Queues a validation. `proteome` has the predictions, and is by default the reference's."""
+    """Queues a validation with these `fields`. Its `proteome` is by default the reference's."""
     require(actor, Role.CONTRIBUTOR, "run a validation")
     check_reference(reference)
-    metric_named(metric)
-    proteome, registry = proteome or reference.proteome, load_registry()
-    refs = list(dict.fromkeys(version.ref for version in versions))
-    validation = Validation(
-        reference=reference,
-        proteome=proteome,
-        scheme_id=scheme_for(reference, predictions_on(proteome, refs, registry), scheme, registry),
-        versions=refs,
-        metric=metric,
-        excluded=excluded,
-    )
+    registry, refs = load_registry(), list(dict.fromkeys(version.ref for version in versions))
+    validation = Validation(reference=reference, versions=refs, **fields)
+    validation.proteome = proteome = validation.proteome or reference.proteome
+    validation.scheme_id = scheme_for(reference, predictions_on(proteome, refs, registry), scheme, registry)
     return start(validation, "validation", f"Started a validation on {proteome} against {reference.version}", actor)
 
 

@@ -48,7 +48,6 @@ def joined(parts: Sequence[Part], base: PredictionSet | None = None) -> Predicti
 
 
 def share_ids(part: Part, others: Sequence[Part]) -> bool:
-
     ids = outline(part).ids
     return any(among(ids, outline(other).ids).any() for other in others)
 

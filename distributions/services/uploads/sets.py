@@ -19,18 +19,9 @@ Status = PredictionSet.Status
 
 def counts_of(calls: CallSet) -> dict[str, Any]:
     """The fields of a row that holds these calls, but for its `file` and `digest`."""
-    return {
-        "mode": calls.mode or "",
-        "format": calls.format,
-        "has_ids": calls.has_ids,
-        "proteins": calls.proteins,
-        "uncalled": calls.uncalled,
-        "label_counts": calls.label_counts,
-        "combination_counts": calls.combination_counts,
-        "further": calls.further,
-        "placeholders": list(calls.placeholders),
-        "notes": [note.to_json() for note in calls.notes],
-    }
+    same = ("format", "has_ids", "proteins", "uncalled", "label_counts", "combination_counts", "further")
+    lists = {"placeholders": list(calls.placeholders), "notes": [note.to_json() for note in calls.notes]}
+    return {name: getattr(calls, name) for name in same} | lists | {"mode": calls.mode or ""}
 
 
 def stored_calls(calls: CallSet) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import pandas as pd
 import protcensus
 from distributions.analysis.methods_text import comparison_methods
 from distributions.analysis.summary import summarise_comparison
-from distributions.charts.comparisons import comparison_charts
+from distributions.charts.exports import charts_of
 from tests.benchmarks.speed.timing import medians, under
 
 CLASSES, PROTEINS = 10, 5000
@@ -22,7 +22,7 @@ def rows(folder):
         calls = np.where(right, truth, rng.choice(CLASSES, right.shape))
         frame = pd.DataFrame(calls.T, [f"P{n}" for n in range(PROTEINS)], [f"method {n}" for n in range(methods)])
         compared = protcensus.correct(frame, matrix=[matrix] * methods, rows="predicted")
-        figure, *_, table = comparison_charts(compared)
+        figure, *_, table = charts_of(compared)
         figure.to_bytes("svg")  # starts the drawing engine
         works = {
             "the summary": (partial(summarise_comparison, compared), 0.05),

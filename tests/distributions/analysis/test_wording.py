@@ -7,7 +7,7 @@ from distributions.analysis.answers import Anywhere, Comparison, Distance, Matri
 from distributions.analysis.caveats import caveats_of
 from distributions.analysis.methods_text import comparison_methods, result_methods
 from distributions.analysis.summary import summarise, summarise_comparison
-from distributions.charts.comparisons import comparison_charts
+from distributions.charts.exports import charts_of
 from distributions.charts.results import result_charts
 from predictors.domain.notes import Note
 
@@ -120,10 +120,10 @@ def test_a_comparison_says_what_to_report_and_who_differs_on_what(comparison):
 
 
 def test_downloads_under_two_estimates_can_be_told_apart(comparison):
-    raw, ratio = (comparison_charts(comparison, estimate)[1] for estimate in ("raw", "ratio"))
+    raw, ratio = (charts_of(comparison, estimate)[1] for estimate in ("raw", "ratio"))
     assert (raw.filename("csv"), ratio.filename("csv")) == ("shares-raw.csv", "shares-ratio.csv")
     assert [list(table.csv_rows())[1][-2] for table in (raw, ratio)] == ["raw", "ratio"]
-    assert "starts at 0" in comparison_charts(comparison)[3].caption
+    assert "starts at 0" in charts_of(comparison)[3].caption
 
 
 def test_impossible_calls_that_nothing_corrects_are_no_minor_note():
