@@ -13,8 +13,8 @@ from distributions.analysis.labelled import Labelled
 from distributions.analysis.remainder import problem_of
 from distributions.stats.choosing import choose, widths_after
 from distributions.stats.estimate import Bounded
-from distributions.stats.estimators import label_estimators, runs_with
-from distributions.stats.label_problem import Fitted, LabelProblem, fit, fit_best
+from distributions.stats.estimators import fit, label_estimators, runs_with
+from distributions.stats.label_problem import Fitted, LabelProblem, fit_best
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
 from predictors.formats.arrays import arrow, numbers
@@ -107,7 +107,7 @@ class Evidence:
     @cached_property
     def _plugin_fits(self) -> dict[str, list[Fitted]]:
         return {
-            name: [fit(one, part) for part in self.parts]
+            name: [fit(one, part, part.classes) for part in self.parts]
             for name, one in label_estimators().items()
             if all(runs_with(one, part.available) for part in self.parts)
         }

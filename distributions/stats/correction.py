@@ -9,15 +9,7 @@ import numpy as np
 
 from distributions.stats.caveats import call_notes, matrix_notes
 from distributions.stats.estimate import Estimate, all_classes
-from distributions.stats.estimators import (
-    EVERY_CLASS,
-    MATRIX,
-    Estimator,
-    as_estimate,
-    estimators,
-    random_for,
-    runs_with,
-)
+from distributions.stats.estimators import EVERY_CLASS, MATRIX, estimators, fit, runs_with
 from distributions.stats.places import Combinations, Places
 from distributions.stats.problem import Problem, pose
 from predictors.domain.errors import InputError
@@ -119,7 +111,7 @@ def correct(
 
     counted = _as_counted(counts, {label: meanings[label] or members[label] for label in counts}, classes)
     # Whatever needs no matrix sees the calls alone, so that it gives the same with a matrix as without.
-    estimates = {name: _run(one, counted, classes) for name, one in estimators().items() if runs_with(one, ())}
+    estimates = {name: fit(one, counted, classes) for name, one in estimators().items() if runs_with(one, ())}
     if matrix is None:
         notes = list(call_notes(counts, uncalled, meanings, None))
         return Correction(classes, counts, uncalled, None, estimates, "raw", tuple(notes))
@@ -132,7 +124,7 @@ def correct(
     available = [MATRIX] if problem.unbenchmarked.any() else [MATRIX, EVERY_CLASS]
     for name, estimator in estimators().items():
         if name not in estimates and runs_with(estimator, available) and (only is None or name in only):
-            estimates[name] = _run(estimator, problem, columns).regroup({}, classes)
+            estimates[name] = fit(estimator, problem, columns).regroup({}, classes)
     if "robust" in estimates:
         estimates["robust"] = estimates["robust"].in_steps()
     unseen = tuple(name for name in possible if name not in columns)
@@ -157,7 +149,3 @@ def _as_counted(counts: Mapping[str, int], meanings: Mapping[str, Sequence[str]]
     """The calls alone, with ruled-out classes still in place."""
     meaning = np.array([[(name in meanings[label]) / len(meanings[label]) for name in classes] for label in counts])
     return Problem(np.array(list(counts.values()), dtype=float), np.zeros_like(meaning), meaning)
-
-
-def _run(estimator: Estimator, problem: Problem, classes: tuple[str, ...]) -> Estimate:
-    return as_estimate(estimator, estimator.estimate(problem, random_for(estimator, problem.seed)), classes)

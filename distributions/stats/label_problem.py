@@ -8,17 +8,7 @@ import numpy as np
 
 from distributions.stats.checked import Checks, Shared, checked_shares
 from distributions.stats.estimate import Estimate
-from distributions.stats.estimators import (
-    EVERY_CLASS,
-    KNOWN,
-    MATRIX,
-    SAMPLE,
-    Estimator,
-    FunctionEstimator,
-    as_estimate,
-    random_for,
-    runs_with,
-)
+from distributions.stats.estimators import EVERY_CLASS, KNOWN, MATRIX, SAMPLE
 from distributions.stats.patterns import Classifier, Patterns, face_value, patterns_of
 from distributions.stats.problem import seed_of
 
@@ -88,24 +78,6 @@ class LabelProblem:
         return checked_shares(self.patterns, checks, self.start.bounds() if self.start else None)
 
 
-def _checked(problem: LabelProblem, random: np.random.Generator) -> Shared:
-    return problem.checked
-
-
-def _unchecked(problem: LabelProblem, random: np.random.Generator) -> Fitted:
-    return problem.start or problem.checked
-
-
-# The best estimate is from the first whose needs are met. They are no entry points, since every command loads those,
-# and scipy is slow to. Their version is the best estimate's.
-BUILT_IN = (FunctionEstimator("checked", "", _checked, [SAMPLE]), FunctionEstimator("unchecked", "", _unchecked, ()))
-
-
 def fit_best(problem: LabelProblem) -> Fitted:
-    return fit(next(one for one in BUILT_IN if runs_with(one, problem.available)), problem)
-
-
-def fit(estimator: Estimator, problem: LabelProblem) -> Fitted:
-    """A plugin gives draws. A built-in estimator may give a mean and a covariance in their place."""
-    found = estimator.estimate(problem, random_for(estimator, problem.seed))
-    return found if isinstance(found, Fitted) else as_estimate(estimator, found, problem.classes)
+    """The best estimate: from the sample if there is one, else from the matrices, else from the calls at face value."""
+    return problem.start if problem.start and SAMPLE not in problem.available else problem.checked

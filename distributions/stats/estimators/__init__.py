@@ -52,12 +52,9 @@ def runs_with(estimator: Estimator, available: Collection[str]) -> bool:
     return needs.issubset(available)
 
 
-def random_for(estimator: Estimator, seed: int) -> np.random.Generator:
-    return np.random.default_rng([seed, *estimator.name.encode()])
-
-
-def as_estimate(estimator: Estimator, shares: Shares, classes: tuple[str, ...]) -> Estimate:
-    """What an estimator gave, if each row of it is a distribution."""
+def fit(estimator: Estimator, problem: Any, classes: tuple[str, ...]) -> Estimate:
+    """What an estimator gives, if each row of it is a distribution. Its name and the problem seed its draws."""
+    shares = estimator.estimate(problem, np.random.default_rng([problem.seed, *estimator.name.encode()]))
     fraction, draws = shares
     rows = np.vstack(shares)
     if rows.shape[1] != len(classes) or not (rows.min() >= 0 and abs(rows.sum(axis=1) - 1).max() < 1e-6):
