@@ -1,8 +1,9 @@
 """What the calls say of the proteins whose classes are not known, before any is checked."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import product
 
 import numpy as np
 
@@ -14,9 +15,10 @@ from distributions.stats.correction import Correction, correct
 from distributions.stats.estimate import Estimate
 from distributions.stats.label_problem import LabelProblem
 from distributions.stats.patterns import Classifier, patterns_of
-from distributions.stats.pooled import pool
+from distributions.stats.pooled import pool, with_borrowed
 from distributions.stats.sampling import normalised
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import sums
 from predictors.domain.matrix import NO_CALL, ONE_OF, Matrix
 from predictors.domain.notes import Note
 
@@ -26,7 +28,7 @@ LEAST_BENCHMARK = 50
 LEAST_OF_A_CLASS = 5
 MOST_UNCOVERED = 0.1
 CONSENSUS_PART = 1 / 3
-Cells = dict[tuple[str, str], float]
+Cells = Mapping[tuple[str, str], float]
 
 
 def problem_of(labelled: Labelled) -> tuple[LabelProblem, list[Note]]:
@@ -87,11 +89,8 @@ def _cells(matrix: Matrix | None, classes_of: ClassesOf) -> Cells:
     def renamed(name: str) -> str:
         return ONE_OF.join(dict.fromkeys(one for part in name.split(ONE_OF) for one in classes_of(part) or [part]))
 
-    cells: Cells = {}
-    for (row, column), count in matrix.cells().items() if matrix else ():
-        place = renamed(row), renamed(column)
-        cells[place] = cells.get(place, 0) + count
-    return cells
+    cells = matrix.cells() if matrix else {}
+    return sums(((renamed(row), renamed(column)), count) for (row, column), count in cells.items())
 
 
 def _measured(labelled: Labelled, codes: np.ndarray, calls: Sequence[str], classes: Sequence[str]) -> Cells:
@@ -100,10 +99,7 @@ def _measured(labelled: Labelled, codes: np.ndarray, calls: Sequence[str], class
     np.add.at(table, codes[labelled.is_known], labelled.shares_in(classes, labelled.is_known))
     if table.sum() < LEAST_BENCHMARK or np.count_nonzero(table.sum(axis=0) >= 1) < 2:
         return {}
-    cells: Cells = {}
-    for call, row in zip(calls, table, strict=True):
-        cells |= {(call, name): cells.get((call, name), 0) + count for name, count in zip(classes, row, strict=True)}
-    return cells
+    return sums(zip(product(calls, classes), table.ravel(), strict=True))
 
 
 def _corrected(
@@ -167,6 +163,5 @@ def _beside_known(
         theirs = np.random.default_rng(0).random((len(draws), 1)) < CONSENSUS_PART
         draws = np.where(theirs, np.resize(consensus.samples, draws.shape), draws)
     unseen = known * (fraction == 0)
-    lent = np.linspace(0, 2, len(draws))[:, None] * unseen
-    draws = normalised((1 - lent.sum(axis=1, keepdims=True)).clip(0) * draws + lent)
+    draws = with_borrowed(draws, np.linspace(0, 2, len(draws))[:, None] * unseen)
     return Estimate(pooled.classes, (1 - unseen.sum()) * fraction + unseen, draws)

@@ -31,9 +31,9 @@ def pool(corrections: Sequence[Correction]) -> Estimate:
     lent_fraction = np.array([fractions[who, place].mean() for place, who in enumerate(seeing)])
     lent_draws = np.column_stack([draws[who[turns % len(who)], turns, place] for place, who in enumerate(seeing)])
     speaker = turns % len(members)
-    fractions = _completed(fractions, ~seen * lent_fraction)
+    fractions = with_borrowed(fractions, ~seen * lent_fraction)
     fraction = fractions.mean(axis=0)
-    mixture = _completed(draws[speaker, turns], ~seen[speaker] * lent_draws)
+    mixture = with_borrowed(draws[speaker, turns], ~seen[speaker] * lent_draws)
     if all(member.first_release for member in members):  # Their intervals may be in print, and were the mixture's.
         return Estimate(classes, fraction, mixture.astype(np.float32))
     own = mixture - fractions[speaker]
@@ -42,6 +42,6 @@ def pool(corrections: Sequence[Correction]) -> Estimate:
     return Estimate(classes, fraction, normalised((fraction + own + apart).clip(0)).astype(np.float32))
 
 
-def _completed(shares: np.ndarray, borrowed: np.ndarray) -> np.ndarray:
+def with_borrowed(shares: np.ndarray, borrowed: np.ndarray) -> np.ndarray:
     """A method counts the classes that it cannot see under its others, so it makes room for their borrowed shares."""
     return normalised((1 - borrowed.sum(axis=1, keepdims=True)).clip(0) * shares + borrowed)
