@@ -1,8 +1,9 @@
 """The best estimate from stored results alone, and a proteome's history of best estimates."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, NamedTuple, cast
+from itertools import groupby, zip_longest
+from typing import Any, cast
 
 from msgspec.structs import asdict
 
@@ -24,14 +25,6 @@ from distributions.services.results.stored import ResultInScheme, corrections
 from predictors.domain.schemes import Scheme
 from predictors.models import EVER, Event
 from predictors.services.snapshot import Snapshot, load_registry
-
-
-class Period(NamedTuple):
-    """A time in which these results were in force, and no best estimate was stored."""
-
-    answers: list[ResultInScheme]
-    start: datetime
-    end: datetime | None
 
 
 def whole_members(answers: Sequence[ResultInScheme], registry: Snapshot, as_of: datetime | None) -> list[Corrected]:
@@ -76,7 +69,7 @@ def best_history(
     results = list(Result.objects.filter(**until).only(*OUTLINE, "created", "ended", "event", "ended_by"))
     changed: list[Result | BestEstimate] = [*results, *rows]
     causes = {one.ended: one.ended_by_id for one in changed} | {one.created: one.event_id for one in changed}
-    for answers, start, end in list(_periods(results, history, question, registry, as_of)):
+    for answers, start, end in _periods(results, history, question, registry, as_of):
         # One event's results are stored one after another, and only what they end in counts.
         if end and (causes[end] == causes[start] or (since and end <= since)):
             continue
@@ -90,18 +83,20 @@ def best_history(
 
 def _periods(
     results: Sequence[Result], stored: Sequence[StoredBest], scheme: Scheme, registry: Snapshot, as_of: datetime | None
-) -> Iterator[Period]:
+) -> list[tuple[list[ResultInScheme], datetime, datetime | None]]:
+    """Each time in which the same results were in force, and no best estimate was stored: those, its start and end."""
+
     def holds(one: Result | StoredBest, moment: datetime) -> bool:
         return one.created <= moment < (one.ended or EVER)
 
+    def answers_at(moment: datetime) -> list[ResultInScheme]:
+        if any(holds(best, moment) for best in stored):
+            return []
+        return choose_answers([one for one in results if holds(one, moment)], registry, scheme.slug)[1]
+
     everything: list[Result | StoredBest] = [*results, *stored]
     changes = {moment for one in everything for moment in (one.created, one.ended) if moment}
-    last = Period([], EVER, None)
-    for moment in sorted(one for one in changes if one <= (as_of or EVER)):
-        answers = []
-        if not any(holds(best, moment) for best in stored):
-            answers = choose_answers([one for one in results if holds(one, moment)], registry, scheme.slug)[1]
-        if answers != last.answers:
-            yield from [last._replace(end=moment)] * bool(last.answers)
-            last = Period(answers, moment, None)
-    yield from [last] * bool(last.answers)
+    moments = sorted(one for one in changes if one <= (as_of or EVER))
+    began = [(answers, next(alike)) for answers, alike in groupby(moments, answers_at)]
+    ends = [start for _, start in began[1:]]
+    return [(answers, start, end) for (answers, start), end in zip_longest(began, ends) if answers]
