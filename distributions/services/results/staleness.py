@@ -3,7 +3,7 @@
 A service that changes something calls the function for that thing, under the write lock and with its event.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -103,10 +103,13 @@ def mark_stale(series: QuerySet[Series], event: Event) -> None:
     proteomes = sorted(set(series.values_list("proteome", flat=True)))
     if proteomes:
         series.update(wanted=F("wanted") + 1, cause=event)
-        starts = range(0, len(proteomes), PROTEOMES_PER_JOB)
-        enqueue_many(
-            "refresh", event, [{"proteomes": proteomes[start : start + PROTEOMES_PER_JOB]} for start in starts]
-        )
+        enqueue_in_groups("refresh", event, proteomes)
+
+
+def enqueue_in_groups(kind: str, event: Event, proteomes: Sequence[int | str], **arguments: Any) -> None:
+    """Queues a job with these `arguments` for each `PROTEOMES_PER_JOB` of the proteomes."""
+    groups = (proteomes[start : start + PROTEOMES_PER_JOB] for start in range(0, len(proteomes), PROTEOMES_PER_JOB))
+    enqueue_many(kind, event, [arguments | {"proteomes": group} for group in groups])
 
 
 def apply_ensembles(versions: Collection[int] | None, event: Event, among: Collection[int] = ()) -> None:

@@ -6,8 +6,7 @@ import msgspec
 from django.db.models import Exists, OuterRef, Prefetch
 
 from distributions.models import Batch, Upload
-from distributions.queue.enqueuing import enqueue_many
-from distributions.services.results.staleness import PROTEOMES_PER_JOB
+from distributions.services.results.staleness import enqueue_in_groups
 from distributions.services.uploads.routing import Routing
 from predictors.domain.grouping import by_key
 from predictors.models import Event
@@ -34,8 +33,7 @@ def release(proteomes: Collection[str] | None = None) -> None:
     ready = by_key((batch, slug) for batch, slug in places if not _must_wait(batch, slug, pending[slug] + pending[""]))
     for batch, slugs in ready.items():
         read.filter(batch=batch, proteome__in=slugs).update(step=Step.FILING)
-        groups = (slugs[start : start + PROTEOMES_PER_JOB] for start in range(0, len(slugs), PROTEOMES_PER_JOB))
-        enqueue_many("file", Event.objects.get(batch=batch), [{"batch": batch, "proteomes": group} for group in groups])
+        enqueue_in_groups("file", Event.objects.get(batch=batch), slugs, batch=batch)
 
 
 def _must_wait(batch: int, proteome: str, pending: Sequence[Upload]) -> bool:
