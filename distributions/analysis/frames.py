@@ -250,7 +250,7 @@ def _from_labels(cells: pd.Series, ids: Callable[[], list[pa.Array]], facts: Map
     def rows() -> Iterator[pa.RecordBatch]:
         yield batch()
 
-    found = with_topology(CallSet.counted(added_up(written), rows=rows, **facts))
+    found = with_topology(CallSet.counted(added_up(written), batches=rows, **facts))
     if not found.predictor and deeploc.is_its_column(found.name, found.combination_counts):
         found.notes.append(deeploc.NO_SCORES)
     return found

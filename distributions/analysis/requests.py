@@ -201,7 +201,7 @@ def _as_in_matrix(calls: CallSet, own: Matrix | None) -> CallSet:
     def rows() -> Iterator[Any]:
         return (batch.set_column(2, "label", batch["labels"]) for batch in calls.batches())
 
-    return replace(calls, label_counts=calls.combination_counts, rows=rows)
+    return replace(calls, label_counts=calls.combination_counts, batches=rows)
 
 
 def _question(

@@ -46,7 +46,8 @@ class CallSet:
     cuts_ids_at: int | None = None
     placeholders: dict[str, int] = field(default_factory=dict)  # words such as NA that were read as no call
     notes: list[Note] = field(default_factory=list)
-    rows: Callable[[], Iterator["pa.RecordBatch"]] = field(default=lambda: iter(()), repr=False)
+    # Gives the columns `id`, `key`, `label`, `labels` and `aliases`. A counts table has no rows.
+    batches: Callable[[], Iterator["pa.RecordBatch"]] = field(default=lambda: iter(()), repr=False)
     further: dict[str, LabelTotals] = field(default_factory=dict)  # by each scheme that has labels of its own
     scores: "pa.Table | None" = field(default=None, repr=False)  # row for row; only when asked for, and never stored
 
@@ -66,14 +67,14 @@ class CallSet:
 
         table = storage.completed(table)
         batches = table.to_batches(storage.BATCH_ROWS)
-        return cls.counted(storage.count_calls(batches), format=format, name=name, rows=batches.__iter__, **facts)
+        return cls.counted(storage.count_calls(batches), format=format, name=name, batches=batches.__iter__, **facts)
 
     @classmethod
     def load(cls, file: Path | BinaryIO) -> "CallSet":
         from predictors.formats import storage
 
         facts, rows = storage.read(file)
-        return cls(**{**facts, "notes": [Note(**note) for note in facts["notes"]]}, rows=rows)
+        return cls(**{**facts, "notes": [Note(**note) for note in facts["notes"]]}, batches=rows)
 
     @property
     def uncalled(self) -> int:
@@ -97,7 +98,7 @@ class CallSet:
                 yield batch.select(["id", "key", f"{slug}.label", f"{slug}.labels", "aliases"]).rename_columns(names)
 
         notes = _with_placeholder_note(self.notes, {})
-        return replace(self, **self.further[slug], further={}, placeholders={}, notes=notes, rows=rows)
+        return replace(self, **self.further[slug], further={}, placeholders={}, notes=notes, batches=rows)
 
     def with_further(self, slug: str, other: "CallSet") -> "CallSet":
         """These calls, with others on the same rows as their answer to a further question."""
@@ -109,7 +110,7 @@ class CallSet:
                 )
 
         totals = LabelTotals(label_counts=other.label_counts, combination_counts=other.combination_counts)
-        return replace(self, further={**self.further, slug: totals}, rows=rows)
+        return replace(self, further={**self.further, slug: totals}, batches=rows)
 
     def check_made_by(self, predictor: str, version: str) -> None:
         """Refuses a predictor or a version that the file itself contradicts. Either may be empty, for unstated."""
@@ -137,12 +138,8 @@ class CallSet:
             combination_counts=_largest_first(Counter(self.combination_counts) + Counter(words)),
             placeholders=others,
             notes=_with_placeholder_note(self.notes, others),
-            rows=rows,
+            batches=rows,
         )
-
-    def batches(self) -> Iterator["pa.RecordBatch"]:
-        """Columns `id`, `key`, `label`, `labels` and `aliases`. A counts table has no rows."""
-        return self.rows()
 
     def table(self) -> "pa.Table":
         from predictors.formats import storage
@@ -152,7 +149,7 @@ class CallSet:
     def write(self, file: Path | BinaryIO) -> None:
         from predictors.formats import storage
 
-        facts = {name: value for name, value in vars(self).items() if name not in ("rows", "scores")}
+        facts = {name: value for name, value in vars(self).items() if name not in ("batches", "scores")}
         storage.write(file, {**facts, "notes": [note.to_json() for note in self.notes]}, self.batches())
 
     def digest(self) -> str:

@@ -59,7 +59,7 @@ class Collected:
         if scores is not None and len(self._dropped):
             scores = scores.filter(arrow(~among(np.arange(len(scores)), self._dropped)))
         rows = partial(self._batches, method)
-        return CallSet.counted(self.counts(method), rows=rows, further=further, scores=scores, **facts)
+        return CallSet.counted(self.counts(method), batches=rows, further=further, scores=scores, **facts)
 
     def _columns(self, method: int) -> tuple[pa.Array, ...]:
         """For each of a method's different calls: its main label, all its labels, and any word for no call."""

@@ -67,7 +67,7 @@ def _outline(name: str, sha256: str) -> Outline:
     calls, ids = loaded(StoredFile(name=name, sha256=sha256)), Hashes()
     for batch in calls.batches():
         ids.add(hashes(batch["id"]))
-    return Outline(replace(calls, has_ids=False, rows=lambda: iter(())), ids.ordered())
+    return Outline(replace(calls, has_ids=False, batches=lambda: iter(())), ids.ordered())
 
 
 def _needs_rows(part: Part) -> bool:

@@ -35,7 +35,7 @@ def test_the_stored_form_is_plain_parquet(read):
 def test_a_set_is_the_same_after_storing(read, text):
     calls = read(text)
     loaded = CallSet.load(stored(calls))
-    assert {**vars(loaded), "rows": None} == {**vars(calls), "rows": None}
+    assert {**vars(loaded), "batches": None} == {**vars(calls), "batches": None}
     assert (loaded.table(), loaded.digest()) == (calls.table(), calls.digest())
 
 
