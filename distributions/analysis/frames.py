@@ -240,8 +240,7 @@ def _from_labels(cells: pd.Series, ids: Callable[[], list[pa.Array]], facts: Map
 
     @cache
     def batch() -> pa.RecordBatch:
-        parts = [(*call, None) if call.label else (None, None, call.labels) for call in calls]
-        label, labels, placeholder = (pa.array(part, pa.string()).take(codes) for part in zip(*parts, strict=True))
+        label, labels, placeholder = (column.take(codes) for column in storage.columns_of(calls))
         id, key, aliases = ids()
         return pa.RecordBatch.from_arrays(
             [id, key, label, labels, aliases, placeholder], [*storage.SCHEMA.names, "placeholder"]

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
-from predictors.formats.arrays import Hashes, among, arrow, hashes, optional_strings
+from predictors.formats.arrays import Hashes, among, arrow, hashes
 from predictors.formats.callset import CallSet, label_totals
 from predictors.formats.keys import Keys
 from predictors.formats.labels import added_up, spelled_once
@@ -19,6 +19,7 @@ from predictors.formats.limits import Limits
 from predictors.formats.reader import Call, Chunk, RunFacts
 from predictors.formats.repeats import settle
 from predictors.formats.spool import Spool
+from predictors.formats.storage import columns_of
 
 MAX_DISTINCT_CALLS = 50_000
 
@@ -61,15 +62,11 @@ class Collected:
         rows = partial(self._batches, method)
         return CallSet.counted(self.counts(method), batches=rows, further=further, scores=scores, **facts)
 
-    def _columns(self, method: int) -> tuple[pa.Array, ...]:
-        """For each of a method's different calls: its main label, all its labels, and any word for no call."""
-        calls = spelled_once(self._written[method])
-        cells = ((call.label, call.label and call.labels, None if call.label else call.labels) for call in calls)
-        return tuple(map(optional_strings, zip(*cells, strict=True)))
-
     def _batches(self, method: int) -> Iterator[pa.RecordBatch]:
-        label, labels, words = self._columns(method)
-        further = [(slug, at, self._columns(at)) for at, slug in enumerate(self._run.further, 1)]
+        label, labels, words = columns_of(spelled_once(self._written[method]))
+        further = [
+            (slug, at, columns_of(spelled_once(self._written[at]))) for at, slug in enumerate(self._run.further, 1)
+        ]
         for batch, keys in zip(self._kept(), self._keys, strict=True):
             codes = batch[str(method)]
             columns = {"id": batch["id"], "key": keys, "label": label.take(codes), "labels": labels.take(codes)}

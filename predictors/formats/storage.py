@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from predictors.domain.matrix import spelling
-from predictors.formats.arrays import Hashes, coded_pairs, hashes, mixed, strings
+from predictors.formats.arrays import Hashes, coded_pairs, hashes, mixed, optional_strings, strings
 from predictors.formats.keys import Keys
 from predictors.formats.reader import Call, CodedCalls
 from predictors.formats.spool import IN_MEMORY_BYTES
@@ -74,6 +74,12 @@ def completed(table: pa.Table) -> pa.Table:
     extra = [name for name in table.column_names if name not in given]
     columns = [given[name] for name in SCHEMA.names] + [table[name] for name in extra]
     return pa.Table.from_arrays(columns, SCHEMA.names + extra)
+
+
+def columns_of(calls: Iterable[Call]) -> tuple[pa.Array, ...]:
+    """For each call: its main label, all its labels, and any word for no call. `calls_in` reads them back."""
+    cells = ((call.label, call.label and call.labels, None if call.label else call.labels) for call in calls)
+    return tuple(map(optional_strings, zip(*cells, strict=True)))
 
 
 def calls_in(batch: pa.RecordBatch, prefix: str = "") -> CodedCalls:
