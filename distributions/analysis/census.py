@@ -161,7 +161,7 @@ def _unused(tool: ToolVersion, scheme: Scheme, mode: str, organism: Organism | N
     fitting = [
         one
         for one in tool.unlinked
-        if scheme.covers(one.scheme) and not one.from_other_organisms(organism) and (not mode or one.mode in ("", mode))
+        if scheme.covers(one.scheme) and not one.from_other_organisms(organism) and one.suits_mode(mode)
     ]
     if fitting and not tool.matrices:
         first = fitting[0]

@@ -53,8 +53,8 @@ class Candidate:
             return 0, True
         return max((organism.shared_depth(own), organism.overlaps(own)) for own in self.organisms)
 
-    def shares_mode(self, other: "Candidate") -> bool:
-        return not (self.mode and other.mode) or self.mode == other.mode
+    def suits_mode(self, mode: str) -> bool:
+        return not mode or self.mode in ("", mode)
 
     def from_other_organisms(self, organism: Organism | None) -> bool:
         return not self.nearness(organism)[1]
@@ -136,7 +136,7 @@ def choose_matrix(
         return _none(
             "no-matrix", f"{version} has no approved confusion matrix for this question", "Add one, or run a benchmark."
         )
-    usable = sorted((one for one in candidates if not mode or one.mode in ("", mode)), key=lambda one: one.place)
+    usable = sorted((one for one in candidates if one.suits_mode(mode)), key=lambda one: one.place)
     if not usable:
         return _none("no-matrix", f"{version} has no matrix for its {mode} mode", "Add one, or run a benchmark.")
     weights = {one.key: weigh(one) for one in usable}
@@ -154,7 +154,7 @@ def choose_matrix(
             one
             for one in related
             if _holds_up(
-                weights[one.key].size, [weights[rival.key].size for rival in related if one.shares_mode(rival)]
+                weights[one.key].size, [weights[rival.key].size for rival in related if one.suits_mode(rival.mode)]
             )
         ]
         informed = {
