@@ -38,21 +38,15 @@ ROWS = Layout(
     clue=_START,
     is_table=True,
 )
-_ROWS = Tool("InterProScan", words=("-20",), layouts=[ROWS])
 
 
-class InterProScan:
-    name = _ROWS.name
-
-    def score(self, head: str) -> int:
-        return _ROWS.score(head)
-
+class InterProScan(Tool):
     def read(self, source: Source, run: RunFacts) -> Iterator[Chunk]:
         proteins: dict[str, None] = {}
         # The proteins that have each feature of each analysis.
         analyses: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         names: dict[str, str] = {}
-        for chunk in _ROWS.read(source, RunFacts()):
+        for chunk in super().read(source, RunFacts()):
             codes, hits = chunk.calls[0]
             proteins.update(dict.fromkeys(ids := chunk.ids.to_pylist()))
             for code, (hit, _) in enumerate(hits):
@@ -89,4 +83,4 @@ def _caller(made_by: MadeBy, having: Mapping[str, set[str]]) -> Callable[[str], 
     return lambda id: yes if id in signals else no
 
 
-reader = InterProScan()
+reader = InterProScan("InterProScan", words=("-20",), layouts=[ROWS])
