@@ -10,7 +10,7 @@ from predictors.accounts.access import require
 from predictors.domain.choice import Candidate
 from predictors.domain.errors import InputError
 from predictors.domain.registry import Registry
-from predictors.history.change_log import announce, record
+from predictors.history.change_log import announce, changes_between, record
 from predictors.history.locking import writing
 from predictors.models import ConfusionMatrix, Event, LabelRule, Role, ShippedEntry, User, Version
 from predictors.services.catalogue_rows import CatalogueRow, Rows, add_matrices, entries_of, key_of
@@ -70,7 +70,7 @@ class _Importer:
     def entries(self) -> None:
         for entry in entries_of(self.theirs):
             self.current, ours = entry, self.ours.get(entry.key)
-            if ours and (names := [name for name, value in entry.fields.items() if value != ours.fields[name]]):
+            if ours and (names := changes_between(ours.fields, entry.fields)):
                 self.differs(entry, f"differs in its {', '.join(names).replace('_', ' ')}")
             elif not self.is_usable(entry) or ours:
                 continue
