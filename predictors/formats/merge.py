@@ -1,7 +1,7 @@
 """Several sets of calls together: chunks of one run, and the proteins that two sets share."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -22,8 +22,9 @@ def merge(sets: Sequence[CallSet]) -> CallSet:
     first = sets[0]
     if len(sets) == 1:
         return first
-    facts = {fact: _agreed(sets, fact) for fact in ("format", "version", "mode")}
-    facts |= {fact: getattr(first, fact) for fact in ("name", "predictor", "experimental", "has_ids")}
+    facts = {fact: _agreed(sets, fact) for fact in ("format", "predictor", "version", "mode")}
+    check_all_list_or_none({one.has_ids: one.file or one.name for one in sets})
+    facts |= {fact: getattr(first, fact) for fact in ("name", "experimental", "has_ids")}
     facts |= {"cuts_ids_at": first.cuts_ids_at, "file": f"{first.file} and {len(sets) - 1} more"}
     notes = list(dict.fromkeys(note for one in sets for note in one.notes))
     if not first.has_ids:
@@ -41,6 +42,14 @@ def merge(sets: Sequence[CallSet]) -> CallSet:
     # The count of cut ids is taken again over all the chunks.
     notes = [note for note in notes if note.code != "cut-ids"] + collected.notes
     return collected.calls(0, notes=notes, **facts)
+
+
+def check_all_list_or_none(files: Mapping[bool, object]) -> None:
+    """Refuses totals beside listed proteins, which they may or may not include. `files` are by whether they list."""
+    if len(files) > 1:
+        raise InputError(
+            f"{files[True]} lists proteins and {files[False]} only totals: these are not chunks of one run"
+        )
 
 
 def shared_keys(a: CallSet, b: CallSet) -> int:

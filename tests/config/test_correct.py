@@ -177,6 +177,15 @@ def test_chunks_merge_and_a_repeated_protein_counts_once(file, matrix):
     assert "same columns" in refusal("correct", first, file("4.csv", "id,a,b", "P9,other,other"), "--merge")
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_totals_do_not_merge_with_listed_proteins(file, order):
+    header = ["# SignalP-6.0\tOrganism: Eukarya\tTimestamp: 1", "# ID\tPrediction\tOTHER\tSP(Sec/SPI)\tCS Position"]
+    listed = file("a.txt", *header, "A1\tOTHER\t1.000000\t0.000000\t")
+    hits = file("b.gff3", "## gff-version 3", "B1\tSignalP-6.0\tsignal_peptide\t1\t20\t0.99\t.\t.\t.")
+    said = refusal("correct", *[listed, hits][::order], "--merge", "--proteins", "100")
+    assert "a.txt lists proteins and" in said and "b.gff3 only totals" in said
+
+
 def test_a_version_is_told_why_the_catalogues_matrix_is_not_used(file):
     calls = [file("calls.csv", "id,label", "P1,SP"), "--version", "signalp@4.0", "--scheme", "signal-peptide"]
     raw = result(*calls, "--organism", "human")

@@ -11,12 +11,11 @@ import numpy as np
 from distributions.models import Part, PredictionSet, StoredFile
 from distributions.services.uploads.sets import calls_of, counted, counts_of, file_of, loaded
 from predictors.domain.digests import json_digest
-from predictors.domain.errors import InputError
 from predictors.domain.matrix import ALL_OF, spelling
 from predictors.formats.arrays import Hashes, among, hashes
 from predictors.formats.callset import CallSet
 from predictors.formats.hits import UNLISTED_NOTE
-from predictors.formats.merge import merge
+from predictors.formats.merge import check_all_list_or_none, merge
 
 # A process remembers the ids of this many chunks of up to this size: 100 MB at the very most.
 REMEMBERED_CHUNKS, REMEMBERED_PROTEINS = 256, 50_000
@@ -34,10 +33,7 @@ def joined(parts: Sequence[Part], base: PredictionSet | None = None) -> Predicti
     chunks = counted(parts)
     if len(chunks) == 1:
         return PredictionSet(**chunks[0].calls_fields())
-    if len(kinds := {part.has_ids: part.upload for part in chunks}) > 1:
-        raise InputError(
-            f"{kinds[True]} lists proteins and {kinds[False]} only totals: these are not chunks of one run"
-        )
+    check_all_list_or_none({part.has_ids: part.upload for part in chunks})
     if chunks and _simply_add_up(chunks, base):
         totals = merge([outline(part).totals for part in chunks])
         calls = replace(totals, has_ids=chunks[0].has_ids, further=_further_totals(chunks))
