@@ -4,9 +4,9 @@ from django.http import HttpRequest, HttpResponse
 from msgspec.structs import asdict
 
 from distributions.admin.file_rows import file_rows
-from distributions.models import PredictionSet, Proteome, Upload
+from distributions.models import PredictionSet, Upload
 from distributions.services.attention import attention
-from distributions.services.example import remove_example
+from distributions.services.example import has_example, remove_example
 from predictors.admin.base import actor, form_page, page, render_page
 from predictors.admin.events import subject_url
 from predictors.models import Event, Role
@@ -27,7 +27,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "all_clear": not any(queue.count for queue in queues.values()),
         "latest": current.filter(proteome__example=False).select_related("proteome", "version__predictor")[:SHOWN],
         "example": current.filter(proteome__example=True).order_by("pk").first(),
-        "has_example": Proteome.objects.filter(example=True).exists(),
+        "has_example": has_example(),
         "events": [(event, subject_url(event)) for event in events],
     }
     return render_page(request, "admin/home.html", "Home", context)
@@ -40,7 +40,7 @@ def remove(request: HttpRequest) -> HttpResponse:
         "Remove the example",
         remove_example,
         button="Remove the example",
-        bar="" if Proteome.objects.filter(example=True).exists() else "there is no example to remove",
+        bar="" if has_example() else "there is no example to remove",
         intro="The simulated proteome goes for good, with its predictor, matrix and result. Your own data stays.",
         done="The example is removed.",
     )

@@ -45,12 +45,17 @@ def add_example() -> Batch:
         return create_batch([("example.csv", path)], actor=None, routing=Routing(proteome.slug, version.ref))
 
 
+def has_example() -> bool:
+    """Whether any of it is left. Its predictor stays when only its proteome is removed."""
+    return Proteome.with_removed.filter(example=True).exists()
+
+
 def remove_example(*, actor: User | None) -> None:
     """The one case in which results and their inputs are deleted. Refused if anyone has built on the example."""
     require(actor, Role.CURATOR, "remove the example")
     with writing():
         proteomes, predictors = Proteome.with_removed.filter(example=True), Predictor.objects.filter(example=True)
-        if not proteomes.exists():
+        if not has_example():
             raise InputError("there is no example to remove")
         sets = PredictionSet.objects.filter(proteome__in=proteomes) | PredictionSet.objects.filter(
             version__predictor__in=predictors

@@ -46,7 +46,8 @@ class Past:
     def _table(self, model: Any) -> dict[int, Any]:
         if model not in self._tables:
             lists = model._meta.many_to_many
-            rows = self._tables[model] = rows_at(model.objects.prefetch_related(*(f.name for f in lists)), self.moment)
+            stored = model._base_manager.prefetch_related(*(field.name for field in lists))
+            rows = self._tables[model] = rows_at(stored, self.moment)
             for field in (*model._meta.fields, *lists):
                 if field.is_relation and issubclass(field.related_model, KeepsHistory):
                     named = self._table(field.related_model)

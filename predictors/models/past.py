@@ -42,6 +42,6 @@ class KeepsHistory(models.Model):
 
 
 def _keep_state(sender: Any, instance: KeepsHistory, **_: Any) -> None:
-    if instance.pk and (stored := sender.objects.filter(pk=instance.pk).first()):
+    if instance.pk and (stored := sender._base_manager.filter(pk=instance.pk).first()):
         (state,) = serializers.serialize("python", [stored])
         EarlierState.objects.create(table=state["model"], row=stored.pk, created=stored.created, fields=state["fields"])

@@ -348,6 +348,28 @@ def test_a_sheet_says_when_its_calls_have_gone(lab, sheet):
     assert "count for nothing" in Visitor(lab).read(address)
 
 
+def test_a_sheet_is_uploaded_withdrawn_restored_and_undone_in_the_admin(lab, contributor, sheet):
+    address, before = f"distributions/sheet/{sheet['id']}/", compared(lab)["best"]
+    filled = "id,class\n" + "".join(f"{id},{TRUTH[id]}\n" for id in sheet["ids"])
+    Visitor(contributor).do(f"{address}upload/", file=attached("sheet.csv", filled))
+    checked = compared(lab)["best"]
+    assert checked != before
+    assert Visitor(contributor).post(f"{address}withdraw/").status_code == 403
+    for step, expected in [("withdraw", before), ("restore", checked)] * 2:
+        Visitor(lab).do(f"{address}{step}/")
+        assert compared(lab)["best"] == expected
+    Visitor(contributor).do(f"{address}undo/{lab.read(sheet['path'])['saves'][0]['event']}/")
+    assert compared(lab)["best"] == before
+
+
+def test_the_sheet_of_a_removed_proteome_still_names_it(lab, sheet):
+    lab.create(f"uploads/{Upload.objects.get().pk}/withdraw/", reason="a test")
+    assert lab.client.delete("/api/v1/proteomes/cell/").status_code == 204
+    now = timezone.now().isoformat()
+    assert lab.read(sheet["path"], as_of=now)["proteome"] == lab.read(sheet["path"])["proteome"] == "cell"
+    assert lab.read("proteomes/", as_of=now)["results"] == []
+
+
 def test_a_sheet_follows_its_run_to_another_proteome_and_back(lab, sheet):
     fill(lab, sheet, 0, 50)
     before, then, upload = compared(lab), timezone.now().isoformat(), Upload.objects.get().pk

@@ -292,7 +292,9 @@ def test_a_proteome_made_by_mistake_is_removed_and_can_come_back(lab, contributo
     assert [one["slug"] for one in lab.read("proteomes/")["results"]] == ["cell"]
     assert lab.read("proteomes/slip/", as_of=then)["organism"] == "human"
     assert lab.result(PredictionSet.objects.last().pk, as_of=then)["proteins"] == 50
+    meanwhile = timezone.now().isoformat()
     assert repair(contributor, upload, "undo") == {"cell": 0, "slip": 50}
+    assert [one["slug"] for one in lab.read("proteomes/", as_of=meanwhile)["results"]] == ["cell"]
     repair(contributor, upload, "withdraw")
     assert lab.client.delete(address).status_code == 204
     assert lab.create("proteomes/", slug="slip", name="Anew", organism="yeast") == lab.read("proteomes/slip/")

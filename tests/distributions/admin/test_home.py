@@ -1,5 +1,6 @@
 from distributions.models import Proteome, Upload
 from distributions.services.example import add_example
+from predictors.models import Predictor
 from tests.lab import calls_table, work
 from tests.visitor import Visitor
 
@@ -64,3 +65,14 @@ def test_across_proteomes_opens_on_a_predictor_not_a_reference(lab):
 def test_home_names_a_tool_with_no_versions_by_its_short_name(lab):
     lab.add_set(calls_table(membrane=320, other=680), proteome="cell", version="funannotate@unversioned")
     assert "funannotate, on 1 proteome" in Visitor(lab).read("")
+
+
+def test_the_rest_of_the_example_can_be_removed_after_its_proteome(curator):
+    upload = add_example().uploads.get()
+    work()
+    visitor = Visitor(curator)
+    visitor.do(f"distributions/upload/{upload.pk}/withdraw/", reason="not needed")
+    visitor.do(f"distributions/proteome/{Proteome.objects.get().pk}/remove/")
+    assert "Remove the example" in visitor.read("")
+    visitor.do("example/remove/")
+    assert not Predictor.objects.filter(example=True).exists()
