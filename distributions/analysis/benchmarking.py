@@ -8,7 +8,7 @@ from itertools import product
 
 from distributions.analysis.answers import Benchmark
 from distributions.analysis.ensembles.rule_requests import apply_to
-from distributions.analysis.files import Named, id_map_at
+from distributions.analysis.files import Named
 from distributions.analysis.inputs import Options, correct_sets, requests_for
 from distributions.analysis.reference import Reference, explained
 from distributions.analysis.requests import CorrectedSet, correct_set
@@ -41,7 +41,7 @@ def measure(calls: Sequence[Named], truth: Sequence[Named], options: Options) ->
         (predicted,), _ = correct_sets(calls, replace(options, scheme=observed.result.scheme))
     ours = predicted.labels or LabelMap(_own_scheme(predicted, observed))
     table = predicted.calls.table()
-    reference = Reference(observed.calls.table(), observed.labels or ours, id_map_at(options.id_map))
+    reference = Reference(observed.calls.table(), observed.labels or ours, options.id_map_rows)
     sample = reference.sample(table, predicted.name)
     matrix = sample.matrix(sample.called(table, ours))
     left_out = explained(sample.tally.left_out)

@@ -1,6 +1,7 @@
 """`correct`: corrects sets of calls and compares them, where nobody has said which are of one proteome."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,8 @@ from distributions.analysis.comparison import Overlaps, compare, of_same_protein
 from distributions.analysis.ensembles.answers import RuleCount
 from distributions.analysis.files import Named
 from distributions.analysis.inputs import Options, correct_sets, open_calls
-from distributions.analysis.overlap import overlaps_among
+from distributions.analysis.joins import IdMap
+from distributions.analysis.overlap import on_shared_proteins, overlaps_among
 from distributions.analysis.parts import beside, whole_size
 from distributions.analysis.questions import by_question
 from distributions.analysis.requests import CorrectedSet
@@ -30,9 +32,7 @@ MAX_COMPARED = 40
 def correct_and_compare(calls: Any, options: Options, method: str, metric: str) -> Comparison:
     """`calls` are as `open_calls` takes them. Distances compare the estimate `method`, by `metric`."""
     method, metric = method.lower(), metric.lower()
-    if options.id_map and options.rule is None and not _has_labels(options):
-        raise InputError("--id-map joins the tools of a --rule, or true labels to the calls, and there is neither")
-    with open_calls(calls, options.reading, merge=options.merge, shared=options.shared) as sets:
+    with _opened(calls, options) as sets:
         corrected, catalogue, count = _corrected(sets, options)
         comparison = _compared(corrected, catalogue, options, method, metric)
         if count is None:
@@ -49,14 +49,20 @@ def correct_and_compare(calls: Any, options: Options, method: str, metric: str) 
 
 def choose_among(calls: Any, options: Options, n: int, seed: int) -> ChosenSample:
     """The `n` proteins that are most worth checking next, and what checks would gain."""
-    with open_calls(calls, options.reading, merge=options.merge, shared=options.shared) as sets:
+    with _opened(calls, options) as sets:
         corrected, catalogue, _ = _corrected(sets, options)
-        members, _ = _of_one_proteome(by_question(corrected, list(catalogue.schemes.values())))
+        members, _ = _of_one_proteome(by_question(corrected, list(catalogue.schemes.values())), options.id_map_rows)
         return _evidence(members, catalogue, options).sample(n, seed)
 
 
-def _has_labels(options: Options) -> bool:
-    return options.known is not None or options.sample is not None
+@contextmanager
+def _opened(calls: Any, options: Options) -> Iterator[list[Named]]:
+    """The sets, which `shared` cuts to the proteins that all have."""
+    with open_calls(calls, options.reading, merge=options.merge) as sets:
+        if options.shared:
+            cut = on_shared_proteins([one.calls for one in sets], options.id_map_rows)
+            sets = [replace(one, calls=calls) for one, calls in zip(sets, cut, strict=True)]
+        yield sets
 
 
 def _corrected(sets: Sequence[Named], options: Options) -> tuple[list[CorrectedSet], Registry, RuleCount | None]:
@@ -73,10 +79,10 @@ def _compared(
     corrected: Sequence[CorrectedSet], catalogue: Registry, options: Options, method: str, metric: str
 ) -> Comparison:
     groups = by_question(corrected, list(catalogue.schemes.values()))
-    if _has_labels(options):
-        members, overlaps = _of_one_proteome(groups)
+    if options.known is not None or options.sample is not None:
+        members, overlaps = _of_one_proteome(groups, options.id_map_rows)
         return _evidence(members, catalogue, options).into(compare(members, overlaps, method=method, metric=metric))
-    compared = [_compare_group(group, method, metric) for group in groups]
+    compared = [_compare_group(group, options.id_map_rows, method, metric) for group in groups]
     notes = [note for one in compared for note in one.notes]
     # One question is answered in full: the first that several predictors have a view on.
     main = next((one for one in compared if one.pooled), compared[0] if len(groups) == 1 else Comparison())
@@ -98,14 +104,14 @@ def _evidence(members: Sequence[CorrectedSet], catalogue: Registry, options: Opt
     return evidence_for(members, catalogue, options)
 
 
-def _of_one_proteome(groups: Sequence[Sequence[CorrectedSet]]) -> tuple[list[CorrectedSet], Overlaps]:
+def _of_one_proteome(groups: Sequence[Sequence[CorrectedSet]], id_map: IdMap) -> tuple[list[CorrectedSet], Overlaps]:
     """The sets and their overlaps. True labels answer one question about one set of proteins."""
     if len(groups) > 1:
         listed = "; ".join(", ".join(one.name for one in group) for group in groups)
         raise InputError(f"a sample or known labels answer one question, and these answer several: {listed}")
     if len(groups[0]) > MAX_COMPARED:
         raise InputError(f"a sample or known labels go with at most {MAX_COMPARED} sets of calls")
-    members, overlaps = _with_overlaps(groups[0])
+    members, overlaps = _with_overlaps(groups[0], id_map)
     wholes = [one for one in members if not one.result.partial and one.result.kind != "experimental"]
     for a, b in combinations(wholes, 2):
         if not of_same_proteins(a, b, overlaps):
@@ -116,20 +122,20 @@ def _of_one_proteome(groups: Sequence[Sequence[CorrectedSet]]) -> tuple[list[Cor
     return members, overlaps
 
 
-def _with_overlaps(group: Sequence[CorrectedSet]) -> tuple[list[CorrectedSet], Overlaps]:
+def _with_overlaps(group: Sequence[CorrectedSet], id_map: IdMap) -> tuple[list[CorrectedSet], Overlaps]:
     """The sets, with those marked that are only a part, and the labels that each two give to the same proteins."""
     joinable = {one.name: one.calls for one in group if one.calls.has_ids}
-    overlaps = overlaps_among(joinable) if len(joinable) > 1 else {}
+    overlaps = overlaps_among(joinable, id_map) if len(joinable) > 1 else {}
     return [replace(one, result=beside(one.result, _whole_size(one, group, overlaps))) for one in group], overlaps
 
 
-def _compare_group(group: Sequence[CorrectedSet], method: str, metric: str) -> Comparison:
+def _compare_group(group: Sequence[CorrectedSet], id_map: IdMap, method: str, metric: str) -> Comparison:
     if len(group) > MAX_COMPARED:
         comparison = compare([], {}, method=method, metric=metric)
         comparison.results = [one.result for one in group]
         comparison.notes = [Note("too-many", f"More than {MAX_COMPARED} results are not compared or pooled.")]
         return comparison
-    group, overlaps = _with_overlaps(group)
+    group, overlaps = _with_overlaps(group, id_map)
     comparison = compare(group, overlaps, method=method, metric=metric)
     if parts := ", ".join(one.name for one in group if one.result.partial):
         advice = "Add --shared to compare the proteins that all have."

@@ -14,7 +14,6 @@ from predictors.domain.matrix import spelling
 from predictors.formats.archives import is_archive, unpack
 from predictors.formats.callset import CallSet
 from predictors.formats.hits import Proteins
-from predictors.formats.ids import read_id_map
 from predictors.formats.merge import merge
 from predictors.formats.reading import read_file
 
@@ -71,10 +70,6 @@ def read_paths(paths: Sequence[Path], reading: Reading) -> Iterator[list[Named]]
             else:
                 sets += [Named(f"{name}:{calls.name}", calls, calls.name) for calls in read]
         yield sets
-
-
-def id_map_at(path: str | os.PathLike[str] | None) -> list[tuple[str, ...]]:
-    return read_id_map(Path(path).expanduser(), name=str(path)) if path else []
 
 
 def merged(sets: Sequence[Named]) -> list[Named]:

@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from distributions.analysis.best import Evidence, gather
-from distributions.analysis.files import Named, id_map_at
+from distributions.analysis.files import Named
 from distributions.analysis.inputs import Options, is_path, open_calls
 from distributions.analysis.labelled import join_labels, witnesses
 from distributions.analysis.requests import CorrectedSet
@@ -58,7 +58,7 @@ def evidence_for(members: Sequence[CorrectedSet], catalogue: Registry, options: 
         sample_labels(", ".join(name for name, _ in sheets), tidy, classes_of),
         absent,
     )
-    return gather(join_labels({one: one.calls.table() for one in members}, truth, id_map_at(options.id_map)))
+    return gather(join_labels({one: one.calls.table() for one in members}, truth, options.id_map_rows))
 
 
 def _each(given: Any) -> list[Any]:

@@ -9,18 +9,20 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from distributions.analysis.answers import Benchmark
 from distributions.analysis.files import Named, Reading, merged, read_paths
-from distributions.analysis.overlap import on_shared_proteins
+from distributions.analysis.joins import IdMap
 from distributions.analysis.requests import OWN_MATRIX, CorrectedSet, Request, correct_set
 from distributions.analysis.wording import plural
 from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import Matrix, spelling
 from predictors.domain.registry import Registry
+from predictors.formats.ids import read_id_map
 
 AUTO = "auto"
 INDEPENDENT = {"yes": True, "no": False, True: True, False: False}
@@ -48,22 +50,21 @@ class Options:
     shared: bool = False
     reading: Reading | None = None
 
+    @cached_property
+    def id_map_rows(self) -> IdMap:
+        """The id map, read. It serves wherever proteins are joined."""
+        return read_id_map(Path(self.id_map).expanduser(), name=str(self.id_map)) if self.id_map else []
+
 
 @contextmanager
-def open_calls(
-    calls: Any, reading: Reading | None = None, *, merge: bool = False, shared: bool = False
-) -> Iterator[list[Named]]:
+def open_calls(calls: Any, reading: Reading | None = None, *, merge: bool = False) -> Iterator[list[Named]]:
     """The sets in a path, in anything that `frames.sets_in` takes, or in a list of those.
 
-    `merge` reads them as chunks of one run, and `shared` cuts them to the proteins that all have.
+    `merge` reads them as chunks of one run.
     """
     with ExitStack() as files:
         sets = _opened(calls, reading or Reading(), files)
-        sets = merged(sets) if merge else sets
-        if shared:
-            cut = on_shared_proteins([one.calls for one in sets])
-            sets = [replace(one, calls=calls) for one, calls in zip(sets, cut, strict=True)]
-        yield sets
+        yield merged(sets) if merge else sets
 
 
 def correct_sets(sets: Sequence[Named], options: Options) -> tuple[list[CorrectedSet], Registry]:

@@ -13,8 +13,6 @@ from predictors.domain.matrix import NO_CALL, ONE_OF
 from predictors.domain.notes import Note
 from predictors.formats.callset import CallSet
 
-FACTS = ("format", "name", "predictor", "version", "mode", "experimental", "file")
-
 Pairs = Counter[tuple[str | None, str | None]]
 
 
@@ -76,15 +74,10 @@ def on_shared_proteins(sets: Sequence[CallSet], id_map: IdMap = ()) -> list[Call
         if not shared.any():
             raise InputError("none of its ids is in all the other files, so no protein is shared", file=calls.file)
 
-    count = np.count_nonzero(shared)
+    only = f"Only the {np.count_nonzero(shared):,} shared proteins count"
     return [
-        CallSet.from_table(
-            table.take(arrow(np.sort(rows[shared]))),
-            notes=[
-                *calls.notes,
-                Note("shared-only", f"Only the {count:,} shared proteins count, of {calls.proteins:,} in the file."),
-            ],
-            **{fact: getattr(calls, fact) for fact in FACTS},
+        calls.only(
+            table.take(arrow(np.sort(rows[shared]))), Note("shared-only", f"{only}, of {calls.proteins:,} in the file.")
         )
         for calls, table, rows in zip(sets, tables, places, strict=True)
     ]

@@ -27,11 +27,9 @@ def add_option_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--scheme", help="the question to answer, such as signal-peptide (default: the tool's main one)"
     )
+    parser.add_argument("--id-map", metavar="FILE", help="a table with one protein's ids in each row")
     group = parser.add_argument_group("a rule across tools", "Any --matrix and true labels are then the rule's.")
     group.add_argument("--rule", help="such as 'Extracellular if signalp = Signal peptide and not tmhmm = membrane'")
-    group.add_argument(
-        "--id-map", metavar="FILE", help="a table whose rows hold the ids of one protein; it also joins true labels"
-    )
 
 
 def add_proteome_arguments(parser: ArgumentParser) -> None:

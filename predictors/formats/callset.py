@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 PLACEHOLDER_NOTE = "no-call-words"
+FACTS = ("format", "name", "predictor", "version", "mode", "experimental", "file")
 
 
 class LabelTotals(TypedDict):
@@ -111,6 +112,15 @@ class CallSet:
 
         totals = LabelTotals(label_counts=other.label_counts, combination_counts=other.combination_counts)
         return replace(self, further={**self.further, slug: totals}, batches=rows)
+
+    def only(self, rows: "pa.Table", note: Note) -> "CallSet":
+        """These calls on some rows of their `table`, with a note that says which."""
+        from predictors.formats import storage
+
+        batches = rows.to_batches(storage.BATCH_ROWS)
+        further = {slug: label_totals(storage.count_calls(batches, f"{slug}.")) for slug in self.further}
+        facts = {fact: getattr(self, fact) for fact in FACTS}
+        return CallSet.from_table(rows, notes=[*self.notes, note], further=further, **facts)
 
     def check_made_by(self, predictor: str, version: str) -> None:
         """Refuses a predictor or a version that the file itself contradicts. Either may be empty, for unstated."""

@@ -91,9 +91,9 @@ def calls_in(batch: pa.RecordBatch, prefix: str = "") -> CodedCalls:
     return CodedCalls(codes, [Call(*pair) for pair in distinct])
 
 
-def count_calls(batches: Iterable[pa.RecordBatch]) -> Counter[Call]:
+def count_calls(batches: Iterable[pa.RecordBatch], prefix: str = "") -> Counter[Call]:
     counts: Counter[Call] = Counter()
-    for codes, distinct in map(calls_in, batches):
+    for codes, distinct in (calls_in(batch, prefix) for batch in batches):
         counts.update(dict(zip(distinct, np.bincount(codes).tolist(), strict=True)))
     return counts
 

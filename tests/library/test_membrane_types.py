@@ -53,11 +53,15 @@ def test_they_are_counted_alike_and_stay_raw(curator, number, tmp_path, scheme, 
 
 
 @pytest.mark.parametrize("shared", [False, True])
-def test_they_are_compared_with_a_topology_tool_protein_by_protein(curator, number, shared):
+def test_they_are_compared_with_a_topology_tool_protein_by_protein(curator, number, tmp_path, shared):
     curator.add_set(TMHMM, proteome="cell")
-    comparison = curator.read("proteomes/cell/comparison/", scheme="membrane", shared=shared)
-    assert comparison["distances"][0]["agreement"] == {"proteins": 9, "fraction": pytest.approx(8 / 9)}
-    assert raw(comparison["results"][0])["membrane"] == 3 / (9 if shared else 10)
+    paths = write(tmp_path, "run.csv", DEEPLOC21_HEADER + "".join(ROWS)), write(tmp_path, "tmhmm.txt", TMHMM)
+    for comparison in (
+        curator.read("proteomes/cell/comparison/", scheme="membrane", shared=shared),
+        protcensus.correct(paths, scheme="membrane", organism="human", shared=shared).to_json(),
+    ):
+        assert comparison["distances"][0]["agreement"] == {"proteins": 9, "fraction": pytest.approx(8 / 9)}
+        assert raw(comparison["results"][0])["membrane"] == 3 / (9 if shared else 10)
 
 
 def test_the_download_has_the_labels_of_its_question(curator, number):

@@ -9,7 +9,7 @@ import protcensus
 from distributions.charts import Figure
 from distributions.models import Comparison, Overlap
 from tests.config.running import answer, codes, printed, refusal, run, write
-from tests.lab import PAPER, calls_table, ok
+from tests.lab import PAPER, attached, calls_table, ok
 
 TOOLS = ["loctree@2", "wolfpsort@0.2"]
 
@@ -48,6 +48,23 @@ def test_1000_and_850_proteins_with_750_in_common_are_pooled_alike(curator, tmp_
     assert numbers(command) == numbers(rest)
     assert rest["best_from"] == TOOLS
     assert rest["distances"][0]["agreement"] == {"proteins": 750, "fraction": pytest.approx(700 / 750)}
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_an_id_map_joins_two_tools_alike(curator, tmp_path, shared):
+    calls = calls_table(nucleus=60, cytoplasm=40)
+    ids = [line.partition(",")[0] for line in calls.splitlines()[1:]]
+    id_map = "id,gene\n" + "".join(f"{id},gene{n}\n" for n, id in enumerate(ids))
+    renamed = "id,label\n" + "".join(f"{id if n < 50 else f'gene{n}'},nucleus\n" for n, id in enumerate(ids[:90]))
+    tables = dict(zip(TOOLS, [calls, renamed], strict=True))
+    everywhere(curator, tmp_path, tables)
+    ok(curator.client.post("/api/v1/proteomes/cell/id-map/", {"file": attached("ids.csv", id_map)}, format="multipart"))
+    rest = curator.read("proteomes/cell/comparison/", versions=",".join(TOOLS), shared=shared)
+    options = ["--organism", "human", "--id-map", write(tmp_path, "ids.csv", id_map), *["--shared"] * shared]
+    command = answer("correct", *(tmp_path / ref for ref in TOOLS), *(f"--version={ref}" for ref in TOOLS), *options)
+    assert numbers(command) == numbers(rest)
+    assert rest["distances"][0]["agreement"] == {"proteins": 90, "fraction": pytest.approx(60 / 90)}
+    assert [result["proteins"] for result in rest["results"]] == [90 if shared else 100, 90]
 
 
 def test_a_reference_is_set_against_a_tools_corrected_shares(curator, tmp_path):

@@ -11,7 +11,7 @@ from distributions.analysis.contrasts.answers import Contrast
 from distributions.analysis.contrasts.contrasting import contrast_units
 from distributions.analysis.contrasts.lists import contrast_list
 from distributions.analysis.contrasts.units import Unit
-from distributions.analysis.files import Named, id_map_at
+from distributions.analysis.files import Named
 from distributions.analysis.inputs import Options, correct_sets, open_calls
 from distributions.analysis.parts import beside
 from distributions.analysis.questions import by_question
@@ -52,7 +52,7 @@ def contrast_subset(calls: Any, ids: Collection[str], options: Options) -> Contr
             raise InputError("a list needs each protein's call, and these are only totals", file=one.calls.file)
         (whole,), classes = _units([one], [one.name])
         table, scheme = one.calls.table(), one.result.scheme
-        return contrast_list(whole, table, one.plan, ids, classes, scheme=scheme, id_map=id_map_at(options.id_map))
+        return contrast_list(whole, table, one.plan, ids, classes, scheme=scheme, id_map=options.id_map_rows)
 
 
 def contrast_manifest(path: Path, options: Options) -> Contrast:

@@ -12,9 +12,8 @@ from distributions.analysis.answers import Benchmark
 from distributions.analysis.caveats import of_members
 from distributions.analysis.ensembles.answers import RuleCount
 from distributions.analysis.ensembles.rules import apply_rule, label_maps, rule_scheme, spelled_out
-from distributions.analysis.files import Named, id_map_at
+from distributions.analysis.files import Named
 from distributions.analysis.inputs import Options, requests_for
-from distributions.analysis.joins import IdMap
 from distributions.analysis.proteins import line_up
 from distributions.analysis.requests import CorrectedSet, Request, correct_set, tool_of
 from distributions.stats.ensembles.rule import NOT_MET, Rule, parse_rule
@@ -69,8 +68,7 @@ def apply_to(proteomes: Sequence[Sequence[Named]], text: str, options: Options) 
         raise InputError("a rule has its own two classes, so it takes no --scheme; name its class, as in 'Nucleus if'")
     requests, catalogue = requests_for(sets, replace(options, matrix=None, independent=None))
     members = (_member(one, request, catalogue) for one, request in zip(sets, requests, strict=True))
-    id_map = id_map_at(options.id_map)
-    return [_ruled(rule, list(islice(members, len(own))), options, id_map) for own in proteomes]
+    return [_ruled(rule, list(islice(members, len(own))), options) for own in proteomes]
 
 
 def _member(one: Named, request: Request, catalogue: Registry) -> Member:
@@ -80,11 +78,11 @@ def _member(one: Named, request: Request, catalogue: Registry) -> Member:
     return Member(replace(one, calls=replace(calls, notes=[*calls.notes, *notes])), tool, request)
 
 
-def _ruled(rule: Rule, members: Sequence[Member], options: Options, id_map: IdMap) -> Ruled:
+def _ruled(rule: Rule, members: Sequence[Member], options: Options) -> Ruled:
     found = {name: _named(name, members) for name in rule.members}
     maps = {name: maps for name, (_, maps) in found.items()}
     rule = spelled_out(rule, maps)
-    table = line_up({name: calls.table() for name, (calls, _) in found.items()}, id_map)
+    table = line_up({name: calls.table() for name, (calls, _) in found.items()}, options.id_map_rows)
     made, steps = apply_rule(rule, table, maps)
     notes = [*table.notes, *of_members({name: calls.notes for name, (calls, _) in found.items()})]
     one = Named(NAME, CallSet.from_table(made, format=NAME, name=NAME, notes=notes))
