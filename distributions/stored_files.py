@@ -10,12 +10,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import Error
-from django.db.models import Exists, ForeignObjectRel, OuterRef
+from django.db.models import Exists, ForeignObjectRel, OuterRef, QuerySet
 from django.utils import timezone
 
 from config.celery import TIME_LIMIT
@@ -96,21 +97,30 @@ def local_copy(stored: StoredFile) -> Iterator[Path]:
         yield path
 
 
-def relations_to_files() -> list[ForeignObjectRel]:
-    fields = StoredFile._meta.get_fields(include_hidden=True)
-    return [field for field in fields if isinstance(field, ForeignObjectRel)]
+def faulty_files() -> Iterator[str]:
+    """What is wrong with each, and what needs it. A file that nothing needs is about to be swept away."""
+    for file in list(StoredFile.objects.order_by("pk")):
+        try:
+            with local_copy(file):
+                pass
+        except InputError as error:
+            if users := [f"{row._meta.verbose_name} {row.pk}, {row}" for rows in _naming(file) for row in rows]:
+                yield f"{error.cause}. It belongs to {' and '.join(users)}"
+
+
+def _naming(file: StoredFile | OuterRef) -> list[QuerySet[Any]]:
+    """The rows that name a file, table by table."""
+    uses = (use for use in StoredFile._meta.get_fields(include_hidden=True) if isinstance(use, ForeignObjectRel))
+    return [use.related_model._base_manager.filter(**{use.field.name: file}) for use in uses]
 
 
 def sweep_orphans() -> None:
     """Removes the files that nothing names: merged chunks, and what a crash left before its row was committed."""
     with writing():
-        uses = (
-            use.related_model._base_manager.filter(**{use.field.name: OuterRef("pk")}) for use in relations_to_files()
-        )
         # A past comparison joins its sets through the id map of its day.
         states = EarlierState.objects.filter(table=Proteome._meta.label_lower).values_list("fields", flat=True)
         id_maps = {fields["id_map"] for fields in states} - {None}
-        StoredFile.objects.filter(*(~Exists(rows) for rows in uses)).exclude(pk__in=id_maps).delete()
+        StoredFile.objects.filter(*(~Exists(rows) for rows in _naming(OuterRef("pk")))).exclude(pk__in=id_maps).delete()
     folder = _own_folder()
     with suppress(FileNotFoundError):  # nothing is stored yet, or another worker is sweeping too
         stored = {f"{folder}/{name}" for name in default_storage.listdir(folder)[1]}

@@ -16,7 +16,7 @@ from distributions.admin.upload_form import UploadForm
 from distributions.models import Batch, PredictionSet, Proteome, Result, Series, Upload
 from distributions.models.jobs import UNFINISHED
 from distributions.queue.sweeper import living_workers
-from distributions.services.attention import NEEDS_ORGANISM, unmapped_labels
+from distributions.services.attention import unmapped_labels
 from distributions.services.downloads import original_file
 from distributions.services.uploads.batches import MAX_FILES
 from distributions.services.uploads.failures import cause_for_people, open_failures
@@ -116,7 +116,7 @@ def _outcome(batch: Batch) -> dict[str, Any]:
     elif places:
         onward = "Compare the proteomes", reverse("admin:across_proteomes")
     problems = results.exclude(problem="").filter(unmapped=[]).order_by("problem")
-    vague = ready.filter(NEEDS_ORGANISM, matrix=None).order_by("proteome")
+    vague = ready.filter(needs_organism=True, matrix=None).order_by("proteome")
     return {
         "onward": onward,
         "unmapped": unmapped_labels(results),

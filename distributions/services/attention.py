@@ -5,20 +5,21 @@ from datetime import datetime
 from itertools import starmap
 from typing import Any, Generic, TypeVar
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Max, Q, QuerySet
+from django.urls import reverse
 from msgspec import Struct
 
-from distributions.models import Part, Pin, PredictionSet, Result
-from distributions.services.studies.flags import needs_attention
+from distributions.models import Application, Benchmark, Ensemble, Part, Pin, PredictionSet, Result, Status, Validation
+from distributions.models.studies import Study
 from distributions.services.uploads.failures import open_failures
 from predictors.domain.errors import NotFound
 from predictors.domain.grouping import by_key
 from predictors.history.past import rows_then
-from predictors.models import ConfusionMatrix, Event, Predictor
+from predictors.models import EVER, ConfusionMatrix, Event, Predictor
 from predictors.services.snapshot import load_registry
 
 Item = TypeVar("Item")
-NEEDS_ORGANISM = Q(needs_organism=True)
+IN_USE = (ConfusionMatrix.Status.DRAFT, ConfusionMatrix.Status.APPROVED)
 
 
 class Queue(Struct, Generic[Item]):
@@ -108,7 +109,7 @@ def attention(limit: int, as_of: datetime | None = None) -> Attention:
     # Only a proteome with no organism, or with a whole group for one, can need a narrower one now.
     groups = {slug for organism in registry.organisms.values() for slug in organism.lineage[:-1]}
     candidates = Q() if as_of else Q(proteome__organism=None) | Q(proteome__organism__slug__in=groups)
-    needs_organism = candidates & NEEDS_ORGANISM
+    needs_organism = candidates & Q(needs_organism=True)
     vague = uncorrected.filter(needs_organism).order_by("-proteome").values_list("proteome__slug", "proteome__name")
     without_matrix = (
         uncorrected.filter(position=0)
@@ -135,7 +136,7 @@ def attention(limit: int, as_of: datetime | None = None) -> Attention:
 
     return Attention(
         drafts=listed(drafts),
-        doubts=listed(list(starmap(Doubt, needs_attention(as_of)))),
+        doubts=listed(doubts(as_of)),
         outdated_pins=listed(outdated_pins(as_of)),
         failed_uploads=queried(FailedUpload, failed),
         misread_sets=queried(SetProblem, misread),
@@ -144,6 +145,32 @@ def attention(limit: int, as_of: datetime | None = None) -> Attention:
         need_organism=queried(NeedsOrganism, vague.distinct()),
         need_matrix=queried(NeedsMatrix, without_matrix),
     )
+
+
+def doubts(as_of: datetime | None = None) -> list[Doubt]:
+    """The studies that are in use, although what they were built from no longer stands. Each says what to do."""
+    moment = as_of or EVER
+    in_use = ConfusionMatrix.objects.held_at(moment).filter(Q(status_then__in=IN_USE))
+    finished = Validation.objects.held_at(as_of).filter(job__status=Status.DONE).order_by()
+    newest = finished.values("proteome").annotate(newest=Max("pk")).values("newest")
+    standing = [
+        Benchmark.objects.filter(matrix__in=in_use),
+        Validation.objects.filter(pk__in=newest),
+        Ensemble.objects.exclude(retirement__at__lte=moment),
+    ]
+    flagged = [
+        Doubt(f"The {study} is in doubt. {study.flags[0]} {study.remedy}", _page(study))
+        for studies in standing
+        for study in studies.flagged(as_of)
+    ]
+    return flagged + [
+        Doubt(f"The {one.ensemble} has no calls on {one.proteome}: {one.problem}", _page(one.ensemble))
+        for one in Application.objects.stuck(as_of).select_related("ensemble", "proteome")
+    ]
+
+
+def _page(study: Study) -> str:
+    return reverse(f"admin:distributions_{study._meta.model_name}_change", args=[study.pk])
 
 
 def outdated_pins(as_of: datetime | None) -> list[OutdatedPin]:

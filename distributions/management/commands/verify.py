@@ -5,7 +5,7 @@ from django.core.management import BaseCommand
 
 from config.terminal import printable
 from distributions.models import StoredFile
-from distributions.services.verifying import faulty_files
+from distributions.stored_files import faulty_files
 from predictors.domain.errors import InputError
 from predictors.services.database import require_migrated
 

@@ -10,8 +10,7 @@ from django.utils import timezone
 from distributions.jobs.housekeeping import tidy
 from distributions.models import Job, StoredFile
 from distributions.queue.running import claim, fail
-from distributions.services.verifying import faulty_files
-from distributions.stored_files import store
+from distributions.stored_files import faulty_files, store
 from tests.lab import PAPER, calls_table, ok, work
 
 

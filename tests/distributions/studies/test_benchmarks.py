@@ -1,6 +1,7 @@
 import pytest
+from msgspec.structs import astuple
 
-from distributions.services.studies.flags import needs_attention
+from distributions.services.attention import doubts
 from tests.lab import attached, ok, work
 from tests.studies import add, cells, done, edit, ended, refusal, rows_of, simulated
 
@@ -125,15 +126,15 @@ def test_bad_requests_are_refused_with_the_cause(lab, sets):
 @pytest.mark.parametrize(("action", "word"), [("withdraw", "withdrawn"), ("move", "moved")])
 def test_it_is_flagged_when_a_set_is_taken_back_until_its_matrix_is_retracted(lab, sets, action, word):
     result = done(lab, "benchmarks/", **sets)
-    assert needs_attention() == []
+    assert doubts() == []
     lab.create("proteomes/", slug="other", name="Other")
     lab.create(f"prediction-sets/{sets['reference']}/{action}/", reason="wrong species", proteome="other")
     (flag,) = lab.read(f"benchmarks/{result['benchmark']}/")["flags"]
     assert f"was {word}: wrong species" in flag
-    ((text, address),) = needs_attention()
+    ((text, address),) = map(astuple, doubts())
     assert flag in text and address == f"/admin/distributions/benchmark/{result['benchmark']}/change/"
     lab.create(f"matrices/{result['matrix']}/retract/", reason="so")
-    assert needs_attention() == []
+    assert doubts() == []
 
 
 def test_it_is_flagged_while_a_label_means_another_class(lab, sets):
@@ -142,7 +143,7 @@ def test_it_is_flagged_while_a_label_means_another_class(lab, sets):
     lab.create("label-rules/", **rule)
     assert lab.read(path)["flags"] == []
     edit(lab, "proteomes/cell/", organism="fungi")
-    assert "mapped to other classes" in lab.read(path)["flags"][0] and len(needs_attention()) == 1
+    assert "mapped to other classes" in lab.read(path)["flags"][0] and len(doubts()) == 1
     edit(lab, "proteomes/cell/", organism="plants")
     assert lab.read(path)["flags"] == []
     lab.create("label-rules/", **rule | {"organism": None})
@@ -155,7 +156,7 @@ def test_a_set_withdrawn_before_the_job_runs_fails_it(lab, sets):
     assert "is withdrawn" in lab.read(f"jobs/{job['id']}/")["error"]
 
 
-def doubts(result):
+def in_doubt(result):
     return [note["message"] for note in result["notes"] if note["code"] == "matrix-in-doubt"]
 
 
@@ -166,17 +167,17 @@ def test_results_elsewhere_say_when_their_matrix_lost_its_reference(lab, sets):
     lab.create(f"prediction-sets/{sets['reference']}/withdraw/", reason="wrong species")
     after = lab.result(elsewhere)
     assert (after["matrix"], after["estimates"]) == (matrix, before["estimates"])
-    assert "withdrawn: wrong species" in doubts(after)[0]
-    assert doubts(lab.result(elsewhere, as_of=before["created"])) == []
+    assert "withdrawn: wrong species" in in_doubt(after)[0]
+    assert in_doubt(lab.result(elsewhere, as_of=before["created"])) == []
 
 
 def test_results_doubt_their_matrix_while_the_references_labels_mean_other_classes(lab, sets):
     done(lab, "benchmarks/", **sets)
     rule = lab.create("label-rules/", version="ref@1", scheme="localization", label=NUC, classes=[CYT])
-    assert "mapped to other classes" in doubts(lab.result(sets["predictions"]))[0]
+    assert "mapped to other classes" in in_doubt(lab.result(sets["predictions"]))[0]
     lab.client.delete(f"/api/v1/label-rules/{rule['id']}/")
     work()
-    assert doubts(lab.result(sets["predictions"])) == []
+    assert in_doubt(lab.result(sets["predictions"])) == []
 
 
 def test_a_labs_benchmark_corrects_the_shares_anywhere_and_a_reference_shares_its_proteins_out(lab):

@@ -6,7 +6,7 @@ import pytest
 from distributions.jobs import ensemble as training
 from distributions.models import Job
 from distributions.queue.kinds import Outdated
-from distributions.services.studies.flags import needs_attention
+from distributions.services.attention import doubts
 from tests.lab import attached, ok, work
 from tests.shared_data import SHARED, needs_shared
 from tests.studies import CLASSES, MEMBERS, add, cells, done, edit, ended, refusal, rows_of, simulated
@@ -104,18 +104,18 @@ def test_it_follows_its_members_sets(lab, sets):
     assert calls_on(lab, "late") == {"A": CYT, "B": MIT}
     assert current(lab, "early") is None
     assert "joint@1" not in [one["name"] for one in lab.read("proteomes/early/comparison/")["results"]]
-    assert needs_attention() == []
+    assert doubts() == []
 
 
 def test_it_follows_label_rules_and_the_organism(lab, vote):
     for ref, label in zip(MEMBERS, ("odd", "Plastid", CYT), strict=True):
         add(lab, ref, {"A": label, "B": CYT}, "new")
     assert current(lab, "new") is None
-    ((problem, _),) = needs_attention()
+    (problem,) = (one.problem for one in doubts())
     assert "good@1" in problem and "'odd'" in problem
 
     lab.create("label-rules/", version="good@1", scheme="localization", label="odd", classes=["Plastid"])
-    assert (calls_on(lab, "new")["A"], needs_attention()) == ("Plastid", [])
+    assert (calls_on(lab, "new")["A"], doubts()) == ("Plastid", [])
     assert current(lab, "cell")["id"] == vote["prediction_set"]
     edit(lab, "proteomes/new/", organism="fungi")
     assert calls_on(lab, "new")["A"] == CYT
@@ -139,7 +139,7 @@ def test_members_abstain_outside_their_proteins_and_organisms(lab, vote):
 def test_members_with_other_ids_are_not_counted_twice(lab, vote):
     for ref, prefix in zip(MEMBERS, "AAG", strict=True):
         add(lab, ref, {f"{prefix}{n}": NUC for n in range(5)}, "new")
-    assert current(lab, "new") is None and "ids barely match" in needs_attention()[0][0]
+    assert current(lab, "new") is None and "ids barely match" in doubts()[0].problem
 
     id_map = attached("map.csv", "".join(f"A{n},G{n}\n" for n in range(4)))
     ok(lab.client.post("/api/v1/proteomes/new/id-map/", {"file": id_map}, format="multipart"))
@@ -157,15 +157,15 @@ def test_a_vote_from_published_matrices_has_no_matrix_and_says_so(lab, sets):
     assert calls_on(lab, "cell") == CALLS["fair@1"]  # the other two can at most tie with it
     assert lab.result(current(lab, "cell")["id"])["default"] == "raw"
     lab.create(f"matrices/{matrix['id']}/retract/", reason="wrong")
-    assert "retracted" in needs_attention()[0][0]
+    assert "retracted" in doubts()[0].problem
 
 
 def test_a_withdrawn_reference_flags_it_until_it_is_retired(lab, contributor, sets, vote):
     lab.create(f"prediction-sets/{sets['ref@1']}/withdraw/", reason="wrong")
     path = f"ensembles/{vote['ensemble']}/"
-    assert len(lab.read(path)["flags"]) == len(needs_attention()) == 1
+    assert len(lab.read(path)["flags"]) == len(doubts()) == 1
     assert contributor.post(f"{path}retire/", reason="so").status_code == 403
-    assert lab.create(f"{path}retire/", reason="so")["applied"] == needs_attention() == []
+    assert lab.create(f"{path}retire/", reason="so")["applied"] == doubts() == []
     add(lab, "good@1", CALLS["weak@1"])
     assert current(lab, "cell") is None
 

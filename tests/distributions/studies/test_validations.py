@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from distributions.analysis.validation import verdict
 from distributions.models import Proteome
-from distributions.services.studies.flags import needs_attention
+from distributions.services.attention import doubts
 from distributions.services.studies.validations import latest_validation, why_outdated
 from predictors.domain.performance import Spread
 from tests.studies import CLASSES, add, cells, done, edit, ended, refusal, simulated
@@ -147,6 +147,6 @@ def test_the_latest_one_follows_time_and_withdrawals(lab, benchmarked):
     lab.create(f"prediction-sets/{reference}/withdraw/", reason="wrong")
     assert latest_validation(cell) is None
     assert latest_validation(cell, between).pk == result["validation"]
-    assert len(needs_attention()) == 1
+    assert len(doubts()) == 1
     done(lab, "validations/", reference=add(lab, "ref-two@1", SECOND))
-    assert needs_attention() == []
+    assert doubts() == []
