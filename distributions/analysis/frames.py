@@ -15,7 +15,7 @@ from distributions.analysis.inputs import are_paths, is_path
 from predictors.domain.errors import InputError
 from predictors.domain.grouping import sums
 from predictors.domain.labels import listed
-from predictors.domain.matrix import MAX_CLASSES, MAX_COUNT
+from predictors.domain.matrix import MAX_CLASSES, MAX_COUNT, spelling
 from predictors.domain.notes import Note
 from predictors.formats import storage
 from predictors.formats.callset import CallSet
@@ -30,6 +30,7 @@ from predictors.formats.labels import (
     spelled_once,
     with_all_labels,
 )
+from predictors.formats.reader import Call
 from predictors.formats.reading import from_totals, with_topology
 from predictors.formats.repeats import repeats_note
 from predictors.formats.tables.table import names_total, plain
@@ -172,27 +173,34 @@ def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[s
         raise InputError("the table has no column of labels")
     if any(_may_be_counts(frame[method]) for method in methods):
         raise InputError("these could be counts or labels; pass counts as a dict by class, and labels as text")
+
+    def cells_of(frame: pd.DataFrame, method: Any) -> pd.Series:
+        every = frame.get(all_labels_heading(method)) if method in read or not chosen else None
+        if every is None:
+            return frame[method]
+        return frame[method].astype("string").fillna("") + BESIDE + every.astype("string").fillna("")
+
+    def further_of(method: Any) -> list[str]:
+        slugs = read.get(method, {}).get("further", [deeploc.MEMBRANE_SCHEME] * (method == "label"))
+        return [slug for slug in slugs if slug in frame]
+
     rows = len(frame)
     if not frame.index.is_unique:
-        frame = _without_repeats(frame, methods, read.get(methods[0], {}).get("cuts_ids_at"))
+        answers = [cells_of(frame, method) for method in methods]
+        answers += [frame[slug] for method in methods for slug in further_of(method)]
+        frame = _without_repeats(frame, answers, read.get(methods[0], {}).get("cuts_ids_at"))
     repeats = [repeats_note(rows - len(frame))] if len(frame) < rows else []
     index, aliases = frame.index, frame[ALIASES] if ALIASES in frame and ALIASES in beside else None
     ids = cache(lambda: _id_columns(index, aliases))
     sets = []
     for method in methods:
-        every = frame.get(all_labels_heading(method)) if method in read or not chosen else None
-        cells = frame[method]
-        if every is not None:
-            cells = cells.astype("string").fillna("") + BESIDE + every.astype("string").fillna("")
         name = read[method]["name"] if method in read else str(method)
         facts = {"format": "table", "name": name} | read.get(method, {})
         facts["notes"] = [Note(**note) for note in facts.get("notes", ())] + repeats
-        further = [
-            slug for slug in facts.pop("further", [deeploc.MEMBRANE_SCHEME] * (method == "label")) if slug in frame
-        ]
+        facts.pop("further", None)
         try:
-            calls = _from_labels(cells, ids, facts)
-            for slug in further:
+            calls = _from_labels(cells_of(frame, method), ids, facts)
+            for slug in further_of(method):
                 calls = calls.with_further(slug, _from_labels(frame[slug], ids, facts))
             sets.append(Named(name, calls, name if len(methods) > 1 else ""))
         except InputError as error:
@@ -200,7 +208,7 @@ def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[s
     return sets
 
 
-def _without_repeats(frame: pd.DataFrame, methods: Sequence[Any], cuts_ids_at: int | None) -> pd.DataFrame:
+def _without_repeats(frame: pd.DataFrame, answers: Sequence[pd.Series], cuts_ids_at: int | None) -> pd.DataFrame:
     """Drops repeats. As in a file, an id that is listed twice with the same calls counts once, unless it was cut."""
     if frame.index.dtype.kind in "iu" and frame.index.name is None:
         raise InputError("the index repeats row numbers, as after `concat`; index by protein id, or reset the index")
@@ -209,10 +217,27 @@ def _without_repeats(frame: pd.DataFrame, methods: Sequence[Any], cuts_ids_at: i
         repeated &= np.array([len(str(id)) < cuts_ids_at for id in frame.index])
     if any(text_of(id).lower() in {"", *PLACEHOLDERS} for id in frame.index[repeated].unique()):
         raise InputError("several rows have no id in the index; give each protein its own")
-    calls = frame[list(methods)].reset_index(drop=True).set_axis(range(len(methods)), axis=1)
+    calls = pd.DataFrame(dict(enumerate(map(_meanings, answers))))
     if (conflicts := frame.index[repeated & ~calls.assign(id=frame.index.to_flat_index()).duplicated()]).size:
         raise InputError(f"the id '{conflicts[0]}' is listed twice, with different calls")
     return frame[~repeated]
+
+
+def _meanings(cells: pd.Series) -> np.ndarray:
+    """A number for each cell, the same for the same call however it is written."""
+    codes, calls = _coded(cells)
+    # A word for no call is compared too, since `none` may turn out to be a label.
+    meanings = [storage.meaning(call) or spelling(call.labels or "") for call in calls]
+    return np.unique(meanings, return_inverse=True)[1][codes]
+
+
+def _coded(cells: pd.Series) -> tuple[np.ndarray, list[Call]]:
+    """Each cell's place among the distinct cells, and the calls in those."""
+    try:
+        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    except TypeError:
+        raise InputError("a label is a text or an integer; join a protein's several labels with '|'") from None
+    return codes, [with_all_labels(text_of(label)) for label in distinct]
 
 
 def _id_columns(index: pd.Index, aliases: pd.Series | None) -> list[pa.Array]:
@@ -230,11 +255,7 @@ def _id_columns(index: pd.Index, aliases: pd.Series | None) -> list[pa.Array]:
 
 def _from_labels(cells: pd.Series, ids: Callable[[], list[pa.Array]], facts: Mapping[str, Any]) -> CallSet:
     """The labels are counted at once. Ids are converted only if something is joined to them."""
-    try:
-        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-    except TypeError:
-        raise InputError("a label is a text or an integer; join a protein's several labels with '|'") from None
-    calls = [with_all_labels(text_of(label)) for label in distinct]
+    codes, calls = _coded(cells)
     written = sums(zip(calls, np.bincount(codes).tolist(), strict=True))
     calls = list(map(dict(zip(written, spelled_once(written), strict=True)).__getitem__, calls))
 

@@ -11,7 +11,7 @@ from predictors.formats.callset import CallSet
 from predictors.formats.hits import UNLISTED_NOTE
 from predictors.formats.labels import added_up
 from predictors.formats.limits import Limits
-from predictors.formats.reader import Call, Chunk, Record, RunFacts
+from predictors.formats.reader import Call, Chunk, CodedCalls, Record, RunFacts
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -99,19 +99,22 @@ def _chunks(sets: Sequence[CallSet], further: Sequence[str]) -> Iterator[Chunk]:
     for one in sets:
         start = 0
         for batch in one.batches():
-            records = partial(_records, one, batch, start)
             calls = [calls_in(batch), *(calls_in(batch, f"{slug}.") for slug in further)]
+            records = partial(_records, one, batch, calls, start)
             scores = None if one.scores is None else partial(one.scores.slice, start, len(batch))
             yield Chunk(batch["id"], calls, records, batch["aliases"], one.file or one.name, scores)
             start += len(batch)
 
 
-def _records(calls: CallSet, batch: "pa.RecordBatch", start: int) -> list[Record]:
-    from predictors.formats.storage import calls_in, meaning
+def _records(calls: CallSet, batch: "pa.RecordBatch", answers: Sequence[CodedCalls], start: int) -> list[Record]:
+    """What each protein of a batch is called, in answer to every question."""
+    from predictors.formats.storage import meaning
 
-    codes, distinct = calls_in(batch)
-    meanings = list(map(meaning, distinct))
-    records = [Record(None, meanings[code]) for code in codes.tolist()]
+    columns = []
+    for codes, distinct in answers:
+        meanings = list(map(meaning, distinct))
+        columns.append([meanings[code] for code in codes.tolist()])
+    records = [Record(None, "\t".join(row)) for row in zip(*columns, strict=True)]
     if calls.cuts_ids_at:
         # Two proteins can share a cut id and a call, so such a record is a repeat only if its whole file is.
         digest = calls.digest()
