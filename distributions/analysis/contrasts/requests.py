@@ -10,6 +10,7 @@ from typing import Any
 from distributions.analysis.contrasts.answers import Contrast
 from distributions.analysis.contrasts.contrasting import contrast_units
 from distributions.analysis.contrasts.lists import contrast_list
+from distributions.analysis.contrasts.manifests import stated_in
 from distributions.analysis.contrasts.units import Unit
 from distributions.analysis.files import Named
 from distributions.analysis.inputs import Options, correct_sets, open_calls
@@ -64,17 +65,8 @@ def contrast_manifest(path: Path, options: Options) -> Contrast:
     proteomes = [
         Given([path.parent / row.file for row in own], own[0].group or "", name) for name, own in by_proteome.items()
     ]
-    # A rule's members are a proteome's several files. Otherwise those are chunks of one run.
-    each = [[row] for own in by_proteome.values() for row in own] if options.rule else list(by_proteome.values())
-    stated: dict[str, Any] = {}
-    for fact in ("version", "organism", "mode"):
-        values = [next(filter(None, (getattr(row, fact) for row in own)), None) for own in each]
-        if any(values):
-            others = getattr(options, fact)
-            others = others if isinstance(others, list) else [others]
-            if len(others) > 1:
-                raise InputError(f"give --{fact} once, for the rows of the manifest that state none")
-            stated[fact] = [value or others[0] for value in values]
+    with naming(str(path)):
+        stated = {fact: stated_in(by_proteome.values(), fact, options) for fact in ("version", "organism", "mode")}
     return contrast_given(proteomes, replace(options, **stated))
 
 

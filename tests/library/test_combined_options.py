@@ -1,0 +1,68 @@
+"""Options used together give one answer in Python and in the command, or are refused with their cause."""
+
+import pytest
+
+import protcensus
+from tests.config.running import refusal, write
+from tests.lab import calls_table
+
+HUMAN = "--organism", "human"
+SECRETED = "Extracellular if signalp = Signal peptide and not tmhmm = membrane"
+
+
+def table(folder, name, first=0, **counts):
+    labels = [label for label, count in counts.items() for _ in range(count)]
+    return write(folder, name, "id,label", *(f"P{n},{label}" for n, label in enumerate(labels, first)))
+
+
+def manifest(folder, first, second, others="loctree@2,human,"):
+    """Four proteomes, of which p0 has two files. The arguments are each row's version, organism and mode."""
+    for n in range(5):
+        table(folder, f"g{n}.csv", 200 * n, nucleus=50 + n, cytoplasm=50)
+    rest = (f"g{n}.csv,p{n},{group},{others}" for n, group in enumerate("xyy", 1))
+    header = "file,proteome,group,version,organism,mode"
+    return write(folder, "manifest.csv", header, f"g0.csv,p0,x,{first}", f"g4.csv,p0,x,{second}", *rest)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "cause"),
+    [
+        ("loctree@2,human,", "wolfpsort@0.2,human,", "versions 'loctree@2' and 'wolfpsort@0.2'"),
+        ("loctree@2,human,", "loctree@3,human,", "versions 'loctree@2' and 'loctree@3'"),
+        ("loctree@2,human,", "loctree@2,plants,", "organisms 'human' and 'plants'"),
+        ("deeploc@2.0,human,fast", "deeploc@2.0,human,accurate", "modes 'fast' and 'accurate'"),
+    ],
+)
+def test_a_proteomes_rows_in_a_manifest_must_agree(tmp_path, first, second, cause):
+    path = manifest(tmp_path, first, second, first)
+    with pytest.raises(protcensus.InputError, match=f"line 3.*'p0' has the {cause}"):
+        protcensus.contrast(manifest=path)
+    assert "'p0' has the" in refusal("contrast", "--manifest", path)
+
+
+def test_the_version_for_rows_that_state_none_must_agree_too(tmp_path):
+    with pytest.raises(protcensus.InputError, match="versions 'loctree@2' and 'wolfpsort'"):
+        protcensus.contrast(manifest=manifest(tmp_path, "loctree@2,human,", ",,"), version="wolfpsort")
+
+
+@pytest.mark.parametrize("other", ["LocTree@2.0,Homo sapiens,", "loctree,,", ",,"])
+def test_a_proteomes_rows_may_say_the_same_in_other_words(tmp_path, other):
+    full = "loctree@2,human,"
+    expected = protcensus.contrast(manifest=manifest(tmp_path, full, full)).differences
+    for rows in (full, other), (other, full):
+        assert protcensus.contrast(manifest=manifest(tmp_path, *rows)).differences == expected
+
+
+def test_with_a_rule_each_file_has_its_version_and_the_proteome_one_organism(tmp_path):
+    def listing(organism):
+        rows = ["file,proteome,group,version,organism"]
+        for name, peptides in {"a1": 80, "a2": 84, "b1": 20, "b2": 24}.items():
+            (tmp_path / f"{name}.sp").write_text(calls_table(SP=peptides, other=200 - peptides))
+            (tmp_path / f"{name}.tm").write_text(calls_table(TM=10, other=190))
+            rows += [f"{name}.sp,{name},{name[0]},signalp@4.1,human", f"{name}.tm,{name},,tmhmm@2.0,{organism}"]
+        return write(tmp_path, "manifest.csv", *rows)
+
+    found = protcensus.contrast(manifest=listing(""), rule=SECRETED)
+    assert found.differences["Extracellular"].value == pytest.approx(0.3)
+    with pytest.raises(protcensus.InputError, match="'a1' has the organisms 'human' and 'plants'"):
+        protcensus.contrast(manifest=listing("plants"), rule=SECRETED)
