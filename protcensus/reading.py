@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import pandas as pd
 
-from distributions.analysis.files import Reading
+from distributions.analysis.files import Reading, files_in
 from distributions.analysis.frames import frame_of
 from distributions.analysis.inputs import open_calls
+from distributions.analysis.sheets import LOST_ORDER, has_order
 from predictors.domain.errors import InputError
 from predictors.formats.hits import proteins_given
 
@@ -58,4 +60,9 @@ def read(
             raise InputError(
                 "this holds only totals and no ids; give it to `correct` as it is", file=sets[0].calls.file
             )
-        return frame_of(sets)
+        frame = frame_of(sets)
+    paths = [path] if isinstance(path, str | os.PathLike) else path
+    files = (file for one in paths for file in files_in(Path(one).expanduser()))
+    if sets[0].calls.format == "table" and any(has_order(file, reading.options.get("sheet")) for file in files):
+        frame.attrs[LOST_ORDER] = True
+    return frame

@@ -14,7 +14,7 @@ from distributions.analysis.files import Named
 from distributions.analysis.inputs import Options, is_path, open_calls
 from distributions.analysis.labelled import join_labels, witnesses
 from distributions.analysis.requests import CorrectedSet
-from distributions.analysis.sheets import UNSETTLED, ClassesOf, class_reader, refuse_absent, tidied
+from distributions.analysis.sheets import LOST_ORDER, UNSETTLED, ClassesOf, class_reader, refuse_absent, tidied
 from distributions.analysis.truth import TrueLabels, Truth, known_labels, sample_labels
 from distributions.stats.estimate import all_classes
 from predictors.catalogue import shipped
@@ -86,6 +86,11 @@ def _sheet(given: Any, classes: Sequence[str]) -> tuple[str, list[SheetRow]]:
         order = pd.to_numeric(given["order"], errors="coerce")
         if order.isna().any():
             raise InputError("the sample's column 'order' needs each row's number")
+    elif getattr(given, "attrs", {}).get(LOST_ORDER):
+        raise InputError(
+            "`read` leaves out a sheet's column 'order', which says which rows were reached; give the sheet's path as "
+            "`sample`, or read it with pandas"
+        )
     if isinstance(given, pd.DataFrame):
         given = given.drop(columns=["order", AS_DOWNLOADED], errors="ignore")
     _, table = _one_set(given, "the sample", [*classes, UNSETTLED])

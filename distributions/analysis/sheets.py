@@ -2,18 +2,33 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 from predictors.domain.errors import InputError
 from predictors.domain.labels import LabelMap, listed
 from predictors.domain.matrix import ALL_OF, spelling
 from predictors.domain.schemes import Scheme
+from predictors.formats.ids import id_header
 from predictors.formats.labels import PLACEHOLDERS
 from predictors.formats.sheets import SheetRow
+from predictors.formats.source import Source
 
 UNSETTLED = "?"
+# Under this key of `attrs`, a frame from `read` says that its file had a sheet's column 'order', which it lacks.
+LOST_ORDER = "protcensus lost order"
 # A label's classes: none if it says nothing, several if it is vague, and None if it is not understood.
 ClassesOf = Callable[[str], Sequence[str] | None]
+
+
+def has_order(path: Path, worksheet: str | None = None) -> bool:
+    """Whether a file is a table of proteins with the column 'order', as a sheet is."""
+    with suppress(InputError):
+        # A pipe gives its bytes only once.
+        header = id_header(Source(path, sheet=worksheet).head) if path.is_file() else None
+        return header is not None and header.find("order") is not None
+    return False
 
 
 def class_reader(classes: Sequence[str], scheme: Scheme | None, schemes: Iterable[Scheme]) -> ClassesOf:

@@ -1,10 +1,12 @@
 """Options used together give one answer in Python and in the command, or are refused with their cause."""
 
+import pandas as pd
 import pytest
 
 import protcensus
-from tests.config.running import refusal, write
+from tests.config.running import printed, refusal, write
 from tests.lab import calls_table
+from tests.predictors.formats.simulated import write as simulate
 
 HUMAN = "--organism", "human"
 SECRETED = "Extracellular if signalp = Signal peptide and not tmhmm = membrane"
@@ -66,3 +68,21 @@ def test_with_a_rule_each_file_has_its_version_and_the_proteome_one_organism(tmp
     assert found.differences["Extracellular"].value == pytest.approx(0.3)
     with pytest.raises(protcensus.InputError, match="'a1' has the organisms 'human' and 'plants'"):
         protcensus.contrast(manifest=listing("plants"), rule=SECRETED)
+
+
+def test_a_sheet_that_lost_its_order_in_read_is_refused_as_a_sample(tmp_path):
+    calls, sheet = tmp_path / "deeploc.csv", tmp_path / "sheet.csv"
+    simulate("deeploc2.1", calls, 600)
+    printed("choose-sample", calls, *HUMAN, "-n", 80, "--out", sheet)
+    rows = pd.read_csv(sheet).assign(**{"class": ["Cytoplasm", "Nucleus"] * 20 + [None] * 40})
+    rows.sort_values("id").to_csv(sheet, index=False)
+
+    def best(sample):
+        return protcensus.correct(calls, organism="human", sample=sample).best
+
+    for sample in protcensus.read(sheet), protcensus.read(sheet)["label"]:
+        with pytest.raises(protcensus.InputError, match=r"'order'.*give the sheet's path"):
+            best(sample)
+    assert best(pd.read_csv(sheet)) == best(sheet)
+    rows.drop(columns="order").to_csv(plain := tmp_path / "plain.csv", index=False)
+    assert best(protcensus.read(plain)) == best(sheet)
