@@ -12,7 +12,7 @@ from distributions.analysis import answers
 from distributions.analysis.benchmarking import measure
 from distributions.analysis.files import Reading
 from distributions.analysis.frames import row_for_row
-from distributions.analysis.inputs import Options, open_calls
+from distributions.analysis.inputs import Options
 from distributions.analysis.wording import percent
 from distributions.charts import Figure
 from distributions.charts.matrices import heatmap, performance_tables
@@ -68,7 +68,7 @@ def benchmark(
     *,
     version: str | list[str | None] | None = None,
     organism: str | None = None,
-    mode: str | None = None,
+    mode: str | list[str | None] | None = None,
     scheme: str | None = None,
     proteins: str | os.PathLike[str] | None = None,
     id_map: str | Path | None = None,
@@ -102,8 +102,9 @@ def benchmark(
     >>> measured.performance.accuracy.value
     0.8
     """
-    options = Options(version=version, organism=organism, mode=mode, scheme=scheme, rule=rule, id_map=id_map)
-    calls, truth = row_for_row(calls, truth)
     reading = Reading(proteins=proteins_given(proteins))
-    with open_calls(calls, reading, merge=not rule) as predicted, open_calls(truth, merge=True) as observed:
-        return Benchmark(**asdict(measure(predicted, observed, options)))
+    options = Options(
+        version=version, organism=organism, mode=mode, scheme=scheme, rule=rule, id_map=id_map, reading=reading
+    )
+    calls, truth = row_for_row(calls, truth)
+    return Benchmark(**asdict(measure(calls, truth, options)))

@@ -5,11 +5,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import product
+from typing import Any
 
 from distributions.analysis.answers import Benchmark
 from distributions.analysis.ensembles.rule_requests import apply_to
-from distributions.analysis.files import Named
-from distributions.analysis.inputs import Options, correct_sets, requests_for
+from distributions.analysis.files import Named, Reading
+from distributions.analysis.inputs import Options, correct_sets, open_calls, requests_for
 from distributions.analysis.reference import Reference, explained
 from distributions.analysis.requests import CorrectedSet, correct_set
 from predictors.catalogue import shipped
@@ -22,7 +23,19 @@ from predictors.domain.performance import performance
 from predictors.domain.schemes import Scheme, SchemeClass
 
 
-def measure(calls: Sequence[Named], truth: Sequence[Named], options: Options) -> Benchmark:
+def measure(calls: Any, truth: Any, options: Options, truth_reading: Reading | None = None) -> Benchmark:
+    """Measures calls against true labels, both as `open_calls` takes them.
+
+    Several files are chunks of one run, except for a rule's members.
+    """
+    with (
+        open_calls(calls, options.reading, merge=options.rule is None) as predicted,
+        open_calls(truth, truth_reading, merge=True) as observed,
+    ):
+        return _measured(predicted, observed, options)
+
+
+def _measured(calls: Sequence[Named], truth: Sequence[Named], options: Options) -> Benchmark:
     """Scores each protein's main label, as results count it. One that is truly in `k` classes is `1/k` in each."""
     ruled = apply_to([calls], options.rule, options)[0].corrected if options.rule is not None else None
     calls = [Named(ruled.name, ruled.calls)] if ruled else calls

@@ -8,7 +8,6 @@ from pathlib import Path
 from config.terminal import print_json, printable
 from distributions.analysis.benchmarking import measure
 from distributions.analysis.files import Reading
-from distributions.analysis.inputs import open_calls
 from distributions.charts.matrices import matrix_csv
 from distributions.cli.arguments import options_of
 from distributions.cli.reading import add_reading_arguments
@@ -21,7 +20,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--truth-column", metavar="NAME", help="the column that holds them, if there are several")
     parser.add_argument("--id-map", type=Path, metavar="FILE", help="a table with one protein's ids in each row")
     parser.add_argument("--rule", help="measure a rule over the files' tools, as for `protcensus correct`")
-    for name in ("version", "organism", "mode", "scheme"):
+    for name in ("version", "mode"):
+        parser.add_argument(f"--{name}", action="append", help="as for `protcensus correct`; with --rule, one per file")
+    for name in ("organism", "scheme"):
         parser.add_argument(f"--{name}", help="as for `protcensus correct`")
 
 
@@ -29,11 +30,7 @@ def run(arguments: Namespace) -> int:
     """Prints the matrix as a file for `--matrix`, and what there is to say of it on standard error."""
     options = options_of(arguments)
     labelled = Reading(columns=[arguments.truth_column] if arguments.truth_column else None)
-    with (
-        open_calls(arguments.files, options.reading, merge=not options.rule) as calls,
-        open_calls(arguments.truth, labelled) as truth,
-    ):
-        measured = measure(calls, truth, options)
+    measured = measure(arguments.files, arguments.truth, options, labelled)
     if arguments.json:
         print_json(measured.to_json())
         return 0

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import protcensus
-from tests.config.running import printed, refusal, write
+from tests.config.running import answer, printed, refusal, write
 from tests.lab import calls_table
 from tests.predictors.formats.simulated import write as simulate
 
@@ -86,3 +86,23 @@ def test_a_sheet_that_lost_its_order_in_read_is_refused_as_a_sample(tmp_path):
     assert best(pd.read_csv(sheet)) == best(sheet)
     rows.drop(columns="order").to_csv(plain := tmp_path / "plain.csv", index=False)
     assert best(protcensus.read(plain)) == best(sheet)
+
+
+def test_benchmark_takes_a_version_and_a_mode_for_each_of_a_rules_files(tmp_path):
+    files = [table(tmp_path, "sp.csv", SP=40, OTHER=60), table(tmp_path, "tm.csv", TM=10, none=90)]
+    truth = table(tmp_path, "truth.csv", Extracellular=35, Nucleus=65)
+    python = protcensus.benchmark(
+        files, truth, rule=SECRETED, version=["signalp@4.1", "tmhmm@2.0"], mode=["eukarya", None], organism="human"
+    )
+    assert python.performance.accuracy.value == pytest.approx(0.85)
+    each = "--version", "signalp@4.1", "--version", "tmhmm@2.0", "--mode", "eukarya", "--mode", "auto"
+    assert answer("benchmark", *files, "--truth", truth, "--rule", SECRETED, *each, *HUMAN) == python.to_json()
+
+
+def test_benchmark_reads_a_folder_of_true_labels_as_chunks(tmp_path):
+    table(tmp_path, "truth/1.csv", nucleus=20, cytoplasm=10)
+    table(tmp_path, "truth/2.csv", 30, cytoplasm=20)
+    calls = table(tmp_path, "calls.csv", nucleus=25, cytoplasm=25)
+    python = protcensus.benchmark(calls, tmp_path / "truth")
+    assert (python.proteins, python.performance.accuracy.value) == (50, pytest.approx(0.9))
+    assert answer("benchmark", calls, "--truth", tmp_path / "truth") == python.to_json()
