@@ -106,3 +106,19 @@ def test_benchmark_reads_a_folder_of_true_labels_as_chunks(tmp_path):
     python = protcensus.benchmark(calls, tmp_path / "truth")
     assert (python.proteins, python.performance.accuracy.value) == (50, pytest.approx(0.9))
     assert answer("benchmark", calls, "--truth", tmp_path / "truth") == python.to_json()
+
+
+@pytest.mark.parametrize("command", ["correct", "contrast", "choose-sample", "benchmark"])
+def test_a_rules_member_must_have_been_run_in_the_mode_that_is_given(tmp_path, command):
+    simulate("signalp5", calls := tmp_path / "signalp.txt", 300)
+    ids = [f"SIM{n:08d}" for n in range(80)]
+    truth = write(tmp_path, "truth.csv", "id,label", *(f"{id},{'yes' if id[-1] < '3' else 'no'}" for id in ids))
+    more = {"contrast": ["--subset", write(tmp_path, "ids.txt", *ids)], "benchmark": ["--truth", truth]}
+    arguments = command, calls, *more.get(command, []), "--rule", "signalp = Signal peptide"
+    assert "not in archaea mode" in refusal(*arguments, "--mode", "archaea")
+
+
+def test_a_rule_does_not_merge_tables_of_different_modes(tmp_path):
+    files = [table(tmp_path, "a.csv", SP=40, OTHER=60), table(tmp_path, "b.csv", 100, SP=10, OTHER=90)]
+    with pytest.raises(protcensus.InputError, match=r"eukarya.*gram-positive"):
+        protcensus.correct(files, rule="signalp = SP", version="signalp@4.1", mode=["eukarya", "gram-positive"])

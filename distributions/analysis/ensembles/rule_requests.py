@@ -15,7 +15,7 @@ from distributions.analysis.ensembles.rules import apply_rule, label_maps, rule_
 from distributions.analysis.files import Named
 from distributions.analysis.inputs import Options, requests_for
 from distributions.analysis.proteins import line_up
-from distributions.analysis.requests import CorrectedSet, Request, correct_set, tool_of
+from distributions.analysis.requests import CorrectedSet, Request, _mode, correct_set, tool_of
 from distributions.stats.ensembles.rule import NOT_MET, Rule, parse_rule
 from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
@@ -75,7 +75,8 @@ def _member(one: Named, request: Request, catalogue: Registry) -> Member:
     calls = one.calls.as_version(request.version.rpartition("@")[2])
     with naming(calls.file):
         tool, notes = tool_of(calls, request, catalogue)
-    return Member(replace(one, calls=replace(calls, notes=[*calls.notes, *notes])), tool, request)
+        mode = _mode(calls, request.mode, tool, catalogue)
+    return Member(replace(one, calls=replace(calls, mode=mode or None, notes=[*calls.notes, *notes])), tool, request)
 
 
 def _ruled(rule: Rule, members: Sequence[Member], options: Options) -> Ruled:
@@ -129,9 +130,7 @@ def _named(name: str, members: Sequence[Member]) -> tuple[CallSet, list[LabelMap
         raise InputError("a rule needs each protein's call, and these are only totals", file=calls.file)
     if first.tool:
         calls, organism = calls.with_own_labels(first.tool.own_labels()), first.request.organism
-        return calls, label_maps(
-            first.tool, first.tool.organism(organism, calls.mode or first.request.mode), calls.label_counts
-        )
+        return calls, label_maps(first.tool, first.tool.organism(organism, calls.mode or ""), calls.label_counts)
     labels = [label for cell in calls.combination_counts for label in cell.split(ALL_OF)]
     classes = {spelling(label): SchemeClass(label) for label in [NOT_MET, *labels]}
     return calls, [LabelMap(Scheme("", "", tuple(classes.values())))]
