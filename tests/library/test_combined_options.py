@@ -122,3 +122,18 @@ def test_a_rule_does_not_merge_tables_of_different_modes(tmp_path):
     files = [table(tmp_path, "a.csv", SP=40, OTHER=60), table(tmp_path, "b.csv", 100, SP=10, OTHER=90)]
     with pytest.raises(protcensus.InputError, match=r"eukarya.*gram-positive"):
         protcensus.correct(files, rule="signalp = SP", version="signalp@4.1", mode=["eukarya", "gram-positive"])
+
+
+def test_a_rule_on_several_modes_of_signalp_says_how_to_name_one(tmp_path):
+    hits = {("TMHMM", "TMhelix"): 4, ("SignalP_EUK", "SignalP-noTM"): 5, ("SignalP_GRAM_POSITIVE", "SignalP-TM"): 7}
+    rows = [
+        f"P{n}\t{'a' * 32}\t100\t{analysis}\t{feature}\tdesc\t1\t20\t-\tT\t01-01-2025"
+        for n in range(300)
+        for (analysis, feature), step in hits.items()
+        if n % step == 0
+    ]
+    fasta = write(tmp_path, "run.fasta", *(f">P{n}\nMK" for n in range(300)))
+    arguments = "correct", write(tmp_path, "scan.tsv", *rows), "--proteins", fasta, *HUMAN, "--rule"
+    cause = " ".join(refusal(*arguments, SECRETED).split())
+    assert "several modes" in cause and "'SignalP_EUK' for eukarya" in cause
+    assert len(answer(*arguments, SECRETED.replace("signalp", "SignalP_EUK"))["rule"]["ids"]) == 45
