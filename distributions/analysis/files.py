@@ -1,16 +1,19 @@
 """From files, folders and archives to sets of calls."""
 
+import hashlib
 import os
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from distributions.analysis.wording import series
 from predictors.domain.errors import InputError
 from predictors.domain.grouping import by_key
 from predictors.domain.matrix import spelling
+from predictors.domain.notes import Note
 from predictors.formats.archives import is_archive, unpack
 from predictors.formats.callset import CallSet
 from predictors.formats.hits import Proteins
@@ -36,6 +39,7 @@ class Named:
     name: str
     calls: CallSet
     column: str = ""
+    path: Path | None = None  # where its file is, for as long as `read_paths` is open
 
 
 def files_in(path: Path) -> list[Path]:
@@ -66,17 +70,16 @@ def read_paths(paths: Sequence[Path], reading: Reading) -> Iterator[list[Named]]
         for name, (shown, path) in zip(_short_names([shown for shown, _ in files]), files, strict=True):
             read = read_file(path, name=shown, **vars(reading))
             if len(read) == 1:
-                sets.append(Named(name, read[0]))
+                sets.append(Named(name, read[0], path=path))
             else:
-                sets += [Named(f"{name}:{calls.name}", calls, calls.name) for calls in read]
+                sets += [Named(f"{name}:{calls.name}", calls, calls.name, path) for calls in read]
         yield sets
 
 
 def merged(sets: Sequence[Named]) -> list[Named]:
     """The files as chunks of one run. Tables of several methods merge column by column."""
-    # A file that is named twice counts once, even if it has only totals.
-    distinct = {(one.calls.file or one.name, one.column): one for one in sets}
-    columns = by_key((spelling(one.column), one) for one in distinct.values())
+    copies = by_key(((_identity(one), one.column), one) for one in sets)
+    columns = by_key((spelling(one.column), one) for one in map(_counted_once, copies.values()))
     if len(set(map(len, columns.values()))) > 1 or ("" in columns and len(columns) > 1):
         raise InputError("the files do not all have the same columns, so they are not chunks of one run")
     return [
@@ -85,6 +88,24 @@ def merged(sets: Sequence[Named]) -> list[Named]:
         else first
         for first, *rest in columns.values()
     ]
+
+
+def _identity(one: Named) -> object:
+    """The same for a file that is given twice. Two chunks may have the same totals, so there the bytes decide."""
+    if one.calls.has_ids or not (one.path and one.path.is_file()):  # a pipe cannot be read again
+        return one.path or one.name
+    with one.path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
+def _counted_once(copies: Sequence[Named]) -> Named:
+    """The first of a file's copies, with a note of the others if it has no ids to show that they are repeats."""
+    first, *rest = copies
+    if first.calls.has_ids or not rest:
+        return first
+    names = series([one.name for one in rest], 6)
+    message = f"{names} {'are copies' if len(rest) > 1 else 'is a copy'} of {first.name}, whose totals count once."
+    return replace(first, calls=replace(first.calls, notes=[*first.calls.notes, Note("repeated-file", message)]))
 
 
 def _unpacked(paths: Sequence[Path], scratch: Path) -> Iterator[tuple[str, Path]]:
