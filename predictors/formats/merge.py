@@ -7,11 +7,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from predictors.domain.errors import InputError
+from predictors.domain.notes import ASSUMED_VERSION
 from predictors.formats.callset import CallSet
 from predictors.formats.hits import UNLISTED_NOTE
 from predictors.formats.labels import added_up
 from predictors.formats.limits import Limits
 from predictors.formats.reader import Call, Chunk, CodedCalls, Record, RunFacts
+from predictors.formats.reading import with_topology_among
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -22,6 +24,7 @@ def merge(sets: Sequence[CallSet]) -> CallSet:
     first = sets[0]
     if len(sets) == 1:
         return first
+    sets = with_topology_among(_as_stated(sets))
     facts = {fact: _agreed(sets, fact) for fact in ("format", "predictor", "version", "mode")}
     check_all_list_or_none({one.has_ids: one.file or one.name for one in sets})
     facts |= {fact: getattr(first, fact) for fact in ("name", "experimental", "has_ids")}
@@ -68,6 +71,12 @@ def shared_keys(a: CallSet, b: CallSet) -> int:
         theirs.sort()  # searching in order is several times as quick
         shared += int(among(theirs, ours).sum())
     return shared
+
+
+def _as_stated(sets: Sequence[CallSet]) -> Sequence[CallSet]:
+    """The chunks, with any version that was only assumed giving way to one that another chunk states."""
+    stated = [one.version for one in sets if one.version and all(note.code != ASSUMED_VERSION for note in one.notes)]
+    return [one.as_version(stated[0]) for one in sets] if stated else sets
 
 
 def _agreed(sets: Sequence[CallSet], fact: str) -> Any:

@@ -1,6 +1,6 @@
 """Reads any file of calls: finds its reader, runs it and counts what it gives."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -77,7 +77,14 @@ def from_totals(totals: Mapping[str, int], *, format: str = "counts", name: str 
 
 def with_topology(calls: CallSet) -> CallSet:
     """Beside labels such as `SP` and `TM`, `none` is a call."""
-    return calls.with_own_labels(["none"]) if is_topology(calls.label_counts) else calls
+    return with_topology_among([calls])[0]
+
+
+def with_topology_among(chunks: Sequence[CallSet]) -> Sequence[CallSet]:
+    """The chunks of a run, in each of which `none` is a call if their labels together are topologies."""
+    if not is_topology(label for one in chunks for label in one.label_counts):
+        return chunks
+    return [one.with_own_labels(["none"]) for one in chunks]
 
 
 def _from_chunks(

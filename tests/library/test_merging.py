@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 import protcensus
-from tests.config.running import answer, refusal, write
+from tests.config.running import answer, codes, refusal, write
+from tests.predictors.formats import simulated
 
 MEMBRANE = "Protein_ID,Localizations,Signals,Membrane types"
 
@@ -60,3 +61,46 @@ def test_a_frames_repeats_are_compared_by_all_their_labels():
         protcensus.correct(twice("a|b", "a|c"))
     for same in twice("a|b|c", "a|c|b"), twice("a", None):
         assert protcensus.correct(same).results[0].proteins == 1
+
+
+def test_a_copy_of_a_file_of_totals_counts_once_with_a_note(curator, cell, tmp_path):
+    first, copy = (write(tmp_path, name, "class,count", "nucleus,30", "cytoplasm,70") for name in ("a.csv", "b.csv"))
+    alike = write(tmp_path, "c.csv", "class,count", "cytoplasm,70", "nucleus,30")
+    assert statuses(curator, first, copy, alike, version="loctree@2") == ["done", "duplicate", "done"]
+    result = merged(first, copy, alike)
+    assert result["proteins"] == served(curator)["proteins"] == 200
+    (note,) = (note["message"] for note in result["notes"] if note["code"] == "repeated-file")
+    assert note.startswith("b.csv is a copy of a.csv")
+    (alone,) = protcensus.correct([first, copy], merge=True).results
+    assert alone.proteins == 100 and "repeated-file" in codes(merged(first, copy))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("start", [100, 90, None])
+def test_a_chunk_of_only_none_has_calls_beside_one_of_topologies(tmp_path, start, order):
+    def chunk(name, first, **counts):
+        if start is None:
+            return write(tmp_path, name, "class,count", *(f"{label},{count}" for label, count in counts.items()))
+        labels = [label for label, count in counts.items() for _ in range(count)]
+        return write(tmp_path, name, "id,label", *(f"P{n},{label}" for n, label in enumerate(labels, first)))
+
+    chunks = chunk("a.csv", 0, TM=30, SP=10, none=60), chunk("b.csv", start, none=150 - (start or 100))
+    result = merged(*chunks[::order])
+    assert (result["proteins"], result["uncalled"]) == (150, 0)
+    assert result["estimates"]["raw"]["TM"]["fraction"] == pytest.approx(0.2)
+    assert "no-call-words" not in codes(result)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_assumed_version_yields_to_a_stated_one(curator, cell, tmp_path, order):
+    stated, bare = tmp_path / "stated.txt", tmp_path / "bare.txt"
+    simulated.write("signalp4-short", stated, 100)
+    simulated.write("signalp4-short", bare, 100, first=100)
+    stated.write_text(stated.read_text().replace("SignalP-4.1", "SignalP-4.0"))
+    bare.write_text("".join(line for line in bare.read_text().splitlines(keepends=True) if line[0] != "#"))
+    paths = [stated, bare][::order]
+    assert statuses(curator, *paths, version="signalp@4.0") == ["done", "done"]
+    for result in merged(*paths, "--version", "signalp@4.0"), merged(*paths), served(curator):
+        assert (result["version"], result["proteins"]) == ("signalp@4.0", 200)
+        assert "assumed-version" not in codes(result)
+    assert "assumed-version" in codes(merged(bare, write(tmp_path, "again.txt", bare.read_text())))
