@@ -63,10 +63,11 @@ def on_shared_proteins(sets: Sequence[CallSet], id_map: IdMap = ()) -> list[Call
         if not calls.has_ids:
             raise InputError("shared proteins are found by their ids, and a table of counts has none", file=calls.file)
     tables = [calls.table() for calls in sets]
-    # A set with aliases can link two others that have no id in common.
-    hub = max(tables, key=lambda table: len(table) - table["aliases"].null_count)
-    places = [match(hub, table, id_map).places for table in tables]
-    shared = np.ones(len(hub), dtype=bool)
+    # One set can link two others that have no id in common: by its aliases, or as an id map's common column.
+    hubs = sorted(tables, key=lambda table: table["aliases"].null_count - len(table))[: None if id_map else 1]
+    joins = (np.array([match(hub, table, id_map).places for table in tables]) for hub in hubs)
+    places = max(joins, key=lambda places: np.count_nonzero((places >= 0).all(axis=0)))
+    shared = np.ones(places.shape[1], dtype=bool)
     for calls, table, rows in zip(sets, tables, places, strict=True):
         shared &= rows >= 0
         if calls.experimental:

@@ -1,19 +1,20 @@
 """The protein table: each method's labels and any true labels, joined by id."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from distributions.analysis.joins import IdMap, match, require_overlap
+from distributions.analysis.joins import IdMap, Match, match, require_overlap
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
-from predictors.formats.arrays import arrow, numbers
+from predictors.formats.arrays import among, arrow, numbers
 
 IDS = ["id", "key", "aliases"]
 UNLISTED = -1
+IDS_COMPARED = 1000
 
 
 @dataclass(frozen=True)
@@ -53,18 +54,17 @@ class ProteinTable:
 
 def line_up(tables: Mapping[str, pa.Table], id_map: IdMap = ()) -> ProteinTable:
     """Joins methods' calls, in the order of the largest. A row whose id could be several proteins is left out."""
-    largest, *others = sorted(tables, key=lambda name: -len(tables[name]))
+    first, *others = sorted(tables, key=lambda name: _rank(tables[name], tables.values(), id_map))
     keyed = {
         name: table.filter(pc.is_valid(table["key"])) if table["key"].null_count else table
         for name, table in tables.items()
     }
-    proteins = keyed[largest].select(IDS)
-    places = {largest: np.arange(len(proteins))}
+    proteins = keyed[first].select(IDS)
+    places = {first: np.arange(len(proteins))}
     for name in others:
         joined = match(keyed[name], proteins, id_map)
-        require_overlap(joined, keyed[name], proteins, (name, largest))
-        # Where the sets name their proteins differently, one that is not found may be there under another name.
-        new = ~joined.found & ~joined.ambiguous & joined.by_keys_alone
+        require_overlap(joined, keyed[name], proteins, (name, first))
+        new = ~joined.found & ~joined.ambiguous & _rest_differ(joined, keyed[name], proteins, id_map)
         places[name] = np.where(new, len(proteins) + np.cumsum(new) - 1, joined.places)
         proteins = pa.concat_tables([proteins, keyed[name].select(IDS).filter(arrow(new))])
     notes = []
@@ -75,6 +75,22 @@ def line_up(tables: Mapping[str, pa.Table], id_map: IdMap = ()) -> ProteinTable:
             message = f"{lost:,} proteins of {name} are left out: their ids do not say which protein they are."
             notes.append(Note("unjoined", message))
     return ProteinTable(proteins, keyed, {name: _rows(places[name], len(proteins)) for name in tables}, id_map, notes)
+
+
+def _rank(table: pa.Table, tables: Collection[pa.Table], id_map: IdMap) -> tuple[int, list[str]]:
+    """The table that the most rows join comes first. Ids settle a tie, so that the order of files decides nothing."""
+    # An id map may link two tables only by way of a third.
+    joining = sum(match(one, table, id_map).found.sum() for one in tables) if id_map and len(tables) > 2 else len(table)
+    return -joining, table["id"].slice(0, IDS_COMPARED).to_pylist()
+
+
+def _rest_differ(joined: Match, ours: pa.Table, theirs: pa.Table, id_map: IdMap) -> bool:
+    """Whether the rows that did not join are different proteins, and not the same ones under other names."""
+    if joined.by_keys_alone:
+        return True
+    rest = ours["key"].filter(arrow(~joined.found)).to_pylist()
+    rest += theirs["key"].filter(arrow(~among(np.arange(len(theirs)), np.sort(joined.places)))).to_pylist()
+    return {name for row in id_map for name in row}.issuperset(rest)
 
 
 def _rows(places: np.ndarray, proteins: int) -> np.ndarray:
