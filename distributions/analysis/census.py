@@ -76,11 +76,12 @@ def plan_census(
     tree: Sequence[Organism] = (),
     pinned: Candidate | None = None,
     combination_counts: Mapping[str, int] | None = None,
+    whole_counts: Mapping[str, int] | None = None,
 ) -> Plan:
     """Chooses the matrix and reads the labels. Raises `UnmappedLabels` rather than leave a protein out.
 
     `tree` holds every known organism. A tool's protein counts under its main label, and an experiment's evenly in each
-    of its classes, which `combination_counts` gives.
+    of its classes, which `combination_counts` gives. A part of a set takes the matrix that suits the `whole_counts`.
     """
     organism = tool.organism(organism, mode)
 
@@ -93,7 +94,9 @@ def plan_census(
             mode=mode or tool.default_mode,
             organism=organism,
             possible=[one for one in could_be(organism, tree) if scheme.suits(one)],
-            weigh=lambda one: evidence(one, tool.label_map(one.scheme, organism), label_counts, organism),
+            weigh=lambda one: evidence(
+                one, tool.label_map(one.scheme, organism), whole_counts or label_counts, organism
+            ),
         )
     chosen = choice.candidate
     fine = chosen.scheme if chosen else scheme

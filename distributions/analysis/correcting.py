@@ -61,7 +61,7 @@ def _opened(calls: Any, options: Options) -> Iterator[list[Named]]:
     with open_calls(calls, options.reading, merge=options.merge) as sets:
         if options.shared:
             cut = on_shared_proteins([one.calls for one in sets], options.id_map_rows)
-            sets = [replace(one, calls=calls) for one, calls in zip(sets, cut, strict=True)]
+            sets = [replace(one, calls=calls, whole=one.calls) for one, calls in zip(sets, cut, strict=True)]
         yield sets
 
 

@@ -34,12 +34,16 @@ class Reading:
 
 @dataclass(frozen=True)
 class Named:
-    """A set of calls under the name that answers give it. `column` is set where it is one of a table's methods."""
+    """A set of calls under the name that answers give it.
+
+    `column` is set where it is one of a table's methods, and `whole` where it was cut from a larger set.
+    """
 
     name: str
     calls: CallSet
     column: str = ""
     path: Path | None = None  # where its file is, for as long as `read_paths` is open
+    whole: CallSet | None = None
 
 
 def files_in(path: Path) -> list[Path]:

@@ -77,7 +77,10 @@ def correct_set(one: Named, request: Request, catalogue: Registry) -> CorrectedS
         mode = _mode(one.calls, request.mode, tool, catalogue)
         organism = request.organism or _benchmark_organism(request, catalogue)
         organism = tool.organism(organism, mode) if tool else organism
-        calls = _answering(one.calls, request, catalogue).with_own_labels(_own_labels(tool, request))
+        calls, whole = (
+            _answering(each, request, catalogue).with_own_labels(_own_labels(tool, request))
+            for each in (one.calls, one.whole or one.calls)
+        )
         calls = _as_in_matrix(calls, request.own)
         notes = [*calls.notes, *notes]
         if organism and request.matrix and not (request.own or request.organism):
@@ -96,6 +99,7 @@ def correct_set(one: Named, request: Request, catalogue: Registry) -> CorrectedS
                 tree=list(catalogue.organisms.values()),
                 pinned=replace(pinned, independent=request.independent) if pinned and request.own else pinned,
                 combination_counts=calls.combination_counts,
+                whole_counts=whole.label_counts,
             )
             plan = replace(plan, notes=(*notes, *(map(_with_option, plan.notes) if tool or pinned else [NO_TOOL])))
             correction, labels = plan.run(), tool_used.label_map(scheme, organism)

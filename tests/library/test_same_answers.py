@@ -10,6 +10,7 @@ from distributions.charts import Figure
 from distributions.models import Comparison, Overlap
 from tests.config.running import answer, codes, printed, refusal, run, write
 from tests.lab import PAPER, attached, calls_table, ok
+from tests.predictors.formats import simulated
 
 TOOLS = ["loctree@2", "wolfpsort@0.2"]
 
@@ -65,6 +66,17 @@ def test_an_id_map_joins_two_tools_alike(curator, tmp_path, shared):
     assert numbers(command) == numbers(rest)
     assert rest["distances"][0]["agreement"] == {"proteins": 90, "fraction": pytest.approx(60 / 90)}
     assert [result["proteins"] for result in rest["results"]] == [90 if shared else 100, 90]
+
+
+def test_shared_proteins_keep_the_matrix_of_the_whole_set(curator, tmp_path):
+    paths = tmp_path / "deeploc.csv", tmp_path / "loctree.txt"
+    simulated.write("deeploc2.1", paths[0], 600)
+    simulated.write("loctree3", paths[1], 175, first=60)
+    curator.create("proteomes/", slug="cell", name="A cell", organism="human")
+    curator.upload({path.name: path.read_text() for path in paths}, proteome="cell")
+    whole, cut = (answer("correct", *paths, "--organism", "human", *more)["results"][0] for more in ([], ["--shared"]))
+    assert (cut["proteins"], cut["matrix"]) == (175, whole["matrix"])
+    assert cut["estimates"] == curator.read("proteomes/cell/comparison/", shared=True)["results"][0]["estimates"]
 
 
 def test_a_reference_is_set_against_a_tools_corrected_shares(curator, tmp_path):
