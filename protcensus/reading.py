@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import pandas as pd
 
-from distributions.analysis.files import Reading, files_in
+from distributions.analysis.files import Reading
 from distributions.analysis.frames import frame_of
 from distributions.analysis.inputs import open_calls
 from distributions.analysis.sheets import LOST_ORDER, has_order
@@ -60,9 +59,7 @@ def read(
             raise InputError(
                 "this holds only totals and no ids; give it to `correct` as it is", file=sets[0].calls.file
             )
-        frame = frame_of(sets)
-    paths = [path] if isinstance(path, str | os.PathLike) else path
-    files = (file for one in paths for file in files_in(Path(one).expanduser()))
-    if sets[0].calls.format == "table" and any(has_order(file, reading.options.get("sheet")) for file in files):
-        frame.attrs[LOST_ORDER] = True
+        frame, first = frame_of(sets), sets[0]
+        if first.calls.format == "table" and first.path and has_order(first.path, reading.options.get("sheet")):
+            frame.attrs[LOST_ORDER] = True
     return frame

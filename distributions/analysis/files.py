@@ -42,7 +42,7 @@ class Named:
     name: str
     calls: CallSet
     column: str = ""
-    path: Path | None = None  # where its file is, for as long as `read_paths` is open
+    path: Path | None = None  # where its first file is, for as long as `read_paths` is open
     whole: CallSet | None = None
 
 
@@ -87,7 +87,7 @@ def merged(sets: Sequence[Named]) -> list[Named]:
     if len(set(map(len, columns.values()))) > 1 or ("" in columns and len(columns) > 1):
         raise InputError("the files do not all have the same columns, so they are not chunks of one run")
     return [
-        Named(f"{first.name} and {len(rest)} more", merge([one.calls for one in (first, *rest)]), first.column)
+        replace(first, name=f"{first.name} and {len(rest)} more", calls=merge([one.calls for one in (first, *rest)]))
         if rest
         else first
         for first, *rest in columns.values()

@@ -74,7 +74,7 @@ def correct_set(one: Named, request: Request, catalogue: Registry) -> CorrectedS
     with naming(one.calls.file):
         one = replace(one, calls=one.calls.as_version(request.version.rpartition("@")[2]))
         tool, notes = tool_of(one.calls, request, catalogue)
-        mode = _mode(one.calls, request.mode, tool, catalogue)
+        mode = mode_of(one.calls, request.mode, tool, catalogue)
         organism = request.organism or _benchmark_organism(request, catalogue)
         organism = tool.organism(organism, mode) if tool else organism
         calls, whole = (
@@ -167,7 +167,7 @@ def tool_of(calls: CallSet, request: Request, catalogue: Registry) -> tuple[Tool
     return catalogue.tool(predictor.ref(known or number)), []
 
 
-def _mode(calls: CallSet, given: str, tool: ToolVersion | None, catalogue: Registry) -> str:
+def mode_of(calls: CallSet, given: str, tool: ToolVersion | None, catalogue: Registry) -> str:
     if given and not (tool or calls.mode):
         raise InputError("--mode needs a known tool; name it with --version")
     ref = tool.ref if tool else ""

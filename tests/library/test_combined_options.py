@@ -1,5 +1,7 @@
 """Options used together give one answer in Python and in the command, or are refused with their cause."""
 
+import shutil
+
 import pandas as pd
 import pytest
 
@@ -80,7 +82,8 @@ def test_a_sheet_that_lost_its_order_in_read_is_refused_as_a_sample(tmp_path):
     def best(sample):
         return protcensus.correct(calls, organism="human", sample=sample).best
 
-    for sample in protcensus.read(sheet), protcensus.read(sheet)["label"]:
+    packed = shutil.make_archive(str(tmp_path / "packed"), "zip", tmp_path, sheet.name)
+    for sample in protcensus.read(sheet), protcensus.read(sheet)["label"], protcensus.read(packed):
         with pytest.raises(protcensus.InputError, match=r"'order'.*give the sheet's path"):
             best(sample)
     assert best(pd.read_csv(sheet)) == best(sheet)

@@ -15,7 +15,7 @@ from distributions.analysis.ensembles.rules import apply_rule, label_maps, rule_
 from distributions.analysis.files import Named
 from distributions.analysis.inputs import Options, requests_for
 from distributions.analysis.proteins import line_up
-from distributions.analysis.requests import CorrectedSet, Request, _mode, correct_set, tool_of
+from distributions.analysis.requests import CorrectedSet, Request, correct_set, mode_of, tool_of
 from distributions.stats.ensembles.rule import NOT_MET, Rule, parse_rule
 from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
@@ -75,7 +75,7 @@ def _member(one: Named, request: Request, catalogue: Registry) -> Member:
     calls = one.calls.as_version(request.version.rpartition("@")[2])
     with naming(calls.file):
         tool, notes = tool_of(calls, request, catalogue)
-        mode = _mode(calls, request.mode, tool, catalogue)
+        mode = mode_of(calls, request.mode, tool, catalogue)
     return Member(replace(one, calls=replace(calls, mode=mode or None, notes=[*calls.notes, *notes])), tool, request)
 
 
