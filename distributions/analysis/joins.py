@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 IdMap = Sequence[tuple[str, ...]]
 # Two sets that share less than this of the smaller one are taken to name their proteins differently.
 BARELY = 0.1
+# A join that keeps this much is not bettered by joining through another set.
+WELL_JOINED = 0.8
 SHOWN = 3
+Joined = TypeVar("Joined")
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,21 @@ def _join_unambiguous(links: set[tuple[int, int]], places: np.ndarray, ambiguous
                 places[row] = place
             else:
                 ambiguous[row] = True
+
+
+def largest_first(table: "pa.Table") -> tuple[int, list[str]]:
+    """A sort key. The first ids settle a tie, so that the order in which files were given decides nothing."""
+    return -len(table), table["id"].slice(0, 1000).to_pylist()
+
+
+def best_join(joins: Iterable[Joined], kept: Callable[[Joined], float]) -> Joined:
+    """The first join that keeps enough, or else the one that keeps most. Each costs time, so give them lazily."""
+    tried = []
+    for one in joins:
+        if kept(one) >= WELL_JOINED:
+            return one
+        tried.append(one)
+    return max(tried, key=kept)
 
 
 def listed(table: "pa.Table", ids: Set[str], id_map: IdMap = ()) -> np.ndarray:

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from distributions.analysis.answers import Agreement
-from distributions.analysis.joins import IdMap, in_step, match
+from distributions.analysis.joins import IdMap, best_join, in_step, largest_first, match
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL, ONE_OF
 from predictors.domain.notes import Note
@@ -64,9 +64,9 @@ def on_shared_proteins(sets: Sequence[CallSet], id_map: IdMap = ()) -> list[Call
             raise InputError("shared proteins are found by their ids, and a table of counts has none", file=calls.file)
     tables = [calls.table() for calls in sets]
     # One set can link two others that have no id in common: by its aliases, or as an id map's common column.
-    hubs = sorted(tables, key=lambda table: table["aliases"].null_count - len(table))[: None if id_map else 1]
-    joins = (np.array([match(hub, table, id_map).places for table in tables]) for hub in hubs)
-    places = max(joins, key=lambda places: np.count_nonzero((places >= 0).all(axis=0)))
+    hubs = sorted(tables, key=lambda table: (table["aliases"].null_count - len(table), largest_first(table)))
+    joins = (np.array([match(hub, one, id_map).places for one in tables]) for hub in (hubs if id_map else hubs[:1]))
+    places = best_join(joins, lambda found: (found >= 0).all(axis=0).sum() / max(min(map(len, tables)), 1))
     shared = np.ones(places.shape[1], dtype=bool)
     for calls, table, rows in zip(sets, tables, places, strict=True):
         shared &= rows >= 0

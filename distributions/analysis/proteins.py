@@ -1,20 +1,19 @@
 """The protein table: each method's labels and any true labels, joined by id."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from distributions.analysis.joins import IdMap, Match, match, require_overlap
+from distributions.analysis.joins import IdMap, Match, best_join, largest_first, match, require_overlap
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
 from predictors.formats.arrays import among, arrow, numbers
 
 IDS = ["id", "key", "aliases"]
 UNLISTED = -1
-IDS_COMPARED = 1000
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,27 @@ class ProteinTable:
 
 def line_up(tables: Mapping[str, pa.Table], id_map: IdMap = ()) -> ProteinTable:
     """Joins methods' calls, in the order of the largest. A row whose id could be several proteins is left out."""
-    first, *others = sorted(tables, key=lambda name: _rank(tables[name], tables.values(), id_map))
+    order = sorted(tables, key=lambda name: largest_first(tables[name]))
+
+    def joined_to(first: str) -> ProteinTable | InputError:
+        try:
+            return _joined_to(first, [name for name in order if name != first], tables, id_map)
+        except InputError as error:
+            return error
+
+    def kept(table: ProteinTable | InputError) -> float:
+        if isinstance(table, InputError):
+            return 0
+        return min(np.count_nonzero(rows != UNLISTED) / len(tables[name]) for name, rows in table.rows.items())
+
+    # An id map may link two tables only by way of a third.
+    table = best_join(map(joined_to, order if id_map and len(order) > 2 else order[:1]), kept)
+    if isinstance(table, InputError):
+        raise table
+    return table
+
+
+def _joined_to(first: str, others: Sequence[str], tables: Mapping[str, pa.Table], id_map: IdMap) -> ProteinTable:
     keyed = {
         name: table.filter(pc.is_valid(table["key"])) if table["key"].null_count else table
         for name, table in tables.items()
@@ -75,13 +94,6 @@ def line_up(tables: Mapping[str, pa.Table], id_map: IdMap = ()) -> ProteinTable:
             message = f"{lost:,} proteins of {name} are left out: their ids do not say which protein they are."
             notes.append(Note("unjoined", message))
     return ProteinTable(proteins, keyed, {name: _rows(places[name], len(proteins)) for name in tables}, id_map, notes)
-
-
-def _rank(table: pa.Table, tables: Collection[pa.Table], id_map: IdMap) -> tuple[int, list[str]]:
-    """The table that the most rows join comes first. Ids settle a tie, so that the order of files decides nothing."""
-    # An id map may link two tables only by way of a third.
-    joining = sum(match(one, table, id_map).found.sum() for one in tables) if id_map and len(tables) > 2 else len(table)
-    return -joining, table["id"].slice(0, IDS_COMPARED).to_pylist()
 
 
 def _rest_differ(joined: Match, ours: pa.Table, theirs: pa.Table, id_map: IdMap) -> bool:
