@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from distributions.analysis.joins import IdMap, Match, best_join, largest_first, match, require_overlap
+from distributions.analysis.joins import IdMap, Match, best_join, largest_first, listed, match, require_overlap
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
 from predictors.formats.arrays import among, arrow, numbers
@@ -84,6 +84,10 @@ def _joined_to(first: str, others: Sequence[str], tables: Mapping[str, pa.Table]
         joined = match(keyed[name], proteins, id_map)
         require_overlap(joined, keyed[name], proteins, (name, first))
         new = ~joined.found & ~joined.ambiguous & _rest_differ(joined, keyed[name], proteins, id_map)
+        if id_map and new.any():
+            # The map may tie a row to a protein that is there already, under the name that another tool gives it.
+            earlier = {key for other in places for key in keyed[other]["key"].to_pylist()}
+            new &= ~listed(keyed[name], earlier, id_map)
         places[name] = np.where(new, len(proteins) + np.cumsum(new) - 1, joined.places)
         proteins = pa.concat_tables([proteins, keyed[name].select(IDS).filter(arrow(new))])
     notes = []
