@@ -51,7 +51,7 @@ def choose_among(calls: Any, options: Options, n: int, seed: int) -> ChosenSampl
     """The `n` proteins that are most worth checking next, and what checks would gain."""
     with _opened(calls, options) as sets:
         corrected, catalogue, _ = _corrected(sets, options)
-        members, _ = _of_one_proteome(by_question(corrected, list(catalogue.schemes.values())), options.id_map_rows)
+        members, _ = _of_one_proteome(by_question(corrected, list(catalogue.schemes.values())), options.indexed_id_map)
         return _evidence(members, catalogue, options).sample(n, seed)
 
 
@@ -60,7 +60,7 @@ def _opened(calls: Any, options: Options) -> Iterator[list[Named]]:
     """The sets, which `shared` cuts to the proteins that all have."""
     with open_calls(calls, options.reading, merge=options.merge) as sets:
         if options.shared:
-            cut = on_shared_proteins([one.calls for one in sets], options.id_map_rows)
+            cut = on_shared_proteins([one.calls for one in sets], options.indexed_id_map)
             sets = [replace(one, calls=calls, whole=one.calls) for one, calls in zip(sets, cut, strict=True)]
         yield sets
 
@@ -80,9 +80,9 @@ def _compared(
 ) -> Comparison:
     groups = by_question(corrected, list(catalogue.schemes.values()))
     if options.known is not None or options.sample is not None:
-        members, overlaps = _of_one_proteome(groups, options.id_map_rows)
+        members, overlaps = _of_one_proteome(groups, options.indexed_id_map)
         return _evidence(members, catalogue, options).into(compare(members, overlaps, method=method, metric=metric))
-    compared = [_compare_group(group, options.id_map_rows, method, metric) for group in groups]
+    compared = [_compare_group(group, options.indexed_id_map, method, metric) for group in groups]
     notes = [note for one in compared for note in one.notes]
     # One question is answered in full: the first that several predictors have a view on.
     main = next((one for one in compared if one.pooled), compared[0] if len(groups) == 1 else Comparison())

@@ -58,7 +58,7 @@ def evidence_for(members: Sequence[CorrectedSet], catalogue: Registry, options: 
         sample_labels(", ".join(name for name, _ in sheets), tidy, classes_of),
         absent,
     )
-    return gather(join_labels({one: one.calls.table() for one in members}, truth, options.id_map_rows))
+    return gather(join_labels({one: one.calls.table() for one in members}, truth, options.indexed_id_map))
 
 
 def _each(given: Any) -> list[Any]:

@@ -15,7 +15,7 @@ from typing import Any
 
 from distributions.analysis.answers import Benchmark
 from distributions.analysis.files import Named, Reading, merged, read_paths
-from distributions.analysis.joins import IdMap
+from distributions.analysis.joins import IdMap, index_id_map
 from distributions.analysis.requests import OWN_MATRIX, CorrectedSet, Request, correct_set
 from distributions.analysis.wording import plural
 from predictors.catalogue import shipped
@@ -51,9 +51,9 @@ class Options:
     reading: Reading | None = None
 
     @cached_property
-    def id_map_rows(self) -> IdMap:
+    def indexed_id_map(self) -> IdMap:
         """The id map, read. It serves wherever proteins are joined."""
-        return read_id_map(Path(self.id_map).expanduser(), name=str(self.id_map)) if self.id_map else []
+        return index_id_map(read_id_map(Path(self.id_map).expanduser(), name=str(self.id_map)) if self.id_map else ())
 
 
 @contextmanager

@@ -1,9 +1,9 @@
 """Which protein is which. The tables are those of `CallSet.table`, of which `key` and `aliases` count here."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,13 +13,15 @@ from predictors.domain.grouping import by_key
 if TYPE_CHECKING:
     import pyarrow as pa
 
-IdMap = Sequence[tuple[str, ...]]
+# By each id, the rows of the map that have it. A row holds the ids of one protein.
+IdMap = Mapping[str, Sequence[tuple[str, ...]]]
 # Two sets that share less than this of the smaller one are taken to name their proteins differently.
 BARELY = 0.1
-# A join that keeps this much is not bettered by joining through another set.
-WELL_JOINED = 0.8
 SHOWN = 3
-Joined = TypeVar("Joined")
+
+
+def index_id_map(rows: Iterable[tuple[str, ...]]) -> IdMap:
+    return by_key((name, row) for row in rows for name in row)
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,6 @@ class Match:
 
     places: np.ndarray
     ambiguous: np.ndarray
-    by_keys_alone: bool
 
     @property
     def found(self) -> np.ndarray:
@@ -41,7 +42,7 @@ class Names:
     def __init__(self, table: "pa.Table", id_map: IdMap) -> None:
         self.keys: list[str | None] = table["key"].to_pylist()
         self.places = {key: place for place, key in enumerate(self.keys) if key}
-        self._aliases, self._rows = table["aliases"], by_key((name, row) for row in id_map for name in row)
+        self._aliases, self._id_map = table["aliases"], id_map
 
     def mapped(self) -> Iterator[tuple[int, str]]:
         """What the id map calls each key."""
@@ -54,7 +55,7 @@ class Names:
                 yield from ((place, name) for name in (alias, *self._synonyms(alias)))
 
     def _synonyms(self, name: str) -> Iterable[str]:
-        return (other for row in self._rows.get(name, ()) for other in row)
+        return (other for row in self._id_map.get(name, ()) for other in row)
 
 
 def in_step(ours: "pa.Table", theirs: "pa.Table") -> bool:
@@ -62,7 +63,11 @@ def in_step(ours: "pa.Table", theirs: "pa.Table") -> bool:
     return len(ours) > 0 and not ours["key"].null_count and ours["key"].equals(theirs["key"])
 
 
-def match(ours: "pa.Table", theirs: "pa.Table", id_map: IdMap = ()) -> Match:
+def has_aliases(table: "pa.Table") -> bool:
+    return table["aliases"].null_count < len(table)
+
+
+def match(ours: "pa.Table", theirs: "pa.Table", id_map: IdMap) -> Match:
     """One to one: by key, then through the id map, then by one side's alias for the other's key.
 
     Two aliases never join each other, since unrelated proteins share gene synonyms.
@@ -73,16 +78,15 @@ def match(ours: "pa.Table", theirs: "pa.Table", id_map: IdMap = ()) -> Match:
 
     places, ambiguous = np.full(len(ours), -1), np.zeros(len(ours), dtype=bool)
     if in_step(ours, theirs):
-        return Match(np.arange(len(ours)), ambiguous, by_keys_alone=True)
+        return Match(np.arange(len(ours)), ambiguous)
     same = pc.index_in(ours["key"].combine_chunks(), value_set=theirs["key"].combine_chunks(), skip_nulls=True)
-    if by_key := len(same) - same.null_count:
+    if alike := len(same) - same.null_count:
         places[numbers(pc.is_valid(same))] = numbers(same.drop_null())
-    has_aliases = any(table["aliases"].null_count < len(table) for table in (ours, theirs))
-    if by_key < min(len(ours), len(theirs)) and (id_map or has_aliases):
+    if alike < min(len(ours), len(theirs)) and (id_map or has_aliases(ours) or has_aliases(theirs)):
         first, second = Names(ours, id_map), Names(theirs, id_map)
         for names in (Names.mapped, Names.aliases):
             _join_unambiguous(_links(first, second, names), places, ambiguous)
-    return Match(places, ambiguous & (places < 0), by_key == np.count_nonzero(places >= 0))
+    return Match(places, ambiguous & (places < 0))
 
 
 def _links(ours: Names, theirs: Names, names: Callable[[Names], Iterator[tuple[int, str]]]) -> set[tuple[int, int]]:
@@ -102,22 +106,7 @@ def _join_unambiguous(links: set[tuple[int, int]], places: np.ndarray, ambiguous
                 ambiguous[row] = True
 
 
-def largest_first(table: "pa.Table") -> tuple[int, list[str]]:
-    """A sort key. The first ids settle a tie, so that the order in which files were given decides nothing."""
-    return -len(table), table["id"].slice(0, 1000).to_pylist()
-
-
-def best_join(joins: Iterable[Joined], kept: Callable[[Joined], float]) -> Joined:
-    """The first join that keeps enough, or else the one that keeps most. Each costs time, so give them lazily."""
-    tried = []
-    for one in joins:
-        if kept(one) >= WELL_JOINED:
-            return one
-        tried.append(one)
-    return max(tried, key=kept)
-
-
-def listed(table: "pa.Table", ids: Set[str], id_map: IdMap = ()) -> np.ndarray:
+def listed(table: "pa.Table", ids: Set[str], id_map: IdMap) -> np.ndarray:
     """The rows that any of `ids` may name. It errs towards too many, because it serves to keep proteins out."""
     names = Names(table, id_map)
     named = np.array([key in ids for key in names.keys], dtype=bool)

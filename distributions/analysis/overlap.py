@@ -1,34 +1,33 @@
 """The proteins that sets of calls have in common. pyarrow is imported only when there are ids to join."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
+from typing import TypeVar
 
 import numpy as np
 
 from distributions.analysis.answers import Agreement
-from distributions.analysis.joins import IdMap, best_join, in_step, largest_first, match
+from distributions.analysis.joins import IdMap, in_step, match
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL, ONE_OF
 from predictors.domain.notes import Note
 from predictors.formats.callset import CallSet
 
+Name = TypeVar("Name")
 Pairs = Counter[tuple[str | None, str | None]]
 
 
-def paired_labels(a: CallSet, b: CallSet, id_map: IdMap = ()) -> Pairs:
-    """How many shared proteins have each pair of labels. None is no call."""
-    return overlaps_among({"a": a, "b": b}, id_map)["a", "b"]
-
-
-def overlaps_among(sets: Mapping[str, CallSet], id_map: IdMap = ()) -> dict[tuple[str, str], Pairs]:
-    """The `paired_labels` of each two sets, by their names. Each set is read, and its labels are coded, only once."""
+def overlaps_among(
+    sets: Mapping[Name, CallSet], id_map: IdMap, wanted: Iterable[tuple[Name, Name]] = ()
+) -> dict[tuple[Name, Name], Pairs]:
+    """For the `wanted` pairs of sets, or for all: how many shared proteins have each two labels. None is no call."""
     from predictors.formats.arrays import numbers
 
     tables = {name: calls.table() for name, calls in sets.items()}
     labels = {name: one["label"].combine_chunks().dictionary_encode("encode") for name, one in tables.items()}
 
-    def paired(a: str, b: str) -> Pairs:
+    def paired(a: Name, b: Name) -> Pairs:
         ours, theirs = numbers(labels[a].indices), numbers(labels[b].indices)
         if not in_step(tables[a], tables[b]):
             joined = match(tables[a], tables[b], id_map)
@@ -38,7 +37,7 @@ def overlaps_among(sets: Mapping[str, CallSet], id_map: IdMap = ()) -> dict[tupl
         found = zip(pairs.tolist(), counts.tolist(), strict=True)
         return Counter({(firsts[pair // len(seconds)], seconds[pair % len(seconds)]): n for pair, n in found})
 
-    return {(a, b): paired(a, b) for a, b in combinations(sets, 2)}
+    return {(a, b): paired(a, b) for a, b in wanted or combinations(sets, 2)}
 
 
 def agreement(pairs: Pairs, first: Mapping[str, str], second: Mapping[str, str]) -> Agreement | None:
@@ -51,34 +50,25 @@ def agreement(pairs: Pairs, first: Mapping[str, str], second: Mapping[str, str])
     return Agreement(agreed.total(), agreed[True] / agreed.total()) if agreed else None
 
 
-def on_shared_proteins(sets: Sequence[CallSet], id_map: IdMap = ()) -> list[CallSet]:
+def on_shared_proteins(sets: Sequence[CallSet], id_map: IdMap) -> list[CallSet]:
     """Each set, cut down to the proteins that all of them list and every reference among them locates."""
     import pyarrow.compute as pc
 
-    from predictors.formats.arrays import arrow
+    from distributions.analysis.proteins import identify
+    from predictors.formats.arrays import arrow, numbers
 
-    if not sets:
-        return []
     for calls in sets:
         if not calls.has_ids:
             raise InputError("shared proteins are found by their ids, and a table of counts has none", file=calls.file)
     tables = [calls.table() for calls in sets]
-    # One set can link two others that have no id in common: by its aliases, or as an id map's common column.
-    hubs = sorted(tables, key=lambda table: (table["aliases"].null_count - len(table), largest_first(table)))
-    joins = (np.array([match(hub, one, id_map).places for one in tables]) for hub in (hubs if id_map else hubs[:1]))
-    places = best_join(joins, lambda found: (found >= 0).all(axis=0).sum() / max(min(map(len, tables)), 1))
-    shared = np.ones(places.shape[1], dtype=bool)
-    for calls, table, rows in zip(sets, tables, places, strict=True):
-        shared &= rows >= 0
-        if calls.experimental:
-            shared[shared] = pc.is_valid(table["label"].take(arrow(rows[shared]))).to_pylist()
-        if not shared.any():
+    proteins = [one.places for one in identify(tables, id_map)]
+    shared = proteins[0]
+    for calls, table, own in zip(sets, tables, proteins, strict=True):
+        counted = own[numbers(pc.is_valid(table["label"].combine_chunks()))] if calls.experimental else own
+        if not len(shared := shared[np.isin(shared, counted)]):
             raise InputError("none of its ids is in all the other files, so no protein is shared", file=calls.file)
-
-    only = f"Only the {np.count_nonzero(shared):,} shared proteins count"
-    return [
-        calls.only(
-            table.take(arrow(np.sort(rows[shared]))), Note("shared-only", f"{only}, of {calls.proteins:,} in the file.")
-        )
-        for calls, table, rows in zip(sets, tables, places, strict=True)
-    ]
+    only, cut = f"Only the {len(shared):,} shared proteins count", []
+    for calls, table, own in zip(sets, tables, proteins, strict=True):
+        note = Note("shared-only", f"{only}, of {calls.proteins:,} in the file.")
+        cut.append(calls.only(table.filter(arrow(np.isin(own, shared))), note))
+    return cut

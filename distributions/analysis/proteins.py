@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from distributions.analysis.joins import IdMap, Match, best_join, largest_first, listed, match, require_overlap
+from distributions.analysis.joins import IdMap, Match, has_aliases, in_step, match, require_overlap
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
 from predictors.formats.arrays import among, arrow, numbers
@@ -27,7 +28,7 @@ class ProteinTable:
     proteins: pa.Table
     tables: Mapping[str, pa.Table]
     rows: Mapping[str, np.ndarray]
-    id_map: IdMap = ()
+    id_map: IdMap
     notes: Sequence[Note] = ()
 
     def __len__(self) -> int:
@@ -51,45 +52,23 @@ class ProteinTable:
         return replace(self, proteins=self.proteins.take(arrow(places)), rows=rows)
 
 
-def line_up(tables: Mapping[str, pa.Table], id_map: IdMap = ()) -> ProteinTable:
+def line_up(tables: Mapping[str, pa.Table], id_map: IdMap) -> ProteinTable:
     """Joins methods' calls, in the order of the largest. A row whose id could be several proteins is left out."""
-    order = sorted(tables, key=lambda name: largest_first(tables[name]))
-
-    def joined_to(first: str) -> ProteinTable | InputError:
-        try:
-            return _joined_to(first, [name for name in order if name != first], tables, id_map)
-        except InputError as error:
-            return error
-
-    def kept(table: ProteinTable | InputError) -> float:
-        if isinstance(table, InputError):
-            return 0
-        return min(np.count_nonzero(rows != UNLISTED) / len(tables[name]) for name, rows in table.rows.items())
-
-    # An id map may link two tables only by way of a third.
-    table = best_join(map(joined_to, order if id_map and len(order) > 2 else order[:1]), kept)
-    if isinstance(table, InputError):
-        raise table
-    return table
-
-
-def _joined_to(first: str, others: Sequence[str], tables: Mapping[str, pa.Table], id_map: IdMap) -> ProteinTable:
-    keyed = {
-        name: table.filter(pc.is_valid(table["key"])) if table["key"].null_count else table
-        for name, table in tables.items()
-    }
-    proteins = keyed[first].select(IDS)
-    places = {first: np.arange(len(proteins))}
+    # The first ids settle a tie, so that the order in which files were given decides nothing.
+    first, *others = sorted(tables, key=lambda name: (-len(tables[name]), tables[name]["id"][:1000].to_pylist()))
+    keyed = {name: _keyed(tables[name]) for name in (first, *others)}
+    found = dict(zip(keyed, identify(list(keyed.values()), id_map), strict=True))
+    proteins, places = keyed[first].select(IDS), {first: np.arange(len(keyed[first]))}
+    place_of = np.full(sum(map(len, keyed.values())), UNLISTED)
+    place_of[found[first].places] = places[first]
     for name in others:
-        joined = match(keyed[name], proteins, id_map)
-        require_overlap(joined, keyed[name], proteins, (name, first))
-        new = ~joined.found & ~joined.ambiguous & _rest_differ(joined, keyed[name], proteins, id_map)
-        if id_map and new.any():
-            # The map may tie a row to a protein that is there already, under the name that another tool gives it.
-            earlier = {key for other in places for key in keyed[other]["key"].to_pylist()}
-            new &= ~listed(keyed[name], earlier, id_map)
-        places[name] = np.where(new, len(proteins) + np.cumsum(new) - 1, joined.places)
-        proteins = pa.concat_tables([proteins, keyed[name].select(IDS).filter(arrow(new))])
+        table, own = keyed[name], found[name]
+        joined = Match(place_of[own.places], own.ambiguous)
+        require_overlap(joined, table, proteins, (name, first))
+        new = ~joined.found & ~joined.ambiguous & _rest_differ(joined, table, proteins, id_map)
+        place_of[own.places[new]] = len(proteins) + np.arange(new.sum())
+        places[name] = place_of[own.places]
+        proteins = pa.concat_tables([proteins, table.select(IDS).filter(arrow(new))])
     notes = []
     for name, table in tables.items():
         if not (placed := np.count_nonzero(places[name] >= 0)):
@@ -100,13 +79,47 @@ def _joined_to(first: str, others: Sequence[str], tables: Mapping[str, pa.Table]
     return ProteinTable(proteins, keyed, {name: _rows(places[name], len(proteins)) for name in tables}, id_map, notes)
 
 
+def identify(tables: Sequence[pa.Table], id_map: IdMap) -> list[Match]:
+    """Numbers the proteins, and gives each row's number as its place. A row with no key is a protein of its own.
+
+    Two rows are of one protein if they `match`, or both match a third. A row is ambiguous beside the earlier tables.
+    """
+    if all(in_step(tables[0], table) for table in tables[1:]):
+        return [Match(np.arange(len(table)), np.zeros(len(table), dtype=bool)) for table in tables]
+    keys = pa.concat_tables(table.select(["key"]) for table in tables)["key"].combine_chunks().dictionary_encode()
+    ends, named = np.cumsum(list(map(len, tables)))[:-1], numbers(pc.is_valid(keys))
+    codes = len(keys.dictionary) - 1 + np.cumsum(~named)
+    codes[named] = numbers(keys.indices.drop_null())
+    found = [Match(own, np.zeros(len(own), dtype=bool)) for own in np.split(codes, ends)]
+    if not (id_map or any(map(has_aliases, tables))):
+        return found
+    from scipy.sparse import coo_array, csgraph
+
+    links = []
+    for (theirs, earlier), (ours, later) in combinations(zip(tables, found, strict=True), 2):
+        joined = match(ours, theirs, id_map)
+        later.ambiguous[joined.ambiguous] = True
+        links.append([later.places[joined.found], earlier.places[joined.places[joined.found]]])
+    pairs = np.hstack(links)
+    _, linked = csgraph.connected_components(coo_array((np.ones(pairs.shape[1]), tuple(pairs)), (len(codes),) * 2))
+    # Links that would make one protein of two rows of a table are not followed.
+    crowded = np.any([np.bincount(linked[own.places], minlength=len(codes)) > 1 for own in found], axis=0)[linked]
+    _, firsts = np.unique(linked, return_index=True)
+    protein = np.where(crowded, np.arange(len(codes)), firsts[linked])
+    return [Match(protein[own.places], own.ambiguous | crowded[own.places]) for own in found]
+
+
+def _keyed(table: pa.Table) -> pa.Table:
+    return table.filter(pc.is_valid(table["key"])) if table["key"].null_count else table
+
+
 def _rest_differ(joined: Match, ours: pa.Table, theirs: pa.Table, id_map: IdMap) -> bool:
     """Whether the rows that did not join are different proteins, and not the same ones under other names."""
-    if joined.by_keys_alone:
+    if ours["key"].filter(arrow(joined.found)).equals(theirs["key"].take(arrow(joined.places[joined.found]))):
         return True
     rest = ours["key"].filter(arrow(~joined.found)).to_pylist()
     rest += theirs["key"].filter(arrow(~among(np.arange(len(theirs)), np.sort(joined.places)))).to_pylist()
-    return {name for row in id_map for name in row}.issuperset(rest)
+    return all(key in id_map for key in rest)
 
 
 def _rows(places: np.ndarray, proteins: int) -> np.ndarray:

@@ -112,7 +112,7 @@ class Sample:
 class Reference:
     """Observed classes, to score calls against. `excluded` are ids that the user wants left out."""
 
-    def __init__(self, table: pa.Table, labels: LabelMap, id_map: IdMap = (), excluded: Set[str] = frozenset()):
+    def __init__(self, table: pa.Table, labels: LabelMap, id_map: IdMap, excluded: Set[str] = frozenset()):
         self.table, self.id_map, self.excluded = table, id_map, excluded
         self.classes = labels.scheme.names
         self.observed = called_classes(table["labels"], labels)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from distributions.analysis.joins import IdMap, index_id_map
 from distributions.models import Pin, PredictionSet, Proteome
 from distributions.queue.enqueuing import enqueue
 from distributions.services.results.staleness import pin_changed, proteome_changed
@@ -105,11 +106,13 @@ def set_id_map(proteome: Proteome, path: Path, *, name: str, actor: User | None)
         proteome_changed(proteome, record("edited", proteome, summary, actor=actor))
 
 
-def id_map_of(proteome: Proteome) -> list[tuple[str, ...]]:
-    if proteome.id_map is None:
-        return []
-    with local_copy(proteome.id_map) as path:
-        return read_id_map(path)
+def id_map_of(*proteomes: Proteome) -> IdMap:
+    """The id maps of these proteomes, as one."""
+    rows = []
+    for file in {proteome.id_map for proteome in proteomes if proteome.id_map}:
+        with local_copy(file) as path:
+            rows += read_id_map(path)
+    return index_id_map(rows)
 
 
 def pin_matrix(

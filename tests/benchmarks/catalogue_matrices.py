@@ -68,7 +68,7 @@ def deeploc(mode, group, leaving_out=()):
 def subcons():
     """Each tool's calls on human proteins against UniProtKB, read as a lab's own benchmark would read them."""
     (uniprot,) = read_file(SHARED / "outputs/uniprot/human-reviewed-and-unreviewed.tsv.gz")
-    reference = Reference(uniprot.table(), _label_map("uniprot@unversioned", "human"))
+    reference = Reference(uniprot.table(), _label_map("uniprot@unversioned", "human"), {})
     for calls in read_file(SHARED / "human/predictions.csv", columns=list(SUBCONS)):
         name, table = f"{SUBCONS[calls.name]}-human-swissprot", calls.table()
         sample = reference.sample(table, name)

@@ -31,7 +31,7 @@ def test_proteins_that_only_one_tool_lists_count_if_the_map_names_them_all(tmp_p
 
 
 @pytest.mark.parametrize("order", ["abc", "bca", "cab"])
-@pytest.mark.parametrize("own_ids", [100, 50])
+@pytest.mark.parametrize("own_ids", [100, 50, 5])
 def test_two_tools_are_joined_by_way_of_a_third(tmp_path, order, own_ids):
     tools = {"a": calls("a", 60), "b": calls("b", 50), "c": calls("c", 40)}
     tools["c"] = tools["c"].rename({f"c{n}": f"a{n}" for n in range(own_ids, 100)})
@@ -39,12 +39,3 @@ def test_two_tools_are_joined_by_way_of_a_third(tmp_path, order, own_ids):
     ruled = protcensus.correct(sets, rule=" and ".join(f"{name} = nucleus" for name in order), id_map=ids)
     assert (ruled.rule.proteins, len(ruled.rule.ids)) == (100, 40)
     assert [result.proteins for result in protcensus.correct(sets, shared=True, id_map=ids).results] == [100] * 3
-
-
-def test_a_few_proteins_that_join_only_by_way_of_a_third_tool_do_not_count_twice(tmp_path):
-    sets = [calls("a", 60), calls("b", 50), calls("a", 40).rename({f"a{n}": f"c{n}" for n in range(5)}).rename("c")]
-    ruled = protcensus.correct(
-        sets, rule="a = nucleus or b = nucleus or c = nucleus", id_map=id_map(tmp_path, "ba", "bc")
-    )
-    assert ruled.rule.proteins == 100
-    assert "5 proteins of c are left out" in " ".join(note.message for note in ruled.results[-1].notes)

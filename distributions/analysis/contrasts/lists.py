@@ -30,7 +30,7 @@ def contrast_list(
     classes: Sequence[str],
     *,
     scheme: str | None,
-    id_map: IdMap = (),
+    id_map: IdMap,
 ) -> Contrast:
     """Contrasts a list with the rest.
 
@@ -54,7 +54,7 @@ def contrast_list(
 def _find(ids: Collection[str], table: "pa.Table", id_map: IdMap) -> tuple[np.ndarray, list[str]]:
     """The rows that the ids name, and the ids that name none. An id that is no accession may be an alias."""
     names = Names(table, id_map)
-    others = by_key((name, place) for place, name in chain(names.mapped() if id_map else (), names.aliases()))
+    others = by_key((name, place) for place, name in chain(names.mapped(), names.aliases()))
     inside, not_found = np.zeros(len(table), dtype=bool), []
     ids = sorted({id.strip() for id in ids} - {""})
     for id in ids:

@@ -53,7 +53,7 @@ def contrast_subset(calls: Any, ids: Collection[str], options: Options) -> Contr
             raise InputError("a list needs each protein's call, and these are only totals", file=one.calls.file)
         (whole,), classes = _units([one], [one.name])
         table, scheme = one.calls.table(), one.result.scheme
-        return contrast_list(whole, table, one.plan, ids, classes, scheme=scheme, id_map=options.id_map_rows)
+        return contrast_list(whole, table, one.plan, ids, classes, scheme=scheme, id_map=options.indexed_id_map)
 
 
 def contrast_manifest(path: Path, options: Options) -> Contrast:

@@ -83,7 +83,7 @@ def _ruled(rule: Rule, members: Sequence[Member], options: Options) -> Ruled:
     found = {name: _named(name, members) for name in rule.members}
     maps = {name: maps for name, (_, maps) in found.items()}
     rule = spelled_out(rule, maps)
-    table = line_up({name: calls.table() for name, (calls, _) in found.items()}, options.id_map_rows)
+    table = line_up({name: calls.table() for name, (calls, _) in found.items()}, options.indexed_id_map)
     made, steps = apply_rule(rule, table, maps)
     notes = [*table.notes, *of_members({name: calls.notes for name, (calls, _) in found.items()})]
     one = Named(NAME, CallSet.from_table(made, format=NAME, name=NAME, notes=notes))

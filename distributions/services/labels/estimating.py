@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from distributions.analysis.answers import StoredResult
 from distributions.analysis.corrected import Corrected
+from distributions.analysis.joins import IdMap
 from distributions.analysis.labelled import join_labels, witnesses
 from distributions.analysis.sheets import class_reader
 from distributions.analysis.truth import TrueLabels, Truth, known_labels, sample_labels
@@ -211,7 +212,7 @@ class Holdings:
         return calls_to_join(PredictionSet.objects.get(pk=prediction_set), scheme).table()
 
     @cached_property
-    def _id_map(self) -> list[tuple[str, ...]]:
+    def _id_map(self) -> IdMap:
         return id_map_of(self.proteome)
 
 

@@ -1,12 +1,12 @@
 """Which labels stored sets give the proteins that they share. It is kept, so that a new matrix needs no file read."""
 
 from collections.abc import Mapping
-from itertools import combinations
+from itertools import chain, combinations
 
 from django.db.models import Q
 
 from distributions.analysis.comparison import Overlaps
-from distributions.analysis.overlap import Pairs, paired_labels
+from distributions.analysis.overlap import Pairs, overlaps_among
 from distributions.models import Overlap, PredictionSet, Proteome
 from distributions.services.proteomes import id_map_of
 from distributions.services.uploads.sets import calls_to_join
@@ -26,14 +26,13 @@ def overlaps_of(proteome: Proteome, sets: Mapping[str, int], scheme: Scheme | No
     ids = list(sets.values())
     stored = Overlap.objects.filter(first__in=ids, second__in=ids, id_map=id_map)
     found = {(first, second): pairs for first, second, pairs in stored.values_list("first", "second", "pairs")}
-    joinable = [row for row in PredictionSet.objects.filter(pk__in=ids).order_by("pk") if row.is_joinable]
+    joinable = {row.pk: row for row in PredictionSet.objects.filter(pk__in=ids).order_by("pk") if row.is_joinable}
     # Only pairs of main labels are kept.
-    further = {row.pk for row in joinable if scheme and scheme.source_among(row.further)}
+    further = {pk for pk, row in joinable.items() if scheme and scheme.source_among(row.further)}
     found = {pair: pairs for pair, pairs in found.items() if further.isdisjoint(pair)}
-    if missing := [(a, b) for a, b in combinations(joinable, 2) if (a.pk, b.pk) not in found]:
-        aliases = id_map_of(proteome)
-        calls = {row: calls_to_join(row, scheme) for row in {row for pair in missing for row in pair}}
-        joined = {(a.pk, b.pk): paired_labels(calls[a], calls[b], aliases) for a, b in missing}
+    if missing := [pair for pair in combinations(joinable, 2) if pair not in found]:
+        calls = {pk: calls_to_join(joinable[pk], scheme) for pk in set(chain(*missing))}
+        joined = overlaps_among(calls, id_map_of(proteome), missing)
         new = {pair: [[*labels, count] for labels, count in pairs.items()] for pair, pairs in joined.items()}
         if not further:
             _keep(proteome, [Overlap(first_id=a, second_id=b, id_map=id_map, pairs=new[a, b]) for a, b in new])

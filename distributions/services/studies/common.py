@@ -147,7 +147,7 @@ def table_of(row: PredictionSet, scheme: Scheme | None = None) -> pa.Table:
 def reference_of(study: Study, registry: Snapshot) -> Reference:
     """A study's reference, joined through the id maps of its own proteome and of the predictions'."""
     assert study.reference and study.proteome
-    id_map = [row for proteome in {study.reference.proteome, study.proteome} for row in id_map_of(proteome)]
+    id_map = id_map_of(study.reference.proteome, study.proteome)
     labels = label_map(study.reference, registry.schemes[study.scheme_id], registry)
     try:
         return Reference(table_of(study.reference), labels, id_map, set(read_json(study.excluded)))

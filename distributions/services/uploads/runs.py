@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from django.db.models import Max
 
-from distributions.analysis.overlap import paired_labels
+from distributions.analysis.overlap import overlaps_among
 from distributions.analysis.parts import is_oversize
 from distributions.models import Batch, Part, PredictionSet, Proteome, Upload
 from distributions.models.sets import SetQuerySet
@@ -265,7 +265,7 @@ def _contradicts(new: PredictionSet, parts: Sequence[Part], earlier: PredictionS
     """Whether what was measured on the earlier set is in doubt once the new one replaces it."""
     if not (new.is_joinable and earlier.is_joinable):
         return True
-    pairs = paired_labels(calls_of(parts), calls_held(earlier))
+    (pairs,) = overlaps_among({"now": calls_of(parts), "earlier": calls_held(earlier)}, {}).values()
     changed = sum(count for (label, before), count in pairs.items() if before and label != before)
     called = sum(count for (_, before), count in pairs.items() if before)
     return pairs.total() < earlier.proteins / 2 or changed > REVISED * called
