@@ -2,7 +2,6 @@
 
 import os
 from importlib.metadata import version as installed_version
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -71,7 +70,7 @@ def benchmark(
     mode: str | list[str | None] | None = None,
     scheme: str | None = None,
     proteins: str | os.PathLike[str] | None = None,
-    id_map: str | Path | None = None,
+    id_map: Any = None,
     rule: str | None = None,
 ) -> Benchmark:
     """Measure a predictor's confusion matrix and performance on proteins whose true labels are known.
@@ -86,7 +85,7 @@ def benchmark(
         As for `correct`. With a known tool or a scheme, both sides' labels are read as that scheme's classes.
     proteins : path, optional
         The FASTA file that was run, for a file of calls that lists only hits.
-    id_map : path, optional
+    id_map : path, DataFrame, Series or dict, optional
         A table in which each row holds the ids of one protein, if the two sides name them differently.
     rule : str, optional
         Measure a rule over the calls of several tools, as for `correct`.

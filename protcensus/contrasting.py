@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 
 from distributions.analysis.contrasts import answers, wording
 from distributions.analysis.contrasts.requests import Given, contrast_given, contrast_manifest, contrast_subset
-from distributions.analysis.frames import text_of
+from distributions.analysis.frames import beside_array, text_of
 from distributions.analysis.inputs import Options, is_path
 from distributions.charts import Figure
 from distributions.charts.contrasts import contrast_figure, difference_rows, differences_table
@@ -77,7 +77,7 @@ def contrast(
     rule : str, optional
         Contrast the proteins that meet a rule, such as ``"signalp = Signal peptide and not tmhmm = membrane"``. Each
         proteome then has the calls of several tools, and `matrix` is the rule's own.
-    id_map : path, optional
+    id_map : path, DataFrame, Series or dict, optional
         A table whose rows hold the ids of one protein, where the `subset` or a rule's tools name proteins differently.
 
     Returns
@@ -97,27 +97,29 @@ def contrast(
         case ["a", "b"]:
             found = contrast_given([Given(a), Given(b)], options)
         case ["a", "subset"]:
-            found = contrast_subset(a, _ids(subset), options)
+            found = contrast_subset(a, _ids(subset, a), options)
         case ["groups"]:
             found = contrast_given(_grouped(groups), options)
-        case ["manifest"]:
+        case ["manifest"] if is_path(manifest):
             found = contrast_manifest(Path(manifest).expanduser(), options)
         case _:
-            raise InputError("give two proteomes, or one with `subset`, or only `groups`, or only a `manifest`")
+            raise InputError("give two proteomes, or one with `subset`, or only `groups`, or only a `manifest` file")
     return Contrast(**asdict(found))
 
 
-def _ids(subset: Any) -> set[str]:
+def _ids(subset: Any, calls: Any) -> set[str]:
     if is_path(subset):
         return read_id_list(Path(subset).expanduser(), name=str(subset))
     if not isinstance(subset, Iterable) or getattr(subset, "ndim", 1) != 1:
         raise InputError("`subset` is a path, a list of ids, or a boolean Series indexed by id")
-    values = pd.Series(subset if isinstance(subset, pd.Series) else list(subset))
+    has_index = isinstance(subset, pd.Series | Mapping)
+    values = pd.Series(subset if has_index else list(subset))
     is_boolean = pd.api.types.infer_dtype(values) == "boolean"
     if not is_boolean and not (len(values) > 2 and values.dropna().isin([0, 1]).all()):
-        return set(map(text_of, values))
-    if not isinstance(subset, pd.Series):
+        return set(map(text_of, subset if isinstance(subset, Mapping) else values))
+    if not has_index:
         raise InputError("a mask has no ids; give `subset` as a Series that is indexed as the calls are")
+    values = beside_array(calls, values)
     return set(map(text_of, values.index[values.isin([True])]))
 
 

@@ -13,6 +13,7 @@ from distributions.analysis import answers
 from distributions.analysis.comparison import check_method
 from distributions.analysis.correcting import correct_and_compare
 from distributions.analysis.files import Reading
+from distributions.analysis.frames import beside_array
 from distributions.analysis.inputs import Options
 from distributions.analysis.summary import summarise, summarise_comparison
 from distributions.analysis.tidy import distance_rows, share_rows
@@ -118,7 +119,7 @@ def correct(
     rule : str, optional
         Such as ``"Extracellular if signalp = Signal peptide and not tmhmm = membrane"``. `matrix`, `known` and
         `sample` are then the rule's, and so is ``best``. ``rule.steps`` and ``rule.ids`` say who meets it.
-    id_map : path, optional
+    id_map : path, DataFrame, Series or dict, optional
         A table whose rows hold the ids of one protein, if tools or true labels name proteins differently.
     proteins : path or int, optional
         The FASTA file that was run, or how many proteins it has, for a file that lists only hits.
@@ -145,6 +146,7 @@ def correct(
     >>> 0 < answer.best["Nucleus"].low < answer.best["Nucleus"].high < 1
     True
     """
+    known = beside_array(calls, known)
     options = Options(matrix, version, mode, organism, independent, scheme, rows, rule, id_map, known, sample)
     options = replace(options, merge=merge, shared=shared, reading=Reading(proteins=proteins_given(proteins)))
     return Comparison(**asdict(correct_and_compare(calls, options, method, metric)))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from distributions.analysis.answers import ChosenSample
 from distributions.analysis.correcting import choose_among
+from distributions.analysis.frames import beside_array
 from distributions.analysis.inputs import Options, are_paths
 
 
@@ -74,6 +75,7 @@ def choose_sample(
     True
     >>> chosen.to_frame().to_csv("sheet.csv")
     """
+    known = beside_array(calls, known)
     options = Options(matrix, version, mode, organism, independent, scheme, rows, rule, id_map, known, sample)
     chosen = choose_among(calls, replace(options, merge=merge, shared=shared), n, seed)
     # Row numbers go back as numbers, so that they index the caller's own table.

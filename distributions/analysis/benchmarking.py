@@ -10,7 +10,7 @@ from typing import Any
 from distributions.analysis.answers import Benchmark
 from distributions.analysis.ensembles.rule_requests import apply_to
 from distributions.analysis.files import Named, Reading
-from distributions.analysis.inputs import Options, correct_sets, open_calls, requests_for
+from distributions.analysis.inputs import Options, correct_sets, open_calls, open_truth, requests_for
 from distributions.analysis.reference import Reference, explained
 from distributions.analysis.requests import CorrectedSet, correct_set
 from predictors.catalogue import shipped
@@ -30,7 +30,7 @@ def measure(calls: Any, truth: Any, options: Options, truth_reading: Reading | N
     """
     with (
         open_calls(calls, options.reading, merge=options.rule is None) as predicted,
-        open_calls(truth, truth_reading, merge=True) as observed,
+        open_truth(truth, truth_reading, merge=True) as observed,
     ):
         return _measured(predicted, observed, options)
 

@@ -21,6 +21,7 @@ from predictors.domain.notes import Note
 from predictors.domain.organisms import Organism, could_be
 from predictors.domain.schemes import Scheme
 from predictors.domain.tools import ToolVersion
+from predictors.formats.tools import deeploc
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Plan:
         correction = self.inputs.correct()
         # A reference's proteins in several places are shared out like uncertain calls, but nothing is uncertain.
         notes = (note for note in correction.notes if not (self.experimental and note.code == "shared-label"))
-        return replace(correction, notes=(*self.notes, *notes))
+        return replace(correction, notes=(*dict.fromkeys(self.notes), *notes))
 
     def fingerprint(self, *more: object) -> str:
         parts = [self.inputs, self.scheme.names, [note.code for note in self.notes], *more]
@@ -119,6 +120,7 @@ def plan_census(
         combinations=combinations_of(label_counts, combination_counts, labels),
     )
     notes = *_notes(choice, tool, mode, organism), *(() if chosen else _unused(tool, scheme, mode, organism))
+    notes += (*deeploc.unscored(tool.ref, label_counts, combination_counts),)
     return Plan(scheme, inputs, chosen, choice.reason, choice.passed_over, notes, labels, tool.experimental)
 
 

@@ -96,7 +96,7 @@ def merged(sets: Sequence[Named]) -> list[Named]:
 
 def _identity(one: Named) -> object:
     """The same for a file that is given twice. Two chunks may have the same totals, so there the bytes decide."""
-    if one.calls.has_ids or not (one.path and one.path.is_file()):  # a pipe cannot be read again
+    if one.calls.has_ids or not one.path:
         return one.path or one.name
     with one.path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").digest()
@@ -114,14 +114,18 @@ def _counted_once(copies: Sequence[Named]) -> Named:
 
 def _unpacked(paths: Sequence[Path], scratch: Path) -> Iterator[tuple[str, Path]]:
     for number, path in enumerate(paths):
+        name = str(path)
+        if path.is_fifo():  # it gives its bytes only once
+            (scratch / str(number)).write_bytes(path.read_bytes())
+            path = scratch / str(number)
         if not is_archive(path):
-            yield str(path), path
+            yield name, path
             continue
-        for place, (member, pieces) in enumerate(unpack(path, name=str(path))):
+        for place, (member, pieces) in enumerate(unpack(path, name=name)):
             copy = scratch / f"{number}-{place}"
             with copy.open("wb") as file:
                 file.writelines(pieces)
-            yield f"{path}/{member}", copy
+            yield f"{name}/{member}", copy
 
 
 def _short_names(paths: Sequence[str]) -> Iterator[str]:

@@ -9,7 +9,7 @@ from distributions.analysis.frames import text_of, whole_numbers
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL, Matrix
 from predictors.formats.matrices.orientation import axis_named
-from predictors.formats.tables.table import names_total
+from predictors.formats.matrices.totals import without_totals
 
 OPPOSITE: dict[str | None, str] = {"predicted": "observed", "observed": "predicted"}
 
@@ -21,6 +21,8 @@ def matrix_in(given: Any, rows: str | None = None) -> Matrix:
     if getattr(given, "ndim", 0) != 2:
         raise InputError("a matrix is a path, a catalogue name, what `benchmark` returns, or a DataFrame of counts")
     frame = pd.DataFrame(given)
+    if frame.size and list(map(str, frame.iloc[:, 0])) == list(map(str, frame.columns[1:])):
+        raise InputError(f"the matrix's column '{frame.columns[0]}' holds the names of its rows; make that its index")
     down, across = (axis_named(str(axis.name)) for axis in frame.axes)
     said = {down, rows, OPPOSITE.get(across)}.intersection(OPPOSITE)
     if len(said) != 1:
@@ -29,18 +31,10 @@ def matrix_in(given: Any, rows: str | None = None) -> Matrix:
         )
     frame = frame if said == {"predicted"} else frame.T
     predicted, observed = ([text_of(name) or NO_CALL for name in axis] for axis in frame.axes)
-    counts = whole_numbers(frame.to_numpy(), "the matrix")
-    # The margins of `pd.crosstab`. Under a name of the user's own, they are known by being on both sides.
-    below = len(predicted) > 2 and (counts[:-1].sum(axis=0) == counts[-1]).all()
-    right = len(observed) > 2 and (counts[:, :-1].sum(axis=1) == counts[:, -1]).all()
-    both = below and right and predicted[-1] == observed[-1]
-    if both or (below and names_total(predicted[-1])):
-        predicted, counts = predicted[:-1], counts[:-1]
-    if both or (right and names_total(observed[-1])):
-        observed, counts = observed[:-1], counts[:, :-1]
-    if frame.to_numpy().dtype.kind == "f" and _are_rates(counts):
+    matrix = without_totals(Matrix.of(predicted, observed, whole_numbers(frame.to_numpy(), "the matrix").tolist()))
+    if frame.to_numpy().dtype.kind == "f" and _are_rates(np.array(matrix.counts)):
         raise InputError("the matrix seems to hold rates; give counts, without `normalize`, as integers")
-    return Matrix.of(predicted, observed, counts.tolist())
+    return matrix
 
 
 def _are_rates(counts: np.ndarray) -> bool:

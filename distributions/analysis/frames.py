@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pandas.api.extensions import ExtensionArray
 
 from distributions.analysis.files import Named
-from distributions.analysis.inputs import are_paths, is_path
+from distributions.analysis.inputs import WRITTEN, are_paths, is_path
 from predictors.domain.errors import InputError
 from predictors.domain.grouping import sums
 from predictors.domain.labels import listed
@@ -19,7 +20,7 @@ from predictors.domain.matrix import MAX_CLASSES, MAX_COUNT, spelling
 from predictors.domain.notes import Note
 from predictors.formats import storage
 from predictors.formats.callset import CallSet
-from predictors.formats.ids import id_rank
+from predictors.formats.ids import id_groups, id_rank
 from predictors.formats.keys import Keys
 from predictors.formats.labels import (
     ALIASES,
@@ -33,12 +34,12 @@ from predictors.formats.labels import (
 from predictors.formats.reader import Call
 from predictors.formats.reading import from_totals, with_topology
 from predictors.formats.repeats import repeats_note
-from predictors.formats.tables.table import names_total, plain
+from predictors.formats.tables.table import plain
 from predictors.formats.tools import deeploc
 
 # Under this key of `attrs`, a frame from `read` says which columns hold calls, and what the file said of each.
 READ = "protcensus"
-FACTS = ("format", "name", "predictor", "version", "mode", "experimental", "cuts_ids_at")
+FACTS = ("format", "name", "predictor", "version", "mode", "experimental", "cuts_ids_at", "numbered")
 
 
 def sets_in(calls: Any, columns: Sequence[str] | None = None) -> list[Named]:
@@ -68,26 +69,33 @@ def sets_in(calls: Any, columns: Sequence[str] | None = None) -> list[Named]:
 def row_for_row(calls: Any, truth: Any) -> tuple[Any, Any]:
     """Calls and true labels, indexed alike if either is a bare array, which has only its order to go by."""
     pair = [pd.Series(one) if isinstance(one, list | tuple) and not are_paths(one) else one for one in (calls, truth)]
-    if not all(hasattr(one, "ndim") for one in pair):
-        return calls, truth
-    if all(isinstance(one, pd.Series | pd.DataFrame) for one in (calls, truth)):
-        if _numbered_apart(*sorted((calls.index, truth.index), key=len)):
-            raise InputError(
-                "the calls and the true labels number their rows differently; pass arrays to pair them row for row, "
-                "or name both indexes, such as 'id', to join by them"
-            )
+    if not all(hasattr(one, "ndim") for one in pair) or all(hasattr(one, "iloc") for one in (calls, truth)):
         return calls, truth
     if len(calls) != len(truth):
-        raise InputError(f"there are {len(calls):,} calls and {len(truth):,} true labels, and no ids to join them by")
+        raise InputError(f"there are {len(calls):,} calls and {len(truth):,} true labels; give both an index of ids")
     first, second = (one.reset_index(drop=True) if hasattr(one, "reset_index") else one for one in pair)
     return first, second
 
 
-def _numbered_apart(fewer: pd.Index, more: pd.Index) -> bool:
-    """Whether a join by row numbers may pair other proteins, as with `pd.Series(y_pred)` after `train_test_split`."""
-    if not all(index.dtype.kind in "iu" for index in (fewer, more)) or None not in (fewer.name, more.name):
-        return False
-    return not (fewer.equals(more) if len(fewer) == len(more) else fewer.isin(more).all())
+def beside_array(calls: Any, labels: Any) -> Any:
+    """Labels for these calls. Beside a bare array, the numbers in an unnamed index need not be positions in it."""
+    is_bare = np.ndim(calls[0]) == 0 and not are_paths(calls) if isinstance(calls, list | tuple) and calls else False
+    if (is_bare or isinstance(calls, np.ndarray | ExtensionArray)) and isinstance(labels, pd.Series):
+        return row_for_row(calls, labels)[1] if _is_numbered(labels) else labels
+    return labels
+
+
+def _is_numbered(rows: pd.Series | pd.DataFrame) -> bool:
+    return rows.index.name is None and rows.index.dtype.kind in "iu"
+
+
+def id_rows(id_map: Any) -> list[tuple[str, ...]]:
+    """The rows of an id map that is a DataFrame, a Series or a mapping."""
+    if not isinstance(id_map, pd.DataFrame | pd.Series | Mapping):
+        raise InputError("an id map is a path, a DataFrame with one protein's ids in each row, a Series or a dict")
+    frame = pd.Series(id_map).rename_axis("from").to_frame() if isinstance(id_map, Mapping) else pd.DataFrame(id_map)
+    is_id = frame.shape[1] == 1 or not _is_numbered(frame)
+    return id_groups([text_of(cell) for cell in row] for row in frame.itertuples(index=is_id))
 
 
 def frame_of(sets: Sequence[Named]) -> pd.DataFrame:
@@ -109,7 +117,7 @@ def frame_of(sets: Sequence[Named]) -> pd.DataFrame:
         facts[column]["notes"] = [note.to_json() for note in one.calls.notes]  # pandas saves `attrs` as JSON
         facts[column]["further"] = list(one.calls.further)
     frame = pd.concat(frames, axis=1)
-    frame.attrs[READ] = facts
+    frame.attrs |= {READ: facts, WRITTEN: list(frame.columns)}
     return frame
 
 
@@ -151,11 +159,7 @@ def _from_counts(counts: pd.Series) -> CallSet:
     if counts.index.nlevels > 1:
         raise InputError("the counts are of several columns together; count one column of labels")
     numbers = whole_numbers(counts.to_numpy(), "the counts").tolist()
-    totals = sums(zip(map(text_of, counts.index.get_level_values(0)), numbers, strict=True))
-    for total in [totals.pop(name) for name in list(totals) if names_total(name)]:
-        if total != totals.total():
-            raise InputError(f"the total is {total:,}, but the counts add up to {totals.total():,}")
-    return from_totals(totals)
+    return from_totals(sums(zip(map(text_of, counts.index.get_level_values(0)), numbers, strict=True)))
 
 
 def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[str] | None) -> list[Named]:
@@ -163,7 +167,7 @@ def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[s
         raise InputError(f"two columns are named '{frame.columns[frame.columns.duplicated()][0]}'")
     # A table that was read without `index_col` has its ids in a column.
     headings = [name for name in frame if id_rank(plain(str(name)))]
-    if headings and frame.index.name is None and frame.index.dtype.kind in "iu" and frame.shape[1] > 1:
+    if headings and _is_numbered(frame) and frame.shape[1] > 1:
         frame = frame.set_index(max(headings, key=lambda name: id_rank(plain(str(name)))))
     if absent := [str(name) for name in chosen or () if name not in frame]:
         raise InputError(f"there is no column {listed(absent)}; there are {listed(list(map(str, frame)))}")
@@ -197,6 +201,7 @@ def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[s
         name = read[method]["name"] if method in read else str(method)
         facts = {"format": "table", "name": name} | read.get(method, {})
         facts["notes"] = [Note(**note) for note in facts.get("notes", ())] + repeats
+        facts["numbered"] = facts.get("numbered") or _is_numbered(frame)
         facts.pop("further", None)
         try:
             calls = _from_labels(cells_of(frame, method), ids, facts)
@@ -210,7 +215,7 @@ def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[s
 
 def _without_repeats(frame: pd.DataFrame, answers: Sequence[pd.Series], cuts_ids_at: int | None) -> pd.DataFrame:
     """Drops repeats. As in a file, an id that is listed twice with the same calls counts once, unless it was cut."""
-    if frame.index.dtype.kind in "iu" and frame.index.name is None:
+    if _is_numbered(frame):
         raise InputError("the index repeats row numbers, as after `concat`; index by protein id, or reset the index")
     repeated = frame.index.duplicated()
     if cuts_ids_at:

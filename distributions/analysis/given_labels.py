@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from distributions.analysis.best import Evidence, gather
 from distributions.analysis.files import Named
-from distributions.analysis.inputs import Options, is_path, open_calls
+from distributions.analysis.inputs import Options, is_path, open_truth
 from distributions.analysis.labelled import join_labels, witnesses
 from distributions.analysis.requests import CorrectedSet
 from distributions.analysis.sheets import LOST_ORDER, UNSETTLED, ClassesOf, class_reader, refuse_absent, tidied
@@ -24,10 +24,8 @@ from predictors.domain.organisms import Organism
 from predictors.domain.registry import Registry
 from predictors.domain.schemes import Scheme
 from predictors.formats.labels import PLACEHOLDERS
-from predictors.formats.sheets import AS_DOWNLOADED, SheetRow, in_order, read_sheet
+from predictors.formats.sheets import AS_DOWNLOADED, SheetRow, holding_truth, in_order, read_sheet
 from predictors.formats.source import naming
-from predictors.formats.tables.headings import LABEL_HEADING
-from predictors.formats.tables.table import plain
 
 
 def evidence_for(members: Sequence[CorrectedSet], catalogue: Registry, options: Options) -> Evidence:
@@ -111,9 +109,8 @@ def _one_set(given: Any, name: str, own_labels: Sequence[str]) -> tuple[Named, p
         import pandas as pd
 
         given = pd.Series(given).rename(name)
-    with naming(os.fspath(given) if is_path(given) else name), open_calls(given) as sets:
-        headed = [one for one in sets if LABEL_HEADING.fullmatch(plain(one.column))]
-        one, *others = headed if len(headed) == 1 else sets
+    with naming(os.fspath(given) if is_path(given) else name), open_truth(given) as sets:
+        one, *others = holding_truth([(one.column, one) for one in sets])
         if others or not one.calls.has_ids:
             found = f", and these are {', '.join(one.column or one.name for one in sets)}" * bool(others)
             raise InputError(f"true labels are one column of classes beside the proteins' ids{found}")
@@ -127,8 +124,6 @@ def _known(
     one, table = _one_set(given, "the known labels", classes)
     slug, reader = one.calls.predictor, classes_of
     with naming(one.name):
-        if slug and not one.calls.experimental:
-            raise InputError(f"these are {one.calls.name}'s predictions, not known labels")
         if slug and scheme and slug in (catalogue := shipped(frozenset([slug]))).predictors:
             source = catalogue.predictors[slug]
             labels = catalogue.tool(source.ref(source.default_version)).label_map(scheme, organism)

@@ -16,15 +16,19 @@ from typing import Any
 from distributions.analysis.answers import Benchmark
 from distributions.analysis.files import Named, Reading, merged, read_paths
 from distributions.analysis.joins import IdMap, index_id_map
-from distributions.analysis.requests import OWN_MATRIX, CorrectedSet, Request, correct_set
+from distributions.analysis.requests import OWN_MATRIX, CorrectedSet, Request, correct_set, tool_of
 from distributions.analysis.wording import plural
 from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
+from predictors.domain.labels import listed
 from predictors.domain.matrix import Matrix, spelling
 from predictors.domain.registry import Registry
+from predictors.formats.hits import refuse_only_hits
 from predictors.formats.ids import read_id_map
 
 AUTO = "auto"
+# Under this key of `attrs`, a frame from `read` lists the columns that it came with.
+WRITTEN = "protcensus columns"
 INDEPENDENT = {"yes": True, "no": False, True: True, False: False}
 
 
@@ -43,7 +47,7 @@ class Options:
     scheme: str | None = None
     rows: Any = None
     rule: str | None = None
-    id_map: str | os.PathLike[str] | None = None
+    id_map: Any = None
     known: Any = None
     sample: Any = None
     merge: bool = False
@@ -53,7 +57,13 @@ class Options:
     @cached_property
     def indexed_id_map(self) -> IdMap:
         """The id map, read. It serves wherever proteins are joined."""
-        return index_id_map(read_id_map(Path(self.id_map).expanduser(), name=str(self.id_map)) if self.id_map else ())
+        if self.id_map is None:
+            return {}
+        if is_path(self.id_map):
+            return index_id_map(read_id_map(Path(self.id_map).expanduser(), name=str(self.id_map)))
+        from distributions.analysis.frames import id_rows
+
+        return index_id_map(id_rows(self.id_map))
 
 
 @contextmanager
@@ -67,10 +77,35 @@ def open_calls(calls: Any, reading: Reading | None = None, *, merge: bool = Fals
         yield merged(sets) if merge else sets
 
 
+@contextmanager
+def open_truth(truth: Any, reading: Reading | None = None, *, merge: bool = False) -> Iterator[list[Named]]:
+    """As `open_calls`, for true labels. A frame from `read` must not pass its calls off as those."""
+    written = getattr(truth, "attrs", {}).get(WRITTEN)
+    if written and (added := [str(name) for name in getattr(truth, "columns", ()) if name not in written]):
+        raise InputError(f"the true labels are a frame from `read`, with {listed(added)} added; give only their column")
+    with open_calls(truth, reading, merge=merge) as sets:
+        for calls in (one.calls for one in sets if one.calls.predictor and not one.calls.experimental):
+            advice = "; if you have put the true ones in their place, give that column alone, renamed" * bool(written)
+            raise InputError(f"these are {calls.name}'s predictions, not true labels{advice}", file=calls.file)
+        yield sets
+
+
 def correct_sets(sets: Sequence[Named], options: Options) -> tuple[list[CorrectedSet], Registry]:
     """Each set's result, and as much of the catalogue as they needed."""
     requests, catalogue = requests_for(sets, options)
-    return [correct_set(one, request, catalogue) for one, request in zip(sets, requests, strict=True)], catalogue
+    asked = list(zip(sets, requests, strict=True))
+    if not (options.reading and options.reading.columns):
+        asked = [(one, request) for one, request in asked if _in_its_mode(one, request, sets, catalogue)]
+    return [correct_set(one, request, catalogue) for one, request in asked], catalogue
+
+
+def _in_its_mode(one: Named, request: Request, sets: Sequence[Named], catalogue: Registry) -> bool:
+    """False for a pipeline's run of a tool in another organism's mode, if the file has that for this one too."""
+    if not (one.column and one.calls.mode):
+        return True
+    runs = [other.calls for other in sets if (other.path, other.calls.predictor) == (one.path, one.calls.predictor)]
+    tool, _ = tool_of(one.calls, Request(), catalogue)
+    return not tool or tool.mode_for(request.organism, (run.mode or "" for run in runs)) in (None, one.calls.mode)
 
 
 def requests_for(sets: Sequence[Named], options: Options) -> tuple[list[Request], Registry]:
@@ -92,7 +127,7 @@ def requests_for(sets: Sequence[Named], options: Options) -> tuple[list[Request]
         name, own = read[id(matrix)]
         # What `benchmark` returns knows the scheme that it was measured in.
         slug = options.scheme or (matrix.scheme if isinstance(matrix, Benchmark) else None)
-        scheme = catalogue.scheme(slug.lower()) if slug else None
+        scheme = catalogue.scheme(str(slug).lower()) if slug else None
         if said is not None and not (own and said in INDEPENDENT):
             raise InputError(f"--independent describes a --matrix file; say '{AUTO}' for calls that have none")
         stated = catalogue.organism(str(organism)) if organism else None
@@ -121,7 +156,9 @@ def _opened(calls: Any, reading: Reading, files: ExitStack) -> list[Named]:
     if not isinstance(calls, list | tuple) or all(is_path(part) or not isinstance(part, Iterable) for part in calls):
         from distributions.analysis.frames import sets_in
 
-        return sets_in(calls, reading.columns)
+        sets = sets_in(calls, reading.columns)
+        refuse_only_hits(sets[0].calls.proteins, reading.proteins)
+        return sets
     # Positions in separate arrays do not say which protein is which.
     sets = [
         one if is_path(part) or hasattr(part, "loc") else replace(one, calls=replace(one.calls, has_ids=False))

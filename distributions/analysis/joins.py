@@ -9,6 +9,8 @@ import numpy as np
 
 from predictors.domain.errors import InputError
 from predictors.domain.grouping import by_key
+from predictors.formats.callset import NUMBERED
+from predictors.formats.ids import counts_rows
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -115,8 +117,13 @@ def listed(table: "pa.Table", ids: Set[str], id_map: IdMap) -> np.ndarray:
 
 
 def require_overlap(joined: Match, ours: "pa.Table", theirs: "pa.Table", names: tuple[str, str]) -> None:
-    """Refuses a join that rests on a few ids, which may well have matched by accident."""
+    """Refuses a join that rests on a few ids, or on row numbers, which may well have matched by accident."""
     shared = np.count_nonzero(joined.found)
+    if _numbered_apart(joined, ours, theirs):
+        raise InputError(
+            f"{names[0]} and {names[1]} number their rows differently, so a number may not be the same protein in "
+            "both. Give both the proteins' ids or, if these numbers are ids, name their column or index 'id'"
+        )
     if shared < max(BARELY * min(len(ours), len(theirs)), 1):
         doubtful = f", and {joined.ambiguous.sum():,} more match ambiguously" if joined.ambiguous.any() else ""
         raise InputError(
@@ -124,6 +131,18 @@ def require_overlap(joined: Match, ours: "pa.Table", theirs: "pa.Table", names: 
             f"{examples(ours)}; {names[1]} has {len(theirs):,}, such as {examples(theirs)}. If these are the same "
             "proteins under other names, join them with an id map"
         )
+
+
+def _numbered_apart(joined: Match, ours: "pa.Table", theirs: "pa.Table") -> bool:
+    """Whether one side only counts its rows, as `pd.Series(y_pred)` does, and the other is no selection of those."""
+    rows = np.flatnonzero(joined.found)
+    if np.array_equal(rows, joined.places[rows]) and len(rows) in (0, len(ours), len(theirs)):
+        return False
+    return any(
+        counts_rows(one["id"].to_pylist())
+        for one, other in ((ours, theirs), (theirs, ours))
+        if one.schema.metadata == NUMBERED and not len(rows) == len(other) < len(one)
+    )
 
 
 def examples(table: "pa.Table") -> str:

@@ -25,8 +25,7 @@ ClassesOf = Callable[[str], Sequence[str] | None]
 def has_order(path: Path, worksheet: str | None = None) -> bool:
     """Whether a file is a table of proteins with the column 'order', as a sheet is."""
     with suppress(InputError):
-        # A pipe gives its bytes only once.
-        header = id_header(Source(path, sheet=worksheet).head) if path.is_file() else None
+        header = id_header(Source(path, sheet=worksheet).head)
         return header is not None and header.find("order") is not None
     return False
 

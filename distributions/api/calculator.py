@@ -12,6 +12,7 @@ from predictors.api.base import Base
 from predictors.api.fields import ItemsByName
 from predictors.api.matrices import MatrixValueSerializer
 from predictors.domain.matrix import Matrix
+from predictors.formats.matrices.totals import without_totals
 from predictors.models import Role
 
 
@@ -27,5 +28,5 @@ class CalculatorViewSet(Base):
     def create(self, request: Request) -> Response:
         """Corrects counts with a matrix, and stores nothing."""
         fields = self.body(CalculationSerializer)
-        result = correct_counts(fields["counts"], Matrix.of(**fields["matrix"])).result
+        result = correct_counts(fields["counts"], without_totals(Matrix.of(**fields["matrix"]))).result
         return Response(replace(result, matrix=None, matrix_used=None))

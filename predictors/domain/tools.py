@@ -32,6 +32,12 @@ class ToolVersion:
     def organism(self, stated: Organism | None, mode: str) -> Organism | None:
         return stated or self.mode_organisms.get(mode or self.default_mode)
 
+    def mode_for(self, organism: Organism | None, modes: Iterable[str]) -> str | None:
+        """Of the modes that a pipeline ran it in, as InterProScan runs SignalP in all, the one for this organism."""
+        made_for = {mode: self.mode_organisms[mode].slug for mode in modes if mode in self.mode_organisms}
+        suiting = [mode for mode, slug in made_for.items() if organism and organism.within([slug])]
+        return suiting[0] if len(suiting) == 1 else None
+
     def schemes_for(self, organism: Organism | None) -> list[Scheme]:
         return [scheme for scheme in self.schemes if scheme.suits(organism) and self._holds(scheme, organism)]
 

@@ -29,16 +29,13 @@ class _Member(NamedTuple):
 
 
 def is_archive(path: Path) -> bool:
-    with naming(str(path)):
-        if path.is_fifo():
+    with naming(str(path)), path.open("rb") as file:
+        if starts_with(file, ZIP, EMPTY_ZIP):
+            return not is_workbook(file)
+        try:
+            return unzipped(file).read(tarfile.BLOCKSIZE)[257:263] in (b"ustar\0", b"ustar ")
+        except DAMAGE:
             return False
-        with path.open("rb") as file:
-            if starts_with(file, ZIP, EMPTY_ZIP):
-                return not is_workbook(file)
-            try:
-                return unzipped(file).read(tarfile.BLOCKSIZE)[257:263] in (b"ustar\0", b"ustar ")
-            except DAMAGE:
-                return False
 
 
 def unpack(path: Path, *, name: str, limits: Limits = DEFAULT_LIMITS) -> Iterator[tuple[str, Iterator[bytes]]]:

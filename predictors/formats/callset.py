@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 PLACEHOLDER_NOTE = "no-call-words"
 FACTS = ("format", "name", "predictor", "version", "mode", "experimental", "file")
+# The metadata of a table whose set is `numbered`.
+NUMBERED = {b"numbered": b"yes"}
 
 
 class LabelTotals(TypedDict):
@@ -43,6 +45,7 @@ class CallSet:
     mode: str | None = None
     experimental: bool = False
     has_ids: bool = True
+    numbered: bool = False  # the ids are numbers under no heading, as R and pandas give to rows
     file: str | None = None
     cuts_ids_at: int | None = None
     placeholders: dict[str, int] = field(default_factory=dict)  # words such as NA that were read as no call
@@ -154,7 +157,7 @@ class CallSet:
     def table(self) -> "pa.Table":
         from predictors.formats import storage
 
-        return storage.as_table(self.batches())
+        return storage.as_table(self.batches()).replace_schema_metadata(NUMBERED if self.numbered else None)
 
     def write(self, file: Path | BinaryIO) -> None:
         from predictors.formats import storage

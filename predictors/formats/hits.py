@@ -12,6 +12,8 @@ from predictors.formats.reader import Chunk, RunFacts
 # The proteins that were run: their FASTA file or a list of their ids, or only their number.
 Proteins = Path | int
 UNLISTED_NOTE = "only-hits"
+THE_LIST = "the list of the proteins that were run"
+NEARLY_ALL = 0.95
 
 
 def proteins_given(given: object) -> Proteins | None:
@@ -20,6 +22,16 @@ def proteins_given(given: object) -> Proteins | None:
         return None
     text = str(given)
     return int(text.replace(",", "")) if re.fullmatch(r"[0-9]{1,15}|[0-9]{1,3}(?:,[0-9]{3})+", text) else Path(text)
+
+
+def refuse_only_hits(listed: int, proteins: Proteins | None) -> None:
+    """Refuses a plain table that lacks many of the proteins that were run. It does not say what those are called."""
+    run = len(set(read_ids(proteins, name=THE_LIST))) if isinstance(proteins, Path) else proteins or 0
+    if listed < NEARLY_ALL * run:
+        raise InputError(
+            f"the table has {listed:,} of the {run:,} proteins that were run, and only a tool's own output says what "
+            "the others are. Add them to the table with their label or, if it is not a list of hits, drop --proteins"
+        )
 
 
 def with_unlisted(chunks: Iterable[Chunk], run: RunFacts, proteins: Proteins | None) -> Iterator[Chunk]:
@@ -42,4 +54,4 @@ def with_unlisted(chunks: Iterable[Chunk], run: RunFacts, proteins: Proteins | N
     if run.unlisted and isinstance(proteins, Path):
         from predictors.formats.negatives import negatives
 
-        yield negatives(listed, read_ids(proteins, name="the list of the proteins that were run"), run)
+        yield negatives(listed, read_ids(proteins, name=THE_LIST), run)

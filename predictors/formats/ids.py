@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from predictors.domain.errors import InputError
@@ -81,10 +82,18 @@ def read_ids(path: Path | bytes, *, name: str | None = None) -> list[str]:
             ids = [id for id in ids if not id_rank(plain(id))]
         else:
             column, rows = _id_rows(source)
+            _refuse_mask([plain(row[1 - column]) for row in rows if len(row) == 2])
             ids = [row[column] for row in rows]
         if not (ids := list(filter(None, map(str.strip, ids)))):
             raise InputError("the file lists no ids")
         return ids
+
+
+def _refuse_mask(beside: Sequence[str]) -> None:
+    """Refuses a table whose only other column says yes or no. Its first cell may be a heading."""
+    for answers in ({"true", "false"}, {"yes", "no"}, {"1", "0"}):
+        if answers <= set(beside) and {*answers, "", "na"}.issuperset(beside[1:]):
+            raise InputError("the file says yes of some ids and no of others; keep only the rows that count")
 
 
 def read_id_list(path: Path | bytes, *, name: str | None = None) -> set[str]:
@@ -99,14 +108,22 @@ def read_id_map(path: Path, *, name: str | None = None) -> list[tuple[str, ...]]
     """For each row, the ids that name one protein."""
     with naming(name or path.name):
         _, rows = _id_rows(Source(path))
-        named = (
-            tuple(dict.fromkeys(accession(id) for cell in row for id in re.split(r"[;,]", cell) if _is_id(id)))
-            for row in rows
-        )
-        groups = [ids for ids in named if len(ids) > 1]
-        if not groups:
-            raise InputError("an id map needs rows with two or more ids of one protein, each in its own column")
-        return groups
+        # R and pandas number the rows, and such a number could pass for an Entrez id.
+        numbered = counts_rows([row[0] for row in rows]) and all(len(row) > 2 for row in rows)
+        return id_groups(row[numbered:] for row in rows)
+
+
+def counts_rows(ids: Sequence[str]) -> bool:
+    """Whether these ids only count the rows, from 0 or 1."""
+    return any(all(id == str(number) for number, id in enumerate(ids, first)) for first in (0, 1))
+
+
+def id_groups(rows: Iterable[Sequence[str]]) -> list[tuple[str, ...]]:
+    """The ids in each row of cells that has several."""
+    named = ([accession(id) for cell in row for id in re.split(r"[;,]", cell) if _is_id(id)] for row in rows)
+    if not (groups := [tuple(dict.fromkeys(ids)) for ids in named if len(set(ids)) > 1]):
+        raise InputError("an id map needs rows with two or more ids of one protein, each in its own column")
+    return groups
 
 
 def _is_id(text: str) -> bool:

@@ -40,6 +40,11 @@ def with_all_labels(cells: str) -> Call:
     main, _, every = cells.partition(BESIDE)
     first, rest = cell_call(main), cell_call(every)
     if first.label and rest.label:
+        if spelling(first.label) not in map(spelling, every.split("|")):
+            raise InputError(
+                f"the main label {shown(main)} is not among the protein's labels, {shown(every)}; if you have changed "
+                "one of the two columns, drop the other"
+            )
         return cell_call(f"{main}|{every}")
     return first if first.labels or rest.label else rest
 

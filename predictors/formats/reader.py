@@ -82,6 +82,7 @@ class RunFacts:
     version: str | None = None
     mode: str | None = None
     experimental: bool = False
+    numbered: bool = False
     cuts_ids_at: int | None = None
     notes: list[Note] = field(default_factory=list)
 

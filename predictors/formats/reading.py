@@ -12,12 +12,12 @@ from predictors.domain.errors import InputError
 from predictors.domain.grouping import sums
 from predictors.domain.matrix import spelling
 from predictors.formats.callset import CallSet
-from predictors.formats.hits import Proteins, with_unlisted
+from predictors.formats.hits import Proteins, refuse_only_hits, with_unlisted
 from predictors.formats.labels import added_up, cell_call, is_topology
 from predictors.formats.limits import DEFAULT_LIMITS, Limits
 from predictors.formats.reader import Chunk, MadeBy, Reader, RunFacts
 from predictors.formats.source import Source, naming
-from predictors.formats.tables.table import shown
+from predictors.formats.tables.table import names_total, shown
 
 GROUP = "protcensus.readers"
 
@@ -64,6 +64,8 @@ def read_file(
             raise InputError(f"columns were chosen, but this is a {reader.name} file, not a table of several methods")
         if run.made_by:
             sets = _chosen([one for one in sets if one.label_counts], columns)
+        if (run.methods and not run.made_by) or isinstance(content, Mapping):
+            refuse_only_hits(sets[0].proteins, proteins)
         return list(map(with_topology, sets))
 
 
@@ -71,7 +73,9 @@ def from_totals(totals: Mapping[str, int], *, format: str = "counts", name: str 
     """A set with no rows, from each label's count."""
     if negative := [label for label, count in totals.items() if count < 0]:
         raise InputError(f"the count for {shown(negative[0])} is negative")
-    written = sums((cell_call(label), count) for label, count in totals.items())
+    written = sums((cell_call(label), count) for label, count in totals.items() if not names_total(label))
+    for total in (count for label, count in totals.items() if names_total(label) and count != written.total()):
+        raise InputError(f"the total is {total:,}, but the counts add up to {written.total():,}")
     return with_topology(CallSet.counted(added_up(written), has_ids=False, format=format, name=name, **facts))
 
 
@@ -106,7 +110,7 @@ def _from_chunks(
             counts[run.unlisted[method]] += _unlisted(proteins, counts.total(), source.limits)
             sets.append(CallSet.counted(+counts, has_ids=False, **facts))
         else:
-            sets.append(collected.calls(method, cuts_ids_at=run.cuts_ids_at, **facts))
+            sets.append(collected.calls(method, cuts_ids_at=run.cuts_ids_at, numbered=run.numbered, **facts))
     return sets
 
 

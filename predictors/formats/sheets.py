@@ -3,17 +3,19 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from predictors.domain.errors import InputError
 from predictors.formats.ids import id_column, id_header
+from predictors.formats.matrices.orientation import axis_named
 from predictors.formats.source import Source, naming
 from predictors.formats.tables.headings import LABEL_HEADING
-from predictors.formats.tables.table import Header, all_lines, shown
+from predictors.formats.tables.table import Header, all_lines, plain, shown
 
 HEADINGS = ("id", "class", "order")
 # A shared sheet repeats each class here, so that an upload changes only the rows that were edited.
 AS_DOWNLOADED = "as downloaded"
+Column = TypeVar("Column")
 MAX_ROWS = 1_000_000
 NUMBER = re.compile(r"(?i)[0-9]+(\.[0-9]*)?(e\+?[0-9]+)?")
 
@@ -67,11 +69,15 @@ def read_sheet(path: Path, *, name: str | None = None, whole: bool = False) -> l
         return in_order(rows, whole=whole and order is not None)
 
 
+def holding_truth(columns: Sequence[tuple[str, Column]]) -> list[Column]:
+    """Of a table's columns, each after its heading, those that may hold its true labels."""
+    ours = [column for name, column in columns if plain(name) == "class"]
+    likely = [one for name, one in columns if axis_named(name) == "observed" or LABEL_HEADING.fullmatch(plain(name))]
+    return ours or likely or [column for _, column in columns]
+
+
 def _label_column(header: Header, taken: Sequence[int | None]) -> int:
-    names = {at: header.headings[at] for at, name in enumerate(header.names) if name and at not in taken}
-    ours = [column for column, name in names.items() if name == "class"]
-    likely = [column for column, name in names.items() if name == "truth" or LABEL_HEADING.fullmatch(name)]
-    found = ours or likely or list(names)
+    found = holding_truth([(name, at) for at, name in enumerate(header.names) if name and at not in taken])
     if len(found) != 1:
         raise InputError("head exactly one column 'class': the one with the checked classes", line=header.line)
     return found[0]

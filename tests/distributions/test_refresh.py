@@ -49,6 +49,10 @@ def test_the_service_and_the_calculator_give_the_same_numbers(lab, viewer):
 
 
 def test_the_calculator_refuses_a_label_that_the_matrix_lacks(viewer):
+    names, rows = ["membrane", "other", "All"], [[4950, 1500, 6450], [50, 13500, 13550], [5000, 15000, 20000]]
+    counts, margins = {"other": 13550, "membrane": 6450}, {"predicted": names, "observed": names, "counts": rows}
+    plain = viewer.create("correct/", matrix=PAPER, counts=counts)
+    assert viewer.create("correct/", matrix=margins, counts=counts | {"total": 20000}) == plain
     response = viewer.post("correct/", matrix=PAPER, counts={"other": 13550, "membrame": 6450})
     assert response.status_code == 400 and "membrame" in response.json()["detail"]
 

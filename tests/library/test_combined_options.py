@@ -1,6 +1,8 @@
 """Options used together give one answer in Python and in the command, or are refused with their cause."""
 
+import os
 import shutil
+from threading import Thread
 
 import pandas as pd
 import pytest
@@ -127,7 +129,7 @@ def test_a_rule_does_not_merge_tables_of_different_modes(tmp_path):
         protcensus.correct(files, rule="signalp = SP", version="signalp@4.1", mode=["eukarya", "gram-positive"])
 
 
-def test_a_rule_on_several_modes_of_signalp_says_how_to_name_one(tmp_path):
+def test_of_several_modes_of_signalp_the_one_for_the_organism_counts(tmp_path):
     hits = {("TMHMM", "TMhelix"): 4, ("SignalP_EUK", "SignalP-noTM"): 5, ("SignalP_GRAM_POSITIVE", "SignalP-TM"): 7}
     rows = [
         f"P{n}\t{'a' * 32}\t100\t{analysis}\t{feature}\tdesc\t1\t20\t-\tT\t01-01-2025"
@@ -136,7 +138,23 @@ def test_a_rule_on_several_modes_of_signalp_says_how_to_name_one(tmp_path):
         if n % step == 0
     ]
     fasta = write(tmp_path, "run.fasta", *(f">P{n}\nMK" for n in range(300)))
-    arguments = "correct", write(tmp_path, "scan.tsv", *rows), "--proteins", fasta, *HUMAN, "--rule"
-    cause = " ".join(refusal(*arguments, SECRETED).split())
+    arguments = "correct", write(tmp_path, "scan.tsv", *rows), "--proteins", fasta
+    cause = " ".join(refusal(*arguments, "--rule", SECRETED).split())
     assert "several modes" in cause and "'SignalP_EUK' for eukarya" in cause
-    assert len(answer(*arguments, SECRETED.replace("signalp", "SignalP_EUK"))["rule"]["ids"]) == 45
+    assert len(answer(*arguments, "--rule", SECRETED.replace("signalp", "SignalP_EUK"))["rule"]["ids"]) == 45
+    assert len(answer(*arguments, *HUMAN, "--rule", SECRETED)["rule"]["ids"]) == 45
+
+    def modes(*options):
+        return {result["mode"] for result in answer(*arguments, *options)["results"]} - {""}
+
+    assert modes() == {"eukarya", "gram-positive"}
+    assert (modes(*HUMAN), modes("--organism", "b-subtilis")) == ({"eukarya"}, {"gram-positive"})
+
+
+def test_totals_that_come_twice_through_pipes_count_once(tmp_path):
+    pipes = [tmp_path / "first", tmp_path / "second"]
+    for pipe in pipes:
+        os.mkfifo(pipe)
+        Thread(target=pipe.write_text, args=["class,count\nmembrane,300\nother,700\n"], daemon=True).start()
+    (result,) = answer("correct", *pipes, "--merge")["results"]
+    assert result["proteins"] == 1000 and "repeated-file" in [note["code"] for note in result["notes"]]

@@ -126,9 +126,11 @@ def _named(name: str, members: Sequence[Member]) -> tuple[CallSet, list[LabelMap
     if len(found) > 1 and not (first.tool and all(one.tool and one.tool.ref == first.tool.ref for one in found)):
         raise InputError(f"'{name}' in the rule could be any of {listed([one.source.name for one in found])}")
     modes = {one.source.column: one.source.calls.mode for one in found if one.source.column and one.source.calls.mode}
-    if len(set(modes.values())) > 1:
-        choices = " or ".join(f"'{column}' for {mode}" for column, mode in modes.items())
-        raise InputError(f"the calls have '{name}' in several modes; in the rule, write {choices} in its place")
+    if first.tool and len(set(modes.values())) > 1:
+        if not (mode := first.tool.mode_for(first.request.organism, modes.values())):
+            choices = " or ".join(f"'{column}' for {mode}" for column, mode in modes.items())
+            raise InputError(f"the calls have '{name}' in several modes; give the organism, or write {choices}")
+        found = [one for one in found if one.source.calls.mode == mode]
     calls = merge([one.source.calls for one in found])
     if not calls.has_ids:
         raise InputError("a rule needs each protein's call, and these are only totals", file=calls.file)

@@ -73,14 +73,12 @@ class Original:
         organism = registry.organism(
             own or (registry.find_organism(self.upload.organism) if self.upload.organism else None)
         )
-        made_for = registry.tools[part.version_id].mode_organisms
-        suiting = [mode for mode in modes if organism and mode in made_for and organism.within([made_for[mode].slug])]
-        if len(suiting) != 1:
+        if not (mode := registry.tools[part.version_id].mode_for(organism, modes)):
             raise InputError(
                 f"the file has {part.version} in several modes ({', '.join(modes)}); state the proteome's organism, "
                 "or choose one with `columns`"
             )
-        return part.mode in suiting
+        return part.mode == mode
 
     def _part(self, calls: CallSet, registry: Snapshot) -> Part:
         upload = self.upload

@@ -35,14 +35,14 @@ def cells_of(text: str) -> tuple[str, list[Row]]:
 
 def find_grid(delimiter: str, rows: list[Row]) -> Grid:
     """The header is the row with a backslash in its corner, or else the one above the first counts."""
-    first = next((at for at, row in enumerate(rows) if is_data(row.cells) and not _is_corner(row.cells)), 0)
+    first = next((at for at, row in enumerate(rows) if is_data(row.cells) and not _is_header(rows[at:])), 0)
     if not first:
         raise InputError(
             "no matrix was found: it needs a row with 'predicted\\observed' and the classes' names, then for each "
             "class its name and its counts"
         )
     corner = first - 1
-    while corner and _has_numbers(rows[corner].cells) and not _is_corner(rows[corner].cells):
+    while corner and _has_numbers(rows[corner].cells) and not _is_header(rows[corner:]):
         corner -= 1  # a row with a fault in it still belongs to the body, where the fault is reported
     header = rows[corner]
     last = max(at for at, row in enumerate(rows) if at == first or _is_row(row.cells, header.cells))
@@ -76,6 +76,12 @@ def _has_numbers(cells: Sequence[str]) -> bool:
 
 def _is_corner(cells: Sequence[str]) -> bool:
     return sum(map(bool, cells)) > 2 and "\\" in next(cell for cell in cells if cell)
+
+
+def _is_header(rows: Sequence[Row]) -> bool:
+    """Whether the first row names the columns, even if by numbers: it has a corner, or the next rows' names."""
+    names = rows[0].cells[1:]
+    return _is_corner(rows[0].cells) or (len(names) > 1 and names == [row.cells[0] for row in rows[1 : len(names) + 1]])
 
 
 def _is_row(cells: Sequence[str], header: Sequence[str]) -> bool:

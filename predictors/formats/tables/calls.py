@@ -63,6 +63,7 @@ def _read(source: Source, header: Header, run: RunFacts) -> Iterator[Chunk]:
         ]
 
     numbers = None if header.names[0] or has_row_names(header) else 0  # pandas and R number the rows
+    run.numbered = ids == numbers
     needed = [*columns, *beside.values(), *further]
     return ProteinRows(header, ids, needed, calls, _alias_columns(header), unread=numbers).chunks(source)
 

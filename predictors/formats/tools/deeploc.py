@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import lru_cache
 
 from predictors.domain.errors import InputError
+from predictors.domain.grouping import sums
 from predictors.domain.matrix import spelling
 from predictors.domain.notes import Note
 from predictors.formats.ids import id_column
@@ -25,6 +26,8 @@ LABELS = {
 MEMBRANE_TYPES = {plain(label): label for label in ("Peripheral", "Transmembrane", "Lipid anchor", "Soluble")}
 MEMBRANE_SCHEME = "membrane-association"
 NO_SCORES = Note("no-scores", "Without DeepLoc's scores, a protein with several locations counts under the first.")
+# With scores, so many proteins with several locations would hardly all have the first as their best.
+TELLING = 10
 _CALLED = ("localizations", "location", "localization")
 
 
@@ -77,6 +80,15 @@ def is_its_column(heading: str, cells: Iterable[str]) -> bool:
     """Whether a column of a plain table holds DeepLoc 2's calls, whose order says nothing of which is the best."""
     labels = {plain(label) for cell in set(cells) for label in cell.split("|") if spelling(label) not in PLACEHOLDERS}
     return "localizations" in plain(heading) and bool(labels) and labels <= LABELS.keys()
+
+
+def unscored(ref: str, label_counts: Mapping[str, int], combination_counts: Mapping[str, int]) -> list[Note]:
+    """`NO_SCORES`, if DeepLoc 2's calls have come by another route, each under the location that it lists first."""
+    cells = [(set(map(plain, cell.split("|"))), count) for cell, count in combination_counts.items()]
+    if not ref.startswith("deeploc@2") or sum(count for labels, count in cells if len(labels) > 1) < TELLING:
+        return []
+    firsts = sums((next((name for name in LABELS if name in labels), ""), count) for labels, count in cells)
+    return [NO_SCORES] * (firsts == sums((plain(label), count) for label, count in label_counts.items()))
 
 
 def _columns(header: Header, labels: Mapping[str, str]) -> dict[str, int]:

@@ -66,7 +66,7 @@ def test_hits_are_refused_unless_the_proteins_that_were_run_fit(refusal, saved, 
 
 
 def test_a_file_that_lists_every_protein_takes_no_others(read):
-    assert read("id,location\nP1,Nucleus\n", proteins=6).proteins == 1
+    assert read("id,location\n" + "".join(f"P{n},Nucleus\n" for n in range(99)), proteins=100).proteins == 99
 
 
 def test_the_command_takes_a_fasta_file_or_a_number(saved):
