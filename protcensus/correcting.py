@@ -15,10 +15,11 @@ from distributions.analysis.correcting import correct_and_compare
 from distributions.analysis.files import Reading
 from distributions.analysis.frames import beside_array
 from distributions.analysis.inputs import Options
+from distributions.analysis.methods_text import comparison_methods
 from distributions.analysis.summary import summarise, summarise_comparison
 from distributions.analysis.tidy import distance_rows, share_rows
 from distributions.charts import Figure, Table
-from distributions.charts.exports import charts_of, methods_of
+from distributions.charts.exports import charts_of
 from predictors.domain.errors import InputError
 from predictors.formats.hits import proteins_given
 
@@ -50,7 +51,7 @@ class Comparison(answers.Comparison):
 
     def methods_text(self) -> str:
         """Paragraphs for a paper's methods section, with their references."""
-        return methods_of(self)
+        return comparison_methods(self)
 
     def __repr__(self) -> str:
         return "\n".join(map(fill, self._summary()))

@@ -2,9 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from importlib.metadata import version
-from types import MappingProxyType
 
 from distributions.analysis.answers import Comparison, LabelsUsed, MatrixUsed, Result, StoredResult
 from distributions.analysis.caveats import caveats_of
@@ -39,23 +38,13 @@ INDEPENDENCE = {
 }
 LABEL_NOTES = ("known-as-benchmark", "labels-disagree", "labels-unused", "one-predictor", "sample-unmatched")
 DOI = re.compile(r"(?:doi:|https?://doi\.org/)(10\.[^\s;,]*[^\s;,.])")
-NONE: Mapping[str, str] = MappingProxyType({})
 
 
-def result_methods(result: Result, *, proteome: str = "", ensembles: Mapping[str, str] = NONE) -> str:
-    """A paper's methods text for one result.
-
-    `ensembles` say what each ensemble is, by its result's name, such as 'a weighted vote of A, B and C'.
-    """
-    return comparison_methods(Comparison(results=[result]), result.default, proteome=proteome, ensembles=ensembles)
-
-
-def comparison_methods(
-    comparison: Comparison, estimate: str = "robust", *, proteome: str = "", ensembles: Mapping[str, str] = NONE
-) -> str:
-    """Paragraphs on the results, and on how they were corrected, combined and compared."""
+def comparison_methods(comparison: Comparison, estimate: str = "robust", proteome: str = "") -> str:
+    """A paper's paragraphs on the results, and on how they were corrected, combined and compared."""
+    comparison = comparison.answered
     return with_references(
-        describe(*comparison.results, proteome=proteome, ensembles=ensembles),
+        describe(*comparison.results, proteome=proteome),
         explain(comparison.results, estimate, last=not comparison.labels),
         " ".join([*_combined(comparison), *_compared(comparison)]),
     )
@@ -68,7 +57,7 @@ def with_references(*paragraphs: str) -> str:
     return "\n".join([f"{text}\n\nReferences", *cited]) if cited else text
 
 
-def describe(*results: Result, proteome: str = "", ensembles: Mapping[str, str] = NONE) -> str:
+def describe(*results: Result, proteome: str = "") -> str:
     """A paragraph on the results' calls, matrices and caveats. What holds for several of them is said once."""
     titles, tools = titles_of(results), defaultdict(list)
     for result in results:
@@ -79,7 +68,6 @@ def describe(*results: Result, proteome: str = "", ensembles: Mapping[str, str] 
         tool = (result.title or result.name) + f" ({details})" * bool(details)
         tools[f"Classes for {proteins} proteins{f' of {proteome}' * bool(proteome)} were {how}"].append(tool)
     sentences = [f"{opening} {series(named, len(named))}." for opening, named in tools.items()]
-    sentences += [f"{titles[name]} is {meaning}." for name, meaning in ensembles.items()]
     if uncalled := [
         f"{one.uncalled:,}" + f" by {titles[one.name]}" * (len(results) > 1) for one in results if one.uncalled
     ]:

@@ -1,7 +1,7 @@
 """How numbers, estimates and results are put in words, wherever they are shown."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from distributions.analysis.answers import LabelsUsed, Result, Share
 
@@ -55,8 +55,13 @@ def shares_title(estimate: str) -> str:
 
 def titles_of(results: Sequence[Result]) -> dict[str, str]:
     """Each result's title, by its name. Results that share a title, such as two runs of one tool, keep their names."""
-    times = Counter(result.title for result in results)
-    return {one.name: one.title if one.title and times[one.title] == 1 else one.name for one in results}
+    return titles_or_keys({one.name: one.title for one in results})
+
+
+def titles_or_keys(titles: Mapping[str, str]) -> dict[str, str]:
+    """Each key's title, or the key itself where that is empty or another's too."""
+    times = Counter(titles.values())
+    return {key: title if title and times[title] == 1 else key for key, title in titles.items()}
 
 
 def marked(title: str, result: Result, estimate: str) -> str:

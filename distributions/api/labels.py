@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -12,10 +11,9 @@ from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from distributions.api.sets import A_FILE, FileQuery
-from distributions.charts.exports import files_of
+from distributions.api.sets import download
+from distributions.charts.exports import Files, files_of
 from distributions.models import BestEstimate, KnownReference, Proteome, Sheet
-from distributions.services.downloads import file_response
 from distributions.services.labels import sheets
 from distributions.services.labels.known import add_known, remove_known
 from distributions.services.results.best import as_comparison, stored_best
@@ -29,18 +27,17 @@ from predictors.formats.sheets import SheetRow, read_sheet
 from predictors.models import EVER, Role, Version
 
 
+def _files(row: BestEstimate, **query: Any) -> Files:
+    return files_of(as_comparison(row, **query), proteome=row.proteome.name)
+
+
 class BestEstimateViewSet(Base):
     queryset = BestEstimate.objects.select_related("event")
     retrieve = get(stored_best, AsOf, "A stored best estimate. Its id is permanent.")
+    download = download(_files, AsOf, "this estimate")
 
     def get_queryset(self) -> QuerySet[BestEstimate]:
         return self.queryset.filter(created__lte=self.as_of or EVER)
-
-    @extend_schema(parameters=[AsOf, FileQuery], responses=A_FILE)
-    @action(detail=True)
-    def download(self, request: Request, pk: str) -> HttpResponseBase:
-        """Its table, its figure or its methods text."""
-        return file_response(files_of(as_comparison(self.get_object(), self.as_of)), self.query(FileQuery)["file"])
 
 
 class SheetSerializer(NamingSerializer):

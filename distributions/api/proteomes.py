@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.http import HttpResponseBase
 from django_filters import CharFilter
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -13,12 +12,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from distributions.api.reports.queries import DistancesQuery
-from distributions.api.sets import A_FILE, FileQuery
-from distributions.charts.exports import files_of
+from distributions.api.sets import download
+from distributions.charts.exports import Files, files_of
 from distributions.models import Pin, Proteome
-from distributions.services.downloads import file_response
 from distributions.services.proteomes import delete_proteome, pin_matrix, save_proteome, set_id_map, unpin
-from distributions.services.reports.ensembles import ensembles_described
 from distributions.services.results.comparisons import compare_proteome
 from distributions.services.results.stored import Waiting
 from predictors.api.actions import get
@@ -61,6 +58,15 @@ class IdMapSerializer(serializers.Serializer):
     file = serializers.FileField(help_text="A table in which each row holds the ids of one protein.")
 
 
+def _files(proteome: Proteome, **choices: Any) -> Files:
+    compared = compare_proteome(proteome, **choices)
+    if compared.waiting and not compared.results:
+        raise Waiting(compared.waiting[0].problem)
+    if not compared.results:
+        raise NotFound("no predictor has such a result here; to have a reference's, name it in `versions`")
+    return files_of(compared, choices["method"], proteome.name)
+
+
 class ProteomeViewSet(Editable):
     queryset = Proteome.objects.select_related("organism")
     serializer_class = ProteomeSerializer
@@ -70,6 +76,7 @@ class ProteomeViewSet(Editable):
     comparison = get(
         compare_proteome, ComparisonQuery, "Methods side by side: by default, each predictor's newest version."
     )
+    download = download(_files, ComparisonQuery, "the comparison")
 
     def past_rows(self, past: Past) -> list[Proteome]:
         return [row for row in super().past_rows(past) if not row.removed]
@@ -79,20 +86,6 @@ class ProteomeViewSet(Editable):
 
     def perform_destroy(self, instance: Proteome) -> None:
         delete_proteome(instance, actor=self.actor)
-
-    @extend_schema(parameters=[ComparisonQuery, FileQuery], responses=A_FILE)
-    @action(detail=True)
-    def download(self, request: Request, slug: str) -> HttpResponseBase:
-        """One of the files that `protcensus correct --out` writes, for the comparison."""
-        choices = self.query(ComparisonQuery)
-        compared = compare_proteome(proteome := self.get_object(), **choices)
-        if compared.waiting and not compared.results:
-            raise Waiting(compared.waiting[0].problem)
-        if not compared.results:
-            raise NotFound("no predictor has such a result here; to have a reference's, name it in `versions`")
-        ensembles = ensembles_described(compared.results)
-        files = files_of(compared, choices["method"], proteome=proteome.name, ensembles=ensembles)
-        return file_response(files, self.query(FileQuery)["file"])
 
     @extend_schema(request=IdMapSerializer)
     @action(detail=True, methods=["post"], url_path="id-map", parser_classes=[MultiPartParser])

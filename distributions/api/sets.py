@@ -1,11 +1,11 @@
 """Prediction sets, with their results and their calls."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
 import msgspec
 from django.db.models import Prefetch, QuerySet
-from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -14,13 +14,12 @@ from rest_framework.response import Response
 
 from distributions.analysis.answers import Comparison, StoredResult
 from distributions.api.repairs import Destination, Repaired, carried_out
-from distributions.charts.exports import files_of
+from distributions.charts.exports import Files, files_of
 from distributions.models import PredictionSet, Upload
 from distributions.services.downloads import calls_csv, file_response
-from distributions.services.reports.ensembles import ensembles_described
 from distributions.services.results.selection import main_results, result_of
 from distributions.services.uploads import repairs
-from predictors.api.actions import get
+from predictors.api.actions import Call, get
 from predictors.api.base import AsOf, NamingSerializer, Readable, Reason
 from predictors.api.fields import id_field
 from predictors.api.filters import StatusFilter, filters
@@ -45,6 +44,21 @@ class SetsQuery(AsOf):
 
 class FileQuery(serializers.Serializer):
     file = serializers.CharField(help_text="Such as shares.svg, shares.pdf, shares.csv or methods.txt.")
+
+
+def download(files: Callable[..., Files], query: type[serializers.Serializer], of: str) -> Call:
+    """The call that answers with one of `files(row, **query)`."""
+
+    def answer(view: Any) -> object:
+        return file_response(files(view.get_object(), **view.query(query)), view.query(FileQuery)["file"])
+
+    text = f"One of the files that `protcensus correct --out` writes, for {of}."
+    return Call(answer, text, {"parameters": [query, FileQuery], "responses": A_FILE})
+
+
+def _files(row: PredictionSet, **query: Any) -> Files:
+    result = result_of(row, **query)
+    return files_of(Comparison(classes=list(result.shares), results=[result]), proteome=row.proteome.name)
 
 
 class PredictionSetSerializer(NamingSerializer):
@@ -75,6 +89,7 @@ class PredictionSetViewSet(Readable):
     )
     result = get(result_of, ResultQuery, "Raw and corrected shares, with the matrix that was used.")
     calls = get(calls_csv, ResultQuery, "Every protein with its class, and then the tool's own labels.", "text/csv")
+    download = download(_files, ResultQuery, "this set's result")
 
     def held_at(self, moment: datetime) -> QuerySet:
         uploads = Prefetch("uploads", Upload.objects.filter(ended__lte=moment))
@@ -85,15 +100,6 @@ class PredictionSetViewSet(Readable):
     def results(self, request: Request) -> Response:
         """The `result` of several sets at once. Those that are not current, or have none yet, are left out."""
         return Response(Results(main_results(self.query(SetsQuery)["ids"], self.as_of)))
-
-    @extend_schema(parameters=[ResultQuery, FileQuery], responses=A_FILE)
-    @action(detail=True)
-    def download(self, request: Request, pk: str) -> HttpResponseBase:
-        """One of the files that `protcensus correct --out` writes, for this set's result."""
-        result = result_of(self.get_object(), **self.query(ResultQuery))
-        alone = Comparison(classes=list(result.shares), results=[result])
-        files = files_of(alone, proteome=self.get_object().proteome.name, ensembles=ensembles_described([result]))
-        return file_response(files, self.query(FileQuery)["file"])
 
     @extend_schema(request=Reason)
     @action(detail=True, methods=["post"])

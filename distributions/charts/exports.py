@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
 
 import msgspec
 from msgspec.structs import astuple
@@ -29,18 +28,13 @@ def charts_of(comparison: Comparison, estimate: str = "robust") -> list[Chart]:
     return [*share_charts(asked, estimate), *distance_charts(asked, estimate)]
 
 
-def methods_of(comparison: Comparison, estimate: str = "robust", **about: Any) -> str:
-    """The methods text. `about` may name the `proteome` and describe its `ensembles`."""
-    asked = comparison.answered
-    return comparison_methods(asked, asked.only_result.default if asked.only_result else estimate, **about)
-
-
-def files_of(comparison: Comparison, estimate: str = "robust", **about: Any) -> Files:
+def files_of(comparison: Comparison, estimate: str = "robust", proteome: str = "") -> Files:
     """The tidy tables, the methods text, the JSON, and each figure as SVG and PDF."""
+    drawn = "robust" if comparison.answered.only_result else estimate
     files: Files = {
         "shares.csv": lambda: csv_text(share_rows(comparison)).encode(),
         "distances.csv": lambda: csv_text(distance_rows(comparison)).encode(),
-        "methods.txt": lambda: f"{methods_of(comparison, estimate, **about)}\n".encode(),
+        "methods.txt": lambda: f"{comparison_methods(comparison, drawn, proteome)}\n".encode(),
         "comparison.json": lambda: msgspec.json.format(msgspec.json.encode(comparison)) + b"\n",
     }
     if rule := comparison.rule:

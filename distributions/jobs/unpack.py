@@ -1,5 +1,6 @@
 """Turns an archive into an upload for each of its files, all or none."""
 
+from functools import partial
 from pathlib import PurePosixPath
 
 from distributions.models import Job, Upload
@@ -24,11 +25,7 @@ def run(job: Job) -> Commit:
                 target.writelines(pieces)
             inherited = {"archive": archive, "owner_id": archive.owner_id, "mends_id": archive.mends_id}
             members.append(Upload(filename=storable(name), file=store(scratch, temporary=True), **inherited))
-
-    def commit() -> None:
-        _end(archive, members, Upload.Step.UNPACKED)
-
-    return commit
+    return partial(_end, archive, members, Upload.Step.UNPACKED)
 
 
 def fail(job: Job, error: str) -> None:

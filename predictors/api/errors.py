@@ -36,20 +36,20 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
         return Response({"detail": str(error)}, 400)
     if isinstance(error, django_errors.ValidationError | exceptions.ValidationError):
         fields = as_serializer_error(error)
-        return Response({"detail": " ".join(_causes(fields)), "fields": fields}, 400)
+        return Response({"detail": " ".join(causes_in(fields)), "fields": fields}, 400)
     if isinstance(error, OSError):
         log.exception("could not store or read a file")
         return Response({"detail": f"the server could not store or read a file: {error.strerror or error}"}, 507)
     return views.exception_handler(error, context)
 
 
-def _causes(errors: Any, place: str = "") -> Iterator[str]:
+def causes_in(errors: Any, place: str = "") -> Iterator[str]:
     if isinstance(errors, dict):
         for field, inner in errors.items():
-            yield from _causes(inner, place if field in ("non_field_errors", "__all__") else f"{place}{field}: ")
+            yield from causes_in(inner, place if field in ("non_field_errors", "__all__") else f"{place}{field}: ")
     elif isinstance(errors, list):
         for inner in errors:
-            yield from _causes(inner, place)
+            yield from causes_in(inner, place)
     else:
         yield f"{place}{errors}"
 

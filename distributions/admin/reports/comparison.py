@@ -20,7 +20,6 @@ from distributions.charts.comparisons import distance_charts, share_charts
 from distributions.charts.results import result_charts
 from distributions.charts.validation import validation_figure
 from distributions.models import Proteome
-from distributions.services.reports.ensembles import ensembles_described
 from distributions.services.reports.timeline import last_change
 from distributions.services.results.comparisons import compare_proteome
 from distributions.services.results.selection import Question, choose_answers, questions_of, shortlist, standing
@@ -58,8 +57,7 @@ def comparison_page(request: HttpRequest, proteome: Proteome) -> HttpResponseBas
             else:
                 view.lead_with(summarise_comparison(compared), *share_charts(compared, method, where), rested_on)
             view["distances"] = distance_charts(compared, method, two_versions)
-            text = comparison_methods(compared, method, proteome=proteome.name, ensembles=ensembles_described(results))
-            view.offer_methods(text, results)
+            view.offer_methods(comparison_methods(compared, method, proteome.name), results)
         view["last_change"] = None if "as_of" in query else last_change(proteome)
         _validation(view, proteome, query.get("as_of"), registry)
     return view.answer("reports/comparison.html")

@@ -1,7 +1,6 @@
 """What the pages of figures share: their choices, their links, and how they answer."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
@@ -14,13 +13,14 @@ from rest_framework.serializers import Serializer
 from distributions.admin.charts import page_or_download
 from distributions.analysis.answers import Result as Numbers
 from distributions.analysis.summary import Summary
-from distributions.analysis.wording import estimate_title, series, with_marks
+from distributions.analysis.wording import estimate_title, series, titles_or_keys, with_marks
 from distributions.charts import Chart, Link
 from distributions.models import Proteome, Result
 from distributions.stats.distances import METRICS
 from distributions.stats.estimators import estimators
 from predictors.admin.base import Crumbs, address, cause_of, crumbs_to, render_page, url_of
 from predictors.admin.fields import menu_names
+from predictors.api.errors import causes_in
 from predictors.domain.errors import InputError
 from predictors.models import Predictor
 from predictors.services.retired import RETIRED, retired_refs
@@ -57,7 +57,7 @@ class View(dict[str, Any]):
             given[name] = given.get(name) or value
         query = serializer(data=given)
         if not query.is_valid():
-            raise InputError(" ".join(f"{name}: {causes[0]}" for name, causes in _flat(query.errors)))
+            raise InputError(" ".join(causes_in(query.errors)))
         if as_of := query.validated_data.get("as_of"):
             self.registry, self.titles.as_of = load_registry(as_of), as_of
         return dict(query.validated_data)
@@ -92,7 +92,7 @@ class View(dict[str, Any]):
         self.show(*others)
 
     def offer_methods(self, text: str, results: Sequence[Numbers]) -> None:
-        uncited = (one.title for one in results if not one.citation and one.kind != "ensemble")
+        uncited = (one.title for one in results if not one.citation)
         self.update(methods=text, uncited=series(uncited))
 
     @contextmanager
@@ -107,12 +107,6 @@ class View(dict[str, Any]):
         if self.status != 200:
             return render_page(self.request, template, self.title, self, crumbs=self.crumbs, status=self.status)
         return page_or_download(self.request, template, self.title, self, self.crumbs, self.stem)
-
-
-def _flat(errors: Mapping[str, Any]) -> Iterator[tuple[str, list[str]]]:
-    """A list's errors come by the place of each entry."""
-    for name, causes in errors.items():
-        yield name, next(iter(causes.values())) if isinstance(causes, dict) else causes
 
 
 def proteome_view(request: HttpRequest, proteome: Proteome, tab: str) -> View:
@@ -140,7 +134,7 @@ class Titles:
         self.versions = {version.ref: version for version in registry.versions.values()}
         written = {ref: version.title for ref, version in self.versions.items()}
         predictors = {version.predictor.slug: version.predictor.name for version in registry.versions.values()}
-        self.unique = _unique(written) | _unique(predictors)
+        self.unique = titles_or_keys(written) | titles_or_keys(predictors)
         self.as_of: datetime | None = None
 
     def __call__(self, ref: str) -> str:
@@ -160,8 +154,3 @@ class Titles:
     def marked(self, ref: str, *, partial: bool = False, uncorrected: bool = False) -> str:
         """A title that carries its caveats into any figure or table."""
         return with_marks(self(ref), self.is_observed(ref), partial, uncorrected)
-
-
-def _unique(titles: Mapping[str, str]) -> dict[str, str]:
-    times = Counter(titles.values())
-    return {key: title for key, title in titles.items() if times[title] == 1}

@@ -1,15 +1,12 @@
 from typing import Any
 
-from django.core.management import BaseCommand
-
 from distributions.services.example import remove_example
-from predictors.services.database import require_migrated
+from predictors.management.base import RegistryCommand
 
 
-class Command(BaseCommand):
+class Command(RegistryCommand):
     help = "Removes the example that a new registry starts with."
 
     def handle(self, **_: Any) -> None:
-        require_migrated()
         remove_example(actor=None)
         self.stdout.write("The example is removed.")

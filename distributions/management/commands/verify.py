@@ -1,21 +1,17 @@
 import sys
 from typing import Any
 
-from django.core.management import BaseCommand
-
 from config.terminal import printable
 from distributions.models import StoredFile
 from distributions.stored_files import faulty_files
 from predictors.domain.errors import InputError
-from predictors.services.database import require_migrated
+from predictors.management.base import RegistryCommand
 
 
-class Command(BaseCommand):
+class Command(RegistryCommand):
     help = "Checks every stored file against its checksum, and ends with status 1 if one is missing or damaged."
-    requires_system_checks: list[str] = []
 
     def handle(self, **_: Any) -> None:
-        require_migrated()
         total, faults = StoredFile.objects.count(), 0
         try:
             for fault in faulty_files():

@@ -4,23 +4,19 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand
-
 from config import environment
 from distributions.stored_files import sweep_scratch
 from predictors.domain.errors import InputError
-from predictors.services.database import require_migrated
+from predictors.management.base import RegistryCommand
 
 
-class Command(BaseCommand):
+class Command(RegistryCommand):
     help = "Runs the web server."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_address(parser)
 
     def handle(self, *, host: str, port: int, **_: Any) -> None:
-        require_migrated()
         sweep_scratch()
         listener = listen(host, port)
         command = gunicorn(listener)

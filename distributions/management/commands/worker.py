@@ -11,7 +11,6 @@ from celery import signals
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from celery.worker import state
 from django.conf import settings
-from django.core.management import BaseCommand
 from django.db import connections
 from kombu.exceptions import OperationalError
 
@@ -19,12 +18,11 @@ from config.celery import app
 from distributions.queue.sweeper import living_workers
 from distributions.services.results.upgrades import estimators_differ
 from predictors.domain.errors import InputError
-from predictors.services.database import require_migrated
+from predictors.management.base import RegistryCommand
 
 
-class Command(BaseCommand):
+class Command(RegistryCommand):
     help = "Runs a Celery worker, as `celery -A config worker` does, once it has checked that the registry suits it."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         usual = max(2, min(os.cpu_count() or 1, 4))
@@ -33,7 +31,6 @@ class Command(BaseCommand):
         parser.add_argument("--check", action="store_true", help="Only say whether a worker is alive on this machine.")
 
     def handle(self, *, processes: int, queues: str | None, check: bool, **_: Any) -> None:
-        require_migrated()
         if check:
             sys.exit(0 if _is_alive_here() else "No worker is taking jobs on this machine.")
         if processes < 1:

@@ -1,10 +1,10 @@
 """Two versions or two uploads on one proteome, with the proteins that they put in different classes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
@@ -17,31 +17,13 @@ from distributions.services.results.stored import ResultInScheme, Waiting, answe
 from distributions.services.uploads.sets import calls_to_join
 from predictors.domain.errors import InputError, NotFound
 from predictors.domain.matrix import NO_CALL
-from predictors.formats.arrays import arrow
+from predictors.formats.arrays import arrow, coded_pairs
 from predictors.history.past import as_it_was
 from predictors.models import EVER
 from predictors.services.snapshot import load_registry
 
-Row = tuple[Any, ...]
-
-
-class Rows(Sequence[Row]):
-    """An Arrow table's rows, which become Python values only when read."""
-
-    def __init__(self, table: pa.Table) -> None:
-        self.table = table
-
-    def __len__(self) -> int:
-        return len(self.table)
-
-    def __getitem__(self, place: Any) -> Any:
-        if isinstance(place, slice):
-            return list(Rows(self.table[place]))
-        return tuple(column[place].as_py() for column in self.table.columns)
-
-    def __iter__(self) -> Iterator[Row]:
-        for batch in self.table.to_batches(10_000):
-            yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+# Each protein's id, and its two classes.
+Rows = list[tuple[str, str, str]]
 
 
 class ClassPair(Struct):
@@ -95,34 +77,35 @@ def changed_calls(
     answers = two_results(proteome, a, b, scheme, as_of)
     refs = [f"result {side}" if are_ids(side) else side for side in (a, b)]
     sets = [answer.result.prediction_set for answer in answers]
-    joined = _joined(as_it_was(proteome, as_of), answers, (refs[0], refs[1]))
-    changed = joined.filter(pc.not_equal(joined["a"], joined["b"]))
-    pairs = Rows(joined.group_by(["a", "b"]).aggregate([([], "count_all")]).select(["a", "b", "count_all"]))
-    moves = sorted(pairs, key=lambda move: (-move[2], move))
+    ids, ours, theirs = _joined(as_it_was(proteome, as_of), answers, (refs[0], refs[1]))
+    differs = pc.not_equal(ours, theirs)
+    changed = list(zip(*(column.filter(differs).to_pylist() for column in (ids, ours, theirs)), strict=True))
+    codes, pairs = coded_pairs(ours, theirs)
+    moves = [ClassPair(str(a), str(b), count) for (a, b), count in zip(pairs, np.bincount(codes).tolist(), strict=True)]
     totals = ChangedCalls(
         proteome=proteome.slug,
         scheme=answers[0].scheme.slug,
         a=a,
         b=b,
-        shared=len(joined),
+        shared=len(ids),
         changed=len(changed),
-        only_a=sets[0].proteins - len(joined),
-        only_b=sets[1].proteins - len(joined),
-        moves=[ClassPair(*move) for move in moves],
+        only_a=sets[0].proteins - len(ids),
+        only_b=sets[1].proteins - len(ids),
+        moves=sorted(moves, key=lambda move: (-move.proteins, move.a, move.b)),
     )
-    return totals, Rows(changed)
+    return totals, changed
 
 
-def _joined(proteome: Proteome, answers: Sequence[ResultInScheme], refs: tuple[str, str]) -> pa.Table:
-    """The proteins that both have, as columns `id`, `a` and `b`."""
+def _joined(proteome: Proteome, answers: Sequence[ResultInScheme], refs: tuple[str, str]) -> list[pa.Array]:
+    """The ids of the proteins that both have, and their classes in each."""
     ours, theirs = (calls_to_join(one.result.prediction_set, one.scheme).table() for one in answers)
     joined = match(ours, theirs, id_map_of(proteome))
     require_overlap(joined, ours, theirs, refs)
     ours, theirs = ours.filter(arrow(joined.found)), theirs.take(arrow(joined.places[joined.found]))
-    return pa.table({"id": ours["id"], "a": _classes(ours, answers[0]), "b": _classes(theirs, answers[1])})
+    return [ours["id"].combine_chunks(), _classes(ours, answers[0]), _classes(theirs, answers[1])]
 
 
 def _classes(calls: pa.Table, answer: ResultInScheme) -> pa.Array:
     classes = answer.classes_of_labels()
-    places = pc.index_in(calls["label"], value_set=pa.array(list(classes), pa.string()))
+    places = pc.index_in(calls["label"].combine_chunks(), value_set=pa.array(list(classes), pa.string()))
     return pa.array(list(classes.values()), pa.string()).take(places).fill_null(NO_CALL)

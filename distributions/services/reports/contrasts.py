@@ -12,8 +12,7 @@ from distributions.analysis.contrasts.units import Unit
 from distributions.analysis.wording import series
 from distributions.models import Proteome, Result
 from distributions.services.proteomes import id_map_of
-from distributions.services.reports.ensembles import ensembles_described
-from distributions.services.results.planning import draft_result
+from distributions.services.results.planning import plan_again
 from distributions.services.results.selection import OUTLINE, in_full, marked_results
 from distributions.services.results.stored import ResultInScheme, Waiting, answer_from
 from distributions.services.uploads.sets import calls_to_join
@@ -81,15 +80,9 @@ def _against_the_rest(proteome: Proteome, chosen: Chosen) -> Contrast:
     registry, ids = load_registry(chosen.as_of), chosen.subset
     ((answer,),) = _answers([[proteome]], chosen, registry)
     (whole,) = _units([answer], {proteome.pk: proteome.name}, registry, chosen.as_of)
-    result = answer.result
-    row, scheme = result.prediction_set, answer.scheme
-    own, tool = registry.schemes[result.scheme_id], registry.tools[result.version_id]
-    used = [registry.candidates[result.matrix_id]] if result.matrix_id else []
-    draft = draft_result(row.answering(own), proteome, own, registry, used, tool)
-    if not draft.plan:
-        raise Waiting(draft.result.problem)
-    table = calls_to_join(row, own).table()
-    return contrast_list(whole, table, draft.plan, ids, scheme.names, scheme=scheme.slug, id_map=id_map_of(proteome))
+    row, own, scheme = answer.result.prediction_set, registry.schemes[answer.result.scheme_id], answer.scheme
+    table, plan = calls_to_join(row, own).table(), plan_again(answer.result, row, proteome, own, registry)
+    return contrast_list(whole, table, plan, ids, scheme.names, scheme=scheme.slug, id_map=id_map_of(proteome))
 
 
 def _names(proteomes: Sequence[Proteome]) -> list[str]:
@@ -165,7 +158,4 @@ def _units(
         groups = {name: answer.groups.get(group, group) for name, group in inputs.group_of_each_class().items()}
         facts = inputs.counts, inputs.uncalled, inputs.matrix_value(), inputs.ruled_out, groups
         units.append(Unit(names[row.proteome_id], result, *facts))
-    described = ensembles_described(unit.result for unit in units)
-    for unit in units:
-        unit.result.citation = described.get(unit.result.name, unit.result.citation)
     return units

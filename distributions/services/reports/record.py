@@ -4,11 +4,10 @@ from datetime import datetime
 
 from msgspec import Struct, structs
 
-from distributions.analysis.answers import StoredResult
-from distributions.analysis.methods_text import result_methods
+from distributions.analysis.answers import Comparison, StoredResult
+from distributions.analysis.methods_text import comparison_methods
 from distributions.analysis.result_inputs import StoredInputs
 from distributions.models import PredictionSet, Result, Upload
-from distributions.services.reports.ensembles import ensembles_described
 from distributions.services.results.selection import result_among_its_sets
 from distributions.services.results.stored import Waiting, answer_from
 from predictors.domain.errors import InputError, NotFound
@@ -78,7 +77,7 @@ def result_record(result: Result, *, scheme: str = "", as_of: datetime | None = 
         inputs=answer.inputs,
         calls_digest=result.prediction_set.digest,
         files=_files(result.prediction_set),
-        methods=result_methods(stored, proteome=result.proteome.name, ensembles=ensembles_described([stored])),
+        methods=comparison_methods(Comparison(results=[stored]), proteome=result.proteome.name),
     )
 
 

@@ -1,7 +1,6 @@
 """A proteome's methods side by side: a pure function of the results in force at some moment."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from datetime import datetime
 
 from msgspec import structs
@@ -15,9 +14,9 @@ from distributions.models import Comparison, Part, Proteome
 from distributions.services.proteomes import id_map_of
 from distributions.services.results.best import with_stored_best
 from distributions.services.results.overlaps import overlaps_of
-from distributions.services.results.planning import draft_result
+from distributions.services.results.planning import plan_again
 from distributions.services.results.selection import by_predictor, choose_answers, in_full, marked_results, standing
-from distributions.services.results.stored import ResultInScheme, Waiting, corrections, stored_result, stored_results
+from distributions.services.results.stored import ResultInScheme, corrections, stored_results
 from distributions.services.uploads.sets import calls_to_join, counts_of
 from distributions.stats.correction import Correction
 from predictors.domain.digests import json_digest
@@ -49,7 +48,7 @@ def compare_proteome(
     waiting = [answer.result for answer in answers if answer.result.problem]
     answers = [answer for answer in answers if not answer.result.problem]
     if shared and answers:
-        compared = _on_shared(proteome, answers, registry, method, metric)
+        compared = _on_shared(proteome, answers, as_of, method, metric)
     else:
         compared = _cached(proteome, answers, marked_results(answers, as_of), registry, method, metric)
     compared.classes = compared.classes or list(question.names if question and answers else ())
@@ -124,21 +123,16 @@ def _cached(
 
 
 def _on_shared(
-    proteome: Proteome, answers: Sequence[ResultInScheme], registry: Snapshot, method: str, metric: str
+    proteome: Proteome, answers: Sequence[ResultInScheme], as_of: datetime | None, method: str, metric: str
 ) -> typed.Comparison:
     """Corrects each set's calls on the common proteins afresh, with the matrix that its stored result used."""
     sets, aliases = [answer.result.prediction_set for answer in answers], id_map_of(proteome)
     cut = on_shared_proteins([calls_to_join(row, answers[0].scheme) for row in sets], aliases)
-    rows, computed = [], []
+    computed, registry = [], load_registry(as_of)
     for answer, row, calls in zip(answers, sets, cut, strict=True):
         part = Part(**row.calls_fields() | counts_of(calls) | {"mode": row.mode})
-        used = [registry.candidates[answer.result.matrix_id]] if answer.result.matrix_id else []
-        tool = replace(registry.tools[row.version_id], matrices=())
-        draft = draft_result(part, proteome, answer.scheme, registry, used, tool)
-        if not (draft.plan and (fine := draft.compute())):
-            raise Waiting(draft.result.problem)
-        computed.append(correction := draft.plan.inputs.completed(fine, answer.scheme.names))
-        rows.append(structs.replace(stored_result(answer, correction, registry), id=None, partial=False))
+        computed.append(plan_again(answer.result, part, proteome, answer.scheme, registry).run())
+    rows = [structs.replace(row, id=None, partial=False) for row in stored_results(answers, as_of, computed)]
     overlaps = overlaps_among({row.name: calls for row, calls in zip(rows, cut, strict=True)}, aliases)
     members = members_of(answers, rows, computed, registry)
     return compare(members, overlaps, method=method, metric=metric, one_proteome=True)

@@ -14,6 +14,7 @@ from distributions.analysis.result_inputs import StoredInputs
 from distributions.models import Pin, Proteome, Result
 from distributions.models.sets import Counted
 from distributions.models.studies import Measurement
+from distributions.services.results.stored import Waiting
 from distributions.stats.correction import Correction, estimator_versions
 from predictors.domain.choice import Candidate
 from predictors.domain.digests import json_digest
@@ -140,6 +141,16 @@ def draft_result(
         labels, organism and organism.name, calls.mode, proteome.size, estimator_versions()
     )
     return Draft(result, plan)
+
+
+def plan_again(result: Result, calls: Counted, proteome: Proteome, scheme: Scheme, registry: Snapshot) -> Plan:
+    """The plan for all or some of a stored result's calls, with the matrix that it used and no other."""
+    used = [registry.candidates[result.matrix_id]] if result.matrix_id else []
+    tool = replace(registry.tools[calls.version_id], matrices=())
+    draft = draft_result(calls, proteome, scheme, registry, used, tool)
+    if not draft.plan:
+        raise Waiting(draft.result.problem)
+    return draft.plan
 
 
 def check_placeholders(calls: Counted, tool: ToolVersion, labels: LabelMap) -> None:

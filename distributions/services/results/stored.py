@@ -12,6 +12,7 @@ from distributions.analysis.answers import Kind, Numbers, Software, StoredResult
 from distributions.analysis.parts import is_part
 from distributions.analysis.result_inputs import StoredInputs
 from distributions.models import Draws, PredictionSet, Result, Series
+from distributions.services.results.citations import citation_of
 from distributions.stats.correction import Correction
 from distributions.stats.stored import DRAWN_AGAIN, from_bytes
 from predictors.domain.errors import InputError, NotFound
@@ -107,18 +108,19 @@ def _whole(kept: Correction, answer: ResultInScheme) -> Correction:
     return kept.regroup(answer.groups, answer.scheme.names) if answer.groups else kept
 
 
-def stored_results(answers: Sequence[ResultInScheme], as_of: datetime | None = None) -> list[StoredResult]:
-    """The stored results as typed answers. Only those in a coarser scheme need their draws."""
-    coarse = [answer for answer in answers if answer.groups]
-    regrouped = {answer.result.pk: one for answer, one in zip(coarse, corrections(coarse), strict=True)}
+def stored_results(
+    answers: Sequence[ResultInScheme], as_of: datetime | None = None, computed: Sequence[Correction] = ()
+) -> list[StoredResult]:
+    """The results as typed answers, with their stored numbers or those `computed`. A coarser scheme needs the draws."""
+    anew = answers if computed else [answer for answer in answers if answer.groups]
+    numbers = {answer.result: one for answer, one in zip(anew, computed or corrections(anew), strict=True)}
     registry = load_registry(as_of)
-    return [stored_result(answer, regrouped.get(answer.result.pk), registry, as_of) for answer in answers]
+    return [_typed(answer, numbers.get(answer.result), registry, as_of) for answer in answers]
 
 
-def stored_result(
-    answer: ResultInScheme, correction: Correction | None, registry: Snapshot, as_of: datetime | None = None
+def _typed(
+    answer: ResultInScheme, correction: Correction | None, registry: Snapshot, as_of: datetime | None
 ) -> StoredResult:
-    """One result as an answer, with the numbers of `correction` if given, and otherwise the stored ones."""
     result, inputs = answer.result, answer.inputs
     numbers = msgspec.convert(correction.to_json(), Numbers) if correction else answer.numbers
     version = registry.versions[result.version_id]
@@ -128,7 +130,7 @@ def stored_result(
         name=version.ref,
         version=version.ref,
         title=title_of(version.predictor.name, version.version),
-        citation=version.cited_as,
+        citation=citation_of(version, registry),
         kind=cast(Kind, str(version.predictor.kind)),
         mode=inputs.mode,
         organism=inputs.organism,

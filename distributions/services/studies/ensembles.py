@@ -25,7 +25,7 @@ from distributions.services.studies.common import (
     start,
 )
 from distributions.services.uploads.sets import retire_set
-from predictors.accounts.access import may_move_numbers, require
+from predictors.accounts.access import may_move_numbers, require, require_own_numbers
 from predictors.domain.errors import InputError
 from predictors.history.change_log import record
 from predictors.history.locking import writing
@@ -95,8 +95,7 @@ def may_retire(ensemble: Ensemble, actor: User | None) -> bool:
 
 
 def require_may_retire(ensemble: Ensemble, actor: User | None) -> None:
-    if not may_retire(ensemble, actor):
-        require(actor, Role.CURATOR, "retire someone else's ensemble")
+    require_own_numbers(actor, [ensemble.job.event.actor_id], "retire someone else's ensemble")
 
 
 def bar_to_retirement(ensemble: Ensemble) -> str:

@@ -7,11 +7,11 @@ from datetime import datetime
 from django.db.models import Exists, OuterRef, QuerySet
 
 from distributions.models import Part, Upload
-from predictors.accounts.access import may_move_numbers, require
+from predictors.accounts.access import may_move_numbers, require_own_numbers
 from predictors.domain.errors import InputError
 from predictors.history.change_log import record
 from predictors.history.locking import writing
-from predictors.models import EVER, Event, Role, User
+from predictors.models import EVER, Event, User
 
 Step, Asks = Upload.Step, Upload.Asks
 
@@ -59,9 +59,7 @@ def is_own(upload: Upload, actor: User | None) -> bool:
 
 def dismiss_failure(upload: Upload, *, actor: User) -> None:
     """Takes a failed upload off the list of what needs attention. The file and its error stay."""
-    require(actor, Role.CONTRIBUTOR, "dismiss a failed upload")
-    if not is_own(upload, actor):
-        require(actor, Role.CURATOR, "dismiss someone else's upload")
+    require_own_numbers(actor, [upload.owner_id], "dismiss someone else's upload")
     with writing():
         if not open_failures().filter(pk=upload.pk).exists():
             raise InputError("this upload does not need attention", file=upload.filename)

@@ -16,7 +16,7 @@ from distributions.services.uploads.reading import limits
 from distributions.services.uploads.repairs import withdrawal
 from distributions.services.uploads.routing import Routing
 from distributions.stored_files import discarding_unused, local_copy
-from predictors.accounts.access import require
+from predictors.accounts.access import require, require_own_numbers
 from predictors.domain.errors import InputError
 from predictors.formats.source import Source
 from predictors.formats.tables import calls as calls_table
@@ -168,8 +168,7 @@ def _like(upload: Upload, **changes: Any) -> Batch:
 
 def _first_mended(upload: Upload, actor: User | None) -> Upload:
     """A mend that fails and is mended in turn still stands for the first file."""
-    if not failures.is_own(upload, actor):
-        require(actor, Role.CURATOR, "mend someone else's upload")
+    require_own_numbers(actor, [upload.owner_id], "mend someone else's upload")
     return upload.mends if upload.step == Step.FAILED and upload.mends else upload
 
 

@@ -3,23 +3,19 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
-
 from predictors.catalogue import document_of
 from predictors.domain.errors import InputError
-from predictors.services.database import require_migrated
+from predictors.management.base import RegistryCommand
 from predictors.services.exporting import export_registry
 
 
-class Command(BaseCommand):
+class Command(RegistryCommand):
     help = "Writes the organisms, schemes, predictors and approved matrices as JSON, for another lab to import."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", nargs="?", type=Path, help="A new file. Without one, standard output.")
 
     def handle(self, *, file: Path | None, **_: Any) -> None:
-        require_migrated()
         catalogue, left_out = export_registry()
         text = json.dumps(document_of(catalogue), indent=1) + "\n"
         for what in left_out:

@@ -4,21 +4,18 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
-
 from config.terminal import printable
 from predictors.catalogue import parse
 from predictors.domain.documents import check_document
 from predictors.domain.errors import InputError
 from predictors.domain.registry import Registry
 from predictors.formats.source import naming
-from predictors.services.database import require_migrated
+from predictors.management.base import RegistryCommand
 from predictors.services.importing import import_registry
 
 
-class Command(BaseCommand):
+class Command(RegistryCommand):
     help = "Adds what `protcensus export` wrote in another lab. It changes nothing that is here."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="JSON, or TOML if its name ends in .toml.")
@@ -29,7 +26,6 @@ class Command(BaseCommand):
         )
 
     def handle(self, *, file: Path, skip_different: bool, **_: Any) -> None:
-        require_migrated()
         outcome = import_registry(_read(file), name=file.name, actor=None, skip_different=skip_different)
         added = ", ".join(f"{kind}: {count}" for kind, count in outcome.added.items())
         lines = [

@@ -2,18 +2,16 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.core.management import BaseCommand
 
 from predictors.accounts.access import issue_token
 from predictors.accounts.people import ensure_user
 from predictors.domain.errors import InputError
+from predictors.management.base import RegistryCommand
 from predictors.models import Role
-from predictors.services.database import require_migrated
 
 
-class Command(BaseCommand):
+class Command(RegistryCommand):
     help = "Prints a new API token, and creates the user if needed."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("user")
@@ -22,7 +20,6 @@ class Command(BaseCommand):
         )
 
     def handle(self, *, user: str, role: str | None, **_: Any) -> None:
-        require_migrated()
         try:
             owner = ensure_user(user, Role(role) if role else None)
         except ValidationError as error:

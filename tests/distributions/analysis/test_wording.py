@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from distributions.analysis.answers import Anywhere, Comparison, Distance, MatrixUsed, Result, Share, Spread
 from distributions.analysis.caveats import caveats_of
-from distributions.analysis.methods_text import comparison_methods, result_methods
+from distributions.analysis.methods_text import comparison_methods
 from distributions.analysis.summary import summarise, summarise_comparison
 from distributions.charts.exports import charts_of
 from distributions.charts.results import result_charts
@@ -65,13 +65,14 @@ def test_a_summary_leads_with_the_answer_and_folds_what_cannot_change_it():
 
 
 def test_the_methods_text_explains_the_estimate_and_has_caveats_but_no_provenance():
-    text = result_methods(RESULT, proteome="Cress", ensembles={"tool@1": "a weighted vote of A and B"})
-    assert "1,000 proteins of Cress were predicted with Tool 1. Tool 1 is a weighted vote of A and B." in text
+    text = comparison_methods(Comparison(results=[replace(RESULT, citation="a vote of A and B")]), proteome="Cress")
+    assert "1,000 proteins of Cress were predicted with Tool 1 (a vote of A and B)." in text
     assert "“A test” (Plants; 1,500 proteins; doi:10.1000/182)" in text
     assert all(part in text for part in (PLASTID, "overlaps the tool's training set", "Bayesian", "95% interval"))
     assert text.partition("\n\nReferences\n")[2].count("\n") == 1
     assert "github" not in text and "0123" not in text
-    assert "Smith 2020)" in result_methods(replace(RESULT, matrix_used=replace(MATRIX, source="Smith 2020.")))
+    cited = replace(RESULT, matrix_used=replace(MATRIX, source="Smith 2020."))
+    assert "Smith 2020)" in comparison_methods(Comparison(results=[cited]))
 
 
 def test_a_class_that_is_not_corrected_is_marked_in_every_file():

@@ -10,9 +10,7 @@ def test_an_ensemble_is_shown_with_its_members_until_it_is_retired(lab, visitor)
     sets = {ref: add(lab, ref, own) for ref, own in (calls | {"ref@1": truth}).items()}
     made = done(lab, "ensembles/", slug="joint", name="Joint", members=MEMBERS, method="vote", reference=sets["ref@1"])
     methods = lab.read(f"results/{lab.result(made['prediction_set'])['id']}/")["methods"]
-    assert (
-        "Joint 1 is an ensemble (weighted vote) of good 1, fair 1 and weak 1, trained on 150 proteins from" in methods
-    )
+    assert "Joint 1 (a weighted vote of good 1, fair 1 and weak 1, trained on 150 proteins from" in methods
     text = lab.get(f"prediction-sets/{made['prediction_set']}/download/", file="methods.txt").content.decode()
     assert text.strip() == methods
     board, then = f"leaderboards/{made['matrix']}/", timezone.now().isoformat()
