@@ -19,3 +19,5 @@ tempfile.tempdir = None  # the tests' own folders and servers belong in the syst
 HOST_NAMES = ["testserver"]
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Otherwise each test's client lists all the static files before its first request.
+WHITENOISE_AUTOREFRESH = True

@@ -68,6 +68,7 @@ def numbers(sets):
     return estimates, dict(Proteome.objects.filter(slug__in=PROTEOMES).values_list("slug", "organism"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_a_contributor_moves_no_one_else_s_numbers(lab, contributor, seed):
     pick, meddler = random.Random(seed).choice, Member("contributor", "meddler")

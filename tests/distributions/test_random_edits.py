@@ -58,6 +58,7 @@ def stale_results():
     return wanted ^ set(Result.objects.in_force().values_list("prediction_set", "fingerprint"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_no_edit_leaves_a_stale_result(lab, seed):
     pick = random.Random(seed).choice

@@ -79,6 +79,7 @@ def stored_calls():
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_every_mistake_can_be_put_right(lab, seed):
     lab.create("proteomes/", slug="other", name="Another")

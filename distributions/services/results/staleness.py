@@ -125,7 +125,7 @@ def apply_ensembles(versions: Collection[int] | None, event: Event, among: Colle
 
 def recheck_studies(which: Q, event: Event) -> None:
     """Logs each of these studies that has come into doubt, or out of it."""
-    for model in STUDIES:
+    for model in (model for model in STUDIES if model.objects.exists()):
         touched = model.objects.with_doubt().filter(which).defer("report").distinct()
         for study in touched.select_related("job").prefetch_related("sets__proteome"):
             if (doubt := doubt_about(study, load_registry())) != study.doubt:
