@@ -10,8 +10,9 @@ from msgspec.structs import asdict
 
 from distributions.analysis.contrasts import answers, wording
 from distributions.analysis.contrasts.requests import Given, contrast_given, contrast_manifest, contrast_subset
-from distributions.analysis.frames import beside_array, text_of
+from distributions.analysis.frames import beside_array, sets_in, text_of
 from distributions.analysis.inputs import Options, is_path
+from distributions.analysis.joins import require_same_numbering
 from distributions.charts import Figure
 from distributions.charts.contrasts import contrast_figure, difference_rows, differences_table
 from predictors.domain.errors import InputError
@@ -120,6 +121,9 @@ def _ids(subset: Any, calls: Any) -> set[str]:
     if not has_index:
         raise InputError("a mask has no ids; give `subset` as a Series that is indexed as the calls are")
     values = beside_array(calls, values)
+    if isinstance(calls, pd.Series | pd.DataFrame):
+        ours, mask = (sets_in(one)[0].calls.table() for one in (calls, values.astype(str).rename("mask")))
+        require_same_numbering(ours, mask, ("the calls", "the mask"))
     return set(map(text_of, values.index[values.isin([True])]))
 
 

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pandas.api.extensions import ExtensionArray
+from pandas.api.types import is_list_like
 
 from distributions.analysis.files import Named
-from distributions.analysis.inputs import WRITTEN, are_paths, is_path
+from distributions.analysis.inputs import READ, WRITTEN, are_paths, is_path
 from predictors.domain.errors import InputError
 from predictors.domain.grouping import sums
 from predictors.domain.labels import listed
@@ -20,7 +21,7 @@ from predictors.domain.matrix import MAX_CLASSES, MAX_COUNT, spelling
 from predictors.domain.notes import Note
 from predictors.formats import storage
 from predictors.formats.callset import CallSet
-from predictors.formats.ids import id_groups, id_rank
+from predictors.formats.ids import heads_figures, id_groups, id_rank
 from predictors.formats.keys import Keys
 from predictors.formats.labels import (
     ALIASES,
@@ -37,8 +38,6 @@ from predictors.formats.repeats import repeats_note
 from predictors.formats.tables.table import plain
 from predictors.formats.tools import deeploc
 
-# Under this key of `attrs`, a frame from `read` says which columns hold calls, and what the file said of each.
-READ = "protcensus"
 FACTS = ("format", "name", "predictor", "version", "mode", "experimental", "cuts_ids_at", "numbered")
 
 
@@ -46,14 +45,14 @@ def sets_in(calls: Any, columns: Sequence[str] | None = None) -> list[Named]:
     """The sets in a DataFrame, a Series, an array of labels or a mapping of counts."""
     if isinstance(calls, Mapping):
         are_counts = all(isinstance(value, Real) and not isinstance(value, bool) for value in calls.values())
-        is_table = calls and all(map(pd.api.types.is_list_like, calls.values()))
+        is_table = calls and all(map(is_list_like, calls.values()))
         if any(is_path(value) and are_paths([value] * 2) for value in islice(calls.values(), 1)):
             raise InputError("give files as a list; a mapping holds counts, or labels by id")
         calls = pd.DataFrame(calls) if is_table else pd.Series(calls, name="count" if are_counts else None)
         if are_counts and 2 * calls.nunique() < len(calls) > calls.max():  # many names with the same few small numbers
             raise InputError("these could be counts or labels; pass a Series, and name it 'count' if it holds counts")
     if not isinstance(calls, pd.Series | pd.DataFrame):
-        if not pd.api.types.is_list_like(calls) or getattr(calls, "ndim", 1) != 1:
+        if not is_list_like(calls) or getattr(calls, "ndim", 1) != 1:
             raise InputError("calls are a path, a Series or DataFrame of labels, a flat array of labels, or counts")
         calls = pd.Series(calls if hasattr(calls, "dtype") else list(calls))
     if not len(calls):
@@ -95,7 +94,9 @@ def id_rows(id_map: Any) -> list[tuple[str, ...]]:
         raise InputError("an id map is a path, a DataFrame with one protein's ids in each row, a Series or a dict")
     frame = pd.Series(id_map).rename_axis("from").to_frame() if isinstance(id_map, Mapping) else pd.DataFrame(id_map)
     is_id = frame.shape[1] == 1 or not _is_numbered(frame)
-    return id_groups([text_of(cell) for cell in row] for row in frame.itertuples(index=is_id))
+    figures = [name for name in frame.select_dtypes("number") if heads_figures(str(name))]
+    rows = frame.drop(columns=figures).itertuples(index=is_id)
+    return id_groups([text_of(id) for cell in row for id in (cell if is_list_like(cell) else [cell])] for row in rows)
 
 
 def frame_of(sets: Sequence[Named]) -> pd.DataFrame:

@@ -112,7 +112,7 @@ def _one_set(given: Any, name: str, own_labels: Sequence[str]) -> tuple[Named, p
     with naming(os.fspath(given) if is_path(given) else name), open_truth(given) as sets:
         one, *others = holding_truth([(one.column, one) for one in sets])
         if others or not one.calls.has_ids:
-            found = f", and these are {', '.join(one.column or one.name for one in sets)}" * bool(others)
+            found = f", headed 'class'; these are {', '.join(one.column or one.name for one in sets)}" * bool(others)
             raise InputError(f"true labels are one column of classes beside the proteins' ids{found}")
         return one, one.calls.with_own_labels(own_labels).table()
 

@@ -27,8 +27,8 @@ from predictors.formats.hits import refuse_only_hits
 from predictors.formats.ids import read_id_map
 
 AUTO = "auto"
-# Under this key of `attrs`, a frame from `read` lists the columns that it came with.
-WRITTEN = "protcensus columns"
+# Under these keys of `attrs`, a frame from `read` has what the file said of each column of calls, and all its columns.
+READ, WRITTEN = "protcensus", "protcensus columns"
 INDEPENDENT = {"yes": True, "no": False, True: True, False: False}
 
 
@@ -80,8 +80,10 @@ def open_calls(calls: Any, reading: Reading | None = None, *, merge: bool = Fals
 @contextmanager
 def open_truth(truth: Any, reading: Reading | None = None, *, merge: bool = False) -> Iterator[list[Named]]:
     """As `open_calls`, for true labels. A frame from `read` must not pass its calls off as those."""
-    written = getattr(truth, "attrs", {}).get(WRITTEN)
-    if written and (added := [str(name) for name in getattr(truth, "columns", ()) if name not in written]):
+    attrs, columns = getattr(truth, "attrs", {}), getattr(truth, "columns", ())
+    written = attrs.get(WRITTEN, ())
+    has_calls = any(name in columns and not facts["experimental"] for name, facts in attrs.get(READ, {}).items())
+    if has_calls and (added := [str(name) for name in columns if name not in ("id", *written)]):
         raise InputError(f"the true labels are a frame from `read`, with {listed(added)} added; give only their column")
     with open_calls(truth, reading, merge=merge) as sets:
         for calls in (one.calls for one in sets if one.calls.predictor and not one.calls.experimental):

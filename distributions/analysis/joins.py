@@ -10,7 +10,7 @@ import numpy as np
 from predictors.domain.errors import InputError
 from predictors.domain.grouping import by_key
 from predictors.formats.callset import NUMBERED
-from predictors.formats.ids import counts_rows
+from predictors.formats.ids import may_count_rows
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -81,6 +81,8 @@ def match(ours: "pa.Table", theirs: "pa.Table", id_map: IdMap) -> Match:
     places, ambiguous = np.full(len(ours), -1), np.zeros(len(ours), dtype=bool)
     if in_step(ours, theirs):
         return Match(np.arange(len(ours)), ambiguous)
+    if numbered_apart(ours, theirs):
+        return Match(places, ambiguous)
     same = pc.index_in(ours["key"].combine_chunks(), value_set=theirs["key"].combine_chunks(), skip_nulls=True)
     if alike := len(same) - same.null_count:
         places[numbers(pc.is_valid(same))] = numbers(same.drop_null())
@@ -118,12 +120,8 @@ def listed(table: "pa.Table", ids: Set[str], id_map: IdMap) -> np.ndarray:
 
 def require_overlap(joined: Match, ours: "pa.Table", theirs: "pa.Table", names: tuple[str, str]) -> None:
     """Refuses a join that rests on a few ids, or on row numbers, which may well have matched by accident."""
+    require_same_numbering(ours, theirs, names)
     shared = np.count_nonzero(joined.found)
-    if _numbered_apart(joined, ours, theirs):
-        raise InputError(
-            f"{names[0]} and {names[1]} number their rows differently, so a number may not be the same protein in "
-            "both. Give both the proteins' ids or, if these numbers are ids, name their column or index 'id'"
-        )
     if shared < max(BARELY * min(len(ours), len(theirs)), 1):
         doubtful = f", and {joined.ambiguous.sum():,} more match ambiguously" if joined.ambiguous.any() else ""
         raise InputError(
@@ -133,16 +131,35 @@ def require_overlap(joined: Match, ours: "pa.Table", theirs: "pa.Table", names: 
         )
 
 
-def _numbered_apart(joined: Match, ours: "pa.Table", theirs: "pa.Table") -> bool:
-    """Whether one side only counts its rows, as `pd.Series(y_pred)` does, and the other is no selection of those."""
-    rows = np.flatnonzero(joined.found)
-    if np.array_equal(rows, joined.places[rows]) and len(rows) in (0, len(ours), len(theirs)):
+def numbered_apart(ours: "pa.Table", theirs: "pa.Table") -> bool:
+    """Whether a table's ids are row numbers that may mean other proteins in the other table.
+
+    They may, as in `pd.Series(y_pred)` beside `y_test`, unless one table is a selection of the other's rows: in their
+    order, or drawn from at least twice as many.
+    """
+    import pyarrow.compute as pc
+
+    from predictors.formats.arrays import numbers
+
+    if NUMBERED not in (ours.schema.metadata, theirs.schema.metadata):
         return False
-    return any(
-        counts_rows(one["id"].to_pylist())
-        for one, other in ((ours, theirs), (theirs, ours))
-        if one.schema.metadata == NUMBERED and not len(rows) == len(other) < len(one)
-    )
+    tables = sorted((ours, theirs), key=len)
+    try:
+        fewer, more = ids = [numbers(pc.cast(table["id"].combine_chunks(), "int64")) for table in tables]
+    except ValueError:
+        return False
+    if not any(one.schema.metadata == NUMBERED and may_count_rows(own) for one, own in zip(tables, ids, strict=True)):
+        return False
+    kept = more[np.isin(more, fewer)]
+    return not (np.array_equal(kept, fewer) or len(kept) == len(fewer) <= len(more) / 2)
+
+
+def require_same_numbering(ours: "pa.Table", theirs: "pa.Table", names: tuple[str, str]) -> None:
+    if numbered_apart(ours, theirs):
+        raise InputError(
+            f"{names[0]} and {names[1]} number their rows differently, so a number may not be the same protein in "
+            "both. Give both the proteins' ids or, if these numbers are ids, name their column or index 'id'"
+        )
 
 
 def examples(table: "pa.Table") -> str:

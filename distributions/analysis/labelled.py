@@ -130,7 +130,8 @@ def _places(sample: TrueLabels, table: ProteinTable) -> np.ndarray:
     exact = pc.index_in(sample.table["id"], value_set=table.proteins["id"].combine_chunks())
     keys = pc.coalesce(table.proteins["key"].take(exact), sample.table["key"])
     keyed = sample.table.set_column(sample.table.column_names.index("key"), "key", keys)
-    places = match(keyed, table.proteins, table.id_map).places
+    # A sample is drawn from these proteins, so their row numbers name them in any order.
+    places = match(keyed, table.proteins.replace_schema_metadata(), table.id_map).places
     _, firsts, times = np.unique(places, return_index=True, return_counts=True)
     if twice := [row for row in firsts[times > 1] if places[row] >= 0]:
         ids = _ids(sample.table, places == places[twice[0]])

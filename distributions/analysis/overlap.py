@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from distributions.analysis.answers import Agreement
-from distributions.analysis.joins import IdMap, in_step, match
+from distributions.analysis.joins import IdMap, in_step, match, require_same_numbering
 from predictors.domain.errors import InputError
 from predictors.domain.matrix import NO_CALL, ONE_OF
 from predictors.domain.notes import Note
@@ -61,6 +61,8 @@ def on_shared_proteins(sets: Sequence[CallSet], id_map: IdMap) -> list[CallSet]:
         if not calls.has_ids:
             raise InputError("shared proteins are found by their ids, and a table of counts has none", file=calls.file)
     tables = [calls.table() for calls in sets]
+    for (a, ours), (b, theirs) in combinations(zip(sets, tables, strict=True), 2):
+        require_same_numbering(ours, theirs, (a.file or a.name, b.file or b.name))
     proteins = [one.places for one in identify(tables, id_map)]
     shared = proteins[0]
     for calls, table, own in zip(sets, tables, proteins, strict=True):

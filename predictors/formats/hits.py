@@ -30,7 +30,7 @@ def refuse_only_hits(listed: int, proteins: Proteins | None) -> None:
     if listed < NEARLY_ALL * run:
         raise InputError(
             f"the table has {listed:,} of the {run:,} proteins that were run, and only a tool's own output says what "
-            "the others are. Add them to the table with their label or, if it is not a list of hits, drop --proteins"
+            "the others are. Add them to the table, with their label or an empty one, or else drop --proteins"
         )
 
 

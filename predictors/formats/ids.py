@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
 from predictors.domain.errors import InputError
 from predictors.formats.source import Source, naming
+from predictors.formats.tables.headings import OTHER_HEADING
 from predictors.formats.tables.numbers import are_numbers
 from predictors.formats.tables.table import DELIMITERS, Header, all_lines, plain, possible_headers, sample, split_rows
 
@@ -81,9 +82,9 @@ def read_ids(path: Path | bytes, *, name: str | None = None) -> list[str]:
             ids = re.split(r"[\s,;\"']+", "".join(all_lines(source)))
             ids = [id for id in ids if not id_rank(plain(id))]
         else:
-            column, rows = _id_rows(source)
-            _refuse_mask([plain(row[1 - column]) for row in rows if len(row) == 2])
-            ids = [row[column] for row in rows]
+            rows = _id_rows(source)
+            _refuse_mask([plain(row[1].removesuffix(".0")) for row in rows if len(row) == 2])
+            ids = [row[0] for row in rows]
         if not (ids := list(filter(None, map(str.strip, ids)))):
             raise InputError("the file lists no ids")
         return ids
@@ -93,7 +94,7 @@ def _refuse_mask(beside: Sequence[str]) -> None:
     """Refuses a table whose only other column says yes or no. Its first cell may be a heading."""
     for answers in ({"true", "false"}, {"yes", "no"}, {"1", "0"}):
         if answers <= set(beside) and {*answers, "", "na"}.issuperset(beside[1:]):
-            raise InputError("the file says yes of some ids and no of others; keep only the rows that count")
+            raise InputError("the file says yes of some ids and no of others; give only the ids that count")
 
 
 def read_id_list(path: Path | bytes, *, name: str | None = None) -> set[str]:
@@ -106,16 +107,22 @@ def read_id_list(path: Path | bytes, *, name: str | None = None) -> set[str]:
 
 def read_id_map(path: Path, *, name: str | None = None) -> list[tuple[str, ...]]:
     """For each row, the ids that name one protein."""
+
+    def holds_ids(header: Header, at: int) -> bool:
+        return not (heads_figures(header.names[at]) and are_numbers(header.first_cells[at]))
+
     with naming(name or path.name):
-        _, rows = _id_rows(Source(path))
-        # R and pandas number the rows, and such a number could pass for an Entrez id.
-        numbered = counts_rows([row[0] for row in rows]) and all(len(row) > 2 for row in rows)
-        return id_groups(row[numbered:] for row in rows)
+        return id_groups(_id_rows(Source(path), holds_ids))
 
 
-def counts_rows(ids: Sequence[str]) -> bool:
-    """Whether these ids only count the rows, from 0 or 1."""
-    return any(all(id == str(number) for number, id in enumerate(ids, first)) for first in (0, 1))
+def heads_figures(heading: str) -> bool:
+    """Whether numbers under this heading, such as 'Length', are figures that could only pass for Entrez ids."""
+    return not id_rank(plain(heading)) and bool(OTHER_HEADING.fullmatch(plain(heading)))
+
+
+def may_count_rows(numbers: Collection[int]) -> bool:
+    """Whether these may be what is left of rows that were numbered from 0 or 1. Entrez ids lie further apart."""
+    return max(numbers, default=0) < 10 * len(numbers)
 
 
 def id_groups(rows: Iterable[Sequence[str]]) -> list[tuple[str, ...]]:
@@ -130,13 +137,17 @@ def _is_id(text: str) -> bool:
     return plain(text) not in ("", "na", "nan", "none", "null")
 
 
-def _id_rows(source: Source) -> tuple[int, list[list[str]]]:
-    """The column of ids and the rows, of a table that may have no header."""
+def _id_rows(source: Source, is_wanted: Callable[[Header, int], bool] = lambda *_: True) -> list[list[str]]:
+    """The rows of a table that may have no header: the id, then the wanted columns, without R's or pandas' numbers."""
     if header := id_header(source.head):
-        return id_column(header), [row.cells for row in header.body(all_lines(source), pad=True)]
+        ids, rows = id_column(header), [row.cells for row in header.body(all_lines(source), pad=True)]
+        numbered = not header.headings[0] and all(row[0].isdecimal() for row in rows)
+        numbered = numbered and may_count_rows([int(row[0]) for row in rows])
+        others = [at for at in range(numbered, len(header.names)) if at != ids and is_wanted(header, at)]
+        return [[row[at] for at in (ids, *others)] for row in rows]
     delimiter = max(DELIMITERS, key=lambda mark: sum(len(row.cells) > 1 for row in sample(source.head, mark)))
     rows = [cells for _, cells in split_rows(all_lines(source), delimiter) if not cells[0].startswith("#")]
     if rows and not rows[0][0] and all(row[0].isdigit() for row in rows[1:]):  # numbered by R or pandas
         rows = [row[1:] or [""] for row in rows[1:]]
     headings = [place for place, row in enumerate(rows[:10]) if id_rank(plain(row[0])) or row[0] == "From"]
-    return 0, rows[headings[0] + 1 :] if headings else rows
+    return rows[headings[0] + 1 :] if headings else rows

@@ -17,6 +17,8 @@ HEADINGS = ("id", "class", "order")
 AS_DOWNLOADED = "as downloaded"
 Column = TypeVar("Column")
 MAX_ROWS = 1_000_000
+# These may head the true labels, or where they come from.
+SOURCE = re.compile("reference|experimental|annotated|known")
 NUMBER = re.compile(r"(?i)[0-9]+(\.[0-9]*)?(e\+?[0-9]+)?")
 
 
@@ -71,13 +73,15 @@ def read_sheet(path: Path, *, name: str | None = None, whole: bool = False) -> l
 
 def holding_truth(columns: Sequence[tuple[str, Column]]) -> list[Column]:
     """Of a table's columns, each after its heading, those that may hold its true labels."""
-    ours = [column for name, column in columns if plain(name) == "class"]
-    likely = [one for name, one in columns if axis_named(name) == "observed" or LABEL_HEADING.fullmatch(plain(name))]
-    return ours or likely or [column for _, column in columns]
+    ours = [one for name, one in columns if plain(name) == "class"]
+    true = [one for name, one in columns if axis_named(name) == "observed" and not SOURCE.fullmatch(plain(name))]
+    plainly = [one for name, one in columns if not axis_named(name) and LABEL_HEADING.fullmatch(plain(name))]
+    cited = [one for name, one in columns if SOURCE.fullmatch(plain(name))]
+    return true + (ours or plainly + cited) or [column for _, column in columns]
 
 
 def _label_column(header: Header, taken: Sequence[int | None]) -> int:
     found = holding_truth([(name, at) for at, name in enumerate(header.names) if name and at not in taken])
     if len(found) != 1:
-        raise InputError("head exactly one column 'class': the one with the checked classes", line=header.line)
+        raise InputError("head one column 'class', for the checked classes, and no other as true", line=header.line)
     return found[0]

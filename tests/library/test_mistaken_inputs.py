@@ -1,5 +1,7 @@
 """Inputs that are easily given by mistake get the right number, or a refusal. The calls are invented."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ import pytest
 from protcensus import InputError, benchmark, contrast, correct, read
 from tests.config.running import answer, refusal, write
 from tests.predictors.formats import simulated
+from tests.studies import ended
 
 IDS = pd.Index([f"P{number}" for number in range(1000)], name="id")
 TRUTH = pd.Series(np.repeat(["membrane", "other"], [300, 700]), IDS, name="truth")
@@ -41,6 +44,25 @@ def test_a_column_of_calls_beside_one_of_true_labels_is_not_chosen(tmp_path, rol
     )
 
 
+@pytest.mark.parametrize("role", ["known", "sample"])
+def test_true_labels_are_chosen_only_where_the_headings_leave_no_doubt(tmp_path, role):
+    def best(**columns):
+        tables = pd.DataFrame(columns), saved(tmp_path, "labels.csv", pd.DataFrame(columns))
+        return [partial(lambda one: correct(CALLS, **{role: one}).best["membrane"].fraction, one) for one in tables]
+
+    for ask in (*best(**{"class": CALLS, "true class": TRUTH}), *best(prediction=CALLS, mine=TRUTH)):
+        with pytest.raises(InputError, match="'class'"):
+            ask()
+    for ask in (*best(**{"class": TRUTH, "reference": "Smith"}), *best(prediction=CALLS, reference=TRUTH)):
+        assert ask() == pytest.approx(0.3, abs=0.002)
+
+
+def test_true_labels_that_were_read_may_be_reshaped(tmp_path):
+    truth = read(saved(tmp_path, "truth.csv", TRUTH))
+    for given in (truth.reset_index(), truth.rename(columns={"label": "class"}), truth.assign(mine=TRUTH)[["mine"]]):
+        assert benchmark(CALLS, given).performance.accuracy.value == 0.9
+
+
 def test_a_tools_output_is_never_true_labels(tmp_path):
     simulated.write("deeploc2.1", path := tmp_path / "deeploc.csv", 300)
     calls = read(path)
@@ -72,6 +94,48 @@ def test_files_that_pandas_numbered_apart_are_not_joined(tmp_path):
     assert benchmark(SHUFFLED[["id", "label"]].reset_index(drop=True), SHUFFLED[["id", "truth"]]).proteins == 1000
 
 
+def test_renumbered_rows_are_not_joined_after_they_are_sorted_or_some_are_lost():
+    drawn, renumbered = SHUFFLED[:500], SHUFFLED["label"].reset_index(drop=True)
+    for calls, truth in (
+        (renumbered[:500].sort_values(), drawn["truth"]),
+        (renumbered[:500].drop(7), drawn["truth"]),
+        (renumbered[:500], drawn["truth"].sort_index()),
+        (renumbered.drop(7), SHUFFLED["truth"]),
+        (renumbered, SHUFFLED["truth"].drop(7)),
+    ):
+        for ask in (
+            partial(benchmark, calls, truth),
+            partial(correct, [calls, truth], shared=True),
+            partial(correct, [calls, truth], rule="label = membrane and truth = membrane"),
+            partial(contrast, calls, subset=truth == "membrane"),
+        ):
+            with pytest.raises(InputError, match="number their rows differently"):
+                ask()
+        assert not any(pair.agreement for pair in correct([calls, truth]).distances)
+
+
+def test_a_selection_of_numbered_rows_is_joined_and_so_are_numbers_that_are_ids():
+    entrez = SHUFFLED.set_axis(SHUFFLED.index * 50)
+    for table, part in ((SHUFFLED, SHUFFLED.drop(7)), (SHUFFLED.sort_index(), SHUFFLED[:500]), (entrez, entrez[::-1])):
+        assert benchmark(table["label"], part["truth"]).performance.accuracy.value == pytest.approx(
+            (part["label"] == part["truth"]).mean()
+        )
+    by_number = dict(enumerate(IDS))
+    assert benchmark(CALLS.reset_index(drop=True), TRUTH[::-1], id_map=by_number).performance.accuracy.value == 0.9
+
+
+def test_the_service_does_not_join_files_that_were_numbered_apart(lab):
+    lab.add_version("ref@1", kind="experimental")
+    calls, truth = SHUFFLED["label"].reset_index(drop=True), SHUFFLED["truth"].rename("label")
+    ours, theirs = (
+        lab.add_set(one.to_csv(), proteome="cell", version=ref) for one, ref in ((calls, "tool@1"), (truth, "ref@1"))
+    )
+    job = ended(lab, "benchmarks/", name="x", predictions=ours, reference=theirs)
+    assert "number their rows differently" in job["error"]
+    (pair,) = lab.read("proteomes/cell/comparison/", versions="tool@1,ref@1")["distances"]
+    assert pair["agreement"] is None
+
+
 def test_a_bare_array_goes_row_for_row_with_a_mask_and_with_known_labels():
     calls, mask = SHUFFLED["label"], SHUFFLED["truth"] == "membrane"
     assert contrast(calls.to_numpy(), subset=mask).a.shares["membrane"].fraction == 1
@@ -85,7 +149,7 @@ def test_a_bare_array_goes_row_for_row_with_a_mask_and_with_known_labels():
 def test_the_false_rows_of_a_mask_are_no_hits(tmp_path):
     mask = (TRUTH == "membrane").head(500)
     assert contrast(CALLS, subset=mask.to_dict()).a.proteomes[0].proteins == 300
-    for written in (mask, mask.astype(int), mask.rename_axis(None)):
+    for written in (mask, mask.astype(int), mask.astype(float), mask.rename_axis(None), mask.reset_index()):
         with pytest.raises(InputError, match="yes of some ids and no of others"):
             contrast(CALLS, subset=saved(tmp_path, "mask.csv", written))
     assert contrast(CALLS, subset=saved(tmp_path, "hits.csv", mask[mask])).a.proteomes[0].proteins == 300
@@ -102,7 +166,8 @@ def test_a_plain_table_of_hits_is_not_taken_for_the_proteome(tmp_path):
         for proteins in (1000, fasta):
             with pytest.raises(InputError, match="400 of the 1,000 proteins that were run"):
                 correct(calls, proteins=proteins)
-    assert correct(saved(tmp_path, "a.csv", CALLS), proteins=fasta).results[0].proteins == 1000
+    for whole in (CALLS, hits.reindex(IDS)):
+        assert correct(saved(tmp_path, "a.csv", whole), proteins=fasta).results[0].proteins == 1000
 
 
 def test_deeplocs_locations_without_their_scores_say_so_however_they_come():
@@ -130,11 +195,20 @@ def test_totals_that_do_not_add_up_are_no_class():
 def test_an_id_map_may_be_a_table_a_series_or_a_dict(tmp_path):
     entrez = pd.Series(range(1000)[::-1], IDS, name="entrez_id")
     truth, table = TRUTH.set_axis(entrez.to_numpy()).rename_axis("id"), entrez.reset_index()
-    for id_map in (entrez, entrez.to_dict(), table, table.set_index("id"), saved(tmp_path, "numbered.csv", table)):
+    table = table.assign(Length=100 + table.index % 300, score=0.5)
+    files = saved(tmp_path, "numbered.csv", table), saved(tmp_path, "sorted.csv", table.sample(frac=1, random_state=0))
+    lists = {id: [number] for id, number in entrez.items()}
+    for id_map in (entrez, entrez.to_dict(), lists, table, table.set_index(["id", "entrez_id"]), *files):
         measured = benchmark(CALLS, truth, id_map=id_map)
         assert (measured.proteins, measured.performance.accuracy.value) == (1000, 0.9)
     with pytest.raises(InputError, match="an id map is a path"):
         benchmark(CALLS, truth, id_map=[1])
+
+
+def test_ids_from_1_up_under_a_heading_stay_in_an_id_map(tmp_path):
+    numbers = pd.RangeIndex(1, 1001, name="id")
+    id_map = saved(tmp_path, "map.csv", pd.DataFrame({"uniprot": IDS, "gene": "G" + IDS}, numbers))
+    assert benchmark(CALLS.set_axis(numbers), TRUTH, id_map=id_map).proteins == 1000
 
 
 def test_arguments_of_the_wrong_kind_are_refused():

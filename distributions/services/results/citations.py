@@ -18,10 +18,12 @@ def _described(version: Version, registry: Snapshot) -> str:
     """Cached until the `registry` changes, since a contrast asks once for each proteome."""
     if not (ensemble := Ensemble.objects.filter(version=version).first()):
         return version.cited_as
-    members = series(one.title + f" ({one.cited_as})" * bool(one.cited_as) for one in ensemble.member_versions)
+    versions = [registry.versions[pk] for pk in ensemble.members.values_list("version", flat=True)]
+    members = series(one.title + f" ({one.cited_as})" * bool(one.cited_as) for one in versions)
     if ensemble.rule:
         return f"the rule \N{LEFT DOUBLE QUOTATION MARK}{ensemble.rule}\N{RIGHT DOUBLE QUOTATION MARK} over {members}"
     text = f"a {ensemble.get_method_display().lower()} of {members}"
     if ensemble.reference and ensemble.tally:
-        text += f", trained on {ensemble.tally.used:,} proteins from {ensemble.reference.version.title}"
+        reference = registry.versions[ensemble.reference.version_id]
+        text += f", trained on {ensemble.tally.used:,} proteins from {reference.title}"
     return text

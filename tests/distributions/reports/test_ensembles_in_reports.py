@@ -1,7 +1,7 @@
 from django.utils import timezone
 
 from predictors.models import Predictor
-from tests.studies import MEMBERS, add, done, simulated
+from tests.studies import MEMBERS, add, done, edit, simulated
 from tests.visitor import Visitor
 
 
@@ -14,6 +14,9 @@ def test_an_ensemble_is_shown_with_its_members_until_it_is_retired(lab, visitor)
     text = lab.get(f"prediction-sets/{made['prediction_set']}/download/", file="methods.txt").content.decode()
     assert text.strip() == methods
     board, then = f"leaderboards/{made['matrix']}/", timezone.now().isoformat()
+    edit(lab, "predictors/fair/", name="Renamed")
+    result = f"results/{lab.result(made['prediction_set'])['id']}/"
+    assert "Renamed 1" in lab.read(result)["methods"] and lab.read(result, as_of=then)["methods"] == methods
     scores = {one["name"]: one["right"]["value"] for one in lab.read(board)["members"]["joint@1"]}
     assert list(scores) == ["joint@1", *MEMBERS]
     assert scores["weak@1"] == sum(calls["weak@1"][protein] == truth[protein] for protein in truth) / 150

@@ -106,6 +106,15 @@ def test_a_chain_of_map_rows_joins_every_protein_whichever_tool_is_largest(seed)
     assert lined_up(id_map, **{name: list(own.values()) for name, own in tools.items()}) == expected
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_a_chain_through_an_id_that_no_tool_lists_counts_no_protein_twice(seed):
+    rng = random.Random(seed)
+    id_map = [(f"b{n}", f"{kind}{n}", "Human") for kind in "ac" for n in range(60)]
+    listing = {name: set(rng.sample(range(60), rng.randint(40, 58))) for name in "abc"}
+    found = lined_up(id_map, **{name: [f"{name}{n}" for n in own] for name, own in listing.items()})
+    assert sorted(int(max(filter(None, ids))[1:]) for ids in found) == sorted(set().union(*listing.values()))
+
+
 def test_importing_needs_neither_pandas_nor_pyarrow():
     code = "import sys, distributions.analysis.overlap; assert not {'pandas', 'pyarrow'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -46,7 +46,7 @@ def test_a_list_of_ids(saved, text):
 @pytest.mark.parametrize("header", ["", "From\tTo\n", "ORF\tUniProt ID\n"])
 def test_an_id_map(saved, header):
     text = header + "YAL001C\tsp|P1|X\nYAL002W\tP2; P3\nYAL003W\t-\n"
-    assert read_id_map(saved(text)) == [("YAL001C", "P1"), ("YAL002W", "P2", "P3")]
+    assert list(map(set, read_id_map(saved(text)))) == [{"YAL001C", "P1"}, {"YAL002W", "P2", "P3"}]
 
 
 def test_an_id_map_needs_two_ids_in_a_row(saved):
