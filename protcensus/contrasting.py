@@ -12,10 +12,10 @@ from distributions.analysis.contrasts import answers, wording
 from distributions.analysis.contrasts.requests import Given, contrast_given, contrast_manifest, contrast_subset
 from distributions.analysis.frames import beside_array, sets_in, text_of
 from distributions.analysis.inputs import Options, is_path
-from distributions.analysis.joins import require_same_numbering
 from distributions.charts import Figure
 from distributions.charts.contrasts import contrast_figure, difference_rows, differences_table
 from predictors.domain.errors import InputError
+from predictors.formats.callset import CallSet
 from predictors.formats.ids import read_id_list
 
 
@@ -98,7 +98,8 @@ def contrast(
         case ["a", "b"]:
             found = contrast_given([Given(a), Given(b)], options)
         case ["a", "subset"]:
-            found = contrast_subset(a, _ids(subset, a), options)
+            ids, mask = _ids(subset, a)
+            found = contrast_subset(a, ids, options, mask)
         case ["groups"]:
             found = contrast_given(_grouped(groups), options)
         case ["manifest"] if is_path(manifest):
@@ -108,23 +109,22 @@ def contrast(
     return Contrast(**asdict(found))
 
 
-def _ids(subset: Any, calls: Any) -> set[str]:
+def _ids(subset: Any, calls: Any) -> tuple[set[str], CallSet | None]:
+    """The ids of a list and, if it is a mask, all its rows."""
     if is_path(subset):
-        return read_id_list(Path(subset).expanduser(), name=str(subset))
+        return read_id_list(Path(subset).expanduser(), name=str(subset)), None
     if not isinstance(subset, Iterable) or getattr(subset, "ndim", 1) != 1:
         raise InputError("`subset` is a path, a list of ids, or a boolean Series indexed by id")
     has_index = isinstance(subset, pd.Series | Mapping)
     values = pd.Series(subset if has_index else list(subset))
     is_boolean = pd.api.types.infer_dtype(values) == "boolean"
     if not is_boolean and not (len(values) > 2 and values.dropna().isin([0, 1]).all()):
-        return set(map(text_of, subset if isinstance(subset, Mapping) else values))
+        return set(map(text_of, subset if isinstance(subset, Mapping) else values)), None
     if not has_index:
         raise InputError("a mask has no ids; give `subset` as a Series that is indexed as the calls are")
     values = beside_array(calls, values)
-    if isinstance(calls, pd.Series | pd.DataFrame):
-        ours, mask = (sets_in(one)[0].calls.table() for one in (calls, values.astype(str).rename("mask")))
-        require_same_numbering(ours, mask, ("the calls", "the mask"))
-    return set(map(text_of, values.index[values.isin([True])]))
+    (mask,) = sets_in(values.astype(str).rename("mask"))
+    return set(map(text_of, values.index[values.isin([True])])), mask.calls
 
 
 def _grouped(groups: Any) -> list[Given]:

@@ -11,7 +11,7 @@ from distributions.analysis.comparison import Overlaps, compare, of_same_protein
 from distributions.analysis.ensembles.answers import RuleCount
 from distributions.analysis.files import Named
 from distributions.analysis.inputs import Options, correct_sets, open_calls
-from distributions.analysis.joins import IdMap
+from distributions.analysis.joins import IdMap, require_same_numbering
 from distributions.analysis.overlap import on_shared_proteins, overlaps_among
 from distributions.analysis.parts import beside, whole_size
 from distributions.analysis.questions import by_question
@@ -115,6 +115,7 @@ def _of_one_proteome(groups: Sequence[Sequence[CorrectedSet]], id_map: IdMap) ->
     wholes = [one for one in members if not one.result.partial and one.result.kind != "experimental"]
     for a, b in combinations(wholes, 2):
         if not of_same_proteins(a, b, overlaps):
+            require_same_numbering(a.calls.table(), b.calls.table(), (a.name, b.name))
             raise InputError(
                 f"a sample or known labels are of one set of proteins, and {a.name} and {b.name} are not. "
                 "Add --merge if they are chunks of one run, or --shared for the proteins that all have"

@@ -21,7 +21,7 @@ from predictors.domain.matrix import MAX_CLASSES, MAX_COUNT, spelling
 from predictors.domain.notes import Note
 from predictors.formats import storage
 from predictors.formats.callset import CallSet
-from predictors.formats.ids import heads_figures, id_groups, id_rank
+from predictors.formats.ids import id_groups, id_rank
 from predictors.formats.keys import Keys
 from predictors.formats.labels import (
     ALIASES,
@@ -67,7 +67,7 @@ def sets_in(calls: Any, columns: Sequence[str] | None = None) -> list[Named]:
 
 def row_for_row(calls: Any, truth: Any) -> tuple[Any, Any]:
     """Calls and true labels, indexed alike if either is a bare array, which has only its order to go by."""
-    pair = [pd.Series(one) if isinstance(one, list | tuple) and not are_paths(one) else one for one in (calls, truth)]
+    pair = [pd.Series(one) if _lists_labels(one) else one for one in (calls, truth)]
     if not all(hasattr(one, "ndim") for one in pair) or all(hasattr(one, "iloc") for one in (calls, truth)):
         return calls, truth
     if len(calls) != len(truth):
@@ -78,10 +78,14 @@ def row_for_row(calls: Any, truth: Any) -> tuple[Any, Any]:
 
 def beside_array(calls: Any, labels: Any) -> Any:
     """Labels for these calls. Beside a bare array, the numbers in an unnamed index need not be positions in it."""
-    is_bare = np.ndim(calls[0]) == 0 and not are_paths(calls) if isinstance(calls, list | tuple) and calls else False
-    if (is_bare or isinstance(calls, np.ndarray | ExtensionArray)) and isinstance(labels, pd.Series):
+    if (_lists_labels(calls) or isinstance(calls, np.ndarray | ExtensionArray)) and isinstance(labels, pd.Series):
         return row_for_row(calls, labels)[1] if _is_numbered(labels) else labels
     return labels
+
+
+def _lists_labels(given: Any) -> bool:
+    """Whether this is a plain list of labels, and not one of paths or of tables."""
+    return isinstance(given, list | tuple) and not any(map(is_list_like, given[:1])) and not are_paths(given)
 
 
 def _is_numbered(rows: pd.Series | pd.DataFrame) -> bool:
@@ -93,10 +97,13 @@ def id_rows(id_map: Any) -> list[tuple[str, ...]]:
     if not isinstance(id_map, pd.DataFrame | pd.Series | Mapping):
         raise InputError("an id map is a path, a DataFrame with one protein's ids in each row, a Series or a dict")
     frame = pd.Series(id_map).rename_axis("from").to_frame() if isinstance(id_map, Mapping) else pd.DataFrame(id_map)
-    is_id = frame.shape[1] == 1 or not _is_numbered(frame)
-    figures = [name for name in frame.select_dtypes("number") if heads_figures(str(name))]
-    rows = frame.drop(columns=figures).itertuples(index=is_id)
-    return id_groups([text_of(id) for cell in row for id in (cell if is_list_like(cell) else [cell])] for row in rows)
+    frame = frame.reset_index(drop=frame.shape[1] > 1 and _is_numbered(frame), allow_duplicates=True)
+    columns = [(name, cells) for name, cells in frame.items() if cells.dtype.kind != "f" or not (cells % 1).any()]
+
+    def written(cell: Any) -> str:
+        return ";".join(map(text_of, cell)) if is_list_like(cell) else text_of(cell)
+
+    return id_groups([(str(name), list(map(written, cells))) for name, cells in columns])
 
 
 def frame_of(sets: Sequence[Named]) -> pd.DataFrame:

@@ -20,6 +20,8 @@ IdMap = Mapping[str, Sequence[tuple[str, ...]]]
 # Two sets that share less than this of the smaller one are taken to name their proteins differently.
 BARELY = 0.1
 SHOWN = 3
+# Rows that have less than this of the numbers up to their largest were drawn, and not numbered anew.
+DRAWN = 0.6
 
 
 def index_id_map(rows: Iterable[tuple[str, ...]]) -> IdMap:
@@ -118,15 +120,18 @@ def listed(table: "pa.Table", ids: Set[str], id_map: IdMap) -> np.ndarray:
     return named
 
 
+def barely_match(joined: Match, theirs: "pa.Table") -> bool:
+    return bool(joined.found.sum() < max(BARELY * min(len(joined.places), len(theirs)), 1))
+
+
 def require_overlap(joined: Match, ours: "pa.Table", theirs: "pa.Table", names: tuple[str, str]) -> None:
     """Refuses a join that rests on a few ids, or on row numbers, which may well have matched by accident."""
     require_same_numbering(ours, theirs, names)
-    shared = np.count_nonzero(joined.found)
-    if shared < max(BARELY * min(len(ours), len(theirs)), 1):
+    if barely_match(joined, theirs):
         doubtful = f", and {joined.ambiguous.sum():,} more match ambiguously" if joined.ambiguous.any() else ""
         raise InputError(
-            f"the ids barely match: {shared:,} are shared{doubtful}. {names[0]} has {len(ours):,}, such as "
-            f"{examples(ours)}; {names[1]} has {len(theirs):,}, such as {examples(theirs)}. If these are the same "
+            f"the ids barely match: {joined.found.sum():,} are shared{doubtful}. {names[0]} has {len(ours):,}, such "
+            f"as {examples(ours)}; {names[1]} has {len(theirs):,}, such as {examples(theirs)}. If these are the same "
             "proteins under other names, join them with an id map"
         )
 
@@ -135,7 +140,7 @@ def numbered_apart(ours: "pa.Table", theirs: "pa.Table") -> bool:
     """Whether a table's ids are row numbers that may mean other proteins in the other table.
 
     They may, as in `pd.Series(y_pred)` beside `y_test`, unless one table is a selection of the other's rows: in their
-    order, or drawn from at least twice as many.
+    order, or with the many gaps of a random draw.
     """
     import pyarrow.compute as pc
 
@@ -151,14 +156,14 @@ def numbered_apart(ours: "pa.Table", theirs: "pa.Table") -> bool:
     if not any(one.schema.metadata == NUMBERED and may_count_rows(own) for one, own in zip(tables, ids, strict=True)):
         return False
     kept = more[np.isin(more, fewer)]
-    return not (np.array_equal(kept, fewer) or len(kept) == len(fewer) <= len(more) / 2)
+    return not (np.array_equal(kept, fewer) or len(kept) == len(fewer) < DRAWN * fewer.max())
 
 
 def require_same_numbering(ours: "pa.Table", theirs: "pa.Table", names: tuple[str, str]) -> None:
     if numbered_apart(ours, theirs):
         raise InputError(
             f"{names[0]} and {names[1]} number their rows differently, so a number may not be the same protein in "
-            "both. Give both the proteins' ids or, if these numbers are ids, name their column or index 'id'"
+            "both. Give the proteins' ids or, if these numbers are ids, name the column or index 'id' in both"
         )
 
 

@@ -8,15 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from distributions.analysis.joins import IdMap, Match, has_aliases, in_step, match, require_overlap
+from distributions.analysis.joins import IdMap, Match, barely_match, has_aliases, in_step, match, require_overlap
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
 from predictors.formats.arrays import among, arrow, numbers
 
 IDS = ["id", "key", "aliases"]
 UNLISTED = -1
-# A word in more rows of an id map than this, such as an organism, is no id.
-LINKED_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -100,7 +98,8 @@ def identify(tables: Sequence[pa.Table], id_map: IdMap) -> list[Match]:
     links = []
     for (theirs, earlier), (ours, later) in combinations(zip(tables, found, strict=True), 2):
         joined = match(ours, theirs, id_map)
-        later.ambiguous[joined.ambiguous] = True
+        # Where only a third table links the two, any row that it lacks may be one of theirs.
+        later.ambiguous[joined.ambiguous | barely_match(joined, theirs)] = True
         links.append([later.places[joined.found], earlier.places[joined.places[joined.found]]])
     pairs = np.hstack(links)
     _, linked = csgraph.connected_components(coo_array((np.ones(pairs.shape[1]), tuple(pairs)), (len(codes),) * 2))
@@ -115,19 +114,13 @@ def _keyed(table: pa.Table) -> pa.Table:
     return table.filter(pc.is_valid(table["key"])) if table["key"].null_count else table
 
 
-def _rest_differ(joined: Match, ours: pa.Table, theirs: pa.Table, id_map: IdMap) -> bool | np.ndarray:
-    """Whether our rows that did not join are different proteins, and not theirs under other names."""
+def _rest_differ(joined: Match, ours: pa.Table, theirs: pa.Table, id_map: IdMap) -> bool:
+    """Whether the rows that did not join are different proteins, and not the same ones under other names."""
     if ours["key"].filter(arrow(joined.found)).equals(theirs["key"].take(arrow(joined.places[joined.found]))):
         return True
-    our_rest = ours["key"].filter(arrow(~joined.found)).to_pylist()
-    their_rest = theirs["key"].filter(arrow(~among(np.arange(len(theirs)), np.sort(joined.places)))).to_pylist()
-    if not all(key in id_map for key in (*our_rest, *their_rest)):
-        return False
-    # Two rows of the map with an id in common may be a chain, and so one protein, or two isoforms of a gene.
-    linking = {name for key in their_rest for row in id_map[key] for name in row if len(id_map[name]) <= LINKED_ROWS}
-    differ = np.ones(len(ours), dtype=bool)
-    differ[~joined.found] = [all(map(linking.isdisjoint, id_map[key])) for key in our_rest]
-    return differ
+    rest = ours["key"].filter(arrow(~joined.found)).to_pylist()
+    rest += theirs["key"].filter(arrow(~among(np.arange(len(theirs)), np.sort(joined.places)))).to_pylist()
+    return all(key in id_map for key in rest)
 
 
 def _rows(places: np.ndarray, proteins: int) -> np.ndarray:

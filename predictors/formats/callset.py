@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 PLACEHOLDER_NOTE = "no-call-words"
-FACTS = ("format", "name", "predictor", "version", "mode", "experimental", "file")
+FACTS = ("format", "name", "predictor", "version", "mode", "experimental", "numbered", "file")
 # The metadata of a table whose set is `numbered`.
 NUMBERED = {b"numbered": b"yes"}
 

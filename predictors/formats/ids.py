@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 from predictors.domain.errors import InputError
@@ -11,6 +12,8 @@ from predictors.formats.tables.headings import OTHER_HEADING
 from predictors.formats.tables.numbers import are_numbers
 from predictors.formats.tables.table import DELIMITERS, Header, all_lines, plain, possible_headers, sample, split_rows
 
+# A heading and the cells under it.
+Column = tuple[str, Sequence[str]]
 UNIPROT = r"(?:[OPQ][0-9][A-Z0-9]{3}[0-9]|[A-NR-Z][0-9](?:[A-Z][A-Z0-9]{2}[0-9]){1,2})(?:-[0-9]+)?"
 # One of the groups is the accession. Python and Arrow (RE2) both run this pattern.
 ACCESSION = (
@@ -82,9 +85,10 @@ def read_ids(path: Path | bytes, *, name: str | None = None) -> list[str]:
             ids = re.split(r"[\s,;\"']+", "".join(all_lines(source)))
             ids = [id for id in ids if not id_rank(plain(id))]
         else:
-            rows = _id_rows(source)
-            _refuse_mask([plain(row[1].removesuffix(".0")) for row in rows if len(row) == 2])
-            ids = [row[0] for row in rows]
+            (_, cells), *others = _columns(source)
+            if len(beside := [cells for heading, cells in others if heading]) == 1:
+                _refuse_mask([plain(cell.removesuffix(".0")) for cell in beside[0]])
+            ids = list(cells)
         if not (ids := list(filter(None, map(str.strip, ids)))):
             raise InputError("the file lists no ids")
         return ids
@@ -107,17 +111,26 @@ def read_id_list(path: Path | bytes, *, name: str | None = None) -> set[str]:
 
 def read_id_map(path: Path, *, name: str | None = None) -> list[tuple[str, ...]]:
     """For each row, the ids that name one protein."""
-
-    def holds_ids(header: Header, at: int) -> bool:
-        return not (heads_figures(header.names[at]) and are_numbers(header.first_cells[at]))
-
     with naming(name or path.name):
-        return id_groups(_id_rows(Source(path), holds_ids))
+        return id_groups(_columns(Source(path)))
 
 
-def heads_figures(heading: str) -> bool:
-    """Whether numbers under this heading, such as 'Length', are figures that could only pass for Entrez ids."""
-    return not id_rank(plain(heading)) and bool(OTHER_HEADING.fullmatch(plain(heading)))
+def id_groups(columns: Sequence[Column]) -> list[tuple[str, ...]]:
+    """The ids in each row that has several."""
+    kept = [one for one in columns if not _holds_figures(*one)]
+    rows = zip(*(cells for _, cells in (kept if len(kept) > 1 else columns)), strict=True)
+    named = ([accession(id) for cell in row for id in re.split(r"[;,]", cell) if _is_id(id)] for row in rows)
+    if not (groups := [tuple(dict.fromkeys(ids)) for ids in named if len(set(ids)) > 1]):
+        raise InputError("an id map needs rows with two or more ids of one protein, each in its own column")
+    return groups
+
+
+def _holds_figures(heading: str, cells: Sequence[str]) -> bool:
+    """Whether a column has row numbers, lengths or the like, which could pass for Entrez ids."""
+    if id_rank(heading := plain(heading)) or re.search("ids?$|entrez|^from$", heading) or not are_numbers(cells[:100]):
+        return False
+    numbers = [int(cell) for cell in cells if cell.isdecimal()]
+    return may_count_rows(numbers) or bool(OTHER_HEADING.fullmatch(heading) or re.search("mass|length|bp$", heading))
 
 
 def may_count_rows(numbers: Collection[int]) -> bool:
@@ -125,29 +138,25 @@ def may_count_rows(numbers: Collection[int]) -> bool:
     return max(numbers, default=0) < 10 * len(numbers)
 
 
-def id_groups(rows: Iterable[Sequence[str]]) -> list[tuple[str, ...]]:
-    """The ids in each row of cells that has several."""
-    named = ([accession(id) for cell in row for id in re.split(r"[;,]", cell) if _is_id(id)] for row in rows)
-    if not (groups := [tuple(dict.fromkeys(ids)) for ids in named if len(set(ids)) > 1]):
-        raise InputError("an id map needs rows with two or more ids of one protein, each in its own column")
-    return groups
-
-
 def _is_id(text: str) -> bool:
     return plain(text) not in ("", "na", "nan", "none", "null")
 
 
-def _id_rows(source: Source, is_wanted: Callable[[Header, int], bool] = lambda *_: True) -> list[list[str]]:
-    """The rows of a table that may have no header: the id, then the wanted columns, without R's or pandas' numbers."""
+def _columns(source: Source) -> list[Column]:
+    """The columns of a table that may have no header, that of ids first. The first row stands in for a header."""
     if header := id_header(source.head):
         ids, rows = id_column(header), [row.cells for row in header.body(all_lines(source), pad=True)]
-        numbered = not header.headings[0] and all(row[0].isdecimal() for row in rows)
-        numbered = numbered and may_count_rows([int(row[0]) for row in rows])
-        others = [at for at in range(numbered, len(header.names)) if at != ids and is_wanted(header, at)]
-        return [[row[at] for at in (ids, *others)] for row in rows]
+        places = sorted(range(len(header.names)), key=lambda at: at != ids)
+        return [(header.names[at], [row[at] for row in rows]) for at in places]
+    if re.match(r'".*"\r?\n"[0-9]+" ', source.head):  # R's write.table, which gives its row numbers no heading
+        rows = [cells for _, cells in split_rows(all_lines(source), " ")]
+        names = rows.pop(0) if len(rows[0]) < len(rows[1]) else rows[0][1:]
+        return list(zip(names, list(zip_longest(*rows, fillvalue=""))[1:], strict=False))
     delimiter = max(DELIMITERS, key=lambda mark: sum(len(row.cells) > 1 for row in sample(source.head, mark)))
     rows = [cells for _, cells in split_rows(all_lines(source), delimiter) if not cells[0].startswith("#")]
+    start = 0
     if rows and not rows[0][0] and all(row[0].isdigit() for row in rows[1:]):  # numbered by R or pandas
-        rows = [row[1:] or [""] for row in rows[1:]]
-    headings = [place for place, row in enumerate(rows[:10]) if id_rank(plain(row[0])) or row[0] == "From"]
-    return rows[headings[0] + 1 :] if headings else rows
+        rows, start = [row[1:] or [""] for row in rows], 1
+    elif headings := [place for place, row in enumerate(rows[:10]) if id_rank(plain(row[0])) or row[0] == "From"]:
+        rows, start = rows[headings[0] :], 1
+    return [(cells[0], cells[start:]) for cells in zip_longest(*rows, fillvalue="")] or [("", [])]

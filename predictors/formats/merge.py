@@ -29,6 +29,7 @@ def merge(sets: Sequence[CallSet]) -> CallSet:
     check_all_list_or_none({one.has_ids: one.file or one.name for one in sets})
     facts |= {fact: getattr(first, fact) for fact in ("name", "experimental", "has_ids")}
     facts |= {"cuts_ids_at": first.cuts_ids_at, "file": f"{first.file} and {len(sets) - 1} more"}
+    facts["numbered"] = any(one.numbered for one in sets)
     notes = list(dict.fromkeys(note for one in sets for note in one.notes))
     if not first.has_ids:
         if any(note.code == UNLISTED_NOTE for note in notes):

@@ -17,8 +17,7 @@ HEADINGS = ("id", "class", "order")
 AS_DOWNLOADED = "as downloaded"
 Column = TypeVar("Column")
 MAX_ROWS = 1_000_000
-# These may head the true labels, or where they come from.
-SOURCE = re.compile("reference|experimental|annotated|known")
+TRUE_HEADING = re.compile(r"(?:y|ground)?(?:true|truth|actual|observed)(?:class|label|location|locali[sz]ation)?")
 NUMBER = re.compile(r"(?i)[0-9]+(\.[0-9]*)?(e\+?[0-9]+)?")
 
 
@@ -73,11 +72,14 @@ def read_sheet(path: Path, *, name: str | None = None, whole: bool = False) -> l
 
 def holding_truth(columns: Sequence[tuple[str, Column]]) -> list[Column]:
     """Of a table's columns, each after its heading, those that may hold its true labels."""
-    ours = [one for name, one in columns if plain(name) == "class"]
-    true = [one for name, one in columns if axis_named(name) == "observed" and not SOURCE.fullmatch(plain(name))]
-    plainly = [one for name, one in columns if not axis_named(name) and LABEL_HEADING.fullmatch(plain(name))]
-    cited = [one for name, one in columns if SOURCE.fullmatch(plain(name))]
-    return true + (ours or plainly + cited) or [column for _, column in columns]
+    if any(plain(name) == "class" for name, _ in columns):
+        return [one for name, one in columns if plain(name) == "class" or TRUE_HEADING.fullmatch(plain(name))]
+    likely = [one for name, one in columns if axis_named(name) == "observed" or _heads_labels(plain(name))]
+    return likely or [one for _, one in columns]
+
+
+def _heads_labels(heading: str) -> bool:
+    return bool(LABEL_HEADING.fullmatch(heading)) and not re.search("predict|call", heading)
 
 
 def _label_column(header: Header, taken: Sequence[int | None]) -> int:

@@ -50,10 +50,10 @@ def test_true_labels_are_chosen_only_where_the_headings_leave_no_doubt(tmp_path,
         tables = pd.DataFrame(columns), saved(tmp_path, "labels.csv", pd.DataFrame(columns))
         return [partial(lambda one: correct(CALLS, **{role: one}).best["membrane"].fraction, one) for one in tables]
 
-    for ask in (*best(**{"class": CALLS, "true class": TRUTH}), *best(prediction=CALLS, mine=TRUTH)):
+    for ask in (*best(**{"class": CALLS, "true class": TRUTH}), *best(call=CALLS, checked=TRUTH)):
         with pytest.raises(InputError, match="'class'"):
             ask()
-    for ask in (*best(**{"class": TRUTH, "reference": "Smith"}), *best(prediction=CALLS, reference=TRUTH)):
+    for ask in (*best(**{"class": TRUTH, "Observed by": "Smith"}), *best(prediction=CALLS, reference=TRUTH)):
         assert ask() == pytest.approx(0.3, abs=0.002)
 
 
@@ -101,6 +101,7 @@ def test_renumbered_rows_are_not_joined_after_they_are_sorted_or_some_are_lost()
         (renumbered[:500].drop(7), drawn["truth"]),
         (renumbered[:500], drawn["truth"].sort_index()),
         (renumbered.drop(7), SHUFFLED["truth"]),
+        (renumbered[:300], SHUFFLED["truth"]),
         (renumbered, SHUFFLED["truth"].drop(7)),
     ):
         for ask in (
@@ -108,6 +109,9 @@ def test_renumbered_rows_are_not_joined_after_they_are_sorted_or_some_are_lost()
             partial(correct, [calls, truth], shared=True),
             partial(correct, [calls, truth], rule="label = membrane and truth = membrane"),
             partial(contrast, calls, subset=truth == "membrane"),
+            partial(contrast, calls.to_dict(), subset=truth == "membrane"),
+            partial(benchmark, [calls[:100].rename("truth"), calls[100:].rename("truth")], truth.rename_axis("id")),
+            partial(correct, [calls, calls], shared=True, known=truth.rename_axis("id")),
         ):
             with pytest.raises(InputError, match="number their rows differently"):
                 ask()
@@ -205,10 +209,20 @@ def test_an_id_map_may_be_a_table_a_series_or_a_dict(tmp_path):
         benchmark(CALLS, truth, id_map=[1])
 
 
+@pytest.mark.parametrize("saving", [{}, {"index_label": "X"}, {"header": False}])
+def test_an_id_maps_row_numbers_do_not_pass_for_entrez_ids(tmp_path, saving):
+    entrez = [*range(500, 1000), *range(10**6, 10**6 + 500)]
+    pd.DataFrame({"gene": entrez, "accession": IDS}).to_csv(path := tmp_path / "map.csv", **saving)
+    measured = benchmark(CALLS, TRUTH.set_axis(pd.Index(entrez, name="id")), id_map=path)
+    assert (measured.proteins, measured.performance.accuracy.value) == (1000, 0.9)
+
+
 def test_ids_from_1_up_under_a_heading_stay_in_an_id_map(tmp_path):
     numbers = pd.RangeIndex(1, 1001, name="id")
     id_map = saved(tmp_path, "map.csv", pd.DataFrame({"uniprot": IDS, "gene": "G" + IDS}, numbers))
     assert benchmark(CALLS.set_axis(numbers), TRUTH, id_map=id_map).proteins == 1000
+    pd.Series(IDS, name="accession").to_csv(id_map)
+    assert benchmark(CALLS.reset_index(drop=True), TRUTH, id_map=id_map).performance.accuracy.value == 0.9
 
 
 def test_arguments_of_the_wrong_kind_are_refused():

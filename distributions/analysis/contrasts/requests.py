@@ -14,6 +14,7 @@ from distributions.analysis.contrasts.manifests import stated_in
 from distributions.analysis.contrasts.units import Unit
 from distributions.analysis.files import Named
 from distributions.analysis.inputs import Options, correct_sets, open_calls
+from distributions.analysis.joins import require_same_numbering
 from distributions.analysis.parts import beside
 from distributions.analysis.questions import by_question
 from distributions.analysis.requests import CorrectedSet
@@ -23,6 +24,7 @@ from predictors.domain.errors import InputError
 from predictors.domain.grouping import by_key
 from predictors.domain.labels import listed
 from predictors.domain.matrix import spelling
+from predictors.formats.callset import CallSet
 from predictors.formats.manifests import read_manifest
 from predictors.formats.source import naming
 
@@ -46,13 +48,16 @@ def contrast_given(proteomes: Sequence[Given], options: Options) -> Contrast:
         return contrast_units(sides, classes, "groups" if len(units) > 2 else "proteomes", sets[0].result.scheme)
 
 
-def contrast_subset(calls: Any, ids: Collection[str], options: Options) -> Contrast:
+def contrast_subset(calls: Any, ids: Collection[str], options: Options, mask: CallSet | None = None) -> Contrast:
+    """The proteins with these `ids` against the rest. `mask` has all the rows that the ids were picked from."""
     with ExitStack() as files:
         (one,) = _corrected([Given(calls)], options, files)
         if not one.calls.has_ids:
             raise InputError("a list needs each protein's call, and these are only totals", file=one.calls.file)
         (whole,), classes = _units([one], [one.name])
         table, scheme = one.calls.table(), one.result.scheme
+        if mask:
+            require_same_numbering(table, mask.table(), ("the calls", "the mask"))
         return contrast_list(whole, table, one.plan, ids, classes, scheme=scheme, id_map=options.indexed_id_map)
 
 

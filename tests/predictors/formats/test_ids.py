@@ -49,6 +49,12 @@ def test_an_id_map(saved, header):
     assert list(map(set, read_id_map(saved(text)))) == [{"YAL001C", "P1"}, {"YAL002W", "P2", "P3"}]
 
 
+def test_what_r_writes_with_spaces(saved):
+    for header in ('"x"\n', ""):
+        assert read_id_list(saved(header + '"1" "8514"\n"2" "77"\n')) == {"8514", "77"}
+    assert read_id_map(saved('"a" "b"\n"1" 8514 "P1"\n"2" 77 "P2"\n')) == [("8514", "P1"), ("77", "P2")]
+
+
 def test_an_id_map_needs_two_ids_in_a_row(saved):
     with pytest.raises(InputError, match="two or more ids"):
         read_id_map(saved("P1\nP2\n"))
