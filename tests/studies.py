@@ -5,6 +5,8 @@ import io
 
 import numpy as np
 
+from distributions.models import Proteome
+from predictors.models import Version
 from tests.lab import ok, work
 
 CLASSES = ("Nucleus", "Cytoplasm", "Mitochondrion")
@@ -27,12 +29,24 @@ def simulated(proteins=300, seed=0):
 
 
 def add(lab, ref, calls, proteome="cell", **fields):
-    """Registers the version and the proteome if need be. Refs that start with `ref` are experimental."""
-    if lab.get(f"versions/{ref}/").status_code == 404:
-        lab.add_version(ref, "localization", kind="experimental" if ref.startswith("ref") else "computational")
-    if lab.get(f"proteomes/{proteome}/").status_code == 404:
+    return add_all(lab, {ref: calls}, proteome, **fields)[ref]
+
+
+def add_all(lab, tools, proteome="cell", **fields):
+    """Each ref's new set. It registers versions and the proteome if need be; refs with `ref` first are experimental."""
+    for ref in tools:
+        if not Version.objects.filter(ref=ref).exists():
+            lab.add_version(ref, "localization", kind="experimental" if ref.startswith("ref") else "computational")
+    if not Proteome.objects.filter(slug=proteome).exists():
         lab.create("proteomes/", slug=proteome, name=proteome)
-    return lab.add_set(table(calls), proteome=proteome, version=ref, **fields)
+    sent = {
+        ref: ok(lab.send({"calls.csv": table(calls)}, proteome=proteome, version=ref, **fields))["id"]
+        for ref, calls in tools.items()
+    }
+    work()
+    uploads = {ref: lab.read(f"batches/{number}/")["uploads"][0] for ref, number in sent.items()}
+    assert all(upload["status"] == "done" for upload in uploads.values()), uploads
+    return {ref: upload["prediction_sets"][0] for ref, upload in uploads.items()}
 
 
 def ended(lab, path, **fields):

@@ -1,13 +1,13 @@
 from django.utils import timezone
 
 from predictors.models import Predictor
-from tests.studies import MEMBERS, add, done, edit, simulated
+from tests.studies import MEMBERS, add_all, done, edit, simulated
 from tests.visitor import Visitor
 
 
 def test_an_ensemble_is_shown_with_its_members_until_it_is_retired(lab, visitor):
     truth, calls = simulated(150)
-    sets = {ref: add(lab, ref, own) for ref, own in (calls | {"ref@1": truth}).items()}
+    sets = add_all(lab, calls | {"ref@1": truth})
     made = done(lab, "ensembles/", slug="joint", name="Joint", members=MEMBERS, method="vote", reference=sets["ref@1"])
     methods = lab.read(f"results/{lab.result(made['prediction_set'])['id']}/")["methods"]
     assert "Joint 1 (a weighted vote of good 1, fair 1 and weak 1, trained on 150 proteins from" in methods

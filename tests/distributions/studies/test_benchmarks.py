@@ -3,7 +3,7 @@ from msgspec.structs import astuple
 
 from distributions.services.attention import doubts
 from tests.lab import attached, ok, work
-from tests.studies import add, cells, done, edit, ended, refusal, rows_of, simulated
+from tests.studies import add, add_all, cells, done, edit, ended, refusal, rows_of, simulated
 
 NUC, CYT = "Nucleus", "Cytoplasm"
 CALLS = {"A": "NUC", "B": "CYT", "C": "NUC|CYT", "D": "", "E": "CYT", "F": "CYT", "G": "CYT", "X": "NUC"}
@@ -12,7 +12,8 @@ OBSERVED = {"A": NUC, "B": CYT, "C": CYT, "D": NUC, "E": "nuclear|Nucleus", "F":
 
 @pytest.fixture
 def sets(lab):
-    return {"name": "small", "predictions": add(lab, "loc@1", CALLS), "reference": add(lab, "ref@1", OBSERVED)}
+    predictions, reference = add_all(lab, {"loc@1": CALLS, "ref@1": OBSERVED}).values()
+    return {"name": "small", "predictions": predictions, "reference": reference}
 
 
 def test_every_reference_protein_is_counted_or_accounted_for(lab, sets):

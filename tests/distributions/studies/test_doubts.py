@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from distributions.models import PredictionSet
 from tests.lab import attached, ok, work
-from tests.studies import CLASSES, add, done, edit, refusal, simulated
+from tests.studies import CLASSES, add, add_all, done, edit, refusal, simulated
 
 TRUTH, CALLS = simulated(120)
 GOOD = CALLS["good@1"]
@@ -14,7 +14,8 @@ GOOD = CALLS["good@1"]
 @pytest.fixture
 def sets(lab):
     edit(lab, "proteomes/cell/", organism="animals")
-    return {"name": "Simulated", "predictions": add(lab, "good@1", GOOD), "reference": add(lab, "ref@1", TRUTH)}
+    predictions, reference = add_all(lab, {"good@1": GOOD, "ref@1": TRUTH}).values()
+    return {"name": "Simulated", "predictions": predictions, "reference": reference}
 
 
 def doubts(lab):

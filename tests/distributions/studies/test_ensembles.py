@@ -9,7 +9,7 @@ from distributions.queue.kinds import Outdated
 from distributions.services.attention import doubts
 from tests.lab import attached, ok, work
 from tests.shared_data import SHARED, needs_shared
-from tests.studies import CLASSES, MEMBERS, add, cells, done, edit, ended, refusal, rows_of, simulated
+from tests.studies import CLASSES, MEMBERS, add, add_all, cells, done, edit, ended, refusal, rows_of, simulated
 
 TRUTH, CALLS = simulated(300)
 TRAINING = dict(list(TRUTH.items())[:210])
@@ -19,7 +19,7 @@ NAMED = {"slug": "joint", "name": "Joint", "members": MEMBERS}
 
 @pytest.fixture
 def sets(lab):
-    return {ref: add(lab, ref, calls) for ref, calls in (CALLS | {"ref@1": TRAINING}).items()}
+    return add_all(lab, CALLS | {"ref@1": TRAINING})
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def test_an_ensemble_is_corrected_and_compared_like_any_other(lab, sets, method)
 def test_its_matrix_counts_proteins_in_several_places_as_a_benchmark_does(lab, method):
     """The members agree, so the ensemble calls what they do. Half of those that they call nuclear are in two places."""
     observed = TRUTH | dict.fromkeys(list(TRUTH)[::6], f"{NUC}|{CYT}")
-    reference, (member, *_) = add(lab, "ref@1", observed), [add(lab, ref, TRUTH) for ref in MEMBERS]
+    reference, member, *_ = add_all(lab, {"ref@1": observed} | dict.fromkeys(MEMBERS, TRUTH)).values()
     made = done(lab, "ensembles/", **NAMED, method=method, reference=reference)
     benchmark = done(lab, "benchmarks/", name="x", predictions=member, reference=reference)
     expected = {(NUC, NUC): 75, (NUC, CYT): 25, (CYT, CYT): 100, (MIT, MIT): 100}
@@ -220,6 +220,7 @@ def test_member_choice_compares_the_proteomes_predictors(lab, sets, vote):
     assert lab.read(f"member-choices/{result['member_choice']}/")["subsets"] == result["subsets"]
 
 
+@pytest.mark.slow
 @needs_shared
 def test_22_real_predictors_with_differing_classes(lab):
     text = (SHARED / "arabidopsis-22-predictors.csv").read_text().replace("cytoskeleton", "cytosol")

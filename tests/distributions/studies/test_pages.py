@@ -6,7 +6,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from tests.lab import attached, work
-from tests.studies import CLASSES, MEMBERS, add, done, rows_of, simulated
+from tests.studies import CLASSES, MEMBERS, add, add_all, done, rows_of, simulated
 
 TRUTH, CALLS = simulated(120)
 ADMIN = "/admin/distributions"
@@ -15,7 +15,7 @@ NAME = "<b>=1+1</b>"
 
 @pytest.fixture
 def sets(lab):
-    return {ref: add(lab, ref, calls) for ref, calls in (CALLS | {"ref@1": TRUTH}).items()}
+    return add_all(lab, CALLS | {"ref@1": TRUTH})
 
 
 def logged_in(member):

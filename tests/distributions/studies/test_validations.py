@@ -10,7 +10,7 @@ from distributions.models import Proteome
 from distributions.services.attention import doubts
 from distributions.services.studies.validations import latest_validation, why_outdated
 from predictors.domain.performance import Spread
-from tests.studies import CLASSES, add, cells, done, edit, ended, refusal, simulated
+from tests.studies import CLASSES, add, add_all, cells, done, edit, ended, refusal, simulated
 from tests.visitor import Visitor
 
 TRUTH, CALLS = simulated(300)
@@ -22,7 +22,7 @@ SECOND = {protein: TRUTH[protein] for n, protein in enumerate(PROTEINS[100:]) if
 
 @pytest.fixture
 def benchmarked(lab):
-    predictions, reference = add(lab, "good@1", CALLS["good@1"]), add(lab, "ref@1", FIRST)
+    predictions, reference = add_all(lab, {"good@1": CALLS["good@1"], "ref@1": FIRST}).values()
     return reference, done(lab, "benchmarks/", name="first", predictions=predictions, reference=reference)["matrix"]
 
 

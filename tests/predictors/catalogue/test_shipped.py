@@ -88,6 +88,7 @@ def test_a_bare_membrane_annotation_is_not_the_cell_membrane():
     ]
 
 
+@pytest.mark.slow
 @needs_shared
 def test_the_figures_are_those_of_the_sources():
     def counts(path):
