@@ -1,7 +1,7 @@
 """DeepLoc 1.0, 2.0 and 2.1."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from predictors.domain.errors import InputError
 from predictors.domain.grouping import sums
@@ -84,9 +84,10 @@ def is_its_column(heading: str, cells: Iterable[str]) -> bool:
 
 def unscored(ref: str, label_counts: Mapping[str, int], combination_counts: Mapping[str, int]) -> list[Note]:
     """`NO_SCORES`, if DeepLoc 2's calls have come by another route, each under the location that it lists first."""
-    cells = [(set(map(plain, cell.split("|"))), count) for cell, count in combination_counts.items()]
-    if not ref.startswith("deeploc@2") or sum(count for labels, count in cells if len(labels) > 1) < TELLING:
+    if not ref.startswith("deeploc@2") or sum(n for cell, n in combination_counts.items() if "|" in cell) < TELLING:
         return []
+    name_of = cache(plain)  # the same ten labels fill all the cells
+    cells = [(set(map(name_of, cell.split("|"))), count) for cell, count in combination_counts.items()]
     firsts = sums((next((name for name in LABELS if name in labels), ""), count) for labels, count in cells)
     return [NO_SCORES] * (firsts == sums((plain(label), count) for label, count in label_counts.items()))
 
