@@ -16,7 +16,7 @@ from distributions.charts import Figure
 from distributions.charts.contrasts import contrast_figure, difference_rows, differences_table
 from predictors.domain.errors import InputError
 from predictors.formats.callset import CallSet
-from predictors.formats.ids import read_id_list
+from predictors.formats.id_files import read_id_list
 
 
 class Contrast(answers.Contrast):

@@ -120,7 +120,7 @@ def plan_census(
         combinations=combinations_of(label_counts, combination_counts, labels),
     )
     notes = *_notes(choice, tool, mode, organism), *(() if chosen else _unused(tool, scheme, mode, organism))
-    notes += (*deeploc.unscored(tool.ref, label_counts, combination_counts),)
+    notes += tuple(deeploc.unscored(tool.ref, label_counts, combination_counts))
     return Plan(scheme, inputs, chosen, choice.reason, choice.passed_over, notes, labels, tool.experimental)
 
 

@@ -21,7 +21,8 @@ from predictors.domain.matrix import MAX_CLASSES, MAX_COUNT, spelling
 from predictors.domain.notes import Note
 from predictors.formats import storage
 from predictors.formats.callset import CallSet
-from predictors.formats.ids import id_groups, id_rank
+from predictors.formats.id_files import id_groups
+from predictors.formats.ids import id_rank
 from predictors.formats.keys import Keys
 from predictors.formats.labels import (
     ALIASES,

@@ -24,7 +24,7 @@ from predictors.domain.labels import listed
 from predictors.domain.matrix import Matrix, spelling
 from predictors.domain.registry import Registry
 from predictors.formats.hits import refuse_only_hits
-from predictors.formats.ids import read_id_map
+from predictors.formats.id_files import read_id_map
 
 AUTO = "auto"
 # Under these keys of `attrs`, a frame from `read` has what the file said of each column of calls, and all its columns.

@@ -15,7 +15,7 @@ from distributions.charts.contrasts import contrast_files
 from distributions.services.downloads import file_response
 from distributions.services.reports.contrasts import Chosen, stored_contrast
 from predictors.api.base import AsOf, Base, path_of
-from predictors.formats.ids import read_id_list
+from predictors.formats.id_files import read_id_list
 from predictors.models import Role
 
 

@@ -13,7 +13,7 @@ from distributions.cli.out import write_files
 from distributions.cli.reading import add_reading_arguments
 from distributions.cli.results import print_notes
 from predictors.domain.errors import InputError
-from predictors.formats.ids import read_id_list
+from predictors.formats.id_files import read_id_list
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -11,7 +11,7 @@ from distributions.services.uploads.reading import modes_to_choose_again
 from distributions.stored_files import local_copy, store
 from predictors.accounts.access import may_move_numbers, require, require_own_numbers
 from predictors.domain.errors import InputError
-from predictors.formats.ids import read_id_map
+from predictors.formats.id_files import read_id_map
 from predictors.history.change_log import record
 from predictors.history.locking import writing
 from predictors.models import ConfusionMatrix, Event, Role, User, Version

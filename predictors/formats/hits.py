@@ -6,7 +6,7 @@ from pathlib import Path
 
 from predictors.domain.errors import InputError
 from predictors.domain.notes import Note
-from predictors.formats.ids import read_ids
+from predictors.formats.id_files import read_ids
 from predictors.formats.reader import Chunk, RunFacts
 
 # The proteins that were run: their FASTA file or a list of their ids, or only their number.

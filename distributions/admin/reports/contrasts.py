@@ -17,7 +17,7 @@ from predictors.admin.base import address, page
 from predictors.admin.fields import Ticks, menu
 from predictors.api.base import path_of
 from predictors.domain.errors import InputError
-from predictors.formats.ids import read_id_list
+from predictors.formats.id_files import read_id_list
 
 TABS = {
     "contrast_groups": "Two groups",

@@ -12,7 +12,7 @@ from distributions.models.studies import Measurement
 from distributions.services.downloads import csv_response
 from distributions.stored_files import local_copy, scratch_file, store
 from predictors.domain.errors import InputError
-from predictors.formats.ids import read_id_list
+from predictors.formats.id_files import read_id_list
 
 
 def exclusions(ids: Sequence[str] = (), file: Path | None = None, name: str | None = None) -> StoredFile | None:

@@ -2,7 +2,8 @@ import pytest
 
 from predictors.domain.errors import InputError
 from predictors.formats.arrays import strings
-from predictors.formats.ids import accession, read_id_list, read_id_map
+from predictors.formats.id_files import read_id_list, read_id_map
+from predictors.formats.ids import accession
 from predictors.formats.keys import accessions
 
 

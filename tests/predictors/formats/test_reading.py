@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from predictors.domain.errors import InputError
-from predictors.formats.ids import read_id_list, read_id_map
+from predictors.formats.id_files import read_id_list, read_id_map
 from predictors.formats.limits import Limits
 from predictors.formats.manifests import read_manifest
 from predictors.formats.matrices.reading import read_matrix
