@@ -11,7 +11,7 @@ from distributions.analysis.comparison import Overlaps, compare, of_same_protein
 from distributions.analysis.ensembles.answers import RuleCount
 from distributions.analysis.files import Named
 from distributions.analysis.inputs import Options, correct_sets, open_calls
-from distributions.analysis.joins import IdMap, require_same_numbering
+from distributions.analysis.joins import NUMBERED_APART, IdMap, numbered_apart, require_same_numbering
 from distributions.analysis.overlap import on_shared_proteins, overlaps_among
 from distributions.analysis.parts import beside, whole_size
 from distributions.analysis.questions import by_question
@@ -145,6 +145,11 @@ def _compare_group(group: Sequence[CorrectedSet], id_map: IdMap, method: str, me
     if any(_separate_runs(a, b, overlaps) and not a.other_organism(b) for a, b in combinations(wholes, 2)):
         advice = "Runs of one tool on different proteins are shown apart. If they are chunks of one run, add --merge."
         comparison.notes.append(Note("separate-runs", advice))
+    for a, b in combinations(group, 2):
+        may_be_why = overlaps.get((a.name, b.name)) == {} and (a.calls.numbered or b.calls.numbered)
+        if may_be_why and numbered_apart(a.calls.table(), b.calls.table()):
+            comparison.notes.append(Note("row-numbers", f"{a.name} and {b.name} {NUMBERED_APART}."))
+            break
     return comparison
 
 

@@ -10,8 +10,10 @@ from typing import Any
 import pyarrow as pa
 
 from distributions.analysis.best import Evidence, gather
+from distributions.analysis.corrected import Corrected
 from distributions.analysis.files import Named
 from distributions.analysis.inputs import Options, is_path, open_truth
+from distributions.analysis.joins import require_same_numbering
 from distributions.analysis.labelled import join_labels, witnesses
 from distributions.analysis.requests import CorrectedSet
 from distributions.analysis.sheets import LOST_ORDER, UNSETTLED, ClassesOf, class_reader, refuse_absent, tidied
@@ -35,7 +37,8 @@ def evidence_for(members: Sequence[CorrectedSet], catalogue: Registry, options: 
     classes = all_classes([one.correction.classes for one in members])
     scheme = _scheme(members, classes, catalogue)
     organism = next((one.organism for one in members if one.organism), None)
-    sheets = [_sheet(one, classes) for one in _each(options.sample)]
+    tables: dict[Corrected, pa.Table] = {one: one.calls.table() for one in members}
+    sheets = [_sheet(one, tables[members[0]], classes) for one in _each(options.sample)]
     if not any(one.plan for one in members):
         classes += _uncalled_classes([row.label for _, rows in sheets for row in rows], classes, scheme)
     classes_of = class_reader(classes, scheme, catalogue.schemes.values())
@@ -56,7 +59,7 @@ def evidence_for(members: Sequence[CorrectedSet], catalogue: Registry, options: 
         sample_labels(", ".join(name for name, _ in sheets), tidy, classes_of),
         absent,
     )
-    return gather(join_labels({one: one.calls.table() for one in members}, truth, options.indexed_id_map))
+    return gather(join_labels(tables, truth, options.indexed_id_map))
 
 
 def _each(given: Any) -> list[Any]:
@@ -74,7 +77,7 @@ def _scheme(members: Sequence[CorrectedSet], classes: Sequence[str], catalogue: 
     return stated[0] if stated else next(fitting, None)
 
 
-def _sheet(given: Any, classes: Sequence[str]) -> tuple[str, list[SheetRow]]:
+def _sheet(given: Any, calls: pa.Table, classes: Sequence[str]) -> tuple[str, list[SheetRow]]:
     if is_path(given):
         return os.fspath(given), read_sheet(Path(given).expanduser(), name=os.fspath(given), whole=True)
     import pandas as pd
@@ -92,6 +95,7 @@ def _sheet(given: Any, classes: Sequence[str]) -> tuple[str, list[SheetRow]]:
     if isinstance(given, pd.DataFrame):
         given = given.drop(columns=["order", AS_DOWNLOADED], errors="ignore")
     _, table = _one_set(given, "the sample", [*classes, UNSETTLED])
+    require_same_numbering(table, calls, ("the sample", "the calls"), any_order=True)
     ids, labels = table["id"].to_pylist(), table["labels"].to_pylist()
     rows = [SheetRow(id, label or "") for id, label in zip(ids, labels, strict=True)]
     if order is None:

@@ -22,6 +22,12 @@ BARELY = 0.1
 SHOWN = 3
 # Rows that have less than this of the numbers up to their largest were drawn, and not numbered anew.
 DRAWN = 0.6
+# The gap after a random 100 rows is over this many times their widest other gap once in 177,000 draws.
+LAST_GAP = 3
+NUMBERED_APART = (
+    "number their rows differently, so a number may not be the same protein in both. Give the proteins' ids or, if "
+    "these numbers are ids, name the column or index 'id' in both"
+)
 
 
 def index_id_map(rows: Iterable[tuple[str, ...]]) -> IdMap:
@@ -136,11 +142,11 @@ def require_overlap(joined: Match, ours: "pa.Table", theirs: "pa.Table", names: 
         )
 
 
-def numbered_apart(ours: "pa.Table", theirs: "pa.Table") -> bool:
+def numbered_apart(ours: "pa.Table", theirs: "pa.Table", *, any_order: bool = False) -> bool:
     """Whether a table's ids are row numbers that may mean other proteins in the other table.
 
-    They may, as in `pd.Series(y_pred)` beside `y_test`, unless one table is a selection of the other's rows: in their
-    order, or with the many gaps of a random draw.
+    They may, as in `pd.Series(y_pred)` beside `y_test`, unless the tables are selections of the same rows. Those reach
+    about equally far, and keep their order unless one is a random draw, as a sample is known to be: `any_order`.
     """
     import pyarrow.compute as pc
 
@@ -155,16 +161,23 @@ def numbered_apart(ours: "pa.Table", theirs: "pa.Table") -> bool:
         return False
     if not any(one.schema.metadata == NUMBERED and may_count_rows(own) for one, own in zip(tables, ids, strict=True)):
         return False
-    kept = more[np.isin(more, fewer)]
-    return not (np.array_equal(kept, fewer) or len(kept) == len(fewer) < DRAWN * fewer.max())
+    shared = more[np.isin(more, fewer)]
+    is_drawn = any_order or len(shared) == len(fewer) < DRAWN * fewer.max(initial=0)
+    in_order = np.array_equal(shared, fewer[np.isin(fewer, more)])
+    return _stops_short(fewer, more) or _stops_short(more, fewer) or not (is_drawn or in_order)
 
 
-def require_same_numbering(ours: "pa.Table", theirs: "pa.Table", names: tuple[str, str]) -> None:
-    if numbered_apart(ours, theirs):
-        raise InputError(
-            f"{names[0]} and {names[1]} number their rows differently, so a number may not be the same protein in "
-            "both. Give the proteins' ids or, if these numbers are ids, name the column or index 'id' in both"
-        )
+def _stops_short(ours: np.ndarray, theirs: np.ndarray) -> bool:
+    """Whether our numbers end sooner than their gaps explain, as they do when fewer rows are numbered anew."""
+    gaps = np.diff(np.flatnonzero(np.isin(np.union1d(ours, theirs), ours)), prepend=-1) - 1
+    return may_count_rows(ours) and np.count_nonzero(theirs > ours.max()) > LAST_GAP * gaps.max()
+
+
+def require_same_numbering(
+    ours: "pa.Table", theirs: "pa.Table", names: tuple[str, str], *, any_order: bool = False
+) -> None:
+    if numbered_apart(ours, theirs, any_order=any_order):
+        raise InputError(f"{names[0]} and {names[1]} {NUMBERED_APART}")
 
 
 def examples(table: "pa.Table") -> str:

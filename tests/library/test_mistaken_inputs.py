@@ -103,6 +103,9 @@ def test_renumbered_rows_are_not_joined_after_they_are_sorted_or_some_are_lost()
         (renumbered.drop(7), SHUFFLED["truth"]),
         (renumbered[:300], SHUFFLED["truth"]),
         (renumbered, SHUFFLED["truth"].drop(7)),
+        (renumbered, SHUFFLED["truth"].drop(7).reset_index(drop=True)),
+        (renumbered, SHUFFLED["truth"][::2].reset_index(drop=True).drop(7)),
+        (renumbered, SHUFFLED["truth"].set_axis(range(1, 1001))),
     ):
         for ask in (
             partial(benchmark, calls, truth),
@@ -115,7 +118,27 @@ def test_renumbered_rows_are_not_joined_after_they_are_sorted_or_some_are_lost()
         ):
             with pytest.raises(InputError, match="number their rows differently"):
                 ask()
-        assert not any(pair.agreement for pair in correct([calls, truth]).distances)
+        compared = correct([calls, truth])
+        assert not any(pair.agreement for pair in compared.distances)
+        assert "row-numbers" in [note.code for note in compared.notes]
+
+
+def test_a_sample_that_lost_its_row_numbers_is_not_taken_for_the_first_rows():
+    calls, checked = CALLS.reset_index(drop=True), SHUFFLED["truth"][:100]
+    for given in (calls, calls.to_numpy(), calls.rename_axis("id")):
+        with pytest.raises(InputError, match="the sample and the calls number their rows differently"):
+            correct(given, matrix=MATRIX, sample=checked.reset_index(drop=True))
+        for size in (2, 100, 900):
+            share = correct(given, matrix=MATRIX, sample=SHUFFLED["truth"][:size]).best["membrane"]
+            assert share.low < 0.3 < share.high
+
+
+def test_columns_that_each_lost_some_rows_are_joined():
+    table = SHUFFLED.sort_index()
+    calls, truth = table["label"].drop(SHUFFLED.index[:100]), table["truth"].drop(SHUFFLED.index[50:300])
+    measured, both = benchmark(calls, truth), SHUFFLED[300:]
+    assert measured.proteins == 700
+    assert measured.performance.accuracy.value == pytest.approx((both["label"] == both["truth"]).mean())
 
 
 def test_a_selection_of_numbered_rows_is_joined_and_so_are_numbers_that_are_ids():
