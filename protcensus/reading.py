@@ -45,15 +45,17 @@ def read(
         all, the main one first. It also keeps a word such as ``NA`` that was read as no call. Then come the tool's
         scores, if it gives one for each class, and DeepLoc 2.1's ``membrane-association``. ``aliases`` has the other
         ids that a database gives, by which proteins also join. A table of several methods has a column for each in
-        place of ``label``. The frame remembers which tool made it, so `correct` takes it, or any selection of its
-        rows, as it would take the file.
+        place of ``label``. The frame remembers which tool made it, so `correct` takes it, or a selection of its rows,
+        as it would take the file. The tool's matrix does not hold for rows that you choose by label or score.
 
     Examples
     --------
     >>> calls = protcensus.read("deeploc.csv")
-    >>> confident = calls[calls["Nucleus"] > 0.9]
+    >>> scores = calls["Nucleus"]
     """
-    reading = Reading(format, columns, options or {}, proteins_given(proteins), scores=True)
+    reading = Reading(
+        format, [columns] if isinstance(columns, str) else columns, options or {}, proteins_given(proteins), scores=True
+    )
     with open_calls(path, reading, merge=True) as sets:
         if not sets[0].calls.has_ids:
             raise InputError(

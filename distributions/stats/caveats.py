@@ -14,6 +14,14 @@ from predictors.domain.notes import Note
 
 THIN = 20  # benchmark proteins; below this a class's recall is uncertain by more than 20 points
 NAMES_SHOWN = 8
+# The share of expected calls that may be all but absent. Real proteomes lacked 0.1% at most, real lists of one
+# location 3%, and proteins that were chosen by their calls 9% or more.
+MOST_MISSING = 0.05
+MISSING_CALLS = Note(
+    "missing-calls",
+    "Some calls that the tool makes by mistake on such proteins are all but absent. If the proteins were chosen by "
+    "their calls or scores, the confusion matrix does not hold for them, and their shares and intervals are wrong.",
+)
 
 
 def call_notes(
@@ -89,12 +97,7 @@ def matrix_notes(
             "The matrix cannot tell some classes apart: different class mixes would give the same calls. "
             "'inverse' shows one of them, and 'robust' leans on the benchmark's mix.",
         )
-    if _unexplained(problem):
-        yield Note(
-            "unexplained-counts",
-            "No class mix gives these calls at the benchmark's error rates, so the tool errs differently here. "
-            "'robust' allows for that; do not rely on 'inverse'.",
-        )
+    yield from _misfit_notes(problem.without_unbenchmarked())
     if problem.overlaps_training:
         yield Note(
             "training-overlap",
@@ -109,12 +112,22 @@ def matrix_notes(
         )
 
 
-def _unexplained(problem: Problem) -> bool:
-    measured = problem.without_unbenchmarked()
+def _misfit_notes(measured: Problem) -> Iterator[Note]:
+    """A note if no mix of classes gives these calls. Drift in the error rates thins a label, but seldom empties it."""
     if not measured.matrix.any() or not measured.counts.any():
-        return False
-    labels = len(measured.counts)
-    return unmixed(measured).misfit > labels + 3 * np.sqrt(2 * labels)
+        return
+    labels, best = len(measured.counts), unmixed(measured)
+    if best.misfit <= labels + 3 * np.sqrt(2 * labels):
+        return
+    expected = best.rates @ best.mix
+    if expected[normalised(measured.counts) < expected / 10].sum() > MOST_MISSING:
+        yield MISSING_CALLS
+    else:
+        yield Note(
+            "unexplained-counts",
+            "No class mix gives these calls at the benchmark's error rates, so the tool errs differently here. "
+            "'robust' allows for that; do not rely on 'inverse'.",
+        )
 
 
 def _listed(names: Iterable[str]) -> str:

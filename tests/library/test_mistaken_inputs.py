@@ -15,6 +15,7 @@ IDS = pd.Index([f"P{number}" for number in range(1000)], name="id")
 TRUTH = pd.Series(np.repeat(["membrane", "other"], [300, 700]), IDS, name="truth")
 CALLS = pd.Series(np.repeat(["membrane", "other"], [400, 600]), IDS, name="label")
 MATRIX = pd.crosstab(CALLS.rename("predicted"), TRUTH, margins=True)
+BLURRED = pd.crosstab(CALLS.rename("predicted"), TRUTH) + 100
 SHUFFLED = pd.DataFrame([CALLS, TRUTH]).T.reset_index().sample(frac=1, random_state=0)
 
 
@@ -253,3 +254,12 @@ def test_arguments_of_the_wrong_kind_are_refused():
         contrast(manifest=pd.DataFrame({"file": ["a.csv"]}))
     with pytest.raises(InputError, match="scheme"):
         correct(CALLS, scheme=["membrane"])
+
+
+def test_proteins_that_were_chosen_by_their_calls_carry_a_caveat():
+    chosen, warning = CALLS == "membrane", "chosen by their calls or scores"
+    for answered in (correct(CALLS[chosen], matrix=BLURRED), contrast(CALLS, subset=chosen, matrix=BLURRED)):
+        assert answered.to_frame()["caveats"].str.contains(warning).any()
+        assert warning in answered.methods_text()
+        assert warning in " ".join(answered.figure().caveats)
+    assert warning not in contrast(CALLS, subset=IDS[::3], matrix=BLURRED).methods_text()

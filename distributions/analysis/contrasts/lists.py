@@ -6,12 +6,14 @@ from itertools import chain, compress
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import structs
 
 from distributions.analysis.census import Plan, count_part
 from distributions.analysis.contrasts.answers import Contrast
 from distributions.analysis.contrasts.contrasting import contrast_units
 from distributions.analysis.contrasts.units import Unit
 from distributions.analysis.joins import BARELY, SHOWN, IdMap, Names, examples
+from distributions.stats.caveats import MISSING_CALLS
 from predictors.domain.errors import InputError
 from predictors.domain.grouping import by_key
 from predictors.domain.labels import listed
@@ -46,9 +48,16 @@ def contrast_list(
     sides = {"the list": part("the list", inside), "the rest": part("the rest", ~inside)}
     lost = f"{len(not_found):,} of the list's ids {'is' if len(not_found) == 1 else 'are'} not in the proteome"
     notes = [Note("not-found", f"{lost}, and left out: {listed(not_found)}.")] if not_found else []
+    if plan and MISSING_CALLS not in whole.result.notes and any(_lacks_calls(part, plan) for (part,) in sides.values()):
+        notes.append(MISSING_CALLS)
     contrast = contrast_units(sides, classes, "list", scheme, notes)
     contrast.not_found = not_found
     return contrast
+
+
+def _lacks_calls(part: Unit, plan: Plan) -> bool:
+    inputs = structs.replace(plan.inputs, counts=dict(part.counts), uncalled=part.uncalled)
+    return part.called > 0 and MISSING_CALLS in inputs.correct(only=()).notes
 
 
 def _find(ids: Collection[str], table: "pa.Table", id_map: IdMap) -> tuple[np.ndarray, list[str]]:

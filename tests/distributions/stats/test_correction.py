@@ -96,6 +96,13 @@ def test_counts_that_no_mix_explains():
     assert codes(result) == {"unexplained-counts"}
 
 
+def test_calls_that_lack_the_usual_mistakes():
+    matrix = Matrix.of("ab", "ab", [[800, 100], [200, 900]])
+    assert codes(correct({"a": 1000}, matrix)) == {"missing-calls"}
+    assert codes(correct({"a": 950, "b": 50}, matrix)) == {"unexplained-counts"}
+    assert not codes(correct({"a": 5}, matrix))
+
+
 def test_a_thin_class_is_named():
     (note,) = correct({"a": 90, "b": 10}, Matrix.of("ab", "ab", [[900, 1], [20, 7]])).notes
     assert note.code == "thin-class"
