@@ -120,9 +120,12 @@ def _ids(subset: Any, calls: Any) -> tuple[set[str], CallSet | None]:
     is_boolean = pd.api.types.infer_dtype(values) == "boolean"
     if not is_boolean and not (len(values) > 2 and values.dropna().isin([0, 1]).all()):
         return set(map(text_of, subset if isinstance(subset, Mapping) else values)), None
-    if not has_index:
+    if has_index:
+        values = beside_array(calls, values)
+    elif hasattr(calls, "iloc") and len(calls) == len(values):
+        values.index = calls.index
+    else:
         raise InputError("a mask has no ids; give `subset` as a Series that is indexed as the calls are")
-    values = beside_array(calls, values)
     (mask,) = sets_in(values.astype(str).rename("mask"))
     return set(map(text_of, values.index[values.isin([True])])), mask.calls
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import product
+from math import inf
 from typing import Any
 
 from distributions.analysis.answers import Benchmark
@@ -58,7 +59,7 @@ def _measured(calls: Sequence[Named], truth: Sequence[Named], options: Options) 
     sample = reference.sample(table, predicted.name)
     matrix = sample.matrix(sample.called(table, ours))
     left_out = explained(sample.tally.left_out)
-    notes = [Note("left-out", f"Some proteins with true labels are left out ({left_out}).")] if left_out else []
+    notes = [Note("left-out", f"Some rows of the true labels are left out ({left_out}).")] if left_out else []
     called = {name for row, counts in matrix.rows.items() if any(counts) for name in row.split(ONE_OF)}
     if never := [name for name in matrix.observed if name not in called]:
         notes.append(Note("never-called", f"No protein was called {listed(never)}, which the true labels have."))
@@ -97,7 +98,13 @@ def _own_scheme(predicted: CorrectedSet, observed: CorrectedSet) -> Scheme:
         raise InputError(f"{sides}; give the classes the same names in both")
     _refuse_misspelt(predicted, true)
     _refuse_misspelt(observed, called)
-    return Scheme("", "The labels as written", tuple(SchemeClass(names[key]) for key in sorted(names)))
+    return Scheme(
+        "", "The labels as written", tuple(SchemeClass(names[key]) for key in sorted(names, key=_numbers_by_value))
+    )
+
+
+def _numbers_by_value(name: str) -> tuple[float, str]:
+    return (int(name) if name.removeprefix("-").isdecimal() else inf), name
 
 
 def _refuse_misspelt(side: CorrectedSet, other: Collection[str]) -> None:

@@ -1,5 +1,6 @@
 """Confusion matrices from pandas and numpy. Only Python callers import this."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,11 @@ from predictors.formats.matrices.totals import without_totals
 OPPOSITE: dict[str | None, str] = {"predicted": "observed", "observed": "predicted"}
 
 
-def matrix_in(given: Any, rows: str | None = None) -> Matrix:
-    """A DataFrame of counts, a bare array whose classes are 0, 1, ..., or whatever has a `Matrix` as `matrix`."""
+def matrix_in(given: Any, rows: str | None, called: Collection[str]) -> Matrix:
+    """A DataFrame of counts, a bare array whose classes are 0, 1, ..., or whatever has a `Matrix` as `matrix`.
+
+    `called` has the spellings of the labels that it is to correct.
+    """
     if isinstance(matrix := given if isinstance(given, pd.DataFrame) else getattr(given, "matrix", given), Matrix):
         return matrix
     if getattr(given, "ndim", 0) != 2:
@@ -34,7 +38,19 @@ def matrix_in(given: Any, rows: str | None = None) -> Matrix:
     matrix = without_totals(Matrix.of(predicted, observed, whole_numbers(frame.to_numpy(), "the matrix").tolist()))
     if frame.to_numpy().dtype.kind == "f" and _are_rates(np.array(matrix.counts)):
         raise InputError("the matrix seems to hold rates; give counts, without `normalize`, as integers")
+    if all(isinstance(axis, pd.RangeIndex) and axis.name is None for axis in frame.axes):
+        _require_numbered_alike(matrix, called)
     return matrix
+
+
+def _require_numbered_alike(matrix: Matrix, called: Collection[str]) -> None:
+    """scikit-learn gives a row to each label that it met, so with labels from 1 up, row 0 is that of label 1."""
+    last = max((place for place, name in enumerate(matrix.predicted) if name in called), default=0)
+    if skipped := [name for name in matrix.predicted[:last] if name not in called and any(matrix.rows[name])]:
+        raise InputError(
+            f"the matrix has no class names, and no call is {skipped[0]}, so its classes may not be 0, 1, 2 and so on; "
+            "give `pd.crosstab`, or what `benchmark` returns"
+        )
 
 
 def _are_rates(counts: np.ndarray) -> bool:

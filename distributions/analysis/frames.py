@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice
 from numbers import Real
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,10 @@ def sets_in(calls: Any, columns: Sequence[str] | None = None) -> list[Named]:
         is_table = calls and all(map(is_list_like, calls.values()))
         if any(is_path(value) and are_paths([value] * 2) for value in islice(calls.values(), 1)):
             raise InputError("give files as a list; a mapping holds counts, or labels by id")
-        calls = pd.DataFrame(calls) if is_table else pd.Series(calls, name="count" if are_counts else None)
+        try:
+            calls = pd.DataFrame(calls) if is_table else pd.Series(calls, name="count" if are_counts else None)
+        except ValueError:
+            raise InputError("these are not the columns of one table; give several sets of calls as a list") from None
         if are_counts and 2 * calls.nunique() < len(calls) > calls.max():  # many names with the same few small numbers
             raise InputError("these could be counts or labels; pass a Series, and name it 'count' if it holds counts")
     if not isinstance(calls, pd.Series | pd.DataFrame):
@@ -58,12 +62,14 @@ def sets_in(calls: Any, columns: Sequence[str] | None = None) -> list[Named]:
         calls = pd.Series(calls if hasattr(calls, "dtype") else list(calls))
     if not len(calls):
         raise InputError("there are no calls")
+    if isinstance(calls, pd.DataFrame) and calls.shape[1] <= 2 and list(calls)[-1:] in (["count"], ["proportion"]):
+        calls = (calls.set_index(calls.columns[0]) if calls.shape[1] == 2 else calls).iloc[:, 0]
     if isinstance(calls, pd.Series) and calls.name == "proportion":  # as `value_counts` names them
         raise InputError("these are shares; give counts of proteins, in whole numbers, without `normalize`")
     if isinstance(calls, pd.Series) and calls.name == "count":
         return [Named("counts", _from_counts(calls))]
     frame = calls if isinstance(calls, pd.DataFrame) else calls.to_frame("calls" if calls.name is None else calls.name)
-    return _from_frame(frame, calls.attrs.get(READ, {}), columns)
+    return _from_frame(frame, columns)
 
 
 def row_for_row(calls: Any, truth: Any) -> tuple[Any, Any]:
@@ -143,8 +149,13 @@ def text_of(value: Any) -> str:
         return ""
     if isinstance(value, float | np.floating):
         if not float(value).is_integer():
-            raise InputError(f"{value:.3g} is a score, not a label; give only the columns that hold labels")
+            raise InputError(
+                f"{value:.3g} is a score, not a label; give only the columns that hold labels. If this was a frame "
+                "from `read`, it has forgotten its tool, as after `join`: give the original, or `version` and `mode`"
+            )
         value = int(value)
+    if isinstance(value, PathLike):
+        raise InputError("a path is not a label; give files as a list")
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value).encode(errors="replace").decode()
 
 
@@ -171,7 +182,10 @@ def _from_counts(counts: pd.Series) -> CallSet:
     return from_totals(sums(zip(map(text_of, counts.index.get_level_values(0)), numbers, strict=True)))
 
 
-def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[str] | None) -> list[Named]:
+def _from_frame(frame: pd.DataFrame, chosen: Sequence[str] | None) -> list[Named]:
+    read, written = frame.attrs.get(READ, {}), frame.attrs.get(WRITTEN, ())
+    # All the labels, with the main one first, can stand in for the column of main ones.
+    frame = frame.rename(columns={all_labels_heading(name): name for name in read if name not in frame})
     if not frame.columns.is_unique:
         raise InputError(f"two columns are named '{frame.columns[frame.columns.duplicated()][0]}'")
     # A table that was read without `index_col` has its ids in a column.
@@ -181,7 +195,11 @@ def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[s
     if absent := [str(name) for name in chosen or () if name not in frame]:
         raise InputError(f"there is no column {listed(absent)}; there are {listed(list(map(str, frame)))}")
     beside = {*map(all_labels_heading, frame), *[deeploc.MEMBRANE_SCHEME, ALIASES] * ("label" in frame)}
-    methods = list(chosen or [name for name in frame if name in read] or [name for name in frame if name not in beside])
+    own = [name for name in frame if name not in beside]
+    # A column that is added to a table of several methods is another. Beside one tool's calls it is an annotation.
+    added = [name for name in own if name not in written]
+    remembered = [name for name in own if name in read or (len(read) > 1 and name in added)]
+    methods = list(chosen or remembered or own)
     if not methods:
         raise InputError("the table has no column of labels")
     if any(_may_be_counts(frame[method]) for method in methods):
@@ -202,14 +220,16 @@ def _from_frame(frame: pd.DataFrame, read: Mapping[str, Any], chosen: Sequence[s
         answers = [cells_of(frame, method) for method in methods]
         answers += [frame[slug] for method in methods for slug in further_of(method)]
         frame = _without_repeats(frame, answers, read.get(methods[0], {}).get("cuts_ids_at"))
-    repeats = [repeats_note(rows - len(frame))] if len(frame) < rows else []
+    notes = [repeats_note(rows - len(frame))] if len(frame) < rows else []
+    if not chosen and (ignored := [str(name) for name in added if name not in methods]):
+        notes.append(Note("ignored-columns", f"Not read as labels: {', '.join(ignored)}."))
     index, aliases = frame.index, frame[ALIASES] if ALIASES in frame and ALIASES in beside else None
     ids = cache(lambda: _id_columns(index, aliases))
     sets = []
     for method in methods:
         name = read[method]["name"] if method in read else str(method)
         facts = {"format": "table", "name": name} | read.get(method, {})
-        facts["notes"] = [Note(**note) for note in facts.get("notes", ())] + repeats
+        facts["notes"] = [Note(**note) for note in facts.get("notes", ())] + notes
         facts["numbered"] = facts.get("numbered") or _is_numbered(frame)
         facts.pop("further", None)
         try:

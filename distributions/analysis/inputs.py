@@ -25,6 +25,7 @@ from predictors.domain.matrix import Matrix, spelling
 from predictors.domain.registry import Registry
 from predictors.formats.hits import refuse_only_hits
 from predictors.formats.id_files import read_id_map
+from predictors.formats.labels import all_labels_heading
 
 AUTO = "auto"
 # Under these keys of `attrs`, a frame from `read` has what the file said of each column of calls, and all its columns.
@@ -73,7 +74,7 @@ def open_calls(calls: Any, reading: Reading | None = None, *, merge: bool = Fals
     `merge` reads them as chunks of one run.
     """
     with ExitStack() as files:
-        sets = _opened(calls, reading or Reading(), files)
+        sets = _opened(list(calls) if isinstance(calls, Iterator) else calls, reading or Reading(), files)
         yield merged(sets) if merge else sets
 
 
@@ -89,7 +90,17 @@ def open_truth(truth: Any, reading: Reading | None = None, *, merge: bool = Fals
         for calls in (one.calls for one in sets if one.calls.predictor and not one.calls.experimental):
             advice = "; if you have put the true ones in their place, give that column alone, renamed" * bool(written)
             raise InputError(f"these are {calls.name}'s predictions, not true labels{advice}", file=calls.file)
+        _require_all_labels(truth)
         yield sets
+
+
+def _require_all_labels(given: Any) -> None:
+    """A protein counts in each of its true classes, of which the column of main labels from `read` has only one."""
+    attrs = getattr(given, "attrs", {})
+    columns = list(given.columns) if hasattr(given, "columns") else [getattr(given, "name", None)]
+    for name in attrs.get(READ, ()):
+        if name in columns and (every := all_labels_heading(name)) in attrs[WRITTEN] and every not in columns:
+            raise InputError(f"'{name}' has only each protein's first class; give the column '{every}' from `read`")
 
 
 def correct_sets(sets: Sequence[Named], options: Options) -> tuple[list[CorrectedSet], Registry]:
@@ -159,6 +170,8 @@ def _opened(calls: Any, reading: Reading, files: ExitStack) -> list[Named]:
         from distributions.analysis.frames import sets_in
 
         sets = sets_in(calls, reading.columns)
+        if any(one.calls.experimental for one in sets):
+            _require_all_labels(calls)
         refuse_only_hits(sets[0].calls.proteins, reading.proteins)
         return sets
     # Positions in separate arrays do not say which protein is which.
@@ -206,7 +219,7 @@ def _matrix(given: Any, options: Options, called: Collection[str]) -> tuple[str,
     if not is_path(given):
         from distributions.analysis.frame_matrices import matrix_in
 
-        return OWN_MATRIX, matrix_in(given, options.rows)
+        return OWN_MATRIX, matrix_in(given, options.rows, called)
     name = os.fspath(given)
     if os.path.lexists(path := Path(name).expanduser()):
         from predictors.formats.matrices.reading import read_matrix

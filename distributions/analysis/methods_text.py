@@ -79,6 +79,7 @@ def describe(*results: Result, proteome: str = "") -> str:
 
 
 def _particulars(result: Result) -> Iterator[str]:
+    yield from (note.message for note in result.notes if note.code == "calls-from-scores")
     if result.several:
         how = "shared evenly among them" if result.kind == "experimental" else "under the main one"
         yield f"The {result.several:,} proteins with several classes were counted once, {how}."

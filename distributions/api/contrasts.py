@@ -59,7 +59,7 @@ class ContrastViewSet(Base):
     @extend_schema(methods=["GET"], parameters=[ContrastQuery, FileQuery], responses=A_FILE)
     @extend_schema(methods=["POST"], parameters=[FileQuery], request=ContrastRequest, responses=A_FILE)
     def download(self, request: Request) -> HttpResponseBase:
-        """One of the files that `protcensus contrast --out` writes, such as differences.svg or methods.txt."""
+        """One of the files that `protcensus contrast --out` writes, such as differences.svg or differences.csv."""
         return file_response(contrast_files(self._contrast()), self.query(FileQuery)["file"])
 
     def _contrast(self) -> Contrast:

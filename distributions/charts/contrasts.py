@@ -35,7 +35,7 @@ def contrast_files(contrast: Contrast) -> Files:
     return {
         "differences.csv": lambda: csv_text(difference_rows(contrast)).encode(),
         **{f"{table.name}.csv": partial(table.to_bytes, "csv") for table in tables},
-        "methods.txt": lambda: f"{methods_text(contrast)}\n".encode(),
+        "contrast-methods.txt": lambda: f"{methods_text(contrast)}\n".encode(),
         "contrast.json": lambda: msgspec.json.format(msgspec.json.encode(contrast)) + b"\n",
         **figure_files([figure]),
     }

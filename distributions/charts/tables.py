@@ -16,11 +16,14 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def csv_text(rows: Iterable[Sequence[Any]]) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe. Numbers are written in full."""
     text = io.StringIO()
-    csv.writer(text).writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS) else cell for cell in row]
-        for row in rows
-    )
+    csv.writer(text).writerows([f"'{cell}" if _may_run(cell) else cell for cell in row] for row in rows)
     return text.getvalue()
+
+
+def _may_run(cell: Any) -> bool:
+    """A class that is named -1 is only a number."""
+    is_text = isinstance(cell, str) and not cell.removeprefix("-").isdecimal()
+    return is_text and cell.lstrip(" ").startswith(FORMULA_STARTS)
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,13 @@ MAX_COUNT = 10**12
 
 @lru_cache(maxsize=4096)
 def spelling(name: str) -> str:
-    """The form in which names are compared: letter case, spaces and underscores do not count."""
-    return "".join(name.replace("_", " ").casefold().split())
+    """The form in which names are compared: letter case, spaces and underscores do not count.
+
+    As in pandas, which writes one label in all these ways, `True`, `1` and `1.0` are the same.
+    """
+    plain = "".join(name.replace("_", " ").casefold().split())
+    whole = plain.removesuffix(".0")
+    return whole if whole.removeprefix("-").isdecimal() else {"true": "1", "false": "0"}.get(plain, plain)
 
 
 class ChangedCell(Struct):

@@ -1,5 +1,7 @@
 """What pandas and scikit-learn users pass gives the numbers of the same data in files."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -97,7 +99,10 @@ def test_a_crosstab_with_a_row_for_two_labels_corrects_the_proteins_that_have_bo
         (pd.Series([["a"], ["a", "b"]]), {}, "join a protein's several labels"),
         (CALLS.map({0: "a", 1: "b"}).to_frame("call").groupby("call").size(), {}, "could be counts or labels"),
         (np.bincount(CALLS), {}, "could be counts or labels"),
-        (CALLS.value_counts().reset_index(), {}, "could be counts or labels"),
+        (CALLS.value_counts(normalize=True).reset_index(), {}, "these are shares"),
+        ({"a": CALLS.to_frame(), "b": CALLS.to_frame()}, {}, "give several sets of calls as a list"),
+        ({"a": [0, 1], "b": [0]}, {}, "give several sets of calls as a list"),
+        (pd.Series([Path("a.csv"), Path("b.csv")]), {}, "give files as a list"),
         (pd.Series({"a": 300.0, "b": 300.0, "c": 20.0}), {}, "could be counts or labels"),
         (CALLS.to_dict(), {}, "could be counts or labels"),
         ((CALLS.value_counts(normalize=True) * 100).round(), {}, "these are shares"),

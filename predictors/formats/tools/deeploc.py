@@ -48,9 +48,7 @@ def _read(source: Source, header: Header, run: RunFacts) -> Iterator[Chunk]:
     if called is None:
         mode = run.option("thresholds", list(THRESHOLDS))
         run.mode = mode if "thresholds" in run.options else None
-        again = (
-            f"The file has only scores, so the calls were made again with the {mode.capitalize()} model's thresholds."
-        )
+        again = f"The calls were made from the file's scores, with the {mode.capitalize()} model's thresholds."
         run.notes.append(Note("calls-from-scores", again))
         yield from read([], lambda cells: [calls_from_scores(cells, scores, mode)], scores)
     elif run.version == "1.0":

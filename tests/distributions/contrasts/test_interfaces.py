@@ -76,7 +76,7 @@ def test_from_a_manifest_to_a_figure(folder, capsys):
     assert printed.startswith("The share is larger in pathogens than in commensals for membrane (+1")
     (row, _) = csv.DictReader((folder / "out/differences.csv").open())
     assert (row["a"], row["class"], row["differs"]) == ("pathogens", "membrane", "True")
-    for name in ("differences.csv", "differences.svg", "methods.txt"):
+    for name in ("differences.csv", "differences.svg", "contrast-methods.txt"):
         assert "Related genomes are not" in (folder / "out" / name).read_text()
 
 
@@ -108,7 +108,7 @@ def test_rest_refuses_with_the_cause(genomes):
         assert cause in refusal(genomes, "contrast/", **query)
     assert genomes.get("contrast/", group_a="pathogens", group_b="nobody").status_code == 404
     assert genomes.read("contrast/", a="p1", b="p1")["differences"]["membrane"]["high"] == 0
-    assert "Fisher" in genomes.get("contrast/download/", a="p1", b="c1", file="methods.txt").content.decode()
+    assert "Fisher" in genomes.get("contrast/download/", a="p1", b="c1", file="contrast-methods.txt").content.decode()
 
 
 def test_the_pages_give_the_verdict_and_their_downloads(genomes, viewer):
