@@ -119,6 +119,7 @@ CRITERIA = (
     "it was measured on this very version",
     "its benchmark observes the most of what is predicted here",
     "it is independent of the tool's training set",
+    "unlike its rival, it is not known to overlap the tool's training set",
 )
 
 
@@ -163,9 +164,9 @@ def choose_matrix(
         standing = {key: (key in informed, near) for key, near in nearness.items()}
 
         def merits(one: Candidate) -> tuple[object, ...]:
-            share, independence = weights[one.key].observed, {True: 2, None: 1, False: 0}[one.independent]
+            share, independence = weights[one.key].observed, (one.independent is True, one.independent is not False)
             fullest = max(weights[key].observed for key in standing if standing[key] == standing[one.key])
-            return *standing[one.key], fullest - share < BLIND_SPOT, one.version == version, share, independence
+            return *standing[one.key], fullest - share < BLIND_SPOT, one.version == version, share, *independence
 
         return sorted(
             ((one, merits(one)) for one in reversed(related)),

@@ -18,9 +18,8 @@ def candidate(key, *organisms, version="tool@2", **more):
     return Candidate(key, version, shipped().schemes["membrane"], matrix, "set", "source", "derived", scope, **more)
 
 
-def choose(*candidates, organism="human", mode="", shares=None, sizes=None):
-    """The chosen key, or the code of the note that says why there is none."""
-    choice = choose_matrix(
+def choice_among(*candidates, organism="human", mode="", shares=None, sizes=None):
+    return choose_matrix(
         candidates,
         version="tool@2",
         mode=mode,
@@ -28,6 +27,11 @@ def choose(*candidates, organism="human", mode="", shares=None, sizes=None):
         possible=could_be(TREE.get(organism), TREE.values()),
         weigh=lambda one: Evidence((shares or {}).get(one.key, 1), (sizes or {}).get(one.key, 500)),
     )
+
+
+def choose(*candidates, **facts):
+    """The chosen key, or the code of the note that says why there is none."""
+    choice = choice_among(*candidates, **facts)
     return choice.candidate.key if choice.candidate else choice.notes[0].code
 
 
@@ -60,6 +64,13 @@ def test_observing_more_beats_independence_which_beats_age():
     old, new = candidate("independent", independent=True), candidate("trained", independent=False)
     assert choose(old, new) == "independent"
     assert choose(old, new, shares={"independent": 0.9}) == "trained"
+
+
+def test_only_an_independent_matrix_is_said_to_be_so():
+    sure, unknown, trained = (candidate(str(said), independent=said) for said in (True, None, False))
+    assert choice_among(sure, unknown).reason.endswith("it is independent of the tool's training set")
+    assert choose(unknown, trained) == "None"
+    assert choice_among(unknown, trained).reason.endswith("it is not known to overlap the tool's training set")
 
 
 def test_the_newest_wins_a_tie():
