@@ -107,6 +107,7 @@ class ReadingSerializer(serializers.Serializer):
     mode = text("How the tool was run, such as fast or gram-positive.", 50)
     format = text("A reader's name, to skip detection.", 50)
     options = TextMap(required=False, help_text="For the reader, as JSON.")
+    columns = TextMap(required=False, help_text="For a table of several methods: each column's version, as JSON.")
     existing = serializers.ChoiceField(
         Batch.Existing.choices, required=False, allow_blank=True, help_text="What to do with a set that is there."
     )
@@ -136,7 +137,6 @@ class NewBatchSerializer(ReadingSerializer):
     files = serializers.ListField(child=serializers.FileField(allow_empty_file=True))
     manifest = serializers.FileField(required=False, help_text="A table of file, proteome, version, organism, mode.")
     proteome_per_file = serializers.BooleanField(default=False, help_text="Each file's name is its proteome's.")
-    columns = TextMap(required=False, help_text="For a table of several methods: each column's version, as JSON.")
 
 
 class BatchQuery(AsOf):

@@ -140,6 +140,16 @@ def test_a_table_of_several_methods_is_stored_whole_or_not_at_all(lab):
     assert [lab.result(number)["uncalled"] for number in stored["prediction_sets"]] == [0, 1]
 
 
+@pytest.mark.parametrize("stated", [{}, {"version": "tool@1"}])
+def test_a_retry_answers_the_question_of_columns(lab, stated):
+    (asking,) = lab.upload(
+        {"t.csv": "id,A,B\nP0,membrane,other\nP1,other,\n"}, proteome="cell", organism="human", **stated
+    )
+    assert asking["asks"] == "columns"
+    lab.create(f"uploads/{asking['id']}/retry/", columns={"A": "tool@1", "B": lab.add_version("rival@1")})
+    assert current() == {"tool@1": 2, "rival@1": 2}
+
+
 @pytest.mark.parametrize("pack", [zipped, tarred])
 def test_a_manifest_routes_an_archive_and_creates_proteomes(lab, pack):
     files = {"run/a/out.txt": signalp(range(4)), "run/b/out.txt": signalp(range(6)), "../stray.txt": signalp([1])}

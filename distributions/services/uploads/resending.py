@@ -35,8 +35,8 @@ def retry_upload(
     changes = {name: value for name, value in given.items() if value}
     if "proteome" in changes:
         changes.setdefault("organism", "")
-    if "version" in changes:
-        changes["columns"] = {}
+    if "version" in changes or "columns" in changes:  # each takes the place of the other
+        changes = {"version": "", "columns": {}} | changes
     uploads = [one for one in run if one.file_id or one == upload]
     return resend(uploads, actor=actor, options=upload.batch.options | dict(options or {}), **changes)
 
