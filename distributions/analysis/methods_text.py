@@ -36,7 +36,9 @@ INDEPENDENCE = {
     True: "The benchmark is independent of the tool's training set.",
     None: "It is not known whether the benchmark overlaps the tool's training set.",
 }
-LABEL_NOTES = ("known-as-benchmark", "labels-disagree", "labels-unused", "one-predictor", "sample-unmatched")
+LABEL_NOTES = {
+    *("best-of-all", "known-as-benchmark", "labels-disagree", "labels-unused", "one-predictor", "sample-unmatched"),
+}
 DOI = re.compile(r"(?:doi:|https?://doi\.org/)(10\.[^\s;,]*[^\s;,.])")
 
 

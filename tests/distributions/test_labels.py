@@ -229,6 +229,23 @@ def test_a_coarser_scheme_that_is_added_later_has_the_labels_too(lab, contributo
     contributor.create("schemes/", slug="later", name="Later", classes=[{"name": "in"}, {"name": "out"}], groups=groups)
     assert compared(lab, scheme="later")["best"]["in"] == pytest.approx(before["best"]["Nucleus"])
     assert compared(lab) == before
+    history = lab.read("proteomes/cell/best/", scheme="later")["history"]
+    assert history[-2]["ended"] == lab.read(f"best-estimates/{before['best_id']}/")["created"]
+
+
+def test_a_rule_or_a_choice_of_versions_does_not_move_an_estimate_with_labels(lab, sheet):
+    add(lab, "fair@1", CALLS["fair@1"])
+    fill(lab, sheet, 0, 100)
+    before = compared(lab)["best"]
+    lab.create(
+        "ensembles/", slug="both", name="Both", method="rule", rule="Nucleus if good = Nucleus and fair = Nucleus"
+    )
+    found = lab.read("proteomes/cell/class/", name="Nucleus")
+    assert found["scheme"] == "both"
+    assert found["best"] == pytest.approx(before["Nucleus"])
+    chosen = compared(lab, versions="good@1")
+    assert (chosen["best"], chosen["notes"][0]["code"]) == (before, "best-of-all")
+    assert not compared(lab)["notes"]
 
 
 def test_labels_that_no_longer_fit_the_calls_are_left_out_with_a_note(lab, sheet):

@@ -18,6 +18,7 @@ from predictors.services.snapshot import load_registry
 # Raise this when pooling or the model of true labels gives other numbers: stored estimates are then computed again.
 BEST_VERSION = "1"
 NOT_ON_SHARED = Note("labels-unused", "True labels count in the whole proteome's best estimate, not in this one.")
+FROM_ALL = Note("best-of-all", "The best estimate is the proteome's own, and also rests on methods that are not shown.")
 NOT_CURRENT = Note("not-current", "This best estimate is no longer in force: its results or labels have changed.")
 
 
@@ -88,7 +89,8 @@ def with_stored_best(
         return replace(compared, notes=[*[NOT_ON_SHARED] * bool(best.labels), *compared.notes])
     if not best.labels and best.results != [one.id for one in compared.results if one.name in compared.best_from]:
         return compared
-    return replace(compared, **_fields(best, compared.notes), best_id=row.pk)
+    beyond = not {one.name for one in compared.results}.issuperset(best.sources)
+    return replace(compared, **_fields(best, [*[FROM_ALL] * beyond, *compared.notes]), best_id=row.pk)
 
 
 def as_comparison(row: BestEstimate, as_of: datetime | None = None) -> Comparison:

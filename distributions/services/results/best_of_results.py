@@ -64,12 +64,15 @@ def best_history(
     if question is None:
         return []
     until = {"proteome": proteome, "created__lte": as_of or EVER}
-    rows = BestEstimate.objects.filter(scheme=registry.scheme_ids[question.slug], **until).select_related("event")
-    history = [stored_best(row, as_of) for row in rows]
+    schemes = [registry.scheme_ids[slug] for slug in (question.slug, *question.groups)]
+    rows = BestEstimate.objects.filter(scheme__in=schemes, **until).select_related("event")
+    # Where a finer scheme had labels before this one existed, the results alone were not the best estimate.
+    stored = [one for row in rows if (one := stored_best(row, as_of)).scheme == question.slug or one.labels]
+    history = [one for one in stored if one.scheme == question.slug]
     results = list(Result.objects.filter(**until).only(*OUTLINE, "created", "ended", "event", "ended_by"))
     changed: list[Result | BestEstimate] = [*results, *rows]
     causes = {one.ended: one.ended_by_id for one in changed} | {one.created: one.event_id for one in changed}
-    for answers, start, end in _periods(results, history, question, registry, as_of):
+    for answers, start, end in _periods(results, stored, question, registry, as_of):
         # One event's results are stored one after another, and only what they end in counts.
         if end and (causes[end] == causes[start] or (since and end <= since)):
             continue
