@@ -60,7 +60,7 @@ class Holdings:
         known = rows_then(KnownReference.objects.filter(proteome=proteome), as_of)
         self.sheets = [one for one in sheets if one.proteome_id == proteome.pk]
         self.known: Collection[int] = [one.version_id for one in known if one.proteome_id == proteome.pk]
-        self._narrowed: dict[str, tuple[list[object], Best, Evidence]] = {}
+        self._narrowed: dict[str, tuple[Best, Evidence]] = {}
 
     @classmethod
     def when_drawn(cls, sheet: Sheet) -> "Holdings":
@@ -112,14 +112,12 @@ class Holdings:
 
     def best(self, scheme: Scheme) -> Best | None:
         """The best estimate, or None if there are only results that cannot be pooled, or partial ones."""
-        members, evidence = self._members(scheme), None
-        calls = [cast(StoredResult, one.result).id for one in witnesses(members)]
-        sources: list[object] = [calls, self.sheets_in(scheme), self.known_in(scheme)]
         # The same calls and labels must give a class the same share in every scheme that has it.
-        for fine, (its_sources, best, finer) in self._narrowed.items():
-            if fine in scheme.groups and sources == its_sources:
+        for fine, (best, finer) in self._narrowed.items():
+            if fine in scheme.groups and self._sources(scheme) == self._sources(self.registry.scheme(fine)):
                 groups = dict(sorted(scheme.groups[fine].items(), key=lambda pair: scheme.names.index(pair[1])))
                 return replace(best, shares=finer.best(groups), labels=finer.labels(groups))
+        members, evidence = self._members(scheme), None
         compared = compared_alone(self.proteome, members)
         if self.has_labels(scheme):
             evidence, notes = self._usable_evidence(scheme, members)
@@ -127,7 +125,7 @@ class Holdings:
             compared = evidence.into(compared) if evidence else compared
         found = best_in(compared)
         if found and found.labels and evidence:
-            self._narrowed[scheme.slug] = sources, found, evidence
+            self._narrowed[scheme.slug] = found, evidence
         return found
 
     def evidence(self, scheme: Scheme, members: Sequence[Corrected] = (), *, known: bool = True) -> "Evidence":
@@ -183,6 +181,12 @@ class Holdings:
 
     def _members(self, scheme: Scheme) -> list[Corrected]:
         return whole_members(self._answers(scheme), self.registry, self.as_of)
+
+    def _sources(self, scheme: Scheme) -> list[object]:
+        """What an estimate with labels is from. An ensemble says nothing that its members do not."""
+        results, versions = [one.result for one in self._answers(scheme)], self.registry.versions
+        calls = [one for one in results if versions[one.version_id].predictor.kind != "ensemble"]
+        return [calls, self.sheets_in(scheme), self.known_in(scheme)]
 
     def _scheme_of(self, sheet: Sheet) -> Scheme:
         return self.registry.schemes[sheet.scheme_id]
