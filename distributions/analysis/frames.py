@@ -62,14 +62,23 @@ def sets_in(calls: Any, columns: Sequence[str] | None = None) -> list[Named]:
         calls = pd.Series(calls if hasattr(calls, "dtype") else list(calls))
     if not len(calls):
         raise InputError("there are no calls")
-    if isinstance(calls, pd.DataFrame) and calls.shape[1] <= 2 and list(calls)[-1:] in (["count"], ["proportion"]):
-        calls = (calls.set_index(calls.columns[0]) if calls.shape[1] == 2 else calls).iloc[:, 0]
+    calls = _as_value_counts(calls) if isinstance(calls, pd.DataFrame) else calls
     if isinstance(calls, pd.Series) and calls.name == "proportion":  # as `value_counts` names them
         raise InputError("these are shares; give counts of proteins, in whole numbers, without `normalize`")
     if isinstance(calls, pd.Series) and calls.name == "count":
         return [Named("counts", _from_counts(calls))]
     frame = calls if isinstance(calls, pd.DataFrame) else calls.to_frame("calls" if calls.name is None else calls.name)
     return _from_frame(frame, columns)
+
+
+def _as_value_counts(frame: pd.DataFrame) -> pd.Series | pd.DataFrame:
+    """The Series of `value_counts`, if this is its `to_frame` or `reset_index`. A count for each protein is not."""
+    match list(frame):
+        case ["count" | "proportion" as figure]:
+            return frame[figure]
+        case [label, "count" | "proportion" as figure] if label != figure and _is_numbered(frame):
+            return frame.set_index(label)[figure] if frame[label].astype(str).is_unique else frame
+    return frame
 
 
 def row_for_row(calls: Any, truth: Any) -> tuple[Any, Any]:

@@ -145,8 +145,8 @@ def require_overlap(joined: Match, ours: "pa.Table", theirs: "pa.Table", names: 
 def numbered_apart(ours: "pa.Table", theirs: "pa.Table", *, any_order: bool = False) -> bool:
     """Whether a table's ids are row numbers that may mean other proteins in the other table.
 
-    They may, as in `pd.Series(y_pred)` beside `y_test`, unless the tables are selections of the same rows. Those reach
-    about equally far, and keep their order unless one is a random draw, as a sample is known to be: `any_order`.
+    They may, as in `pd.Series(y_pred)` beside `y_test`, unless one table is a selection of the other's rows. That
+    reaches about as far, and keeps their order unless it is a random draw, as a sample is known to be: `any_order`.
     """
     import pyarrow.compute as pc
 
@@ -163,8 +163,7 @@ def numbered_apart(ours: "pa.Table", theirs: "pa.Table", *, any_order: bool = Fa
         return False
     shared = more[np.isin(more, fewer)]
     is_drawn = any_order or len(shared) == len(fewer) < DRAWN * fewer.max(initial=0)
-    in_order = np.array_equal(shared, fewer[np.isin(fewer, more)])
-    return _stops_short(fewer, more) or _stops_short(more, fewer) or not (is_drawn or in_order)
+    return not (is_drawn or np.array_equal(shared, fewer)) or _stops_short(fewer, more)
 
 
 def _stops_short(ours: np.ndarray, theirs: np.ndarray) -> bool:

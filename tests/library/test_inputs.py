@@ -97,6 +97,7 @@ def test_a_crosstab_with_a_row_for_two_labels_corrects_the_proteins_that_have_bo
         (pd.concat([CALLS, 1 - CALLS.head(1)]), {}, "'P0' is listed twice"),
         (pd.DataFrame({"a": CALLS, "b": CALLS}), {"matrix": CROSSTAB}, "cannot correct different methods"),
         (pd.Series([["a"], ["a", "b"]]), {}, "join a protein's several labels"),
+        (pd.DataFrame({"one": [["a"], ["a", "b"]], "other": "a"}), {}, "join a protein's several labels"),
         (CALLS.map({0: "a", 1: "b"}).to_frame("call").groupby("call").size(), {}, "could be counts or labels"),
         (np.bincount(CALLS), {}, "could be counts or labels"),
         (CALLS.value_counts(normalize=True).reset_index(), {}, "these are shares"),

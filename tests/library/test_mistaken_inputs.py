@@ -106,6 +106,7 @@ def test_renumbered_rows_are_not_joined_after_they_are_sorted_or_some_are_lost()
         (renumbered, SHUFFLED["truth"].drop(7)),
         (renumbered, SHUFFLED["truth"].drop(7).reset_index(drop=True)),
         (renumbered, SHUFFLED["truth"][::2].reset_index(drop=True).drop(7)),
+        (renumbered.drop(7), SHUFFLED["truth"].drop(7).reset_index(drop=True).drop(900)),
         (renumbered, SHUFFLED["truth"].set_axis(range(1, 1001))),
     ):
         for ask in (
@@ -132,14 +133,6 @@ def test_a_sample_that_lost_its_row_numbers_is_not_taken_for_the_first_rows():
         for size in (2, 100, 900):
             share = correct(given, matrix=MATRIX, sample=SHUFFLED["truth"][:size]).best["membrane"]
             assert share.low < 0.3 < share.high
-
-
-def test_columns_that_each_lost_some_rows_are_joined():
-    table = SHUFFLED.sort_index()
-    calls, truth = table["label"].drop(SHUFFLED.index[:100]), table["truth"].drop(SHUFFLED.index[50:300])
-    measured, both = benchmark(calls, truth), SHUFFLED[300:]
-    assert measured.proteins == 700
-    assert measured.performance.accuracy.value == pytest.approx((both["label"] == both["truth"]).mean())
 
 
 def test_a_selection_of_numbered_rows_is_joined_and_so_are_numbers_that_are_ids():

@@ -31,6 +31,9 @@ def test_booleans_and_floats_are_the_integers_that_they_equal(tmp_path):
 def test_counts_may_be_a_table():
     for counts in (CALLS.value_counts().to_frame(), CALLS.value_counts().reset_index()):
         assert shares(counts, matrix=MATRIX) == shares(CALLS, matrix=MATRIX)
+    with_spectral_counts = CALLS.to_frame().assign(count=2)
+    for table in (with_spectral_counts, with_spectral_counts.reset_index(drop=True)):
+        assert correct(table).results[0].proteins == 1000
 
 
 def test_a_bare_matrix_is_not_shifted_against_labels_that_start_at_1():
