@@ -113,21 +113,20 @@ def matrix_notes(
 
 
 def _misfit_notes(measured: Problem) -> Iterator[Note]:
-    """A note if no mix of classes gives these calls. Drift in the error rates thins a label, but seldom empties it."""
+    """Notes if no mix of classes gives these calls. Drift in the error rates thins a label, but seldom empties it."""
     if not measured.matrix.any() or not measured.counts.any():
         return
     labels, best = len(measured.counts), unmixed(measured)
     if best.misfit <= labels + 3 * np.sqrt(2 * labels):
         return
+    yield Note(
+        "unexplained-counts",
+        "No class mix gives these calls at the benchmark's error rates, so the tool errs differently here. "
+        "'robust' allows for drift in those rates; do not rely on 'inverse'.",
+    )
     expected = best.rates @ best.mix
     if expected[normalised(measured.counts) < expected / 10].sum() > MOST_MISSING:
         yield MISSING_CALLS
-    else:
-        yield Note(
-            "unexplained-counts",
-            "No class mix gives these calls at the benchmark's error rates, so the tool errs differently here. "
-            "'robust' allows for that; do not rely on 'inverse'.",
-        )
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -98,7 +98,7 @@ def test_counts_that_no_mix_explains():
 
 def test_calls_that_lack_the_usual_mistakes():
     matrix = Matrix.of("ab", "ab", [[800, 100], [200, 900]])
-    assert codes(correct({"a": 1000}, matrix)) == {"missing-calls"}
+    assert codes(correct({"a": 1000}, matrix)) == {"unexplained-counts", "missing-calls"}
     assert codes(correct({"a": 950, "b": 50}, matrix)) == {"unexplained-counts"}
     assert not codes(correct({"a": 5}, matrix))
 
