@@ -10,6 +10,7 @@ from distributions.analysis.answers import ChosenSample
 from distributions.analysis.correcting import choose_among
 from distributions.analysis.frames import beside_array
 from distributions.analysis.inputs import Options, are_paths
+from predictors.domain.matrix import is_integer
 
 
 class Sample(list[Any]):
@@ -81,5 +82,5 @@ def choose_sample(
     # Row numbers go back as numbers, so that they index the caller's own table.
     index = calls.index if isinstance(calls, pd.Series | pd.DataFrame) else None
     numbered = index.dtype.kind in "iu" if index is not None else not are_paths(calls)
-    are_rows = numbered and all(id.removeprefix("-").isdecimal() for id in chosen.ids)
+    are_rows = numbered and all(map(is_integer, chosen.ids))
     return Sample([int(id) for id in chosen.ids] if are_rows else chosen.ids, chosen)

@@ -18,7 +18,7 @@ from predictors.catalogue import shipped
 from predictors.domain.errors import InputError
 from predictors.domain.grouping import sums
 from predictors.domain.labels import LabelMap, listed
-from predictors.domain.matrix import ALL_OF, ONE_OF, spelling
+from predictors.domain.matrix import ALL_OF, ONE_OF, is_integer, spelling
 from predictors.domain.notes import Note
 from predictors.domain.performance import performance
 from predictors.domain.schemes import Scheme, SchemeClass
@@ -104,7 +104,7 @@ def _own_scheme(predicted: CorrectedSet, observed: CorrectedSet) -> Scheme:
 
 
 def _numbers_by_value(name: str) -> tuple[float, str]:
-    return (int(name) if name.removeprefix("-").isdecimal() else inf), name
+    return (int(name) if is_integer(name) else inf), name
 
 
 def _refuse_misspelt(side: CorrectedSet, other: Collection[str]) -> None:

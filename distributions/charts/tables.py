@@ -9,6 +9,7 @@ from typing import Any
 
 from distributions.analysis.wording import percent
 from distributions.charts.saving import Saveable
+from predictors.domain.matrix import is_integer
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -22,7 +23,7 @@ def csv_text(rows: Iterable[Sequence[Any]]) -> str:
 
 def _may_run(cell: Any) -> bool:
     """A class that is named -1 is only a number."""
-    is_text = isinstance(cell, str) and not cell.removeprefix("-").isdecimal()
+    is_text = isinstance(cell, str) and not is_integer(cell)
     return is_text and cell.lstrip(" ").startswith(FORMULA_STARTS)
 
 

@@ -18,6 +18,10 @@ MAX_CLASSES = 100
 MAX_COUNT = 10**12
 
 
+def is_integer(text: str) -> bool:
+    return text.removeprefix("-").isdecimal()
+
+
 @lru_cache(maxsize=4096)
 def spelling(name: str) -> str:
     """The form in which names are compared: letter case, spaces and underscores do not count.
@@ -26,7 +30,7 @@ def spelling(name: str) -> str:
     """
     plain = "".join(name.replace("_", " ").casefold().split())
     whole = plain.removesuffix(".0")
-    return whole if whole.removeprefix("-").isdecimal() else {"true": "1", "false": "0"}.get(plain, plain)
+    return whole if is_integer(whole) else {"true": "1", "false": "0"}.get(plain, plain)
 
 
 class ChangedCell(Struct):
